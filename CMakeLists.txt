@@ -1,0 +1,23 @@
+cmake_minimum_required(VERSION 3.25)
+project(sinew VERSION 0.1.0 LANGUAGES CXX)
+
+option(SINEW_TESTS "Build the tests and benchmarks" OFF)
+option(SINEW_WERROR "Treat warnings as errors" OFF)
+set(SINEW_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize")
+
+include(cmake/toolchain.cmake)
+include(cmake/libraries.cmake)
+include(cmake/modules.cmake)
+
+# Each module may use only those before it.
+foreach(module core proto formats vision sim pipeline server client cli)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${module}/CMakeLists.txt)
+    add_subdirectory(${module})
+  endif()
+endforeach()
+
+if(SINEW_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+  add_subdirectory(bench)
+endif()

@@ -1,0 +1,13 @@
+find_package(benchmark REQUIRED)
+
+# One program per file, each with a main() of its own.
+file(GLOB sources CONFIGURE_DEPENDS *_bench.cpp)
+foreach(source IN LISTS sources)
+  cmake_path(GET source STEM name)
+  add_executable(${name} ${source})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
+  sinew_target(${name} benchmark::benchmark)
+  foreach(module formats vision sim pipeline)
+    target_link_libraries(${name} PRIVATE $<TARGET_NAME_IF_EXISTS:sinew_${module}>)
+  endforeach()
+endforeach()

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+
+// Each adds one subcommand, whose callback does the work. A callback reports a failure by throwing:
+// CLI::ValidationError for a wrong call, and any other exception for work that could not be done.
+namespace sinew::cli {
+
+// Files
+
+// Solving
+
+// Cameras
+
+// Streaming
+
+}  // namespace sinew::cli

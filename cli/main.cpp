@@ -1,0 +1,55 @@
+#include <spdlog/sinks/stdout_color_sinks.h>
+#include <spdlog/spdlog.h>
+
+#include <exception>
+#include <iostream>
+
+#include "cli/commands.hpp"
+
+namespace sinew::cli {
+namespace {
+
+constexpr int kFailed = 1;
+constexpr int kWrongCall = 2;
+
+void add_commands(CLI::App& app) {
+  app.require_subcommand(1);
+
+  // Files
+
+  // Solving
+
+  // Cameras
+
+  // Streaming
+}
+
+int run(int argc, char** argv) {
+  spdlog::set_default_logger(spdlog::stderr_color_mt("sinew"));
+  spdlog::set_pattern("sinew: %^%l%$: %v");
+  CLI::App app("Optical motion capture: from cameras or marker files to a moving character.",
+               "sinew");
+  app.set_version_flag("--version", "sinew " SINEW_VERSION);
+  add_commands(app);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    spdlog::error("{} (see --help)", error.what());
+    return kWrongCall;
+  }
+  return 0;
+}
+
+}  // namespace
+}  // namespace sinew::cli
+
+int main(int argc, char** argv) {
+  try {
+    return sinew::cli::run(argc, argv);
+  } catch (const std::exception& error) {
+    std::cerr << "sinew: error: " << error.what() << '\n';
+    return sinew::cli::kFailed;
+  }
+}

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/body/markers.hpp"
+#include "core/body/skeleton.hpp"
+
+namespace sinew {
+
+struct WornMarker {
+  // Without any subject prefix.
+  std::string name;
+  JointIndex bone = 0;
+  // In the bone's frame.
+  Vec3 offset = Vec3::Zero();
+};
+
+// A person's skeleton, and where their markers sit on it.
+struct Actor {
+  std::string name;
+  Skeleton skeleton;
+  std::vector<WornMarker> markers;
+};
+
+// Lets the toes bend where they carry a marker, and fixes them elsewhere.
+void free_marked_toes(Actor& actor);
+
+// Where the actor's markers are in this pose.
+std::vector<Vec3> marker_positions(const Actor& actor, const Pose& pose);
+
+// A common way to place and name markers, with their places on human_figure().
+struct MarkerSet {
+  std::string name;
+  std::vector<WornMarker> markers;
+};
+
+// A body to show a motion on. Its skeleton follows the conventions of human_figure().
+struct Character {
+  // A tapered capsule, squashed along the bone's axes by `scale`.
+  struct Part {
+    JointIndex bone = 0;
+    Vec3 from = Vec3::Zero();
+    Vec3 to = Vec3::Zero();
+    double from_radius = 0;
+    double to_radius = 0;
+    Vec3 scale = Vec3::Ones();
+    // sRGB, from 0 to 1.
+    Vec3 colour = Vec3::Ones();
+  };
+
+  std::string name;
+  Skeleton skeleton;
+  std::vector<Part> parts;
+};
+
+}  // namespace sinew

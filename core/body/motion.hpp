@@ -1,0 +1,43 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "core/body/markers.hpp"
+#include "core/body/skeleton.hpp"
+#include "core/math/frame_stamp.hpp"
+
+namespace sinew {
+
+// Which parts of a foot stand still on something. With both, the foot is flat.
+struct FootContact {
+  bool heel = false;
+  bool toe = false;
+
+  bool any() const { return heel || toe; }
+  bool flat() const { return heel && toe; }
+  bool operator==(const FootContact&) const = default;
+};
+
+// A pose, and what later stages need to know about it.
+struct PoseFrame {
+  FrameStamp stamp;
+  Pose pose;
+  // Left, then right.
+  std::array<FootContact, 2> feet{};
+  // Per joint, from 0 (no marker bears on it) to 1 (all are seen). Empty means all 1.
+  std::vector<float> confidence;
+  // False while the pose is only held because the actor is not seen.
+  bool tracked = true;
+};
+
+struct Motion {
+  Skeleton skeleton;
+  double rate = 0;
+  std::vector<PoseFrame> frames;
+};
+
+// The path of each joint and tip, as points. A tip is named after its joint, with "_End".
+MarkerTake joint_paths(const Motion& motion);
+
+}  // namespace sinew

@@ -1,0 +1,79 @@
+#include "core/camera/camera.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace sinew {
+namespace {
+
+Vec2 distort(const Lens& lens, const Vec2& p) {
+  const auto& k = lens.distortion;
+  const double r2 = p.squaredNorm();
+  if (lens.fisheye) {
+    const double r = std::sqrt(r2);
+    if (r < 1e-12) return p;
+    const double angle = std::atan(r);
+    const double a2 = angle * angle;
+    return p * (angle * (1 + a2 * (k[0] + a2 * (k[1] + a2 * (k[2] + a2 * k[3])))) / r);
+  }
+  const double gain =
+      (1 + r2 * (k[0] + r2 * (k[1] + r2 * k[4]))) / (1 + r2 * (k[5] + r2 * (k[6] + r2 * k[7])));
+  const double xy = 2 * p.x() * p.y();
+  return {gain * p.x() + k[2] * xy + k[3] * (r2 + 2 * square(p.x())),
+          gain * p.y() + k[3] * xy + k[2] * (r2 + 2 * square(p.y()))};
+}
+
+}  // namespace
+
+Vec2 Lens::to_pixel(const Vec2& ideal) const {
+  return focal.cwiseProduct(distort(*this, ideal)) + centre;
+}
+
+Vec2 Lens::to_ideal(const Vec2& pixel) const {
+  // Newton's method: the usual fixed-point iteration is slow in the corners of wide lenses.
+  constexpr double kStep = 1e-6;
+  const Vec2 wanted = (pixel - centre).cwiseQuotient(focal);
+  Vec2 ideal = wanted;
+  for (int iteration = 0; iteration < 20; ++iteration) {
+    const Vec2 at = distort(*this, ideal);
+    if ((at - wanted).squaredNorm() < 1e-16) break;
+    Eigen::Matrix2d slope;
+    slope << distort(*this, ideal + Vec2(kStep, 0)) - at,
+        distort(*this, ideal + Vec2(0, kStep)) - at;
+    ideal += kStep * (slope.inverse() * (wanted - at));
+  }
+  return ideal;
+}
+
+std::optional<Vec2> Camera::project(const Vec3& world) const {
+  const Vec3 local = camera_from_world * world;
+  if (local.z() < 1e-6) return std::nullopt;
+  const Vec2 ideal = local.head<2>() / local.z();
+  const Vec2 pixel = lens.to_pixel(ideal);
+  const bool inside = pixel.x() > -0.5 && pixel.y() > -0.5 && pixel.x() < lens.width - 0.5 &&
+                      pixel.y() < lens.height - 0.5;
+  // Far outside the view, the distortion polynomial folds back into the image.
+  if (!inside || !((lens.to_ideal(pixel) - ideal).norm() < 1e-4)) return std::nullopt;
+  return pixel;
+}
+
+UpAxis up_axis_of(const Rig& rig) {
+  if (rig.up) return *rig.up;
+  // Cameras round a stage look inward and down, so both sums point up and the rest cancels.
+  Vec3 up = Vec3::Zero();
+  for (const Camera& camera : rig.cameras) {
+    up += camera.camera_from_world.rotation.conjugate() * Vec3(0, -1, -0.3);
+  }
+  return std::ranges::max(kUpAxes, {}, [&](UpAxis axis) { return direction(axis).dot(up); });
+}
+
+Rig to_y_up(Rig rig) {
+  const Rigid3 file_from_world{world_from_file(up_axis_of(rig)).conjugate(), Vec3::Zero()};
+  for (Camera& camera : rig.cameras) {
+    camera.camera_from_world = camera.camera_from_world * file_from_world;
+  }
+  rig.up = UpAxis::kPlusY;
+  return rig;
+}
+
+}  // namespace sinew

@@ -1,0 +1,1 @@
+sinew_module(formats sinew_core spdlog::spdlog tomlplusplus::tomlplusplus)

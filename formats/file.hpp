@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace sinew {
+
+// A file that cannot be read or written. The message is one line: "path: cause".
+class FileError : public std::runtime_error {
+ public:
+  FileError(const std::filesystem::path& path, const std::string& cause)
+      : std::runtime_error(path.string() + ": " + cause) {}
+};
+
+// In lower case, with its dot.
+std::string extension_of(const std::filesystem::path& path);
+
+// The whole of a file. One that is missing, empty or larger than `most_bytes` is a FileError.
+std::string read_file(const std::filesystem::path& path, std::uintmax_t most_bytes);
+
+// A file that appears whole on commit(), or not at all. What was there before stays until then.
+class OutputFile {
+ public:
+  explicit OutputFile(std::filesystem::path path);
+  ~OutputFile();
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+
+  void write(std::string_view bytes);
+  void commit();
+
+ private:
+  [[noreturn]] void fail() const;
+
+  std::filesystem::path path_;
+  std::filesystem::path partial_;
+  std::FILE* file_ = nullptr;
+};
+
+void write_file(const std::filesystem::path& path, std::string_view bytes);
+
+}  // namespace sinew

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+
+#include "pipeline/live_pipeline.hpp"
+
+namespace sinew {
+
+using Clock = std::chrono::steady_clock;
+
+// Where live frames come from: cameras, or a file played in real time. It runs threads of its own
+// from start() until it is destroyed.
+class Input {
+ public:
+  // Takes a frame, and when it was captured. It never blocks, and any thread may call it.
+  using Sink = std::function<void(InputFrame, Clock::time_point)>;
+
+  virtual ~Input() = default;
+
+  virtual double rate() const = 0;
+  virtual void start(Sink sink) = 0;
+};
+
+}  // namespace sinew
