@@ -1,1 +1,11 @@
 sinew_module(formats sinew_core spdlog::spdlog tomlplusplus::tomlplusplus)
+
+# The marker sets are data files, built into the program so that it runs from any folder.
+file(GLOB marker_sets CONFIGURE_DEPENDS marker_sets/*.toml)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${marker_sets})
+foreach(path IN LISTS marker_sets)
+  file(READ ${path} text)
+  string(APPEND marker_set_texts "R\"toml(${text})toml\",\n")
+endforeach()
+file(CONFIGURE OUTPUT generated/marker_set_texts.inc CONTENT "@marker_set_texts@" @ONLY)
+target_include_directories(sinew_formats PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
