@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <vector>
 
 #include "core/body/markers.hpp"
@@ -9,10 +10,14 @@
 
 namespace sinew {
 
-// Which parts of a foot stand still on something. With both, the foot is flat.
+// The part of a foot that is at rest, and so must not slide.
+enum class FootHold : std::uint8_t { kNone, kHeel, kToe, kWhole };
+
 struct FootContact {
+  // What touches the ground. A foot touches a little longer than it rests, and may rest in the air.
   bool heel = false;
   bool toe = false;
+  FootHold hold = FootHold::kNone;
 
   bool any() const { return heel || toe; }
   bool flat() const { return heel && toe; }

@@ -43,6 +43,12 @@ class TreeSolver {
   void push(JointIndex bone, const Vec3& point, const Vec3& direction, double distance,
             double weight);
 
+  // Asks a bone to turn by `wanted` in the world, wherever it goes. A weight is in square metres.
+  void spin(JointIndex bone, const Vec3& wanted, double weight) {
+    bodies_[bone].a.diagonal().array() += weight;
+    bodies_[bone].torque += weight * wanted;
+  }
+
   // Asks a joint to turn by `wanted`, in its parent's frame. A weight is in square metres.
   void turn(JointIndex joint, const Vec3& wanted, double weight) {
     bodies_[joint].turn_weight += weight;

@@ -1,0 +1,136 @@
+#include "core/solve/contacts.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace sinew {
+namespace {
+
+// Metres a second at which a rest begins, and at which it ends. Higher takes real movement out of
+// the feet; lower lets them creep.
+constexpr double kWholeEnter = 0.08;
+constexpr double kWholeLeave = 0.10;
+constexpr double kPointEnter = 0.10;
+constexpr double kPointLeave = 0.16;
+// Offline, a shorter rest is a foot that turns round in mid-air.
+constexpr double kShortestRestSeconds = 0.05;
+// A part of the sole that is this close to the lowest one touches too.
+constexpr double kSoleClearance = 0.02;
+// A foot that rests this far above the other one is in the air, unless it is level, as on a stair.
+constexpr double kHighestStep = 0.5;
+constexpr double kLowestAir = 0.1;
+constexpr double kLevelSole = 0.08;
+// Before and after a rest, a foot touches while it is this near the ground, and slower than this.
+constexpr double kLandingHeight = 0.012;
+constexpr double kLeavingHeight = 0.02;
+constexpr double kTouchingSpeed = 1.5;
+constexpr double kLongestTouchSeconds = 0.3;
+
+double lowest(const FootReading& foot) { return std::min(foot.heel_height, foot.toe_height); }
+
+FootHold next_hold(FootHold before, const FootReading& foot) {
+  using enum FootHold;
+  if (!foot.known) return kNone;
+  if (foot.speed < (before == kWhole ? kWholeLeave : kWholeEnter)) return kWhole;
+  const double limit = before == kNone ? kPointEnter : kPointLeave;
+  const bool heel = foot.heel_speed < limit && foot.heel_height < lowest(foot) + kSoleClearance;
+  const bool toe = foot.ball_speed < limit && foot.toe_height < lowest(foot) + kSoleClearance;
+  if (heel && toe) return foot.heel_speed < foot.ball_speed ? kHeel : kToe;
+  if (heel) return kHeel;
+  return toe ? kToe : kNone;
+}
+
+bool in_the_air(const FootReading& foot, const FootReading& other) {
+  const double above = lowest(foot) - lowest(other);
+  return above > kHighestStep ||
+         (above > kLowestAir && std::abs(foot.heel_height - foot.toe_height) > kLevelSole &&
+          other.speed < kWholeLeave);
+}
+
+void touch(const FootReading& foot, FootContact& contact) {
+  contact.heel = foot.heel_height < lowest(foot) + kSoleClearance;
+  contact.toe = foot.toe_height < lowest(foot) + kSoleClearance;
+}
+
+FootContact contact_of(FootHold hold, const FeetReading& feet, std::size_t side) {
+  FootContact contact{.hold = hold};
+  if (hold != FootHold::kNone && !in_the_air(feet[side], feet[1 - side]))
+    touch(feet[side], contact);
+  return contact;
+}
+
+// Each frame's heights with the speeds that belong to it.
+std::vector<FeetReading> centred(std::span<const FeetReading> readings, double rate) {
+  std::vector<FeetReading> result(readings.begin(), readings.end());
+  const std::size_t delay = FootSensor::delay_frames(rate);
+  for (std::size_t f = 0; f < result.size(); ++f) {
+    for (std::size_t side = 0; side < 2; ++side) {
+      result[f][side] = readings[std::min(f + delay, readings.size() - 1)][side];
+      result[f][side].heel_height = readings[f][side].heel_height;
+      result[f][side].toe_height = readings[f][side].toe_height;
+    }
+  }
+  return result;
+}
+
+std::vector<FootHold> find_holds(std::span<const FeetReading> feet, std::size_t side, double rate) {
+  // Hysteresis run both ways, so that a rest begins as readily as it ends.
+  std::vector<FootHold> holds(feet.size());
+  FootHold hold = FootHold::kNone;
+  for (std::size_t f = 0; f < feet.size(); ++f) holds[f] = hold = next_hold(hold, feet[f][side]);
+  for (std::size_t f = feet.size(); f-- > 0;) {
+    holds[f] = hold = std::max(holds[f], next_hold(hold, feet[f][side]));
+  }
+  const auto held = [&](std::size_t f) { return holds[f] != FootHold::kNone; };
+  for (const FrameRange& rest : ranges_where(holds.size(), held)) {
+    if (static_cast<double>(rest.size()) >= kShortestRestSeconds * rate) continue;
+    std::fill(holds.begin() + rest.begin, holds.begin() + rest.end, FootHold::kNone);
+  }
+  return holds;
+}
+
+// Lengthens each contact to where the foot really lands and leaves, which it does at some speed.
+void extend_touches(std::span<const FeetReading> feet, std::size_t side, Motion& motion) {
+  const auto touches = [&](std::size_t f) { return motion.frames[f].feet[side].any(); };
+  const auto longest = static_cast<std::size_t>(kLongestTouchSeconds * motion.rate);
+  const auto extend_to = [&](std::size_t f, double ceiling) {
+    const FootReading& foot = feet[f][side];
+    if (!foot.known || lowest(foot) > ceiling ||
+        std::min(foot.heel_speed, foot.ball_speed) > kTouchingSpeed) {
+      return false;
+    }
+    touch(foot, motion.frames[f].feet[side]);
+    return true;
+  };
+  for (const FrameRange& rest : ranges_where(feet.size(), touches)) {
+    const double landed = lowest(feet[rest.begin][side]) + kLandingHeight;
+    const double left = lowest(feet[rest.end - 1][side]) + kLeavingHeight;
+    for (std::size_t n = 1; n <= std::min(longest, rest.begin); ++n) {
+      if (!extend_to(rest.begin - n, landed)) break;
+    }
+    for (std::size_t f = rest.end; f < std::min(rest.end + longest, feet.size()); ++f) {
+      if (!extend_to(f, left)) break;
+    }
+  }
+}
+
+}  // namespace
+
+std::array<FootContact, 2> next_contacts(const std::array<FootContact, 2>& before,
+                                         const FeetReading& feet) {
+  return {contact_of(next_hold(before[0].hold, feet[0]), feet, 0),
+          contact_of(next_hold(before[1].hold, feet[1]), feet, 1)};
+}
+
+void settle_contacts(std::span<const FeetReading> readings, Motion& motion) {
+  const std::vector<FeetReading> feet = centred(readings, motion.rate);
+  for (std::size_t side = 0; side < 2; ++side) {
+    const std::vector<FootHold> holds = find_holds(feet, side, motion.rate);
+    for (std::size_t f = 0; f < feet.size(); ++f) {
+      motion.frames[f].feet[side] = contact_of(holds[f], feet[f], side);
+    }
+    extend_touches(feet, side, motion);
+  }
+}
+
+}  // namespace sinew

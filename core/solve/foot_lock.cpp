@@ -1,0 +1,140 @@
+#include "core/solve/foot_lock.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/math/rotation.hpp"
+#include "core/solve/contacts.hpp"
+
+namespace sinew {
+namespace {
+
+constexpr double kReleaseSeconds = 0.05;
+// A held foot that the pose has left this far behind is dragged along: it really is moving.
+constexpr double kLeash = 0.03;
+constexpr double kTurnLeash = radians(15);
+
+// Shortens the vector to the given length if it is longer, and says whether it was.
+bool rein_in(Vec3& vector, double longest) {
+  if (vector.squaredNorm() <= square(longest)) return false;
+  vector *= longest / vector.norm();
+  return true;
+}
+
+Rigid3 mean_of(std::span<const Rigid3> places) {
+  Rigid3 sum{Quat(0, 0, 0, 0), Vec3::Zero()};
+  for (const Rigid3& place : places) {
+    sum.rotation.coeffs() +=
+        std::copysign(1.0, place.rotation.dot(places[0].rotation)) * place.rotation.coeffs();
+    sum.translation += place.translation;
+  }
+  return {sum.rotation.normalized(), sum.translation / static_cast<double>(places.size())};
+}
+
+// Shows a resting foot at its mean place. If the foot creeps too far from that, it takes a new
+// place at its fastest moment, where a step shows least.
+void anchor(std::span<const Rigid3> posed, FrameRange rest, std::size_t step_frames,
+            std::vector<FootHold>& holds, std::vector<Rigid3>& shown) {
+  std::vector<FrameRange> open{rest};
+  while (!open.empty()) {
+    const FrameRange range = open.back();
+    open.pop_back();
+    const auto places = posed.subspan(range.begin, range.size());
+    const Rigid3 mean = mean_of(places);
+    const bool strays = std::ranges::any_of(places, [&](const Rigid3& place) {
+      return (place.translation - mean.translation).norm() > kLeash / 2 ||
+             small_turn(place.rotation * mean.rotation.conjugate()).norm() > kTurnLeash / 2;
+    });
+    if (!strays || range.size() < 4 * step_frames) {
+      std::fill_n(shown.begin() + range.begin, range.size(), mean);
+      continue;
+    }
+    // The middle half only, so that splitting takes n log n time at worst.
+    std::size_t fastest = range.begin + range.size() / 4;
+    const auto travel = [&](std::size_t f) {
+      return (posed[f + step_frames].translation - posed[f].translation).norm();
+    };
+    for (std::size_t f = fastest; f + step_frames < range.end - range.size() / 4; ++f) {
+      if (travel(f) > travel(fastest)) fastest = f;
+    }
+    std::fill_n(holds.begin() + fastest, step_frames, FootHold::kNone);
+    open.push_back({range.begin, fastest});
+    open.push_back({fastest + step_frames, range.end});
+  }
+}
+
+}  // namespace
+
+FootLock::FootLock(const Leg& leg, double rate)
+    : heel_(leg.heel), ball_(leg.ball), kept_per_frame_(std::exp(-1 / (kReleaseSeconds * rate))) {}
+
+void FootLock::restart(const Rigid3& posed, const Rigid3& shown) {
+  shown_ = shown;
+  shift_ = shown.translation - posed.translation;
+  turn_ = small_turn(shown.rotation * posed.rotation.conjugate());
+}
+
+const Rigid3& FootLock::next(const Rigid3& posed, FootHold hold) {
+  if (hold == FootHold::kWhole) {
+    restart(posed, shown_);
+    if (rein_in(turn_, kTurnLeash)) shown_.rotation = small_rotation(turn_) * posed.rotation;
+  } else {
+    turn_ *= kept_per_frame_;
+    shift_ *= kept_per_frame_;
+    const Quat rotation = small_rotation(turn_) * posed.rotation;
+    if (hold != FootHold::kNone) {
+      const Vec3& pivot = hold == FootHold::kHeel ? heel_ : ball_;
+      shift_ = shown_ * pivot - rotation * pivot - posed.translation;
+    }
+    shown_.rotation = rotation;
+  }
+  rein_in(shift_, kLeash);
+  shown_.translation = posed.translation + shift_;
+  return shown_;
+}
+
+std::vector<Rigid3> plan_foot(const Motion& motion, std::size_t side) {
+  const Leg leg = legs_of(motion.skeleton)[side];
+  const std::size_t count = motion.frames.size();
+  std::vector<Rigid3> posed(count);
+  std::vector<FootHold> holds(count);
+  for (std::size_t f = 0; f < count; ++f) {
+    posed[f] = world_from_joint(motion.skeleton, motion.frames[f].pose, leg.ankle);
+    holds[f] = motion.frames[f].feet[side].hold;
+  }
+  std::vector<Rigid3> shown = posed;
+  const auto whole = [&](std::size_t f) { return holds[f] == FootHold::kWhole; };
+  const auto step_frames = static_cast<std::size_t>(std::ceil(3 * kReleaseSeconds * motion.rate));
+  for (const FrameRange& rest : ranges_where(count, whole))
+    anchor(posed, rest, step_frames, holds, shown);
+
+  // Between two rests, the lock runs forward from one and backward from the other. The blend of
+  // the two moves on only while the foot is free, so what both keep still stays still.
+  FootLock lock(leg, motion.rate);
+  for (const FrameRange& gap : ranges_where(count, [&](std::size_t f) { return !whole(f); })) {
+    const std::size_t before = gap.begin > 0 ? gap.begin - 1 : 0;
+    const std::size_t after = std::min(gap.end, count - 1);
+    const Rigid3 shown_after = shown[after];
+    const auto pace = [&](std::size_t f) { return holds[f] == FootHold::kNone ? 1 : 0.05; };
+    double length = 0;
+    lock.restart(posed[before], shown[before]);
+    for (std::size_t f = gap.begin; f < gap.end; ++f) {
+      shown[f] = lock.next(posed[f], holds[f]);
+      length += pace(f);
+    }
+    double left = length;
+    lock.restart(posed[after], shown_after);
+    for (std::size_t f = gap.end; f-- > gap.begin;) {
+      const Rigid3& backward = lock.next(posed[f], holds[f]);
+      const double share = ease((left - pace(f) / 2) / length);
+      left -= pace(f);
+      shown[f].translation += share * (backward.translation - shown[f].translation);
+      shown[f].rotation =
+          small_rotation(share * small_turn(backward.rotation * shown[f].rotation.conjugate())) *
+          shown[f].rotation;
+    }
+  }
+  return shown;
+}
+
+}  // namespace sinew

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "core/body/figure.hpp"
+#include "core/body/motion.hpp"
+
+namespace sinew {
+
+// Decides where one foot is shown: at rest while it is held, rolling over heel or ball when only
+// that is held, and easing back to where the pose has it afterwards. All are world_from_foot.
+class FootLock {
+ public:
+  FootLock(const Leg& leg, double rate);
+
+  // Goes on as if the foot had last been shown here.
+  void restart(const Rigid3& posed, const Rigid3& shown);
+
+  const Rigid3& next(const Rigid3& posed, FootHold hold);
+
+ private:
+  Vec3 heel_, ball_;
+  double kept_per_frame_;
+  Rigid3 shown_;
+  // From the posed foot to the shown one.
+  Vec3 shift_ = Vec3::Zero();
+  Vec3 turn_ = Vec3::Zero();
+};
+
+// Offline: where to show one foot in every frame. A resting foot stays at the mean of its rest,
+// and eases in as well as out.
+std::vector<Rigid3> plan_foot(const Motion& motion, std::size_t side);
+
+}  // namespace sinew

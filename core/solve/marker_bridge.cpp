@@ -1,0 +1,67 @@
+#include "core/solve/marker_bridge.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace sinew {
+namespace {
+
+constexpr double kBridgeSeconds = 0.15;
+
+}  // namespace
+
+MarkerBridge::MarkerBridge(const Actor& actor, double rate)
+    : actor_(actor),
+      step_(1 / (kBridgeSeconds * rate)),
+      states_(actor.markers.size()),
+      targets_(actor.markers.size()),
+      trust_(actor.markers.size()),
+      world_(actor.skeleton.size()) {}
+
+void MarkerBridge::reset(std::span<const Sample> markers) {
+  leading_ = false;
+  for (std::size_t m = 0; m < states_.size(); ++m) {
+    targets_[m] = markers.empty() ? std::nullopt : markers[m];
+    states_[m] = {.seen = targets_[m].has_value()};
+    trust_[m] = targets_[m] ? 1 : 0;
+  }
+}
+
+void MarkerBridge::bridge(std::span<const Sample> markers, const Pose& predicted) {
+  bool placed = false;
+  const auto expected = [&](std::size_t m) {
+    if (!std::exchange(placed, true)) forward_kinematics(actor_.skeleton, predicted, world_);
+    const WornMarker& worn = actor_.markers[m];
+    return world_[worn.bone] * (worn.offset + trust_[m] * states_[m].miss);
+  };
+  leading_ = false;
+  for (std::size_t m = 0; m < markers.size(); ++m) {
+    State& state = states_[m];
+    if (!markers[m]) {
+      trust_[m] = std::max(0.0, trust_[m] - step_);
+      targets_[m] = trust_[m] > 0 ? Sample(expected(m)) : std::nullopt;
+      state.seen = false;
+      continue;
+    }
+    if (!std::exchange(state.seen, true)) {
+      state.lead = expected(m) - *markers[m];
+      state.led = 0;
+    }
+    trust_[m] = 1;
+    targets_[m] = markers[m];
+    if (state.led >= 1) continue;
+    state.led += step_;
+    *targets_[m] += (1 - ease(state.led)) * state.lead;
+    leading_ |= state.lead.norm() > 0.02;
+  }
+}
+
+void MarkerBridge::remember(const MarkerIk& solved) {
+  for (std::size_t m = 0; m < states_.size(); ++m) {
+    if (!states_[m].seen) continue;
+    const Mat3& world_from_bone = solved.world()[actor_.markers[m].bone].rotation;
+    states_[m].miss = world_from_bone.transpose() * (*targets_[m] - solved.modelled()[m]);
+  }
+}
+
+}  // namespace sinew

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+
+#include "core/body/motion.hpp"
+#include "core/solve/foot_sensor.hpp"
+#include "core/solve/marker_bridge.hpp"
+#include "core/solve/marker_ik.hpp"
+
+namespace sinew {
+
+// The solve stage: one actor's markers to a pose within joint limits, with foot contacts.
+// It does not allocate, except to find the body at the start or after losing it.
+class PoseSolver {
+ public:
+  // Fewer markers than this do not place a body.
+  static constexpr std::size_t kFewestMarkers = 6;
+
+  PoseSolver(const Actor& actor, double rate);
+
+  // The result is valid until the next call. Until the actor is first found it is the rest pose,
+  // and while they are lost it is the last one; either way it is not `tracked`.
+  const PoseFrame& solve(const MarkerFrame& frame);
+
+  bool found() const { return found_; }
+  // Of the last frame, for a later pass over the whole take.
+  const FeetReading& feet() const { return feet_; }
+
+ private:
+  void start(const MarkerFrame& frame);
+  void predict(std::int64_t elapsed);
+  void follow(const MarkerFrame& frame, std::int64_t elapsed);
+
+  double rate_;
+  double momentum_;
+  MarkerIk ik_;
+  MarkerBridge bridge_;
+  FootSensor sensor_;
+
+  PoseFrame out_;
+  Pose previous_;
+  FeetReading feet_{};
+  bool found_ = false;
+  std::int64_t last_elapsed_ = 1;
+  std::int64_t next_search_ = 0;
+};
+
+}  // namespace sinew
