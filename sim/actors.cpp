@@ -1,0 +1,57 @@
+#include <cmath>
+
+#include "core/body/figure.hpp"
+#include "core/math/random.hpp"
+#include "sim/performer.hpp"
+
+namespace sinew {
+namespace {
+
+Skeleton varied_figure(const ActorOptions& options, Random& random) {
+  Skeleton figure = scaled_figure(options.scale);
+  const JointIndex ankle = legs_of(figure)[0].ankle;
+  const double ankle_height = figure.rest_position(ankle).y();
+  std::vector<double> stretch(figure.size(), 1);
+  for (JointIndex joint = 1; joint < figure.size(); ++joint) {
+    const JointIndex twin = figure.index_of(twin_name(figure[joint].name));
+    stretch[joint] =
+        twin < joint ? stretch[twin] : 1 + options.proportion_variation * random.uniform(-1, 1);
+    figure.joints[joint].offset *= stretch[joint];
+  }
+  figure.joints[0].offset.y() += ankle_height - figure.rest_position(ankle).y();
+  return figure;
+}
+
+}  // namespace
+
+Actor make_actor(const MarkerSet& set, const ActorOptions& options) {
+  Random random(options.seed);
+  Actor actor{"Performer", varied_figure(options, random), set.markers};
+  for (WornMarker& marker : actor.markers) {
+    // A marker keeps its share of the way along its bone.
+    const Vec3 usual_bone = options.scale * human_figure().bone(marker.bone);
+    marker.offset *= options.scale;
+    marker.offset += (actor.skeleton.bone(marker.bone) - usual_bone) *
+                     (marker.offset.dot(usual_bone) / usual_bone.squaredNorm());
+    const double distance = options.misplacement_m * std::cbrt(random.uniform());
+    marker.offset += distance * random.direction();
+  }
+  free_marked_toes(actor);
+  return actor;
+}
+
+MarkerTake record_markers(const Actor& actor, const Motion& motion, double noise_m,
+                          std::uint64_t seed) {
+  Random random(seed);
+  MarkerTake take{.rate = motion.rate, .frame_count = motion.frames.size()};
+  for (const WornMarker& marker : actor.markers) take.names.push_back(marker.name);
+  take.samples.reserve(take.frame_count * take.names.size());
+  for (const PoseFrame& frame : motion.frames) {
+    for (const Vec3& position : marker_positions(actor, frame.pose)) {
+      take.samples.emplace_back(position + random.normal3(noise_m));
+    }
+  }
+  return take;
+}
+
+}  // namespace sinew

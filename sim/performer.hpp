@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/body/actor.hpp"
+#include "core/body/motion.hpp"
+
+namespace sinew {
+
+inline constexpr double kRoutineSeconds = 16;
+
+// A routine for a resized human_figure(): walk a lap round the origin, turn, crouch and wave. Its
+// last frame leads into its first. The floor is y = 0, and the frames' contacts are the truth.
+Motion perform(const Skeleton& figure, double rate, std::uint64_t seed);
+
+struct ActorOptions {
+  std::uint64_t seed = 1;
+  // Against human_figure().
+  double scale = 1;
+  // Each bone is longer or shorter by up to this share, on both sides alike.
+  double proportion_variation = 0.05;
+  // Each marker is up to this far from where its set puts it.
+  double misplacement_m = 0.01;
+};
+
+Actor make_actor(const MarkerSet& set, const ActorOptions& options = {});
+
+// Every marker in every frame, with Gaussian noise of `noise_m` on each axis.
+MarkerTake record_markers(const Actor& actor, const Motion& motion, double noise_m,
+                          std::uint64_t seed);
+
+}  // namespace sinew

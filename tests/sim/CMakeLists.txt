@@ -1,0 +1,1 @@
+sinew_tests(sim sinew_sim)
