@@ -117,7 +117,7 @@ const std::vector<double>& LiveSmoother::shares_for(JointIndex joint) {
   return shares_;
 }
 
-PoseFrame& LiveSmoother::smooth(const PoseFrame& frame) {
+const PoseFrame& LiveSmoother::smooth(const PoseFrame& frame) {
   remember(frame);
   out_ = frame;
   for (JointIndex j = 0; j < skeleton_.size(); ++j) {

@@ -23,7 +23,7 @@ class LiveSmoother {
   LiveSmoother(Skeleton skeleton, double rate);
 
   // The result is valid until the next call.
-  PoseFrame& smooth(const PoseFrame& frame);
+  const PoseFrame& smooth(const PoseFrame& frame);
 
  private:
   void remember(const PoseFrame& frame);

@@ -1,0 +1,261 @@
+#include "core/fit/actor_fit.hpp"
+
+#include <Eigen/Cholesky>
+#include <algorithm>
+
+#include "core/body/figure.hpp"
+#include "core/math/rotation.hpp"
+#include "core/math/statistics.hpp"
+#include "core/solve/marker_ik.hpp"
+
+namespace sinew {
+namespace {
+
+// Skin moves alike in like poses, so however long a take is, it is worth only this many
+// independent frames against the priors.
+constexpr double kIndependentFrames = 12;
+// The pose prior, summed over the frames, is worth this many observations at this marker noise.
+constexpr double kPoseObservations = 3;
+constexpr double kUsualNoise = 0.005;
+constexpr double kLeastNoise = 0.001;
+constexpr double kLongestShapeStep = 0.04;
+constexpr double kShapeAtRest = 3e-4;
+// Stands in for a freedom that a joint does not have.
+constexpr double kRigid = 1e4;
+
+IkOptions fitting_options(double noise) {
+  return {.max_steps = 5,
+          .small_step = 0.003,
+          .damping = 3e-6,
+          .stiffness =
+              std::min(1.0, square(noise / kUsualNoise) * kPoseObservations / kIndependentFrames),
+          .knee_m = std::max(IkOptions().knee_m, noise),
+          .outlier_m = std::max(IkOptions().outlier_m, 5 * noise),
+          .collide = false};
+}
+
+// One frame's normal equations in its pose and the shape. The pose's unknowns are a turn of each
+// joint about the world's axes, and last the root's shift.
+class FrameSystem {
+ public:
+  FrameSystem(const MarkerIk& ik, std::span<const Sample> markers, const Pose& pose,
+              const IkOptions& options, NormalEquations& shape)
+      : index_{ik.actor().skeleton.size(), markers.size()},
+        pose_(ShapeIndex::joint(index_.joints + 1)),
+        coupling_(Eigen::MatrixXd::Zero(pose_.pull.size(), index_.count())) {
+    for (std::size_t m = 0; m < markers.size(); ++m) {
+      if (markers[m]) add_marker(ik, m, *markers[m] - ik.modelled()[m], shape);
+    }
+    pose_.matrix.diagonal().array() += options.damping;
+    for (JointIndex j = 1; j < index_.joints; ++j)
+      add_joint(ik, j, pose.rotations[j], options.stiffness);
+
+    // The Schur complement: what is left for the shape once the pose has given what it can.
+    factor_.compute(pose_.matrix);
+    factor_.matrixL().solveInPlace(coupling_);
+    factor_.matrixL().solveInPlace(pose_.pull);
+    shape.matrix.selfadjointView<Eigen::Lower>().rankUpdate(coupling_.transpose(), -1);
+    shape.pull.noalias() -= coupling_.transpose() * pose_.pull;
+  }
+
+  // Moves the pose as the shape's step demands.
+  void follow(const Skeleton& skeleton, const Eigen::VectorXd& shape_step, Pose& pose) const {
+    const Eigen::VectorXd step = factor_.matrixU().solve(pose_.pull - coupling_ * shape_step);
+    const std::vector<Placement> world = forward_kinematics(skeleton, pose);
+    pose.root_position += step.tail<3>();
+    for (JointIndex j = 0; j < skeleton.size(); ++j) {
+      if (skeleton[j].kind == JointKind::kFixed) continue;
+      Vec3 turn = step.segment<3>(ShapeIndex::joint(j));
+      if (j > 0) turn = world[skeleton[j].parent].rotation.transpose() * turn;
+      pose.rotations[j] =
+          (small_rotation(turn / std::max(1.0, 2 * turn.norm())) * pose.rotations[j]).normalized();
+      skeleton[j].limits.clamp(pose.rotations[j]);
+    }
+  }
+
+ private:
+  // How a marker moves with three of the unknowns.
+  using Blocks = std::vector<std::pair<Eigen::Index, Mat3>>;
+
+  static void accumulate(const Blocks& rows, const Blocks& columns, double weight,
+                         Eigen::MatrixXd& matrix) {
+    for (const auto& [row, left] : rows) {
+      for (const auto& [column, right] : columns) {
+        matrix.block<3, 3>(row, column).noalias() += weight * left.transpose() * right;
+      }
+    }
+  }
+
+  void add_marker(const MarkerIk& ik, std::size_t m, const Vec3& miss, NormalEquations& shape) {
+    const Skeleton& skeleton = ik.actor().skeleton;
+    const JointIndex bone = ik.actor().markers[m].bone;
+    Blocks by_pose{{ShapeIndex::joint(index_.joints), Mat3::Identity()}};
+    Blocks by_shape{{index_.marker(m), ik.world()[bone].rotation}};
+    for (JointIndex j = bone; j != kNoJoint; j = skeleton[j].parent) {
+      by_pose.emplace_back(ShapeIndex::joint(j), skew(ik.world()[j].position - ik.modelled()[m]));
+      if (j > 0)
+        by_shape.emplace_back(ShapeIndex::joint(j), ik.world()[skeleton[j].parent].rotation);
+    }
+    const double weight = ik.weights()[m];
+    accumulate(by_pose, by_pose, weight, pose_.matrix);
+    accumulate(by_pose, by_shape, weight, coupling_);
+    accumulate(by_shape, by_shape, weight, shape.matrix);
+    for (const auto& [at, block] : by_pose)
+      pose_.pull.segment<3>(at) += weight * block.transpose() * miss;
+    for (const auto& [at, block] : by_shape)
+      shape.pull.segment<3>(at) += weight * block.transpose() * miss;
+  }
+
+  void add_joint(const MarkerIk& ik, JointIndex j, const Quat& rotation, double stiffness_scale) {
+    const Joint& joint = ik.actor().skeleton[j];
+    const Mat3& world_from_parent = ik.world()[joint.parent].rotation;
+    auto block = pose_.matrix.block<3, 3>(ShapeIndex::joint(j), ShapeIndex::joint(j));
+    auto pull = pose_.pull.segment<3>(ShapeIndex::joint(j));
+    block.diagonal().array() += stiffness_scale * joint.stiffness;
+    pull -= stiffness_scale * joint.stiffness * (world_from_parent * small_turn(rotation));
+    if (joint.kind != JointKind::kBall) block.diagonal().array() += kRigid;
+    if (joint.kind == JointKind::kFixed) return;
+    if (joint.kind == JointKind::kHinge) {
+      const Vec3 axis = world_from_parent * joint.limits.axis();
+      block -= kRigid * axis * axis.transpose();
+    }
+    for (const auto& outward : joint.limits.outward_axes(rotation)) {
+      if (!outward) continue;
+      const Vec3 axis = world_from_parent * *outward;
+      if (axis.dot(pull) > 0) block += kRigid * axis * axis.transpose();
+    }
+  }
+
+  ShapeIndex index_;
+  NormalEquations pose_;
+  Eigen::MatrixXd coupling_;
+  Eigen::LLT<Eigen::MatrixXd> factor_;
+};
+
+// Tips and the height at rest follow from the bones; no marker measures them.
+void complete(Skeleton& skeleton) {
+  const Skeleton usual = scaled_figure(body_scale(skeleton));
+  for (JointIndex j = 0; j < skeleton.size(); ++j) {
+    skeleton.joints[j].tip = usual[j].tip;
+    for (double& part : skeleton.joints[j].offset) part = std::abs(part) < 1e-6 ? 0 : part;
+  }
+  const JointIndex ankle = legs_of(skeleton)[0].ankle;
+  skeleton.joints[0].offset.y() +=
+      usual.rest_position(ankle).y() - skeleton.rest_position(ankle).y();
+}
+
+}  // namespace
+
+std::vector<std::size_t> sample_frames(const MarkerTake& take, std::size_t wanted) {
+  constexpr std::size_t kFramesPerRareMarker = 4;
+  std::vector<std::size_t> counts(take.frame_count);
+  for (std::size_t f = 0; f < counts.size(); ++f) counts[f] = count_seen(take.frame(f));
+  const double enough = 0.6 * quantile(counts, 0.9);
+  const auto pick = [&](std::size_t count, auto shows) {
+    std::vector<std::size_t> good;
+    for (std::size_t f = 0; f < counts.size(); ++f) {
+      if (static_cast<double>(counts[f]) >= enough && counts[f] > 0 && shows(f)) good.push_back(f);
+    }
+    std::vector<std::size_t> picked = spaced_indices(good.size(), count);
+    for (std::size_t& index : picked) index = good[index];
+    return picked;
+  };
+  std::vector<std::size_t> frames = pick(wanted, [](std::size_t) { return true; });
+  for (std::size_t m = 0; m < take.names.size() && frames.size() < 2 * wanted; ++m) {
+    const auto shows = [&](std::size_t f) { return take.at(f, m).has_value(); };
+    if (std::ranges::any_of(frames, shows)) continue;
+    for (const std::size_t f : pick(kFramesPerRareMarker, shows)) frames.push_back(f);
+  }
+  std::ranges::sort(frames);
+  return frames;
+}
+
+ActorFit guess_actor(const std::vector<WornMarker>& expected, const MarkerTake& samples) {
+  // The distance between two markers on one bone, or across a joint that is near one of them, is
+  // about the same in every pose. Long ones say most about the size.
+  const Skeleton& figure = human_figure();
+  const std::vector<Vec3> at_rest = marker_positions({"", figure, expected}, rest_pose(figure));
+  std::vector<double> ratios;
+  for (std::size_t a = 0; a < expected.size(); ++a) {
+    for (std::size_t b = 0; b < expected.size(); ++b) {
+      const JointIndex bone = expected[b].bone;
+      const bool at_joint = figure[bone].parent == expected[a].bone &&
+                            (at_rest[a] - figure.rest_position(bone)).norm() < 0.07;
+      const double usual = (at_rest[a] - at_rest[b]).norm();
+      if ((!at_joint && (expected[a].bone != bone || a < b)) || usual < 0.18) continue;
+      for (std::size_t f = 0; f < samples.frame_count; ++f) {
+        if (samples.at(f, a) && samples.at(f, b))
+          ratios.push_back((*samples.at(f, a) - *samples.at(f, b)).norm() / usual);
+      }
+    }
+  }
+  const double size = ratios.empty() ? 1 : std::clamp(median(ratios), 0.4, 1.4);
+  ActorFit fit{.actor = {"", scaled_figure(size), expected}};
+  for (WornMarker& marker : fit.actor.markers) {
+    fit.places.emplace_back(marker.offset);
+    marker.offset *= size;
+  }
+  free_marked_toes(fit.actor);
+  return fit;
+}
+
+void find_poses(ActorFit& fit, const MarkerTake& samples) {
+  MarkerIk ik(fit.actor);
+  const bool first = fit.poses.empty();
+  const IkOptions options =
+      fitting_options(first ? 0.02 : std::max(kLeastNoise, fit.mean_residual_m));
+  fit.poses.resize(samples.frame_count);
+  std::vector<double> residuals;
+  for (std::size_t f = 0; f < samples.frame_count; ++f) {
+    Pose fresh;
+    residuals.push_back(ik.solve_cold(samples.frame(f), fresh, options).mean_residual_m);
+    const double before =
+        first ? 1e9 : ik.refine(samples.frame(f), fit.poses[f], options).mean_residual_m;
+    if (residuals.back() < before) fit.poses[f] = fresh;
+    residuals.back() = std::min(residuals.back(), before);
+  }
+  fit.mean_residual_m = mean(residuals);
+}
+
+void refine_actor(ActorFit& fit, const MarkerTake& samples, int most_steps) {
+  Actor& actor = fit.actor;
+  const ShapeIndex index{actor.skeleton.size(), actor.markers.size()};
+  double size = body_scale(actor.skeleton);
+  bool at_rest = false;
+  for (int step = 0;; ++step) {
+    const double noise = std::max(kLeastNoise, fit.mean_residual_m);
+    const IkOptions options = fitting_options(noise);
+    const bool last = at_rest || step == most_steps;
+    MarkerIk ik(actor);
+    NormalEquations seen(index.count());
+    std::vector<FrameSystem> frames;
+    std::vector<double> residuals;
+    for (std::size_t f = 0; f < samples.frame_count; ++f) {
+      residuals.push_back(ik.refine(samples.frame(f), fit.poses[f], options).mean_residual_m);
+      if (!last) frames.emplace_back(ik, samples.frame(f), fit.poses[f], options, seen);
+    }
+    fit.mean_residual_m = mean(residuals);
+    if (last) return;
+
+    const double weight = kIndependentFrames / static_cast<double>(frames.size()) / square(noise);
+    const NormalEquations prior = shape_prior(actor, size, fit.places);
+    Eigen::VectorXd change = Eigen::LLT<Eigen::MatrixXd>(prior.matrix + weight * seen.matrix)
+                                 .solve(prior.pull + weight * seen.pull);
+    if (!change.allFinite()) change.setZero();
+    const double longest = change.tail(change.size() - 3).cwiseAbs().maxCoeff();
+    change /= std::max(1.0, longest / kLongestShapeStep);
+    at_rest = longest < kShapeAtRest;
+
+    for (std::size_t f = 0; f < frames.size(); ++f)
+      frames[f].follow(actor.skeleton, change, fit.poses[f]);
+    size += change[ShapeIndex::kSize];
+    for (JointIndex j = 1; j < index.joints; ++j) {
+      actor.skeleton.joints[j].offset += change.segment<3>(ShapeIndex::joint(j));
+    }
+    for (std::size_t m = 0; m < index.markers; ++m)
+      actor.markers[m].offset += change.segment<3>(index.marker(m));
+    complete(actor.skeleton);
+  }
+}
+
+}  // namespace sinew

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <vector>
+
+#include "core/fit/shape_prior.hpp"
+
+namespace sinew {
+
+// An actor on its way to being fitted to some sample frames.
+struct ActorFit {
+  Actor actor;
+  // One per marker.
+  std::vector<MarkerPlace> places;
+  // One per sample frame; empty until the first are found.
+  std::vector<Pose> poses;
+  double mean_residual_m = 0;
+};
+
+// Frames to fit on: evenly spaced among those that show most markers, and some for each rare one.
+std::vector<std::size_t> sample_frames(const MarkerTake& take, std::size_t wanted);
+
+// A figure of about the right size that wears these markers, whose offsets are places on
+// human_figure(). `samples` has one column for each.
+ActorFit guess_actor(const std::vector<WornMarker>& expected, const MarkerTake& samples);
+
+// Finds each frame's pose afresh, and keeps the old one where that is as good.
+void find_poses(ActorFit& fit, const MarkerTake& samples);
+
+// Fits bone lengths, joint centres, marker offsets and the poses together, by Gauss-Newton steps
+// with each frame's pose eliminated. It ends early once the shape is at rest.
+void refine_actor(ActorFit& fit, const MarkerTake& samples, int most_steps);
+
+}  // namespace sinew

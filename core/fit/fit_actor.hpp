@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/fit/actor_fit.hpp"
+#include "core/fit/triage.hpp"
+#include "core/math/up_axis.hpp"
+
+namespace sinew {
+
+struct FittedActor {
+  Actor actor;
+  // The set whose names were followed; empty if the body was found from the markers' motion.
+  std::string marker_set;
+  UpAxis up = UpAxis::kPlusY;
+  double mean_residual_m = 0;
+  // Markers that turned out not to be on the body.
+  std::vector<LeftOut> left_out;
+};
+
+// Fits an actor to one person's labelled markers, given in metres and in any axes. The names of
+// `known_sets` are hints, which the markers' motion can overrule. `up` is found if not given.
+// Throws std::runtime_error, with the reason, if the markers are no whole human body.
+FittedActor fit_actor(const MarkerTake& take, std::span<const MarkerSet> known_sets,
+                      std::optional<UpAxis> up = std::nullopt);
+
+// For each of the actor's markers, its column in a take with these names.
+std::vector<std::optional<std::size_t>> match_markers(const std::vector<WornMarker>& markers,
+                                                      const std::vector<std::string>& names);
+
+}  // namespace sinew

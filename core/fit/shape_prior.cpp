@@ -1,0 +1,153 @@
+#include "core/fit/shape_prior.hpp"
+
+#include <algorithm>
+
+#include "core/body/figure.hpp"
+
+namespace sinew {
+namespace {
+
+// Standard deviations, in metres.
+constexpr double kJointSigma = 0.015;
+constexpr double kOffCentreSigma = 0.003;
+constexpr double kTwinSigma = 0.005;
+constexpr double kPlaceSigma = 0.015;
+constexpr double kSkinSigma = 0.015;
+constexpr double kAlongSkinSigma = 0.3;
+constexpr double kExactSigma = 1e-6;
+// Twin limb bones resist differing by more than this ever more steeply.
+constexpr double kTwinLimit = 0.004;
+// A marker this many deviations from its place was put somewhere else, and says less.
+constexpr double kMisplacedSigmas = 3;
+
+class PriorBuilder {
+ public:
+  using Terms = std::vector<std::pair<Eigen::Index, double>>;
+
+  PriorBuilder(const Actor& actor, double size)
+      : actor_(actor),
+        size_(size),
+        index_{actor.skeleton.size(), actor.markers.size()},
+        equations_(index_.count()) {
+    add({{ShapeIndex::kSize, 1}}, size - 1, 0.3);
+    add({{1, 1}}, 0, 1);  // The rest of the root's slot is unused.
+    add({{2, 1}}, 0, 1);
+  }
+
+  void add_joint(JointIndex j) {
+    const Skeleton& skeleton = actor_.skeleton;
+    const Vec3& usual = human_figure()[j].offset;
+    const Vec3& offset = skeleton[j].offset;
+    const JointIndex twin = skeleton.index_of(twin_name(skeleton[j].name));
+    const bool in_limb = is_limb_bone(j);
+    for (int axis = 0; axis < 3; ++axis) {
+      const Eigen::Index at = ShapeIndex::joint(j) + axis;
+      double sigma = twin == j && axis == 0 ? kOffCentreSigma : kJointSigma;
+      // Limbs are straight at rest, and toes stay level and ahead.
+      if (in_limb && usual[axis] == 0) sigma = kExactSigma;
+      if (skeleton[j].name.ends_with("ToeBase") && axis < 2) sigma = kOffCentreSigma;
+      add({{at, 1}, {ShapeIndex::kSize, -usual[axis]}}, offset[axis] - size_ * usual[axis], sigma);
+      if (twin <= j) continue;
+      const double mirror = axis == 0 ? -1 : 1;
+      const double difference = offset[axis] - mirror * skeleton[twin].offset[axis];
+      const double steep = in_limb ? square(square(difference / kTwinLimit)) : 0;
+      add({{at, 1}, {ShapeIndex::joint(twin) + axis, -mirror}},
+          difference * (1 + steep) / (1 + 5 * steep), kTwinSigma / std::sqrt(1 + 5 * steep));
+    }
+  }
+
+  void add_placed_marker(std::size_t m, const Vec3& place) {
+    const JointIndex bone = actor_.markers[m].bone;
+    const Vec3 usual = human_figure().bone(bone);
+    const double along = share_along(bone, place, usual);
+    const Vec3 miss = actor_.markers[m].offset - along * actor_.skeleton.bone(bone) -
+                      size_ * (place - along * usual);
+    const double sigma =
+        kPlaceSigma * std::sqrt(1 + miss.squaredNorm() / square(kMisplacedSigmas * kPlaceSigma));
+    for (int axis = 0; axis < 3; ++axis) {
+      add_marker_row(m, Vec3::Unit(axis), along, place - along * usual, miss[axis], sigma);
+    }
+  }
+
+  void add_skin_marker(std::size_t m, const std::vector<Flesh>& flesh) {
+    const WornMarker& marker = actor_.markers[m];
+    const Capsule* nearest = nullptr;
+    for (const Flesh& part : flesh) {
+      if (part.bone != marker.bone) continue;
+      if (nearest == nullptr ||
+          part.capsule.distance(marker.offset) < nearest->distance(marker.offset)) {
+        nearest = &part.capsule;
+      }
+    }
+    for (int axis = 0; axis < 3; ++axis) add({{index_.marker(m) + axis, 1}}, 0, kAlongSkinSigma);
+    if (nearest == nullptr) return;  // The toes have no flesh of their own.
+    const Vec3 outward = (marker.offset - nearest->nearest_on_axis(marker.offset)).normalized();
+    const double miss = nearest->distance(marker.offset) - kMarkerLift;
+    const Vec3 on_skin = marker.offset - miss * outward;
+    const Vec3 bone = actor_.skeleton.bone(marker.bone);
+    const double along = share_along(marker.bone, on_skin, bone);
+    add_marker_row(m, outward, along, (on_skin - along * bone) / size_, miss,
+                   kSkinSigma * std::sqrt(1 + square(miss / (kMisplacedSigmas * kSkinSigma))));
+  }
+
+  NormalEquations finish() { return std::move(equations_); }
+
+ private:
+  bool is_limb_bone(JointIndex j) const {
+    const Skeleton& figure = human_figure();
+    return figure[j].kind == JointKind::kHinge ||
+           figure[figure[j].parent].kind == JointKind::kHinge;
+  }
+
+  // A marker on a limb keeps its share of the way to the next joint when the bone grows.
+  double share_along(JointIndex bone, const Vec3& place, const Vec3& whole) const {
+    const auto next = actor_.skeleton.next_joint(bone);
+    return next && bone != 0 ? std::clamp(place.dot(whole) / whole.squaredNorm(), 0.0, 1.0) : 0;
+  }
+
+  // Expects the marker at `along` its bone plus size times `beside`, in one direction.
+  void add_marker_row(std::size_t m, const Vec3& direction, double along, const Vec3& beside,
+                      double miss, double sigma) {
+    Terms terms{{ShapeIndex::kSize, -direction.dot(beside)}};
+    const auto next = actor_.skeleton.next_joint(actor_.markers[m].bone);
+    for (int axis = 0; axis < 3; ++axis) {
+      terms.emplace_back(index_.marker(m) + axis, direction[axis]);
+      if (next) terms.emplace_back(ShapeIndex::joint(*next) + axis, -along * direction[axis]);
+    }
+    add(terms, miss, sigma);
+  }
+
+  // Wants a linear function of the unknowns, which is now `miss`, to be zero.
+  void add(const Terms& terms, double miss, double sigma) {
+    for (const auto& [row, row_factor] : terms) {
+      equations_.pull[row] -= row_factor * miss / square(sigma);
+      for (const auto& [column, factor] : terms) {
+        equations_.matrix(row, column) += row_factor * factor / square(sigma);
+      }
+    }
+  }
+
+  const Actor& actor_;
+  double size_;
+  ShapeIndex index_;
+  NormalEquations equations_;
+};
+
+}  // namespace
+
+NormalEquations shape_prior(const Actor& actor, double size,
+                            const std::vector<MarkerPlace>& places) {
+  PriorBuilder prior(actor, size);
+  for (JointIndex j = 1; j < actor.skeleton.size(); ++j) prior.add_joint(j);
+  const std::vector<Flesh> flesh = flesh_of(actor.skeleton);
+  for (std::size_t m = 0; m < places.size(); ++m) {
+    if (const MarkerPlace& place = places[m]) {
+      prior.add_placed_marker(m, *place);
+    } else {
+      prior.add_skin_marker(m, flesh);
+    }
+  }
+  return prior.finish();
+}
+
+}  // namespace sinew

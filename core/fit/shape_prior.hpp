@@ -1,0 +1,45 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <optional>
+#include <vector>
+
+#include "core/body/actor.hpp"
+
+namespace sinew {
+
+// Where a marker is expected on human_figure(), in its bone's frame. With no place given, it is
+// only expected to lie on the skin.
+using MarkerPlace = std::optional<Vec3>;
+
+// The unknowns of an actor's shape, in one vector: its overall size, then three numbers for each
+// joint's offset and each marker's. The root has no offset to fit, so the size takes its slot.
+struct ShapeIndex {
+  static constexpr Eigen::Index kSize = 0;
+
+  std::size_t joints = 0;
+  std::size_t markers = 0;
+
+  static Eigen::Index joint(JointIndex j) { return static_cast<Eigen::Index>(3 * j); }
+  Eigen::Index marker(std::size_t m) const { return joint(joints + m); }
+  Eigen::Index count() const { return marker(markers); }
+};
+
+// A quadratic cost: the best step solves `matrix * step = pull`.
+struct NormalEquations {
+  Eigen::MatrixXd matrix;
+  Eigen::VectorXd pull;
+
+  explicit NormalEquations(Eigen::Index count)
+      : matrix(Eigen::MatrixXd::Zero(count, count)), pull(Eigen::VectorXd::Zero(count)) {}
+};
+
+// What is known of a body before it moves: human proportions, two like sides, and markers near
+// their places. It decides whatever the take does not. In units of variance.
+NormalEquations shape_prior(const Actor& actor, double size,
+                            const std::vector<MarkerPlace>& places);
+
+// How far a marker's centre stands off the skin.
+inline constexpr double kMarkerLift = 0.01;
+
+}  // namespace sinew

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "core/body/actor.hpp"
+
+namespace sinew {
+
+// Both throw FileError. Each of `notes` becomes a comment at the top, for the person who reads it.
+Actor read_actor(const std::filesystem::path& path);
+void write_actor(const std::filesystem::path& path, const Actor& actor,
+                 const std::vector<std::string>& notes = {});
+
+}  // namespace sinew

@@ -1,0 +1,1 @@
+sinew_module(pipeline sinew_formats)

@@ -1,0 +1,59 @@
+#include "pipeline/live_pipeline.hpp"
+
+#include <stdexcept>
+
+#include "core/retarget/retargeter.hpp"
+#include "pipeline/actor_stages.hpp"
+
+namespace sinew {
+
+struct LivePipeline::Stages {
+  explicit Stages(const LiveSetup& setup) {
+    if (!setup.actor) return;
+    actor.emplace(*setup.actor, setup.rate);
+    retargeter.emplace(setup.actor->skeleton, setup.character.skeleton, setup.rate);
+  }
+
+  void take(const CentroidFrame& /*frame*/) {
+    throw std::logic_error("centroids need a reconstructor");
+  }
+
+  void take(const PointFrame& frame) {
+    out.stamp = frame.stamp;
+    out.strays = frame.points;
+  }
+
+  void take(const MarkerFrame& frame) {
+    out.stamp = frame.stamp;
+    out.markers = frame.markers;
+    const PoseFrame& posed = actor.value().process(frame);
+    if (!actor->found()) {
+      out.actor = out.character = std::nullopt;
+      return;
+    }
+    out.actor = posed;
+    out.character = retargeter->retarget(posed);
+  }
+
+  void take(const PoseFrame& frame) {
+    out.stamp = frame.stamp;
+    out.character = frame;
+  }
+
+  std::optional<ActorStages> actor;
+  std::optional<Retargeter> retargeter;
+  LiveFrame out;
+};
+
+LivePipeline::LivePipeline(const LiveSetup& setup) : stages_(std::make_unique<Stages>(setup)) {}
+
+LivePipeline::~LivePipeline() = default;
+
+const LiveFrame& LivePipeline::process(const InputFrame& input) {
+  std::visit([&](const auto& frame) { stages_->take(frame); }, input);
+  return stages_->out;
+}
+
+double LivePipeline::delay_s() const { return stages_->actor ? LiveSmoother::kDelaySeconds : 0; }
+
+}  // namespace sinew

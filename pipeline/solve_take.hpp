@@ -1,0 +1,29 @@
+#pragma once
+
+#include <functional>
+
+#include "core/body/actor.hpp"
+#include "core/body/motion.hpp"
+
+namespace sinew {
+
+struct SolveOptions {
+  // Gives what a viewer would have shown at each frame, with no look ahead.
+  bool live = false;
+  bool smooth = true;
+  // Told the share that is done, now and then.
+  std::function<void(double)> progress;
+};
+
+struct SolvedTake {
+  // One frame for each of the take's.
+  Motion motion;
+  // CPU time of the solve, the contacts and planting the feet. Live, it includes smoothing.
+  double solve_seconds = 0;
+};
+
+// `markers` are in the actor's order, with +Y up.
+SolvedTake solve_take(const Actor& actor, const MarkerTake& markers,
+                      const SolveOptions& options = {});
+
+}  // namespace sinew

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/body/actor.hpp"
+#include "core/fit/triage.hpp"
+#include "core/math/up_axis.hpp"
+#include "formats/marker_file.hpp"
+
+namespace sinew {
+
+// One actor in a take, ready to be solved.
+struct Performance {
+  Actor actor;
+  // In the actor's order, in metres, with +Y up.
+  MarkerTake markers;
+  // For each of the actor's markers, its column in the file.
+  std::vector<std::optional<std::size_t>> columns;
+  // The built-in set whose names were followed, if the actor was fitted by one.
+  std::string marker_set;
+  // CPU time of the fit; 0 for a saved actor.
+  double fit_seconds = 0;
+  // The mean distance from the markers to the actor, in some of the frames.
+  double fit_residual_m = 0;
+};
+
+struct Take {
+  std::vector<Performance> performances;
+  // The file's axis that became +Y, and the factor on its lengths if its unit was not believable.
+  UpAxis up = UpAxis::kPlusY;
+  double unit_factor = 1;
+  std::vector<LeftOut> left_out;
+};
+
+struct TakeOptions {
+  // Saved actors. With none, each actor is fitted to the take itself.
+  std::vector<Actor> subjects;
+  // The one actor wanted; empty for all.
+  std::string actor;
+  // Found from the markers if not given.
+  std::optional<UpAxis> up;
+};
+
+// Finds the actors of a labelled take: at least one, or else it throws FileError.
+Take load_take(const std::filesystem::path& path, const TakeOptions& options = {});
+// The same for a file that is already read; `path` is for messages.
+Take load_take(MarkerFile file, const std::filesystem::path& path, const TakeOptions& options = {});
+
+// Whether enough of its points have names to be solved without labelling.
+bool is_labelled(const MarkerTake& take);
+
+}  // namespace sinew
