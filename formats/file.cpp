@@ -3,11 +3,12 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <cctype>
 #include <cerrno>
-#include <fstream>
 #include <system_error>
 #include <utility>
+
+#include "formats/input_file.hpp"
+#include "formats/text/words.hpp"
 
 namespace sinew {
 namespace {
@@ -17,29 +18,16 @@ std::string system_cause() { return std::generic_category().message(errno); }
 }  // namespace
 
 std::string extension_of(const std::filesystem::path& path) {
-  std::string extension = path.extension().string();
-  for (char& letter : extension) {
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  }
-  return extension;
+  return lower_case(path.extension().string());
 }
 
 std::string read_file(const std::filesystem::path& path, std::uintmax_t most_bytes) {
-  std::error_code error;
-  if (std::filesystem::is_directory(path, error)) throw FileError(path, "is a folder, not a file");
-  const std::uintmax_t size = std::filesystem::file_size(path, error);
-  if (error) throw FileError(path, "cannot be read: " + error.message());
-  if (size == 0) throw FileError(path, "the file is empty");
-  if (size > most_bytes) {
+  InputFile file(path);
+  if (file.size() > most_bytes) {
     throw FileError(path,
                     fmt::format("the file is larger than the limit of {} MiB", most_bytes >> 20U));
   }
-  std::ifstream stream(path, std::ios::binary);
-  std::string bytes(size, '\0');
-  if (!stream.read(bytes.data(), static_cast<std::streamsize>(size))) {
-    throw FileError(path, "cannot be read: " + system_cause());
-  }
-  return bytes;
+  return file.read(0, file.size());
 }
 
 OutputFile::OutputFile(std::filesystem::path path)

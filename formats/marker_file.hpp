@@ -20,9 +20,19 @@ struct MarkerFile {
   bool unit_stated = true;
   // Names that the file itself lists as angles, forces or other results of a model.
   std::vector<std::string> model_outputs;
+  // What else the file holds. Neither is read, nor written again.
+  std::size_t analog_channels = 0;
+  std::size_t events = 0;
 };
 
-// The format follows the extension. Both throw FileError.
+// Twelve hours of 60 markers at 120 Hz, which take 10 GB of memory.
+inline constexpr std::size_t kMostSamples = 320'000'000;
+inline constexpr std::size_t kMostPoints = 65535;
+
+// Whether the extension is one that the two functions below know.
+bool is_marker_file(const std::filesystem::path& path);
+
+// The format follows the extension. Both throw FileError; a doubt about a file is logged.
 MarkerFile read_marker_file(const std::filesystem::path& path);
 void write_marker_file(const std::filesystem::path& path, const MarkerFile& file);
 

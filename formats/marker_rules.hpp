@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "formats/marker_file.hpp"
+
+// What the readers and writers of every marker format agree on.
+namespace sinew {
+
+// The name of a point that has none: "*0" for the first column.
+std::string unnamed_point(std::size_t column);
+std::string name_to_write(const MarkerTake& take, std::size_t column);
+
+// Sets the unit from the file's own words for it, such as "Millimeters" or nothing.
+void set_unit(const std::filesystem::path& path, std::string_view words, MarkerFile& file);
+double metres_per_unit(const std::filesystem::path& path, std::string_view unit);
+
+// Absent for the values that writers put in a gap: all zeros, not a number, or 9999999.
+inline Sample stored_sample(const Vec3& stored, double metres) {
+  constexpr double kCortexGap = 9999999;
+  if (!stored.allFinite() || (stored.array() == 0).all() || stored.x() == kCortexGap) return {};
+  return Vec3(stored * metres);
+}
+
+// Each throws FileError past a limit.
+void check_take_size(const std::filesystem::path& path, std::size_t frames, std::size_t points);
+void check_frame_rate(const std::filesystem::path& path, double rate);
+
+}  // namespace sinew
