@@ -1,0 +1,144 @@
+#include "proto/body_messages.hpp"
+
+#include <google/protobuf/stubs/common.h>
+
+#include <bit>
+#include <cmath>
+
+#include "core/math/rotation.hpp"
+#include "proto/stream.hpp"
+
+namespace sinew {
+namespace {
+
+// Up to 82 degrees then fit in two bytes, and rounding moves a hand by about 0.1 mm.
+constexpr double kRotationStep = radians(0.01);
+
+void pack_part(const Character::Part& part, v1::Part& message) {
+  message.set_joint(part.bone);
+  pack(part.from, *message.mutable_start());
+  pack(part.to, *message.mutable_end());
+  message.set_start_radius(part.from_radius);
+  message.set_end_radius(part.to_radius);
+  pack(part.scale, *message.mutable_scale());
+  message.mutable_colour()->set_r(part.colour.x());
+  message.mutable_colour()->set_g(part.colour.y());
+  message.mutable_colour()->set_b(part.colour.z());
+}
+
+// The length of the UTF-8 character that the text starts with, or 0 if it starts with none.
+std::size_t character_length(std::string_view text) {
+  const int ones = std::countl_one(static_cast<unsigned char>(text[0]));
+  if (ones == 0) return 1;
+  const std::string_view bytes = text.substr(0, ones);
+  const bool valid =
+      google::protobuf::internal::IsStructurallyValidUTF8(bytes.data(), std::ssize(bytes));
+  return valid ? bytes.size() : 0;
+}
+
+}  // namespace
+
+std::string as_utf8(std::string_view text) {
+  std::string valid;
+  while (!text.empty()) {
+    const std::size_t length = character_length(text);
+    if (length > 0) {
+      valid += text.substr(0, length);
+    } else {
+      const auto byte = static_cast<unsigned char>(text[0]);
+      valid += {static_cast<char>(0xC0 | byte >> 6), static_cast<char>(0x80 | (byte & 0x3F))};
+    }
+    text.remove_prefix(std::max<std::size_t>(length, 1));
+  }
+  return valid;
+}
+
+void pack(const Vec3& vector, v1::Vector3& message) {
+  message.set_x(vector.x());
+  message.set_y(vector.y());
+  message.set_z(vector.z());
+}
+
+void pack(const Quat& rotation, v1::Quaternion& message) {
+  message.set_x(rotation.x());
+  message.set_y(rotation.y());
+  message.set_z(rotation.z());
+  message.set_w(rotation.w());
+}
+
+void pack(const Skeleton& skeleton, v1::Skeleton& message) {
+  for (const Joint& joint : skeleton.joints) {
+    v1::Joint& packed = *message.add_joints();
+    packed.set_name(as_utf8(joint.name));
+    packed.set_parent(joint.parent == kNoJoint ? -1 : static_cast<int>(joint.parent));
+    pack(joint.offset, *packed.mutable_offset());
+    if (joint.tip) pack(*joint.tip, *packed.mutable_tip());
+  }
+}
+
+void pack(const Pose& pose, v1::Pose& message) {
+  pack(pose.root_position, *message.mutable_root_position());
+  message.mutable_rotations()->Reserve(3 * std::ssize(pose.rotations));
+  for (const Quat& rotation : pose.rotations) {
+    const Vec3 turn = log_rotation(rotation);
+    for (const double angle : turn) message.add_rotations(std::lround(angle / kRotationStep));
+  }
+}
+
+void pack(const Character& character, v1::Character& message) {
+  message.set_name(as_utf8(character.name));
+  pack(character.skeleton, *message.mutable_skeleton());
+  for (const Character::Part& part : character.parts) pack_part(part, *message.add_parts());
+}
+
+Vec3 unpack(const v1::Vector3& message) {
+  Vec3 vector(message.x(), message.y(), message.z());
+  if (!vector.allFinite()) throw StreamError("a position is not a number");
+  return vector;
+}
+
+Quat unpack(const v1::Quaternion& message) {
+  return Quat(message.w(), message.x(), message.y(), message.z()).normalized();
+}
+
+Skeleton unpack(const v1::Skeleton& message) {
+  Skeleton skeleton;
+  for (const v1::Joint& packed : message.joints()) {
+    Joint joint{.name = packed.name(), .offset = unpack(packed.offset())};
+    if (!skeleton.joints.empty()) {
+      joint.parent = static_cast<JointIndex>(packed.parent());
+      if (joint.parent >= skeleton.size()) throw StreamError("a joint comes before its parent");
+    }
+    if (packed.has_tip()) joint.tip = unpack(packed.tip());
+    skeleton.joints.push_back(std::move(joint));
+  }
+  return skeleton;
+}
+
+Pose unpack(const v1::Pose& message, const Skeleton& skeleton) {
+  const auto& steps = message.rotations();
+  if (skeleton.joints.empty() || steps.size() != 3 * std::ssize(skeleton.joints)) {
+    throw StreamError("a pose does not fit its skeleton");
+  }
+  Pose pose{unpack(message.root_position()), {}};
+  pose.rotations.reserve(skeleton.size());
+  for (int i = 0; i < steps.size(); i += 3) {
+    pose.rotations.push_back(
+        exp_rotation(kRotationStep * Vec3(steps[i], steps[i + 1], steps[i + 2])));
+  }
+  return pose;
+}
+
+Character unpack(const v1::Character& message) {
+  Character character{message.name(), unpack(message.skeleton()), {}};
+  for (const v1::Part& part : message.parts()) {
+    if (part.joint() >= character.skeleton.size()) throw StreamError("a part has no joint");
+    const v1::Colour& colour = part.colour();
+    character.parts.push_back({part.joint(), unpack(part.start()), unpack(part.end()),
+                               part.start_radius(), part.end_radius(), unpack(part.scale()),
+                               Vec3(colour.r(), colour.g(), colour.b())});
+  }
+  return character;
+}
+
+}  // namespace sinew

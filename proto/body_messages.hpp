@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "core/body/actor.hpp"
+#include "sinew/v1/body.pb.h"
+
+// Between core types and sinew/v1/body.proto. Unpacking throws StreamError for what cannot be
+// drawn.
+namespace sinew {
+
+// Protobuf demands UTF-8, which names from old files are not: a stray byte is taken as Latin-1.
+std::string as_utf8(std::string_view text);
+
+void pack(const Vec3& vector, v1::Vector3& message);
+void pack(const Quat& rotation, v1::Quaternion& message);
+void pack(const Skeleton& skeleton, v1::Skeleton& message);
+void pack(const Pose& pose, v1::Pose& message);
+void pack(const Character& character, v1::Character& message);
+
+Vec3 unpack(const v1::Vector3& message);
+Quat unpack(const v1::Quaternion& message);
+Skeleton unpack(const v1::Skeleton& message);
+Pose unpack(const v1::Pose& message, const Skeleton& skeleton);
+Character unpack(const v1::Character& message);
+
+}  // namespace sinew

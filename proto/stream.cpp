@@ -1,0 +1,168 @@
+#include "proto/stream.hpp"
+
+#include <google/protobuf/stubs/logging.h>
+#include <google/protobuf/util/json_util.h>
+
+#include <algorithm>
+
+#include "proto/body_messages.hpp"
+#include "sinew/v1/watch.pb.h"
+
+namespace sinew {
+namespace {
+
+void pack_camera(const Camera& camera, v1::Camera& message) {
+  message.set_name(as_utf8(camera.name));
+  pack(camera.position(), *message.mutable_position());
+  pack(camera.camera_from_world.rotation.conjugate(), *message.mutable_rotation());
+  message.set_width_px(camera.lens.width);
+  message.set_height_px(camera.lens.height);
+  message.set_focal_x_px(camera.lens.focal.x());
+  message.set_focal_y_px(camera.lens.focal.y());
+}
+
+Camera unpack_camera(const v1::Camera& message) {
+  Camera camera{.name = message.name()};
+  camera.lens.width = message.width_px();
+  camera.lens.height = message.height_px();
+  camera.lens.focal = {message.focal_x_px(), message.focal_y_px()};
+  camera.lens.centre = Vec2(camera.lens.width - 1.0, camera.lens.height - 1.0) / 2;
+  camera.camera_from_world =
+      Rigid3{unpack(message.rotation()), unpack(message.position())}.inverse();
+  return camera;
+}
+
+void pack_foot(const FootContact& foot, v1::FootContact& message) {
+  message.set_heel(foot.heel);
+  message.set_toe(foot.toe);
+}
+
+void pack_actor_frame(const StreamFrame::Actor& actor, v1::ActorFrame& message) {
+  message.set_id(actor.id);
+  message.set_tracked(actor.tracked);
+  for (std::size_t index = 0; index < actor.markers.size(); ++index) {
+    if (!actor.markers[index]) continue;
+    v1::Marker& marker = *message.add_markers();
+    marker.set_index(index);
+    pack(*actor.markers[index], *marker.mutable_position());
+  }
+  if (actor.pose) pack(*actor.pose, *message.mutable_pose());
+  if (actor.character_pose) pack(*actor.character_pose, *message.mutable_character_pose());
+  pack_foot(actor.feet[0], *message.mutable_left_foot());
+  pack_foot(actor.feet[1], *message.mutable_right_foot());
+}
+
+StreamFrame::Actor unpack_actor_frame(const v1::ActorFrame& message, const StreamScene& scene) {
+  const StreamScene::Actor* known = scene.find(message.id());
+  if (known == nullptr) throw StreamError("a frame has an actor that the scene has not");
+  StreamFrame::Actor actor{.id = message.id(), .tracked = message.tracked()};
+  actor.markers.resize(known->marker_names.size());
+  for (const v1::Marker& marker : message.markers()) {
+    if (marker.index() >= actor.markers.size()) throw StreamError("a marker has no name");
+    actor.markers[marker.index()] = unpack(marker.position());
+  }
+  if (message.has_pose()) actor.pose = unpack(message.pose(), known->skeleton);
+  if (message.has_character_pose()) {
+    actor.character_pose = unpack(message.character_pose(), known->character.skeleton);
+  }
+  actor.feet[0] = {message.left_foot().heel(), message.left_foot().toe()};
+  actor.feet[1] = {message.right_foot().heel(), message.right_foot().toe()};
+  return actor;
+}
+
+StreamScene unpack_scene(const v1::Scene& message) {
+  if (message.version() != kStreamVersion) {
+    throw StreamError("the stream is of version " + std::to_string(message.version()) +
+                      ", and this program reads version " + std::to_string(kStreamVersion));
+  }
+  StreamScene scene{message.name(), message.rate(), message.smoothing_delay_s()};
+  for (const v1::Camera& camera : message.cameras()) scene.cameras.push_back(unpack_camera(camera));
+  for (const v1::Actor& actor : message.actors()) {
+    scene.actors.push_back({actor.id(),
+                            actor.name(),
+                            {actor.marker_names().begin(), actor.marker_names().end()},
+                            unpack(actor.skeleton()),
+                            unpack(actor.character())});
+  }
+  return scene;
+}
+
+StreamFrame unpack_frame(const v1::Frame& message, const StreamScene& scene) {
+  StreamFrame frame{{message.index(), message.cut()}, message.time_s(), message.latency_s()};
+  for (const v1::ActorFrame& actor : message.actors()) {
+    frame.actors.push_back(unpack_actor_frame(actor, scene));
+  }
+  for (const v1::Vector3& point : message.points()) frame.points.push_back(unpack(point));
+  return frame;
+}
+
+v1::Update parse_update(std::string_view bytes) {
+  const google::protobuf::LogSilencer one_line_is_enough;
+  v1::Update update;
+  if (!update.ParseFromArray(bytes.data(), std::ssize(bytes))) {
+    throw StreamError("a message is not a Sinew update");
+  }
+  return update;
+}
+
+}  // namespace
+
+const StreamScene::Actor* StreamScene::find(std::uint32_t id) const {
+  const auto found = std::ranges::find(actors, id, &Actor::id);
+  return found == actors.end() ? nullptr : &*found;
+}
+
+std::string encode(const StreamScene& scene) {
+  v1::Update update;
+  v1::Scene& message = *update.mutable_scene();
+  message.set_version(kStreamVersion);
+  message.set_name(as_utf8(scene.name));
+  message.set_rate(scene.rate);
+  message.set_smoothing_delay_s(scene.smoothing_delay_s);
+  for (const Camera& camera : scene.cameras) pack_camera(camera, *message.add_cameras());
+  for (const StreamScene::Actor& actor : scene.actors) {
+    v1::Actor& packed = *message.add_actors();
+    packed.set_id(actor.id);
+    packed.set_name(as_utf8(actor.name));
+    for (const std::string& name : actor.marker_names) packed.add_marker_names(as_utf8(name));
+    if (actor.skeleton.size() > 0) pack(actor.skeleton, *packed.mutable_skeleton());
+    pack(actor.character, *packed.mutable_character());
+  }
+  return update.SerializeAsString();
+}
+
+std::string encode(const StreamFrame& frame) {
+  google::protobuf::Arena arena;
+  v1::Update& update = *google::protobuf::Arena::CreateMessage<v1::Update>(&arena);
+  v1::Frame& message = *update.mutable_frame();
+  message.set_index(static_cast<std::uint32_t>(frame.stamp.index));
+  message.set_time_s(frame.time_s);
+  message.set_latency_s(frame.latency_s);
+  message.set_cut(frame.stamp.cut);
+  for (const StreamFrame::Actor& actor : frame.actors) {
+    pack_actor_frame(actor, *message.add_actors());
+  }
+  for (const Vec3& point : frame.points) pack(point, *message.add_points());
+  return update.SerializeAsString();
+}
+
+std::string update_as_json(std::string_view update) {
+  google::protobuf::util::JsonPrintOptions options;
+  options.always_print_primitive_fields = true;
+  options.preserve_proto_field_names = true;
+  std::string json;
+  if (!google::protobuf::util::MessageToJsonString(parse_update(update), &json, options).ok()) {
+    throw StreamError("a message cannot be written as JSON");
+  }
+  return json;
+}
+
+StreamDecoder::Update StreamDecoder::decode(std::string_view update) {
+  const v1::Update message = parse_update(update);
+  if (message.has_scene()) return scene_.emplace(unpack_scene(message.scene()));
+  if (!message.has_frame()) return {};
+  if (!scene_) throw StreamError("a frame came before the scene");
+  return unpack_frame(message.frame(), *scene_);
+}
+
+}  // namespace sinew

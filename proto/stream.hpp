@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "core/body/actor.hpp"
+#include "core/body/motion.hpp"
+#include "core/camera/camera.hpp"
+
+// The messages of sinew/v1/watch.proto as core types; that file says what each field means.
+namespace sinew {
+
+inline constexpr std::uint32_t kStreamVersion = 1;
+
+struct StreamScene {
+  struct Actor {
+    std::uint32_t id = 0;
+    std::string name;
+    std::vector<std::string> marker_names;
+    // Without joints when there is only a character.
+    Skeleton skeleton;
+    Character character;
+  };
+
+  std::string name;
+  double rate = 0;
+  double smoothing_delay_s = 0;
+  // Their sources and distortion are not sent.
+  std::vector<Camera> cameras;
+  std::vector<Actor> actors;
+
+  // Null if there is none.
+  const Actor* find(std::uint32_t id) const;
+};
+
+struct StreamFrame {
+  struct Actor {
+    std::uint32_t id = 0;
+    bool tracked = false;
+    std::vector<Sample> markers;
+    std::optional<Pose> pose;
+    std::optional<Pose> character_pose;
+    std::array<FootContact, 2> feet{};
+  };
+
+  FrameStamp stamp;
+  double time_s = 0;
+  double latency_s = 0;
+  std::vector<Actor> actors;
+  std::vector<Vec3> points;
+};
+
+// A message that is damaged, contradicts its scene, or is of a later version.
+class StreamError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// Each gives the bytes of one Update.
+std::string encode(const StreamScene& scene);
+std::string encode(const StreamFrame& frame);
+
+// An encoded Update as one line of JSON.
+std::string update_as_json(std::string_view update);
+
+// Reads the updates of one connection in order, and checks each frame against the scene.
+class StreamDecoder {
+ public:
+  // A kind of update that this version does not know is a monostate.
+  using Update = std::variant<std::monostate, StreamScene, StreamFrame>;
+
+  Update decode(std::string_view update);
+
+ private:
+  std::optional<StreamScene> scene_;
+};
+
+}  // namespace sinew
