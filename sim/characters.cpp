@@ -1,0 +1,164 @@
+#include "sim/characters.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+#include "core/body/figure.hpp"
+
+namespace sinew {
+namespace {
+
+const Vec3 kShellColour(0.90, 0.90, 0.88);
+const Vec3 kJointColour(0.24, 0.26, 0.31);
+const Vec3 kAccentColour(0.96, 0.47, 0.16);
+const Vec3 kVisorColour(0.07, 0.09, 0.13);
+const Vec3 kRightColour(0.25, 0.62, 0.95);
+
+// Here and in the parts, a row for the left side serves the right too.
+struct MannequinJoint {
+  std::string_view name;
+  Vec3 offset;
+  std::optional<Vec3> tip = std::nullopt;
+};
+
+Skeleton mannequin_skeleton() {
+  const std::vector<MannequinJoint> rows{
+      {"Hips", {0, 0.905, 0}},
+      {"Spine", {0, 0.07, -0.02}},
+      {"Spine1", {0, 0.15, 0}},
+      {"Neck", {0, 0.31, 0}},
+      {"Head", {0, 0.08, 0.02}, Vec3(0, 0.23, 0)},
+      {"LeftShoulder", {0.04, 0.245, 0.02}},
+      {"LeftArm", {0.195, -0.015, -0.02}},
+      {"LeftForeArm", {0.28, 0, 0}},
+      {"LeftHand", {0.27, 0, 0}, Vec3(0.2, 0, 0)},
+      {"LeftUpLeg", {0.095, -0.07, 0}},
+      {"LeftLeg", {0, -0.375, 0}},
+      {"LeftFoot", {0, -0.375, 0}},
+      {"LeftToeBase", {0, -0.06, 0.14}, Vec3(0, 0, 0.075)},
+  };
+  Skeleton skeleton = human_figure();
+  for (const MannequinJoint& row : rows) {
+    Joint& left = skeleton.joints[skeleton.index_of(row.name)];
+    left.offset = row.offset;
+    left.tip = row.tip;
+    if (!row.name.starts_with(kSides[0])) continue;
+    Joint& right = skeleton.joints[skeleton.index_of(twin_name(row.name))];
+    right.offset = row.offset.cwiseProduct(Vec3(-1, 1, 1));
+    if (row.tip) right.tip = row.tip->cwiseProduct(Vec3(-1, 1, 1));
+  }
+  return skeleton;
+}
+
+struct MannequinPart {
+  std::string_view bone;
+  Vec3 from;
+  double from_radius;
+  Vec3 to;
+  double to_radius;
+  Vec3 colour;
+  Vec3 scale = Vec3::Ones();
+};
+
+std::vector<MannequinPart> mannequin_parts() {
+  const Vec3& shell = kShellColour;
+  const Vec3& dark = kJointColour;
+  const Vec3& accent = kAccentColour;
+  const Vec3 at_joint = Vec3::Zero();
+  const auto ball = [&](std::string_view bone, double radius) {
+    return MannequinPart{bone, at_joint, radius, at_joint, radius, dark};
+  };
+  const auto finger = [&](double z, double reach) {
+    return MannequinPart{"LeftHand", {0.11, -0.003, z}, 0.013, {reach, -0.03, z}, 0.011, dark};
+  };
+  return {
+      {"Hips", {0, 0.005, -0.005}, 0.108, {0, -0.07, 0}, 0.06, shell, {1.4, 0.8, 1}},
+      {"Spine", {0, 0, 0.015}, 0.085, {0, 0.15, 0.01}, 0.095, dark, {1.25, 1, 0.95}},
+      {"Spine1", {0, 0.06, 0.012}, 0.098, {0, 0.195, 0.012}, 0.138, shell, {1.42, 0.85, 0.92}},
+      {"Spine1", {0, 0.19, 0.13}, 0.034, {0, 0.19, 0.13}, 0.034, accent, {1, 1, 0.4}},
+      {"Neck", {0, -0.02, 0}, 0.052, {0, 0.09, 0.02}, 0.042, dark},
+      {"Head", {0, 0.04, 0.035}, 0.07, {0, 0.125, 0.005}, 0.108, shell, {0.9, 1, 1.05}},
+      {"Head",
+       {-0.028, 0.108, 0.066},
+       0.06,
+       {0.028, 0.108, 0.066},
+       0.06,
+       kVisorColour,
+       {1, 0.65, 1}},
+      {"Head", {-0.09, 0.105, 0}, 0.034, {0.09, 0.105, 0}, 0.034, accent, {0.45, 1, 1}},
+      {"LeftShoulder", {0.05, 0, -0.015}, 0.052, {0.17, -0.012, -0.02}, 0.05, dark},
+      {"LeftArm", {0.005, 0.004, 0}, 0.071, {0.06, 0.004, 0}, 0.061, accent},
+      {"LeftArm", {0.1, 0, 0}, 0.054, {0.225, 0, 0}, 0.043, shell},
+      ball("LeftForeArm", 0.041),
+      {"LeftForeArm", {0.07, 0, 0}, 0.051, {0.225, 0, 0}, 0.034, shell},
+      ball("LeftHand", 0.029),
+      {"LeftHand", {0.045, 0, 0}, 0.038, {0.085, 0, 0}, 0.05, shell, {0.8, 0.48, 1}},
+      finger(0.033, 0.18),
+      finger(0.011, 0.19),
+      finger(-0.011, 0.182),
+      finger(-0.033, 0.165),
+      {"LeftHand", {0.045, -0.008, 0.032}, 0.017, {0.1, -0.03, 0.068}, 0.012, dark},
+      ball("LeftUpLeg", 0.072),
+      {"LeftUpLeg", {0.004, -0.095, 0.005}, 0.083, {0, -0.305, 0}, 0.057, shell},
+      ball("LeftLeg", 0.052),
+      {"LeftLeg", {0, -0.005, 0.04}, 0.036, {0, -0.035, 0.042}, 0.03, accent, {1, 1, 0.6}},
+      {"LeftLeg", {0, -0.1, -0.008}, 0.063, {0, -0.32, 0}, 0.039, shell},
+      ball("LeftFoot", 0.037),
+      {"LeftFoot", {0, -0.038, -0.018}, 0.046, {0, -0.051, 0.11}, 0.033, shell, {1.15, 1, 1}},
+      {"LeftFoot", {0, -0.073, -0.02}, 0.048, {0, -0.073, 0.105}, 0.048, dark, {1.1, 0.25, 1}},
+      {"LeftToeBase", {0, 0.0038, 0}, 0.048, {0, -0.001, 0.035}, 0.04, accent, {1.05, 0.6, 1}},
+  };
+}
+
+// As in LeftArm, l_wrist, hand.L and lShin. `word` is in lower case.
+bool names_side(std::string_view joint, std::string_view word) {
+  std::string lower(joint);
+  for (char& letter : lower) letter = std::tolower(static_cast<unsigned char>(letter));
+  if (lower.find(word) != std::string::npos) return true;
+  if (joint.size() < 3) return false;
+  const auto is_small = [](char letter) { return letter >= 'a' && letter <= 'z'; };
+  return (lower.front() == word[0] && !is_small(joint[1]) &&
+          (joint[1] == '_' || is_small(joint[2]))) ||
+         (lower.back() == word[0] && !is_small(lower[lower.size() - 2]));
+}
+
+Vec3 colour_of_side(std::string_view joint) {
+  if (names_side(joint, "left")) return kAccentColour;
+  return names_side(joint, "right") ? kRightColour : kShellColour;
+}
+
+}  // namespace
+
+Character built_in_character() {
+  Character character{"Mannequin", mannequin_skeleton(), {}};
+  for (const MannequinPart& row : mannequin_parts()) {
+    const auto add = [&](std::string_view bone, const Vec3& flip) {
+      character.parts.push_back({character.skeleton.index_of(bone), row.from.cwiseProduct(flip),
+                                 row.to.cwiseProduct(flip), row.from_radius, row.to_radius,
+                                 row.scale, row.colour});
+    };
+    add(row.bone, Vec3::Ones());
+    if (row.bone.starts_with(kSides[0])) add(twin_name(row.bone), {-1, 1, 1});
+  }
+  return character;
+}
+
+Character stick_figure(const Skeleton& skeleton) {
+  Character character{"Skeleton", skeleton, {}};
+  const auto add_rod = [&](JointIndex joint, const Vec3& end) {
+    const double radius = std::clamp(0.16 * end.norm(), 0.005, 0.036);
+    const Vec3 gap = radius * end.normalized();
+    const Vec3 none = Vec3::Zero();
+    character.parts.push_back({joint, none, none, radius, radius, Vec3::Ones(), kJointColour});
+    character.parts.push_back({joint, gap, end - gap, radius, 0.55 * radius, Vec3::Ones(),
+                               colour_of_side(skeleton[joint].name)});
+  };
+  for (JointIndex index = 0; index < skeleton.size(); ++index) {
+    const Joint& joint = skeleton[index];
+    if (joint.parent != kNoJoint) add_rod(joint.parent, joint.offset);
+    if (joint.tip) add_rod(index, *joint.tip);
+  }
+  return character;
+}
+
+}  // namespace sinew
