@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace sinew {
+
+struct HttpRequest {
+  std::string_view method;
+  std::string_view target;
+  std::string_view host;
+  // Empty unless a browser sent the request for a page.
+  std::string_view origin;
+  bool asks_for_websocket = false;
+};
+
+struct HttpAnswer {
+  static constexpr int kWatch = 101;
+
+  int status = kWatch;
+  std::string text;
+  // For kWatch: JSON text in place of binary messages.
+  bool json = false;
+};
+
+// The routes, and who may use them.
+HttpAnswer answer_to(const HttpRequest& request);
+
+}  // namespace sinew

@@ -1,0 +1,54 @@
+#include "server/stage_thread.hpp"
+
+namespace sinew {
+namespace {
+
+bool& cut_of(InputFrame& input) {
+  return std::visit([](auto& frame) -> bool& { return frame.stamp.cut; }, input);
+}
+
+}  // namespace
+
+StageThread::StageThread(std::size_t backlog, Work work)
+    : work_(std::move(work)),
+      queue_(backlog),
+      thread_([this](const std::stop_token& stop) { run(stop); }) {}
+
+void StageThread::push(InputFrame frame, Clock::time_point captured) {
+  {
+    const std::scoped_lock lock(mutex_);
+    if (std::optional<Arrival> lost = queue_.push({std::move(frame), captured})) {
+      ++dropped_;
+      // The stages must hear of a jump even when its frame is dropped.
+      if (cut_of(lost->frame)) cut_of(queue_.oldest().frame) = true;
+    }
+  }
+  arrived_.notify_one();
+}
+
+std::size_t StageThread::frames_dropped() const {
+  const std::scoped_lock lock(mutex_);
+  return dropped_;
+}
+
+void StageThread::rethrow_failure() const {
+  const std::scoped_lock lock(mutex_);
+  if (failure_) std::rethrow_exception(failure_);
+}
+
+void StageThread::run(const std::stop_token& stop) {
+  try {
+    while (!stop.stop_requested()) {
+      std::unique_lock lock(mutex_);
+      if (!arrived_.wait(lock, stop, [this] { return !queue_.empty(); })) return;
+      const Arrival arrival = queue_.pop();
+      lock.unlock();
+      work_(arrival.frame, arrival.captured);
+    }
+  } catch (...) {
+    const std::scoped_lock lock(mutex_);
+    failure_ = std::current_exception();
+  }
+}
+
+}  // namespace sinew

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <condition_variable>
+#include <exception>
+#include <functional>
+#include <mutex>
+#include <thread>
+
+#include "server/fresh_queue.hpp"
+#include "server/input.hpp"
+
+namespace sinew {
+
+// The one thread that works on live frames, behind a queue in which the newest win.
+class StageThread {
+ public:
+  // Takes a frame, and when it was captured.
+  using Work = std::function<void(const InputFrame&, Clock::time_point)>;
+
+  StageThread(std::size_t backlog, Work work);
+
+  // Never waits for the work, and any thread may call it.
+  void push(InputFrame frame, Clock::time_point captured);
+
+  std::size_t frames_dropped() const;
+
+  // Work that throws ends the thread. This throws the same again.
+  void rethrow_failure() const;
+
+ private:
+  struct Arrival {
+    InputFrame frame;
+    Clock::time_point captured;
+  };
+
+  void run(const std::stop_token& stop);
+
+  Work work_;
+  mutable std::mutex mutex_;
+  std::condition_variable_any arrived_;
+  FreshQueue<Arrival> queue_;
+  std::size_t dropped_ = 0;
+  std::exception_ptr failure_;
+  std::jthread thread_;
+};
+
+}  // namespace sinew

@@ -1,0 +1,10 @@
+#pragma once
+
+namespace sinew {
+
+// From now on SIGINT and SIGTERM only ask the program to stop.
+void catch_stop_signals();
+
+bool stop_was_signalled();
+
+}  // namespace sinew

@@ -1,0 +1,200 @@
+#pragma once
+
+// Asio 1.74 uses std::exchange without including this.
+#include <utility>
+
+#include <netinet/tcp.h>
+
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <boost/beast/core.hpp>
+#include <boost/beast/http.hpp>
+#include <boost/beast/websocket.hpp>
+#include <memory>
+#include <string>
+#include <unordered_set>
+
+#include "proto/stream.hpp"
+#include "server/fresh_queue.hpp"
+#include "server/http_rules.hpp"
+#include "server/web_server.hpp"
+
+// For web_server.cpp alone: Beast is slow to compile. All of it runs on the network's thread.
+namespace sinew::web {
+
+namespace asio = boost::asio;
+namespace beast = boost::beast;
+namespace http = beast::http;
+using Socket = asio::ip::tcp::socket;
+using ErrorCode = boost::system::error_code;
+
+// One update, shared by all viewers. Its JSON is made once, and only if a viewer wants it.
+class Packet {
+ public:
+  explicit Packet(std::string binary) : binary_(std::move(binary)) {}
+
+  const std::string& bytes(bool json) {
+    if (json && json_.empty()) json_ = update_as_json(binary_);
+    return json ? json_ : binary_;
+  }
+
+ private:
+  std::string binary_;
+  std::string json_;
+};
+
+class Connection;
+
+// What all connections share.
+struct Audience {
+  WebLimits limits;
+  std::size_t backlog = 1;
+  std::shared_ptr<Packet> scene;
+  std::unordered_set<Connection*> connections;
+};
+
+// One request, which may turn into a viewer. It lives for as long as an operation is under way.
+class Connection : public std::enable_shared_from_this<Connection> {
+ public:
+  Connection(Socket socket, Audience& audience)
+      : audience_(audience),
+        stream_(std::move(socket)),
+        deadline_(stream_.get_executor()),
+        waiting_(audience.backlog) {
+    audience_.connections.insert(this);
+  }
+  ~Connection() { audience_.connections.erase(this); }
+  Connection(const Connection&) = delete;
+  Connection& operator=(const Connection&) = delete;
+
+  void start() {
+    deadline_.expires_after(audience_.limits.handshake);
+    deadline_.async_wait([weak = weak_from_this()](ErrorCode cancelled) {
+      if (const auto self = weak.lock(); self && !cancelled) self->hang_up();
+    });
+    request_.header_limit(audience_.limits.message_bytes);
+    http::async_read_header(stream_.next_layer(), incoming_, request_, then(&Connection::answer));
+  }
+
+  void send(const std::shared_ptr<Packet>& frame) {
+    if (!watching_) return;
+    waiting_.push(frame);
+    if (!sending_) send_next({});
+  }
+
+  void say_goodbye() {
+    if (!std::exchange(watching_, false)) {
+      hang_up();
+      return;
+    }
+    stream_.async_close(beast::websocket::close_code::going_away, then(&Connection::finish));
+  }
+
+ private:
+  // One type of handler for every operation, so that Beast's templates are compiled once.
+  struct Continuation {
+    std::shared_ptr<Connection> self;
+    void (Connection::*step)(ErrorCode);
+
+    void operator()(ErrorCode error, std::size_t /*bytes*/ = 0) const { ((*self).*step)(error); }
+  };
+
+  Continuation then(void (Connection::*step)(ErrorCode)) { return {shared_from_this(), step}; }
+
+  void answer(ErrorCode error) {
+    if (error == http::error::header_limit) {
+      reply({431, "The request is too large.\n"});
+      return;
+    }
+    if (error) {
+      reply({400, "This is not an HTTP request.\n"});
+      return;
+    }
+    const auto& request = request_.get();
+    const auto view = [](beast::string_view s) { return std::string_view(s.data(), s.size()); };
+    const HttpAnswer verdict = answer_to(
+        {view(request.method_string()), view(request.target()), view(request[http::field::host]),
+         view(request[http::field::origin]), beast::websocket::is_upgrade(request)});
+    if (verdict.status != HttpAnswer::kWatch) {
+      reply(verdict);
+      return;
+    }
+    stream_.text(verdict.json);
+    stream_.auto_fragment(false);
+    stream_.read_message_max(audience_.limits.message_bytes);
+    stream_.async_accept(request, then(&Connection::begin_watching));
+  }
+
+  void reply(const HttpAnswer& answer) {
+    response_.result(answer.status);
+    response_.keep_alive(false);
+    response_.set(http::field::content_type, "text/plain; charset=utf-8");
+    response_.content_length(answer.text.size());
+    if (request_.get().method() != http::verb::head) response_.body() = answer.text;
+    http::async_write(stream_.next_layer(), response_, then(&Connection::finish));
+  }
+
+  void begin_watching(ErrorCode error) {
+    if (error) return;
+    deadline_.cancel();
+    tune_socket();
+    watching_ = true;
+    write(audience_.scene);
+    listen({});
+  }
+
+  // Frames that the kernel holds cannot be replaced by newer ones, so it is given few. Keep-alive
+  // finds a viewer that is dead; one that is only stalled stays.
+  void tune_socket() {
+    constexpr int kUnsentBytes = 4096;
+    constexpr int kBufferBytes = 65536;
+    Socket& socket = stream_.next_layer();
+    ErrorCode ignored;
+    std::ignore = socket.set_option(asio::ip::tcp::no_delay(true), ignored);
+    std::ignore = socket.set_option(Socket::keep_alive(true), ignored);
+    std::ignore = socket.set_option(Socket::send_buffer_size(kBufferBytes), ignored);
+    setsockopt(socket.native_handle(), IPPROTO_TCP, TCP_NOTSENT_LOWAT, &kUnsentBytes, sizeof(int));
+  }
+
+  // Viewers have nothing to say, but reading answers their pings and sees them leave.
+  void listen(ErrorCode error) {
+    if (error) {
+      hang_up();
+      return;
+    }
+    incoming_.clear();
+    stream_.async_read(incoming_, then(&Connection::listen));
+  }
+
+  void write(std::shared_ptr<Packet> packet) {
+    sending_ = std::move(packet);
+    stream_.async_write(asio::buffer(sending_->bytes(stream_.text())),
+                        then(&Connection::send_next));
+  }
+
+  void send_next(ErrorCode error) {
+    sending_.reset();
+    // The read that is under way fails too, and hangs up.
+    if (error) watching_ = false;
+    if (watching_ && !waiting_.empty()) write(waiting_.pop());
+  }
+
+  void finish(ErrorCode /*error*/) { hang_up(); }
+
+  void hang_up() {
+    watching_ = false;
+    beast::close_socket(stream_.next_layer());
+  }
+
+  Audience& audience_;
+  beast::websocket::stream<Socket, false> stream_;
+  asio::steady_timer deadline_;
+  beast::flat_buffer incoming_;
+  http::request_parser<http::empty_body> request_;
+  http::response<http::string_body> response_;
+  bool watching_ = false;
+  std::shared_ptr<Packet> sending_;
+  FreshQueue<std::shared_ptr<Packet>> waiting_;
+};
+
+}  // namespace sinew::web

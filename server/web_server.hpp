@@ -1,0 +1,43 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <string>
+
+#include "proto/address.hpp"
+
+namespace sinew {
+
+struct WebLimits {
+  // Viewers and requests together. One more is answered with 503.
+  std::size_t connections = 2048;
+  // From connecting until the request is answered.
+  std::chrono::milliseconds handshake{5000};
+  // Of a request's header, and of a message from a viewer.
+  std::size_t message_bytes = 16384;
+};
+
+// HTTP and WebSocket, on a thread of its own.
+class WebServer {
+ public:
+  // Takes the port at once; whoever connects waits for start(). Throws if the address is in use,
+  // or is not loopback.
+  explicit WebServer(const Address& address, const WebLimits& limits = {});
+  // Tells the viewers that the stream has ended.
+  ~WebServer();
+
+  // With the port that was picked, if 0 was asked for.
+  const Address& address() const;
+
+  // Each viewer gets the encoded `scene` first, and has at most `backlog` frames waiting for it.
+  void start(std::string scene, std::size_t backlog);
+
+  // Sends an encoded frame to every viewer. It never waits for one, and any thread may call it.
+  void publish(std::string frame);
+
+ private:
+  class Hub;
+  std::unique_ptr<Hub> hub_;
+};
+
+}  // namespace sinew
