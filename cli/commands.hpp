@@ -9,6 +9,8 @@ namespace sinew::cli {
 // Files
 
 // Solving
+void add_subject(CLI::App& app);
+void add_solve(CLI::App& app);
 
 // Cameras
 

@@ -18,6 +18,8 @@ void add_commands(CLI::App& app) {
   // Files
 
   // Solving
+  add_subject(app);
+  add_solve(app);
 
   // Cameras
 

@@ -1,0 +1,154 @@
+#include "cli/solve_report.hpp"
+
+#include <algorithm>
+
+#include "cli/plot.hpp"
+#include "core/math/rotation.hpp"
+#include "core/math/statistics.hpp"
+
+namespace sinew::cli {
+namespace {
+
+Json residual_figures(const std::vector<float>& residuals) {
+  const auto millimetres = [&](double metres) {
+    return residuals.empty() ? Json() : Json(1000 * metres);
+  };
+  return {{"mean_residual_mm", millimetres(mean(residuals))},
+          {"p95_residual_mm", millimetres(quantile(residuals, 0.95))}};
+}
+
+// Numbered as the take numbers them, both ends included.
+Json frame_figures(const FrameRange& range, const MarkerTake& take) {
+  return {{"first_frame", take.first_frame + static_cast<std::int64_t>(range.begin)},
+          {"last_frame", take.first_frame + static_cast<std::int64_t>(range.end) - 1}};
+}
+
+Json contact_figures(const Motion& motion, const MarkerTake& take) {
+  Json contacts = Json::array();
+  for (std::size_t side = 0; side < 2; ++side) {
+    const auto touches = [&](std::size_t f) { return motion.frames[f].feet[side].any(); };
+    for (const FrameRange& range : ranges_where(motion.frames.size(), touches)) {
+      contacts.push_back({{"foot", side == 0 ? "left" : "right"}});
+      contacts.back().update(frame_figures(range, take));
+    }
+  }
+  return contacts;
+}
+
+template <class Value>
+Series series_of(const std::string& name, const Motion& motion, Value value) {
+  Series series{name, {}};
+  for (const PoseFrame& frame : motion.frames)
+    series.values.push_back(static_cast<float>(value(frame)));
+  return series;
+}
+
+std::string residual_plots(const Actor& actor, const Quality& quality, double rate) {
+  std::vector<Series> over_time{{"worst", quality.frame_worst}, {"mean", quality.frame_mean}};
+  std::vector<Series> by_marker;
+  for (std::size_t m = 0; m < actor.markers.size(); ++m) {
+    const std::vector<float>& residuals = quality.residuals[m];
+    by_marker.push_back(
+        {actor.markers[m].name,
+         {static_cast<float>(mean(residuals)), static_cast<float>(quantile(residuals, 0.95))}});
+  }
+  std::ranges::stable_sort(by_marker, std::greater(),
+                           [](const Series& row) { return row.values[0]; });
+  for (auto* group : {&over_time, &by_marker}) {
+    for (Series& series : *group) {
+      for (float& value : series.values) value *= 1000;
+    }
+  }
+  return line_plot("Over time, mm", over_time, rate) +
+         bar_plot("By marker: mean and 95th percentile, mm", by_marker);
+}
+
+std::string contact_plot(const Motion& motion) {
+  std::vector<Series> rows;
+  for (std::size_t side = 0; side < 2; ++side) {
+    rows.push_back(series_of(sided(side, " heel"), motion,
+                             [&](const PoseFrame& frame) { return frame.feet[side].heel; }));
+    rows.push_back(series_of(sided(side, " toe"), motion,
+                             [&](const PoseFrame& frame) { return frame.feet[side].toe; }));
+    rows.push_back(series_of(sided(side, " planted"), motion, [&](const PoseFrame& frame) {
+      return frame.feet[side].hold != FootHold::kNone;
+    }));
+  }
+  return timeline_plot(rows, motion.rate);
+}
+
+std::string angle_plots(const Motion& motion) {
+  struct Angle {
+    const char* title;
+    const char* bone;
+    // About the left joint's parent's axes.
+    Vec3 axis;
+  };
+  std::string html;
+  for (const Angle& angle :
+       {Angle{"Hip flexion", "UpLeg", -Vec3::UnitX()}, Angle{"Knee flexion", "Leg", Vec3::UnitX()},
+        Angle{"Ankle dorsiflexion", "Foot", -Vec3::UnitX()},
+        Angle{"Shoulder lift from level", "Arm", Vec3::UnitZ()},
+        Angle{"Elbow flexion", "ForeArm", -Vec3::UnitY()}}) {
+    std::vector<Series> sides;
+    for (std::size_t side = 0; side < 2; ++side) {
+      const JointIndex joint = motion.skeleton.index_of(sided(side, angle.bone));
+      const Vec3 axis =
+          side == 0 ? angle.axis : Vec3(angle.axis.x(), -angle.axis.y(), -angle.axis.z());
+      sides.push_back(series_of(sided(side, ""), motion, [&](const PoseFrame& frame) {
+        return degrees(log_rotation(frame.pose.rotations[joint]).dot(axis));
+      }));
+    }
+    html += line_plot(std::string(angle.title) + ", degrees", sides, motion.rate);
+  }
+  return html;
+}
+
+}  // namespace
+
+void SolveReport::add(const Performance& performance, const SolvedTake& solved,
+                      const Quality& quality, const std::filesystem::path& output) {
+  const Actor& actor = performance.actor;
+  const auto frames = static_cast<double>(performance.markers.frame_count);
+  std::vector<float> residuals;
+  for (std::size_t m = 0; m < actor.markers.size(); ++m) {
+    const std::vector<float>& own = quality.residuals[m];
+    residuals.insert(residuals.end(), own.begin(), own.end());
+    markers_.push_back({{"actor", actor.name},
+                        {"name", actor.markers[m].name},
+                        {"bone", actor.skeleton[actor.markers[m].bone].name},
+                        {"seen_share", static_cast<double>(own.size()) / frames}});
+    markers_.back().update(residual_figures(own));
+  }
+  residuals_.insert(residuals_.end(), residuals.begin(), residuals.end());
+  us_per_frame_ += 1e6 * solved.solve_seconds / frames;
+
+  Json& entry = actors_.emplace_back(actor_figures(performance));
+  entry["output"] = output.string();
+  entry["us_per_frame"] = 1e6 * solved.solve_seconds / frames;
+  entry.update(residual_figures(residuals));
+  entry["frames_to_check"] = Json::array();
+  for (const Doubt& doubt : quality.doubts) {
+    entry["frames_to_check"].emplace_back(
+        frame_figures(doubt.frames, performance.markers))["reason"] = doubt.reason;
+  }
+  entry["contacts"] = contact_figures(solved.motion, performance.markers);
+
+  sections_.push_back(
+      {actor.name + ": residuals", residual_plots(actor, quality, solved.motion.rate)});
+  sections_.push_back({actor.name + ": contacts", contact_plot(solved.motion)});
+  sections_.push_back({actor.name + ": joint angles", angle_plots(solved.motion)});
+}
+
+void SolveReport::write(const TakeCall& call, const Take& take, bool live) const {
+  Json figures = take_figures(call, take);
+  figures["live"] = live;
+  figures["us_per_frame"] = us_per_frame_;
+  figures.update(residual_figures(residuals_));
+  figures["actors"] = actors_;
+  figures["markers"] = markers_;
+  figures["left_out"] = left_out_figures(take);
+  write_report(call.report, "Solve of " + call.take.filename().string(), figures, sections_);
+}
+
+}  // namespace sinew::cli

@@ -1,0 +1,66 @@
+#include <spdlog/spdlog.h>
+
+#include <iostream>
+
+#include "cli/commands.hpp"
+#include "cli/progress.hpp"
+#include "cli/take_options.hpp"
+#include "formats/actor_file.hpp"
+
+namespace sinew::cli {
+namespace {
+
+std::vector<std::string> notes_on(const TakeCall& call, const Take& take,
+                                  const Performance& performance) {
+  std::vector<std::string> notes{
+      fmt::format("Fitted to {}, whose up axis is {}, to within {:.1f} mm on average.",
+                  call.take.filename().string(), to_string(take.up),
+                  1000 * performance.fit_residual_m),
+      performance.marker_set.empty()
+          ? "The markers' bones were found from their places and motion."
+          : "The names were read as those of the " + performance.marker_set + " set.",
+      "To move a marker to another bone, change its bone and delete its offset; to drop one, "
+      "delete",
+      "its line. Then run `sinew subject TAKE --from THIS.toml -o NEW.toml` to fit again."};
+  for (const std::string& line : describe_left_out(take)) notes.push_back("Left out, " + line);
+  return notes;
+}
+
+void fit_subject(const TakeCall& call) {
+  const Progress progress("fitting");
+  const Take take = load(call);
+  Json figures = take_figures(call, take);
+  for (const Performance& performance : take.performances) {
+    const Actor& actor = performance.actor;
+    const auto output = output_for(call, take, actor);
+    write_actor(output, actor, notes_on(call, take, performance));
+    std::cout << output.string() << '\n';
+
+    Json& entry = figures["actors"].emplace_back(actor_figures(performance));
+    entry["output"] = output.string();
+    entry["mean_residual_mm"] = 1000 * performance.fit_residual_m;
+    for (JointIndex j = 0; j < actor.skeleton.size(); ++j) {
+      entry["bones"].push_back(
+          {{"name", actor.skeleton[j].name}, {"length_mm", 1000 * actor.skeleton.bone(j).norm()}});
+    }
+    for (const WornMarker& marker : actor.markers) {
+      figures["markers"].push_back({{"actor", actor.name},
+                                    {"name", marker.name},
+                                    {"bone", actor.skeleton[marker.bone].name}});
+    }
+  }
+  figures["left_out"] = left_out_figures(take);
+  write_report(call.report, "Actors of " + call.take.filename().string(), figures);
+}
+
+}  // namespace
+
+void add_subject(CLI::App& app) {
+  const auto call = std::make_shared<TakeCall>();
+  CLI::App* command =
+      app.add_subcommand("subject", "Fit an actor: bone lengths, and where the markers sit");
+  add_take_options(*command, *call, ".toml");
+  command->callback([call] { fit_subject(*call); });
+}
+
+}  // namespace sinew::cli

@@ -1,0 +1,117 @@
+#include "cli/take_options.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+#include <map>
+
+#include "formats/actor_file.hpp"
+#include "formats/file.hpp"
+
+namespace sinew::cli {
+namespace {
+
+constexpr std::string_view kActorField = "{actor}";
+constexpr std::size_t kLongestLogLine = 160;
+
+// A name from a file must not lead out of the output's folder.
+std::string as_file_name(std::string name) {
+  std::ranges::replace_if(
+      name,
+      [](unsigned char letter) {
+        return letter < 128 && std::isalnum(letter) == 0 && letter != '-';
+      },
+      '_');
+  return name;
+}
+
+}  // namespace
+
+void add_take_options(CLI::App& command, TakeCall& call, const std::string& extension) {
+  command.add_option("take", call.take, "Labelled markers, as C3D or TRC")->required();
+  command
+      .add_option("-o,--output", call.output,
+                  "The " + extension + " file to write; {actor} in its name gives one per actor")
+      ->required()
+      ->check([extension](const std::string& name) {
+        return extension_of(name) == extension ? "" : "the output is a " + extension + " file";
+      });
+  command.add_option("--actor", call.actor, "Take only this actor of several")->type_name("NAME");
+  command.add_option("--up", call.up, "The take's up axis, such as Z or -Y; found if not given")
+      ->type_name("AXIS")
+      ->check([](const std::string& axis) {
+        return parse_up_axis(axis) ? "" : "an axis is X, Y or Z, with a sign if need be";
+      });
+  add_report_option(command, call.report);
+}
+
+Take load(const TakeCall& call) {
+  TakeOptions options{.actor = call.actor, .up = parse_up_axis(call.up)};
+  for (const auto& path : call.subjects) options.subjects.push_back(read_actor(path));
+  Take take = load_take(call.take, options);
+  for (const Performance& performance : take.performances) {
+    spdlog::info("{}: {} markers{}, {} up", performance.actor.name,
+                 performance.actor.markers.size(),
+                 performance.marker_set.empty() ? "" : " (" + performance.marker_set + ")",
+                 to_string(take.up));
+  }
+  for (const std::string& line : describe_left_out(take)) {
+    const auto end =
+        line.size() > kLongestLogLine ? line.rfind(", ", kLongestLogLine) : std::string::npos;
+    spdlog::info("left out, {}{}", line.substr(0, end),
+                 end == std::string::npos ? "" : " and more, which --report lists");
+  }
+  return take;
+}
+
+std::filesystem::path output_for(const TakeCall& call, const Take& take, const Actor& actor) {
+  std::string name = call.output.string();
+  const auto clashes = [&](const Performance& other) {
+    return &other.actor != &actor && as_file_name(other.actor.name) == as_file_name(actor.name);
+  };
+  if (std::ranges::any_of(take.performances, clashes)) {
+    throw FileError(call.take, "two actors would share the file name " + as_file_name(actor.name) +
+                                   "; write each with --actor");
+  }
+  if (name.find(kActorField) == std::string::npos && take.performances.size() > 1) {
+    // Nobody's performance is dropped for want of a field in the name.
+    name.insert(name.size() - call.output.extension().string().size(),
+                "-" + std::string(kActorField));
+  }
+  for (auto at = name.find(kActorField); at != std::string::npos; at = name.find(kActorField)) {
+    name.replace(at, kActorField.size(), as_file_name(actor.name));
+  }
+  return name;
+}
+
+std::vector<std::string> describe_left_out(const Take& take) {
+  std::map<std::string, std::vector<std::string>> names;
+  for (const LeftOut& point : take.left_out) names[point.reason].push_back(point.name);
+  std::vector<std::string> lines;
+  lines.reserve(names.size());
+  for (const auto& [reason, group] : names)
+    lines.push_back(fmt::format("{}: {}", reason, fmt::join(group, ", ")));
+  return lines;
+}
+
+Json take_figures(const TakeCall& call, const Take& take) {
+  const MarkerTake& markers = take.performances.at(0).markers;
+  return {{"take", call.take.string()},    {"rate", markers.rate},
+          {"frames", markers.frame_count}, {"first_frame", markers.first_frame},
+          {"up_axis", to_string(take.up)}, {"unit_factor", take.unit_factor}};
+}
+
+Json left_out_figures(const Take& take) {
+  Json points = Json::array();
+  for (const LeftOut& point : take.left_out)
+    points.push_back({{"name", point.name}, {"reason", point.reason}});
+  return points;
+}
+
+Json actor_figures(const Performance& performance) {
+  return {{"name", performance.actor.name},
+          {"marker_set", performance.marker_set.empty() ? Json() : Json(performance.marker_set)},
+          {"fit_s", performance.fit_seconds}};
+}
+
+}  // namespace sinew::cli
