@@ -7,6 +7,8 @@
 namespace sinew::cli {
 
 // Files
+void add_info(CLI::App& app);
+void add_convert(CLI::App& app);
 
 // Solving
 void add_subject(CLI::App& app);

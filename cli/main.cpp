@@ -16,6 +16,8 @@ void add_commands(CLI::App& app) {
   app.require_subcommand(1);
 
   // Files
+  add_info(app);
+  add_convert(app);
 
   // Solving
   add_subject(app);

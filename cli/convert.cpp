@@ -1,0 +1,86 @@
+#include <spdlog/spdlog.h>
+
+#include "cli/commands.hpp"
+#include "cli/describe_file.hpp"
+#include "cli/progress.hpp"
+#include "formats/bvh.hpp"
+#include "formats/file.hpp"
+
+namespace sinew::cli {
+namespace {
+
+struct ConvertCall {
+  std::filesystem::path input;
+  std::filesystem::path output;
+  std::filesystem::path report;
+};
+
+std::vector<std::string> not_carried(const MarkerFile& file, const std::filesystem::path& output) {
+  std::vector<std::string> lost;
+  if (file.analog_channels > 0)
+    lost.push_back(fmt::format("{} analog channels", file.analog_channels));
+  if (file.events > 0) lost.push_back(fmt::format("{} events", file.events));
+  if (!file.model_outputs.empty() && extension_of(output) == ".trc") {
+    lost.push_back(fmt::format("which {} points are model outputs", file.model_outputs.size()));
+  }
+  return lost;
+}
+
+Json convert_markers(const ConvertCall& call, Progress& progress) {
+  if (!is_marker_file(call.output)) {
+    throw FileError(call.input,
+                    "it holds markers and no skeleton; `sinew solve` makes a BVH of them");
+  }
+  const MarkerFile file = read_marker_file(call.input);
+  progress.show(0.5);
+  write_marker_file(call.output, file);
+  Json figures = describe(file);
+  const std::vector<std::string> lost = not_carried(file, call.output);
+  figures["not_carried"] = lost;
+  if (!lost.empty()) {
+    spdlog::warn("{}: not carried over: {}", call.input.string(), fmt::join(lost, ", "));
+  }
+  if (!file.unit_stated) {
+    spdlog::warn("{}: it names no unit, and is written as millimetres", call.input.string());
+  }
+  return figures;
+}
+
+Json convert_motion(const ConvertCall& call, Progress& progress) {
+  const Motion motion = read_bvh(call.input);
+  progress.show(0.5);
+  if (is_marker_file(call.output)) {
+    write_marker_file(call.output, {.take = joint_paths(motion)});
+  } else {
+    write_bvh(call.output, motion);
+  }
+  Json figures = describe(motion);
+  figures["not_carried"] = is_marker_file(call.output) ? Json{"joint rotations"} : Json::array();
+  return figures;
+}
+
+}  // namespace
+
+void add_convert(CLI::App& app) {
+  const auto call = std::make_shared<ConvertCall>();
+  CLI::App& command =
+      *app.add_subcommand("convert", "Change a file's format, keeping every point, name and axis");
+  command.add_option("input", call->input, "A .c3d, .trc or .bvh file")->required();
+  command.add_option("output", call->output, "The file to write; its extension picks the format")
+      ->required();
+  add_report_option(command, call->report);
+  command.callback([call] {
+    require_known_format(call->input);
+    require_known_format(call->output);
+    std::error_code missing;
+    if (std::filesystem::equivalent(call->input, call->output, missing)) {
+      throw FileError(call->output, "it is the input too; write to another name");
+    }
+    Progress progress("Converting");
+    write_report(call->report, call->input.filename().string(),
+                 is_marker_file(call->input) ? convert_markers(*call, progress)
+                                             : convert_motion(*call, progress));
+  });
+}
+
+}  // namespace sinew::cli

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <filesystem>
+
+#include "cli/report.hpp"
+#include "core/body/motion.hpp"
+#include "formats/marker_file.hpp"
+
+namespace sinew::cli {
+
+// Throws FileError unless the name ends in .c3d, .trc or .bvh.
+void require_known_format(const std::filesystem::path& path);
+
+// What a file holds, as `info` prints it and `convert` reports it.
+Json describe(const MarkerFile& file);
+Json describe(const Motion& motion);
+
+}  // namespace sinew::cli
