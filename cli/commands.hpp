@@ -9,6 +9,7 @@ namespace sinew::cli {
 // Files
 void add_info(CLI::App& app);
 void add_convert(CLI::App& app);
+void add_label(CLI::App& app);
 
 // Solving
 void add_subject(CLI::App& app);

@@ -18,6 +18,7 @@ void add_commands(CLI::App& app) {
   // Files
   add_info(app);
   add_convert(app);
+  add_label(app);
 
   // Solving
   add_subject(app);

@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#include "core/label/labeller.hpp"
 #include "core/retarget/retargeter.hpp"
 #include "pipeline/actor_stages.hpp"
 
@@ -10,6 +11,7 @@ namespace sinew {
 struct LivePipeline::Stages {
   explicit Stages(const LiveSetup& setup) {
     if (!setup.actor) return;
+    labeller.emplace(*setup.actor, setup.rate);
     actor.emplace(*setup.actor, setup.rate);
     retargeter.emplace(setup.actor->skeleton, setup.character.skeleton, setup.rate);
   }
@@ -19,8 +21,8 @@ struct LivePipeline::Stages {
   }
 
   void take(const PointFrame& frame) {
-    out.stamp = frame.stamp;
-    out.strays = frame.points;
+    take(labeller.value().process(frame));
+    out.strays = labeller->strays();
   }
 
   void take(const MarkerFrame& frame) {
@@ -40,6 +42,7 @@ struct LivePipeline::Stages {
     out.character = frame;
   }
 
+  std::optional<Labeller> labeller;
   std::optional<ActorStages> actor;
   std::optional<Retargeter> retargeter;
   LiveFrame out;
