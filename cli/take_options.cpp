@@ -27,6 +27,14 @@ std::string as_file_name(std::string name) {
 
 }  // namespace
 
+void add_up_option(CLI::App& command, std::string& up) {
+  command.add_option("--up", up, "The take's up axis, such as Z or -Y; found if not given")
+      ->type_name("AXIS")
+      ->check([](const std::string& axis) {
+        return parse_up_axis(axis) ? "" : "an axis is X, Y or Z, with a sign if need be";
+      });
+}
+
 void add_take_options(CLI::App& command, TakeCall& call, const std::string& extension) {
   command.add_option("take", call.take, "Labelled markers, as C3D or TRC")->required();
   command
@@ -37,11 +45,7 @@ void add_take_options(CLI::App& command, TakeCall& call, const std::string& exte
         return extension_of(name) == extension ? "" : "the output is a " + extension + " file";
       });
   command.add_option("--actor", call.actor, "Take only this actor of several")->type_name("NAME");
-  command.add_option("--up", call.up, "The take's up axis, such as Z or -Y; found if not given")
-      ->type_name("AXIS")
-      ->check([](const std::string& axis) {
-        return parse_up_axis(axis) ? "" : "an axis is X, Y or Z, with a sign if need be";
-      });
+  add_up_option(command, call.up);
   add_report_option(command, call.report);
 }
 

@@ -19,6 +19,8 @@ struct TakeCall {
   std::string up;
 };
 
+void add_up_option(CLI::App& command, std::string& up);
+
 // Adds the take, -o, --actor, --up and --report. The output must have this extension.
 void add_take_options(CLI::App& command, TakeCall& call, const std::string& extension);
 
