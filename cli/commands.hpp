@@ -16,6 +16,8 @@ void add_subject(CLI::App& app);
 void add_solve(CLI::App& app);
 
 // Cameras
+void add_simulate(CLI::App& app);
+void add_reconstruct(CLI::App& app);
 
 // Streaming
 

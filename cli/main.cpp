@@ -25,6 +25,8 @@ void add_commands(CLI::App& app) {
   add_solve(app);
 
   // Cameras
+  add_simulate(app);
+  add_reconstruct(app);
 
   // Streaming
 }

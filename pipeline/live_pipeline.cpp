@@ -1,24 +1,21 @@
 #include "pipeline/live_pipeline.hpp"
 
-#include <stdexcept>
-
 #include "core/label/labeller.hpp"
+#include "core/reconstruct/reconstructor.hpp"
 #include "core/retarget/retargeter.hpp"
 #include "pipeline/actor_stages.hpp"
 
 namespace sinew {
 
 struct LivePipeline::Stages {
-  explicit Stages(const LiveSetup& setup) {
+  explicit Stages(const LiveSetup& setup) : reconstructor(setup.rig) {
     if (!setup.actor) return;
     labeller.emplace(*setup.actor, setup.rate);
     actor.emplace(*setup.actor, setup.rate);
     retargeter.emplace(setup.actor->skeleton, setup.character.skeleton, setup.rate);
   }
 
-  void take(const CentroidFrame& /*frame*/) {
-    throw std::logic_error("centroids need a reconstructor");
-  }
+  void take(const CentroidFrame& frame) { take(reconstructor.reconstruct(frame)); }
 
   void take(const PointFrame& frame) {
     take(labeller.value().process(frame));
@@ -43,6 +40,7 @@ struct LivePipeline::Stages {
   }
 
   std::optional<Labeller> labeller;
+  Reconstructor reconstructor;
   std::optional<ActorStages> actor;
   std::optional<Retargeter> retargeter;
   LiveFrame out;

@@ -1,1 +1,1 @@
-sinew_module(sim sinew_formats $<TARGET_NAME_IF_EXISTS:sinew_vision>)
+sinew_module(sim sinew_formats sinew_vision)

@@ -1,0 +1,101 @@
+#include "pipeline/simulation.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include "core/math/statistics.hpp"
+#include "formats/file.hpp"
+#include "formats/rig_file.hpp"
+#include "pipeline/in_parallel.hpp"
+#include "pipeline/solve_take.hpp"
+#include "pipeline/take.hpp"
+#include "sim/renderer.hpp"
+#include "vision/mjpeg_writer.hpp"
+
+namespace sinew {
+namespace {
+
+StagedTake stage_actors(const Take& take) {
+  const MarkerTake& first = take.performances.at(0).markers;
+  StagedTake staged{first.rate, std::vector<StageScene>(first.frame_count),
+                    take.up,    take.performances.size(),
+                    0,          take.left_out};
+  for (const Performance& performance : take.performances) {
+    const Motion motion = solve_take(performance.actor, performance.markers).motion;
+    const std::vector<StageScene> scenes = stage_scenes(performance.markers, &motion);
+    for (std::size_t i = 0; i < scenes.size(); ++i) {
+      std::ranges::copy(scenes[i].markers, std::back_inserter(staged.scenes[i].markers));
+      std::ranges::copy(scenes[i].body, std::back_inserter(staged.scenes[i].body));
+    }
+    staged.markers += performance.actor.markers.size();
+  }
+  return staged;
+}
+
+// With no body to go by: whichever of the two usual axes has its lowest points nearer to zero.
+UpAxis up_axis_by_floor(const MarkerTake& take) {
+  const auto lowest = [&](int axis) {
+    std::vector<double> heights;
+    for (const Vec3& point : seen_points(take.samples)) heights.push_back(point[axis]);
+    return std::abs(quantile(std::move(heights), 0.01));
+  };
+  return lowest(1) < lowest(2) ? UpAxis::kPlusY : UpAxis::kPlusZ;
+}
+
+StagedTake stage_points(const MarkerFile& file, std::optional<UpAxis> up) {
+  StagedTake staged{.rate = file.take.rate};
+  std::vector<std::size_t> columns =
+      measured_columns(file.take, file.model_outputs, staged.left_out);
+  std::erase_if(staged.left_out, [](const LeftOut& point) { return is_unlabelled(point.name); });
+  for (std::size_t column = 0; column < file.take.names.size(); ++column) {
+    if (is_unlabelled(file.take.names[column])) columns.push_back(column);
+  }
+  MarkerTake points = select_markers(file.take, columns);
+  staged.up = up ? *up : up_axis_by_floor(points);
+  staged.markers = columns.size();
+  transform(points, world_from_file(staged.up).toRotationMatrix());
+  staged.scenes = stage_scenes(points);
+  return staged;
+}
+
+}  // namespace
+
+StagedTake stage_take(const std::filesystem::path& path, std::optional<UpAxis> up) {
+  const MarkerFile file = read_marker_file(path);
+  try {
+    return stage_actors(load_take(file, path, {.up = up}));
+  } catch (const FileError& error) {
+    StagedTake staged = stage_points(file, up);
+    const auto is_bare = [](const StageScene& scene) { return scene.markers.empty(); };
+    if (std::ranges::all_of(staged.scenes, is_bare))
+      throw FileError(path, "it has no marker to film");
+    spdlog::warn("filming with no body to hide the markers: {}", error.what());
+    return staged;
+  }
+}
+
+void film_take(const StagedTake& take, const Rig& rig, const std::filesystem::path& folder,
+               const std::function<void(double)>& progress) {
+  constexpr std::size_t kFramesAtOnce = 64;
+  Rig written{rig.cameras, take.up};
+  FrameSources sources;
+  std::vector<MjpegWriter> videos;
+  for (Camera& camera : written.cameras) {
+    sources.push_back(virtual_camera(camera, take.scenes, take.rate, sources.size()));
+    camera.source = camera.name + ".avi";
+    videos.emplace_back(folder / camera.source, sources.back()->format());
+    camera.camera_from_world = camera.camera_from_world * Rigid3{world_from_file(take.up)};
+  }
+  for (std::size_t done = 0; done < take.scenes.size(); done += kFramesAtOnce) {
+    progress(static_cast<double>(done) / take.scenes.size());
+    in_parallel(videos.size(), [&](std::size_t camera) {
+      for (std::size_t i = done; i < std::min(done + kFramesAtOnce, take.scenes.size()); ++i) {
+        sources[camera]->grab();
+        videos[camera].write(sources[camera]->retrieve().value());
+      }
+    });
+  }
+  for (MjpegWriter& video : videos) video.finish();
+  write_rig(folder / "rig.toml", written);
+}
+
+}  // namespace sinew

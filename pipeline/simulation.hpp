@@ -1,0 +1,34 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "core/fit/triage.hpp"
+#include "sim/stage.hpp"
+
+namespace sinew {
+
+// A take, ready for virtual cameras.
+struct StagedTake {
+  double rate = 0;
+  // With +Y up.
+  std::vector<StageScene> scenes;
+  // The file's axis that became +Y.
+  UpAxis up = UpAxis::kPlusY;
+  // The bodies that hide markers.
+  std::size_t actors = 0;
+  std::size_t markers = 0;
+  std::vector<LeftOut> left_out;
+};
+
+// Stages each actor's markers on the solved body. If the take cannot be solved it warns, and stages
+// all measured points with no body. `up` is found if not given. Throws FileError.
+StagedTake stage_take(const std::filesystem::path& path, std::optional<UpAxis> up = std::nullopt);
+
+// Writes a video for each camera of a Y-up rig, and rig.toml in the take's own axes.
+void film_take(const StagedTake& take, const Rig& rig, const std::filesystem::path& folder,
+               const std::function<void(double share_done)>& progress);
+
+}  // namespace sinew

@@ -1,0 +1,115 @@
+#include "vision/blob_detector.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace sinew {
+namespace {
+
+constexpr std::size_t kMostRuns = 1U << 16U;
+
+}  // namespace
+
+std::uint8_t threshold_for(const ImageView& image) {
+  constexpr int kGrid = 7;
+  constexpr int kContrast = 16;
+  constexpr int kNoiseDeviations = 6;
+  if (image.width == 0 || image.height == 0) return 0;
+  std::array<std::uint8_t, kGrid * kGrid> sample{};
+  for (int i = 0; i < kGrid * kGrid; ++i) {
+    sample[i] = image.row((2 * (i / kGrid) + 1) * image.height /
+                          (2 * kGrid))[(2 * (i % kGrid) + 1) * image.width / (2 * kGrid)];
+  }
+  std::ranges::sort(sample);
+  const int background = sample[sample.size() / 2];
+  // From the dark side, which markers and lamps leave alone.
+  const int deviation = background - sample[sample.size() / 6];
+  return std::min(background + kContrast + kNoiseDeviations * deviation, (background + 255) / 2);
+}
+
+void BlobDetector::Moments::add(const PixelRun& run, const std::uint8_t* row, int threshold) {
+  std::int64_t run_w = 0;
+  std::int64_t run_x = 0;
+  std::int64_t run_xx = 0;
+  for (std::int64_t column = run.begin; column < run.end; ++column) {
+    const std::int64_t weight = row[column] - threshold;
+    run_w += weight;
+    run_x += weight * column;
+    run_xx += weight * column * column;
+  }
+  area += run.end - run.begin;
+  w += run_w;
+  x += run_x;
+  y += run_w * run.y;
+  xx += run_xx;
+  xy += run_x * run.y;
+  yy += run_w * run.y * run.y;
+}
+
+Centroid BlobDetector::Moments::centroid() const {
+  constexpr double kPixelVariance = 1.0 / 12;
+  const double per_weight = 1.0 / w;
+  const Vec2 centre(x * per_weight, y * per_weight);
+  const double across = xx * per_weight - square(centre.x());
+  const double down = yy * per_weight - square(centre.y());
+  const double mixed = xy * per_weight - centre.x() * centre.y();
+  const double variance = (across + down) / 2 + kPixelVariance;
+  const double excess = std::sqrt(square((across - down) / 2) + square(mixed));
+  return {centre, static_cast<double>(area), std::sqrt((variance + excess) / (variance - excess))};
+}
+
+BlobDetector::BlobDetector(const BlobOptions& options)
+    : options_(options), runs_(kMostRuns), earlier_(kMostRuns), blob_of_run_(kMostRuns) {
+  blobs_.reserve(options.max_blobs);
+  centroids_.reserve(options.max_blobs + 1);
+}
+
+std::uint32_t BlobDetector::first_run_of(std::uint32_t run) {
+  while (earlier_[run] != run) run = earlier_[run] = earlier_[earlier_[run]];
+  return run;
+}
+
+void BlobDetector::join_touching_runs(std::uint32_t count) {
+  // The first run that is not wholly before the place above the current one.
+  std::uint32_t above = 0;
+  for (std::uint32_t current = 0; current < count; ++current) {
+    const PixelRun& run = runs_[current];
+    earlier_[current] = current;
+    while (runs_[above].y < run.y - 1 || (runs_[above].y < run.y && runs_[above].end < run.begin)) {
+      ++above;
+    }
+    for (auto other = above; runs_[other].y < run.y && runs_[other].begin <= run.end; ++other) {
+      const std::uint32_t a = first_run_of(other);
+      const std::uint32_t b = first_run_of(current);
+      earlier_[std::max(a, b)] = std::min(a, b);
+    }
+  }
+}
+
+const std::vector<Centroid>& BlobDetector::detect(const ImageView& image, std::uint8_t threshold) {
+  const std::optional<std::size_t> found = find_runs(image, threshold, runs_);
+  const auto count = static_cast<std::uint32_t>(found.value_or(0));
+  join_touching_runs(count);
+  blobs_.clear();
+  for (std::uint32_t run = 0; run < count; ++run) {
+    if (earlier_[run] == run) {
+      blob_of_run_[run] = blobs_.size();
+      blobs_.emplace_back();
+    } else {
+      blob_of_run_[run] = blob_of_run_[earlier_[run]];
+    }
+    blobs_[blob_of_run_[run]].add(runs_[run], image.row(runs_[run].y), threshold);
+  }
+  centroids_.clear();
+  for (const Moments& blob : blobs_) {
+    if (blob.area < options_.min_area_px || blob.area > options_.max_area_px) continue;
+    centroids_.push_back(blob.centroid());
+    if (centroids_.size() > options_.max_blobs) break;
+  }
+  overexposed_ = !found || centroids_.size() > options_.max_blobs;
+  if (overexposed_) centroids_.clear();
+  return centroids_;
+}
+
+}  // namespace sinew

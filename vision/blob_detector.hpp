@@ -1,0 +1,61 @@
+#pragma once
+
+#include <vector>
+
+#include "core/camera/centroids.hpp"
+#include "vision/image.hpp"
+#include "vision/runs.hpp"
+
+namespace sinew {
+
+struct BlobOptions {
+  // Smaller blobs are hot pixels, and larger ones are lamps and windows.
+  int min_area_px = 2;
+  int max_area_px = 20000;
+  // An image with more blobs is overexposed.
+  std::size_t max_blobs = 1024;
+};
+
+// A grey level safely above the image's background and its noise, from a sparse sample.
+std::uint8_t threshold_for(const ImageView& image);
+
+// Finds the spots of pixels above a threshold that touch at a side or a corner. Each pixel weighs
+// as much as it exceeds the threshold, so that a spot's rim fades in. Once warm, it allocates
+// nothing.
+class BlobDetector {
+ public:
+  explicit BlobDetector(const BlobOptions& options = {});
+
+  // In the reading order of their first pixels; none for an overexposed image. The result is valid
+  // until the next call.
+  const std::vector<Centroid>& detect(const ImageView& image, std::uint8_t threshold);
+  const std::vector<Centroid>& detect(const ImageView& image) {
+    return detect(image, threshold_for(image));
+  }
+
+  // Of the last image.
+  bool overexposed() const { return overexposed_; }
+
+ private:
+  // Sums of the weights, and of the weights times pixel coordinates.
+  struct Moments {
+    std::int64_t area = 0, w = 0, x = 0, y = 0, xx = 0, xy = 0, yy = 0;
+
+    void add(const PixelRun& run, const std::uint8_t* row, int threshold);
+    Centroid centroid() const;
+  };
+
+  void join_touching_runs(std::uint32_t count);
+  std::uint32_t first_run_of(std::uint32_t run);
+
+  BlobOptions options_;
+  std::vector<PixelRun> runs_;
+  // For each run, an earlier run of the same blob, or itself.
+  std::vector<std::uint32_t> earlier_;
+  std::vector<std::uint32_t> blob_of_run_;
+  std::vector<Moments> blobs_;
+  std::vector<Centroid> centroids_;
+  bool overexposed_ = false;
+};
+
+}  // namespace sinew

@@ -1,0 +1,53 @@
+#include "vision/frame_source.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <stdexcept>
+
+#include "formats/file.hpp"
+
+namespace sinew {
+namespace {
+
+std::unique_ptr<FrameSource> open_source(const Camera& camera) {
+  if (camera.source.empty()) throw std::runtime_error("the rig gives it no source");
+  auto source = open_video(camera);
+  const VideoFormat format = source->format();
+  if (format.width != camera.lens.width || format.height != camera.lens.height) {
+    throw FileError(
+        camera.source,
+        fmt::format("its images are {}x{}, but the rig is calibrated for {}x{}", format.width,
+                    format.height, camera.lens.width, camera.lens.height));
+  }
+  return source;
+}
+
+void check_alike(const Camera& camera, const VideoFormat& format, const VideoFormat& first) {
+  if (format.live != first.live) {
+    throw FileError(camera.source, "live cameras and recordings cannot be mixed in one rig");
+  }
+  if (std::abs(format.rate / first.rate - 1) > 0.002) {
+    throw FileError(camera.source,
+                    fmt::format("it runs at {:g} Hz, but the first camera at {:g} Hz", format.rate,
+                                first.rate));
+  }
+}
+
+}  // namespace
+
+FrameSources open_sources(const Rig& rig) {
+  if (rig.cameras.size() < 2) throw std::runtime_error("a rig needs at least two cameras");
+  FrameSources sources;
+  for (const Camera& camera : rig.cameras) {
+    try {
+      sources.push_back(open_source(camera));
+      check_alike(camera, sources.back()->format(), sources.front()->format());
+    } catch (const std::runtime_error& error) {
+      throw std::runtime_error(fmt::format("camera {}: {}", camera.name, error.what()));
+    }
+  }
+  return sources;
+}
+
+}  // namespace sinew
