@@ -2,15 +2,58 @@
 
 #include <algorithm>
 
-#include "core/fit/shape_prior.hpp"
 #include "core/math/statistics.hpp"
+#include "core/solve/marker_ik.hpp"
 
 namespace sinew {
+namespace {
 
-double Carrier::cost() const {
-  const double off_skin = std::abs(height - kMarkerLift);
-  return scatter + 0.05 * off_skin + 0.3 * std::max(0.0, off_skin - 0.04);
+constexpr double kLooseFrame = 0.08;
+// Skin near a joint moves with either bone, up to this far past it.
+constexpr double kSharedSkin = 0.025;
+constexpr std::size_t kTrialFrames = 20;
+// A move is tried if its place is no odder than this, and kept if it gains this much in all.
+constexpr double kOddestTrial = 0.012;
+constexpr double kLeastGain = 0.001;
+// A bone's first marker brings freedoms that fit anything, and pays for them.
+constexpr double kFirstMarkerCost = 0.003;
+
+// An actor with its poses, in the few frames that moves are tried on.
+struct Trial {
+  Actor actor;
+  std::vector<Pose> poses;
+  double cost = 0;
+
+  void settle(const MarkerTake& frames) {
+    free_marked_toes(actor);
+    for (int round = 0; round < 2; ++round) {
+      MarkerIk ik(actor);
+      for (std::size_t f = 0; f < poses.size(); ++f) {
+        ik.refine(frames.frame(f), poses[f],
+                  {.max_steps = 4, .knee_m = 0.01, .outlier_m = 0.1, .collide = false});
+      }
+      const PosedBody body(actor.skeleton, poses);
+      std::vector<bool> marked(actor.skeleton.size());
+      cost = 0;
+      for (std::size_t m = 0; m < actor.markers.size(); ++m) {
+        const Carrier carrier = body.carrier(frames, m, actor.markers[m].bone);
+        if (carrier.height < 1) actor.markers[m].offset = carrier.offset;
+        cost += carrier.cost() + (marked[carrier.bone] ? 0 : kFirstMarkerCost);
+        marked[carrier.bone] = true;
+      }
+    }
+  }
+};
+
+bool adjacent(const Skeleton& figure, JointIndex a, JointIndex b) {
+  const auto parent = [&](JointIndex j) {
+    const JointIndex above = figure[j].parent;
+    return above != kNoJoint && figure[above].name == "Neck" ? figure[above].parent : above;
+  };
+  return parent(a) == b || parent(b) == a;
 }
+
+}  // namespace
 
 PosedBody::PosedBody(const Skeleton& figure, std::span<const Pose> poses)
     : figure_(figure), flesh_(flesh_of(figure)) {
@@ -21,8 +64,26 @@ PosedBody::PosedBody(const Skeleton& figure, std::span<const Pose> poses)
   }
 }
 
+double PosedBody::oddness(const Carrier& carrier) const {
+  const std::string& name = figure_[carrier.bone].name;
+  // The neck is free enough to follow any marker near it, and would take the head along.
+  if (name == "Neck") return 1;
+  const double off_skin = std::abs(carrier.height - kMarkerLift);
+  double odd =
+      0.05 * off_skin + 0.3 * std::max(0.0, off_skin - 0.04) + (name == "Spine" ? 0.002 : 0);
+  if (twin_name(name) == name || name.ends_with("Foot")) return odd;
+  const Vec3 bone = figure_.bone(carrier.bone);
+  const double along = carrier.offset.dot(bone.normalized());
+  // Only a marker well forward of the ball tells the toes from the foot.
+  const double start = name.ends_with("ToeBase") ? 0.02 : -kSharedSkin;
+  odd += 0.3 * std::max(0.0, start - along);
+  if (!figure_[carrier.bone].tip) odd += 0.3 * std::max(0.0, along - bone.norm() - kSharedSkin);
+  return odd;
+}
+
 Carrier PosedBody::carrier(const MarkerTake& samples, std::size_t marker, JointIndex bone) const {
   std::vector<Vec3> places;
+  places.reserve(world_.size());
   for (std::size_t f = 0; f < world_.size(); ++f) {
     if (const Sample& sample = samples.at(f, marker))
       places.push_back(world_[f][bone].to_local(*sample));
@@ -34,24 +95,55 @@ Carrier PosedBody::carrier(const MarkerTake& samples, std::size_t marker, JointI
     std::ranges::transform(places, values.begin(), [&](const Vec3& place) { return place[axis]; });
     result.offset[axis] = median(values);
   }
-  std::ranges::transform(places, values.begin(),
-                         [&](const Vec3& place) { return (place - result.offset).norm(); });
+  std::ranges::transform(places, values.begin(), [&](const Vec3& place) {
+    return std::min((place - result.offset).norm(), kLooseFrame);
+  });
   result.scatter = mean(values);
   for (const Flesh& part : flesh_) {
     if (part.bone == bone)
       result.height = std::min(result.height, part.capsule.distance(result.offset));
   }
+  result.oddness = oddness(result);
   return result;
 }
 
-Carrier PosedBody::best_carrier(const MarkerTake& samples, std::size_t marker, bool toes) const {
+Carrier PosedBody::best_carrier(const MarkerTake& samples, std::size_t marker) const {
   Carrier best = carrier(samples, marker, 0);
   for (JointIndex bone = 1; bone < figure_.size(); ++bone) {
-    if (!toes && figure_[bone].name.ends_with("ToeBase")) continue;
+    if (figure_[bone].kind == JointKind::kFixed) continue;
     if (const Carrier other = carrier(samples, marker, bone); other.cost() < best.cost())
       best = other;
   }
   return best;
+}
+
+void try_other_bones(ActorFit& fit, const MarkerTake& samples) {
+  if (std::ranges::all_of(fit.places, &MarkerPlace::has_value)) return;
+  const Skeleton& figure = fit.actor.skeleton;
+  const std::vector<std::size_t> indices = spaced_indices(samples.frame_count, kTrialFrames);
+  const MarkerTake frames = select_frames(samples, indices);
+  Trial best{.actor = fit.actor};
+  for (const std::size_t f : indices) best.poses.push_back(fit.poses[f]);
+  best.settle(frames);
+  for (std::size_t m = 0; m < fit.places.size(); ++m) {
+    if (fit.places[m]) continue;
+    const PosedBody body(figure, best.poses);
+    for (JointIndex bone = 0; bone < figure.size(); ++bone) {
+      if (!adjacent(figure, bone, best.actor.markers[m].bone)) continue;
+      const Carrier carrier = body.carrier(frames, m, bone);
+      if (carrier.oddness > kOddestTrial || carrier.height > 1) continue;
+      Trial trial = best;
+      trial.actor.markers[m].bone = bone;
+      trial.actor.markers[m].offset = carrier.offset;
+      trial.settle(frames);
+      if (trial.cost < best.cost - kLeastGain) best = std::move(trial);
+    }
+  }
+  for (std::size_t m = 0; m < fit.places.size(); ++m) {
+    if (best.actor.markers[m].bone != fit.actor.markers[m].bone)
+      fit.actor.markers[m] = best.actor.markers[m];
+  }
+  free_marked_toes(fit.actor);
 }
 
 }  // namespace sinew

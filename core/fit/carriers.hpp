@@ -5,20 +5,24 @@
 
 #include "core/body/figure.hpp"
 #include "core/body/markers.hpp"
+#include "core/fit/actor_fit.hpp"
 
 namespace sinew {
 
 // How well one bone would carry a marker through some frames.
 struct Carrier {
   JointIndex bone = 0;
-  // The marker's median place in the bone's frame, and its mean distance from there.
+  // The marker's median place in the bone's frame, and its mean distance from there. A frame in
+  // which it is far off, perhaps under a wrong name, counts only as a loose one.
   Vec3 offset = Vec3::Zero();
   double scatter = 0;
   // From the skin; negative below it.
   double height = 0;
+  // How unlikely a place this is for a marker of this bone, on the scale of the scatter. Where a
+  // take moves too little to tell bones apart, this decides.
+  double oddness = 0;
 
-  // In metres. Where a take moves too little to tell bones apart, nearness decides.
-  double cost() const;
+  double cost() const { return scatter + oddness; }
 };
 
 // A body in some frames, to try markers on.
@@ -28,13 +32,18 @@ class PosedBody {
 
   // `samples` has one frame per pose.
   Carrier carrier(const MarkerTake& samples, std::size_t marker, JointIndex bone) const;
-  // The toes are considered only on request.
-  Carrier best_carrier(const MarkerTake& samples, std::size_t marker, bool toes = false) const;
+  Carrier best_carrier(const MarkerTake& samples, std::size_t marker) const;
 
  private:
+  double oddness(const Carrier& carrier) const;
+
   Skeleton figure_;
   std::vector<Flesh> flesh_;
   std::vector<std::vector<Placement>> world_;
 };
+
+// Tries each marker that has no known place on the bones next to its own, and keeps the moves that
+// help. Poses follow a marker wherever it is put, so only solving again shows the better bone.
+void try_other_bones(ActorFit& fit, const MarkerTake& samples);
 
 }  // namespace sinew

@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "core/fit/carriers.hpp"
+#include "core/fit/discovery.hpp"
 #include "core/fit/standing.hpp"
 #include "core/math/statistics.hpp"
 
@@ -11,16 +12,14 @@ namespace sinew {
 namespace {
 
 constexpr std::size_t kSampleFrames = 90;
+constexpr int kRounds = 3;
 // A marker is not on the body if it stands this far off the skin, or wanders this far on its bone.
 constexpr double kHighestMarker = 0.15;
 constexpr double kLoosestMarker = 0.04;
-
-// A fit of some of a take's columns.
-struct PartialFit {
-  ActorFit fit;
-  std::vector<std::size_t> columns;
-  std::string marker_set;
-};
+// Mean residuals: below the first, no better fit is looked for; above the second, it is no body.
+constexpr double kGoodFit = 0.007;
+constexpr double kWorstFit = 0.025;
+constexpr double kMisplaced = 0.09;
 
 // The first part of a body that has too few markers to be placed, if any.
 std::optional<std::string> bare_part(const std::vector<WornMarker>& markers) {
@@ -40,13 +39,14 @@ std::optional<std::string> bare_part(const std::vector<WornMarker>& markers) {
   return std::nullopt;
 }
 
+// The start that the set with most of these names gives, and that set's name.
 std::optional<PartialFit> start_from_names(const MarkerTake& samples,
-                                           std::span<const MarkerSet> sets) {
+                                           std::span<const MarkerSet> sets, std::string& set_name) {
   PartialFit best;
   std::vector<WornMarker> expected;
   for (const MarkerSet& set : sets) {
     const auto columns = match_markers(set.markers, samples.names);
-    PartialFit found{.marker_set = set.name};
+    PartialFit found;
     std::vector<WornMarker> markers;
     for (std::size_t m = 0; m < columns.size(); ++m) {
       if (!columns[m]) continue;
@@ -56,12 +56,10 @@ std::optional<PartialFit> start_from_names(const MarkerTake& samples,
     if (markers.size() <= expected.size() || bare_part(markers)) continue;
     best = found;
     expected = markers;
+    set_name = set.name;
   }
   if (expected.empty()) return std::nullopt;
-  const MarkerTake named = select_markers(samples, best.columns);
-  best.fit = guess_actor(expected, named);
-  find_poses(best.fit, named);
-  refine_actor(best.fit, named, 4);
+  best.fit = guess_actor(expected, select_markers(samples, best.columns));
   return best;
 }
 
@@ -83,7 +81,7 @@ void attach_all(PartialFit& partial, const MarkerTake& samples, std::vector<Left
       Carrier present = body.carrier(samples, column, fit.actor.markers[m].bone);
       present.offset = fit.actor.markers[m].offset;
       const bool stays = fit.places[m] ? present.scatter < 1.3 * carrier.scatter + 0.002
-                                       : present.cost() < carrier.cost() + 0.0002;
+                                       : present.cost() < carrier.cost() + 0.001;
       if (stays) {
         carrier = present;
         place = fit.places[m];
@@ -102,6 +100,69 @@ void attach_all(PartialFit& partial, const MarkerTake& samples, std::vector<Left
   fit.places = places;
   partial.columns = columns;
   free_marked_toes(fit.actor);
+}
+
+// A start taken to the end: every marker on its bone and the shape fitted.
+struct Attempt {
+  PartialFit partial;
+  FittedActor result;
+  // Why this is no human body; empty if it is one.
+  std::string fault;
+  // The mean residual, with a marker that was left out counting as a loose one.
+  double cost = 0;
+};
+
+Attempt carry_through(PartialFit start, const MarkerTake& samples) {
+  Attempt attempt{.partial = std::move(start)};
+  PartialFit& partial = attempt.partial;
+  ActorFit& fit = partial.fit;
+  find_poses(fit, select_markers(samples, partial.columns));
+  refine_actor(fit, select_markers(samples, partial.columns), 4);
+  find_poses(fit, select_markers(samples, partial.columns));
+  for (int round = 0; round < kRounds; ++round) {
+    const bool last = round + 1 == kRounds;
+    attach_all(partial, samples, attempt.result.left_out);
+    if (!last) try_other_bones(fit, select_markers(samples, partial.columns));
+    if (const auto part = bare_part(fit.actor.markers)) {
+      attempt.fault = "too few markers move with the " + *part;
+      return attempt;
+    }
+    refine_actor(fit, select_markers(samples, partial.columns), last ? 6 : 3);
+  }
+  const double used =
+      static_cast<double>(partial.columns.size()) / static_cast<double>(samples.names.size());
+  attempt.cost = used * fit.mean_residual_m + (1 - used) * kLoosestMarker;
+  if (fit.mean_residual_m > kWorstFit) attempt.fault = "no human figure fits the markers' motion";
+  attempt.result.actor = fit.actor;
+  attempt.result.mean_residual_m = fit.mean_residual_m;
+  return attempt;
+}
+
+// Names that are right put each marker near its place.
+bool follows_names(const Attempt& attempt) {
+  const ActorFit& fit = attempt.partial.fit;
+  const double size = body_scale(fit.actor.skeleton);
+  std::vector<double> misses;
+  for (std::size_t m = 0; m < fit.places.size(); ++m) {
+    if (const MarkerPlace& place = fit.places[m])
+      misses.push_back((fit.actor.markers[m].offset - size * *place).norm());
+  }
+  return attempt.fault.empty() && attempt.cost < kGoodFit && quantile(misses, 0.85) < kMisplaced;
+}
+
+Attempt best_attempt(const MarkerTake& samples, std::span<const MarkerSet> known_sets) {
+  Attempt named{.fault = "no human figure fits the markers"};
+  std::string set_name;
+  if (auto start = start_from_names(samples, known_sets, set_name)) {
+    named = carry_through(std::move(*start), samples);
+    named.result.marker_set = set_name;
+    if (follows_names(named)) return named;
+  }
+  auto start = discover_body(samples);
+  if (!start) return named;
+  Attempt found = carry_through(std::move(*start), samples);
+  const bool better = found.fault.empty() && found.cost < 0.85 * named.cost;
+  return named.fault.empty() && !better ? named : found;
 }
 
 }  // namespace
@@ -132,22 +193,11 @@ std::vector<std::optional<std::size_t>> match_markers(const std::vector<WornMark
 FittedActor fit_actor(const MarkerTake& take, std::span<const MarkerSet> known_sets,
                       std::optional<UpAxis> up) {
   const MarkerTake samples = select_frames(take, sample_frames(take, kSampleFrames));
-  std::optional<PartialFit> partial = start_from_names(samples, known_sets);
-  if (!partial) throw std::runtime_error("its marker names are not those of a known full-body set");
-
-  FittedActor result{.marker_set = partial->marker_set};
-  ActorFit& fit = partial->fit;
-  find_poses(fit, select_markers(samples, partial->columns));
-  for (const int steps : {4, 8}) {
-    attach_all(*partial, samples, result.left_out);
-    if (const auto part = bare_part(fit.actor.markers)) {
-      throw std::runtime_error("too few markers move with the " + *part + " to solve a whole body");
-    }
-    refine_actor(fit, select_markers(samples, partial->columns), steps);
-  }
-  result.actor = fit.actor;
-  result.mean_residual_m = fit.mean_residual_m;
-  result.up = up.value_or(find_up_axis(fit, select_markers(samples, partial->columns)));
+  const Attempt attempt = best_attempt(samples, known_sets);
+  if (!attempt.fault.empty()) throw std::runtime_error(attempt.fault + "; a whole body is needed");
+  const PartialFit& partial = attempt.partial;
+  FittedActor result = attempt.result;
+  result.up = up.value_or(find_up_axis(partial.fit, select_markers(samples, partial.columns)));
 
   // Ten seconds here and there are enough to see the feet stand, however long the take is.
   std::vector<std::size_t> frames;
@@ -157,7 +207,7 @@ FittedActor fit_actor(const MarkerTake& take, std::span<const MarkerSet> known_s
          ++f)
       frames.push_back(f);
   }
-  MarkerTake upright = select_markers(select_frames(take, frames), partial->columns);
+  MarkerTake upright = select_markers(select_frames(take, frames), partial.columns);
   transform(upright, world_from_file(result.up).toRotationMatrix());
   level_feet(result.actor, upright);
   return result;

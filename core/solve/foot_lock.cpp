@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/curves/smoothing_spline.hpp"
 #include "core/math/rotation.hpp"
 #include "core/solve/contacts.hpp"
 
@@ -10,6 +11,7 @@ namespace sinew {
 namespace {
 
 constexpr double kReleaseSeconds = 0.05;
+constexpr double kCorrectionCutoffHz = 10;
 // A held foot that the pose has left this far behind is dragged along: it really is moving.
 constexpr double kLeash = 0.03;
 constexpr double kTurnLeash = radians(15);
@@ -42,8 +44,8 @@ void anchor(std::span<const Rigid3> posed, FrameRange rest, std::size_t step_fra
     const auto places = posed.subspan(range.begin, range.size());
     const Rigid3 mean = mean_of(places);
     const bool strays = std::ranges::any_of(places, [&](const Rigid3& place) {
-      return (place.translation - mean.translation).norm() > kLeash / 2 ||
-             small_turn(place.rotation * mean.rotation.conjugate()).norm() > kTurnLeash / 2;
+      return (place.translation - mean.translation).norm() > kLeash * 0.7 ||
+             small_turn(place.rotation * mean.rotation.conjugate()).norm() > kTurnLeash * 0.7;
     });
     if (!strays || range.size() < 4 * step_frames) {
       std::fill_n(shown.begin() + range.begin, range.size(), mean);
@@ -60,6 +62,33 @@ void anchor(std::span<const Rigid3> posed, FrameRange rest, std::size_t step_fra
     std::fill_n(holds.begin() + fastest, step_frames, FootHold::kNone);
     open.push_back({range.begin, fastest});
     open.push_back({fastest + step_frames, range.end});
+  }
+}
+
+// Rounds the corners that the corrections have where holds begin and end, outside the holds.
+void round_corners(std::span<const Rigid3> posed, std::span<const FootHold> holds, double rate,
+                   std::vector<Rigid3>& shown) {
+  std::vector<double> weights(posed.size());
+  std::vector<SmoothingSpline::Value> shifts(posed.size());
+  std::vector<SmoothingSpline::Value> turns(posed.size());
+  for (std::size_t f = 0; f < posed.size(); ++f) {
+    weights[f] = holds[f] == FootHold::kWhole ? 1e5 : 1;
+    shifts[f] << shown[f].translation - posed[f].translation, 0;
+    turns[f] << small_turn(shown[f].rotation * posed[f].rotation.conjugate()), 0;
+  }
+  SmoothingSpline spline;
+  spline.prepare(weights,
+                 SmoothingSpline::stiffness_for_cutoff(std::min(0.2, kCorrectionCutoffHz / rate)));
+  spline.fit(shifts);
+  for (std::size_t f = 0; f < posed.size(); ++f) {
+    if (holds[f] != FootHold::kWhole)
+      shown[f].translation = posed[f].translation + spline.at(static_cast<double>(f)).head<3>();
+  }
+  spline.fit(turns);
+  for (std::size_t f = 0; f < posed.size(); ++f) {
+    if (holds[f] != FootHold::kWhole)
+      shown[f].rotation =
+          small_rotation(spline.at(static_cast<double>(f)).head<3>()) * posed[f].rotation;
   }
 }
 
@@ -134,6 +163,7 @@ std::vector<Rigid3> plan_foot(const Motion& motion, std::size_t side) {
           shown[f].rotation;
     }
   }
+  round_corners(posed, holds, motion.rate, shown);
   return shown;
 }
 

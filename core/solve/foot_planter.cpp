@@ -10,6 +10,9 @@ namespace {
 // What it costs to disturb each part, counted in markers (and their distances from the joint).
 constexpr double kRootWeight = 25;
 constexpr std::array kTurnWeights{10.0, 0.04, 0.015, 1e-4, 0.04, 0.015, 1e-4};
+// A knee within this angle of straight must swing far to change the leg's length, so it is stiffer.
+constexpr double kStraightKnee = radians(35);
+constexpr double kStraightKneeWeight = 0.15;
 constexpr double kFootWeight = 3e3;
 constexpr std::array<JointIndex, 2> kAnkles{3, 6};
 constexpr int kMostPlantSteps = 6;
@@ -70,6 +73,10 @@ void FootPlanter::place(Pose& pose, const std::array<Rigid3, 2>& world_from_feet
                  kTurnWeights[i]);
     }
     for (std::size_t side = 0; side < 2; ++side) {
+      const JointIndex knee = kAnkles[side] - 1;
+      const Quat& posed = pose.rotations[joints_[knee]];
+      tree_.turn(knee, small_turn(posed * legs_pose_.rotations[knee].conjugate()),
+                 kStraightKneeWeight * ease(1 - small_turn(posed).norm() / kStraightKnee));
       const Placement& foot = tree_.world()[kAnkles[side]];
       const Rigid3& goal = world_from_feet[side];
       tree_.pull(kAnkles[side], foot.position, goal.translation - foot.position, kFootWeight);

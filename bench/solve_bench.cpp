@@ -1,0 +1,104 @@
+// Usage: solve_bench TAKE [PEER_COMMAND] [Google Benchmark's flags]
+// Times fitting an actor and solving a take. PEER_COMMAND is run on the same take in the same run,
+// and must print JSON with "us_per_frame"; each solve is then given as a share of that time.
+
+#include <benchmark/benchmark.h>
+
+#include <array>
+#include <cstdio>
+#include <iostream>
+#include <limits>
+#include <string>
+
+#include "core/retarget/retargeter.hpp"
+#include "core/solve/pose_solver.hpp"
+#include "pipeline/cpu_clock.hpp"
+#include "pipeline/solve_take.hpp"
+#include "pipeline/take.hpp"
+#include "sim/characters.hpp"
+
+namespace sinew {
+namespace {
+
+double peer_us_per_frame(const std::string& command, const std::string& take) {
+  // The take goes by the environment, so that its name is never parsed by the shell.
+  setenv("SINEW_TAKE", take.c_str(), 1);
+  std::FILE* pipe = popen((command + " \"$SINEW_TAKE\"").c_str(),
+                          "r");  // NOLINT(cert-env33-c): the caller's own command
+  std::string output;
+  std::array<char, 4096> buffer{};
+  while (pipe != nullptr && std::fgets(buffer.data(), buffer.size(), pipe) != nullptr)
+    output += buffer.data();
+  const std::string key = "\"us_per_frame\":";
+  if (pipe == nullptr || pclose(pipe) != 0 || output.find(key) == std::string::npos) {
+    throw std::runtime_error("the peer printed no us_per_frame");
+  }
+  return std::stod(output.substr(output.find(key) + key.size()));
+}
+
+// Registers a benchmark whose `run` returns the CPU seconds of one pass over the take. It reports
+// the best pass, as the peer does.
+template <class Run>
+void per_frame(const char* name, std::size_t frames, double peer_us, Run run) {
+  benchmark::RegisterBenchmark(name, [=](benchmark::State& state) {
+    double best = std::numeric_limits<double>::infinity();
+    for ([[maybe_unused]] auto pass : state) best = std::min(best, run());
+    const double us = 1e6 * best / static_cast<double>(frames);
+    state.counters["us_per_frame"] = us;
+    if (peer_us > 0) state.counters["share_of_peer"] = us / peer_us;
+  })->Unit(benchmark::kMillisecond);
+}
+
+void run_benchmarks(const std::string& path, const std::string& peer) {
+  const Performance performance = load_take(path).performances.at(0);
+  const Actor& actor = performance.actor;
+  const MarkerTake& markers = performance.markers;
+  const double peer_us = peer.empty() ? 0 : peer_us_per_frame(peer, path);
+  if (peer_us > 0) benchmark::AddCustomContext("peer_us_per_frame", std::to_string(peer_us));
+
+  per_frame("solve/limits", markers.frame_count, peer_us, [&] {
+    PoseSolver solver(actor, markers.rate);
+    MarkerFrame frame;
+    const double started = cpu_seconds();
+    for (std::size_t f = 0; f < markers.frame_count; ++f, ++frame.stamp.index) {
+      frame.markers.assign(markers.frame(f).begin(), markers.frame(f).end());
+      benchmark::DoNotOptimize(solver.solve(frame).pose.root_position);
+    }
+    return cpu_seconds() - started;
+  });
+  per_frame("solve/limits_and_contacts", markers.frame_count, peer_us,
+            [&] { return solve_take(actor, markers).solve_seconds; });
+  per_frame("solve/live_with_smoothing", markers.frame_count, peer_us,
+            [&] { return solve_take(actor, markers, {.live = true}).solve_seconds; });
+  const Motion motion = solve_take(actor, markers).motion;
+  const Character character = built_in_character();
+  per_frame("retarget", markers.frame_count, 0, [&] {
+    Retargeter retargeter(actor.skeleton, character.skeleton, markers.rate);
+    const double started = cpu_seconds();
+    for (const PoseFrame& frame : motion.frames)
+      benchmark::DoNotOptimize(retargeter.retarget(frame).pose.root_position);
+    return cpu_seconds() - started;
+  });
+  benchmark::RegisterBenchmark("read_and_fit_actor", [&](benchmark::State& state) {
+    for ([[maybe_unused]] auto pass : state) benchmark::DoNotOptimize(load_take(path));
+  })->Unit(benchmark::kMillisecond);
+  benchmark::RunSpecifiedBenchmarks();
+}
+
+}  // namespace
+}  // namespace sinew
+
+int main(int argc, char** argv) {
+  benchmark::Initialize(&argc, argv);
+  if (argc < 2 || argc > 3) {
+    std::cerr << "usage: solve_bench TAKE [PEER_COMMAND]\n";
+    return 2;
+  }
+  try {
+    sinew::run_benchmarks(argv[1], argc > 2 ? argv[2] : "");
+  } catch (const std::exception& error) {
+    std::cerr << "solve_bench: " << error.what() << '\n';
+    return 1;
+  }
+  return 0;
+}

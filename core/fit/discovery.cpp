@@ -1,0 +1,239 @@
+#include "core/fit/discovery.hpp"
+
+#include <Eigen/Eigenvalues>
+#include <algorithm>
+
+#include "core/fit/carriers.hpp"
+#include "core/fit/cloud_fit.hpp"
+#include "core/fit/pair_distances.hpp"
+#include "core/math/rotation.hpp"
+
+namespace sinew {
+namespace {
+
+constexpr std::size_t kKeyFrames = 6;
+constexpr int kHeadings = 6;
+constexpr std::size_t kPolished = 30;
+constexpr std::size_t kVerified = 6;
+constexpr std::size_t kVerifyFrames = 12;
+constexpr double kCoarseTolerance = 0.05;
+constexpr double kFineTolerance = 0.02;
+// On human_figure(), the heights of the lowest marker, and of the highest with and without a head.
+constexpr double kLowestMarker = 0.04;
+constexpr std::array kHighestMarkers{1.70, 1.50};
+
+// One way to lay the figure into one frame.
+struct Layout {
+  std::size_t frame = 0;
+  double size = 1;
+  Pose pose;
+  double cost = 0;
+  // Per column; kNoJoint for one that the frame does not show.
+  std::vector<JointIndex> bones;
+};
+
+// The direction in which the points spread most, and their variance along it and across.
+std::pair<Vec3, Vec3> spread_of(const std::vector<Vec3>& points) {
+  Vec3 centre = Vec3::Zero();
+  for (const Vec3& point : points) centre += point / static_cast<double>(points.size());
+  Mat3 scatter = Mat3::Zero();
+  for (const Vec3& point : points)
+    scatter += (point - centre) * (point - centre).transpose() / static_cast<double>(points.size());
+  const Eigen::SelfAdjointEigenSolver<Mat3> axes(scatter);
+  return {axes.eigenvectors().col(2), axes.eigenvalues()};
+}
+
+// Frames that show most markers and a body stretched out, where its long axis is easy to see.
+std::vector<std::size_t> key_frames(const MarkerTake& samples) {
+  std::vector<std::pair<double, std::size_t>> ranked;
+  for (std::size_t f = 0; f < samples.frame_count; ++f) {
+    const std::vector<Vec3> points = seen_points(samples.frame(f));
+    const Vec3 variances = spread_of(points).second;
+    const double seen =
+        static_cast<double>(points.size()) / static_cast<double>(samples.names.size());
+    ranked.emplace_back(-std::sqrt(variances[2]) * seen, f);
+  }
+  std::ranges::sort(ranked);
+  std::vector<std::size_t> frames = spaced_indices((2 * ranked.size() + 2) / 3, kKeyFrames);
+  for (std::size_t& frame : frames) frame = ranked[frame].second;
+  return frames;
+}
+
+// The middle of the points that lie between two heights along `up`, brought to height 0.
+Vec3 middle_of_slab(const std::vector<Vec3>& points, const Vec3& up, double low, double high) {
+  Vec3 sum = Vec3::Zero();
+  double weights = 0;
+  for (const Vec3& point : points) {
+    const double weight = point.dot(up) > low && point.dot(up) < high ? 1 : 1e-3;
+    sum += weight * (point - up * point.dot(up));
+    weights += weight;
+  }
+  return sum / weights;
+}
+
+class Discovery {
+ public:
+  explicit Discovery(const MarkerTake& samples) : samples_(samples), distances_(samples) {}
+
+  std::vector<Layout> lay_out(std::size_t frame) const {
+    const std::vector<Vec3> points = seen_points(samples_.frame(frame));
+    std::vector<Layout> layouts;
+    const Vec3 axis = spread_of(points).first;
+    for (const Vec3& up : {axis, Vec3(-axis)}) {
+      const auto [bottom, top] =
+          std::ranges::minmax(points, {}, [&](const Vec3& point) { return point.dot(up); });
+      for (const double highest : kHighestMarkers) {
+        // With bent legs or raised arms the span is no measure, so a usual size is tried as well.
+        const double spanned =
+            std::clamp((top - bottom).dot(up) / (highest - kLowestMarker), 0.45, 1.25);
+        const double usual = spanned < 0.9 ? std::min(1.0, 1.2 * spanned) : 1;
+        for (const double size : {spanned, usual}) {
+          const double floor =
+              size < spanned ? bottom.dot(up) - size * kLowestMarker : top.dot(up) - size * highest;
+          lay_out_upright({.frame = frame, .size = size}, up, floor, layouts);
+          if (std::abs(spanned - usual) < 0.05) break;
+        }
+      }
+    }
+    return layouts;
+  }
+
+  // Tries other sizes, and lets the limbs choose again now that the trunk is better placed.
+  void polish(Layout& layout) const {
+    const auto attempt = [&](double factor, bool limbs) {
+      Layout trial = layout;
+      trial.size *= factor;
+      CloudFitter fitter(trial.size, seen_points(samples_.frame(trial.frame)));
+      if (limbs) fitter.find_limbs(trial.pose);
+      finish(fitter, trial, limbs ? 6 : 2);
+      if (trial.cost < layout.cost) layout = trial;
+    };
+    for (const double step : {0.06, 0.03}) {
+      attempt(1, true);
+      attempt(1 + step, false);
+      attempt(1 - step, false);
+    }
+  }
+
+  // The layout as an actor, improved on some more frames, and how badly it explains those.
+  std::pair<double, PartialFit> verify(const Layout& layout) const {
+    const MarkerTake some =
+        select_frames(samples_, spaced_indices(samples_.frame_count, kVerifyFrames));
+    PartialFit partial{.fit = {.actor = {"", scaled_figure(layout.size), {}}}};
+    ActorFit& fit = partial.fit;
+    const std::vector<Placement> world = forward_kinematics(fit.actor.skeleton, layout.pose);
+    for (std::size_t c = 0; c < layout.bones.size(); ++c) {
+      if (layout.bones[c] == kNoJoint) continue;
+      partial.columns.push_back(c);
+      fit.actor.markers.push_back(
+          {"", layout.bones[c], world[layout.bones[c]].to_local(*samples_.at(layout.frame, c))});
+    }
+    fit.places.resize(partial.columns.size());
+    const MarkerTake own = select_markers(some, partial.columns);
+    double cost = 0;
+    for (int round = 0; round < 2; ++round) {
+      find_poses(fit, own);
+      refine_actor(fit, own, 2);
+      const PosedBody body(fit.actor.skeleton, fit.poses);
+      cost = 0;
+      for (std::size_t m = 0; m < partial.columns.size(); ++m) {
+        const Carrier carrier = body.best_carrier(own, m);
+        fit.actor.markers[m] = {"", carrier.bone, carrier.offset};
+        cost += 40 *
+                (miss_cost(carrier.scatter, 0.005) +
+                 miss_cost(carrier.height - kMarkerLift, kFineTolerance) / 2) /
+                static_cast<double>(partial.columns.size());
+      }
+    }
+    for (const Pose& pose : fit.poses)
+      cost += awkwardness(pose) / static_cast<double>(fit.poses.size());
+    fit.poses.clear();
+    return {cost + layout.cost / 2, partial};
+  }
+
+ private:
+  void lay_out_upright(Layout start, const Vec3& up, double floor,
+                       std::vector<Layout>& layouts) const {
+    const std::vector<Vec3> points = seen_points(samples_.frame(start.frame));
+    CloudFitter fitter(start.size, points);
+    start.pose = rest_pose(fitter.figure());
+    const double hips = floor + start.pose.root_position.y();
+    const double neck = floor + fitter.figure().rest_position(fitter.figure().index_of("Neck")).y();
+    start.pose.root_position = middle_of_slab(points, up, hips - 0.1, hips + 0.15) + hips * up;
+    const Vec3 spine =
+        middle_of_slab(points, up, neck - 0.15, neck + 0.2) + neck * up - start.pose.root_position;
+    for (int heading = 0; heading < kHeadings; ++heading) {
+      Layout& layout = layouts.emplace_back(start);
+      layout.pose.rotations[0] = Quat::FromTwoVectors(Vec3::UnitY(), spine) *
+                                 about(Vec3::UnitY(), 2 * kPi * heading / kHeadings);
+      fitter.find_limbs(layout.pose);
+      fitter.settle(layout.pose, 6, kCoarseTolerance);
+      fitter.find_limbs(layout.pose);
+      finish(fitter, layout, 6);
+    }
+  }
+
+  void finish(CloudFitter& fitter, Layout& layout, int coarse_steps) const {
+    fitter.settle(layout.pose, coarse_steps, kCoarseTolerance);
+    layout.cost = fitter.settle(layout.pose, 6, kFineTolerance);
+    const std::vector<JointIndex> bones = fitter.bones();
+    layout.bones.assign(samples_.names.size(), kNoJoint);
+    for (std::size_t c = 0, next = 0; c < layout.bones.size(); ++c) {
+      if (samples_.at(layout.frame, c)) layout.bones[c] = bones[next++];
+    }
+    layout.cost += looseness(layout.bones);
+  }
+
+  // The cost of markers that share a bone but do not keep their distance through the take.
+  double looseness(const std::vector<JointIndex>& bones) const {
+    double cost = 0;
+    for (std::size_t a = 0; a < bones.size(); ++a) {
+      Spread with_others;
+      for (std::size_t b = 0; b < bones.size(); ++b) {
+        if (a != b && bones[a] == bones[b] && bones[a] != kNoJoint)
+          with_others.add(miss_cost(distances_(a, b).deviation(), 0.015));
+      }
+      cost += with_others.mean();
+    }
+    return 40 * cost / static_cast<double>(bones.size());
+  }
+
+  const MarkerTake& samples_;
+  PairDistances distances_;
+};
+
+void keep_best(std::vector<Layout>& layouts, std::size_t count) {
+  std::ranges::stable_sort(layouts, {}, &Layout::cost);
+  std::vector<Layout> kept;
+  for (const Layout& layout : layouts) {
+    const auto repeats = [&](const Layout& other) {
+      return other.frame == layout.frame && other.bones == layout.bones;
+    };
+    if (kept.size() < count && std::ranges::none_of(kept, repeats)) kept.push_back(layout);
+  }
+  layouts = kept;
+}
+
+}  // namespace
+
+std::optional<PartialFit> discover_body(const MarkerTake& samples) {
+  const Discovery discovery(samples);
+  std::vector<Layout> layouts;
+  for (const std::size_t frame : key_frames(samples)) {
+    std::ranges::move(discovery.lay_out(frame), std::back_inserter(layouts));
+  }
+  keep_best(layouts, kPolished);
+  for (Layout& layout : layouts) discovery.polish(layout);
+  keep_best(layouts, kVerified);
+  std::optional<PartialFit> best;
+  double lowest = std::numeric_limits<double>::infinity();
+  for (const Layout& layout : layouts) {
+    auto [cost, partial] = discovery.verify(layout);
+    if (cost >= lowest) continue;
+    lowest = cost;
+    best = std::move(partial);
+  }
+  return best;
+}
+
+}  // namespace sinew
