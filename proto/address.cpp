@@ -6,14 +6,10 @@
 #include <charconv>
 #include <stdexcept>
 
+#include "core/text/letters.hpp"
+
 namespace sinew {
 namespace {
-
-std::string in_lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& letter : lower) letter = std::tolower(static_cast<unsigned char>(letter));
-  return lower;
-}
 
 [[noreturn]] void refuse_address(std::string_view text, std::string_view cause) {
   throw std::invalid_argument("'" + std::string(text) + "' " + std::string(cause));
@@ -39,8 +35,7 @@ bool Address::is_loopback() const {
 Address parse_address(std::string_view text) {
   const bool bracketed = text.starts_with('[') && text.find(']') != std::string_view::npos;
   const std::size_t host_end = bracketed ? text.find(']') + 1 : text.find(':');
-  Address address{
-      in_lower_case(bracketed ? text.substr(1, host_end - 2) : text.substr(0, host_end))};
+  Address address{lower_case(bracketed ? text.substr(1, host_end - 2) : text.substr(0, host_end))};
   const auto fits_a_host = [](unsigned char letter) {
     return std::isalnum(letter) != 0 || letter == '.' || letter == '-' || letter == '_' ||
            letter == ':';
@@ -60,7 +55,7 @@ Address parse_address(std::string_view text) {
 Address parse_watch_url(std::string_view url) {
   std::string_view rest = url;
   if (const std::size_t end = url.find("://"); end != std::string_view::npos) {
-    const std::string scheme = in_lower_case(url.substr(0, end));
+    const std::string scheme = lower_case(url.substr(0, end));
     if (scheme != "ws" && scheme != "http") refuse_address(url, "must start with ws:// or http://");
     rest.remove_prefix(end + 3);
   }

@@ -1,11 +1,9 @@
 #include "proto/body_messages.hpp"
 
-#include <google/protobuf/stubs/common.h>
-
-#include <bit>
 #include <cmath>
 
 #include "core/math/rotation.hpp"
+#include "core/text/letters.hpp"
 #include "proto/stream.hpp"
 
 namespace sinew {
@@ -26,32 +24,7 @@ void pack_part(const Character::Part& part, v1::Part& message) {
   message.mutable_colour()->set_b(part.colour.z());
 }
 
-// The length of the UTF-8 character that the text starts with, or 0 if it starts with none.
-std::size_t character_length(std::string_view text) {
-  const int ones = std::countl_one(static_cast<unsigned char>(text[0]));
-  if (ones == 0) return 1;
-  const std::string_view bytes = text.substr(0, ones);
-  const bool valid =
-      google::protobuf::internal::IsStructurallyValidUTF8(bytes.data(), std::ssize(bytes));
-  return valid ? bytes.size() : 0;
-}
-
 }  // namespace
-
-std::string as_utf8(std::string_view text) {
-  std::string valid;
-  while (!text.empty()) {
-    const std::size_t length = character_length(text);
-    if (length > 0) {
-      valid += text.substr(0, length);
-    } else {
-      const auto byte = static_cast<unsigned char>(text[0]);
-      valid += {static_cast<char>(0xC0 | byte >> 6), static_cast<char>(0x80 | (byte & 0x3F))};
-    }
-    text.remove_prefix(std::max<std::size_t>(length, 1));
-  }
-  return valid;
-}
 
 void pack(const Vec3& vector, v1::Vector3& message) {
   message.set_x(vector.x());

@@ -1,17 +1,11 @@
 #pragma once
 
-#include <string>
-#include <string_view>
-
 #include "core/body/actor.hpp"
 #include "sinew/v1/body.pb.h"
 
 // Between core types and sinew/v1/body.proto. Unpacking throws StreamError for what cannot be
 // drawn.
 namespace sinew {
-
-// Protobuf demands UTF-8, which names from old files are not: a stray byte is taken as Latin-1.
-std::string as_utf8(std::string_view text);
 
 void pack(const Vec3& vector, v1::Vector3& message);
 void pack(const Quat& rotation, v1::Quaternion& message);

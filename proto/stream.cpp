@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "core/text/letters.hpp"
 #include "proto/body_messages.hpp"
 #include "sinew/v1/watch.pb.h"
 

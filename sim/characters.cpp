@@ -1,9 +1,9 @@
 #include "sim/characters.hpp"
 
 #include <algorithm>
-#include <cctype>
 
 #include "core/body/figure.hpp"
+#include "core/text/letters.hpp"
 
 namespace sinew {
 namespace {
@@ -112,8 +112,7 @@ std::vector<MannequinPart> mannequin_parts() {
 
 // As in LeftArm, l_wrist, hand.L and lShin. `word` is in lower case.
 bool names_side(std::string_view joint, std::string_view word) {
-  std::string lower(joint);
-  for (char& letter : lower) letter = std::tolower(static_cast<unsigned char>(letter));
+  const std::string lower = lower_case(joint);
   if (lower.find(word) != std::string::npos) return true;
   if (joint.size() < 3) return false;
   const auto is_small = [](char letter) { return letter >= 'a' && letter <= 'z'; };

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <charconv>
 #include <cmath>
 #include <cstdint>
@@ -13,18 +12,6 @@ namespace sinew {
 namespace {
 
 bool is_blank(char letter) { return static_cast<unsigned char>(letter) <= ' '; }
-bool continues_letter(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80; }
-
-bool is_utf8(std::string_view text) {
-  while (!text.empty()) {
-    const auto ones = static_cast<std::size_t>(std::countl_one(static_cast<std::uint8_t>(text[0])));
-    const std::size_t length = std::max<std::size_t>(ones, 1);
-    if (ones == 1 || ones > 4 || length > text.size()) return false;
-    if (!std::ranges::all_of(text.substr(1, length - 1), continues_letter)) return false;
-    text.remove_prefix(length);
-  }
-  return true;
-}
 
 std::optional<double> parse_plain_number(std::string_view text) {
   double value = 0;
@@ -34,14 +21,6 @@ std::optional<double> parse_plain_number(std::string_view text) {
 }
 
 }  // namespace
-
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& letter : lower) {
-    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-  }
-  return lower;
-}
 
 std::string_view trimmed(std::string_view text) {
   constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
@@ -60,24 +39,6 @@ std::string_view take_word(std::string_view& text) {
   const char* last = std::find_if(first, text.end(), [](char c) { return is_blank(c); });
   text = {last, text.end()};
   return {first, last};
-}
-
-std::string as_utf8(std::string_view text) {
-  if (is_utf8(text)) return std::string(text);
-  std::string converted;
-  for (const char byte : text) append_utf8(converted, static_cast<unsigned char>(byte));
-  return converted;
-}
-
-void append_utf8(std::string& text, char32_t code_point) {
-  if (code_point < 0x80) {
-    text += static_cast<char>(code_point);
-    return;
-  }
-  unsigned more = 1;
-  while (code_point >= (1U << (5 * more + 6))) ++more;
-  text += static_cast<char>((0xFF80U >> more) | (code_point >> (6 * more)));
-  while (more-- > 0) text += static_cast<char>(0x80U | ((code_point >> (6 * more)) & 0x3FU));
 }
 
 std::string on_one_line(std::string_view text) {

@@ -4,20 +4,15 @@
 #include <string>
 #include <string_view>
 
-namespace sinew {
+#include "core/text/letters.hpp"
 
-// Of the ASCII letters only.
-std::string lower_case(std::string_view text);
+namespace sinew {
 
 // Without blanks, control characters and no-break spaces at either end.
 std::string_view trimmed(std::string_view text);
 
 // Takes the first blank-separated word off `text`. Empty when there is none.
 std::string_view take_word(std::string_view& text);
-
-// The text itself if it is UTF-8, else what it says as Latin-1.
-std::string as_utf8(std::string_view text);
-void append_utf8(std::string& text, char32_t code_point);
 
 // With a space for each control character, so that a name cannot break a row.
 std::string on_one_line(std::string_view text);
