@@ -20,5 +20,7 @@ void add_simulate(CLI::App& app);
 void add_reconstruct(CLI::App& app);
 
 // Streaming
+void add_serve(CLI::App& app);
+void add_watch(CLI::App& app);
 
 }  // namespace sinew::cli

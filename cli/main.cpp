@@ -29,6 +29,8 @@ void add_commands(CLI::App& app) {
   add_reconstruct(app);
 
   // Streaming
+  add_serve(app);
+  add_watch(app);
 }
 
 int run(int argc, char** argv) {

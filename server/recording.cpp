@@ -1,0 +1,118 @@
+#include "server/recording.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include "core/fit/standing.hpp"
+#include "core/math/statistics.hpp"
+#include "formats/bvh.hpp"
+#include "formats/file.hpp"
+#include "server/playback.hpp"
+#include "sim/characters.hpp"
+
+namespace sinew {
+namespace {
+
+// A figure outside this range was not written in centimetres.
+constexpr double kSmallestFigureM = 0.9;
+constexpr double kLargestFigureM = 2.8;
+constexpr double kUsualFigureM = 1.7;
+
+// The joints' paths in a spread of frames.
+MarkerTake sampled_joints(const Motion& motion) {
+  Motion sample{motion.skeleton, motion.rate, {}};
+  for (const std::size_t frame : spaced_indices(motion.frames.size(), 100)) {
+    sample.frames.push_back(motion.frames[frame]);
+  }
+  return joint_paths(sample);
+}
+
+// The longest side of the box round the joints, in a frame where the figure is stretched out.
+double figure_size(const MarkerTake& joints) {
+  std::vector<double> sizes;
+  for (std::size_t frame = 0; frame < joints.frame_count; ++frame) {
+    Eigen::AlignedBox3d box;
+    for (const Vec3& point : seen_points(joints.frame(frame))) box.extend(point);
+    sizes.push_back(box.sizes().maxCoeff());
+  }
+  return quantile(sizes, 0.8);
+}
+
+void rescale_motion(Motion& motion, double factor) {
+  for (Joint& joint : motion.skeleton.joints) {
+    joint.offset *= factor;
+    if (joint.tip) *joint.tip *= factor;
+  }
+  for (PoseFrame& frame : motion.frames) frame.pose.root_position *= factor;
+}
+
+// BVH states neither its unit nor its up axis.
+void make_viewable(Motion& motion, std::optional<UpAxis> up, const std::string& name) {
+  const double size = figure_size(sampled_joints(motion));
+  if (size > 0 && (size < kSmallestFigureM || size > kLargestFigureM)) {
+    spdlog::warn(
+        "{}: in centimetres its figure is {:.3g} m tall, so it is shown {:.3g} times as large",
+        name, size, kUsualFigureM / size);
+    rescale_motion(motion, kUsualFigureM / size);
+  }
+  if (!up) up = find_up_axis(sampled_joints(motion));
+  if (up == UpAxis::kPlusY) return;
+  spdlog::info("{}: shown with {} as up; --up chooses another axis", name, to_string(*up));
+  const Quat turn = world_from_file(*up);
+  for (PoseFrame& frame : motion.frames) {
+    frame.pose.root_position = turn * frame.pose.root_position;
+    frame.pose.rotations[0] = turn * frame.pose.rotations[0];
+  }
+}
+
+Show show_motion(const std::filesystem::path& path, const TakeOptions& options) {
+  if (!options.subjects.empty() || !options.actor.empty()) {
+    throw FileError(path, "it is a finished motion, so --subject and --actor do not apply");
+  }
+  Motion motion = read_bvh(path);
+  make_viewable(motion, options.up, path.string());
+  LiveSetup setup{.character = stick_figure(motion.skeleton)};
+  return {.setup = std::move(setup), .input = play_motion(std::move(motion))};
+}
+
+Show show_points(MarkerTake points, const std::filesystem::path& path, const TakeOptions& options) {
+  if (options.subjects.empty()) {
+    throw FileError(path,
+                    "its points have no names; give --subject, an actor from `sinew subject`");
+  }
+  const UpAxis up = options.up ? *options.up : find_up_axis(points);
+  transform(points, world_from_file(up).toRotationMatrix());
+  return {.setup = {.actor = options.subjects[0], .character = built_in_character()},
+          .input = play_points(std::move(points))};
+}
+
+Show show_markers(const std::filesystem::path& path, const TakeOptions& options) {
+  MarkerFile file = read_marker_file(path);
+  if (file.take.frame_count == 0) throw FileError(path, "it has no frames");
+  if (!is_labelled(file.take)) return show_points(std::move(file.take), path, options);
+  Take take = load_take(std::move(file), path, options);
+  Performance& first = take.performances[0];
+  if (take.performances.size() > 1) {
+    spdlog::warn("{}: of its {} actors only {} is played; --actor chooses another", path.string(),
+                 take.performances.size(), first.actor.name);
+  }
+  return {.setup = {.actor = std::move(first.actor), .character = built_in_character()},
+          .input = play_markers(std::move(first.markers))};
+}
+
+}  // namespace
+
+Show show_recording(const std::filesystem::path& path, const TakeOptions& options) {
+  const std::string extension = extension_of(path);
+  if (extension != ".bvh" && extension != ".c3d" && extension != ".trc") {
+    throw FileError(path, "only .c3d, .trc and .bvh files can be played");
+  }
+  try {
+    Show show = extension == ".bvh" ? show_motion(path, options) : show_markers(path, options);
+    show.name = path.filename().string();
+    return show;
+  } catch (const std::invalid_argument& error) {
+    throw FileError(path, error.what());
+  }
+}
+
+}  // namespace sinew
