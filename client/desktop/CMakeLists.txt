@@ -1,0 +1,13 @@
+pkg_check_modules(graphics REQUIRED IMPORTED_TARGET glfw3 epoxy imgui stb)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+add_library(sinew_desktop STATIC ${sources})
+sinew_target(sinew_desktop sinew_client sinew_formats PkgConfig::graphics ${CMAKE_DL_LIBS})
+
+add_executable(sinew-view main.cpp)
+sinew_target(sinew-view sinew_desktop CLI11::CLI11)
+target_compile_definitions(sinew-view PRIVATE SINEW_VERSION="${PROJECT_VERSION}")
+target_compile_options(sinew-view PRIVATE $<$<CONFIG:Release>:-O1>)
+# It plays a file by starting a server.
+add_dependencies(sinew-view sinew)

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+
+#include "core/math/types.hpp"
+
+namespace sinew::view {
+
+// A camera that circles a target and stays upright.
+struct Orbit {
+  Vec3 target{0, 1.0, 0};
+  // About +Y; at 0 the eye is on the target's +Z side.
+  double yaw = radians(35);
+  double pitch = radians(10);
+  double distance_m = 4.8;
+
+  // Drags are in shares of the window's height, with y down.
+  void turn(const Vec2& drag);
+  void pan(const Vec2& drag);
+  // Towards the target, by clicks of a wheel.
+  void zoom(double clicks);
+
+  // The view's axes are x right, y up and z towards the eye.
+  Mat3 world_from_view() const;
+  Vec3 eye() const;
+  Eigen::Matrix4d clip_from_world(const Vec2& window) const;
+  // From the top left corner. Nothing for a point behind the eye.
+  std::optional<Vec2> pixel_of(const Vec3& point, const Vec2& window) const;
+};
+
+}  // namespace sinew::view

@@ -1,0 +1,182 @@
+#include "client/desktop/overlay.hpp"
+
+#include <fmt/core.h>
+#include <imgui.h>
+
+#include <algorithm>
+#include <filesystem>
+
+namespace sinew::view {
+namespace {
+
+constexpr float kPanelWidth = 226;
+constexpr float kMargin = 16;
+constexpr ImGuiWindowFlags kFixedPanel = ImGuiWindowFlags_NoDecoration |
+                                         ImGuiWindowFlags_AlwaysAutoResize |
+                                         ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoNav;
+const Vec3 kWaitingColour(0.98, 0.75, 0.25);
+const Vec3 kLostColour(0.96, 0.35, 0.33);
+const Vec3 kDimColour(0.58, 0.62, 0.69);
+
+ImVec4 im_colour(const Vec3& colour, float alpha = 1) {
+  const Eigen::Vector3f floats = colour.cast<float>();
+  return {floats.x(), floats.y(), floats.z(), alpha};
+}
+
+// Names from the stream are never used as a format.
+void show_text(const std::string& text, const Vec3& colour = Vec3::Constant(0.92)) {
+  ImGui::TextColored(im_colour(colour), "%s", text.c_str());
+}
+
+void show_row(const std::string& name, const std::string& value) {
+  show_text(name, kDimColour);
+  ImGui::SameLine(kPanelWidth - ImGui::GetStyle().WindowPadding.x -
+                  ImGui::CalcTextSize(value.c_str()).x);
+  show_text(value);
+}
+
+// A dot at the right end of the line that was just shown.
+void show_dot(const Vec3& colour) {
+  const ImVec2 centre(ImGui::GetWindowPos().x + kPanelWidth - ImGui::GetStyle().WindowPadding.x - 5,
+                      (ImGui::GetItemRectMin().y + ImGui::GetItemRectMax().y) / 2);
+  ImGui::GetWindowDrawList()->AddCircleFilled(centre, 4.5, ImColor(im_colour(colour)));
+}
+
+void show_rule() {
+  ImGui::Spacing();
+  ImGui::Separator();
+  ImGui::Spacing();
+}
+
+struct Health {
+  std::string word;
+  Vec3 colour;
+  // For the banner; empty while all is well.
+  std::string notice;
+};
+
+Health health_of(const FeedState& feed) {
+  if (!feed.trouble.empty()) {
+    return {"Lost", kLostColour, "The stream is lost. Trying to connect again.\n" + feed.trouble};
+  }
+  if (!feed.scene) return {"Connecting", kWaitingColour, "Connecting to the server."};
+  const double silence_s = std::chrono::duration<double>(Clock::now() - feed.heard).count();
+  if (silence_s > 1 + 1 / feed.scene->rate) {
+    return {"Late", kWaitingColour, fmt::format("No frame has come for {:.0f} s.", silence_s)};
+  }
+  if (feed.frame && std::ranges::any_of(feed.frame->actors, &StreamFrame::Actor::tracked)) {
+    return {"Tracking", kContactColour, ""};
+  }
+  return {"Looking for the actor", kWaitingColour, ""};
+}
+
+void show_figures(const FeedState& feed) {
+  const StreamFrame& frame = *feed.frame;
+  std::size_t seen = 0;
+  std::size_t worn = 0;
+  for (const StreamFrame::Actor& actor : frame.actors) {
+    seen += count_seen(actor.markers);
+    worn += actor.markers.size();
+  }
+  show_row("Time", fmt::format("{:.0f}:{:05.2f}", std::floor(frame.time_s / 60),
+                               std::floor(100 * std::fmod(frame.time_s, 60)) / 100));
+  show_row("Rate", fmt::format("{:.0f} of {:.0f} Hz", feed.arrival_rate, feed.scene->rate));
+  show_row("Latency", fmt::format("{:.1f} ms", 1000 * frame.latency_s));
+  if (worn == 0) return;
+  show_row("Smoothing", fmt::format("{:.0f} ms", 1000 * feed.scene->smoothing_delay_s));
+  show_row("Markers", fmt::format("{} of {}", seen, worn));
+  show_row("Unnamed", std::to_string(frame.points.size()));
+  if (!feed.scene->cameras.empty()) show_row("Cameras", std::to_string(feed.scene->cameras.size()));
+}
+
+void show_toggles(Toggles& toggles) {
+  const auto layer = [](const char* name, bool& shown, const Vec3& colour) {
+    ImGui::Checkbox(name, &shown);
+    show_dot(colour);
+  };
+  layer("Character", toggles.character, kCharacterColour);
+  layer("Actor's skeleton", toggles.skeleton, kSkeletonColour);
+  layer("Markers", toggles.markers, kMarkerColour);
+  layer("Unnamed points", toggles.points, kPointColour);
+  layer("Foot contacts", toggles.contacts, kContactColour);
+  layer("Cameras", toggles.cameras, kCameraColour);
+  show_rule();
+  ImGui::Checkbox("Marker names", &toggles.marker_names);
+  ImGui::Checkbox("Side by side", &toggles.side_by_side);
+  ImGui::Checkbox("Follow", &toggles.follow);
+}
+
+void show_banner(const Health& health) {
+  const float centre = (ImGui::GetIO().DisplaySize.x + kPanelWidth + kMargin) / 2;
+  ImGui::SetNextWindowPos({centre, kMargin}, ImGuiCond_Always, {0.5, 0});
+  ImGui::Begin("banner", nullptr, kFixedPanel | ImGuiWindowFlags_NoInputs);
+  show_text(health.notice, health.colour);
+  ImGui::End();
+}
+
+void show_hints() {
+  const char* hints = "Drag: orbit     Right drag: pan     Wheel: zoom     F: follow     R: reset";
+  const ImVec2 window = ImGui::GetIO().DisplaySize;
+  const ImVec2 size = ImGui::CalcTextSize(hints);
+  ImGui::GetBackgroundDrawList()->AddText(
+      {window.x - size.x - kMargin, window.y - size.y - kMargin},
+      ImColor(im_colour(kDimColour, 0.8)), hints);
+}
+
+}  // namespace
+
+void style_overlay() {
+  // Without it, ImGui's own small font is used.
+  const char* font = "/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf";
+  if (std::filesystem::exists(font)) ImGui::GetIO().Fonts->AddFontFromFileTTF(font, 15);
+  ImGuiStyle& style = ImGui::GetStyle();
+  style.WindowRounding = 8;
+  style.FrameRounding = 4;
+  style.WindowPadding = {14, 12};
+  style.FramePadding = {1, 1};
+  style.ItemSpacing = {8, 6};
+  style.ItemInnerSpacing = {8, 4};
+  style.Colors[ImGuiCol_WindowBg] = {0.105, 0.115, 0.145, 0.94};
+  style.Colors[ImGuiCol_Border] = style.Colors[ImGuiCol_Separator] = {1, 1, 1, 0.09};
+  style.Colors[ImGuiCol_Text] = {0.85, 0.87, 0.9, 1};
+  style.Colors[ImGuiCol_FrameBg] = {1, 1, 1, 0.09};
+  style.Colors[ImGuiCol_FrameBgHovered] = style.Colors[ImGuiCol_FrameBgActive] = {1, 1, 1, 0.2};
+  style.Colors[ImGuiCol_CheckMark] = {0.72, 0.78, 0.88, 1};
+}
+
+void show_overlay(const FeedState& feed, Toggles& toggles) {
+  const Health health = health_of(feed);
+  ImGui::SetNextWindowPos({kMargin, kMargin});
+  ImGui::SetNextWindowSize({kPanelWidth, 0});
+  ImGui::Begin("status", nullptr, kFixedPanel);
+  ImGui::PushTextWrapPos();
+  show_text(feed.scene && !feed.scene->name.empty() ? feed.scene->name : "Sinew");
+  ImGui::PopTextWrapPos();
+  show_text(health.word, health.colour);
+  show_dot(health.colour);
+  show_rule();
+  if (feed.frame) {
+    show_figures(feed);
+    show_rule();
+  }
+  show_toggles(toggles);
+  ImGui::End();
+  if (!health.notice.empty()) show_banner(health);
+  show_hints();
+}
+
+void show_labels(const std::vector<Label>& labels, const Orbit& orbit) {
+  const ImVec2 window = ImGui::GetIO().DisplaySize;
+  for (const Label& label : labels) {
+    const std::optional<Vec2> pixel = orbit.pixel_of(label.position, Vec2(window.x, window.y));
+    if (!pixel) continue;
+    const float centring = -ImGui::CalcTextSize(label.text.c_str()).x / 2;
+    const ImVec2 corner(std::round(pixel->x() + (label.is_caption ? centring : 6)),
+                        std::round(pixel->y() - (label.is_caption ? 14 : 6)));
+    const float size = ImGui::GetFontSize() * (label.is_caption ? 1 : 0.8F);
+    ImGui::GetBackgroundDrawList()->AddText(nullptr, size, corner, ImColor(im_colour(kDimColour)),
+                                            label.text.c_str());
+  }
+}
+
+}  // namespace sinew::view

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <epoxy/gl.h>
+
+#include <span>
+
+#include "client/desktop/canvas.hpp"
+#include "client/desktop/picture.hpp"
+
+namespace sinew::view {
+
+// Draws pictures with OpenGL 3.3. It needs a current context.
+class Renderer {
+ public:
+  // `frugal` uses coarser meshes, for a renderer that runs on the CPU.
+  explicit Renderer(bool frugal);
+
+  void draw(const Picture& picture, const Orbit& orbit, Canvas& canvas,
+            const Eigen::Vector2i& size) const;
+
+ private:
+  struct Mesh {
+    GLuint layout = 0;
+    GLsizei index_count = 0;
+  };
+
+  Mesh make_mesh(int segments, int rings_per_cap) const;
+  void draw_shapes(const Mesh& mesh, std::span<const Shape> shapes) const;
+  void cast_shadows(const Picture& picture, const Vec3& to_light, const Vec3& square) const;
+
+  GLuint lit_, caster_, floor_, shadow_;
+  GLuint instances_ = 0;
+  GLuint shadow_texture_ = 0, shadow_frame_ = 0;
+  GLuint no_vertices_ = 0;
+  Mesh fine_, coarse_;
+};
+
+}  // namespace sinew::view

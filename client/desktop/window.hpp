@@ -1,0 +1,36 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <string>
+
+struct GLFWwindow;
+
+namespace sinew::view {
+
+// A window with a current OpenGL 3.3 context, and Dear ImGui on it.
+class Window {
+ public:
+  // Throws std::runtime_error, with what to do, if there is no display or no such OpenGL.
+  Window(const std::string& title, bool visible);
+  ~Window();
+  Window(const Window&) = delete;
+  Window& operator=(const Window&) = delete;
+
+  // Whether OpenGL runs on the CPU.
+  bool is_software() const { return is_software_; }
+  bool is_closed() const;
+  // In pixels; zero while it is minimised.
+  Eigen::Vector2i size() const;
+
+  // Takes in the user's input, and starts ImGui's frame.
+  static void begin_frame();
+  // Draws ImGui's frame into the bound framebuffer.
+  static void draw_widgets();
+  void present();
+
+ private:
+  GLFWwindow* window_ = nullptr;
+  bool is_software_ = false;
+};
+
+}  // namespace sinew::view
