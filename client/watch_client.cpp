@@ -90,7 +90,8 @@ class WatchClient::Link {
           place + " gave no Sinew stream (" +
           (declined ? "HTTP " + std::to_string(response_.result_int()) : error_.message()) + ")");
     }
-    if (error_ == websocket::error::closed)
+    // Not the error, which is another if the server left before its goodbye was answered.
+    if (stream_.reason().code == websocket::close_code::going_away)
       throw StreamEnded("the server at " + place + " stopped");
     throw ConnectionError("lost the stream from " + place + " (" + error_.message() + ")");
   }

@@ -37,6 +37,14 @@ double figure_size(const MarkerTake& joints) {
   return quantile(sizes, 0.8);
 }
 
+double viewing_factor(double size_m) {
+  // From centimetres, millimetres and metres. Other units are too near each other to tell apart.
+  for (const double factor : {1.0, 0.1, 100.0}) {
+    if (factor * size_m >= kSmallestFigureM && factor * size_m <= kLargestFigureM) return factor;
+  }
+  return size_m > 0 ? kUsualFigureM / size_m : 1;
+}
+
 void rescale_motion(Motion& motion, double factor) {
   for (Joint& joint : motion.skeleton.joints) {
     joint.offset *= factor;
@@ -48,11 +56,11 @@ void rescale_motion(Motion& motion, double factor) {
 // BVH states neither its unit nor its up axis.
 void make_viewable(Motion& motion, std::optional<UpAxis> up, const std::string& name) {
   const double size = figure_size(sampled_joints(motion));
-  if (size > 0 && (size < kSmallestFigureM || size > kLargestFigureM)) {
+  if (const double factor = viewing_factor(size); factor != 1) {
     spdlog::warn(
         "{}: in centimetres its figure is {:.3g} m tall, so it is shown {:.3g} times as large",
-        name, size, kUsualFigureM / size);
-    rescale_motion(motion, kUsualFigureM / size);
+        name, size, factor);
+    rescale_motion(motion, factor);
   }
   if (!up) up = find_up_axis(sampled_joints(motion));
   if (up == UpAxis::kPlusY) return;

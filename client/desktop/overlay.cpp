@@ -80,7 +80,9 @@ void show_figures(const FeedState& feed) {
   }
   show_row("Time", fmt::format("{:.0f}:{:05.2f}", std::floor(frame.time_s / 60),
                                std::floor(100 * std::fmod(frame.time_s, 60)) / 100));
-  show_row("Rate", fmt::format("{:.0f} of {:.0f} Hz", feed.arrival_rate, feed.scene->rate));
+  const std::string arriving =
+      feed.arrival_rate > 0 ? fmt::format("{:.0f} of ", feed.arrival_rate) : "";
+  show_row("Rate", fmt::format("{}{:.0f} Hz", arriving, feed.scene->rate));
   show_row("Latency", fmt::format("{:.1f} ms", 1000 * frame.latency_s));
   if (worn == 0) return;
   show_row("Smoothing", fmt::format("{:.0f} ms", 1000 * feed.scene->smoothing_delay_s));
@@ -155,7 +157,7 @@ void show_overlay(const FeedState& feed, Toggles& toggles) {
   show_text(health.word, health.colour);
   show_dot(health.colour);
   show_rule();
-  if (feed.frame) {
+  if (feed.frame && health.notice.empty()) {
     show_figures(feed);
     show_rule();
   }

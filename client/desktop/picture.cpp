@@ -62,9 +62,9 @@ void add_contacts(Picture& picture, const Skeleton& skeleton, const std::vector<
     const Vec3 ball = skeleton.bone(*ankle);
     const Vec3 heel = on_floor(joints[*ankle] * Vec3(0, ball.y(), -0.15 * ball.z()));
     const Vec3 toe = on_floor(joints[*ankle] * Vec3(0, ball.y(), 1.2 * ball.z()));
-    picture.details.push_back(
+    picture.patches.push_back(
         shape_of({0, feet[side].heel ? heel : toe, feet[side].toe ? toe : heel, radius, radius,
-                  Vec3(1, 0.01, 1), 0.72 * kContactColour},
+                  Vec3(1, 0.01, 1), 0.62 * kContactColour},
                  {}, 1));
   }
 }

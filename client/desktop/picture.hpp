@@ -55,6 +55,8 @@ struct Picture {
   // Small, and they cast a shadow too.
   std::vector<Shape> bones;
   std::vector<Shape> details;
+  // On the floor, behind all else.
+  std::vector<Shape> patches;
   std::vector<Label> labels;
   // What the camera should follow.
   Eigen::AlignedBox3d subjects;

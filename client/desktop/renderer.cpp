@@ -180,10 +180,11 @@ void Renderer::draw(const Picture& picture, const Orbit& orbit, Canvas& canvas,
     glDisable(GL_BLEND);
   }
 
-  glEnable(GL_DEPTH_TEST);
   use_program(lit_, clip_from_world);
   set_uniform(lit_, "eye", orbit.eye());
   set_uniform(lit_, "to_light", to_light);
+  draw_shapes(fine_, picture.patches);
+  glEnable(GL_DEPTH_TEST);
   draw_shapes(fine_, picture.bodies);
   draw_shapes(coarse_, picture.bones);
   draw_shapes(coarse_, picture.details);

@@ -14,8 +14,6 @@ constexpr std::chrono::milliseconds kPauseBeforeRetry{300};
 // Frames a second of the viewer's own clock, over the last whole second.
 class RateMeter {
  public:
-  explicit RateMeter(double expected = 0) : rate_(expected) {}
-
   double count(Clock::time_point now) {
     ++frames_;
     const double seconds = std::chrono::duration<double>(now - since_).count();
@@ -27,7 +25,7 @@ class RateMeter {
   }
 
  private:
-  double rate_;
+  double rate_ = 0;
   int frames_ = 0;
   Clock::time_point since_ = Clock::now();
 };
@@ -73,7 +71,7 @@ void StreamFeed::follow(const std::stop_token& stop) {
     const std::scoped_lock lock(mutex_);
     state_.heard = Clock::now();
     if (auto* scene = std::get_if<StreamScene>(&update)) {
-      meter = RateMeter(scene->rate);
+      meter = {};
       state_ = {.scene = std::make_shared<StreamScene>(std::move(*scene)),
                 .jumps = state_.jumps + 1};
     } else if (auto* frame = std::get_if<StreamFrame>(&update)) {

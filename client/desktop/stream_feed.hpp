@@ -19,7 +19,7 @@ struct FeedState {
   std::shared_ptr<const StreamFrame> frame;
   // When the last message came.
   Clock::time_point heard = Clock::now();
-  // Frames a second, as they arrive.
+  // Frames a second, as they arrive; 0 until a second of them has.
   double arrival_rate = 0;
   // Counts scenes and cuts, so that one in a frame that was never drawn is still noticed.
   int jumps = 0;
