@@ -1,0 +1,95 @@
+#include "client/desktop/director.hpp"
+
+#include <gmock/gmock.h>
+
+#include "core/body/figure.hpp"
+#include "core/math/rotation.hpp"
+#include "server/web_server.hpp"
+#include "sim/characters.hpp"
+
+namespace sinew::view {
+namespace {
+
+const Vec2 kWindow(1280, 720);
+
+StreamScene one_actor(const std::string& name = "") {
+  return {name, 100, 0, {}, {{1, "Anna", {"A", "B"}, human_figure(), built_in_character()}}};
+}
+
+// The character's travel is 0.9 of the actor's.
+FeedState standing_at(const Vec3& place, int jumps, double heading = 0) {
+  Pose pose = rest_pose(human_figure());
+  pose.rotations[0] = about(Vec3::UnitY(), heading);
+  pose.root_position += place;
+  const Pose character{0.9 * pose.root_position, pose.rotations};
+  const StreamFrame frame{.actors = {{1, true, {place, std::nullopt}, pose, character}}};
+  return {.scene = std::make_shared<StreamScene>(one_actor()),
+          .frame = std::make_shared<StreamFrame>(frame),
+          .jumps = jumps};
+}
+
+Vec3 hips_in(const Picture& picture) {
+  return Eigen::Vector3f(picture.bodies.at(0).origin.data()).cast<double>();
+}
+
+TEST(Orbit, APanKeepsTheTargetUnderThePointer) {
+  Orbit orbit;
+  orbit.turn({0.3, 0.1});
+  orbit.zoom(3);
+  const Vec3 grabbed = orbit.target;
+  EXPECT_TRUE(orbit.pixel_of(grabbed, kWindow)->isApprox(kWindow / 2));
+  orbit.pan(Vec2(100, 50) / kWindow.y());
+  EXPECT_TRUE(orbit.pixel_of(grabbed, kWindow)->isApprox(kWindow / 2 + Vec2(100, 50)));
+  EXPECT_FALSE(orbit.pixel_of(2 * orbit.eye() - orbit.target, kWindow));
+}
+
+TEST(Director, StartsInFrontWithTheCharacterBesideTheActorWhereverTheyStand) {
+  Director director;
+  const FeedState feed = standing_at({30, 0, -20}, 1, kPi);
+  const Picture picture = director.direct(feed, 0);
+  const Vec3 hips = feed.frame->actors[0].pose->root_position;
+  EXPECT_LT(director.orbit.eye().z(), hips.z() - 2);
+  EXPECT_NEAR(director.orbit.pixel_of(hips, kWindow)->x(), 490, 60);
+  EXPECT_NEAR(director.orbit.pixel_of(hips_in(picture), kWindow)->x(), 790, 60);
+}
+
+TEST(Director, AddsNoTravelOfItsOwnToTheCharacter) {
+  Director director;
+  const Vec3 start = hips_in(director.direct(standing_at({1, 0, 0}, 1), 0));
+  const Vec3 end = hips_in(director.direct(standing_at({1, 0, 2}, 1), 0.1));
+  EXPECT_LT((end - start - Vec3(0, 0, 1.8)).norm(), 1e-5);
+}
+
+TEST(Director, LeavesOutWhatIsSwitchedOffOrNotSeen) {
+  Director director;
+  director.toggles = {.character = false, .skeleton = false, .follow = false};
+  const Picture picture = director.direct(standing_at({5, 0, 0}, 1), 1);
+  EXPECT_EQ(picture.bodies.size() + picture.bones.size(), 0);
+  EXPECT_EQ(picture.details.size(), 1);
+  EXPECT_EQ(director.orbit.target, Orbit().target);
+}
+
+TEST(StreamFeed, SaysWhenTheStreamIsLostAndConnectsAgain) {
+  std::optional<WebServer> server(Address{.port = 0});
+  const Address address = server->address();
+  server->start(encode(one_actor("first")), 4);
+  const StreamFeed feed(address);
+  const auto comes_to = [&](const std::string& name, bool connected) {
+    for (int attempt = 0; attempt < 6000; ++attempt) {
+      const FeedState state = feed.state();
+      if (state.scene && state.scene->name == name && state.trouble.empty() == connected)
+        return true;
+      std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    }
+    return false;
+  };
+  ASSERT_TRUE(comes_to("first", true));
+  // The port is taken again at once, so that no other test can get it.
+  server.emplace(address);
+  ASSERT_TRUE(comes_to("first", false));
+  server->start(encode(one_actor("second")), 4);
+  EXPECT_TRUE(comes_to("second", true));
+}
+
+}  // namespace
+}  // namespace sinew::view

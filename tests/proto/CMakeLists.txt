@@ -1,0 +1,1 @@
+sinew_tests(proto sinew_proto)

@@ -1,0 +1,34 @@
+#include "proto/address.hpp"
+
+#include <gtest/gtest.h>
+
+namespace sinew::test {
+namespace {
+
+TEST(Address, EveryFormOfAUrlNamesTheSameStream) {
+  for (const char* url : {"ws://stage:81/v1/watch", "ws://stage:81", "http://stage:81/", "stage:81",
+                          "WS://Stage:81/v1/watch?format=json"}) {
+    EXPECT_EQ(parse_watch_url(url).watch_url(), "ws://stage:81/v1/watch") << url;
+  }
+  EXPECT_EQ(parse_watch_url("ws://[::1]:9").text(), "[::1]:9");
+  EXPECT_EQ(parse_watch_url("localhost").text(), "localhost:7420");
+}
+
+TEST(Address, RefusesWhatIsNoStream) {
+  for (const char* url : {"", ":80", "a:", "a:65536", "a:-1", "a:8o", "a b:80", "[::1", "[::1]80",
+                          "::1", "wss://a:80", "ws://a:80/other"}) {
+    EXPECT_THROW(parse_watch_url(url), std::invalid_argument) << url;
+  }
+}
+
+TEST(Address, KnowsLoopback) {
+  for (const char* text : {"127.0.0.1:1", "127.8.9.1:1", "LocalHost:1", "[::1]:1"}) {
+    EXPECT_TRUE(parse_address(text).is_loopback()) << text;
+  }
+  for (const char* text : {"0.0.0.0:1", "[::]:1", "192.0.2.1:1", "127.0.0.1.example:1"}) {
+    EXPECT_FALSE(parse_address(text).is_loopback()) << text;
+  }
+}
+
+}  // namespace
+}  // namespace sinew::test
