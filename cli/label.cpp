@@ -75,6 +75,10 @@ void label_points(const LabelCall& call) {
   spdlog::info("{}: found in {} of {} frames; {} points named and {} not", actor.name,
                labelled.frames_found, file.take.frame_count, labelled.named_points,
                labelled.unnamed_points);
+  if (2 * labelled.frames_found < file.take.frame_count) {
+    spdlog::warn("{}: most frames do not show {}; if it is someone else, the names are unsound",
+                 call.points.string(), actor.name);
+  }
   file.take = std::move(labelled.take);
   write_marker_file(call.output, file);
   write_report(call.report, "Labels of " + call.points.filename().string(), figures);

@@ -17,6 +17,7 @@ namespace {
 
 // The frame's number and its time come before the coordinates.
 constexpr std::size_t kLeadingCells = 2;
+constexpr std::size_t kMostSkippedFrames = 100'000;
 
 bool means_missing(std::string_view cell) {
   constexpr std::array<std::string_view, 6> kWords{"na", "n/a", "#n/a", "null", "none", "-"};
@@ -47,6 +48,7 @@ class TrcReader {
       spdlog::warn("{}: the header says {} frames, but there are {}", path_.string(),
                    stated_frames_, take.frame_count);
     }
+    drop_unused_names();
     return std::move(file_);
   }
 
@@ -118,6 +120,20 @@ class TrcReader {
     if (names.size() < stated_markers_) names.resize(stated_markers_);
   }
 
+  // Cortex names its virtual markers after those that it counts, even when it leaves them empty.
+  void drop_unused_names() {
+    MarkerTake& take = file_.take;
+    std::size_t kept = take.names.size();
+    if (kept == stated_markers_) return;
+    const std::vector<double> shares = seen_shares(take);
+    while (kept > stated_markers_ && shares[kept - 1] == 0) --kept;
+    for (std::size_t i = 0; i < take.frame_count * kept; ++i) {
+      take.samples[i] = take.at(i / kept, i % kept);
+    }
+    take.samples.resize(take.frame_count * kept);
+    take.names.resize(kept);
+  }
+
   bool is_axes_row() const {
     const auto first = std::ranges::find_if_not(cells_, &std::string_view::empty);
     return first->starts_with('X') || first->starts_with('x');
@@ -170,6 +186,10 @@ class TrcReader {
     const bool skips = step > 1 && std::abs(steps_in_time - static_cast<double>(step)) < 0.5;
     const std::size_t skipped = skips ? static_cast<std::size_t>(step - 1) : 0;
     skipped_frames_ += skipped;
+    if (skipped_frames_ > kMostSkippedFrames) {
+      lines_.fail(
+          fmt::format("by frame {}, more than {} frames have no row", frame, kMostSkippedFrames));
+    }
     take.frame_count += skipped;
     check_take_size(path_, take.frame_count + 1, take.names.size());
     take.samples.resize(take.frame_count * take.names.size());

@@ -21,8 +21,8 @@ using PointIndex = std::int16_t;
 constexpr PointIndex kNoPoint = -1;
 
 // Quadratic and then linear, since skin and odd poses have long tails.
-float cost_outside(float value, float low, float high, float slack) {
-  const float excess = std::max({low - value, value - high, 0.0F}) / slack;
+inline float cost_outside(float value, float low, float high, float slack) {
+  const float excess = std::abs(value - std::clamp(value, low, high)) / slack;
   return excess < 2 ? excess * excess / 2 : 2 * excess - 2;
 }
 
@@ -58,6 +58,7 @@ class Beam {
   std::vector<Labels> answers(const BeamOptions& options) const {
     std::vector<std::size_t> chosen;
     for (std::size_t i = 0; i < costs_.size() && chosen.size() < options.answers; ++i) {
+      if (costs_[i] > costs_[0] + options.margin) break;
       const auto is_like = [&](std::size_t better) {
         return std::inner_product(row(i).begin(), row(i).end(), row(better).begin(), std::size_t{0},
                                   std::plus(), std::not_equal_to()) < options.difference;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <span>
 
 #include "core/label/marker_graph.hpp"
@@ -15,6 +16,8 @@ struct BeamOptions {
   std::size_t answers = 0;
   // Each answer differs from all better ones in at least this many labels.
   std::size_t difference = 1;
+  // No answer is less likely than the best by more than this, as a log.
+  float margin = std::numeric_limits<float>::infinity();
 };
 
 // Labels the markers of `order` one after another, by their distances and sides alone. The other

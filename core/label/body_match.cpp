@@ -5,11 +5,14 @@
 #include <numeric>
 
 #include "core/math/assignment.hpp"
+#include "core/math/rotation.hpp"
 
 namespace sinew {
 namespace {
 
 constexpr double kUsualMiss = 0.018;
+// Of a wrist or ankle from rest, in radians.
+constexpr double kUsualTurn = 1.1;
 
 constexpr IkOptions kFollowing{
     .max_steps = 4, .small_step = 0.08, .knee_m = 0.012, .collide = false};
@@ -22,7 +25,7 @@ constexpr IkOptions kReaching{.max_steps = 5,
 
 }  // namespace
 
-double BodyMatch::cost() const { return std::accumulate(costs.begin(), costs.end(), 0.0); }
+double BodyMatch::cost() const { return std::accumulate(costs.begin(), costs.end(), pose_cost); }
 
 std::size_t BodyMatch::named() const {
   return labels.size() -
@@ -75,6 +78,13 @@ void BodyMatcher::score(BodyMatch& match) const {
   for (std::size_t m = 0; m < markers_.size(); ++m) {
     match.costs[m] =
         markers_[m] ? miss_cost((*markers_[m] - match.modelled[m]).squaredNorm()) : kNoPointCost;
+  }
+  const Skeleton& skeleton = actor().skeleton;
+  match.pose_cost = 0;
+  for (JointIndex j = 1; j < skeleton.size(); ++j) {
+    if (skeleton[skeleton[j].parent].kind != JointKind::kHinge || ik_.support()[j] == 0) continue;
+    match.pose_cost +=
+        log_rotation(match.pose.rotations[j]).squaredNorm() / (2 * square(kUsualTurn));
   }
 }
 

@@ -15,6 +15,8 @@ struct BodyMatch {
   std::vector<Vec3> modelled;
   // Per marker: how far it is from its point, or that it has none, as a negative log likelihood.
   std::vector<double> costs;
+  // How unusual its wrists and ankles are. A hand's markers fit nearly as well turned over.
+  double pose_cost = 0;
 
   double cost() const;
   std::size_t named() const;
@@ -22,7 +24,7 @@ struct BodyMatch {
 
 // The cost of a marker that is this far from where the pose puts it, and of one with no point.
 double miss_cost(double squared_distance);
-inline constexpr double kNoPointCost = 5.5;
+inline constexpr double kNoPointCost = 4.4;
 // No marker is this far from its place, whatever else speaks for it.
 inline constexpr double kFarthestMiss = 0.09;
 

@@ -9,7 +9,7 @@ namespace sinew {
 namespace {
 
 constexpr BeamOptions kBodyBeam{.width = 600, .answers = 3, .difference = 8};
-constexpr BeamOptions kPartBeam{.width = 24, .answers = 3};
+constexpr BeamOptions kPartBeam{.width = 16, .answers = 3, .margin = 1.5F};
 // A body is found when this share of its markers have points, at no more than this mean cost.
 constexpr double kFoundShare = 0.6;
 constexpr double kFoundCost = 1.6;
@@ -18,6 +18,8 @@ constexpr double kFoundCost = 1.6;
 constexpr double kClearlyBetter = 1.5;
 // A part whose labelled markers cost more than this on average may be posed the wrong way round.
 constexpr double kStrainedCost = 1.5;
+// A marker that costs more than this makes a second pose worth trying.
+constexpr double kOddCost = 2.5;
 constexpr std::size_t kMostUrgentParts = 3;
 
 double mean_named_cost(const BodyMatch& match, const MarkerList& markers) {
@@ -80,14 +82,16 @@ std::optional<BodyMatch> BodySearch::find_body(std::span<const Vec3> points) {
     if (!best || match.cost() < best->cost()) best = std::move(match);
   }
   if (!best) return std::nullopt;
-  for (const Part& part : parts_) mend(part, points, *best);
+  for (const Part& part : parts_) {
+    if (auto better = improve(part, points, *best)) best = std::move(better);
+  }
   if (best->named() < enough || mean_named_cost(*best, order) > kFoundCost) return std::nullopt;
   return best;
 }
 
 void BodySearch::mend_parts(std::span<const Vec3> points, const Labels& before, BodyMatch& match) {
   std::size_t urgent = 0;
-  for (const Part& part : parts_) {
+  for (Part& part : parts_) {
     const bool lost = std::ranges::any_of(part.order, [&](std::size_t m) {
       return before[m] && (!match.labels[m] || match.costs[m] > kNoPointCost);
     });
@@ -96,25 +100,36 @@ void BodySearch::mend_parts(std::span<const Vec3> points, const Labels& before, 
   if (!parts_.empty()) mend(parts_[part_searches_++ % parts_.size()], points, match);
 }
 
-void BodySearch::mend(const Part& part, std::span<const Vec3> points, BodyMatch& match) {
+void BodySearch::mend(Part& part, std::span<const Vec3> points, BodyMatch& match) {
+  std::optional<BodyMatch> better = improve(part, points, match);
+  part.doubt = better ? part.doubt + match.cost() - better->cost() : 0;
+  if (part.doubt < kClearlyBetter) return;
+  part.doubt = 0;
+  match = std::move(*better);
+}
+
+std::optional<BodyMatch> BodySearch::improve(const Part& part, std::span<const Vec3> points,
+                                             const BodyMatch& match) {
   const bool strained = mean_named_cost(match, part.order) > kStrainedCost;
-  double to_beat = match.cost() - kClearlyBetter;
+  double to_beat = match.cost();
   std::optional<BodyMatch> best;
   for (Labels& labels : beam_search(graph_, points, match.labels, part.order, kPartBeam)) {
-    if (labels == match.labels && !strained) break;
+    if (labels == match.labels && !strained) continue;
     BodyMatch trial = try_labels(part, points, match, std::move(labels));
-    if (trial.cost() >= to_beat) continue;
+    if (trial.cost() >= to_beat || (trial.labels == match.labels && !strained)) continue;
     to_beat = trial.cost();
     best = std::move(trial);
   }
-  if (best) match = std::move(*best);
+  return best;
 }
 
 BodyMatch BodySearch::try_labels(const Part& part, std::span<const Vec3> points,
                                  const BodyMatch& from, Labels labels) {
   BodyMatch trial{.labels = std::move(labels), .pose = from.pose};
   matcher_.reach(points, trial);
-  if (part.joints.front() != 0 && mean_named_cost(trial, part.order) > kStrainedCost) {
+  const auto is_odd = [&](std::size_t m) { return trial.labels[m] && trial.costs[m] > kOddCost; };
+  const bool is_limb = part.joints.front() != 0;
+  if (is_limb && std::ranges::any_of(part.order, is_odd)) {
     // The limb may be caught against a joint limit, so it gets a second try from elsewhere.
     BodyMatch second{.labels = trial.labels, .pose = from.pose};
     for (const JointIndex j : part.joints) {

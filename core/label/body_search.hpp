@@ -25,10 +25,14 @@ class BodySearch {
   struct Part {
     MarkerList order;
     std::vector<JointIndex> joints;
+    // By how much other labels have fitted better, summed over the searches in a row that said so.
+    double doubt = 0;
   };
 
   void add_part(std::initializer_list<std::string_view> roots, bool with_all_below = true);
-  void mend(const Part& part, std::span<const Vec3> points, BodyMatch& match);
+  void mend(Part& part, std::span<const Vec3> points, BodyMatch& match);
+  std::optional<BodyMatch> improve(const Part& part, std::span<const Vec3> points,
+                                   const BodyMatch& match);
   BodyMatch try_labels(const Part& part, std::span<const Vec3> points, const BodyMatch& from,
                        Labels labels);
 

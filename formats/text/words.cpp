@@ -34,9 +34,8 @@ std::string_view trimmed(std::string_view text) {
 }
 
 std::string_view take_word(std::string_view& text) {
-  const char* first =
-      std::find_if_not(text.begin(), text.end(), [](char c) { return is_blank(c); });
-  const char* last = std::find_if(first, text.end(), [](char c) { return is_blank(c); });
+  const char* first = std::ranges::find_if_not(text, is_blank);
+  const char* last = std::ranges::find_if(first, text.end(), is_blank);
   text = {last, text.end()};
   return {first, last};
 }

@@ -1,0 +1,1 @@
+sinew_tests(formats sinew_formats)

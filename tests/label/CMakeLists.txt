@@ -1,0 +1,1 @@
+sinew_tests(label sinew_sim sinew_formats)
