@@ -59,8 +59,8 @@ Quality assess(const Actor& actor, const MarkerTake& markers, const Motion& moti
 
   const auto tracked = [&](std::size_t f) { return motion.frames[f].tracked; };
   const auto poor = [&](std::size_t f) { return tracked(f) && quality.frame_mean[f] > kPoorFit; };
-  add_doubts(motion, "too few markers are seen, so the pose is held", 0, std::not_fn(tracked),
-             quality.doubts);
+  add_doubts(motion, "the actor is not found in the markers, so the pose is held", 0,
+             std::not_fn(tracked), quality.doubts);
   add_doubts(motion,
              fmt::format("the markers are missed by over {:g} mm on average", 1000 * kPoorFit), 0,
              poor, quality.doubts);

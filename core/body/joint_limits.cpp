@@ -34,6 +34,7 @@ JointLimits JointLimits::ball(const Vec3& axis, AngleRange twist, const Vec3& si
   limits.side_ = untwist * limits.side_;
   limits.third_ = untwist * limits.third_;
   limits.reach_ = {reach_of(twist), {reach_of(about_side), reach_of(about_third)}};
+  limits.prepare();
   return limits;
 }
 
@@ -44,15 +45,22 @@ JointLimits JointLimits::mirrored() const {
   other.axis_ = flip.cwiseProduct(axis_);
   other.side_ = flip.cwiseProduct(side_);
   other.third_ = other.axis_.cross(other.side_);
+  other.prepare();
   return other;
 }
 
-JointLimits::Parts JointLimits::split(const Quat& from_centre) const {
-  const double sign = from_centre.w() < 0 ? -1 : 1;
-  const double w = sign * from_centre.w();
-  const double x = sign * from_centre.vec().dot(axis_);
-  const double y = sign * from_centre.vec().dot(side_);
-  const double z = sign * from_centre.vec().dot(third_);
+void JointLimits::prepare() {
+  const auto row = [&](const Vec3& axis) {
+    return (centre_ * Quat(0, axis.x(), axis.y(), axis.z())).coeffs().transpose().eval();
+  };
+  parts_from_rotation_ << centre_.coeffs().transpose(), row(axis_), row(side_), row(third_);
+  per_reach_ = reach_.swing.cwiseInverse();
+}
+
+JointLimits::Parts JointLimits::split(const Quat& rotation) const {
+  Eigen::Vector4d p = parts_from_rotation_ * rotation.coeffs();
+  if (p[0] < 0) p = -p;
+  const auto [w, x, y, z] = std::array{p[0], p[1], p[2], p[3]};
   const double length = std::sqrt(w * w + x * x);
   if (length < 1e-9) return {0, {y, z}};
   return {x / length, Vec2(w * y - x * z, w * z + x * y) / length};
@@ -66,23 +74,19 @@ Quat JointLimits::join(const Parts& parts) const {
          from_sines(parts.twist * axis_);
 }
 
-bool JointLimits::clamp(Quat& rotation) const {
-  if (!limited_) return false;
-  Parts parts = split(centre_.conjugate() * rotation);
-  const double swing = parts.swing.cwiseQuotient(reach_.swing).squaredNorm();
-  if (swing <= 1 && std::abs(parts.twist) <= reach_.twist) return false;
-  if (swing > 1) parts.swing /= std::sqrt(swing);
+Quat JointLimits::nearest(const Quat& rotation) const {
+  Parts parts = split(rotation);
+  parts.swing /= std::max(1.0, parts.swing.cwiseProduct(per_reach_).norm());
+  if (reach_.swing.x() < kNoSwing) parts.swing.setZero();
   parts.twist = std::clamp(parts.twist, -reach_.twist, reach_.twist);
-  rotation = join(parts);
-  return true;
+  return join(parts);
 }
 
 std::array<std::optional<Vec3>, 2> JointLimits::outward_axes(const Quat& rotation) const {
   std::array<std::optional<Vec3>, 2> axes;
   if (!limited_) return axes;
-  const Quat from_centre = centre_.conjugate() * rotation;
-  const Parts parts = split(from_centre);
-  const Vec3 bone = from_centre * axis_;
+  const Parts parts = split(rotation);
+  const Vec3 bone = centre_.conjugate() * (rotation * axis_);
   const Vec2 share = parts.swing.cwiseQuotient(reach_.swing);
   if (reach_.swing.x() > kNoSwing && share.squaredNorm() > kAtLimit) {
     // The swing's sines are (axis x bone) / chord; this is the ellipse's gradient through that.

@@ -31,7 +31,11 @@ class JointLimits {
   const Vec3& axis() const { return axis_; }
 
   // Moves a rotation that is out of range to the boundary, and says whether it had to.
-  bool clamp(Quat& rotation) const;
+  bool clamp(Quat& rotation) const {
+    if (!limited_ || contains(rotation)) return false;
+    rotation = nearest(rotation);
+    return true;
+  }
 
   // For the swing and for the twist: if it is at its limit, the unit axis of the turn that leaves
   // the range fastest.
@@ -46,7 +50,16 @@ class JointLimits {
     double twist;
     Vec2 swing;
   };
-  Parts split(const Quat& from_centre) const;
+  bool contains(const Quat& rotation) const {
+    const Eigen::Vector4d p = parts_from_rotation_ * rotation.coeffs();
+    const double length = square(p[0]) + square(p[1]);
+    const Vec2 swing(p[0] * p[2] - p[1] * p[3], p[0] * p[3] + p[1] * p[2]);
+    return square(p[1]) <= square(reach_.twist) * length &&
+           swing.cwiseProduct(per_reach_).squaredNorm() < length;
+  }
+  Quat nearest(const Quat& rotation) const;
+  void prepare();
+  Parts split(const Quat& rotation) const;
   Quat join(const Parts& parts) const;
 
   bool limited_ = false;
@@ -55,6 +68,9 @@ class JointLimits {
   Vec3 side_ = Vec3::UnitY();
   Vec3 third_ = Vec3::UnitZ();
   Parts reach_{1, Vec2::Ones()};
+  // From the above: a quaternion's scalar and its parts along the three axes, seen from the centre.
+  Eigen::Matrix4d parts_from_rotation_ = Eigen::Matrix4d::Identity();
+  Vec2 per_reach_ = Vec2::Ones();
 };
 
 }  // namespace sinew

@@ -54,8 +54,8 @@ Pose rest_pose(const Skeleton& skeleton) {
   return {skeleton[0].offset, std::vector<Quat>(skeleton.size(), Quat::Identity())};
 }
 
-void forward_kinematics(const Skeleton& skeleton, const Pose& pose,
-                        std::vector<Placement>& world_from_joint) {
+[[gnu::flatten]] void forward_kinematics(const Skeleton& skeleton, const Pose& pose,
+                                         std::vector<Placement>& world_from_joint) {
   world_from_joint.resize(skeleton.size());
   world_from_joint[0] = {pose.rotations[0].toRotationMatrix(), pose.root_position};
   for (JointIndex j = 1; j < skeleton.size(); ++j) {

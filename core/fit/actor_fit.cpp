@@ -20,6 +20,8 @@ constexpr double kUsualNoise = 0.005;
 constexpr double kLeastNoise = 0.001;
 constexpr double kLongestShapeStep = 0.04;
 constexpr double kShapeAtRest = 3e-4;
+// Outweighs rounding, which could leave the matrix indefinite.
+constexpr double kShapeDamping = 1e-5;
 // Stands in for a freedom that a joint does not have.
 constexpr double kRigid = 1e4;
 
@@ -39,7 +41,7 @@ IkOptions fitting_options(double noise) {
 class FrameSystem {
  public:
   FrameSystem(const MarkerIk& ik, std::span<const Sample> markers, const Pose& pose,
-              const IkOptions& options, NormalEquations& shape)
+              const IkOptions& options, NormalEquations& shape, Eigen::MatrixXf& given_way)
       : index_{ik.actor().skeleton.size(), markers.size()},
         pose_(ShapeIndex::joint(index_.joints + 1)),
         coupling_(Eigen::MatrixXd::Zero(pose_.pull.size(), index_.count())) {
@@ -50,11 +52,13 @@ class FrameSystem {
     for (JointIndex j = 1; j < index_.joints; ++j)
       add_joint(ik, j, pose.rotations[j], options.stiffness);
 
-    // The Schur complement: what is left for the shape once the pose has given what it can.
+    // The Schur complement: what is left for the shape once the pose has given what it can. Its
+    // matrix is most of the work and only steers the step, so single precision will do.
     factor_.compute(pose_.matrix);
     factor_.matrixL().solveInPlace(coupling_);
     factor_.matrixL().solveInPlace(pose_.pull);
-    shape.matrix.selfadjointView<Eigen::Lower>().rankUpdate(coupling_.transpose(), -1);
+    given_way.selfadjointView<Eigen::Lower>().rankUpdate(
+        Eigen::MatrixXf(coupling_.transpose().cast<float>()));
     shape.pull.noalias() -= coupling_.transpose() * pose_.pull;
   }
 
@@ -77,8 +81,8 @@ class FrameSystem {
   // How a marker moves with three of the unknowns.
   using Blocks = std::vector<std::pair<Eigen::Index, Mat3>>;
 
-  static void accumulate(const Blocks& rows, const Blocks& columns, double weight,
-                         Eigen::MatrixXd& matrix) {
+  [[gnu::flatten]] static void accumulate(const Blocks& rows, const Blocks& columns, double weight,
+                                          Eigen::MatrixXd& matrix) {
     for (const auto& [row, left] : rows) {
       for (const auto& [column, right] : columns) {
         matrix.block<3, 3>(row, column).noalias() += weight * left.transpose() * right;
@@ -228,15 +232,18 @@ void refine_actor(ActorFit& fit, const MarkerTake& samples, int most_steps) {
     const bool last = at_rest || step == most_steps;
     MarkerIk ik(actor);
     NormalEquations seen(index.count());
+    Eigen::MatrixXf given_way = Eigen::MatrixXf::Zero(index.count(), index.count());
     std::vector<FrameSystem> frames;
     std::vector<double> residuals;
     for (std::size_t f = 0; f < samples.frame_count; ++f) {
       residuals.push_back(ik.refine(samples.frame(f), fit.poses[f], options).mean_residual_m);
-      if (!last) frames.emplace_back(ik, samples.frame(f), fit.poses[f], options, seen);
+      if (!last) frames.emplace_back(ik, samples.frame(f), fit.poses[f], options, seen, given_way);
     }
     fit.mean_residual_m = mean(residuals);
     if (last) return;
 
+    seen.matrix.diagonal() *= 1 + kShapeDamping;
+    seen.matrix -= given_way.cast<double>();
     const double weight = kIndependentFrames / static_cast<double>(frames.size()) / square(noise);
     const NormalEquations prior = shape_prior(actor, size, fit.places);
     Eigen::VectorXd change = Eigen::LLT<Eigen::MatrixXd>(prior.matrix + weight * seen.matrix)

@@ -115,7 +115,8 @@ std::vector<JointIndex> CloudFitter::bones() const {
   return bones;
 }
 
-void CloudFitter::find_limb(JointIndex upper, const std::vector<bool>& placed, Pose& pose) {
+[[gnu::flatten]] void CloudFitter::find_limb(JointIndex upper, const std::vector<bool>& placed,
+                                             Pose& pose) {
   place_flesh(pose);
   const Skeleton& skeleton = figure();
   const bool leg = skeleton[upper].parent == 0;
@@ -136,18 +137,26 @@ void CloudFitter::find_limb(JointIndex upper, const std::vector<bool>& placed, P
     if (miss > 0.015 && (point - root).norm() < first + second + 0.25)
       open.emplace_back(point, miss);
   }
+  // Points close together would all give much the same limb.
+  std::vector<Vec3> aims;
+  for (const auto& candidate : open) {
+    const auto near = [&](const Vec3& aim) {
+      return (aim - candidate.first).norm() < 0.065 * size_;
+    };
+    if (std::ranges::none_of(aims, near)) aims.push_back(candidate.first);
+  }
   const auto worth = [](double miss) { return std::min(miss, 0.1); };
   double best_gain = 0;
   std::array<Vec3, 2> best;
-  for (const auto& toward_middle : open) {
-    const double distance = (toward_middle.first - root).norm();
+  for (const Vec3& toward_middle : aims) {
+    const double distance = (toward_middle - root).norm();
     if (distance < 0.45 * first || distance > first + 0.08) continue;
-    const Vec3 middle = root + (toward_middle.first - root) * (first / distance);
+    const Vec3 middle = root + (toward_middle - root) * (first / distance);
     const double crossed = std::max(0.0, -(middle - root).dot(outward) - 0.05);
-    for (const auto& toward_end : open) {
-      const double span = (toward_end.first - middle).norm();
+    for (const Vec3& toward_end : aims) {
+      const double span = (toward_end - middle).norm();
       if (span < 0.7 * second || span > second + 0.1) continue;
-      const Vec3 along = (toward_end.first - middle) / span;
+      const Vec3 along = (toward_end - middle) / span;
       const Vec3 end = middle + second * along;
       const Capsule above{root, middle, radius + kLimbSlack};
       const Capsule below{middle, end + (leg ? 0.04 : 0.1) * along, radius + kLimbSlack};
@@ -189,7 +198,7 @@ void CloudFitter::find_limbs(Pose& pose) {
   tree_.forget_limits();
 }
 
-double CloudFitter::pull_all(const Pose& pose, double tolerance_m) {
+[[gnu::flatten]] double CloudFitter::pull_all(const Pose& pose, double tolerance_m) {
   place_flesh(pose);
   // Weights are the slopes of the costs, in the solver's unit of one well-fitted point.
   const auto weight_of = [&](double miss) { return 1 / (1 + square(miss / tolerance_m)); };

@@ -59,7 +59,7 @@ void FootPlanter::plant(PoseFrame& frame, const std::array<Rigid3, 2>& world_fro
   place(frame.pose, shown);
 }
 
-void FootPlanter::place(Pose& pose, const std::array<Rigid3, 2>& world_from_feet) {
+[[gnu::flatten]] void FootPlanter::place(Pose& pose, const std::array<Rigid3, 2>& world_from_feet) {
   legs_pose_.root_position = pose.root_position;
   for (std::size_t i = 0; i < joints_.size(); ++i)
     legs_pose_.rotations[i] = pose.rotations[joints_[i]];

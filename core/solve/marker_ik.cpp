@@ -12,7 +12,7 @@ namespace {
 constexpr std::array kPartRoots{"LeftArm", "RightArm", "LeftUpLeg", "RightUpLeg", "Neck"};
 // Below this mean residual, in metres, no part is looked at on its own.
 constexpr double kPlainlyGood = 0.012;
-// A part's cost counts a marker as missed at this distance, so one outlier cannot pick the pose.
+// A marker counts as missed at this distance, so that one outlier cannot outweigh the rest.
 constexpr double kMissed = 0.08;
 
 double median_in_place(std::span<double> values) {
@@ -93,8 +93,9 @@ double MarkerIk::outlier_discount(std::size_t marker, double outlier_m) const {
   return 1 / (1 + square(square(excess)) * square(excess) * 8);
 }
 
-IkSummary MarkerIk::refine(std::span<const Sample> markers, Pose& pose, const IkOptions& options,
-                           std::span<const double> trust) {
+[[gnu::flatten]] IkSummary MarkerIk::refine(std::span<const Sample> markers, Pose& pose,
+                                            const IkOptions& options,
+                                            std::span<const double> trust) {
   const Skeleton& skeleton = actor_.skeleton;
   find_support(markers, trust);
   std::ranges::copy(pose.rotations, start_.begin());
@@ -131,7 +132,7 @@ IkSummary MarkerIk::summarise(int steps) {
   for (const double residual : residuals_) {
     if (residual < 0) continue;
     ++summary.seen;
-    summary.mean_residual_m += residual;
+    summary.mean_residual_m += residual < kMissed ? residual : kMissed;
     largest = std::max(largest, residual);
   }
   summary.mean_residual_m /= std::max(1.0, static_cast<double>(summary.seen));

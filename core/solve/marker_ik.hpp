@@ -30,7 +30,7 @@ struct IkOptions {
 struct IkSummary {
   int steps = 0;
   std::size_t seen = 0;
-  // Over the markers seen.
+  // Over the markers seen, each counted up to 8 cm.
   double mean_residual_m = 0;
   // The median residual of the limb or trunk that fits worst. It is large in a false minimum.
   double worst_part_m = 0;

@@ -13,9 +13,11 @@ constexpr double kCoastSeconds = 0.05;
 // After a longer hole in the frames, the last pose is no guide.
 constexpr double kLongestHoleSeconds = 0.25;
 // A part that fits worse than this may be caught in a false minimum, so the body is sought afresh,
-// though no more often than this.
+// though a search that fails is not repeated for a while.
 constexpr double kSuspectResidual = 0.025;
-constexpr double kSearchEverySeconds = 0.2;
+constexpr double kSearchPauseSeconds = 0.2;
+// With a mean residual above this, the markers are not those of this actor.
+constexpr double kNoBodyResidual = 0.05;
 
 }  // namespace
 
@@ -25,18 +27,31 @@ PoseSolver::PoseSolver(const Actor& actor, double rate)
       ik_(actor),
       bridge_(actor, rate),
       sensor_(actor, rate),
-      previous_(rest_pose(actor.skeleton)) {
+      previous_(rest_pose(actor.skeleton)),
+      predicted_(previous_) {
   out_.pose = previous_;
   out_.confidence.resize(actor.skeleton.size());
 }
 
-void PoseSolver::start(const MarkerFrame& frame) {
-  ik_.solve_cold(frame.markers, out_.pose);
-  previous_ = out_.pose;
+bool PoseSolver::start(const MarkerFrame& frame) {
+  if (!search(frame, frame.markers, kNoBodyResidual)) return false;
   bridge_.reset(frame.markers);
   sensor_.reset();
   out_.feet = {};
   out_.stamp.cut = found_ = true;
+  return true;
+}
+
+// Seeks the body afresh, and takes the result if its mean residual is below `to_beat`.
+bool PoseSolver::search(const MarkerFrame& frame, std::span<const Sample> markers, double to_beat) {
+  if (frame.stamp.index < next_search_) return false;
+  Pose fresh;
+  if (ik_.solve_cold(markers, fresh).mean_residual_m < to_beat) {
+    previous_ = out_.pose = fresh;
+    return true;
+  }
+  next_search_ = frame.stamp.index + std::lround(kSearchPauseSeconds * rate_);
+  return false;
 }
 
 void PoseSolver::predict(std::int64_t elapsed) {
@@ -57,43 +72,48 @@ void PoseSolver::predict(std::int64_t elapsed) {
   }
 }
 
-void PoseSolver::follow(const MarkerFrame& frame, std::int64_t elapsed) {
-  predict(elapsed);
-  bridge_.bridge(frame.markers, out_.pose);
+bool PoseSolver::follow(const MarkerFrame& frame) {
+  predicted_ = out_.pose;
+  bridge_.bridge(frame.markers, predicted_);
   const IkSummary followed = ik_.refine(bridge_.targets(), out_.pose, {}, bridge_.trust());
-  if (followed.worst_part_m < kSuspectResidual || bridge_.leading() ||
-      frame.stamp.index < next_search_) {
-    return;
+  if (followed.worst_part_m < kSuspectResidual) return true;
+  if (followed.mean_residual_m > kNoBodyResidual) {
+    // Either the actor is suddenly elsewhere, or the frame is nonsense.
+    out_.pose = predicted_;
+    return start(frame);
   }
-  next_search_ = frame.stamp.index + std::lround(kSearchEverySeconds * rate_);
-  Pose fresh;
-  if (ik_.solve_cold(bridge_.targets(), fresh).mean_residual_m < 0.85 * followed.mean_residual_m) {
-    previous_ = out_.pose = fresh;
+  if (!bridge_.leading() && frame.stamp.index >= next_search_) {
+    search(frame, bridge_.targets(), 0.85 * followed.mean_residual_m);
+    ik_.refine(bridge_.targets(), out_.pose, {}, bridge_.trust());
   }
-  ik_.refine(bridge_.targets(), out_.pose, {}, bridge_.trust());
+  return true;
+}
+
+// The pose comes to rest, and the markers will lead it back when they return.
+void PoseSolver::coast() {
+  const Skeleton& skeleton = ik_.actor().skeleton;
+  for (JointIndex j = 0; j < skeleton.size(); ++j) skeleton[j].limits.clamp(out_.pose.rotations[j]);
+  bridge_.reset({});
+  sensor_.reset();
+  std::ranges::fill(out_.confidence, 0);
+  feet_ = {};
 }
 
 const PoseFrame& PoseSolver::solve(const MarkerFrame& frame) {
   const std::int64_t elapsed = std::max<std::int64_t>(1, frame.stamp.index - out_.stamp.index);
-  if (frame.stamp.cut || static_cast<double>(elapsed - 1) > kLongestHoleSeconds * rate_)
+  if (frame.stamp.cut || static_cast<double>(elapsed - 1) > kLongestHoleSeconds * rate_) {
     found_ = false;
+    next_search_ = frame.stamp.index;
+  }
   out_.stamp = frame.stamp;
-  out_.tracked = count_seen(frame.markers) >= kFewestMarkers;
+  if (found_) predict(elapsed);
+  last_elapsed_ = elapsed;
+  out_.tracked =
+      count_seen(frame.markers) >= kFewestMarkers && (found_ ? follow(frame) : start(frame));
   if (!out_.tracked) {
-    // The pose is held, and the markers will lead it back when they return.
-    previous_ = out_.pose;
-    bridge_.reset({});
-    sensor_.reset();
-    std::ranges::fill(out_.confidence, 0);
-    feet_ = {};
+    coast();
     return out_;
   }
-  if (found_) {
-    follow(frame, elapsed);
-  } else {
-    start(frame);
-  }
-  last_elapsed_ = elapsed;
   bridge_.remember(ik_);
   std::ranges::copy(ik_.support(), out_.confidence.begin());
   feet_ = sensor_.read(frame.markers, ik_.world(), elapsed);

@@ -19,7 +19,7 @@ class PoseSolver {
   PoseSolver(const Actor& actor, double rate);
 
   // The result is valid until the next call. Until the actor is first found it is the rest pose,
-  // and while they are lost it is the last one; either way it is not `tracked`.
+  // and while they are lost it comes to rest; either way it is not `tracked`.
   const PoseFrame& solve(const MarkerFrame& frame);
 
   bool found() const { return found_; }
@@ -27,9 +27,11 @@ class PoseSolver {
   const FeetReading& feet() const { return feet_; }
 
  private:
-  void start(const MarkerFrame& frame);
+  bool start(const MarkerFrame& frame);
+  bool search(const MarkerFrame& frame, std::span<const Sample> markers, double to_beat);
   void predict(std::int64_t elapsed);
-  void follow(const MarkerFrame& frame, std::int64_t elapsed);
+  bool follow(const MarkerFrame& frame);
+  void coast();
 
   double rate_;
   double momentum_;
@@ -38,7 +40,7 @@ class PoseSolver {
   FootSensor sensor_;
 
   PoseFrame out_;
-  Pose previous_;
+  Pose previous_, predicted_;
   FeetReading feet_{};
   bool found_ = false;
   std::int64_t last_elapsed_ = 1;

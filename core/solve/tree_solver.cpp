@@ -2,210 +2,197 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/math/rotation.hpp"
 
 namespace sinew {
 namespace {
 
-// Keeps the step finite where nothing pulls at all.
-constexpr double kLeastWeight = 1e-9;
+using lanes::Matrix;
+using lanes::Vector;
+
+// Every joint is damped by this much, and by this share of what pulls on it, which keeps the step
+// finite where nothing pulls and keeps rounding out of freedoms that nothing decides.
+constexpr float kLeastWeight = 1e-7F;
+constexpr float kRounding = 4e-6F;
 // Running further than this into a limit, in radians, is worth another step.
-constexpr double kNoticeableOvershoot = 0.01;
-
-// skew(v) * m
-Mat3 cross_columns(const Vec3& v, const Mat3& m) {
-  Mat3 result;
-  for (int c = 0; c < 3; ++c) result.col(c) = v.cross(m.col(c));
-  return result;
-}
-
-Mat3 inverse_of_symmetric(const Mat3& s, double added_to_diagonal) {
-  const double xx = s(0, 0) + added_to_diagonal;
-  const double yy = s(1, 1) + added_to_diagonal;
-  const double zz = s(2, 2) + added_to_diagonal;
-  const double xy = s(1, 0);
-  const double xz = s(2, 0);
-  const double yz = s(2, 1);
-  const double cxx = yy * zz - yz * yz;
-  const double cxy = xz * yz - xy * zz;
-  const double cxz = xy * yz - xz * yy;
-  const double cyz = xy * xz - xx * yz;
-  Mat3 adjugate;
-  adjugate << cxx, cxy, cxz, cxy, xx * zz - xz * xz, cyz, cxz, cyz, xx * yy - xy * xy;
-  return adjugate * (1 / (xx * cxx + xy * cxy + xz * cxz));
-}
+constexpr float kNoticeableOvershoot = 0.01F;
 
 // The compliance that is left when turning about `axis` is forbidden.
-Mat3 forbid(const Mat3& compliance, const Vec3& axis) {
-  const Vec3 response = compliance * axis;
-  return compliance - response * response.transpose() / std::max(axis.dot(response), 1e-12);
+Matrix forbid(const Matrix& compliance, Vector axis) {
+  const Vector response = compliance * axis;
+  return compliance -
+         lanes::outer(response / std::max(lanes::dot(axis, response), 1e-12F), response);
 }
 
 }  // namespace
 
 TreeSolver::TreeSolver(Skeleton skeleton)
-    : skeleton_(std::move(skeleton)), world_(skeleton_.size()), bodies_(skeleton_.size()) {}
+    : skeleton_(std::move(skeleton)),
+      world_(skeleton_.size()),
+      loads_(skeleton_.size()),
+      states_(skeleton_.size()) {}
 
 void TreeSolver::forget_limits() {
-  for (Body& body : bodies_) body.pressed = false;
+  for (State& state : states_) state.pressed = false;
 }
 
 void TreeSolver::begin(const Pose& pose) {
   forward_kinematics(skeleton_, pose, world_);
-  for (Body& body : bodies_) {
-    body.mass = 0;
-    body.turn_weight = kLeastWeight;
-    body.first_moment = body.torque = body.force = body.turn = Vec3::Zero();
-    body.second_moment = body.a = body.b = body.m = Mat3::Zero();
-  }
+  std::ranges::fill(loads_, Load{});
 }
 
 void TreeSolver::push(JointIndex bone, const Vec3& point, const Vec3& direction, double distance,
                       double weight) {
-  const Vec3 lever = (point - world_[bone].position).cross(direction);
-  Body& body = bodies_[bone];
-  body.a += weight * lever * lever.transpose();
-  body.b += weight * lever * direction.transpose();
-  body.m += weight * direction * direction.transpose();
-  body.torque += weight * distance * lever;
-  body.force += weight * distance * direction;
-}
-
-Vec3 TreeSolver::hinge_axis(JointIndex joint) const {
-  return world_[joint].rotation * skeleton_[joint].limits.axis();
+  const Vector along = lanes::load(direction);
+  const Vector lever = lanes::cross(lanes::load(Vec3(point - world_[bone].position)), along);
+  const auto firmness = static_cast<float>(weight);
+  Cost& cost = loads_[bone].cost;
+  cost.a += lanes::outer(firmness * lever, lever);
+  cost.b += lanes::outer(firmness * lever, along);
+  cost.m += lanes::outer(firmness * along, along);
+  cost.torque += static_cast<float>(weight * distance) * lever;
+  cost.force += static_cast<float>(weight * distance) * along;
 }
 
 // Adds the bone's own points to what its children left, and brings its joint into the world's axes.
-void TreeSolver::gather(JointIndex joint, const Pose& pose) {
-  Body& body = bodies_[joint];
-  body.a -= body.second_moment;
-  body.a.diagonal().array() += body.second_moment.trace();
-  body.b += skew(body.first_moment);
-  body.m.diagonal().array() += body.mass;
+inline void TreeSolver::gather(JointIndex joint, const Pose& pose) {
+  Load& load = loads_[joint];
+  load.cost.a += lanes::diagonal(load.spin_weight);
+  load.cost.b += lanes::cross(load.first_moment, lanes::diagonal(1));
+  load.cost.m += lanes::diagonal(load.mass);
+  load.turn_weight += kLeastWeight + kRounding * (std::abs(lanes::trace(load.cost.a)) +
+                                                  0.01F * std::abs(lanes::trace(load.cost.m)));
   if (joint == 0) return;
-  const Mat3& world_from_parent = world_[skeleton_[joint].parent].rotation;
-  body.turn = world_from_parent * body.turn;
-  if (!body.pressed) return;
-  body.outward = skeleton_[joint].limits.outward_axes(pose.rotations[joint]);
-  body.pressed = body.outward[0] || body.outward[1];
-  for (auto& axis : body.outward) {
-    if (axis) axis = Vec3(world_from_parent * *axis);
+  const JointIndex parent = skeleton_[joint].parent;
+  State& state = states_[joint];
+  load.turn = states_[parent].world_from_joint * load.turn;
+  state.arm = lanes::load(Vec3(world_[joint].position - world_[parent].position));
+  if (!state.pressed) return;
+  state.outward = skeleton_[joint].limits.outward_axes(pose.rotations[joint]);
+  state.pressed = state.outward[0] || state.outward[1];
+  for (auto& axis : state.outward) {
+    if (axis) axis = Vec3(world_[parent].rotation * *axis);
   }
 }
 
-// What the parent feels of this body, once the joint gives way as best it can.
-TreeSolver::Remainder TreeSolver::eliminate(JointIndex joint) {
-  Body& body = bodies_[joint];
+// What the parent feels of this bone, once the joint gives way as best it can.
+inline TreeSolver::Cost TreeSolver::eliminate(JointIndex joint) {
+  const Load& load = loads_[joint];
+  const auto& [a, b, m, torque, force] = load.cost;
+  State& state = states_[joint];
   const JointKind kind = skeleton_[joint].kind;
-  const double weight = body.turn_weight;
-  const Vec3 drive = body.torque + body.turn;
-  if (kind == JointKind::kFixed || (kind == JointKind::kHinge && body.pressed)) {
-    return {body.a, body.b, body.m, body.torque, body.force};
-  }
+  const float weight = load.turn_weight;
+  const Vector drive = torque + load.turn;
+  if (kind == JointKind::kFixed) return load.cost;
+  const Matrix bt = lanes::transposed(b);
   if (kind == JointKind::kHinge) {
-    const Vec3 axis = hinge_axis(joint);
-    const Vec3 a_axis = body.a * axis;
-    const Vec3 b_axis = body.b.transpose() * axis;
-    const double give = 1 / (axis.dot(a_axis) + weight);
-    const double angle = give * axis.dot(drive);
-    return {body.a - (give * a_axis) * a_axis.transpose(),
-            body.b - (give * a_axis) * b_axis.transpose(),
-            body.m - (give * b_axis) * b_axis.transpose(), body.torque - angle * a_axis,
-            body.force - angle * b_axis};
+    const Vector axis = state.axis =
+        state.world_from_joint * lanes::load(skeleton_[joint].limits.axis());
+    const Vector a_axis = a * axis;
+    const Vector b_axis = bt * axis;
+    const float give = 1 / (lanes::dot(axis, a_axis) + weight);
+    const float angle = give * lanes::dot(axis, drive);
+    state.compliance = lanes::outer(give * axis, axis);
+    if (state.pressed) return load.cost;
+    return {a - lanes::outer(give * a_axis, a_axis), b - lanes::outer(give * a_axis, b_axis),
+            m - lanes::outer(give * b_axis, b_axis), torque - angle * a_axis,
+            force - angle * b_axis};
   }
-  body.compliance = inverse_of_symmetric(body.a, weight);
-  if (!body.pressed) {
-    // With K the inverse of A + weight I, the factor I - A K is simply weight K.
-    const Mat3 kb = body.compliance * body.b;
-    const Vec3 turn = body.compliance * drive;
-    return {weight * (Mat3::Identity() - weight * body.compliance), weight * kb,
-            body.m - body.b.transpose() * kb, weight * turn - body.turn,
-            body.force - body.b.transpose() * turn};
+  Matrix compliance = state.compliance = lanes::inverse_of_symmetric(a + lanes::diagonal(weight));
+  for (const auto& axis : state.outward) {
+    if (state.pressed && axis) compliance = forbid(compliance, lanes::load(*axis));
   }
-  Mat3 compliance = body.compliance;
-  for (const auto& axis : body.outward) {
-    if (axis) compliance = forbid(compliance, *axis);
-  }
-  const Mat3 kb = compliance * body.b;
-  const Vec3 turn = compliance * drive;
-  return {body.a - body.a * compliance * body.a, body.b - body.a * kb,
-          body.m - body.b.transpose() * kb, body.torque - body.a * turn,
-          body.force - body.b.transpose() * turn};
+  const Matrix kb = compliance * b;
+  const Vector turn = compliance * drive;
+  if (state.pressed)
+    return {a - a * (compliance * a), b - a * kb, m - bt * kb, torque - a * turn,
+            force - bt * turn};
+  // With K the inverse of A + weight I, the factor I - A K is simply weight K.
+  return {lanes::diagonal(weight) - (weight * weight) * compliance, weight * kb, m - bt * kb,
+          weight * turn - load.turn, force - bt * turn};
 }
 
-Vec3 TreeSolver::turn_at_limit(JointIndex joint, const Vec3& drive) {
-  Body& body = bodies_[joint];
-  Mat3 compliance = body.compliance;
-  body.pressed = false;
-  for (const auto& axis : body.outward) {
-    if (!axis || axis->dot(compliance * drive) <= 0) continue;
-    compliance = forbid(compliance, *axis);
-    body.pressed = true;
-  }
-  return compliance * drive;
+inline void TreeSolver::move_root(Pose& pose) {
+  const Load& load = loads_[0];
+  const Cost whole = eliminate(0);
+  State& root = states_[0];
+  const float damping = 10 * kLeastWeight + kRounding * std::abs(lanes::trace(load.cost.m));
+  root.shift = lanes::inverse_of_symmetric(whole.m + lanes::diagonal(damping)) * whole.force;
+  root.spin = root.compliance * (load.cost.torque + load.turn - load.cost.b * root.shift);
+  pose.root_position += lanes::store(root.shift);
+  pose.rotations[0] = (small_rotation(lanes::store(root.spin)) * pose.rotations[0]).normalized();
 }
 
-double TreeSolver::step(Pose& pose) {
+// Turns a joint as is best for it, given how its parent moves. Returns the turn, in the world.
+inline Vector TreeSolver::move_joint(JointIndex joint, Quat& rotation) {
+  const Joint& description = skeleton_[joint];
+  const Load& load = loads_[joint];
+  State& state = states_[joint];
+  const Matrix& world_from_parent = states_[description.parent].world_from_joint;
+  const Vector drive =
+      load.cost.torque + load.turn - load.cost.a * state.spin - load.cost.b * state.shift;
+  const bool was_pressed = std::exchange(state.pressed, false);
+  Vector turn = state.compliance * drive;
+  Vec3 half;
+  if (description.kind == JointKind::kHinge) {
+    half = description.limits.axis() * (lanes::dot(state.axis, turn) / 2);
+  } else {
+    for (const auto& outward : state.outward) {
+      if (!was_pressed || !outward || lanes::dot(lanes::load(*outward), turn) <= 0) continue;
+      state.compliance = forbid(state.compliance, lanes::load(*outward));
+      turn = state.compliance * drive;
+      state.pressed = true;
+    }
+    half = lanes::store(lanes::transposed(world_from_parent) * (0.5F * turn));
+  }
+  Quat turned;
+  turned.w() = rotation.w() - half.dot(rotation.vec());
+  turned.vec() = rotation.vec() + rotation.w() * half + half.cross(rotation.vec());
+  turned.coeffs() *= 1 / turned.norm();
+  if (description.limits.clamp(turned)) {
+    // The joints below follow the turn that was made, not the one that was wanted.
+    const Vector made = world_from_parent * lanes::load(small_turn(turned * rotation.conjugate()));
+    met_limit_ |= !was_pressed && lanes::dot(made - turn, made - turn) >
+                                      kNoticeableOvershoot * kNoticeableOvershoot;
+    state.pressed = true;
+    turn = made;
+  }
+  rotation = turned;
+  return turn;
+}
+
+[[gnu::flatten]] double TreeSolver::step(Pose& pose) {
+  for (JointIndex j = 0; j < skeleton_.size(); ++j)
+    states_[j].world_from_joint = lanes::load(world_[j].rotation);
   for (JointIndex j = skeleton_.size() - 1; j > 0; --j) {
     gather(j, pose);
-    const Remainder left = eliminate(j);
-    const Vec3 arm = world_[j].position - world_[skeleton_[j].parent].position;
-    const Mat3 b = left.b + cross_columns(arm, left.m);
-    Body& parent = bodies_[skeleton_[j].parent];
-    parent.a += left.a + cross_columns(arm, left.b.transpose()) +
-                cross_columns(arm, b.transpose()).transpose();
+    const Cost left = eliminate(j);
+    const Vector arm = states_[j].arm;
+    const Matrix b = left.b + lanes::cross(arm, left.m);
+    Cost& parent = loads_[skeleton_[j].parent].cost;
+    parent.a += left.a + lanes::cross(arm, lanes::transposed(left.b)) +
+                lanes::transposed(lanes::cross(arm, lanes::transposed(b)));
     parent.b += b;
     parent.m += left.m;
-    parent.torque += left.torque + arm.cross(left.force);
+    parent.torque += left.torque + lanes::cross(arm, left.force);
     parent.force += left.force;
   }
-
   gather(0, pose);
-  const Remainder whole = eliminate(0);
-  Body& root = bodies_[0];
-  root.shift = inverse_of_symmetric(whole.m, 1e3 * kLeastWeight) * whole.force;
-  root.spin = root.compliance * (root.torque + root.turn - root.b * root.shift);
-  pose.root_position += root.shift;
-  pose.rotations[0] = (small_rotation(root.spin) * pose.rotations[0]).normalized();
+  move_root(pose);
 
-  double largest = root.spin.squaredNorm();
+  float largest = lanes::dot(states_[0].spin, states_[0].spin);
   met_limit_ = false;
   for (JointIndex j = 1; j < skeleton_.size(); ++j) {
-    const Joint& joint = skeleton_[j];
-    const Placement& above = world_[joint.parent];
-    const Body& parent = bodies_[joint.parent];
-    Body& body = bodies_[j];
-    body.spin = parent.spin;
-    body.shift = parent.shift + parent.spin.cross(world_[j].position - above.position);
-    if (joint.kind == JointKind::kFixed) continue;
-
-    const Vec3 drive = body.torque + body.turn - body.a * body.spin - body.b * body.shift;
-    Vec3 turn;
-    if (joint.kind == JointKind::kHinge) {
-      const Vec3 axis = hinge_axis(j);
-      turn = axis * (axis.dot(drive) / (axis.dot(body.a * axis) + body.turn_weight));
-    } else {
-      turn = body.pressed ? turn_at_limit(j, drive) : Vec3(body.compliance * drive);
-    }
-    const Vec3 half = above.rotation.transpose() * turn / 2;
-    Quat rotation = (Quat(1, half.x(), half.y(), half.z()) * pose.rotations[j]).normalized();
-    const bool was_pressed = body.pressed;
-    if (joint.kind == JointKind::kHinge) {
-      // Rounding must not tilt a hinge off its axis.
-      rotation.vec() = joint.limits.axis() * joint.limits.axis().dot(rotation.vec());
-      body.pressed = false;
-    }
-    if (joint.limits.clamp(rotation)) {
-      // The joints below follow the turn that was made, not the one that was wanted.
-      const Vec3 made = above.rotation * small_turn(rotation * pose.rotations[j].conjugate());
-      met_limit_ |= !was_pressed && (made - turn).norm() > kNoticeableOvershoot;
-      body.pressed = true;
-      turn = made;
-    }
-    pose.rotations[j] = rotation;
-    body.spin += turn;
-    largest = std::max(largest, turn.squaredNorm());
+    const State& parent = states_[skeleton_[j].parent];
+    State& state = states_[j];
+    state.spin = parent.spin;
+    state.shift = parent.shift + lanes::cross(parent.spin, state.arm);
+    if (skeleton_[j].kind == JointKind::kFixed) continue;
+    const Vector turn = move_joint(j, pose.rotations[j]);
+    state.spin += turn;
+    largest = std::max(largest, lanes::dot(turn, turn));
   }
   return std::sqrt(largest);
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/body/skeleton.hpp"
+#include "core/math/lanes.hpp"
 
 namespace sinew {
 
@@ -12,7 +13,8 @@ namespace sinew {
 //
 // Points pulled toward targets make a normal matrix that is the joint-space inertia of point
 // masses on the tree. So the step is the tree's response to a set of forces, and Featherstone's
-// articulated-body recursion finds it without ever forming that matrix.
+// articulated-body recursion finds it without ever forming that matrix. Poses and misses are in
+// double precision and only the step is in single, so the pose that steps converge on is exact.
 //
 // Joint limits are hard. A joint at its limit is held there only while the step pushes outward.
 class TreeSolver {
@@ -21,7 +23,7 @@ class TreeSolver {
 
   const Skeleton& skeleton() const { return skeleton_; }
 
-  // Starts a step from this pose, which must be within its limits.
+  // Starts a step from this pose.
   void begin(const Pose& pose);
 
   // The joints at the pose given to begin().
@@ -29,14 +31,16 @@ class TreeSolver {
 
   // Asks the point of `bone` that is now at `point` to move by `wanted`. All in the world.
   void pull(JointIndex bone, const Vec3& point, const Vec3& wanted, double weight) {
-    const Vec3 arm = point - world_[bone].position;
-    const Vec3 moment = weight * arm;
-    Body& body = bodies_[bone];
-    body.mass += weight;
-    body.first_moment += moment;
-    body.second_moment.noalias() += moment * arm.transpose();
-    body.torque += moment.cross(wanted);
-    body.force += weight * wanted;
+    const lanes::Vector arm = lanes::load(Vec3(point - world_[bone].position));
+    const lanes::Vector force = lanes::load(Vec3(weight * wanted));
+    const lanes::Vector moment = static_cast<float>(weight) * arm;
+    Load& load = loads_[bone];
+    load.mass += static_cast<float>(weight);
+    load.first_moment += moment;
+    load.cost.a = load.cost.a - lanes::outer(moment, arm);
+    load.spin_weight += lanes::dot(moment, arm);
+    load.cost.torque += lanes::cross(arm, force);
+    load.cost.force += force;
   }
 
   // As pull(), but only along a unit direction: the point may slide across it.
@@ -45,14 +49,14 @@ class TreeSolver {
 
   // Asks a bone to turn by `wanted` in the world, wherever it goes. A weight is in square metres.
   void spin(JointIndex bone, const Vec3& wanted, double weight) {
-    bodies_[bone].a.diagonal().array() += weight;
-    bodies_[bone].torque += weight * wanted;
+    loads_[bone].spin_weight += static_cast<float>(weight);
+    loads_[bone].cost.torque += lanes::load(Vec3(weight * wanted));
   }
 
   // Asks a joint to turn by `wanted`, in its parent's frame. A weight is in square metres.
   void turn(JointIndex joint, const Vec3& wanted, double weight) {
-    bodies_[joint].turn_weight += weight;
-    bodies_[joint].turn += weight * wanted;
+    loads_[joint].turn_weight += static_cast<float>(weight);
+    loads_[joint].turn += lanes::load(Vec3(weight * wanted));
   }
 
   // Takes the step, and returns the largest turn of any joint, in radians.
@@ -60,38 +64,43 @@ class TreeSolver {
 
   // Whether the last step ran a joint into its limit, which the other joints have yet to allow for.
   bool met_limit() const { return met_limit_; }
-  bool at_limit(JointIndex joint) const { return bodies_[joint].pressed; }
+  bool at_limit(JointIndex joint) const { return states_[joint].pressed; }
   void forget_limits();
 
  private:
-  // A bone with all that hangs from it, about its own joint and with the world's axes. Its cost,
-  // for a turn w and a shift v, is (w'Aw + 2 w'Bv + v'Mv) / 2 - torque'w - force'v.
-  struct Body {
-    double mass;
-    Vec3 first_moment;
-    Mat3 second_moment;
-    Mat3 a, b, m;
-    Vec3 torque, force;
-    double turn_weight;
-    Vec3 turn;  // Times its weight.
-    Mat3 compliance;
-    Vec3 spin, shift;
+  // For a turn w and a shift v of a bone, about its own joint and with the world's axes:
+  // (w'Aw + 2 w'Bv + v'Mv) / 2 - torque'w - force'v.
+  struct Cost {
+    lanes::Matrix a, b, m;
+    lanes::Vector torque{}, force{};
+  };
+  // What is asked of a bone and its joint. Points are summed as moments, and gather() adds those
+  // to the cost, as it does what hangs from the bone.
+  struct Load {
+    Cost cost;
+    lanes::Vector first_moment{};
+    lanes::Vector turn{};  // Times its weight.
+    float mass = 0;
+    float spin_weight = 0;
+    float turn_weight = 0;
+  };
+  // What the way up the tree leaves for the way down.
+  struct State {
+    lanes::Matrix world_from_joint, compliance;
+    lanes::Vector arm{}, axis{}, spin{}, shift{};
     std::array<std::optional<Vec3>, 2> outward;
     bool pressed = false;
   };
-  struct Remainder {
-    Mat3 a, b, m;
-    Vec3 torque, force;
-  };
 
   void gather(JointIndex joint, const Pose& pose);
-  Remainder eliminate(JointIndex joint);
-  Vec3 hinge_axis(JointIndex joint) const;
-  Vec3 turn_at_limit(JointIndex joint, const Vec3& drive);
+  Cost eliminate(JointIndex joint);
+  void move_root(Pose& pose);
+  lanes::Vector move_joint(JointIndex joint, Quat& rotation);
 
   Skeleton skeleton_;
   std::vector<Placement> world_;
-  std::vector<Body> bodies_;
+  std::vector<Load> loads_;
+  std::vector<State> states_;
   bool met_limit_ = false;
 };
 

@@ -1,0 +1,92 @@
+#pragma once
+
+#include "core/math/types.hpp"
+
+// Three-vectors and 3x3 matrices in single precision, a vector or a column to a SIMD register.
+// Eigen's fixed sizes of three straddle registers, which makes them twice as slow in a hot loop.
+namespace sinew::lanes {
+
+// x, y, z, and a fourth lane that stays 0.
+using Vector = float __attribute__((vector_size(16)));
+
+// By columns.
+struct Matrix {
+  Vector x{}, y{}, z{};
+};
+
+inline Vector load(const Vec3& v) {
+  return Vector{static_cast<float>(v.x()), static_cast<float>(v.y()), static_cast<float>(v.z()), 0};
+}
+inline Matrix load(const Mat3& m) {
+  return {load(Vec3(m.col(0))), load(Vec3(m.col(1))), load(Vec3(m.col(2)))};
+}
+inline Vec3 store(Vector v) { return {v[0], v[1], v[2]}; }
+
+template <int Lane>
+Vector spread(Vector v) {
+  return __builtin_shufflevector(v, v, Lane, Lane, Lane, Lane);
+}
+inline Vector cycled(Vector v) { return __builtin_shufflevector(v, v, 1, 2, 0, 3); }
+
+inline float dot(Vector a, Vector b) {
+  const Vector products = a * b;
+  return (products + spread<1>(products) + spread<2>(products))[0];
+}
+inline Vector cross(Vector a, Vector b) { return cycled(a * cycled(b) - cycled(a) * b); }
+
+inline Matrix operator+(const Matrix& a, const Matrix& b) {
+  return {a.x + b.x, a.y + b.y, a.z + b.z};
+}
+inline Matrix operator-(const Matrix& a, const Matrix& b) {
+  return {a.x - b.x, a.y - b.y, a.z - b.z};
+}
+inline Matrix operator*(float factor, const Matrix& m) {
+  return {factor * m.x, factor * m.y, factor * m.z};
+}
+inline Vector operator*(const Matrix& m, Vector v) {
+  return m.x * spread<0>(v) + m.y * spread<1>(v) + m.z * spread<2>(v);
+}
+inline Matrix operator*(const Matrix& a, const Matrix& b) { return {a * b.x, a * b.y, a * b.z}; }
+inline void operator+=(Matrix& a, const Matrix& b) { a = a + b; }
+
+inline Matrix diagonal(float value) {
+  const Vector all{value, value, value, value};
+  return {all * Vector{1, 0, 0, 0}, all * Vector{0, 1, 0, 0}, all * Vector{0, 0, 1, 0}};
+}
+inline float trace(const Matrix& m) { return m.x[0] + m.y[1] + m.z[2]; }
+
+// a times the transpose of b.
+inline Matrix outer(Vector a, Vector b) {
+  return {a * spread<0>(b), a * spread<1>(b), a * spread<2>(b)};
+}
+
+inline Matrix transposed(const Matrix& m) {
+  const Vector low = __builtin_shufflevector(m.x, m.y, 0, 4, 1, 5);
+  const Vector high = __builtin_shufflevector(m.x, m.y, 2, 6, 3, 7);
+  return {__builtin_shufflevector(low, m.z, 0, 1, 4, 7),
+          __builtin_shufflevector(low, m.z, 2, 3, 5, 7),
+          __builtin_shufflevector(high, m.z, 0, 1, 6, 7)};
+}
+
+// skew(v) * m
+inline Matrix cross(Vector v, const Matrix& m) {
+  return {cross(v, m.x), cross(v, m.y), cross(v, m.z)};
+}
+
+// Of a positive definite matrix, by L D L^T: cofactors would cancel where only one direction is
+// firm.
+inline Matrix inverse_of_symmetric(const Matrix& s) {
+  const float give_x = 1 / s.x[0];
+  const Vector x = s.x * give_x;
+  const Vector y = s.y - x * s.y[0];
+  const float give_y = 1 / y[1];
+  const float lean = y[2] * give_y;
+  const float give_z = 1 / (s.z[2] - x[2] * s.z[0] - lean * y[2]);
+  const Vector second = Vector{0, 1, 0, 0} - Vector{1, 0, 0, 0} * spread<1>(x);
+  const Vector third = Vector{0, 0, 1, 0} - Vector{1, 0, 0, 0} * spread<2>(x) - lean * second;
+  Matrix inverse = outer(give_y * second, second) + outer(give_z * third, third);
+  inverse.x += Vector{1, 0, 0, 0} * give_x;
+  return inverse;
+}
+
+}  // namespace sinew::lanes
