@@ -18,6 +18,7 @@ void add_solve(CLI::App& app);
 // Cameras
 void add_simulate(CLI::App& app);
 void add_reconstruct(CLI::App& app);
+void add_demo(CLI::App& app);
 
 // Streaming
 void add_serve(CLI::App& app);

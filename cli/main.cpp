@@ -27,6 +27,7 @@ void add_commands(CLI::App& app) {
   // Cameras
   add_simulate(app);
   add_reconstruct(app);
+  add_demo(app);
 
   // Streaming
   add_serve(app);

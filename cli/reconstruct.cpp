@@ -13,6 +13,9 @@
 namespace sinew::cli {
 namespace {
 
+constexpr const char* kDisagreementAdvice =
+    "check the order of the videos, that they start together, and the calibration";
+
 struct ReconstructCall {
   std::filesystem::path rig;
   std::vector<std::string> videos;
@@ -41,10 +44,8 @@ void warn_of_unused_cameras(const Rig& rig, const VideoPoints& found) {
     if (used_share(found.cameras[i]) < 0.4) names.push_back(rig.cameras[i].name);
   }
   if (names.empty()) return;
-  spdlog::warn(
-      "{}: few blobs agree with the other cameras; check the order of the videos, that they start "
-      "together, and the calibration",
-      fmt::join(names, ", "));
+  spdlog::warn("{}: few blobs agree with the other cameras; {}", fmt::join(names, ", "),
+               kDisagreementAdvice);
 }
 
 Json camera_figures(const Rig& rig, const VideoPoints& found, double frames) {
@@ -70,7 +71,10 @@ void reconstruct(const ReconstructCall& call) {
   const auto frames = static_cast<double>(file.take.frame_count);
   const double points = count_seen(file.take.samples) / frames;
 
-  if (points == 0) throw FileError(call.rig, "no marker is seen by two of its cameras");
+  if (points == 0) {
+    throw FileError(call.rig,
+                    std::string("no two cameras agree on a marker; ") + kDisagreementAdvice);
+  }
   warn_of_unused_cameras(rig, found);
   write_marker_file(call.output, file);
   std::cout << fmt::format("{}: {} frames, {:.1f} points a frame\n", call.output.string(),

@@ -1,0 +1,120 @@
+#include <spdlog/spdlog.h>
+
+#include <iostream>
+
+#include "cli/commands.hpp"
+#include "cli/demo_audience.hpp"
+#include "cli/viewer_process.hpp"
+#include "formats/text/words.hpp"
+#include "server/camera_input.hpp"
+#include "server/service.hpp"
+#include "server/stop_signals.hpp"
+#include "sim/characters.hpp"
+
+namespace sinew::cli {
+namespace {
+
+constexpr double kDemoRate = 120;
+constexpr double kHeadlessSeconds = 10;
+
+struct DemoCall {
+  bool headless = false;
+  // 0 if not given.
+  double seconds = 0;
+  std::filesystem::path report;
+};
+
+// Opens the viewer if it can, and says when the demo is over.
+class DemoCurtain {
+ public:
+  DemoCurtain(const DemoCall& call, const std::string& url) : seconds_(call.seconds) {
+    if (call.headless || !has_display()) {
+      go_headless(call.headless ? "" : "there is no display, so ");
+    } else {
+      viewer_.emplace(url);
+    }
+  }
+
+  bool has_fallen() {
+    if (stop_was_signalled()) return true;
+    if (viewer_ && viewer_->state() == ViewerProcess::State::kFailed) {
+      viewer_.reset();
+      go_headless("sinew-view could not run, so ");
+    }
+    if (viewer_ && viewer_->state() == ViewerProcess::State::kClosed) return true;
+    return seconds_ > 0 && std::chrono::duration<double>(Clock::now() - start_).count() > seconds_;
+  }
+
+ private:
+  void go_headless(const char* reason) {
+    if (seconds_ == 0) seconds_ = kHeadlessSeconds;
+    spdlog::info("{}the demo runs headless for {:g} s", reason, seconds_);
+  }
+
+  double seconds_;
+  Clock::time_point start_ = Clock::now();
+  std::optional<ViewerProcess> viewer_;
+};
+
+void print_demo_figures(const Json& figures) {
+  const auto value = [&](const char* key) { return figures.at(key).get<double>(); };
+  const auto percent = [&](const char* key) { return 100 * value(key); };
+  std::cout
+      << fmt::format("rate     {:.1f} of {:g} frames a second from {:g} cameras, {:.1f}% tracked\n",
+                     value("rate"), value("camera_rate"), value("camera_count"),
+                     percent("tracked_share"))
+      << fmt::format(
+             "latency  {:.1f} ms median, {:.1f} ms at the 99th percentile, from capture to a "
+             "WebSocket client\n         and the pose is {:.1f} ms behind that, for smoothing\n",
+             value("median_latency_ms"), value("p99_latency_ms"), value("smoothing_delay_ms"))
+      << fmt::format("points   {:.2f} mm mean error, {:.2f}% of markers found, {:.2f}% ghosts\n",
+                     value("point_error_mm"), percent("found_share"), percent("ghost_share"))
+      << fmt::format("labels   {:.2f}% wrong\n", percent("wrong_label_share"))
+      << fmt::format("joints   {:.1f} mm mean error\n", value("joint_error_mm"));
+}
+
+void demo(const DemoCall& call) {
+  const Rehearsal rehearsal = rehearse(kDemoRate, 1);
+  CaptureLog log;
+  Service service(Address{.port = 0});
+  catch_stop_signals();
+  service.start(
+      {"Sinew demo",
+       {.rig = rehearsal.rig, .actor = rehearsal.fitted, .character = built_in_character()},
+       log.tap(run_cameras(rehearsal.rig, rehearsal.cameras()))});
+  spdlog::info("{} virtual cameras film a performer, live at {}", rehearsal.rig.cameras.size(),
+               service.url());
+  DemoAudience audience(parse_watch_url(service.url()), rehearsal, log);
+  DemoCurtain curtain(call, service.url());
+  service.serve_until([&] {
+    while (!curtain.has_fallen()) {
+      // In a silence, the service looks for a stage that has failed.
+      if (!audience.watch()) return false;
+    }
+    return true;
+  });
+  const Json figures = audience.figures();
+  print_demo_figures(figures);
+  write_report(call.report, "Sinew demo", figures);
+}
+
+}  // namespace
+
+void add_demo(CLI::App& app) {
+  const auto call = std::make_shared<DemoCall>();
+  CLI::App* command =
+      app.add_subcommand("demo", "Capture a simulated performer live, and show it in the viewer");
+  command->add_flag("--headless", call->headless, "Do not open the viewer");
+  command
+      ->add_option("--seconds", call->seconds,
+                   "How long to run; else until the viewer is closed, or 10 s without one")
+      ->type_name("N")
+      ->check([](const std::string& text) {
+        const bool in_range = parse_number(text) >= 0.5 && parse_number(text) <= 1e6;
+        return in_range ? "" : "it is a number from 0.5 to 1000000";
+      });
+  add_report_option(*command, call->report);
+  command->callback([call] { demo(*call); });
+}
+
+}  // namespace sinew::cli
