@@ -11,3 +11,5 @@ foreach(source IN LISTS sources)
     target_link_libraries(${name} PRIVATE $<TARGET_NAME_IF_EXISTS:sinew_${module}>)
   endforeach()
 endforeach()
+
+target_link_libraries(blobs_bench PRIVATE opencv hwy::hwy)

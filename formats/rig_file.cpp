@@ -89,8 +89,11 @@ class RigTable {
     const auto add = [&](const toml::node& node) { values.push_back(node.value_or<double>(NAN)); };
     if (const toml::array* rows = (*table_)[key].as_array()) {
       for (const toml::node& row : *rows) {
-        if (!row.is_array()) add(row);
-        if (row.is_array()) std::for_each(row.as_array()->begin(), row.as_array()->end(), add);
+        if (const toml::array* cells = row.as_array()) {
+          for (const toml::node& cell : *cells) add(cell);
+        } else {
+          add(row);
+        }
       }
     }
     const bool finite = std::ranges::all_of(values, [](double x) { return std::abs(x) < 1e12; });
@@ -164,7 +167,12 @@ std::string toml_string(const std::string& text) {
 
 // All with a point or an exponent: older TOML readers refuse a list of mixed types.
 std::string toml_floats(const std::vector<double>& values) {
-  return fmt::format("[{:#}]", fmt::join(values, ", "));
+  std::vector<std::string> numbers;
+  for (const double value : values) {
+    std::string& number = numbers.emplace_back(fmt::to_string(value));
+    if (number.find_first_of(".e") == std::string::npos) number += ".0";
+  }
+  return fmt::format("[{}]", fmt::join(numbers, ", "));
 }
 
 std::string source_to_write(const std::string& source, const std::filesystem::path& rig_path) {

@@ -56,7 +56,7 @@ std::string MjpegWriter::header() const {
   return "RIFF" + words(body.size() + image_bytes_ + 8 + index_.size()) + body;
 }
 
-void MjpegWriter::put(std::string_view bytes) {
+void MjpegWriter::put(const std::string& bytes) {
   if (!file_.write(bytes.data(), std::ssize(bytes)).flush()) {
     throw FileError(path_, "cannot be written: " + std::generic_category().message(errno));
   }

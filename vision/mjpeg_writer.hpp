@@ -21,7 +21,7 @@ class MjpegWriter {
 
  private:
   std::string header() const;
-  void put(std::string_view bytes);
+  void put(const std::string& bytes);
 
   std::filesystem::path path_;
   VideoFormat format_;

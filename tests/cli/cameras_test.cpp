@@ -1,0 +1,136 @@
+#include <gmock/gmock.h>
+
+#include <nlohmann/json.hpp>
+
+#include "core/math/statistics.hpp"
+#include "formats/marker_file.hpp"
+#include "formats/marker_sets.hpp"
+#include "formats/rig_file.hpp"
+#include "sim/performer.hpp"
+#include "tests/support/process.hpp"
+
+namespace sinew::test {
+namespace {
+
+using testing::HasSubstr;
+
+class Filming : public testing::Test {
+ protected:
+  // A few frames from all over the routine, with Z up.
+  static MarkerTake short_take(std::size_t frames) {
+    const Actor actor = make_actor(built_in_marker_set("CMU"));
+    const MarkerTake whole = record_markers(actor, perform(actor.skeleton, 30, 1), 0.0005, 1);
+    MarkerTake take = select_frames(whole, spaced_indices(whole.frame_count, frames));
+    transform(take, world_from_file(UpAxis::kPlusZ).conjugate().toRotationMatrix());
+    return take;
+  }
+
+  Outcome simulate(const MarkerTake& take, const std::string& cameras = "8") const {
+    write_marker_file(scratch / "take.trc", {.take = take});
+    return run_sinew({"simulate", scratch / "take.trc", "-o", stage / "", "--cameras", cameras});
+  }
+
+  Outcome simulate_unlabelled() const {
+    MarkerTake take = short_take(12);
+    std::ranges::fill(take.names, "");
+    return simulate(take, "3");
+  }
+
+  Outcome reconstruct(std::vector<std::string> videos = {}) const {
+    videos.insert(videos.begin(), {"reconstruct", "--rig", stage / "rig.toml", "-o", points});
+    return run_sinew(videos);
+  }
+
+  // The share of the take's markers that have a point within a millimetre.
+  double share_found(const MarkerTake& take) const {
+    const MarkerTake found = read_marker_file(points).take;
+    EXPECT_EQ(found.rate, take.rate);
+    EXPECT_EQ(found.names.at(0), "*0");
+    EXPECT_EQ(found.frame_count, take.frame_count);
+    Spread share;
+    for (std::size_t i = 0; i < found.frame_count; ++i) {
+      for (const Vec3& marker : seen_points(take.frame(i))) {
+        const auto is_near = [&](const Sample& s) { return s && (*s - marker).norm() < 0.001; };
+        share.add(std::ranges::count_if(found.frame(i), is_near));
+      }
+    }
+    return share.mean();
+  }
+
+  void expect_refusal(const Outcome& outcome, const std::string& cause) const {
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_THAT(outcome.err, HasSubstr(cause));
+    EXPECT_EQ(std::ranges::count(outcome.err, '\n'), 1) << outcome.err;
+    EXPECT_FALSE(std::filesystem::exists(points));
+  }
+
+  Scratch scratch;
+  std::filesystem::path stage = scratch / "stage";
+  std::filesystem::path points = scratch / "points.c3d";
+};
+
+TEST_F(Filming, ATakeComesBackFromItsVideosInItsOwnAxes) {
+  const MarkerTake take = short_take(40);
+  const Outcome filmed = simulate(take);
+  ASSERT_EQ(filmed.status, 0) << filmed.err;
+  EXPECT_EQ(filmed.err, "");
+  EXPECT_EQ(read_rig(stage / "rig.toml").up, UpAxis::kPlusZ);
+  const Outcome outcome = reconstruct();
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_EQ(outcome.err, "");
+  EXPECT_NEAR(share_found(take), 1, 0.02);
+}
+
+TEST_F(Filming, PointsWithNoBodyAreFilmedWithAWarningBesideTheFoldersOtherFiles) {
+  std::filesystem::create_directory(stage);
+  scratch.write("stage/notes.txt", "mine");
+  const Outcome filmed = simulate_unlabelled();
+  ASSERT_EQ(filmed.status, 0) << filmed.err;
+  EXPECT_THAT(filmed.err, HasSubstr("no body"));
+  EXPECT_EQ(contents(stage / "notes.txt"), "mine");
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(stage), {}), 5);
+  ASSERT_EQ(reconstruct({stage / "cam_01.avi", stage / "cam_02.avi", stage / "cam_03.avi"}).status,
+            0);
+  EXPECT_GT(share_found(short_take(12)), 0.85);
+}
+
+TEST_F(Filming, ABadTakeLeavesNoFolder) {
+  expect_refusal(run_sinew({"simulate", scratch.write("bad.c3d", "words"), "-o", stage}),
+                 "bad.c3d");
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(scratch.path()), {}), 1);
+}
+
+TEST_F(Filming, BadVideosGetOneLineAndNoOutput) {
+  ASSERT_EQ(simulate_unlabelled().status, 0);
+  const std::filesystem::path video = stage / "cam_02.avi";
+  expect_refusal(reconstruct({video}), "needs 3 videos, not 1");
+  std::filesystem::resize_file(video, contents(video).find("00dc", file_size(video) / 2));
+  expect_refusal(reconstruct(), "cam_02.avi: it is cut short");
+  scratch.write("stage/cam_02.avi", "RIFF and no more");
+  expect_refusal(reconstruct(), "cam_02.avi: is not a video");
+}
+
+TEST_F(Filming, VideosInTheWrongOrderAreNoticed) {
+  ASSERT_EQ(simulate_unlabelled().status, 0);
+  EXPECT_THAT(reconstruct({stage / "cam_02.avi", stage / "cam_01.avi", stage / "cam_03.avi"}).err,
+              HasSubstr("order of the videos"));
+}
+
+TEST(Demo, WithoutADisplayItTracksThePerformerHeadless) {
+  const Scratch scratch;
+  const Outcome outcome =
+      Process({"/usr/bin/env", "-u", "DISPLAY", "-u", "WAYLAND_DISPLAY", program("sinew"), "demo",
+               "--seconds", "4", "--report", scratch / "demo.json"})
+          .wait();
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_THAT(outcome.err, HasSubstr("no display"));
+  EXPECT_THAT(outcome.out, HasSubstr("latency"));
+  const auto figures = nlohmann::json::parse(contents(scratch / "demo.json"));
+  EXPECT_GT(figures["found_share"], 0.98);
+  EXPECT_LT(figures["point_error_mm"], 0.2);
+  EXPECT_LT(figures["wrong_label_share"], 0.05);
+  EXPECT_LT(figures["joint_error_mm"], 40);
+}
+
+}  // namespace
+}  // namespace sinew::test

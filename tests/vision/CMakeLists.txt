@@ -1,0 +1,1 @@
+sinew_tests(vision sinew_vision sinew_sim opencv hwy::hwy)
