@@ -1,6 +1,7 @@
 #include "server/web_server.hpp"
 
 #include <fcntl.h>
+#include <spdlog/spdlog.h>
 #include <sys/resource.h>
 
 #include <mutex>
@@ -57,11 +58,11 @@ class WebServer::Hub {
     if (!thread_.joinable()) return;
     context_.stop();
     thread_.join();
-    context_.restart();
-    web::ErrorCode ignored;
-    std::ignore = acceptor_.close(ignored);
-    for (web::Connection* connection : audience_.connections) connection->say_goodbye();
-    context_.run_for(kTimeForGoodbyes);
+    try {
+      say_goodbyes();
+    } catch (const std::exception& error) {
+      spdlog::warn("not every viewer was told that the server stops: {}", error.what());
+    }
   }
 
   const Address& address() const { return address_; }
@@ -108,6 +109,14 @@ class WebServer::Hub {
       }
       accept();
     });
+  }
+
+  void say_goodbyes() {
+    context_.restart();
+    web::ErrorCode ignored;
+    std::ignore = acceptor_.close(ignored);
+    for (web::Connection* connection : audience_.connections) connection->say_goodbye();
+    context_.run_for(kTimeForGoodbyes);
   }
 
   void deliver() {

@@ -138,7 +138,7 @@ void style_overlay() {
   style.FramePadding = {1, 1};
   style.ItemSpacing = {8, 6};
   style.ItemInnerSpacing = {8, 4};
-  style.Colors[ImGuiCol_WindowBg] = {0.105, 0.115, 0.145, 0.94};
+  style.Colors[ImGuiCol_WindowBg] = {0.105, 0.115, 0.145, 1};
   style.Colors[ImGuiCol_Border] = style.Colors[ImGuiCol_Separator] = {1, 1, 1, 0.09};
   style.Colors[ImGuiCol_Text] = {0.85, 0.87, 0.9, 1};
   style.Colors[ImGuiCol_FrameBg] = {1, 1, 1, 0.09};
