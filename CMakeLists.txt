@@ -11,9 +11,7 @@ include(cmake/modules.cmake)
 
 # Each module may use only those before it.
 foreach(module core proto formats vision sim pipeline server client cli)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${module}/CMakeLists.txt)
-    add_subdirectory(${module})
-  endif()
+  add_subdirectory(${module})
 endforeach()
 
 if(SINEW_TESTS)
