@@ -70,7 +70,7 @@ void BodySearch::add_part(std::initializer_list<std::string_view> roots, bool wi
 }
 
 std::optional<BodyMatch> BodySearch::find_body(std::span<const Vec3> points) {
-  const auto enough = static_cast<std::size_t>(kFoundShare * static_cast<double>(graph_.size()));
+  const std::size_t enough = fewest_points();
   if (points.size() < enough) return std::nullopt;
   const MarkerList& order = whole_orders_[body_searches_++ % whole_orders_.size()];
   std::optional<BodyMatch> best;
@@ -81,12 +81,19 @@ std::optional<BodyMatch> BodySearch::find_body(std::span<const Vec3> points) {
     matcher_.settle(points, match);
     if (!best || match.cost() < best->cost()) best = std::move(match);
   }
-  if (!best) return std::nullopt;
+  return best && regain_body(points, *best) ? best : std::nullopt;
+}
+
+std::size_t BodySearch::fewest_points() const {
+  return static_cast<std::size_t>(kFoundShare * static_cast<double>(graph_.size()));
+}
+
+bool BodySearch::regain_body(std::span<const Vec3> points, BodyMatch& match) {
   for (const Part& part : parts_) {
-    if (auto better = improve(part, points, *best)) best = std::move(better);
+    if (auto better = improve(part, points, match)) match = std::move(*better);
   }
-  if (best->named() < enough || mean_named_cost(*best, order) > kFoundCost) return std::nullopt;
-  return best;
+  return match.named() >= fewest_points() &&
+         mean_named_cost(match, whole_orders_.front()) <= kFoundCost;
 }
 
 void BodySearch::mend_parts(std::span<const Vec3> points, const Labels& before, BodyMatch& match) {

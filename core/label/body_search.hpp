@@ -16,6 +16,12 @@ class BodySearch {
 
   // In any pose, anywhere. Each call starts from another part of the body.
   std::optional<BodyMatch> find_body(std::span<const Vec3> points);
+  std::size_t fewest_points() const;
+  std::size_t body_searches() const { return body_searches_; }
+
+  // Mends a rough match, in a small part of the time that find_body() takes. Returns whether it is
+  // then as good as one that was found.
+  bool regain_body(std::span<const Vec3> points, BodyMatch& match);
 
   // Labels the parts that are in doubt anew, with the rest pinned, where that fits clearly better.
   // Parts that have lost a marker since `before` come first; the others take turns.

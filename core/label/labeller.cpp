@@ -6,11 +6,15 @@
 namespace sinew {
 namespace {
 
-// After a longer hole in the frames, the last pose says too little about the next.
+// After a longer hole in the frames, the last pose is only a guess at the next.
 constexpr double kLongestHoleSeconds = 0.1;
 // Between searches for the whole body, while it is not found and while it is only in doubt.
 constexpr double kLostSearchSeconds = 0.05;
 constexpr double kDoubtSearchSeconds = 0.2;
+// A search costs as much as a hundred frames, and on a busy machine it makes a hole that calls for
+// the next. So searches are earned by frames that came, not by time, and only a few are saved up.
+constexpr double kSecondsToEarnSearch = 0.2;
+constexpr double kMostSavedSearches = 3;
 // The body is lost with less than this share of its markers named.
 constexpr double kLostShare = 0.25;
 // It is in doubt when this share have no point although as many points have no name.
@@ -19,7 +23,7 @@ constexpr double kDoubtShare = 0.15;
 }  // namespace
 
 Labeller::Labeller(const Actor& actor, double rate)
-    : rate_(rate), search_(actor), tracker_(actor, rate) {
+    : rate_(rate), search_(actor), tracker_(actor, rate), saved_searches_(kMostSavedSearches) {
   out_.markers.resize(actor.markers.size());
 }
 
@@ -31,14 +35,15 @@ const MarkerFrame& Labeller::process(const PointFrame& frame) {
       static_cast<double>(frame.stamp.index - last_index_.value_or(frame.stamp.index));
   last_index_ = frame.stamp.index;
   frames_until_search_ -= frames;
-  const bool long_hole = found_ && frames > std::max(1.0, kLongestHoleSeconds * rate_);
-  if (frame.stamp.cut || frames <= 0 || long_hole) {
+  saved_searches_ =
+      std::min(kMostSavedSearches, saved_searches_ + 1 / (kSecondsToEarnSearch * rate_));
+  if (frame.stamp.cut || frames <= 0) {
     found_ = false;
     frames_until_search_ = 0;
+    saved_searches_ = std::max(saved_searches_, 1.0);
   }
   if (found_) follow(finite_points_, frames);
-  if (frames_until_search_ <= 0 && (!found_ || in_doubt(finite_points_.size())))
-    search(finite_points_);
+  if (wants_search(finite_points_.size())) search(finite_points_);
   out_.stamp = frame.stamp;
   publish(finite_points_);
   return out_;
@@ -49,7 +54,13 @@ double Labeller::misfit() const {
 }
 
 void Labeller::follow(std::span<const Vec3> points, double frames) {
+  const bool long_hole = frames > std::max(1.0, kLongestHoleSeconds * rate_);
   BodyMatch match = tracker_.follow(points, frames);
+  if (long_hole) {
+    found_ = search_.regain_body(points, match);
+    if (found_) tracker_.accept(points, match, frames);
+    return;
+  }
   found_ =
       static_cast<double>(match.named()) >= kLostShare * static_cast<double>(match.labels.size());
   if (!found_) {
@@ -60,7 +71,13 @@ void Labeller::follow(std::span<const Vec3> points, double frames) {
   tracker_.accept(points, match, frames);
 }
 
+bool Labeller::wants_search(std::size_t point_count) const {
+  return frames_until_search_ <= 0 && saved_searches_ >= 1 &&
+         point_count >= search_.fewest_points() && (!found_ || in_doubt(point_count));
+}
+
 void Labeller::search(std::span<const Vec3> points) {
+  saved_searches_ -= 1;
   const std::optional<BodyMatch> match = search_.find_body(points);
   if (match && match->cost() < misfit() - kNoPointCost) {
     tracker_.start(points, *match);

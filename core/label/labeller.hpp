@@ -24,8 +24,12 @@ class Labeller {
   // How badly the names explain it. It ranks labellings of one frame, and has no unit.
   double misfit() const;
 
+  // How often it has searched for the whole body, which is by far its slowest step.
+  std::size_t searches() const { return search_.body_searches(); }
+
  private:
   void follow(std::span<const Vec3> points, double frames);
+  bool wants_search(std::size_t point_count) const;
   void search(std::span<const Vec3> points);
   bool in_doubt(std::size_t point_count) const;
   void publish(std::span<const Vec3> points);
@@ -36,6 +40,7 @@ class Labeller {
   bool found_ = false;
   std::optional<std::int64_t> last_index_;
   double frames_until_search_ = 0;
+  double saved_searches_;
   std::vector<Vec3> finite_points_;
   MarkerFrame out_;
   std::vector<Vec3> strays_;

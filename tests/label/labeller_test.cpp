@@ -151,6 +151,25 @@ TEST_F(Labelling, BridgesDroppedFramesAndStartsOverAfterALongHole) {
   EXPECT_GT(play(400, 401), 0.9);
 }
 
+TEST_F(Labelling, FollowsAcrossHolesInTheFramesWithFewSearches) {
+  LabelTally tally;
+  for (std::size_t f = 0; f < truth_.frame_count; f += 8) {
+    tally.add(truth_.frame(f), labeller_.process(cloud(truth_.frame(f), f)).markers);
+  }
+  EXPECT_GT(tally.f1(), 0.98);
+  EXPECT_LE(labeller_.searches(), 3);
+}
+
+TEST_F(Labelling, HolesInTheFramesEarnNoSearches) {
+  for (std::int64_t step = 0; step < 60; ++step) {
+    PointFrame frame{{.index = 30 * step}, std::vector<Vec3>(45)};
+    for (Vec3& point : frame.points) point = random_.normal3(0.4);
+    labeller_.process(frame);
+  }
+  EXPECT_LE(labeller_.searches(), 8);
+  EXPECT_EQ(play(0, 30), 1);
+}
+
 TEST_F(Labelling, LosesAnActorWhoLeavesAndFindsThemAgain) {
   hide_below("Hips", 20, 60);
   play(0, 60);
