@@ -105,6 +105,16 @@ struct Beat {
 
 using Feet = std::array<FootState, 2>;
 
+// Toes that cannot bend lift the ball off the floor once their tip has come down to it.
+FootState kept_above_floor(const Skeleton& figure, const Leg& leg, FootState foot) {
+  if (figure[leg.toes].kind == JointKind::kHinge) return foot;
+  const double sunk = -(foot.world_from_ankle * (leg.ball + figure.bone(leg.toes))).y();
+  if (sunk <= 0) return foot;
+  foot.world_from_ankle.translation.y() += sunk;
+  foot.contact = {};
+  return foot;
+}
+
 std::vector<Beat> follow_feet(const std::vector<Feet>& feet, double scale) {
   const double rate = feet.size() / kRoutineSeconds;
   std::vector<Vec3> between;
@@ -214,7 +224,10 @@ Motion perform(const Skeleton& figure, double rate, std::uint64_t seed) {
   std::vector<Feet> feet(std::max(1L, std::lround(kRoutineSeconds * rate)));
   for (std::size_t i = 0; i < feet.size(); ++i) {
     const double time_s = kRoutineSeconds * i / feet.size();
-    feet[i] = {foot_at(legs[0], steps[0], time_s), foot_at(legs[1], steps[1], time_s)};
+    for (std::size_t side = 0; side < 2; ++side) {
+      feet[i][side] =
+          kept_above_floor(figure, legs[side], foot_at(legs[side], steps[side], time_s));
+    }
   }
   const std::vector<Beat> beats = follow_feet(feet, scale);
 

@@ -30,6 +30,8 @@ TEST_P(Performer, WhatTouchesTheFloorIsStillAndNothingSinksIn) {
       ASSERT_LT(is.heel ? (now * leg.heel).y() : 0, 1e-6) << i;
       ASSERT_GT((now * leg.heel).y(), -1e-6) << i;
       ASSERT_GT((now * leg.ball).y(), leg.ball.y() - leg.heel.y() - 1e-6) << i;
+      const Rigid3 toes = world_from_joint(actor.skeleton, motion.frames[i].pose, leg.toes);
+      ASSERT_GT((toes * actor.skeleton.bone(leg.toes)).y(), -1e-6) << i;
       landings += is.heel && !was.any() ? 1 : 0;
     }
     EXPECT_EQ(landings, 9);
