@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <cmath>
+#include <fstream>
 #include <stdexcept>
 
 #include "formats/file.hpp"
@@ -10,10 +12,33 @@
 namespace sinew {
 namespace {
 
+// An AVI is a row of chunks that state their sizes. FFmpeg would play what there is of them.
+void check_avi_is_whole(const std::filesystem::path& path) {
+  constexpr std::uint32_t kUnknownSize = 0xFFFFFFFF;
+  const std::uintmax_t size = std::filesystem::file_size(path);
+  std::ifstream file(path, std::ios::binary);
+  std::array<char, 8> header{};
+  std::uintmax_t end = 0;
+  while (file.read(header.data(), header.size()) && std::string_view(header.data(), 4) == "RIFF") {
+    std::uint32_t body = 0;
+    for (std::size_t i = header.size(); i-- > 4;) {
+      body = (body << 8) | static_cast<unsigned char>(header[i]);
+    }
+    if (body == kUnknownSize) return;
+    end += header.size() + body;
+    if (end > size) {
+      throw FileError(path, fmt::format("it is cut short: it has {} of {} bytes", size, end));
+    }
+    end += body % 2;
+    file.seekg(static_cast<std::streamoff>(end));
+  }
+}
+
 std::unique_ptr<FrameSource> open_source(const Camera& camera) {
   if (camera.source.empty()) throw std::runtime_error("the rig gives it no source");
   auto source = open_video(camera);
   const VideoFormat format = source->format();
+  if (!format.live) check_avi_is_whole(camera.source);
   if (format.width != camera.lens.width || format.height != camera.lens.height) {
     throw FileError(
         camera.source,
