@@ -78,10 +78,10 @@ void demo(const DemoCall& call) {
   CaptureLog log;
   Service service(Address{.port = 0});
   catch_stop_signals();
+  LiveSetup setup{
+      .rig = rehearsal.rig, .actor = rehearsal.fitted, .character = built_in_character()};
   service.start(
-      {"Sinew demo",
-       {.rig = rehearsal.rig, .actor = rehearsal.fitted, .character = built_in_character()},
-       log.tap(run_cameras(rehearsal.rig, rehearsal.cameras()))});
+      {"Sinew demo", std::move(setup), log.tap(run_cameras(rehearsal.rig, rehearsal.cameras()))});
   spdlog::info("{} virtual cameras film a performer, live at {}", rehearsal.rig.cameras.size(),
                service.url());
   DemoAudience audience(parse_watch_url(service.url()), rehearsal, log);

@@ -41,11 +41,10 @@ Show show_of(const ServeCall& call) {
   if (call.rig.empty()) return show_recording(call.play, options);
   Rig rig = read_rig(call.rig);
   if (options.up) rig.up = options.up;
-  return {.name = call.rig.filename().string(),
-          .setup = {.rig = to_y_up(rig),
-                    .actor = options.subjects.at(0),
-                    .character = built_in_character()},
-          .input = open_cameras(rig)};
+  LiveSetup setup{
+      .rig = to_y_up(rig), .actor = options.subjects.at(0), .character = built_in_character()};
+  return {
+      .name = call.rig.filename().string(), .setup = std::move(setup), .input = open_cameras(rig)};
 }
 
 void run_serve(const ServeCall& call) {

@@ -89,8 +89,8 @@ Show show_points(MarkerTake points, const std::filesystem::path& path, const Tak
   }
   const UpAxis up = options.up ? *options.up : find_up_axis(points);
   transform(points, world_from_file(up).toRotationMatrix());
-  return {.setup = {.actor = options.subjects[0], .character = built_in_character()},
-          .input = play_points(std::move(points))};
+  LiveSetup setup{.actor = options.subjects[0], .character = built_in_character()};
+  return {.setup = std::move(setup), .input = play_points(std::move(points))};
 }
 
 Show show_markers(const std::filesystem::path& path, const TakeOptions& options) {
@@ -103,8 +103,8 @@ Show show_markers(const std::filesystem::path& path, const TakeOptions& options)
     spdlog::warn("{}: of its {} actors only {} is played; --actor chooses another", path.string(),
                  take.performances.size(), first.actor.name);
   }
-  return {.setup = {.actor = std::move(first.actor), .character = built_in_character()},
-          .input = play_markers(std::move(first.markers))};
+  LiveSetup setup{.actor = std::move(first.actor), .character = built_in_character()};
+  return {.setup = std::move(setup), .input = play_markers(std::move(first.markers))};
 }
 
 }  // namespace

@@ -10,7 +10,8 @@
 
 namespace sinew {
 
-// What a service shows.
+// What a service shows. Make `setup` apart, not in nested braces: if a later field throws, GCC 12
+// destroys the members of a nested one twice.
 struct Show {
   // For viewers to use as a title.
   std::string name;

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/math/statistics.hpp"
+#include "formats/actor_file.hpp"
 #include "formats/marker_file.hpp"
 #include "formats/marker_sets.hpp"
 #include "formats/rig_file.hpp"
@@ -108,6 +109,20 @@ TEST_F(Filming, BadVideosGetOneLineAndNoOutput) {
   expect_refusal(reconstruct(), "cam_02.avi: it is cut short");
   scratch.write("stage/cam_02.avi", "RIFF and no more");
   expect_refusal(reconstruct(), "cam_02.avi: is not a video");
+}
+
+TEST_F(Filming, ServingRefusesAVideoThatIsCutShortOrMissing) {
+  ASSERT_EQ(simulate_unlabelled().status, 0);
+  write_actor(scratch / "actor.toml", make_actor(built_in_marker_set("CMU")));
+  const auto serve = [&] {
+    return run_sinew({"serve", "--rig", stage / "rig.toml", "--subject", scratch / "actor.toml",
+                      "--listen", "127.0.0.1:0"});
+  };
+  const std::filesystem::path video = stage / "cam_02.avi";
+  std::filesystem::resize_file(video, file_size(video) / 2);
+  expect_refusal(serve(), "cam_02.avi: it is cut short");
+  std::filesystem::remove(video);
+  expect_refusal(serve(), "cam_02.avi: cannot be read");
 }
 
 TEST_F(Filming, VideosInTheWrongOrderAreNoticed) {
