@@ -16,6 +16,7 @@ constexpr double kPlotLeft = 110;
 constexpr std::size_t kPlotColumns = 840;
 constexpr double kPlotTop = 24;
 constexpr double kRowHeight = 15;
+constexpr std::array kRoundSteps{1.0, 2.0, 5.0, 10.0};
 constexpr std::array kInks{"#1570ef", "#e04f16", "#099250", "#7839ee"};
 
 std::string chart(double height, const std::string& body) {
@@ -37,7 +38,7 @@ std::string box(double x, double y, double width, double height, const char* ink
 std::vector<double> ticks(double low, double high, double count) {
   const double rough = std::max(high - low, 1e-3) / count;
   double step = std::pow(10, std::floor(std::log10(rough)));
-  step *= rough > 5 * step ? 10 : (rough > 2 * step ? 5 : 2);
+  step *= *std::ranges::lower_bound(kRoundSteps, std::min(rough / step, 10.0));
   std::vector<double> values;
   for (auto i = std::lround(std::ceil(low / step)); static_cast<double>(i) * step <= high; ++i)
     values.push_back(static_cast<double>(i) * step);

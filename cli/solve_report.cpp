@@ -52,8 +52,7 @@ std::string residual_plots(const Actor& actor, const Quality& quality, double ra
         {actor.markers[m].name,
          {static_cast<float>(mean(residuals)), static_cast<float>(quantile(residuals, 0.95))}});
   }
-  std::ranges::stable_sort(by_marker, std::greater(),
-                           [](const Series& row) { return row.values[0]; });
+  std::ranges::sort(by_marker, std::greater(), [](const Series& row) { return row.values[0]; });
   for (auto* group : {&over_time, &by_marker}) {
     for (Series& series : *group) {
       for (float& value : series.values) value *= 1000;

@@ -16,12 +16,14 @@ std::vector<std::string> notes_on(const TakeCall& call, const Take& take,
       fmt::format("Fitted to {}, whose up axis is {}, to within {:.1f} mm on average.",
                   call.take.filename().string(), to_string(take.up),
                   1000 * performance.fit_residual_m),
-      performance.marker_set.empty()
-          ? "The markers' bones were found from their places and motion."
-          : "The names were read as those of the " + performance.marker_set + " set.",
-      "To move a marker to another bone, change its bone and delete its offset; to drop one, "
-      "delete",
-      "its line. Then run `sinew subject TAKE --from THIS.toml -o NEW.toml` to fit again."};
+      "To correct it, change a marker's bone or delete its line. Then fit it again, with",
+      "`sinew subject TAKE --from THIS.toml -o NEW.toml`."};
+  if (!performance.marker_set.empty()) {
+    notes.push_back("The names were read as those of the " + performance.marker_set + " set.");
+  } else if (call.subjects.empty()) {
+    notes.emplace_back(
+        "Each marker's bone was found from its place and motion, not from its name.");
+  }
   for (const std::string& line : describe_left_out(take)) notes.push_back("Left out, " + line);
   return notes;
 }
@@ -60,6 +62,12 @@ void add_subject(CLI::App& app) {
   CLI::App* command =
       app.add_subcommand("subject", "Fit an actor: bone lengths, and where the markers sit");
   add_take_options(*command, *call, ".toml");
+  command
+      ->add_option("--from", call->subjects,
+                   "Keep the markers and bones of this actor, which you corrected")
+      ->type_name("ACTOR.toml")
+      ->allow_extra_args(false);
+  call->refit = true;
   command->callback([call] { fit_subject(*call); });
 }
 

@@ -50,7 +50,7 @@ void add_take_options(CLI::App& command, TakeCall& call, const std::string& exte
 }
 
 Take load(const TakeCall& call) {
-  TakeOptions options{.actor = call.actor, .up = parse_up_axis(call.up)};
+  TakeOptions options{.refit = call.refit, .actor = call.actor, .up = parse_up_axis(call.up)};
   for (const auto& path : call.subjects) options.subjects.push_back(read_actor(path));
   Take take = load_take(call.take, options);
   for (const Performance& performance : take.performances) {

@@ -15,6 +15,7 @@ struct TakeCall {
   std::filesystem::path output;
   std::filesystem::path report;
   std::vector<std::filesystem::path> subjects;
+  bool refit = false;
   std::string actor;
   std::string up;
 };

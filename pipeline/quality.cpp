@@ -80,8 +80,8 @@ Quality assess(const Actor& actor, const MarkerTake& markers, const Motion& moti
     add_doubts(motion, "no marker is seen on " + skeleton[j].name + " or below, so it is held",
                kMomentSeconds, blind, quality.doubts);
   }
-  std::ranges::stable_sort(quality.doubts, {},
-                           [](const Doubt& doubt) { return doubt.frames.begin; });
+  std::ranges::sort(quality.doubts, {},
+                    [](const Doubt& doubt) { return std::tie(doubt.frames.begin, doubt.reason); });
   return quality;
 }
 

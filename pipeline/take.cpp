@@ -8,6 +8,7 @@
 #include "core/fit/fit_actor.hpp"
 #include "core/fit/standing.hpp"
 #include "formats/file.hpp"
+#include "formats/marker_rules.hpp"
 #include "formats/marker_sets.hpp"
 #include "pipeline/cpu_clock.hpp"
 
@@ -17,11 +18,6 @@ namespace {
 constexpr std::size_t kMostLabelledPoints = 1000;
 // A saved actor that fits worse than this is another person, or wears the markers otherwise.
 constexpr double kWorstSavedResidual = 0.015;
-
-double metres_per(const std::string& unit) {
-  const std::map<std::string, double> units{{"m", 1}, {"cm", 0.01}, {"in", 0.0254}};
-  return units.contains(unit) ? units.at(unit) : 0.001;
-}
 
 // Each body gets its subject's name, and a number where that is not enough.
 std::vector<std::string> body_names(const std::vector<MarkerGroup>& bodies) {
@@ -82,20 +78,23 @@ void add_performance(Take& take, const MarkerTake& points, const MarkerGroup& gr
   // All actors of a take share the first one's up axis.
   const std::optional<UpAxis> up = take.performances.empty() ? options.up : take.up;
   MarkerTake body = select_markers(points, group.columns);
-  const FittedActor fitted =
-      options.subjects.empty()
-          ? fit_actor(body, built_in_marker_sets(), up)
-          : check_saved(saved_actor(options.subjects, name, body.names), body, path);
+  const Actor* saved =
+      options.subjects.empty() ? nullptr : &saved_actor(options.subjects, name, body.names);
+  const bool fits = saved == nullptr || options.refit;
+  const FittedActor fitted = [&] {
+    if (saved == nullptr) return fit_actor(body, built_in_marker_sets(), up);
+    return options.refit ? refit_actor(body, *saved, up) : check_saved(*saved, body, path);
+  }();
   Performance performance{.actor = fitted.actor,
                           .columns = match_markers(fitted.actor.markers, body.names),
                           .marker_set = fitted.marker_set,
-                          .fit_seconds = options.subjects.empty() ? cpu_seconds() - started : 0,
+                          .fit_seconds = fits ? cpu_seconds() - started : 0,
                           .fit_residual_m = fitted.mean_residual_m};
   body = {};
   for (auto& column : performance.columns) {
     if (column) column = group.columns[*column];
   }
-  if (options.subjects.empty() || !group.subject.empty() || !take.performances.empty())
+  if (saved == nullptr || !group.subject.empty() || !take.performances.empty())
     performance.actor.name = name;
   take.up = up.value_or(fitted.up);
   performance.markers = select_markers(points, performance.columns);
@@ -129,7 +128,7 @@ Take load_take(MarkerFile file, const std::filesystem::path& path, const TakeOpt
     throw FileError(path, fmt::format("it has {} labelled markers, and the limit is {}",
                                       columns.size(), kMostLabelledPoints));
   }
-  take.unit_factor = find_unit_factor(points, columns, metres_per(file.unit));
+  take.unit_factor = find_unit_factor(points, columns, metres_per_unit(path, file.unit));
   if (take.unit_factor != 1) {
     spdlog::warn("{}: no body has this size in {}, so its lengths are multiplied by {:g}",
                  path.string(), file.unit, take.unit_factor);
@@ -147,14 +146,21 @@ Take load_take(MarkerFile file, const std::filesystem::path& path, const TakeOpt
     throw FileError(
         path, fmt::format("it has no actor named {}, only {}", wanted, fmt::join(names, ", ")));
   }
+  std::vector<std::string> faults;
   for (std::size_t i = 0; i < names.size(); ++i) {
     if (!wanted.empty() && names[i] != wanted) continue;
     try {
       add_performance(take, points, triage.bodies[i], names[i], options, path);
     } catch (const std::runtime_error& error) {
-      throw FileError(path, (names.size() > 1 ? names[i] + ": " : "") + error.what());
+      // One group that is no person, such as a large prop, does not keep the others from being
+      // solved.
+      faults.push_back((names.size() > 1 ? names[i] + ": " : "") + error.what());
+      for (const std::size_t column : triage.bodies[i].columns)
+        take.left_out.push_back({points.names[column], "not on a body"});
     }
   }
+  if (take.performances.empty()) throw FileError(path, faults.at(0));
+  for (const std::string& fault : faults) spdlog::warn("{}: not solved: {}", path.string(), fault);
   return take;
 }
 

@@ -38,6 +38,8 @@ struct Take {
 struct TakeOptions {
   // Saved actors. With none, each actor is fitted to the take itself.
   std::vector<Actor> subjects;
+  // Keep only the saved actors' choice of markers and bones, and fit the rest to this take.
+  bool refit = false;
   // The one actor wanted; empty for all.
   std::string actor;
   // Found from the markers if not given.

@@ -204,7 +204,7 @@ std::array<Leg, 2> legs_of(const Skeleton& figure) {
                figure.index_of(sided(side, "Leg")),
                ankle,
                toes,
-               {0, -figure.rest_position(ankle).y(), -0.25 * ball.z()},
+               {0, -figure.rest_position(ankle).y(), -0.38 * ball.z()},
                ball};
   };
   return {leg(0), leg(1)};

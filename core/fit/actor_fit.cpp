@@ -22,6 +22,8 @@ constexpr double kLongestShapeStep = 0.04;
 constexpr double kShapeAtRest = 3e-4;
 // Outweighs rounding, which could leave the matrix indefinite.
 constexpr double kShapeDamping = 1e-5;
+// A hand's few markers say little about which way it points, but wrists are straight on average.
+constexpr double kWristBendStiffness = 3e-4;
 // Stands in for a freedom that a joint does not have.
 constexpr double kRigid = 1e4;
 
@@ -117,6 +119,12 @@ class FrameSystem {
     auto pull = pose_.pull.segment<3>(ShapeIndex::joint(j));
     block.diagonal().array() += stiffness_scale * joint.stiffness;
     pull -= stiffness_scale * joint.stiffness * (world_from_parent * small_turn(rotation));
+    if (joint.name.ends_with("Hand")) {
+      const Vec3 forearm = world_from_parent * joint.limits.axis();
+      const Vec3 hand = ik.world()[j].rotation * joint.limits.axis();
+      block += stiffness_scale * kWristBendStiffness * (Mat3::Identity() - hand * hand.transpose());
+      pull += stiffness_scale * kWristBendStiffness * hand.cross(forearm);
+    }
     if (joint.kind != JointKind::kBall) block.diagonal().array() += kRigid;
     if (joint.kind == JointKind::kFixed) return;
     if (joint.kind == JointKind::kHinge) {

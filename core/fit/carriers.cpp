@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/fit/pair_distances.hpp"
 #include "core/math/statistics.hpp"
 #include "core/solve/marker_ik.hpp"
 
@@ -9,6 +10,7 @@ namespace sinew {
 namespace {
 
 constexpr double kLooseFrame = 0.08;
+constexpr double kRigidPair = 0.0025;
 // Skin near a joint moves with either bone, up to this far past it.
 constexpr double kSharedSkin = 0.025;
 constexpr std::size_t kTrialFrames = 20;
@@ -51,6 +53,18 @@ bool adjacent(const Skeleton& figure, JointIndex a, JointIndex b) {
     return above != kNoJoint && figure[above].name == "Neck" ? figure[above].parent : above;
   };
   return parent(a) == b || parent(b) == a;
+}
+
+// The markers of this one's bone that keep their distance from it, itself included.
+std::vector<std::size_t> plate_of(std::size_t marker, const Actor& actor,
+                                  const PairDistances& distances) {
+  std::vector<std::size_t> plate;
+  for (std::size_t m = 0; m < actor.markers.size(); ++m) {
+    if (actor.markers[m].bone == actor.markers[marker].bone &&
+        distances(m, marker).deviation() < kRigidPair)
+      plate.push_back(m);
+  }
+  return plate;
 }
 
 }  // namespace
@@ -125,6 +139,7 @@ void try_other_bones(ActorFit& fit, const MarkerTake& samples) {
   Trial best{.actor = fit.actor};
   for (const std::size_t f : indices) best.poses.push_back(fit.poses[f]);
   best.settle(frames);
+  const PairDistances distances(samples);
   for (std::size_t m = 0; m < fit.places.size(); ++m) {
     if (fit.places[m]) continue;
     const PosedBody body(figure, best.poses);
@@ -132,16 +147,24 @@ void try_other_bones(ActorFit& fit, const MarkerTake& samples) {
       if (!adjacent(figure, bone, best.actor.markers[m].bone)) continue;
       const Carrier carrier = body.carrier(frames, m, bone);
       if (carrier.oddness > kOddestTrial || carrier.height > 1) continue;
-      Trial trial = best;
-      trial.actor.markers[m].bone = bone;
-      trial.actor.markers[m].offset = carrier.offset;
-      trial.settle(frames);
-      if (trial.cost < best.cost - kLeastGain) best = std::move(trial);
+      // Markers that are rigid with each other may gain only by moving together.
+      const std::vector<std::size_t> plate = plate_of(m, best.actor, distances);
+      for (const auto& movers : {std::vector{m}, plate}) {
+        Trial trial = best;
+        for (const std::size_t mover : movers) {
+          trial.actor.markers[mover].bone = bone;
+          trial.actor.markers[mover].offset = body.carrier(frames, mover, bone).offset;
+        }
+        trial.settle(frames);
+        if (trial.cost < best.cost - kLeastGain) best = std::move(trial);
+        if (plate.size() == 1 || plate[0] != m) break;
+      }
     }
   }
   for (std::size_t m = 0; m < fit.places.size(); ++m) {
-    if (best.actor.markers[m].bone != fit.actor.markers[m].bone)
-      fit.actor.markers[m] = best.actor.markers[m];
+    if (best.actor.markers[m].bone == fit.actor.markers[m].bone) continue;
+    fit.actor.markers[m] = best.actor.markers[m];
+    fit.places[m].reset();
   }
   free_marked_toes(fit.actor);
 }

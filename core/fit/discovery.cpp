@@ -11,10 +11,12 @@
 namespace sinew {
 namespace {
 
-constexpr std::size_t kKeyFrames = 6;
+constexpr std::size_t kKeyFrames = 5;
+// A layout that costs more than this is more often wrong than right.
+constexpr double kConvincing = 32;
 constexpr int kHeadings = 6;
 constexpr std::size_t kPolished = 30;
-constexpr std::size_t kVerified = 6;
+constexpr std::size_t kVerified = 5;
 constexpr std::size_t kVerifyFrames = 12;
 constexpr double kCoarseTolerance = 0.05;
 constexpr double kFineTolerance = 0.02;
@@ -43,18 +45,30 @@ std::pair<Vec3, Vec3> spread_of(const std::vector<Vec3>& points) {
   return {axes.eigenvectors().col(2), axes.eigenvalues()};
 }
 
-// Frames that show most markers and a body stretched out, where its long axis is easy to see.
-std::vector<std::size_t> key_frames(const MarkerTake& samples) {
+// Frames that show most markers and a body stretched out, where its long axis is easy to see, and
+// in which few markers are close only by chance.
+std::vector<std::size_t> key_frames(const MarkerTake& samples, const PairDistances& distances) {
+  const std::size_t count = samples.names.size();
   std::vector<std::pair<double, std::size_t>> ranked;
   for (std::size_t f = 0; f < samples.frame_count; ++f) {
+    double chance = 0;
+    for (std::size_t a = 0; a < count; ++a) {
+      for (std::size_t b = 0; b < a && samples.at(f, a); ++b) {
+        if (!samples.at(f, b) || distances(a, b).deviation() < 0.05) continue;
+        chance += ease(2 - (*samples.at(f, a) - *samples.at(f, b)).norm() / 0.15);
+      }
+    }
     const std::vector<Vec3> points = seen_points(samples.frame(f));
-    const Vec3 variances = spread_of(points).second;
-    const double seen =
-        static_cast<double>(points.size()) / static_cast<double>(samples.names.size());
-    ranked.emplace_back(-std::sqrt(variances[2]) * seen, f);
+    const double seen = static_cast<double>(points.size()) / static_cast<double>(count);
+    ranked.emplace_back(-std::sqrt(spread_of(points).second[2]) * square(seen) /
+                            (1 + 20 * chance / square(static_cast<double>(count))),
+                        f);
   }
   std::ranges::sort(ranked);
-  std::vector<std::size_t> frames = spaced_indices((2 * ranked.size() + 2) / 3, kKeyFrames);
+  // The better half, and of those some from every part of the take.
+  ranked.resize((ranked.size() + 1) / 2);
+  std::ranges::sort(ranked, {}, [](const auto& entry) { return entry.second; });
+  std::vector<std::size_t> frames = spaced_indices(ranked.size(), 2 * kKeyFrames);
   for (std::size_t& frame : frames) frame = ranked[frame].second;
   return frames;
 }
@@ -75,23 +89,28 @@ class Discovery {
  public:
   explicit Discovery(const MarkerTake& samples) : samples_(samples), distances_(samples) {}
 
+  const PairDistances& distances() const { return distances_; }
+
   std::vector<Layout> lay_out(std::size_t frame) const {
     const std::vector<Vec3> points = seen_points(samples_.frame(frame));
     std::vector<Layout> layouts;
+    if (points.empty()) return layouts;
     const Vec3 axis = spread_of(points).first;
     for (const Vec3& up : {axis, Vec3(-axis)}) {
       const auto [bottom, top] =
           std::ranges::minmax(points, {}, [&](const Vec3& point) { return point.dot(up); });
       for (const double highest : kHighestMarkers) {
-        // With bent legs or raised arms the span is no measure, so a usual size is tried as well.
+        // With bent legs or raised arms the span is no measure, so another size is tried as well.
         const double spanned =
             std::clamp((top - bottom).dot(up) / (highest - kLowestMarker), 0.45, 1.25);
-        const double usual = spanned < 0.9 ? std::min(1.0, 1.2 * spanned) : 1;
-        for (const double size : {spanned, usual}) {
+        const double other =
+            spanned < 0.92 ? std::min(1.02, 1.15 * spanned) : std::min(1.0, 0.9 * spanned);
+        for (const double size : {spanned, other}) {
+          // A smaller body stands on the lowest point or hangs from the highest, in turns.
+          const bool stands = size < spanned && frame % 2 == 0;
           const double floor =
-              size < spanned ? bottom.dot(up) - size * kLowestMarker : top.dot(up) - size * highest;
+              stands ? bottom.dot(up) - size * kLowestMarker : top.dot(up) - size * highest;
           lay_out_upright({.frame = frame, .size = size}, up, floor, layouts);
-          if (std::abs(spanned - usual) < 0.05) break;
         }
       }
     }
@@ -181,19 +200,35 @@ class Discovery {
     for (std::size_t c = 0, next = 0; c < layout.bones.size(); ++c) {
       if (samples_.at(layout.frame, c)) layout.bones[c] = bones[next++];
     }
-    layout.cost += looseness(layout.bones);
+    layout.cost += looseness(fitter.figure(), layout);
   }
 
-  // The cost of markers that share a bone but do not keep their distance through the take.
-  double looseness(const std::vector<JointIndex>& bones) const {
+  // The cost of markers whose distance varies through the take by more than the joints between
+  // them allow: not at all on one bone, and little where one of them is near the joint.
+  double looseness(const Skeleton& figure, const Layout& layout) const {
+    const std::vector<Placement> world = forward_kinematics(figure, layout.pose);
+    const std::vector<JointIndex>& bones = layout.bones;
     double cost = 0;
     for (std::size_t a = 0; a < bones.size(); ++a) {
-      Spread with_others;
-      for (std::size_t b = 0; b < bones.size(); ++b) {
-        if (a != b && bones[a] == bones[b] && bones[a] != kNoJoint)
-          with_others.add(miss_cost(distances_(a, b).deviation(), 0.015));
+      if (bones[a] == kNoJoint) continue;
+      // The path from this marker up the chain, and the longest straight piece of it.
+      Vec3 corner = *samples_.at(layout.frame, a);
+      double path = 0;
+      double longest = 0;
+      for (JointIndex bone = bones[a]; bone != kNoJoint && path < 0.6; bone = figure[bone].parent) {
+        Spread with_others;
+        for (std::size_t b = 0; b < bones.size(); ++b) {
+          if (b == a || bones[b] != bone) continue;
+          const double last = (*samples_.at(layout.frame, b) - corner).norm();
+          const double allowed = 0.35 * (path + last - std::max(longest, last));
+          with_others.add(miss_cost(std::max(0.0, distances_(a, b).deviation() - allowed), 0.015));
+        }
+        cost += with_others.mean();
+        const double piece = (world[bone].position - corner).norm();
+        path += piece;
+        longest = std::max(longest, piece);
+        corner = world[bone].position;
       }
-      cost += with_others.mean();
     }
     return 40 * cost / static_cast<double>(bones.size());
   }
@@ -216,21 +251,35 @@ void keep_best(std::vector<Layout>& layouts, std::size_t count) {
 
 }  // namespace
 
-std::optional<PartialFit> discover_body(const MarkerTake& samples) {
+std::optional<PartialFit> discover_body(const MarkerTake& all_samples) {
+  // A marker that is seldom seen may be a stray, and can be attached later if it is not.
+  const std::vector<double> shares = seen_shares(all_samples);
+  std::vector<std::size_t> steady;
+  for (std::size_t c = 0; c < shares.size(); ++c) {
+    if (shares[c] >= 0.4 * quantile(shares, 0.75)) steady.push_back(c);
+  }
+  const MarkerTake samples = select_markers(all_samples, steady);
   const Discovery discovery(samples);
   std::vector<Layout> layouts;
-  for (const std::size_t frame : key_frames(samples)) {
-    std::ranges::move(discovery.lay_out(frame), std::back_inserter(layouts));
+  const std::vector<std::size_t> frames = key_frames(samples, discovery.distances());
+  // Every other frame first, and the rest only if no convincing body came of those.
+  for (std::size_t first = 0; first < 2 && (layouts.empty() || layouts[0].cost > kConvincing);
+       ++first) {
+    std::vector<Layout> found;
+    for (std::size_t i = first; i < frames.size(); i += 2)
+      std::ranges::move(discovery.lay_out(frames[i]), std::back_inserter(found));
+    keep_best(found, kPolished);
+    for (Layout& layout : found) discovery.polish(layout);
+    std::ranges::move(found, std::back_inserter(layouts));
+    keep_best(layouts, kVerified);
   }
-  keep_best(layouts, kPolished);
-  for (Layout& layout : layouts) discovery.polish(layout);
-  keep_best(layouts, kVerified);
   std::optional<PartialFit> best;
   double lowest = std::numeric_limits<double>::infinity();
   for (const Layout& layout : layouts) {
     auto [cost, partial] = discovery.verify(layout);
     if (cost >= lowest) continue;
     lowest = cost;
+    for (std::size_t& column : partial.columns) column = steady[column];
     best = std::move(partial);
   }
   return best;

@@ -133,8 +133,7 @@ Attempt carry_through(PartialFit start, const MarkerTake& samples) {
       static_cast<double>(partial.columns.size()) / static_cast<double>(samples.names.size());
   attempt.cost = used * fit.mean_residual_m + (1 - used) * kLoosestMarker;
   if (fit.mean_residual_m > kWorstFit) attempt.fault = "no human figure fits the markers' motion";
-  attempt.result.actor = fit.actor;
-  attempt.result.mean_residual_m = fit.mean_residual_m;
+
   return attempt;
 }
 
@@ -165,6 +164,30 @@ Attempt best_attempt(const MarkerTake& samples, std::span<const MarkerSet> known
   return named.fault.empty() && !better ? named : found;
 }
 
+// Finds which way is up, and with that how the feet stand.
+FittedActor stand_up(const Attempt& attempt, const MarkerTake& take, const MarkerTake& samples,
+                     std::optional<UpAxis> up) {
+  if (!attempt.fault.empty()) throw std::runtime_error(attempt.fault + "; a whole body is needed");
+  const PartialFit& partial = attempt.partial;
+  FittedActor result = attempt.result;
+  result.actor = partial.fit.actor;
+  result.mean_residual_m = partial.fit.mean_residual_m;
+  result.up = up.value_or(find_up_axis(partial.fit, select_markers(samples, partial.columns)));
+
+  // Ten seconds here and there are enough to see the feet stand, however long the take is.
+  std::vector<std::size_t> frames;
+  const auto stretch = static_cast<std::size_t>(std::ceil(10 * take.rate));
+  for (const std::size_t block : spaced_indices((take.frame_count + stretch - 1) / stretch, 6)) {
+    for (std::size_t f = block * stretch; f < std::min((block + 1) * stretch, take.frame_count);
+         ++f)
+      frames.push_back(f);
+  }
+  MarkerTake upright = select_markers(select_frames(take, frames), partial.columns);
+  transform(upright, world_from_file(result.up).toRotationMatrix());
+  level_feet(result.actor, upright);
+  return result;
+}
+
 }  // namespace
 
 std::vector<std::optional<std::size_t>> match_markers(const std::vector<WornMarker>& markers,
@@ -193,24 +216,38 @@ std::vector<std::optional<std::size_t>> match_markers(const std::vector<WornMark
 FittedActor fit_actor(const MarkerTake& take, std::span<const MarkerSet> known_sets,
                       std::optional<UpAxis> up) {
   const MarkerTake samples = select_frames(take, sample_frames(take, kSampleFrames));
-  const Attempt attempt = best_attempt(samples, known_sets);
-  if (!attempt.fault.empty()) throw std::runtime_error(attempt.fault + "; a whole body is needed");
-  const PartialFit& partial = attempt.partial;
-  FittedActor result = attempt.result;
-  result.up = up.value_or(find_up_axis(partial.fit, select_markers(samples, partial.columns)));
+  return stand_up(best_attempt(samples, known_sets), take, samples, up);
+}
 
-  // Ten seconds here and there are enough to see the feet stand, however long the take is.
-  std::vector<std::size_t> frames;
-  const auto stretch = static_cast<std::size_t>(std::ceil(10 * take.rate));
-  for (const std::size_t block : spaced_indices((take.frame_count + stretch - 1) / stretch, 6)) {
-    for (std::size_t f = block * stretch; f < std::min((block + 1) * stretch, take.frame_count);
-         ++f)
-      frames.push_back(f);
+FittedActor refit_actor(const MarkerTake& take, const Actor& corrected, std::optional<UpAxis> up) {
+  const MarkerTake samples = select_frames(take, sample_frames(take, kSampleFrames));
+  Attempt attempt{.partial = {.fit = {.actor = {corrected.name, corrected.skeleton, {}}}}};
+  ActorFit& fit = attempt.partial.fit;
+  const auto columns = match_markers(corrected.markers, take.names);
+  for (std::size_t c = 0; c < take.names.size(); ++c) {
+    const auto m =
+        static_cast<std::size_t>(std::ranges::find(columns, std::optional(c)) - columns.begin());
+    if (m == columns.size()) {
+      attempt.result.left_out.push_back({take.names[c], "not in the saved actor"});
+      continue;
+    }
+    fit.actor.markers.push_back(corrected.markers[m]);
+    attempt.partial.columns.push_back(c);
   }
-  MarkerTake upright = select_markers(select_frames(take, frames), partial.columns);
-  transform(upright, world_from_file(result.up).toRotationMatrix());
-  level_feet(result.actor, upright);
-  return result;
+  fit.places.resize(fit.actor.markers.size());
+  free_marked_toes(fit.actor);
+  const MarkerTake own = select_markers(samples, attempt.partial.columns);
+  // A marker that was moved to another bone has an offset that is far out. The solve takes it for
+  // an outlier, and the poses that the others give then show where it is.
+  find_poses(fit, own);
+  const PosedBody body(fit.actor.skeleton, fit.poses);
+  for (std::size_t m = 0; m < fit.places.size(); ++m)
+    fit.actor.markers[m].offset = body.carrier(own, m, fit.actor.markers[m].bone).offset;
+  find_poses(fit, own);
+  refine_actor(fit, own, 12);
+  if (fit.mean_residual_m > kWorstFit)
+    attempt.fault = "no human figure fits the markers on these bones";
+  return stand_up(attempt, take, samples, up);
 }
 
 }  // namespace sinew

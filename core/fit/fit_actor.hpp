@@ -27,6 +27,11 @@ struct FittedActor {
 FittedActor fit_actor(const MarkerTake& take, std::span<const MarkerSet> known_sets,
                       std::optional<UpAxis> up = std::nullopt);
 
+// Fits again with the markers, and the bone for each, that a person has chosen in `corrected`.
+// Their offsets are found anew.
+FittedActor refit_actor(const MarkerTake& take, const Actor& corrected,
+                        std::optional<UpAxis> up = std::nullopt);
+
 // For each of the actor's markers, its column in a take with these names.
 std::vector<std::optional<std::size_t>> match_markers(const std::vector<WornMarker>& markers,
                                                       const std::vector<std::string>& names);

@@ -10,8 +10,8 @@ namespace {
 // the feet; lower lets them creep.
 constexpr double kWholeEnter = 0.08;
 constexpr double kWholeLeave = 0.10;
-constexpr double kPointEnter = 0.10;
-constexpr double kPointLeave = 0.16;
+constexpr double kPointEnter = 0.08;
+constexpr double kPointLeave = 0.12;
 // Offline, a shorter rest is a foot that turns round in mid-air.
 constexpr double kShortestRestSeconds = 0.05;
 // A part of the sole that is this close to the lowest one touches too.
@@ -20,10 +20,12 @@ constexpr double kSoleClearance = 0.02;
 constexpr double kHighestStep = 0.5;
 constexpr double kLowestAir = 0.1;
 constexpr double kLevelSole = 0.08;
-// Before and after a rest, a foot touches while it is this near the ground, and slower than this.
-constexpr double kLandingHeight = 0.012;
-constexpr double kLeavingHeight = 0.02;
-constexpr double kTouchingSpeed = 1.5;
+// A foot lands some time before it rests: once it is this near the ground, no longer comes down
+// faster than this, and has slowed to this. It leaves when its toes have risen this far.
+constexpr double kLandingHeight = 0.025;
+constexpr double kLandingDescent = 0.17;
+constexpr double kTouchingSpeed = 1.6;
+constexpr double kLeavingHeight = 0.005;
 constexpr double kLongestTouchSeconds = 0.3;
 
 double lowest(const FootReading& foot) { return std::min(foot.heel_height, foot.toe_height); }
@@ -93,23 +95,27 @@ std::vector<FootHold> find_holds(std::span<const FeetReading> feet, std::size_t 
 void extend_touches(std::span<const FeetReading> feet, std::size_t side, Motion& motion) {
   const auto touches = [&](std::size_t f) { return motion.frames[f].feet[side].any(); };
   const auto longest = static_cast<std::size_t>(kLongestTouchSeconds * motion.rate);
-  const auto extend_to = [&](std::size_t f, double ceiling) {
-    const FootReading& foot = feet[f][side];
-    if (!foot.known || lowest(foot) > ceiling ||
-        std::min(foot.heel_speed, foot.ball_speed) > kTouchingSpeed) {
-      return false;
-    }
-    touch(foot, motion.frames[f].feet[side]);
-    return true;
+  const auto height = [&](std::size_t f) { return lowest(feet[f][side]); };
+  const auto slow = [&](std::size_t f) {
+    return feet[f][side].known &&
+           std::min(feet[f][side].heel_speed, feet[f][side].ball_speed) < kTouchingSpeed;
+  };
+  const std::size_t span = FootSensor::delay_frames(motion.rate);
+  const auto coming_down = [&](std::size_t f) {
+    const double drop = height(f - std::min(f, span)) - height(f);
+    return drop * motion.rate > kLandingDescent * static_cast<double>(span) &&
+           height(f) > height(f + 1) + 0.5 * kLandingDescent / motion.rate;
   };
   for (const FrameRange& rest : ranges_where(feet.size(), touches)) {
-    const double landed = lowest(feet[rest.begin][side]) + kLandingHeight;
-    const double left = lowest(feet[rest.end - 1][side]) + kLeavingHeight;
-    for (std::size_t n = 1; n <= std::min(longest, rest.begin); ++n) {
-      if (!extend_to(rest.begin - n, landed)) break;
+    for (std::size_t f = rest.begin; f-- > rest.begin - std::min(longest, rest.begin);) {
+      if (!slow(f) || coming_down(f) || height(f) > height(rest.begin) + kLandingHeight) break;
+      touch(feet[f][side], motion.frames[f].feet[side]);
     }
+    double ground = height(rest.end - 1);
     for (std::size_t f = rest.end; f < std::min(rest.end + longest, feet.size()); ++f) {
-      if (!extend_to(f, left)) break;
+      ground = std::min(ground, height(f));
+      if (!slow(f) || height(f) > ground + kLeavingHeight) break;
+      touch(feet[f][side], motion.frames[f].feet[side]);
     }
   }
 }

@@ -23,6 +23,11 @@ bool rein_in(Vec3& vector, double longest) {
   return true;
 }
 
+FootHold held_in_both(FootHold a, FootHold b) {
+  if (a == b || std::max(a, b) == FootHold::kWhole) return std::min(a, b);
+  return FootHold::kNone;
+}
+
 Rigid3 mean_of(std::span<const Rigid3> places) {
   Rigid3 sum{Quat(0, 0, 0, 0), Vec3::Zero()};
   for (const Rigid3& place : places) {
@@ -99,11 +104,14 @@ FootLock::FootLock(const Leg& leg, double rate)
 
 void FootLock::restart(const Rigid3& posed, const Rigid3& shown) {
   shown_ = shown;
+  hold_ = FootHold::kWhole;
   shift_ = shown.translation - posed.translation;
   turn_ = small_turn(shown.rotation * posed.rotation.conjugate());
 }
 
-const Rigid3& FootLock::next(const Rigid3& posed, FootHold hold) {
+const Rigid3& FootLock::next(const Rigid3& posed, FootHold hold_now) {
+  // What must not move since the last frame is what is held in both.
+  const FootHold hold = held_in_both(hold_, hold_now);
   if (hold == FootHold::kWhole) {
     restart(posed, shown_);
     if (rein_in(turn_, kTurnLeash)) shown_.rotation = small_rotation(turn_) * posed.rotation;
@@ -117,6 +125,7 @@ const Rigid3& FootLock::next(const Rigid3& posed, FootHold hold) {
     }
     shown_.rotation = rotation;
   }
+  hold_ = hold_now;
   rein_in(shift_, kLeash);
   shown_.translation = posed.translation + shift_;
   return shown_;

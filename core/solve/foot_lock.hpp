@@ -17,12 +17,13 @@ class FootLock {
   // Goes on as if the foot had last been shown here.
   void restart(const Rigid3& posed, const Rigid3& shown);
 
-  const Rigid3& next(const Rigid3& posed, FootHold hold);
+  const Rigid3& next(const Rigid3& posed, FootHold hold_now);
 
  private:
   Vec3 heel_, ball_;
   double kept_per_frame_;
   Rigid3 shown_;
+  FootHold hold_ = FootHold::kNone;
   // From the posed foot to the shown one.
   Vec3 shift_ = Vec3::Zero();
   Vec3 turn_ = Vec3::Zero();

@@ -52,8 +52,8 @@ FeetReading FootSensor::read(std::span<const Sample> markers, const std::vector<
     foot.heel_speed = (now.heel[side] - then.heel[side]).norm() * per_second;
     foot.ball_speed = (now.ball[side] - then.ball[side]).norm() * per_second;
     foot.heel_height = now.heel[side].y();
-    foot.toe_height = std::min((world[leg.toes] * to_sole).y(),
-                               (world[leg.toes] * (to_sole + tips_[side] / 2)).y());
+    foot.toe_height =
+        std::min((world[leg.toes] * to_sole).y(), (world[leg.toes] * (to_sole + tips_[side])).y());
   }
   return feet;
 }

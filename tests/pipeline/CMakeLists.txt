@@ -1,0 +1,1 @@
+sinew_tests(pipeline sinew_pipeline sinew_sim)
