@@ -65,10 +65,10 @@ std::vector<std::size_t> key_frames(const MarkerTake& samples, const PairDistanc
                         f);
   }
   std::ranges::sort(ranked);
-  // The better half, and of those some from every part of the take.
-  ranked.resize((ranked.size() + 1) / 2);
+  // The better frames, and of those some from every part of the take.
+  ranked.resize((2 * ranked.size() + 2) / 3);
   std::ranges::sort(ranked, {}, [](const auto& entry) { return entry.second; });
-  std::vector<std::size_t> frames = spaced_indices(ranked.size(), 2 * kKeyFrames);
+  std::vector<std::size_t> frames = spaced_indices(ranked.size(), kDiscoveryRounds * kKeyFrames);
   for (std::size_t& frame : frames) frame = ranked[frame].second;
   return frames;
 }
@@ -251,7 +251,7 @@ void keep_best(std::vector<Layout>& layouts, std::size_t count) {
 
 }  // namespace
 
-std::optional<PartialFit> discover_body(const MarkerTake& all_samples) {
+std::optional<PartialFit> discover_body(const MarkerTake& all_samples, std::size_t round) {
   // A marker that is seldom seen may be a stray, and can be attached later if it is not.
   const std::vector<double> shares = seen_shares(all_samples);
   std::vector<std::size_t> steady;
@@ -262,17 +262,12 @@ std::optional<PartialFit> discover_body(const MarkerTake& all_samples) {
   const Discovery discovery(samples);
   std::vector<Layout> layouts;
   const std::vector<std::size_t> frames = key_frames(samples, discovery.distances());
-  // Every other frame first, and the rest only if no convincing body came of those.
-  for (std::size_t first = 0; first < 2 && (layouts.empty() || layouts[0].cost > kConvincing);
-       ++first) {
-    std::vector<Layout> found;
-    for (std::size_t i = first; i < frames.size(); i += 2)
-      std::ranges::move(discovery.lay_out(frames[i]), std::back_inserter(found));
-    keep_best(found, kPolished);
-    for (Layout& layout : found) discovery.polish(layout);
-    std::ranges::move(found, std::back_inserter(layouts));
-    keep_best(layouts, kVerified);
+  for (std::size_t i = round; i < frames.size(); i += kDiscoveryRounds) {
+    std::ranges::move(discovery.lay_out(frames[i]), std::back_inserter(layouts));
   }
+  keep_best(layouts, kPolished);
+  for (Layout& layout : layouts) discovery.polish(layout);
+  keep_best(layouts, kVerified);
   std::optional<PartialFit> best;
   double lowest = std::numeric_limits<double>::infinity();
   for (const Layout& layout : layouts) {
@@ -280,6 +275,7 @@ std::optional<PartialFit> discover_body(const MarkerTake& all_samples) {
     if (cost >= lowest) continue;
     lowest = cost;
     for (std::size_t& column : partial.columns) column = steady[column];
+    partial.doubtful = layout.cost > kConvincing;
     best = std::move(partial);
   }
   return best;

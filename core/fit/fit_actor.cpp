@@ -19,6 +19,7 @@ constexpr double kLoosestMarker = 0.04;
 // Mean residuals: below the first, no better fit is looked for; above the second, it is no body.
 constexpr double kGoodFit = 0.007;
 constexpr double kWorstFit = 0.025;
+constexpr const char* kNoFigure = "no human figure fits the markers' motion";
 constexpr double kMisplaced = 0.09;
 
 // The first part of a body that has too few markers to be placed, if any.
@@ -132,7 +133,7 @@ Attempt carry_through(PartialFit start, const MarkerTake& samples) {
   const double used =
       static_cast<double>(partial.columns.size()) / static_cast<double>(samples.names.size());
   attempt.cost = used * fit.mean_residual_m + (1 - used) * kLoosestMarker;
-  if (fit.mean_residual_m > kWorstFit) attempt.fault = "no human figure fits the markers' motion";
+  if (fit.mean_residual_m > kWorstFit) attempt.fault = kNoFigure;
 
   return attempt;
 }
@@ -150,16 +151,27 @@ bool follows_names(const Attempt& attempt) {
 }
 
 Attempt best_attempt(const MarkerTake& samples, std::span<const MarkerSet> known_sets) {
-  Attempt named{.fault = "no human figure fits the markers"};
+  Attempt named{.fault = kNoFigure};
   std::string set_name;
   if (auto start = start_from_names(samples, known_sets, set_name)) {
     named = carry_through(std::move(*start), samples);
     named.result.marker_set = set_name;
     if (follows_names(named)) return named;
   }
-  auto start = discover_body(samples);
-  if (!start) return named;
-  Attempt found = carry_through(std::move(*start), samples);
+  Attempt found{.fault = kNoFigure};
+  for (std::size_t round = 0; round < kDiscoveryRounds; ++round) {
+    auto start = discover_body(samples, round);
+    if (!start) break;
+    Attempt attempt = carry_through(std::move(*start), samples);
+    const bool confirms =
+        attempt.fault.empty() && std::abs(attempt.cost - found.cost) < 0.1 * found.cost;
+    if (!found.fault.empty() || (attempt.fault.empty() && attempt.cost < found.cost))
+      found = std::move(attempt);
+    // Markers that are left over may be a prop, or a limb that was missed.
+    if (found.fault.empty() && (confirms || !found.partial.doubtful) &&
+        found.result.left_out.size() < 2)
+      break;
+  }
   const bool better = found.fault.empty() && found.cost < 0.85 * named.cost;
   return named.fault.empty() && !better ? named : found;
 }

@@ -9,11 +9,14 @@ namespace {
 // Metres a second at which a rest begins, and at which it ends. Higher takes real movement out of
 // the feet; lower lets them creep.
 constexpr double kWholeEnter = 0.08;
-constexpr double kWholeLeave = 0.10;
+constexpr double kWholeLeave = 0.095;
 constexpr double kPointEnter = 0.08;
 constexpr double kPointLeave = 0.12;
 // Offline, a shorter rest is a foot that turns round in mid-air.
-constexpr double kShortestRestSeconds = 0.05;
+constexpr double kShortestRestSeconds = 0.03;
+// A movement this brief between two rests is a marker that flickered.
+constexpr double kLongestBlipSeconds = 0.035;
+constexpr double kSettlingSeconds = 0.017;
 // A part of the sole that is this close to the lowest one touches too.
 constexpr double kSoleClearance = 0.02;
 // A foot that rests this far above the other one is in the air, unless it is level, as on a stair.
@@ -26,7 +29,7 @@ constexpr double kLandingHeight = 0.025;
 constexpr double kLandingDescent = 0.17;
 constexpr double kTouchingSpeed = 1.6;
 constexpr double kLeavingHeight = 0.005;
-constexpr double kLongestTouchSeconds = 0.3;
+constexpr double kLongestTouchSeconds = 0.17;
 
 double lowest(const FootReading& foot) { return std::min(foot.heel_height, foot.toe_height); }
 
@@ -82,6 +85,23 @@ std::vector<FootHold> find_holds(std::span<const FeetReading> feet, std::size_t 
   for (std::size_t f = 0; f < feet.size(); ++f) holds[f] = hold = next_hold(hold, feet[f][side]);
   for (std::size_t f = feet.size(); f-- > 0;) {
     holds[f] = hold = std::max(holds[f], next_hold(hold, feet[f][side]));
+  }
+  const auto rests =
+      ranges_where(holds.size(), [&](std::size_t f) { return holds[f] == FootHold::kWhole; });
+  const auto blip = static_cast<std::size_t>(std::lround(kLongestBlipSeconds * rate));
+  const auto edge = static_cast<std::size_t>(std::lround(kSettlingSeconds * rate));
+  for (std::size_t i = 0; i < rests.size(); ++i) {
+    FrameRange rest = rests[i];
+    for (; i + 1 < rests.size() && rests[i + 1].begin - rest.end <= blip; ++i) {
+      if (std::min(rest.size(), rests[i + 1].size()) <= rests[i + 1].begin - rest.end) break;
+      rest.end = rests[i + 1].end;
+    }
+    std::fill(holds.begin() + rest.begin, holds.begin() + rest.end, FootHold::kWhole);
+    // At either end the foot is still settling or already leaving, and goes on as it was.
+    for (std::size_t n = 0; n < std::min(edge, rest.size() / 2); ++n) {
+      if (rest.begin > 0) holds[rest.begin + n] = holds[rest.begin - 1];
+      if (rest.end < holds.size()) holds[rest.end - 1 - n] = holds[rest.end];
+    }
   }
   const auto held = [&](std::size_t f) { return holds[f] != FootHold::kNone; };
   for (const FrameRange& rest : ranges_where(holds.size(), held)) {

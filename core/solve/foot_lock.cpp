@@ -14,7 +14,11 @@ constexpr double kReleaseSeconds = 0.05;
 constexpr double kCorrectionCutoffHz = 10;
 // A held foot that the pose has left this far behind is dragged along: it really is moving.
 constexpr double kLeash = 0.03;
+
 constexpr double kTurnLeash = radians(15);
+// The point that a foot rolls over is known only roughly, so that leash is shorter.
+constexpr double kRollLeash = 0.006;
+constexpr double kHeelRise = 0.012;
 
 // Shortens the vector to the given length if it is longer, and says whether it was.
 bool rein_in(Vec3& vector, double longest) {
@@ -49,11 +53,17 @@ void anchor(std::span<const Rigid3> posed, FrameRange rest, std::size_t step_fra
     const auto places = posed.subspan(range.begin, range.size());
     const Rigid3 mean = mean_of(places);
     const bool strays = std::ranges::any_of(places, [&](const Rigid3& place) {
-      return (place.translation - mean.translation).norm() > kLeash * 0.7 ||
-             small_turn(place.rotation * mean.rotation.conjugate()).norm() > kTurnLeash * 0.7;
+      return (place.translation - mean.translation).norm() > kLeash * 0.8 ||
+             small_turn(place.rotation * mean.rotation.conjugate()).norm() > kTurnLeash * 0.9;
     });
     if (!strays || range.size() < 4 * step_frames) {
-      std::fill_n(shown.begin() + range.begin, range.size(), mean);
+      // A heel that rises slowly passes for still. Held down, it would pull the whole body down.
+      std::size_t end = range.end;
+      while (end > range.begin + 1 &&
+             posed[end - 1].translation.y() > mean.translation.y() + kHeelRise)
+        holds[--end] = FootHold::kToe;
+      std::fill(shown.begin() + range.begin, shown.begin() + end,
+                mean_of(places.first(end - range.begin)));
       continue;
     }
     // The middle half only, so that splitting takes n log n time at worst.
@@ -121,7 +131,9 @@ const Rigid3& FootLock::next(const Rigid3& posed, FootHold hold_now) {
     const Quat rotation = small_rotation(turn_) * posed.rotation;
     if (hold != FootHold::kNone) {
       const Vec3& pivot = hold == FootHold::kHeel ? heel_ : ball_;
+      const double longest = std::max(kRollLeash, shift_.norm());
       shift_ = shown_ * pivot - rotation * pivot - posed.translation;
+      rein_in(shift_, longest);
     }
     shown_.rotation = rotation;
   }
