@@ -183,7 +183,9 @@ std::vector<JointIndex> CloudFitter::bones() const {
 void CloudFitter::find_limbs(Pose& pose) {
   const Skeleton& skeleton = figure();
   std::vector<JointIndex> limbs;
-  for (const char* name : {"LeftUpLeg", "RightUpLeg", "LeftArm", "RightArm"})
+  // Hands hang beside thighs. Arms go first, so that no leg takes them, and again once legs are
+  // known.
+  for (const char* name : {"LeftArm", "RightArm", "LeftUpLeg", "RightUpLeg", "LeftArm", "RightArm"})
     limbs.push_back(skeleton.index_of(name));
   std::vector<bool> placed(skeleton.size(), true);
   const auto set_placed = [&](JointIndex limb, bool value) {
@@ -192,6 +194,7 @@ void CloudFitter::find_limbs(Pose& pose) {
   };
   for (const JointIndex limb : limbs) set_placed(limb, false);
   for (const JointIndex limb : limbs) {
+    set_placed(limb, false);
     find_limb(limb, placed, pose);
     set_placed(limb, true);
   }

@@ -15,6 +15,7 @@ constexpr double kStraightKnee = radians(35);
 constexpr double kStraightKneeWeight = 0.15;
 constexpr double kFootWeight = 3e3;
 constexpr std::array<JointIndex, 2> kAnkles{3, 6};
+constexpr double kToeSeconds = 0.12;
 constexpr int kMostPlantSteps = 6;
 // After a step below this, in radians, the foot is within 0.05 mm.
 constexpr double kSmallPlantStep = 0.015;
@@ -39,6 +40,7 @@ FootPlanter::FootPlanter(const Skeleton& figure, double rate)
     : figure_(figure),
       legs_(legs_of(figure)),
       locks_{FootLock(legs_[0], rate), FootLock(legs_[1], rate)},
+      toe_step_(1 / (kToeSeconds * rate)),
       joints_(root_and_legs(legs_)),
       tree_(part_of(figure, joints_)),
       legs_pose_(rest_pose(tree_.skeleton())) {}
@@ -56,10 +58,27 @@ void FootPlanter::plant(PoseFrame& frame, const std::array<Rigid3, 2>& world_fro
     shown[side] = locks_[side].next(world_from_feet[side], frame.feet[side].hold);
   }
   started_ = true;
-  place(frame.pose, shown);
+  place(frame, shown);
 }
 
-[[gnu::flatten]] void FootPlanter::place(Pose& pose, const std::array<Rigid3, 2>& world_from_feet) {
+// Toes that no marker moves lie flat while the foot rolls over them, rather than enter the ground.
+void FootPlanter::bend_toes(PoseFrame& frame, std::size_t side, const Quat& world_from_foot) {
+  const Joint& toes = figure_[legs_[side].toes];
+  Quat& rotation = frame.pose.rotations[legs_[side].toes];
+  double& pressed = toes_pressed_[side];
+  pressed = std::clamp(pressed + (frame.feet[side].toe ? toe_step_ : -toe_step_), 0.0, 1.0);
+  if (toes.kind != JointKind::kFixed || rotation.x() != 0 || pressed == 0) return;
+  const double dip = -(world_from_foot * Vec3::UnitZ()).y();
+  if (dip <= 0) return;
+  rotation = small_rotation(Vec3(-dip * ease(pressed), 0, 0));
+  toes.limits.clamp(rotation);
+}
+
+[[gnu::flatten]] void FootPlanter::place(PoseFrame& frame,
+                                         const std::array<Rigid3, 2>& world_from_feet) {
+  Pose& pose = frame.pose;
+  for (std::size_t side = 0; side < 2; ++side)
+    bend_toes(frame, side, world_from_feet[side].rotation);
   legs_pose_.root_position = pose.root_position;
   for (std::size_t i = 0; i < joints_.size(); ++i)
     legs_pose_.rotations[i] = pose.rotations[joints_[i]];
@@ -95,7 +114,7 @@ void plant_feet(Motion& motion) {
   const std::vector<Rigid3> right = plan_foot(motion, 1);
   FootPlanter planter(motion.skeleton, motion.rate);
   for (std::size_t f = 0; f < motion.frames.size(); ++f)
-    planter.place(motion.frames[f].pose, {left[f], right[f]});
+    planter.place(motion.frames[f], {left[f], right[f]});
 }
 
 }  // namespace sinew

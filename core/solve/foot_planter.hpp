@@ -22,13 +22,18 @@ class FootPlanter {
   void plant(PoseFrame& frame, const std::array<Rigid3, 2>& world_from_feet);
 
   // Moves the feet to these places with the least change to the pose.
-  void place(Pose& pose, const std::array<Rigid3, 2>& world_from_feet);
+  void place(PoseFrame& frame, const std::array<Rigid3, 2>& world_from_feet);
 
  private:
+  void bend_toes(PoseFrame& frame, std::size_t side, const Quat& world_from_foot);
+
   Skeleton figure_;
   std::array<Leg, 2> legs_;
   std::array<FootLock, 2> locks_;
   bool started_ = false;
+  // How much of the way to flat on the ground each foot's toes are bent, and its step per frame.
+  std::array<double, 2> toes_pressed_{};
+  double toe_step_;
 
   // The root and the legs alone, and which joint of the figure each of those is.
   std::vector<JointIndex> joints_;

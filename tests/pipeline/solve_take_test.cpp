@@ -65,6 +65,10 @@ TEST_P(LiveAndOffline, NoJointPassesItsLimitAndNoSoleSinks) {
   for (const PoseFrame& frame : clean.frames) {
     for (const Leg& leg : legs_of(clean.skeleton)) {
       ASSERT_GT((world_from_joint(clean.skeleton, frame.pose, leg.ankle) * leg.heel).y(), -0.005);
+      ASSERT_GT(
+          (world_from_joint(clean.skeleton, frame.pose, leg.toes) * clean.skeleton.bone(leg.toes))
+              .y(),
+          -0.005);
     }
   }
 }
