@@ -21,7 +21,8 @@ std::vector<std::string> not_carried(const MarkerFile& file, const std::filesyst
     lost.push_back(fmt::format("{} analog channels", file.analog_channels));
   if (file.events > 0) lost.push_back(fmt::format("{} events", file.events));
   if (!file.model_outputs.empty() && extension_of(output) == ".trc") {
-    lost.push_back(fmt::format("which {} points are model outputs", file.model_outputs.size()));
+    lost.push_back(
+        fmt::format("the marking of {} points as model outputs", file.model_outputs.size()));
   }
   return lost;
 }
