@@ -85,6 +85,12 @@ void add_performance(Take& take, const MarkerTake& points, const MarkerGroup& gr
     if (saved == nullptr) return fit_actor(body, built_in_marker_sets(), up);
     return options.refit ? refit_actor(body, *saved, up) : check_saved(*saved, body, path);
   }();
+  if (fitted.doubtful) {
+    spdlog::warn(
+        "{}: the body of {} was hard to find; check each marker's bone in what `sinew subject` "
+        "writes",
+        path.string(), name);
+  }
   Performance performance{.actor = fitted.actor,
                           .columns = match_markers(fitted.actor.markers, body.names),
                           .marker_set = fitted.marker_set,

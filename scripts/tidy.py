@@ -51,7 +51,7 @@ def units_of(build: Path, folders: list[Path]) -> list[Unit]:
 
 
 def check(unit: Unit) -> bool:
-    """Prints the findings at their places in the real files, and returns whether there were none."""
+    """Prints the findings at their places in the real files. True if there were none."""
     texts = [(source, source.read_text().splitlines()) for source in unit.sources]
     places = [f"{source}:{n + 1}" for source, lines in texts for n in range(len(lines))]
     with tempfile.NamedTemporaryFile("w", suffix=".cpp") as joined:

@@ -49,7 +49,7 @@ std::optional<Vec2> Camera::project(const Vec3& world) const {
   const Vec3 local = camera_from_world * world;
   if (local.z() < 1e-6) return std::nullopt;
   const Vec2 ideal = local.head<2>() / local.z();
-  const Vec2 pixel = lens.to_pixel(ideal);
+  Vec2 pixel = lens.to_pixel(ideal);
   const bool inside = pixel.x() > -0.5 && pixel.y() > -0.5 && pixel.x() < lens.width - 0.5 &&
                       pixel.y() < lens.height - 0.5;
   // Far outside the view, the distortion polynomial folds back into the image.

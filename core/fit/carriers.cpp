@@ -45,6 +45,17 @@ struct Trial {
       }
     }
   }
+
+  void try_move(const std::vector<std::size_t>& markers, JointIndex bone, const PosedBody& body,
+                const MarkerTake& frames) {
+    Trial trial = *this;
+    for (const std::size_t m : markers) {
+      trial.actor.markers[m].bone = bone;
+      trial.actor.markers[m].offset = body.carrier(frames, m, bone).offset;
+    }
+    trial.settle(frames);
+    if (trial.cost < cost - kLeastGain) *this = std::move(trial);
+  }
 };
 
 bool adjacent(const Skeleton& figure, JointIndex a, JointIndex b) {
@@ -149,16 +160,8 @@ void try_other_bones(ActorFit& fit, const MarkerTake& samples) {
       if (carrier.oddness > kOddestTrial || carrier.height > 1) continue;
       // Markers that are rigid with each other may gain only by moving together.
       const std::vector<std::size_t> plate = plate_of(m, best.actor, distances);
-      for (const auto& movers : {std::vector{m}, plate}) {
-        Trial trial = best;
-        for (const std::size_t mover : movers) {
-          trial.actor.markers[mover].bone = bone;
-          trial.actor.markers[mover].offset = body.carrier(frames, mover, bone).offset;
-        }
-        trial.settle(frames);
-        if (trial.cost < best.cost - kLeastGain) best = std::move(trial);
-        if (plate.size() == 1 || plate[0] != m) break;
-      }
+      best.try_move({m}, bone, body, frames);
+      if (plate.size() > 1 && plate[0] == m) best.try_move(plate, bone, body, frames);
     }
   }
   for (std::size_t m = 0; m < fit.places.size(); ++m) {

@@ -34,6 +34,29 @@ const std::vector<Vec3>& usual_turns() {
   return turns;
 }
 
+using OpenPoint = CloudFitter::OpenPoint;
+
+// Points close together would all give much the same limb.
+std::vector<Vec3> thinned(const std::vector<OpenPoint>& points, double spacing) {
+  std::vector<Vec3> kept;
+  for (const OpenPoint& point : points) {
+    const auto near = [&](const Vec3& other) { return (other - point.place).norm() < spacing; };
+    if (std::ranges::none_of(kept, near)) kept.push_back(point.place);
+  }
+  return kept;
+}
+
+// How much nearer to the body a limb of these parts brings the points, each by at most 10 cm.
+double explained(const std::vector<OpenPoint>& points, const std::array<Capsule, 3>& limb) {
+  double gain = 0;
+  for (const auto& [place, miss] : points) {
+    const double own =
+        std::min({limb[0].distance(place), limb[1].distance(place), limb[2].distance(place)});
+    gain += std::max(0.0, std::min(miss, 0.1) - std::max(own, 0.0));
+  }
+  return gain;
+}
+
 }  // namespace
 
 double awkwardness(const Pose& pose) {
@@ -115,6 +138,19 @@ std::vector<JointIndex> CloudFitter::bones() const {
   return bones;
 }
 
+std::vector<OpenPoint> CloudFitter::open_points(const std::vector<bool>& placed, const Vec3& root,
+                                                double reach) const {
+  std::vector<OpenPoint> open;
+  for (const Vec3& point : points_) {
+    double miss = 1;
+    for (std::size_t i = 0; i < flesh_.size(); ++i) {
+      if (placed[flesh_[i].bone]) miss = std::min(miss, world_flesh_[i].distance(point));
+    }
+    if (miss > 0.015 && (point - root).norm() < reach) open.push_back({point, miss});
+  }
+  return open;
+}
+
 [[gnu::flatten]] void CloudFitter::find_limb(JointIndex upper, const std::vector<bool>& placed,
                                              Pose& pose) {
   place_flesh(pose);
@@ -127,25 +163,8 @@ std::vector<JointIndex> CloudFitter::bones() const {
   const double second = skeleton.bone(upper + 1).norm();
   const double radius = size_ * (leg ? 0.06 : 0.04);
 
-  // The points within reach, and how far each is from the rest of the body.
-  std::vector<std::pair<Vec3, double>> open;
-  for (const Vec3& point : points_) {
-    double miss = 1;
-    for (std::size_t i = 0; i < flesh_.size(); ++i) {
-      if (placed[flesh_[i].bone]) miss = std::min(miss, world_flesh_[i].distance(point));
-    }
-    if (miss > 0.015 && (point - root).norm() < first + second + 0.25)
-      open.emplace_back(point, miss);
-  }
-  // Points close together would all give much the same limb.
-  std::vector<Vec3> aims;
-  for (const auto& candidate : open) {
-    const auto near = [&](const Vec3& aim) {
-      return (aim - candidate.first).norm() < 0.065 * size_;
-    };
-    if (std::ranges::none_of(aims, near)) aims.push_back(candidate.first);
-  }
-  const auto worth = [](double miss) { return std::min(miss, 0.1); };
+  const std::vector<OpenPoint> open = open_points(placed, root, first + second + 0.25);
+  const std::vector<Vec3> aims = thinned(open, 0.065 * size_);
   double best_gain = 0;
   std::array<Vec3, 2> best;
   for (const Vec3& toward_middle : aims) {
@@ -160,12 +179,9 @@ std::vector<JointIndex> CloudFitter::bones() const {
       const Vec3 end = middle + second * along;
       const Capsule above{root, middle, radius + kLimbSlack};
       const Capsule below{middle, end + (leg ? 0.04 : 0.1) * along, radius + kLimbSlack};
-      double gain = -3 * crossed - std::abs(span - second);
-      for (const auto& [point, miss] : open) {
-        const double own = std::min(
-            {above.distance(point), below.distance(point), leg ? (point - end).norm() - 0.14 : 1});
-        gain += worth(miss) - worth(std::clamp(own, 0.0, miss));
-      }
+      const Capsule foot{end, end, leg ? 0.14 : 0};
+      const double gain =
+          explained(open, {above, below, foot}) - 3 * crossed - std::abs(span - second);
       if (gain > best_gain) {
         best_gain = gain;
         best = {middle, end};

@@ -12,6 +12,12 @@ namespace sinew {
 // nothing. Costs are negative log likelihoods, comparable between figures and frames.
 class CloudFitter {
  public:
+  // A point that the body does not yet explain, and how far it is from that body.
+  struct OpenPoint {
+    Vec3 place;
+    double miss;
+  };
+
   CloudFitter(double size, std::vector<Vec3> points);
 
   // From a pose whose root is about right: lays each limb along the points that are left for it.
@@ -36,6 +42,8 @@ class CloudFitter {
   void place_flesh(const Pose& pose);
   std::size_t nearest_flesh(const Vec3& point) const;
   const Vec3& nearest_point(const Vec3& place) const;
+  std::vector<OpenPoint> open_points(const std::vector<bool>& placed, const Vec3& root,
+                                     double reach) const;
   void find_limb(JointIndex upper, const std::vector<bool>& placed, Pose& pose);
   double pull_all(const Pose& pose, double tolerance_m);
 

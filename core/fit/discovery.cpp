@@ -12,8 +12,12 @@ namespace sinew {
 namespace {
 
 constexpr std::size_t kKeyFrames = 5;
-// A layout that costs more than this is more often wrong than right.
+// Whole bodies mostly cost less than the first, and never more than the second. A small figure can
+// be squeezed into half of a body, so it must do better.
 constexpr double kConvincing = 32;
+constexpr double kNoBody = 60;
+constexpr double kSmallFigure = 0.85;
+constexpr double kNoSmallBody = 24;
 constexpr int kHeadings = 6;
 constexpr std::size_t kPolished = 30;
 constexpr std::size_t kVerified = 5;
@@ -271,6 +275,7 @@ std::optional<PartialFit> discover_body(const MarkerTake& all_samples, std::size
   std::optional<PartialFit> best;
   double lowest = std::numeric_limits<double>::infinity();
   for (const Layout& layout : layouts) {
+    if (layout.cost > (layout.size < kSmallFigure ? kNoSmallBody : kNoBody)) continue;
     auto [cost, partial] = discovery.verify(layout);
     if (cost >= lowest) continue;
     lowest = cost;

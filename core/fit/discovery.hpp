@@ -18,8 +18,9 @@ struct PartialFit {
 
 // Finds a body in trajectories whose names mean nothing: which bone carries each, and left from
 // right. It lays a figure into single frames in many ways, and keeps the way that best explains
-// the other frames too. The result has no poses yet, and is a start for refine_actor().
-// Each `round` looks at other frames, so a second one may succeed where the first did not.
+// the other frames too. The result has no poses yet, and is a start for refine_actor(); there is
+// none if no figure lies well. Each `round` looks at other frames, so a second one may succeed
+// where the first did not.
 std::optional<PartialFit> discover_body(const MarkerTake& all_samples, std::size_t round);
 
 inline constexpr std::size_t kDiscoveryRounds = 3;

@@ -161,16 +161,13 @@ Attempt best_attempt(const MarkerTake& samples, std::span<const MarkerSet> known
   Attempt found{.fault = kNoFigure};
   for (std::size_t round = 0; round < kDiscoveryRounds; ++round) {
     auto start = discover_body(samples, round);
-    if (!start) break;
+    if (!start) continue;
     Attempt attempt = carry_through(std::move(*start), samples);
-    const bool confirms =
-        attempt.fault.empty() && std::abs(attempt.cost - found.cost) < 0.1 * found.cost;
-    if (!found.fault.empty() || (attempt.fault.empty() && attempt.cost < found.cost))
-      found = std::move(attempt);
+    if (!attempt.fault.empty()) continue;
+    const bool confirms = std::abs(attempt.cost - found.cost) < 0.1 * found.cost;
+    if (!found.fault.empty() || attempt.cost < found.cost) found = std::move(attempt);
     // Markers that are left over may be a prop, or a limb that was missed.
-    if (found.fault.empty() && (confirms || !found.partial.doubtful) &&
-        found.result.left_out.size() < 2)
-      break;
+    if ((confirms || !found.partial.doubtful) && found.result.left_out.size() < 2) break;
   }
   const bool better = found.fault.empty() && found.cost < 0.85 * named.cost;
   return named.fault.empty() && !better ? named : found;
@@ -183,6 +180,7 @@ FittedActor stand_up(const Attempt& attempt, const MarkerTake& take, const Marke
   const PartialFit& partial = attempt.partial;
   FittedActor result = attempt.result;
   result.actor = partial.fit.actor;
+  result.doubtful = partial.doubtful;
   result.mean_residual_m = partial.fit.mean_residual_m;
   result.up = up.value_or(find_up_axis(partial.fit, select_markers(samples, partial.columns)));
 

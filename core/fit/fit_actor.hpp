@@ -17,6 +17,8 @@ struct FittedActor {
   std::string marker_set;
   UpAxis up = UpAxis::kPlusY;
   double mean_residual_m = 0;
+  // The body was found without names, and lies loosely in the markers.
+  bool doubtful = false;
   // Markers that turned out not to be on the body.
   std::vector<LeftOut> left_out;
 };

@@ -93,7 +93,7 @@ class PriorBuilder {
   NormalEquations finish() { return std::move(equations_); }
 
  private:
-  bool is_limb_bone(JointIndex j) const {
+  static bool is_limb_bone(JointIndex j) {
     const Skeleton& figure = human_figure();
     return figure[j].kind == JointKind::kHinge ||
            figure[figure[j].parent].kind == JointKind::kHinge;

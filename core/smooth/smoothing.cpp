@@ -12,7 +12,7 @@ namespace {
 constexpr double kCutoffHz = 16;
 constexpr double kLiveCutoffHz = 14;
 // At low rates the cutoff stays below this many cycles per frame.
-constexpr double kHighestCutoff = 0.3;
+constexpr double kHighestCutoff = 0.21;
 constexpr double kWindowSeconds = 0.09;
 // A held pose still counts a little, so that the spline does not swing wide across a long gap.
 constexpr double kLeastConfidence = 1e-3;
@@ -99,7 +99,7 @@ void LiveSmoother::remember(const PoseFrame& frame) {
     return;
   }
   for (std::int64_t i = 1; i <= elapsed; ++i) {
-    std::rotate(window_.begin(), window_.begin() + 1, window_.end());
+    std::ranges::rotate(window_, window_.begin() + 1);
     window_.back() = frame;
     if (i < elapsed) window_.back().confidence.assign(skeleton_.size(), -1);
   }

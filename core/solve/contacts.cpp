@@ -12,6 +12,8 @@ constexpr double kWholeEnter = 0.08;
 constexpr double kWholeLeave = 0.095;
 constexpr double kPointEnter = 0.08;
 constexpr double kPointLeave = 0.12;
+// Live, a speed is a moment old, and a landing foot has slowed since.
+constexpr float kLiveSpeedShare = 0.8F;
 // Offline, a shorter rest is a foot that turns round in mid-air.
 constexpr double kShortestRestSeconds = 0.03;
 // A movement this brief between two rests is a marker that flickered.
@@ -89,7 +91,7 @@ std::vector<FootHold> find_holds(std::span<const FeetReading> feet, std::size_t 
   const auto rests =
       ranges_where(holds.size(), [&](std::size_t f) { return holds[f] == FootHold::kWhole; });
   const auto blip = static_cast<std::size_t>(std::lround(kLongestBlipSeconds * rate));
-  const auto edge = static_cast<std::size_t>(std::lround(kSettlingSeconds * rate));
+  const auto edge = static_cast<std::size_t>(kSettlingSeconds * rate);
   for (std::size_t i = 0; i < rests.size(); ++i) {
     FrameRange rest = rests[i];
     for (; i + 1 < rests.size() && rests[i + 1].begin - rest.end <= blip; ++i) {
@@ -144,8 +146,13 @@ void extend_touches(std::span<const FeetReading> feet, std::size_t side, Motion&
 
 std::array<FootContact, 2> next_contacts(const std::array<FootContact, 2>& before,
                                          const FeetReading& feet) {
-  return {contact_of(next_hold(before[0].hold, feet[0]), feet, 0),
-          contact_of(next_hold(before[1].hold, feet[1]), feet, 1)};
+  std::array<FootContact, 2> contacts;
+  for (std::size_t side = 0; side < 2; ++side) {
+    FootReading foot = feet[side];
+    foot.speed *= kLiveSpeedShare;
+    contacts[side] = contact_of(next_hold(before[side].hold, foot), feet, side);
+  }
+  return contacts;
 }
 
 void settle_contacts(std::span<const FeetReading> readings, Motion& motion) {

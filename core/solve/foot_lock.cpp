@@ -18,7 +18,7 @@ constexpr double kLeash = 0.03;
 constexpr double kTurnLeash = radians(15);
 // The point that a foot rolls over is known only roughly, so that leash is shorter.
 constexpr double kRollLeash = 0.006;
-constexpr double kHeelRise = 0.012;
+constexpr double kHeelRise = 0.02;
 
 // Shortens the vector to the given length if it is longer, and says whether it was.
 bool rein_in(Vec3& vector, double longest) {
@@ -53,8 +53,8 @@ void anchor(std::span<const Rigid3> posed, FrameRange rest, std::size_t step_fra
     const auto places = posed.subspan(range.begin, range.size());
     const Rigid3 mean = mean_of(places);
     const bool strays = std::ranges::any_of(places, [&](const Rigid3& place) {
-      return (place.translation - mean.translation).norm() > kLeash * 0.8 ||
-             small_turn(place.rotation * mean.rotation.conjugate()).norm() > kTurnLeash * 0.9;
+      return (place.translation - mean.translation).norm() > kLeash ||
+             small_turn(place.rotation * mean.rotation.conjugate()).norm() > kTurnLeash * 1.3;
     });
     if (!strays || range.size() < 4 * step_frames) {
       // A heel that rises slowly passes for still. Held down, it would pull the whole body down.

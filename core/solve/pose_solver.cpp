@@ -11,7 +11,7 @@ namespace {
 // A joint that nothing holds coasts for about this long.
 constexpr double kCoastSeconds = 0.05;
 // After a longer hole in the frames, the last pose is no guide.
-constexpr double kLongestHoleSeconds = 0.25;
+constexpr double kStalePoseSeconds = 0.25;
 // A part that fits worse than this may be caught in a false minimum, so the body is sought afresh,
 // though a search that fails is not repeated for a while.
 constexpr double kSuspectResidual = 0.025;
@@ -101,7 +101,7 @@ void PoseSolver::coast() {
 
 const PoseFrame& PoseSolver::solve(const MarkerFrame& frame) {
   const std::int64_t elapsed = std::max<std::int64_t>(1, frame.stamp.index - out_.stamp.index);
-  if (frame.stamp.cut || static_cast<double>(elapsed - 1) > kLongestHoleSeconds * rate_) {
+  if (frame.stamp.cut || static_cast<double>(elapsed - 1) > kStalePoseSeconds * rate_) {
     found_ = false;
     next_search_ = frame.stamp.index;
   }

@@ -57,6 +57,18 @@ INSTANTIATE_TEST_SUITE_P(
                     RealTake{"vicon53-freeform", 52, 8, UpAxis::kPlusY}),
     [](const auto& test) { return plain_name(test.param.name); });
 
+TEST(RealTake, AFaceOrHalfABodyIsRefused) {
+  SKIP_WITHOUT_DATA();
+  for (const char* name :
+       {"c3d-formats/naturalpoint-face.c3d", "c3d-formats/vicon-big-parameters.c3d",
+        "tables/comma-separated.trc", "tables/cortex-walk.trc"}) {
+    EXPECT_THAT(
+        [&] { load_take(data_file(name)); },
+        testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr("a whole body is needed")))
+        << name;
+  }
+}
+
 TEST(RealTake, ContactsAgreeWithTheForcePlates) {
   SKIP_WITHOUT_DATA();
   const Performance walk = load_take(data_file("takes/helenhayes-walk.c3d")).performances.at(0);
