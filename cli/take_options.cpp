@@ -50,6 +50,13 @@ void add_take_options(CLI::App& command, TakeCall& call, const std::string& exte
 }
 
 Take load(const TakeCall& call) {
+  for (const auto& path : {call.output, call.report}) {
+    const auto folder = path.parent_path();
+    if (!folder.empty() && folder.string().find(kActorField) == std::string::npos &&
+        !is_directory(folder)) {
+      throw FileError(path, "cannot be written: there is no such folder");
+    }
+  }
   TakeOptions options{.refit = call.refit, .actor = call.actor, .up = parse_up_axis(call.up)};
   for (const auto& path : call.subjects) options.subjects.push_back(read_actor(path));
   Take take = load_take(call.take, options);

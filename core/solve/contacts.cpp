@@ -26,12 +26,13 @@ constexpr double kHighestStep = 0.5;
 constexpr double kLowestAir = 0.1;
 constexpr double kLevelSole = 0.08;
 // A foot lands some time before it rests: once it is this near the ground, no longer comes down
-// faster than this, and has slowed to this. It leaves when its toes have risen this far.
+// faster than these, and has slowed to this. It leaves when its toes have risen this far.
 constexpr double kLandingHeight = 0.025;
 constexpr double kLandingDescent = 0.17;
+constexpr double kSkiddingDescent = 0.28;
 constexpr double kTouchingSpeed = 1.6;
 constexpr double kLeavingHeight = 0.005;
-constexpr double kLongestTouchSeconds = 0.17;
+constexpr double kLongestTouchSeconds = 0.18;
 
 double lowest(const FootReading& foot) { return std::min(foot.heel_height, foot.toe_height); }
 
@@ -125,7 +126,10 @@ void extend_touches(std::span<const FeetReading> feet, std::size_t side, Motion&
   const std::size_t span = FootSensor::delay_frames(motion.rate);
   const auto coming_down = [&](std::size_t f) {
     const double drop = height(f - std::min(f, span)) - height(f);
-    return drop * motion.rate > kLandingDescent * static_cast<double>(span) &&
+    // A heel that skids in sinks into its shoe after it lands; one that is set down drops straight.
+    const double descent = drop * motion.rate / static_cast<double>(span);
+    return descent >
+               std::clamp(0.75 * feet[f][side].heel_speed, kLandingDescent, kSkiddingDescent) &&
            height(f) > height(f + 1) + 0.5 * kLandingDescent / motion.rate;
   };
   for (const FrameRange& rest : ranges_where(feet.size(), touches)) {

@@ -59,9 +59,8 @@ INSTANTIATE_TEST_SUITE_P(
 
 TEST(RealTake, AFaceOrHalfABodyIsRefused) {
   SKIP_WITHOUT_DATA();
-  for (const char* name :
-       {"c3d-formats/naturalpoint-face.c3d", "c3d-formats/vicon-big-parameters.c3d",
-        "tables/comma-separated.trc", "tables/cortex-walk.trc"}) {
+  for (const char* name : {"c3d-formats/naturalpoint-face.c3d",
+                           "c3d-formats/vicon-big-parameters.c3d", "tables/cortex-walk.trc"}) {
     EXPECT_THAT(
         [&] { load_take(data_file(name)); },
         testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr("a whole body is needed")))

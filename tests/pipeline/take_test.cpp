@@ -21,7 +21,7 @@ MotionError solved_error(const MarkerTake& markers, const Motion& truth) {
 }
 
 template <class Path>
-void add_point(MarkerTake& take, const std::string& name, Path path) {
+void add_point(MarkerTake& take, const std::string& name, const Path& path) {
   std::vector<Sample> samples;
   for (std::size_t f = 0; f < take.frame_count; ++f) {
     samples.insert(samples.end(), take.frame(f).begin(), take.frame(f).end());
