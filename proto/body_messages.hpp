@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/body/actor.hpp"
+#include "core/body/character.hpp"
 #include "sinew/v1/body.pb.h"
 
 // Between core types and sinew/v1/body.proto. Unpacking throws StreamError for what cannot be

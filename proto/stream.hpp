@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/body/actor.hpp"
+#include "core/body/character.hpp"
 #include "core/body/motion.hpp"
 #include "core/camera/camera.hpp"
 

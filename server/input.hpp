@@ -3,6 +3,7 @@
 #include <chrono>
 #include <functional>
 
+#include "core/text/notice.hpp"
 #include "pipeline/live_pipeline.hpp"
 
 namespace sinew {
@@ -20,6 +21,8 @@ class Input {
 
   virtual double rate() const = 0;
   virtual void start(Sink sink) = 0;
+  // What began or ended since the last call. Any thread may call it.
+  virtual std::vector<Notice> take_notices() { return {}; }
 };
 
 }  // namespace sinew

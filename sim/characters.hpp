@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/body/actor.hpp"
+#include "core/body/character.hpp"
 
 namespace sinew {
 

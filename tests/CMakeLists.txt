@@ -7,7 +7,7 @@ add_library(sinew_test_support STATIC ${support_sources})
 target_include_directories(sinew_test_support PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(sinew_test_support PUBLIC sinew_core GTest::gmock_main GTest::gmock rapidcheck
                       nlohmann_json::nlohmann_json spdlog::spdlog)
-target_compile_definitions(sinew_test_support PUBLIC
+set_property(SOURCE ${support_sources} PROPERTY COMPILE_DEFINITIONS
   SINEW_SOURCE_DIR="${PROJECT_SOURCE_DIR}" SINEW_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 target_compile_options(sinew_test_support PUBLIC $<$<CONFIG:Release>:-O1>)
 target_precompile_headers(sinew_test_support PRIVATE

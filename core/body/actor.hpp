@@ -35,23 +35,4 @@ struct MarkerSet {
   std::vector<WornMarker> markers;
 };
 
-// A body to show a motion on. Its skeleton follows the conventions of human_figure().
-struct Character {
-  // A tapered capsule, squashed along the bone's axes by `scale`.
-  struct Part {
-    JointIndex bone = 0;
-    Vec3 from = Vec3::Zero();
-    Vec3 to = Vec3::Zero();
-    double from_radius = 0;
-    double to_radius = 0;
-    Vec3 scale = Vec3::Ones();
-    // sRGB, from 0 to 1.
-    Vec3 colour = Vec3::Ones();
-  };
-
-  std::string name;
-  Skeleton skeleton;
-  std::vector<Part> parts;
-};
-
 }  // namespace sinew

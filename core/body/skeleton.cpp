@@ -58,10 +58,14 @@ Pose rest_pose(const Skeleton& skeleton) {
                                          std::vector<Placement>& world_from_joint) {
   world_from_joint.resize(skeleton.size());
   world_from_joint[0] = {pose.rotations[0].toRotationMatrix(), pose.root_position};
+  auto shift = pose.shifts.begin();
   for (JointIndex j = 1; j < skeleton.size(); ++j) {
     const Placement& parent = world_from_joint[skeleton[j].parent];
     world_from_joint[j].rotation.noalias() = parent.rotation * pose.rotations[j].toRotationMatrix();
     world_from_joint[j].position = parent * skeleton[j].offset;
+    if (shift != pose.shifts.end() && shift->joint == j) {
+      world_from_joint[j].position += parent.rotation * (shift++)->by;
+    }
   }
 }
 
@@ -74,7 +78,11 @@ std::vector<Placement> forward_kinematics(const Skeleton& skeleton, const Pose& 
 Rigid3 world_from_joint(const Skeleton& skeleton, const Pose& pose, JointIndex joint) {
   Rigid3 above_from_joint;
   for (; joint != 0; joint = skeleton[joint].parent) {
-    above_from_joint = Rigid3{pose.rotations[joint], skeleton[joint].offset} * above_from_joint;
+    Vec3 offset = skeleton[joint].offset;
+    for (const Shift& shift : pose.shifts) {
+      if (shift.joint == joint) offset += shift.by;
+    }
+    above_from_joint = Rigid3{pose.rotations[joint], offset} * above_from_joint;
   }
   return Rigid3{pose.rotations[0], pose.root_position} * above_from_joint;
 }

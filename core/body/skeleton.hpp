@@ -61,10 +61,19 @@ std::string sided(std::size_t side, std::string_view part);
 // The same joint's name on the other side; its own if it has no side.
 std::string twin_name(std::string_view name);
 
+// A joint that has left its place on its parent.
+struct Shift {
+  JointIndex joint = 0;
+  // Added to the joint's offset.
+  Vec3 by = Vec3::Zero();
+};
+
 struct Pose {
   Vec3 root_position = Vec3::Zero();
   // parent_from_joint; for the root, world_from_joint.
   std::vector<Quat> rotations;
+  // In the joints' order, and never the root. Only characters have them, as for hips under a root.
+  std::vector<Shift> shifts;
 };
 
 Pose rest_pose(const Skeleton& skeleton);

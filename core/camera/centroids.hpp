@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "core/math/frame_stamp.hpp"
@@ -16,10 +18,25 @@ struct Centroid {
   double elongation = 1;
 };
 
-// What all cameras saw at one instant, in the rig's order. A camera that gave nothing is empty.
+// What one camera saw in one image.
+struct Exposure {
+  // By the best stamp that the source has. A camera's clock may have an offset, drift and jitter.
+  double time_s = 0;
+  // Counts the camera's images, so a dropped one leaves a hole.
+  std::int64_t number = 0;
+  std::vector<Centroid> centroids;
+};
+
+// All that each camera saw, in the rig's order.
+using Footage = std::vector<std::vector<Exposure>>;
+
+// What all cameras saw at about one instant, in the rig's order.
 struct CentroidFrame {
   FrameStamp stamp;
+  // A camera that gave nothing is empty.
   std::vector<std::vector<Centroid>> cameras;
+  // Each camera's Exposure::time_s, if it gave an image. Empty if there are no stamps.
+  std::vector<std::optional<double>> times_s;
 };
 
 }  // namespace sinew
