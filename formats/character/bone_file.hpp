@@ -1,0 +1,12 @@
+#pragma once
+
+#include <filesystem>
+
+#include "core/humanoid/humanoid.hpp"
+
+namespace sinew {
+
+// The TOML file that overrides what find_humanoid would guess. Throws FileError.
+HumanoidHints read_bone_file(const std::filesystem::path& path);
+
+}  // namespace sinew
