@@ -1,0 +1,25 @@
+#pragma once
+
+#include <vector>
+
+#include "formats/character/character_file.hpp"
+
+namespace sinew {
+
+// A clip in a file's terms. Its world has the axes that the file states, the character's own unit
+// and the floor at 0. Scales stay as they are.
+struct NodeKeys {
+  // One per node of the model: its local rotation and translation. With no keys, Node::local holds.
+  std::vector<Clip::Track> nodes;
+  // In that world.
+  std::vector<Clip::Prop> props;
+};
+
+// Keys keep their times and slopes, except on a rig with an unevenly scaled parent. There every
+// frame gets keys that put each joint in its place.
+NodeKeys to_node_keys(const CharacterFile& file, const Clip& clip);
+
+// The node's local transform at a time.
+Trs sample(const Clip::Track& track, const Trs& local, double time_s);
+
+}  // namespace sinew
