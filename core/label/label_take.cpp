@@ -12,6 +12,7 @@ struct BestNames {
   // Frame after frame, each marker's column among the points; -1 for none.
   std::vector<std::int32_t> columns;
   std::vector<double> misfits;
+  std::vector<double> misses;
 };
 
 void run_pass(const MarkerTake& points, const Actor& actor, bool backward, BestNames& best,
@@ -25,6 +26,7 @@ void run_pass(const MarkerTake& points, const Actor& actor, bool backward, BestN
         labeller.process({{.index = static_cast<std::int64_t>(step)}, seen_points(frame)});
     if (!labeller.found() || labeller.misfit() >= best.misfits[f]) continue;
     best.misfits[f] = labeller.misfit();
+    best.misses[f] = labeller.mean_miss_m();
     for (std::size_t m = 0; m < named.markers.size(); ++m) {
       const Sample& marker = named.markers[m];
       best.columns[f * named.markers.size() + m] =
@@ -33,13 +35,12 @@ void run_pass(const MarkerTake& points, const Actor& actor, bool backward, BestN
   }
 }
 
-}  // namespace
-
-LabelledTake label_take(const MarkerTake& points, const Actor& actor, const LabelOptions& options) {
+LabelledTake label_one(const MarkerTake& points, const Actor& actor, const LabelOptions& options) {
   constexpr double kNotFound = std::numeric_limits<double>::infinity();
   const std::size_t markers = actor.markers.size();
   BestNames best{std::vector<std::int32_t>(points.frame_count * markers, -1),
-                 std::vector<double>(points.frame_count, kNotFound)};
+                 std::vector<double>(points.frame_count, kNotFound),
+                 std::vector<double>(points.frame_count)};
   const int passes = options.live ? 1 : 2;
   for (int pass = 0; pass < passes; ++pass) {
     run_pass(points, actor, pass == 1, best,
@@ -47,6 +48,7 @@ LabelledTake label_take(const MarkerTake& points, const Actor& actor, const Labe
   }
 
   LabelledTake result{{points.rate, points.first_frame, {}, points.frame_count, {}}};
+  LabelledActor& found = result.actors.emplace_back();
   const auto columns_of = [&](std::size_t f) {
     return std::span(best.columns).subspan(f * markers, markers);
   };
@@ -54,7 +56,8 @@ LabelledTake label_take(const MarkerTake& points, const Actor& actor, const Labe
   for (std::size_t f = 0; f < points.frame_count; ++f) {
     const std::size_t named = markers - std::ranges::count(columns_of(f), -1);
     const std::size_t unnamed = count_seen(points.frame(f)) - named;
-    result.frames_found += best.misfits[f] < kNotFound ? 1 : 0;
+    found.mean_miss_m += best.misses[f];
+    found.frames_found += best.misfits[f] < kNotFound ? 1 : 0;
     result.named_points += named;
     result.unnamed_points += unnamed;
     most_unnamed = std::max(most_unnamed, unnamed);
@@ -70,6 +73,43 @@ LabelledTake label_take(const MarkerTake& points, const Actor& actor, const Labe
       take.at(f, next++) = column < 0 ? std::nullopt : std::exchange(left[column], std::nullopt);
     }
     for (const Vec3& point : seen_points(left)) take.at(f, next++) = point;
+  }
+  found.mean_miss_m /= std::max(1.0, static_cast<double>(found.frames_found));
+  found.named_points = result.named_points;
+  return result;
+}
+
+}  // namespace
+
+LabelledTake label_take(const MarkerTake& points, std::span<const Actor> actors,
+                        const LabelOptions& options) {
+  LabelledTake result{{points.rate, points.first_frame, {}, points.frame_count, {}}};
+  std::vector<MarkerTake> parts;
+  MarkerTake left = points;
+  for (const Actor& actor : actors) {
+    const LabelledTake one = label_one(left, actor, options);
+    result.actors.push_back(one.actors[0]);
+    result.actors.back().first_column = result.take.names.size();
+    result.named_points += one.named_points;
+    result.unnamed_points = one.unnamed_points;
+    std::vector<std::size_t> own;
+    std::vector<std::size_t> others;
+    for (std::size_t c = 0; c < one.take.names.size(); ++c) {
+      (c < actor.markers.size() ? own : others).push_back(c);
+    }
+    parts.push_back(select_markers(one.take, own));
+    left = select_markers(one.take, others);
+    for (const WornMarker& marker : actor.markers) {
+      result.take.names.push_back(actors.size() > 1 ? actor.name + ":" + marker.name : marker.name);
+    }
+  }
+  result.take.names.resize(result.take.names.size() + left.names.size());
+  parts.push_back(std::move(left));
+  for (std::size_t f = 0; f < points.frame_count; ++f) {
+    for (const MarkerTake& part : parts) {
+      result.take.samples.insert(result.take.samples.end(), part.frame(f).begin(),
+                                 part.frame(f).end());
+    }
   }
   return result;
 }

@@ -23,7 +23,11 @@ constexpr double kDoubtShare = 0.15;
 }  // namespace
 
 Labeller::Labeller(const Actor& actor, double rate)
-    : rate_(rate), search_(actor), tracker_(actor, rate), saved_searches_(kMostSavedSearches) {
+    : rate_(rate),
+      matcher_(actor),
+      search_(actor),
+      tracker_(actor, rate),
+      saved_searches_(kMostSavedSearches) {
   out_.markers.resize(actor.markers.size());
 }
 
@@ -51,6 +55,25 @@ const MarkerFrame& Labeller::process(const PointFrame& frame) {
 
 double Labeller::misfit() const {
   return found_ ? tracker_.last().cost() : kNoPointCost * static_cast<double>(out_.markers.size());
+}
+
+double Labeller::mean_miss_m() const {
+  double sum = 0;
+  for (std::size_t m = 0; m < out_.markers.size(); ++m) {
+    if (out_.markers[m]) sum += (*out_.markers[m] - tracker_.last().modelled[m]).norm();
+  }
+  return sum / std::max(1.0, static_cast<double>(count_seen(out_.markers)));
+}
+
+void Labeller::place(std::span<const Sample> markers) {
+  const std::vector<Vec3> points = seen_points(markers);
+  BodyMatch match{.labels = Labels(markers.size())};
+  for (std::size_t m = 0, next = 0; m < markers.size(); ++m) {
+    if (markers[m]) match.labels[m] = next++;
+  }
+  matcher_.find_pose(points, match);
+  tracker_.start(points, match);
+  found_ = true;
 }
 
 void Labeller::follow(std::span<const Vec3> points, double frames) {

@@ -23,6 +23,9 @@ class Labeller {
   const std::vector<Vec3>& strays() const { return strays_; }
   // How badly the names explain it. It ranks labellings of one frame, and has no unit.
   double misfit() const;
+  double mean_miss_m() const;
+
+  void place(std::span<const Sample> markers);
 
   // How often it has searched for the whole body, which is by far its slowest step.
   std::size_t searches() const { return search_.body_searches(); }
@@ -35,6 +38,7 @@ class Labeller {
   void publish(std::span<const Vec3> points);
 
   double rate_;
+  BodyMatcher matcher_;
   BodySearch search_;
   BodyTracker tracker_;
   bool found_ = false;

@@ -13,6 +13,8 @@ struct LabelledFrame {
   FrameStamp stamp;
   // In the order that the actors were added. One who is not found has no marker present.
   std::vector<MarkerFrame> actors;
+  // For each actor: the mean distance from the named points to where the posed actor has them.
+  std::vector<double> mean_misses_m;
   // Points that were given no name.
   std::vector<Vec3> strays;
 };
@@ -26,9 +28,14 @@ class StageLabeller {
   // The result is valid until the next call.
   const LabelledFrame& process(const PointFrame& frame);
 
-  void add_actor(const Actor& actor);
+  // `roughness_m` is how far the markers may typically be from where the actor has them: 0 for one
+  // that was fitted to this person, on any day, and about 0.03 for a marker set of a guessed size.
+  void add_actor(const Actor& actor, double roughness_m = 0);
   // A better fit of the same person, with the same markers. Tracking goes on.
-  void replace_actor(std::size_t index, const Actor& actor);
+  void replace_actor(std::size_t index, const Actor& actor, double roughness_m = 0);
+  // Where something else has found this actor's markers in the frame last processed. They are
+  // followed from there, with no search.
+  void place_actor(std::size_t index, std::span<const Sample> markers);
 
   // What began or ended in the last frame.
   std::span<const Notice> notices() const;

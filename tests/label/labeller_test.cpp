@@ -199,9 +199,9 @@ TEST_F(Labelling, AReplayGivesTheSameNames) {
 TEST_F(Labelling, OfflineNamesTheFramesBeforeTheBodyCouldBeFound) {
   truth_.frame_count = 60;
   for (const char* bone : {"LeftUpLeg", "RightUpLeg", "LeftArm"}) hide_below(bone, 0, 20);
-  EXPECT_LE(label_take(truth_, actor_, {.live = true}).frames_found, 40);
-  const LabelledTake offline = label_take(truth_, actor_);
-  EXPECT_EQ(offline.frames_found, 60);
+  EXPECT_LE(label_take(truth_, {&actor_, 1}, {.live = true}).actors[0].frames_found, 40);
+  const LabelledTake offline = label_take(truth_, {&actor_, 1});
+  EXPECT_EQ(offline.actors[0].frames_found, 60);
   EXPECT_EQ(offline.unnamed_points, 0);
   EXPECT_TRUE(std::ranges::equal(offline.take.frame(0), truth_.frame(0)));
 }
