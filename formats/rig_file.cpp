@@ -1,11 +1,11 @@
 #include "formats/rig_file.hpp"
 
 #include <fmt/format.h>
+#include <spdlog/spdlog.h>
 #include <toml++/toml.h>
 
 #include <algorithm>
 #include <cmath>
-#include <sstream>
 
 #include "core/math/rotation.hpp"
 #include "formats/file.hpp"
@@ -15,8 +15,7 @@
 namespace sinew {
 namespace {
 
-constexpr std::int64_t kRigVersion = 1;
-constexpr std::size_t kMostRigBytes = 1U << 20U;
+constexpr std::size_t kMostRigBytes = 4U << 20U;
 constexpr std::size_t kMostCameras = 128;
 constexpr double kLargestImageSide = 16384;
 // No stage is this large, but one in millimetres seems so.
@@ -25,7 +24,7 @@ constexpr double kFarthestCameraM = 200;
 toml::table parse_rig_text(const std::filesystem::path& path) {
   LineReader lines(path);
   if (lines.file().size() > kMostRigBytes) {
-    throw FileError(path, "the file is larger than a rig's limit of 1 MiB");
+    throw FileError(path, "the file is larger than a rig's limit of 4 MiB");
   }
   std::string text;
   while (const auto line = lines.next()) text += as_utf8(*line) + '\n';
@@ -52,17 +51,24 @@ class RigTable {
                                         on_one_line(key_), key, cause));
   }
 
-  Camera camera() const {
-    const std::vector<double> rotation = numbers("rotation", 3, "3 numbers, a Rodrigues vector");
-    const std::vector<double> translation = numbers("translation", 3, "3 numbers, in metres");
-    if (Vec3(translation.data()).norm() > kFarthestCameraM) {
-      fail("translation", fmt::format("is over {} m long; it must be in metres, not millimetres",
-                                      kFarthestCameraM));
+  Camera camera(RigNeeds needs) const {
+    Camera camera{text("name").value_or(key_), image_size()};
+    const bool has_pose = table_->contains("rotation") || table_->contains("translation");
+    if (has_pose || table_->contains("matrix") || table_->contains("distortions")) {
+      read_lens(camera.lens);
+    } else if (needs != RigNeeds::kSizes) {
+      fail("matrix", "is missing; find it with `sinew calibrate lens`");
     }
-    return {text("name").value_or(key_),
-            lens(),
-            {exp_rotation(Vec3(rotation.data())), Vec3(translation.data())},
-            source()};
+    if (has_pose) {
+      camera.camera_from_world = pose();
+    } else if (needs == RigNeeds::kPoses) {
+      fail("rotation", "is missing; find it with `sinew calibrate wand`");
+    }
+    camera.source = source();
+    camera.capture = capture();
+    camera.threshold = whole_number("threshold", 0, 254);
+    camera.masks = masks();
+    return camera;
   }
 
   std::optional<UpAxis> up_axis() const {
@@ -116,7 +122,103 @@ class RigTable {
     return std::filesystem::absolute(path_->parent_path() / words).string();
   }
 
-  Lens lens() const {
+  std::optional<double> number(std::string_view key, double least, double most,
+                               const char* unit) const {
+    if (!table_->contains(key)) return std::nullopt;
+    const double value = (*table_)[key].value_or<double>(NAN);
+    if (value >= least && value <= most) return value;
+    fail(key, fmt::format("must be from {:g} to {:g} {}", least, most, unit));
+  }
+
+  std::optional<int> whole_number(std::string_view key, int least, int most) const {
+    if (!table_->contains(key)) return std::nullopt;
+    const auto value = (*table_)[key].value<int>();
+    if (value >= least && value <= most) return value;
+    fail(key, fmt::format("must be a whole number from {} to {}", least, most));
+  }
+
+  // Other programs' keys are ignored, so a setting by a likely but wrong name would go unnoticed.
+  void warn_of_near_misses() const {
+    constexpr std::array<std::pair<const char*, const char*>, 7> kNearMisses{
+        {{"fps", "rate"},
+         {"exposure", "exposure_s"},
+         {"exposure_ms", "exposure_s"},
+         {"format", "pixel_format"},
+         {"fourcc", "pixel_format"},
+         {"trigger_mode", "trigger"},
+         {"mask", "masks"}}};
+    for (const auto& [wrong, right] : kNearMisses) {
+      if (!table_->contains("source") || !table_->contains(wrong)) continue;
+      spdlog::warn("{}: [{}] {} is ignored; the key is {}", path_->string(), on_one_line(key_),
+                   wrong, right);
+    }
+  }
+
+  CaptureSettings capture() const {
+    warn_of_near_misses();
+    CaptureSettings capture;
+    capture.rate = number("rate", 1, kHighestCameraRate, "images a second");
+    capture.pixel_format = text("pixel_format").value_or("");
+    for (char& letter : capture.pixel_format) letter = letter >= 'a' ? letter - 'a' + 'A' : letter;
+    if (capture.pixel_format == "MJPEG") capture.pixel_format = "MJPG";
+    if (capture.pixel_format.size() > 4) {
+      fail("pixel_format", R"(must be a V4L2 code, such as "MJPG", "GREY" or "YUYV")");
+    }
+    capture.exposure_s = number("exposure_s", 1e-6, 0.5, "seconds");
+    capture.gain = whole_number("gain", 0, 1000000);
+    if (const auto trigger = text("trigger")) {
+      capture.external_trigger = lower_case(*trigger) == "external";
+      if (!*capture.external_trigger && lower_case(*trigger) != "free") {
+        fail("trigger", R"(must be "free" or "external")");
+      }
+    }
+    if (table_->contains("controls")) capture.controls = controls();
+    return capture;
+  }
+
+  std::map<std::string, int> controls() const {
+    const char* const form = "must be whole numbers by name, as in { focus_absolute = 0 }";
+    const toml::table* table = (*table_)["controls"].as_table();
+    if (table == nullptr) fail("controls", form);
+    std::map<std::string, int> values;
+    for (const auto& [name, node] : *table) {
+      if (!node.value<int>()) fail("controls", form);
+      values.emplace(name.str(), *node.value<int>());
+    }
+    return values;
+  }
+
+  std::vector<PixelBox> masks() const {
+    if (!table_->contains("masks")) return {};
+    const char* const form = "a list of [x, y, width, height], in whole pixels";
+    const std::vector<double> values = numbers("masks", 0, form);
+    const auto is_pixels = [](double x) {
+      return x >= 0 && x <= kLargestImageSide && x == std::floor(x);
+    };
+    if (!(*table_)["masks"].is_array() || values.size() % 4 != 0 ||
+        !std::ranges::all_of(values, is_pixels)) {
+      fail("masks", std::string("must be ") + form);
+    }
+    if (values.size() / 4 > kMostMasks) fail("masks", fmt::format("has over {} boxes", kMostMasks));
+    std::vector<PixelBox> boxes;
+    for (std::size_t i = 0; i < values.size(); i += 4) {
+      const auto at = [&](std::size_t part) { return static_cast<int>(values[i + part]); };
+      boxes.push_back({at(0), at(1), at(2), at(3)});
+    }
+    return boxes;
+  }
+
+  Rigid3 pose() const {
+    const std::vector<double> rotation = numbers("rotation", 3, "3 numbers, a Rodrigues vector");
+    const std::vector<double> translation = numbers("translation", 3, "3 numbers, in metres");
+    if (Vec3(translation.data()).norm() > kFarthestCameraM) {
+      fail("translation", fmt::format("is over {} m long; it must be in metres, not millimetres",
+                                      kFarthestCameraM));
+    }
+    return {exp_rotation(Vec3(rotation.data())), Vec3(translation.data())};
+  }
+
+  Lens image_size() const {
     const std::vector<double> size = numbers("size", 2, "[width, height]");
     const auto is_side = [](double x) {
       return x >= 1 && x <= kLargestImageSide && x == std::floor(x);
@@ -124,6 +226,10 @@ class RigTable {
     if (!std::ranges::all_of(size, is_side)) {
       fail("size", fmt::format("must be whole pixels, from 1 to {}", kLargestImageSide));
     }
+    return {static_cast<int>(size[0]), static_cast<int>(size[1])};
+  }
+
+  void read_lens(Lens& lens) const {
     const char* const matrix_form =
         "[[fx, 0, cx], [0, fy, cy], [0, 0, 1]], with fx and fy positive";
     const std::vector<double> k = numbers("matrix", 9, matrix_form);
@@ -134,7 +240,8 @@ class RigTable {
     }
     const auto fisheye = (*table_)["fisheye"];
     if (fisheye && !fisheye.is_boolean()) fail("fisheye", "must be true or false");
-    Lens lens{static_cast<int>(size[0]), static_cast<int>(size[1]), {k[0], k[4]}, {k[2], k[5]}};
+    lens.focal = {k[0], k[4]};
+    lens.centre = {k[2], k[5]};
     lens.fisheye = fisheye.value_or(false);
 
     std::vector<double> terms = numbers("distortions", 0, "a list of numbers");
@@ -144,7 +251,6 @@ class RigTable {
       fail("distortions", "must be 4 to 8 of OpenCV's terms, or 4 for a fisheye");
     }
     std::ranges::copy(terms, lens.distortion.begin());
-    return lens;
   }
 
   const std::filesystem::path* path_;
@@ -154,57 +260,15 @@ class RigTable {
 
 // Any of these makes a camera, so that a misspelt key is an error and not a camera less.
 bool is_camera_table(const toml::table& table) {
-  return std::ranges::any_of(std::array{"matrix", "distortions", "rotation", "translation"},
+  return (table.contains("size") && table.contains("source")) ||
+         std::ranges::any_of(std::array{"matrix", "distortions", "rotation", "translation"},
                              [&](const char* key) { return table.contains(key); });
-}
-
-std::string toml_string(const std::string& text) {
-  std::ostringstream stream;
-  stream << toml::toml_formatter(toml::value(as_utf8(text)),
-                                 toml::format_flags::allow_unicode_strings);
-  return stream.str();
-}
-
-// All with a point or an exponent: older TOML readers refuse a list of mixed types.
-std::string toml_floats(const std::vector<double>& values) {
-  std::vector<std::string> numbers;
-  for (const double value : values) {
-    std::string& number = numbers.emplace_back(fmt::to_string(value));
-    if (number.find_first_of(".e") == std::string::npos) number += ".0";
-  }
-  return fmt::format("[{}]", fmt::join(numbers, ", "));
-}
-
-std::string source_to_write(const std::string& source, const std::filesystem::path& rig_path) {
-  const auto relative = std::filesystem::path(source).lexically_relative(
-      std::filesystem::absolute(rig_path).parent_path());
-  const bool below = !relative.empty() && *relative.begin() != ".." &&
-                     kind_of_source(relative.string()) == SourceKind::kFile;
-  return below && kind_of_source(source) == SourceKind::kFile ? relative.string() : source;
-}
-
-std::string camera_text(const Camera& camera, const std::filesystem::path& rig_path) {
-  const Lens& lens = camera.lens;
-  std::vector<double> terms(lens.distortion.begin(), lens.distortion.end());
-  // OpenCV takes 4, 5 or 8.
-  if (terms[5] == 0 && terms[6] == 0 && terms[7] == 0) terms.resize(terms[4] == 0 ? 4 : 5);
-  const Vec3 turn = log_rotation(camera.camera_from_world.rotation);
-  const Vec3& shift = camera.camera_from_world.translation;
-  std::string text = fmt::format(
-      "name = {}\nsize = [{}, {}]\nmatrix = [{}, {}, [0.0, 0.0, 1.0]]\ndistortions = {}\n"
-      "rotation = {}\ntranslation = {}\nfisheye = {}\n",
-      toml_string(camera.name), lens.width, lens.height,
-      toml_floats({lens.focal.x(), 0, lens.centre.x()}),
-      toml_floats({0, lens.focal.y(), lens.centre.y()}), toml_floats(terms),
-      toml_floats({turn.x(), turn.y(), turn.z()}), toml_floats({shift.x(), shift.y(), shift.z()}),
-      lens.fisheye);
-  if (camera.source.empty()) return text;
-  return text + "source = " + toml_string(source_to_write(camera.source, rig_path)) + '\n';
 }
 
 }  // namespace
 
 SourceKind kind_of_source(std::string_view source) {
+  if (source == kNodeSource) return SourceKind::kNode;
   if (source.find(" ! ") != std::string_view::npos) return SourceKind::kPipeline;
   if (source.find("://") != std::string_view::npos) return SourceKind::kUrl;
   const bool is_number = !source.empty() && source.size() <= 4 &&
@@ -213,7 +277,7 @@ SourceKind kind_of_source(std::string_view source) {
   return is_number || is_device ? SourceKind::kDevice : SourceKind::kFile;
 }
 
-Rig read_rig(const std::filesystem::path& path) {
+Rig read_rig(const std::filesystem::path& path, RigNeeds needs) {
   const toml::table file = parse_rig_text(path);
   Rig rig;
   if (const toml::table* table = file["metadata"].as_table()) {
@@ -235,20 +299,8 @@ Rig read_rig(const std::filesystem::path& path) {
         path, fmt::format("it has {} cameras, and the limit is {}", tables.size(), kMostCameras));
   }
   std::ranges::stable_sort(tables, {}, &RigTable::line);
-  for (const RigTable& table : tables) rig.cameras.push_back(table.camera());
+  for (const RigTable& table : tables) rig.cameras.push_back(table.camera(needs));
   return rig;
-}
-
-void write_rig(const std::filesystem::path& path, const Rig& rig) {
-  std::string text;
-  // Anipose sorts the tables by name, so their numbers are of one length.
-  const std::size_t digits = std::max<std::size_t>(2, std::to_string(rig.cameras.size()).size());
-  for (std::size_t i = 0; i < rig.cameras.size(); ++i) {
-    text += fmt::format("[cam_{:0{}}]\n{}\n", i + 1, digits, camera_text(rig.cameras[i], path));
-  }
-  text += fmt::format("[metadata]\nversion = {}\n", kRigVersion);
-  if (rig.up) text += fmt::format("up = \"{}\"\n", to_string(*rig.up));
-  write_file(path, text);
 }
 
 }  // namespace sinew

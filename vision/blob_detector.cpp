@@ -60,7 +60,11 @@ Centroid BlobDetector::Moments::centroid() const {
 }
 
 BlobDetector::BlobDetector(const BlobOptions& options)
-    : options_(options), runs_(kMostRuns), earlier_(kMostRuns), blob_of_run_(kMostRuns) {
+    : options_(options),
+      mask_(options.masks),
+      runs_(kMostRuns),
+      earlier_(kMostRuns),
+      blob_of_run_(kMostRuns) {
   blobs_.reserve(options.max_blobs);
   centroids_.reserve(options.max_blobs + 1);
 }
@@ -104,7 +108,8 @@ const std::vector<Centroid>& BlobDetector::detect(const ImageView& image, std::u
   centroids_.clear();
   for (const Moments& blob : blobs_) {
     if (blob.area < options_.min_area_px || blob.area > options_.max_area_px) continue;
-    centroids_.push_back(blob.centroid());
+    const Centroid centroid = blob.centroid();
+    if (!mask_.covers(centroid.pixel)) centroids_.push_back(centroid);
     if (centroids_.size() > options_.max_blobs) break;
   }
   overexposed_ = !found || centroids_.size() > options_.max_blobs;

@@ -2,7 +2,8 @@
 
 #include <vector>
 
-#include "core/camera/centroids.hpp"
+#include "core/camera/masks.hpp"
+#include "core/camera/spotted_image.hpp"
 #include "vision/image.hpp"
 #include "vision/runs.hpp"
 
@@ -13,7 +14,8 @@ struct BlobOptions {
   int min_area_px = 2;
   int max_area_px = 20000;
   // An image with more blobs is overexposed.
-  std::size_t max_blobs = 1024;
+  std::size_t max_blobs = kMostBlobs;
+  std::vector<PixelBox> masks;
 };
 
 // A grey level safely above the image's background and its noise, from a sparse sample.
@@ -49,6 +51,7 @@ class BlobDetector {
   std::uint32_t first_run_of(std::uint32_t run);
 
   BlobOptions options_;
+  Mask mask_;
   std::vector<PixelRun> runs_;
   // For each run, an earlier run of the same blob, or itself.
   std::vector<std::uint32_t> earlier_;

@@ -34,20 +34,6 @@ void check_avi_is_whole(const std::filesystem::path& path) {
   }
 }
 
-std::unique_ptr<FrameSource> open_source(const Camera& camera) {
-  if (camera.source.empty()) throw std::runtime_error("the rig gives it no source");
-  auto source = open_video(camera);
-  const VideoFormat format = source->format();
-  if (!format.live) check_avi_is_whole(camera.source);
-  if (format.width != camera.lens.width || format.height != camera.lens.height) {
-    throw FileError(
-        camera.source,
-        fmt::format("its images are {}x{}, but the rig is calibrated for {}x{}", format.width,
-                    format.height, camera.lens.width, camera.lens.height));
-  }
-  return source;
-}
-
 void check_alike(const Camera& camera, const VideoFormat& format, const VideoFormat& first) {
   if (format.live != first.live) {
     throw FileError(camera.source, "live cameras and recordings cannot be mixed in one rig");
@@ -61,12 +47,27 @@ void check_alike(const Camera& camera, const VideoFormat& format, const VideoFor
 
 }  // namespace
 
+std::unique_ptr<FrameSource> open_checked_video(const Camera& camera) {
+  if (camera.source.empty()) throw std::runtime_error("the rig gives it no source");
+  auto source = open_video(camera);
+  const VideoFormat format = source->format();
+  if (!format.live) check_avi_is_whole(camera.source);
+  if (camera.lens.width != 0 &&
+      (format.width != camera.lens.width || format.height != camera.lens.height)) {
+    throw FileError(
+        camera.source,
+        fmt::format("its images are {}x{}, but the rig is calibrated for {}x{}", format.width,
+                    format.height, camera.lens.width, camera.lens.height));
+  }
+  return source;
+}
+
 FrameSources open_sources(const Rig& rig) {
   if (rig.cameras.size() < 2) throw std::runtime_error("a rig needs at least two cameras");
   FrameSources sources;
   for (const Camera& camera : rig.cameras) {
     try {
-      sources.push_back(open_source(camera));
+      sources.push_back(open_checked_video(camera));
       check_alike(camera, sources.back()->format(), sources.front()->format());
     } catch (const std::runtime_error& error) {
       throw std::runtime_error(fmt::format("camera {}: {}", camera.name, error.what()));

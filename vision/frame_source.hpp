@@ -18,6 +18,17 @@ struct VideoFormat {
   bool live = false;
   // What a file says that it holds; 0 if unknown.
   std::int64_t stated_frames = 0;
+  // Its images may be coded as changes to earlier ones, so a still scene can repeat exactly.
+  bool predicted = false;
+};
+
+// What a source knows of when an image was taken.
+struct ImageStamp {
+  std::optional<double> time_s;
+  // Counts the camera's images, those that were lost too.
+  std::optional<std::int64_t> number;
+  // The time is by this machine's steady clock, and not by one of the source's own.
+  bool steady = false;
 };
 
 // A camera or a recording of one. One thread at a time may use it.
@@ -26,12 +37,17 @@ class FrameSource {
   virtual ~FrameSource() = default;
 
   virtual VideoFormat format() const = 0;
-  // Moves on to the next image, with as little work as it can. False if there is none.
+  // Moves on to the next image, with as little work as it can. False if there is none. A live
+  // source gives up within seconds, and may throw the cause.
   virtual bool grab() = 0;
+  // Of the image that was grabbed.
+  virtual ImageStamp stamp() const { return {}; }
   // The image that was grabbed, valid until the next call; nothing if it is damaged.
   virtual std::optional<ImageView> retrieve() = 0;
   // Goes back to before the first image, or connects again. If that fails, so does grab().
   virtual void restart() = 0;
+  // A sentence for each setting of the rig that the source did not take.
+  virtual std::vector<std::string> mismatches() const { return {}; }
 };
 
 using FrameSources = std::vector<std::unique_ptr<FrameSource>>;
@@ -39,6 +55,9 @@ using FrameSources = std::vector<std::unique_ptr<FrameSource>>;
 // Opens the source of a camera. A device is asked for images of the size of its lens. Throws
 // FileError.
 std::unique_ptr<FrameSource> open_video(const Camera& camera);
+
+// The same, but images of another size than the lens's, or an AVI that is cut short, throw too.
+std::unique_ptr<FrameSource> open_checked_video(const Camera& camera);
 
 // One source per camera, each of its lens's size, all of one rate, and all live or all recorded.
 // Anything else throws, with a line that names the camera.

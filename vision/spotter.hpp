@@ -3,34 +3,47 @@
 #include <memory>
 #include <string>
 
+#include "formats/image_times.hpp"
 #include "vision/blob_detector.hpp"
-#include "vision/frame_source.hpp"
+#include "vision/centroid_source.hpp"
 
 namespace sinew {
 
-// A camera's source with a detector of its own. It warns of each kind of bad image once.
-class Spotter {
+// A camera's images, through a detector of its own. A recording is stamped by its file of times, or
+// else by its own stamps, or else by its rate. One that ends before it says it does throws.
+class Spotter final : public CentroidSource {
  public:
-  Spotter(std::string camera_name, std::unique_ptr<FrameSource> source)
-      : name_(std::move(camera_name)), source_(std::move(source)) {}
+  Spotter(const Camera& camera, std::unique_ptr<FrameSource> source);
 
+  VideoFormat format() const override { return format_; }
+  bool grab() override;
+  ImageStamp stamp() const override { return stamp_; }
+  SpottedImage look() override;
+  void restart() override;
+  std::vector<std::string> mismatches() const override { return source_->mismatches(); }
+
+  // Until the callers have moved to look().
   const std::string& name() const { return name_; }
   FrameSource& source() { return *source_; }
-
-  // Of the image that the source grabbed last; none if it is damaged or overexposed.
   std::vector<Centroid> centroids();
-
-  std::size_t bad_images() const { return damaged_ + overexposed_; }
+  std::size_t bad_images() const { return bad_; }
 
  private:
+  void stamp_recorded_image();
+  void check_length() const;
+
   std::string name_;
+  std::size_t bad_ = 0;
+  std::filesystem::path path_;
   std::unique_ptr<FrameSource> source_;
+  VideoFormat format_;
+  std::optional<int> threshold_;
   BlobDetector detector_;
-  std::size_t damaged_ = 0;
-  std::size_t overexposed_ = 0;
+  std::vector<ImageTime> times_;
+  std::size_t grabbed_ = 0;
+  ImageStamp stamp_;
 };
 
-// One source per camera, in the rig's order.
 std::vector<Spotter> make_spotters(const Rig& rig, FrameSources sources);
 
 }  // namespace sinew

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -21,16 +22,47 @@ struct Lens {
   std::array<double, 8> distortion{};
   bool fisheye = false;
 
+  // False for a camera of which only the size of its images is known.
+  bool is_calibrated() const { return focal != Vec2::Ones(); }
   Vec2 to_pixel(const Vec2& ideal) const;
   Vec2 to_ideal(const Vec2& pixel) const;
+};
+
+// What a live camera is asked for, beside its lens's size. What is absent is left as it is.
+struct CaptureSettings {
+  std::optional<double> rate;
+  // A V4L2 code, such as "MJPG" or "GREY".
+  std::string pixel_format;
+  std::optional<double> exposure_s;
+  // In the device's own steps.
+  std::optional<int> gain;
+  // Whether it waits for a pulse before each image.
+  std::optional<bool> external_trigger;
+  // Any other control of the device, by the name that `sinew cameras` lists.
+  std::map<std::string, int> controls;
+};
+
+// Whole pixels, from the top left one.
+struct PixelBox {
+  int x = 0;
+  int y = 0;
+  int width = 0;
+  int height = 0;
+
+  bool operator==(const PixelBox&) const = default;
 };
 
 struct Camera {
   std::string name;
   Lens lens;
   Rigid3 camera_from_world;
-  // What cv::VideoCapture opens; empty if the rig only describes the camera.
+  // Where its images or centroids come from; empty if the rig only describes the camera.
   std::string source;
+  CaptureSettings capture;
+  // The grey level that a marker's pixels exceed. If absent, it is found for each image.
+  std::optional<int> threshold;
+  // A blob whose centre is in one of these is no marker.
+  std::vector<PixelBox> masks;
 
   Vec3 position() const { return camera_from_world.inverse().translation; }
   // Nothing for a point that is behind the camera or outside its image.

@@ -37,7 +37,7 @@ class Videos : public testing::Test {
 };
 
 TEST_F(Videos, MotionJpegReadsBackSkipsAndRestarts) {
-  Spotter spotter("left", open_video(write_counting_video(scratch / "take:1.avi", 5, 59.94)));
+  Spotter spotter({"left"}, open_video(write_counting_video(scratch / "take:1.avi", 5, 59.94)));
   EXPECT_DOUBLE_EQ(spotter.source().format().rate, 59.94);
   EXPECT_EQ(spotter.source().format().stated_frames, 5);
   EXPECT_THAT(numbers_left(spotter), ElementsAre(0, 1, 2, 3, 4));
@@ -57,14 +57,14 @@ TEST_F(Videos, AnotherCodecIsDecodedToGrey) {
     video.write(image);
   }
   video.release();
-  Spotter spotter("left", open_video(counting_camera(path)));
+  Spotter spotter({"left"}, open_video(counting_camera(path)));
   EXPECT_THAT(numbers_left(spotter), ElementsAre(0, 1, 2));
 }
 
 TEST_F(Videos, AnImageThatIsCutOffIsLeftOut) {
   const Camera camera = write_counting_video(scratch / "cut.avi", 40);
   std::filesystem::resize_file(camera.source, contents(camera.source).find("idx1") - 20);
-  Spotter spotter("left", open_video(camera));
+  Spotter spotter({"left"}, open_video(camera));
   const std::vector<int> numbers = numbers_left(spotter);
   ASSERT_EQ(numbers.size(), 40);
   EXPECT_EQ(numbers[38], 38);

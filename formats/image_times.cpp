@@ -1,0 +1,49 @@
+#include "formats/image_times.hpp"
+
+#include <cmath>
+
+#include "formats/file.hpp"
+#include "formats/text/number_rows.hpp"
+
+namespace sinew {
+
+std::filesystem::path times_file_of(const std::filesystem::path& recording) {
+  std::error_code error;
+  std::filesystem::path path = std::filesystem::absolute(recording).lexically_normal();
+  if (std::filesystem::is_regular_file(path, error)) return path.replace_extension(".times.csv");
+  if (!path.has_filename() || !std::filesystem::is_directory(path, error)) {
+    path = path.parent_path();
+  }
+  return path += ".times.csv";
+}
+
+std::vector<ImageTime> read_image_times(const std::filesystem::path& path) {
+  NumberRows rows(path, "time_s");
+  const auto frame = rows.column({"frame"});
+  const auto time = rows.column({"time_s"});
+  if (!frame || !time) rows.fail("the titles frame and time_s must come first");
+  std::vector<ImageTime> times;
+  while (rows.next()) {
+    const ImageTime image{rows.count(*frame), rows.number(*time)};
+    if (!times.empty() &&
+        (image.number <= times.back().number || image.time_s < times.back().time_s)) {
+      rows.fail("frame and time_s must rise from row to row");
+    }
+    times.push_back(image);
+  }
+  if (times.empty()) throw FileError(path, "it has no times");
+  return times;
+}
+
+bool is_same_rate(double rate, double other) { return std::abs(rate / other - 1) <= 0.02; }
+
+std::optional<double> rate_between(const ImageTime& first, const ImageTime& last,
+                                   std::optional<double> nominal) {
+  if (last.number <= first.number || last.time_s <= first.time_s) return nominal;
+  const double rate = (last.number - first.number) / (last.time_s - first.time_s);
+  if (nominal && is_same_rate(rate, *nominal)) return nominal;
+  // A camera's crystal is off by less than this, and 59.94 Hz by more.
+  return std::abs(std::round(rate) / rate - 1) < 0.0005 ? std::round(rate) : rate;
+}
+
+}  // namespace sinew

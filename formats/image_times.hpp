@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+namespace sinew {
+
+struct ImageTime {
+  std::int64_t number = 0;
+  double time_s = 0;
+};
+
+// Where the times of a recording's images are, if it has any: take.times.csv beside take.avi, or
+// beside the folder `take` that holds a sequence of images.
+std::filesystem::path times_file_of(const std::filesystem::path& recording);
+
+// A CSV with the titles frame and time_s, and a row for each image. Both rise. Throws FileError.
+std::vector<ImageTime> read_image_times(const std::filesystem::path& path);
+
+// Whether cameras of these rates can be on one stage.
+bool is_same_rate(double rate, double other);
+
+// The rate that two images of one camera show, or `nominal` if that is the same or they show none.
+std::optional<double> rate_between(const ImageTime& first, const ImageTime& last,
+                                   std::optional<double> nominal);
+
+}  // namespace sinew
