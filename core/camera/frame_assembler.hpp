@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <optional>
 #include <vector>
 
@@ -7,9 +8,10 @@
 
 namespace sinew {
 
-// Groups the images of live cameras into frames by when they arrived. A frame is whole once every
-// camera that is keeping up has given an image, so one that stalls delays the rest for two frames
-// and is then left out until it is back.
+// Groups the images of live cameras into frames by when they arrived, whether or not the cameras
+// share a shutter. A frame is whole once every camera that is keeping up has given an image, so one
+// that stalls delays the rest for two frames and is then left out until it is back. Frames come at
+// the pace of the slowest camera, and a faster one loses an image now and then.
 class FrameAssembler {
  public:
   struct Assembled {
@@ -20,24 +22,30 @@ class FrameAssembler {
 
   FrameAssembler(std::size_t cameras, double rate);
 
-  // Returns the frame that this image completes, or shows to be over.
-  std::optional<Assembled> add(std::size_t camera, double time_s, std::vector<Centroid> centroids);
+  // Returns the frame that this image completes, or shows to be over. `time_s` is when it arrived,
+  // and `stamp_s` its Exposure::time_s, if that is another.
+  std::optional<Assembled> add(std::size_t camera, double time_s, std::vector<Centroid> centroids,
+                               std::optional<double> stamp_s = std::nullopt);
 
  private:
-  struct Slot {
-    std::optional<double> latest_s;
-    // Its latest image is not yet in a frame.
-    bool waiting = false;
+  struct Image {
+    double arrived_s = 0;
+    double stamp_s = 0;
     std::vector<Centroid> centroids;
   };
+  struct Slot {
+    std::optional<double> latest_s;
+    // Not yet in a frame, oldest first.
+    std::deque<Image> waiting;
+  };
 
-  bool is_whole(double now_s) const;
-  void drop_images_of_earlier_instant();
-  Assembled take_waiting();
+  bool is_ready(double now_s) const;
+  double end_of_first_instant() const;
+  Assembled take_waiting(double now_s);
 
   double period_s_;
   std::vector<Slot> slots_;
-  // Of the last frame that was given out.
+  // Of the last frame that was given out: when its images arrived, on average.
   std::optional<double> last_s_;
   std::int64_t last_index_ = -1;
 };
