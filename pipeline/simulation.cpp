@@ -18,15 +18,18 @@ StagedTake stage_actors(const Take& take) {
   const MarkerTake& first = take.performances.at(0).markers;
   StagedTake staged{first.rate, std::vector<StageScene>(first.frame_count),
                     take.up,    take.performances.size(),
-                    0,          take.left_out};
+                    {},         take.left_out};
   for (const Performance& performance : take.performances) {
     const Motion motion = solve_take(performance.actor, performance.markers).motion;
     const std::vector<StageScene> scenes = stage_scenes(performance.markers, &motion);
     for (std::size_t i = 0; i < scenes.size(); ++i) {
       std::ranges::copy(scenes[i].markers, std::back_inserter(staged.scenes[i].markers));
       std::ranges::copy(scenes[i].body, std::back_inserter(staged.scenes[i].body));
+      for (const std::size_t column : scenes[i].columns) {
+        staged.scenes[i].columns.push_back(staged.names.size() + column);
+      }
     }
-    staged.markers += performance.actor.markers.size();
+    std::ranges::copy(performance.markers.names, std::back_inserter(staged.names));
   }
   return staged;
 }
@@ -51,10 +54,18 @@ StagedTake stage_points(const MarkerFile& file, std::optional<UpAxis> up) {
   }
   MarkerTake points = select_markers(file.take, columns);
   staged.up = up ? *up : up_axis_by_floor(points);
-  staged.markers = columns.size();
+  staged.names = points.names;
   transform(points, world_from_file(staged.up).toRotationMatrix());
   staged.scenes = stage_scenes(points);
   return staged;
+}
+
+std::string stamps_text(const Film& film, std::size_t camera) {
+  std::string text = "frame,time_s\n";
+  for (std::size_t image = 0; image < film.image_count(); ++image) {
+    text += fmt::format("{},{:.6f}\n", image, film.stamp_s(camera, image));
+  }
+  return text;
 }
 
 }  // namespace
@@ -73,29 +84,45 @@ StagedTake stage_take(const std::filesystem::path& path, std::optional<UpAxis> u
   }
 }
 
-void film_take(const StagedTake& take, const Rig& rig, const std::filesystem::path& folder,
-               const std::function<void(double)>& progress) {
-  constexpr std::size_t kFramesAtOnce = 64;
-  Rig written{rig.cameras, take.up};
-  FrameSources sources;
+void write_film(const Film& film, UpAxis up, const std::filesystem::path& folder,
+                const std::function<void(double)>& progress) {
+  constexpr std::size_t kImagesAtOnce = 64;
+  Rig written{film.rig().cameras, up};
+  std::vector<Renderer> sensors;
   std::vector<MjpegWriter> videos;
   for (Camera& camera : written.cameras) {
-    sources.push_back(virtual_camera(camera, take.scenes, take.rate, sources.size()));
+    const Lens& lens = camera.lens;
+    if (film.has_stamps()) {
+      write_file(folder / (camera.name + ".times.csv"), stamps_text(film, sensors.size()));
+    }
+    sensors.emplace_back(lens.width, lens.height, sensors.size());
     camera.source = camera.name + ".avi";
-    videos.emplace_back(folder / camera.source, sources.back()->format());
-    camera.camera_from_world = camera.camera_from_world * Rigid3{world_from_file(take.up)};
+    videos.emplace_back(folder / camera.source, VideoFormat{lens.width, lens.height, film.rate()});
+    camera.camera_from_world = camera.camera_from_world * Rigid3{world_from_file(up)};
   }
-  for (std::size_t done = 0; done < take.scenes.size(); done += kFramesAtOnce) {
-    progress(static_cast<double>(done) / take.scenes.size());
+  for (std::size_t done = 0; done < film.image_count(); done += kImagesAtOnce) {
+    progress(static_cast<double>(done) / film.image_count());
     in_parallel(videos.size(), [&](std::size_t camera) {
-      for (std::size_t i = done; i < std::min(done + kFramesAtOnce, take.scenes.size()); ++i) {
-        sources[camera]->grab();
-        videos[camera].write(sources[camera]->retrieve().value());
+      for (std::size_t i = done; i < std::min(done + kImagesAtOnce, film.image_count()); ++i) {
+        videos[camera].write(sensors[camera].render(film.spots(camera, i)));
       }
     });
   }
   for (MjpegWriter& video : videos) video.finish();
   write_rig(folder / "rig.toml", written);
+}
+
+MarkerTake filmed_markers(const StagedTake& take, const Film& film) {
+  MarkerTake markers{.rate = film.rate(), .names = take.names, .frame_count = film.image_count()};
+  markers.samples.resize(markers.frame_count * markers.names.size());
+  for (std::size_t frame = 0; frame < markers.frame_count; ++frame) {
+    const StageScene scene = film.scene_at(film.exposed_s(0, frame));
+    for (std::size_t i = 0; i < scene.markers.size(); ++i) {
+      markers.at(frame, scene.columns[i]) = scene.markers[i];
+    }
+  }
+  transform(markers, world_from_file(take.up).conjugate().toRotationMatrix());
+  return markers;
 }
 
 }  // namespace sinew

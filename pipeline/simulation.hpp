@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/fit/triage.hpp"
-#include "sim/stage.hpp"
+#include "sim/film.hpp"
 
 namespace sinew {
 
@@ -19,7 +19,8 @@ struct StagedTake {
   UpAxis up = UpAxis::kPlusY;
   // The bodies that hide markers.
   std::size_t actors = 0;
-  std::size_t markers = 0;
+  // By the scenes' columns.
+  std::vector<std::string> names;
   std::vector<LeftOut> left_out;
 };
 
@@ -27,8 +28,12 @@ struct StagedTake {
 // all measured points with no body. `up` is found if not given. Throws FileError.
 StagedTake stage_take(const std::filesystem::path& path, std::optional<UpAxis> up = std::nullopt);
 
-// Writes a video for each camera of a Y-up rig, and rig.toml in the take's own axes.
-void film_take(const StagedTake& take, const Rig& rig, const std::filesystem::path& folder,
-               const std::function<void(double share_done)>& progress);
+// Writes a video for each camera of a film with +Y up, its time stamps if it has any, and rig.toml
+// in axes whose up is `up`.
+void write_film(const Film& film, UpAxis up, const std::filesystem::path& folder,
+                const std::function<void(double share_done)>& progress);
+
+// The markers at the instants of the first camera's images, in the take's own axes.
+MarkerTake filmed_markers(const StagedTake& take, const Film& film);
 
 }  // namespace sinew

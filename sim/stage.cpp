@@ -84,7 +84,12 @@ bool hides(const Capsule& flesh, const Capsule& line_of_sight) {
 
 std::vector<StageScene> stage_scenes(const MarkerTake& take, const Motion* motion) {
   std::vector<StageScene> scenes(take.frame_count);
-  for (std::size_t i = 0; i < scenes.size(); ++i) scenes[i].markers = seen_points(take.frame(i));
+  for (std::size_t i = 0; i < scenes.size(); ++i) {
+    scenes[i].markers = seen_points(take.frame(i));
+    for (std::size_t column = 0; column < take.names.size(); ++column) {
+      if (take.at(i, column)) scenes[i].columns.push_back(column);
+    }
+  }
   if (motion == nullptr) return scenes;
   const std::vector<Flesh> flesh = flesh_of(motion->skeleton);
   for (std::size_t i = 0; i < scenes.size(); ++i) {
@@ -134,7 +139,14 @@ std::vector<Spot> visible_spots(const Camera& camera, const StageScene& scene) {
   std::vector<Spot> spots;
   for (std::size_t marker = 0; marker < scene.markers.size(); ++marker) {
     const Capsule line_of_sight{scene.markers[marker], eye};
-    const auto is_in_the_way = [&](const Capsule& flesh) { return hides(flesh, line_of_sight); };
+    const Vec3 direction = (line_of_sight.from - eye).normalized();
+    const auto is_in_the_way = [&](const Capsule& flesh) {
+      // Most flesh is far from the line, which this shows at a tenth of the cost.
+      const double reach_squared =
+          2 * ((flesh.to - flesh.from).squaredNorm() + square(flesh.radius));
+      return (flesh.from - eye).cross(direction).squaredNorm() < reach_squared &&
+             hides(flesh, line_of_sight);
+    };
     if (std::ranges::any_of(scene.body, is_in_the_way)) continue;
     if (const auto pixel = camera.project(line_of_sight.from)) {
       const double distance = std::max((line_of_sight.from - eye).norm(), 0.1);

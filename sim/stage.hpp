@@ -15,6 +15,8 @@ struct StageScene {
   std::vector<Vec3> markers;
   // It hides markers, and is itself too dark to see.
   std::vector<Capsule> body;
+  // Which of the take's markers each is, in rising order. If empty, its place in `markers`.
+  std::vector<std::size_t> columns;
 };
 
 // One scene per frame. The motion, if it is given, has the take's frames and supplies the body.
@@ -37,6 +39,8 @@ struct Spot {
   double radius_px = 0;
   // In the scene's order.
   std::size_t marker = 0;
+  // How far it moves while the shutter is open; `pixel` is halfway.
+  Vec2 sweep_px = Vec2::Zero();
 };
 
 // The markers that are in the camera's image and that the body does not hide.

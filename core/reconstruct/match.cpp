@@ -15,7 +15,7 @@ constexpr double kMergedWeight = 0.01;
 Match::Match(std::span<View> views, const Vec3& near, double radius_px, double radius_m)
     : position_(near) {
   for (View& view : views) {
-    Sighting* sighting = view.nearest_free(near, radius_px, radius_m);
+    Glimpse* sighting = view.nearest_free(near, radius_px, radius_m);
     if (sighting != nullptr && count_ < kMostRays) rays_[count_++] = {&view, sighting};
   }
 }

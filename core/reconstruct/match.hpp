@@ -13,7 +13,7 @@ class Match {
  public:
   struct Ray {
     const View* view;
-    Sighting* sighting;
+    Glimpse* sighting;
   };
 
   // More rays than this add little, and are left out.

@@ -45,11 +45,11 @@ void Reconstructor::propose_crossings(View& a, View& b) {
   const Vec3 baseline = (b.position() - a.position()).normalized();
   const double tolerance = tolerance_px();
   const double tolerance_angle = tolerance / a.focal_px() + tolerance / b.focal_px();
-  for (Sighting& in_a : a.sightings()) {
+  for (Glimpse& in_a : a.sightings()) {
     if (in_a.claimed || work_left_ < 0) continue;
     work_left_ -= std::ssize(b.sightings());
     const Vec3 plane_normal = baseline.cross(in_a.ray).normalized();
-    for (Sighting& in_b : b.sightings()) {
+    for (Glimpse& in_b : b.sightings()) {
       if (in_b.claimed || std::abs(plane_normal.dot(in_b.ray)) > tolerance_angle) continue;
       if (const auto point = crossing({&a, &in_a}, {&b, &in_b})) {
         work_left_ -= kLookUpWork * std::ssize(views_);

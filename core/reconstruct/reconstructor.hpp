@@ -10,6 +10,8 @@
 namespace sinew {
 
 struct ReconstructOptions {
+  // Frames a second.
+  double rate = 120;
   // How far a centroid may be from its point's image. Between these bounds the tolerance follows
   // the errors that the rig shows: a loose one breeds ghosts, and a tight one loses markers.
   double least_tolerance_px = 0.4;
@@ -73,7 +75,7 @@ class Reconstructor {
   std::vector<Candidate> followed_;
   std::vector<Candidate> fresh_;
   std::vector<Match> pairs_;
-  std::vector<const Sighting*> paired_;
+  std::vector<const Glimpse*> paired_;
   std::vector<Found> found_;
   std::vector<double> errors_;
   std::ptrdiff_t work_left_ = 0;

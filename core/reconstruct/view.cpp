@@ -31,25 +31,25 @@ void View::load(std::span<const Centroid> centroids) {
                           extent_px, centroid.elongation > kRoundElongation});
     largest_extent_px_ = std::max(largest_extent_px_, extent_px);
   }
-  std::ranges::sort(sightings_, {}, [](const Sighting& sighting) { return sighting.pixel.x(); });
+  std::ranges::sort(sightings_, {}, [](const Glimpse& sighting) { return sighting.pixel.x(); });
 }
 
-std::span<Sighting> View::columns_near(const Vec2& pixel, double radius_px) {
+std::span<Glimpse> View::columns_near(const Vec2& pixel, double radius_px) {
   const auto first = std::ranges::partition_point(
-      sightings_, [&](const Sighting& s) { return s.pixel.x() < pixel.x() - radius_px; });
-  return {first, std::find_if(first, sightings_.end(), [&](const Sighting& s) {
+      sightings_, [&](const Glimpse& s) { return s.pixel.x() < pixel.x() - radius_px; });
+  return {first, std::find_if(first, sightings_.end(), [&](const Glimpse& s) {
             return s.pixel.x() > pixel.x() + radius_px;
           })};
 }
 
-Sighting* View::nearest_free(const Vec3& world, double radius_px, double radius_m) {
+Glimpse* View::nearest_free(const Vec3& world, double radius_px, double radius_m) {
   const Vec3 image = project(world);
   if (image.z() < kNearestDepthM) return nullptr;
   const Vec2 pixel = image.head<2>() / image.z();
   const double radius = radius_px + radius_m * focal_px_ / image.z();
-  Sighting* nearest = nullptr;
+  Glimpse* nearest = nullptr;
   double least = square(radius);
-  for (Sighting& sighting : columns_near(pixel, radius)) {
+  for (Glimpse& sighting : columns_near(pixel, radius)) {
     const double distance = (sighting.pixel - pixel).squaredNorm();
     if (sighting.claimed || distance >= least) continue;
     least = distance;
@@ -62,7 +62,7 @@ void View::cover(const Vec3& world) {
   const Vec3 image = project(world);
   if (image.z() < kNearestDepthM) return;
   const Vec2 pixel = image.head<2>() / image.z();
-  for (Sighting& sighting : columns_near(pixel, largest_extent_px_)) {
+  for (Glimpse& sighting : columns_near(pixel, largest_extent_px_)) {
     if ((sighting.pixel - pixel).squaredNorm() < square(sighting.extent_px)) {
       sighting.points_on_blob += 1;
     }

@@ -10,7 +10,7 @@
 namespace sinew {
 
 // A centroid without its lens's distortion, and what has been made of it in this frame.
-struct Sighting {
+struct Glimpse {
   // In the pixels of an ideal lens, from the principal point.
   Vec2 pixel = Vec2::Zero();
   // In the world, of unit length.
@@ -33,9 +33,9 @@ class View {
 
   const Vec3& position() const { return position_; }
   double focal_px() const { return focal_px_; }
-  std::span<Sighting> sightings() { return sightings_; }
+  std::span<Glimpse> sightings() { return sightings_; }
   std::size_t count_claimed() const {
-    return std::ranges::count(sightings_, true, &Sighting::claimed);
+    return std::ranges::count(sightings_, true, &Glimpse::claimed);
   }
   // Takes a point of the world to its ideal pixel times its depth, and its depth.
   const Eigen::Matrix<double, 3, 4>& projection() const { return projection_; }
@@ -45,13 +45,13 @@ class View {
 
   // The unclaimed sighting nearest to where the point appears, within `radius_px` plus the apparent
   // size of `radius_m`; or null.
-  Sighting* nearest_free(const Vec3& world, double radius_px, double radius_m);
+  Glimpse* nearest_free(const Vec3& world, double radius_px, double radius_m);
 
   // Counts the point on each blob that its marker touches.
   void cover(const Vec3& world);
 
  private:
-  std::span<Sighting> columns_near(const Vec2& pixel, double radius_px);
+  std::span<Glimpse> columns_near(const Vec2& pixel, double radius_px);
 
   Lens lens_;
   double focal_px_;
@@ -59,7 +59,7 @@ class View {
   Vec3 position_;
   Eigen::Matrix<double, 3, 4> projection_;
   // From left to right.
-  std::vector<Sighting> sightings_;
+  std::vector<Glimpse> sightings_;
   double largest_extent_px_ = 0;
 };
 
