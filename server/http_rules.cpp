@@ -29,11 +29,16 @@ std::string_view query_value(std::string_view query, std::string_view key_and_si
 
 }  // namespace
 
+std::string_view path_of(std::string_view target) { return target.substr(0, target.find('?')); }
+
 HttpAnswer answer_to(const HttpRequest& request) {
   if (!request.origin.empty() && !is_own_page(request)) {
     return {403, "A page from another origin may not use this server.\n"};
   }
-  const std::string_view path = request.target.substr(0, request.target.find('?'));
+  const std::string_view path = path_of(request.target);
+  if (request.is_incoming) {
+    return request.asks_for_websocket ? HttpAnswer{} : HttpAnswer{426, "This is a WebSocket.\n"};
+  }
   if (path != "/healthz" && path != kWatchRoute) {
     return {404, "Not found. This is Sinew; its stream is the WebSocket /v1/watch.\n"};
   }

@@ -12,6 +12,8 @@ struct HttpRequest {
   // Empty unless a browser sent the request for a page.
   std::string_view origin;
   bool asks_for_websocket = false;
+  // Its path is that of one of the server's incoming routes.
+  bool is_incoming = false;
 };
 
 struct HttpAnswer {
@@ -22,6 +24,8 @@ struct HttpAnswer {
   // For kWatch: JSON text in place of binary messages.
   bool json = false;
 };
+
+std::string_view path_of(std::string_view target);
 
 // The routes, and who may use them.
 HttpAnswer answer_to(const HttpRequest& request);

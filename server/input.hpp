@@ -5,6 +5,7 @@
 
 #include "core/text/notice.hpp"
 #include "pipeline/live_pipeline.hpp"
+#include "server/incoming_route.hpp"
 
 namespace sinew {
 
@@ -23,6 +24,8 @@ class Input {
   virtual void start(Sink sink) = 0;
   // What began or ended since the last call. Any thread may call it.
   virtual std::vector<Notice> take_notices() { return {}; }
+  // What the server must listen on for it. They may outlive it.
+  virtual std::vector<IncomingRoute> routes() { return {}; }
 };
 
 }  // namespace sinew

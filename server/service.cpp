@@ -47,6 +47,7 @@ StreamFrame for_viewers(const LiveFrame& live, double rate, double latency_s) {
 void Service::start(Show show) {
   const double rate = show.setup.rate = show.input->rate();
   const auto pipeline = std::make_shared<LivePipeline>(show.setup);
+  for (IncomingRoute& route : show.input->routes()) web_.add_route(std::move(route));
   web_.start(encode(scene_of(show, pipeline->delay_s())), backlog_at(rate));
   const auto work = [this, pipeline, rate, observer = std::move(show.observer)](
                         const InputFrame& input, Clock::time_point captured) {

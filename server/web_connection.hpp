@@ -10,6 +10,7 @@
 #include <boost/beast/core.hpp>
 #include <boost/beast/http.hpp>
 #include <boost/beast/websocket.hpp>
+#include <map>
 #include <memory>
 #include <string>
 #include <unordered_set>
@@ -51,9 +52,10 @@ struct Audience {
   std::size_t backlog = 1;
   std::shared_ptr<Packet> scene;
   std::unordered_set<Connection*> connections;
+  std::map<std::string, IncomingRoute, std::less<>> routes;
 };
 
-// One request, which may turn into a viewer. It lives for as long as an operation is under way.
+// One request, which may turn into a viewer or a sender. It lives while an operation is under way.
 class Connection : public std::enable_shared_from_this<Connection> {
  public:
   Connection(Socket socket, Audience& audience)
@@ -68,10 +70,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   Connection& operator=(const Connection&) = delete;
 
   void start() {
-    deadline_.expires_after(audience_.limits.handshake);
-    deadline_.async_wait([weak = weak_from_this()](ErrorCode cancelled) {
-      if (const auto self = weak.lock(); self && !cancelled) self->hang_up();
-    });
+    hang_up_after(audience_.limits.handshake);
     request_.header_limit(audience_.limits.message_bytes);
     http::async_read_header(stream_.next_layer(), incoming_, request_, then(&Connection::answer));
   }
@@ -83,7 +82,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   }
 
   void say_goodbye() {
-    if (!std::exchange(watching_, false)) {
+    if (!std::exchange(watching_, false) && !std::exchange(receiver_, {})) {
       hang_up();
       return;
     }
@@ -101,6 +100,13 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   Continuation then(void (Connection::*step)(ErrorCode)) { return {shared_from_this(), step}; }
 
+  void hang_up_after(std::chrono::milliseconds patience) {
+    deadline_.expires_after(patience);
+    deadline_.async_wait([weak = weak_from_this()](ErrorCode cancelled) {
+      if (const auto self = weak.lock(); self && !cancelled) self->hang_up();
+    });
+  }
+
   void answer(ErrorCode error) {
     if (error == http::error::header_limit) {
       reply({431, "The request is too large.\n"});
@@ -112,17 +118,22 @@ class Connection : public std::enable_shared_from_this<Connection> {
     }
     const auto& request = request_.get();
     const auto view = [](beast::string_view s) { return std::string_view(s.data(), s.size()); };
-    const HttpAnswer verdict = answer_to(
-        {view(request.method_string()), view(request.target()), view(request[http::field::host]),
-         view(request[http::field::origin]), beast::websocket::is_upgrade(request)});
+    const auto route = audience_.routes.find(path_of(view(request.target())));
+    if (route != audience_.routes.end()) route_ = &route->second;
+    const HttpAnswer verdict =
+        answer_to({view(request.method_string()), view(request.target()),
+                   view(request[http::field::host]), view(request[http::field::origin]),
+                   beast::websocket::is_upgrade(request), route_ != nullptr});
     if (verdict.status != HttpAnswer::kWatch) {
       reply(verdict);
       return;
     }
     stream_.text(verdict.json);
     stream_.auto_fragment(false);
-    stream_.read_message_max(audience_.limits.message_bytes);
-    stream_.async_accept(request, then(&Connection::begin_watching));
+    const bool sends = route_ != nullptr;
+    stream_.read_message_max(sends ? route_->message_bytes : audience_.limits.message_bytes);
+    stream_.async_accept(request,
+                         then(sends ? &Connection::begin_receiving : &Connection::begin_watching));
   }
 
   void reply(const HttpAnswer& answer) {
@@ -132,6 +143,43 @@ class Connection : public std::enable_shared_from_this<Connection> {
     response_.content_length(answer.text.size());
     if (request_.get().method() != http::verb::head) response_.body() = answer.text;
     http::async_write(stream_.next_layer(), response_, then(&Connection::finish));
+  }
+
+  void begin_receiving(ErrorCode error) {
+    if (error) return;
+    receiver_ = route_->admit();
+    await_message();
+  }
+
+  void await_message() {
+    hang_up_after(route_->silence);
+    incoming_.clear();
+    stream_.async_read(incoming_, then(&Connection::take_message));
+  }
+
+  void take_message(ErrorCode error) {
+    if (error) hang_up();
+    if (!receiver_) return;
+    const auto dismissal =
+        receiver_({static_cast<const char*>(incoming_.data().data()), incoming_.size()});
+    if (dismissal) {
+      dismiss(*dismissal);
+    } else {
+      await_message();
+    }
+  }
+
+  void dismiss(const Dismissal& dismissal) {
+    using Code = beast::websocket::close_code;
+    receiver_ = {};
+    std::string reason = dismissal.reason.substr(0, beast::websocket::reason_string::max_size_n);
+    // It must stay UTF-8 where it was cut.
+    while (reason.size() < dismissal.reason.size() && !reason.empty() &&
+           static_cast<unsigned char>(reason.back()) >= 0x80) {
+      reason.pop_back();
+    }
+    stream_.async_close({dismissal.for_now ? Code::try_again_later : Code::policy_error, reason},
+                        then(&Connection::finish));
   }
 
   void begin_watching(ErrorCode error) {
@@ -183,6 +231,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   void hang_up() {
     watching_ = false;
+    receiver_ = {};
     beast::close_socket(stream_.next_layer());
   }
 
@@ -192,6 +241,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
   beast::flat_buffer incoming_;
   http::request_parser<http::empty_body> request_;
   http::response<http::string_body> response_;
+  const IncomingRoute* route_ = nullptr;
+  IncomingRoute::Receiver receiver_;
   bool watching_ = false;
   std::shared_ptr<Packet> sending_;
   FreshQueue<std::shared_ptr<Packet>> waiting_;

@@ -75,6 +75,12 @@ class WebServer::Hub {
     thread_ = std::thread([this] { context_.run(); });
   }
 
+  void add_route(IncomingRoute route) {
+    web::asio::post(context_, [this, added = std::move(route)] {
+      audience_.routes.insert_or_assign(added.path, added);
+    });
+  }
+
   void publish(std::string frame) {
     const std::scoped_lock lock(outbox_mutex_);
     if (outbox_.empty()) web::asio::post(context_, [this] { deliver(); });
@@ -152,6 +158,8 @@ const Address& WebServer::address() const { return hub_->address(); }
 void WebServer::start(std::string scene, std::size_t backlog) {
   hub_->start(std::move(scene), backlog);
 }
+
+void WebServer::add_route(IncomingRoute route) { hub_->add_route(std::move(route)); }
 
 void WebServer::publish(std::string frame) { hub_->publish(std::move(frame)); }
 

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "proto/address.hpp"
+#include "server/incoming_route.hpp"
 
 namespace sinew {
 
@@ -31,6 +32,9 @@ class WebServer {
 
   // Each viewer gets the encoded `scene` first, and has at most `backlog` frames waiting for it.
   void start(std::string scene, std::size_t backlog);
+
+  // Replaces any of the same path. Any thread may call it, before or after start().
+  void add_route(IncomingRoute route);
 
   // Sends an encoded frame to every viewer. It never waits for one, and any thread may call it.
   void publish(std::string frame);

@@ -1,4 +1,4 @@
-#include "client/watch_client.hpp"
+#include "client/socket_client.hpp"
 
 // Asio 1.74 uses std::exchange without including this.
 #include <utility>
@@ -17,16 +17,18 @@ using boost::system::error_code;
 
 // A server takes its port first, and may then need this long to load a take and fit its actor.
 constexpr std::chrono::seconds kTimeToOpen{20};
+constexpr std::chrono::seconds kTimeToSend{3};
 constexpr std::size_t kLargestMessage = 16 << 20;
 // What waits in the kernel cannot be skipped, so a slow reader stays fresh only if this is small.
-constexpr int kReceiveBufferBytes = 65536;
+constexpr int kSocketBufferBytes = 65536;
 
 }  // namespace
 
-class WatchClient::Link {
+class SocketClient::Link {
  public:
-  Link(Address address, const std::string& query)
-      : address_(std::move(address)), target_(std::string(kWatchRoute) + query) {
+  Link(Address address, std::string target)
+      : address_(std::move(address)), target_(std::move(target)) {
+    stream_.binary(true);
     stream_.read_message_max(kLargestMessage);
     resolver_.async_resolve(address_.host, std::to_string(address_.port),
                             [this](error_code error, const Tcp::resolver::results_type& found) {
@@ -48,11 +50,30 @@ class WatchClient::Link {
     return message;
   }
 
+  bool is_open() const { return phase_ >= Phase::kReading; }
+
+  void send(std::string message) {
+    context_.restart();
+    // The server's reason for closing, if it has come, says more than a failed write.
+    context_.poll();
+    if (error_) fail();
+    outgoing_ = std::move(message);
+    stream_.async_write(boost::asio::buffer(*outgoing_), [this](error_code error, std::size_t) {
+      if (succeeded(error)) outgoing_.reset();
+    });
+    const auto deadline = std::chrono::steady_clock::now() + kTimeToSend;
+    context_.restart();
+    while (outgoing_ && !error_) {
+      if (context_.run_one_until(deadline) == 0) error_ = boost::asio::error::timed_out;
+    }
+    if (error_) fail();
+  }
+
  private:
   enum class Phase : std::uint8_t { kConnecting, kShakingHands, kReading, kIdle };
 
   bool succeeded(error_code error) {
-    error_ = error;
+    if (error) error_ = error;
     return !error;
   }
 
@@ -65,7 +86,9 @@ class WatchClient::Link {
 
   void shake_hands() {
     phase_ = Phase::kShakingHands;
-    stream_.next_layer().set_option(Tcp::socket::receive_buffer_size(kReceiveBufferBytes));
+    stream_.next_layer().set_option(Tcp::socket::receive_buffer_size(kSocketBufferBytes));
+    stream_.next_layer().set_option(Tcp::socket::send_buffer_size(kSocketBufferBytes));
+    stream_.next_layer().set_option(Tcp::no_delay(true));
     stream_.async_handshake(response_, address_.text(), target_, [this](error_code error) {
       if (succeeded(error)) read();
     });
@@ -93,13 +116,19 @@ class WatchClient::Link {
     // Not the error, which is another if the server left before its goodbye was answered.
     if (stream_.reason().code == websocket::close_code::going_away)
       throw StreamEnded("the server at " + place + " stopped");
-    throw ConnectionError("lost the stream from " + place + " (" + error_.message() + ")");
+    const std::string reason(stream_.reason().reason.data(), stream_.reason().reason.size());
+    if (stream_.reason().code == websocket::close_code::policy_error) {
+      throw Refused("the server at " + place + " refuses: " + reason);
+    }
+    throw ConnectionError("lost the stream from " + place + " (" +
+                          (reason.empty() ? error_.message() : reason) + ")");
   }
 
   Address address_;
   std::string target_;
   std::chrono::steady_clock::time_point open_by_ = std::chrono::steady_clock::now() + kTimeToOpen;
   boost::beast::flat_buffer buffer_;
+  std::optional<std::string> outgoing_;
   websocket::response_type response_;
   boost::asio::io_context context_{1};
   Tcp::resolver resolver_{context_};
@@ -108,13 +137,17 @@ class WatchClient::Link {
   error_code error_;
 };
 
-WatchClient::WatchClient(const Address& address, const std::string& query)
-    : link_(std::make_unique<Link>(address, query)) {}
+SocketClient::SocketClient(const Address& address, std::string target)
+    : link_(std::make_unique<Link>(address, std::move(target))) {}
 
-WatchClient::~WatchClient() = default;
+SocketClient::~SocketClient() = default;
 
-std::optional<std::string> WatchClient::receive(std::chrono::milliseconds patience) {
+std::optional<std::string> SocketClient::receive(std::chrono::milliseconds patience) {
   return link_->receive(patience);
 }
+
+bool SocketClient::is_open() const { return link_->is_open(); }
+
+void SocketClient::send(std::string message) { link_->send(std::move(message)); }
 
 }  // namespace sinew
