@@ -73,7 +73,7 @@ void run_benchmarks(const std::string& path, const std::string& peer) {
   const Motion motion = solve_take(actor, markers).motion;
   const Character character = built_in_character();
   per_frame("retarget", markers.frame_count, 0, [&] {
-    Retargeter retargeter(actor.skeleton, character.skeleton, markers.rate);
+    Retargeter retargeter(actor.skeleton, character, markers.rate);
     const double started = cpu_seconds();
     for (const PoseFrame& frame : motion.frames)
       benchmark::DoNotOptimize(retargeter.retarget(frame).pose.root_position);

@@ -12,7 +12,7 @@ struct LivePipeline::Stages {
     if (!setup.actor) return;
     labeller.emplace(*setup.actor, setup.rate);
     actor.emplace(*setup.actor, setup.rate);
-    retargeter.emplace(setup.actor->skeleton, setup.character.skeleton, setup.rate);
+    retargeter.emplace(setup.actor->skeleton, setup.character, setup.rate);
   }
 
   void take(const CentroidFrame& frame) { take(reconstructor.reconstruct(frame)); }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/body/figure.hpp"
+#include "core/retarget/anatomy.hpp"
 #include "core/text/letters.hpp"
 
 namespace sinew {
@@ -129,7 +130,8 @@ Vec3 colour_of_side(std::string_view joint) {
 }  // namespace
 
 Character built_in_character() {
-  Character character{"Mannequin", mannequin_skeleton(), {}};
+  Character character = named_character(mannequin_skeleton());
+  character.name = "Mannequin";
   for (const MannequinPart& row : mannequin_parts()) {
     const auto add = [&](std::string_view bone, const Vec3& flip) {
       character.parts.push_back({character.skeleton.index_of(bone), row.from.cwiseProduct(flip),

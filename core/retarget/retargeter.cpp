@@ -1,61 +1,121 @@
 #include "core/retarget/retargeter.hpp"
 
 #include <algorithm>
+#include <utility>
+
+#include "core/retarget/arms.hpp"
+#include "core/retarget/legs.hpp"
+#include "core/retarget/rig_pose.hpp"
+#include "core/retarget/turn_map.hpp"
+#include "core/retarget/turns.hpp"
 
 namespace sinew {
-namespace {
 
-// How far the ankle is above the lowest point of the sole, with the foot turned this way.
-double ankle_over_sole(const Leg& leg, const Quat& world_from_foot) {
-  const Vec3 under_ball = world_from_foot * leg.ball + Vec3(0, leg.heel.y() - leg.ball.y(), 0);
-  return -std::min((world_from_foot * leg.heel).y(), under_ball.y());
-}
-
-}  // namespace
-
-Retargeter::Body::Body(const Skeleton& figure)
-    : skeleton(figure),
-      legs(legs_of(figure)),
-      between_hips((figure[legs[0].hip].offset + figure[legs[1].hip].offset) / 2),
-      leg_length(figure[legs[0].knee].offset.norm() + figure[legs[0].ankle].offset.norm()),
-      ankle_height(figure.rest_position(legs[0].ankle).y()) {}
-
-Retargeter::Retargeter(const Skeleton& source, const Skeleton& target, double rate)
-    : source_(source),
-      target_(target),
-      scale_(target_.leg_length / source_.leg_length),
-      planter_(target, rate) {
-  for (const Joint& joint : target.joints) source_of_.push_back(source.find(joint.name));
-  out_.pose = rest_pose(target);
-}
-
-Rigid3 Retargeter::foot_goal(const Pose& pose, std::size_t side) const {
-  const Leg& from = source_.legs[side];
-  const Leg& to = target_.legs[side];
-  Rigid3 goal = world_from_joint(source_.skeleton, pose, from.ankle);
-  const double sole_height = goal.translation.y() - ankle_over_sole(from, goal.rotation);
-  // Wider hips take a wider stance. The shift turns with the foot, so a planted foot stays put.
-  const double wider =
-      target_.skeleton[to.hip].offset.x() - scale_ * source_.skeleton[from.hip].offset.x();
-  goal.translation = scale_ * goal.translation + goal.rotation * Vec3(wider, 0, 0);
-  goal.translation.y() = scale_ * sole_height + ankle_over_sole(to, goal.rotation);
-  return goal;
-}
-
-const PoseFrame& Retargeter::retarget(const PoseFrame& frame) {
-  out_.stamp = frame.stamp;
-  out_.feet = frame.feet;
-  out_.tracked = frame.tracked;
-  for (JointIndex j = 0; j < source_of_.size(); ++j) {
-    out_.pose.rotations[j] =
-        source_of_[j] ? frame.pose.rotations[*source_of_[j]] : Quat::Identity();
+struct Retargeter::State {
+  State(const Character& source, const Character& target, double rate,
+        const RetargetOptions& chosen)
+      : options(chosen),
+        unchanged(same_rig(source.skeleton, target.skeleton)),
+        pair(source, target),
+        turns(pair),
+        feet{FootingTracker(pair.source, 0, rate), FootingTracker(pair.source, 1, rate)},
+        arms(rate),
+        drives(drives_of(target.skeleton, pair.target)),
+        out{.pose = rest_pose(target.skeleton)} {
+    out.pose.shifts.reserve(target.skeleton.size());
   }
-  const Quat& world_from_root = frame.pose.rotations[0];
-  Vec3 hips = scale_ * (frame.pose.root_position + world_from_root * source_.between_hips);
-  hips.y() += target_.ankle_height - scale_ * source_.ankle_height;
-  out_.pose.root_position = hips - world_from_root * target_.between_hips;
-  planter_.plant(out_, {foot_goal(frame.pose, 0), foot_goal(frame.pose, 1)});
-  return out_;
+
+  // Gives whether this frame owes nothing to the last.
+  bool begin(const PoseFrame& frame) {
+    out.stamp = frame.stamp;
+    out.feet = frame.feet;
+    out.tracked = frame.tracked;
+    pair.source.read(frame.pose, pair.performed);
+    return !std::exchange(started, true) || frame.stamp.cut;
+  }
+
+  void move_hips(const Vec3& by) {
+    pair.shown[pair.target.hips()].translation += by;
+    pair.target.assemble(pair.shown);
+  }
+
+  const PoseFrame& finish(const Pose& pose, const std::array<Footing, 2>& footing,
+                          std::span<const Vec3> prop_points, bool cut) {
+    if (unchanged) {
+      out.pose = pose;
+      return out;
+    }
+    const Physique& body = pair.target;
+    Stance& shown = pair.shown;
+    turns.turn_body(pair);
+    const Vec3 centre =
+        pair.scale * pair.source.between_hips(pair.performed) + Vec3(0, pair.lift, 0);
+    Rigid3& hips = shown[body.hips()];
+    hips.translation = centre + hips.rotation * (body.straight[body.hips()].translation -
+                                                 body.between_hips(body.straight));
+    body.assemble(shown);
+
+    const double floor = std::min({0.0, footing[0].sole_height, footing[1].sole_height});
+    if (options.adapt_arms) arms.prepare(pair, floor, prop_points, cut);
+    // A stouter body lies higher on the floor.
+    if (const double sunk = pair.scale * floor - body.bulk.lowest(shown); sunk > 0)
+      move_hips({0, soft_excess(sunk, 0.01 * body.leg_length), 0});
+    legs.solve(pair, footing, cut);
+    if (options.adapt_arms) arms.solve(pair);
+    turns.turn_details(pair, {arms.on_floor(0), arms.on_floor(1)}, cut);
+    body.assemble(shown);
+
+    for (const JointIndex j : body.order) shown[j].rotation *= body.straight[j].rotation;
+    drive_joints(body.skeleton, drives, shown, out.pose);
+    return out;
+  }
+
+  RetargetOptions options;
+  bool unchanged;
+  bool started = false;
+  Pairing pair;
+  TurnMap turns;
+  std::array<FootingTracker, 2> feet;
+  LegSolver legs;
+  ArmSolver arms;
+  std::vector<Drive> drives;
+  PoseFrame out;
+};
+
+Retargeter::Retargeter(const Character& source, const Character& target, double rate,
+                       const RetargetOptions& options)
+    : state_(std::make_unique<State>(source, target, rate, options)) {}
+
+Retargeter::Retargeter(const Skeleton& source, const Character& target, double rate,
+                       const RetargetOptions& options)
+    : Retargeter(named_character(source), target, rate, options) {}
+
+Retargeter::Retargeter(Retargeter&&) noexcept = default;
+Retargeter& Retargeter::operator=(Retargeter&&) noexcept = default;
+Retargeter::~Retargeter() = default;
+
+const PoseFrame& Retargeter::retarget(const PoseFrame& frame, std::span<const Vec3> prop_points) {
+  const bool cut = state_->begin(frame);
+  const auto foot = [&](std::size_t side) {
+    return state_->feet[side].next(state_->pair.source, state_->pair.performed, frame.feet[side],
+                                   cut);
+  };
+  return state_->finish(frame.pose, {foot(0), foot(1)}, prop_points, cut);
+}
+
+const PoseFrame& Retargeter::retarget(const PoseFrame& frame, const Footing& left,
+                                      const Footing& right, std::span<const Vec3> prop_points) {
+  const bool cut = state_->begin(frame);
+  return state_->finish(frame.pose, {left, right}, prop_points, cut);
+}
+
+double Retargeter::scale() const { return state_->pair.scale; }
+
+bool same_rig(const Skeleton& a, const Skeleton& b) {
+  return std::ranges::equal(a.joints, b.joints, [](const Joint& one, const Joint& other) {
+    return one.name == other.name && one.parent == other.parent &&
+           (one.offset - other.offset).norm() < 1e-5;
+  });
 }
 
 }  // namespace sinew

@@ -1,40 +1,51 @@
 #pragma once
 
-#include <optional>
-#include <vector>
+#include <memory>
+#include <span>
 
-#include "core/solve/foot_planter.hpp"
+#include "core/body/character.hpp"
+#include "core/body/motion.hpp"
 
 namespace sinew {
 
-// The retarget stage: an actor's pose on a figure of other proportions. Rotations carry over by
-// bone name, travel is scaled to the legs, and the figure's own feet are planted.
+struct Footing;
+
+struct RetargetOptions {
+  // Off, the arms only point as the source's do, whatever they enter or let go of.
+  bool adapt_arms = true;
+};
+
+// The retarget stage: a humanoid's pose on any other. Limbs point as the source's do and travel is
+// scaled to the legs; then feet are planted, hands keep their touches, and arms clear the body.
+// Both constructors throw std::invalid_argument if a rig lacks a main bone.
 class Retargeter {
  public:
-  Retargeter(const Skeleton& source, const Skeleton& target, double rate);
+  // Both may rest in any pose in which they stand on the floor and face +Z.
+  Retargeter(const Character& source, const Character& target, double rate,
+             const RetargetOptions& options = {});
+  // For a source whose joints have HumanIK names.
+  Retargeter(const Skeleton& source, const Character& target, double rate,
+             const RetargetOptions& options = {});
+  Retargeter(Retargeter&&) noexcept;
+  Retargeter& operator=(Retargeter&&) noexcept;
+  ~Retargeter();
 
-  // The result is valid until the next call.
-  const PoseFrame& retarget(const PoseFrame& frame);
+  // A pose of the target's skeleton, valid until the next call. `prop_points` lie on things that
+  // the hands may hold, in the source's world.
+  const PoseFrame& retarget(const PoseFrame& frame, std::span<const Vec3> prop_points = {});
+  // The same, with feet from plan_footing().
+  const PoseFrame& retarget(const PoseFrame& frame, const Footing& left, const Footing& right,
+                            std::span<const Vec3> prop_points = {});
+
+  // The target's world is the source's times this, about the origin. So are its props.
+  double scale() const;
 
  private:
-  struct Body {
-    explicit Body(const Skeleton& figure);
-
-    Skeleton skeleton;
-    std::array<Leg, 2> legs;
-    // In the root's frame.
-    Vec3 between_hips;
-    double leg_length;
-    double ankle_height;
-  };
-
-  Rigid3 foot_goal(const Pose& pose, std::size_t side) const;
-
-  Body source_, target_;
-  double scale_;
-  std::vector<std::optional<JointIndex>> source_of_;
-  FootPlanter planter_;
-  PoseFrame out_;
+  struct State;
+  std::unique_ptr<State> state_;
 };
+
+// Whether the two have the same joints in the same places, so that a pose fits both as it is.
+bool same_rig(const Skeleton& a, const Skeleton& b);
 
 }  // namespace sinew

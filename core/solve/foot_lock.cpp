@@ -152,15 +152,21 @@ std::vector<Rigid3> plan_foot(const Motion& motion, std::size_t side) {
     posed[f] = world_from_joint(motion.skeleton, motion.frames[f].pose, leg.ankle);
     holds[f] = motion.frames[f].feet[side].hold;
   }
+  return plan_foot(posed, holds, leg, motion.rate);
+}
+
+std::vector<Rigid3> plan_foot(const std::vector<Rigid3>& posed, std::vector<FootHold>& holds,
+                              const Leg& leg, double rate) {
+  const std::size_t count = posed.size();
   std::vector<Rigid3> shown = posed;
   const auto whole = [&](std::size_t f) { return holds[f] == FootHold::kWhole; };
-  const auto step_frames = static_cast<std::size_t>(std::ceil(3 * kReleaseSeconds * motion.rate));
+  const auto step_frames = static_cast<std::size_t>(std::ceil(3 * kReleaseSeconds * rate));
   for (const FrameRange& rest : ranges_where(count, whole))
     anchor(posed, rest, step_frames, holds, shown);
 
   // Between two rests, the lock runs forward from one and backward from the other. The blend of
   // the two moves on only while the foot is free, so what both keep still stays still.
-  FootLock lock(leg, motion.rate);
+  FootLock lock(leg, rate);
   for (const FrameRange& gap : ranges_where(count, [&](std::size_t f) { return !whole(f); })) {
     const std::size_t before = gap.begin > 0 ? gap.begin - 1 : 0;
     const std::size_t after = std::min(gap.end, count - 1);
@@ -184,7 +190,7 @@ std::vector<Rigid3> plan_foot(const Motion& motion, std::size_t side) {
           shown[f].rotation;
     }
   }
-  round_corners(posed, holds, motion.rate, shown);
+  round_corners(posed, holds, rate, shown);
   return shown;
 }
 

@@ -32,5 +32,8 @@ class FootLock {
 // Offline: where to show one foot in every frame. A resting foot stays at the mean of its rest,
 // and eases in as well as out.
 std::vector<Rigid3> plan_foot(const Motion& motion, std::size_t side);
+// The same for any foot. It lets go of the holds that it cannot keep.
+std::vector<Rigid3> plan_foot(const std::vector<Rigid3>& posed, std::vector<FootHold>& holds,
+                              const Leg& leg, double rate);
 
 }  // namespace sinew

@@ -46,11 +46,8 @@ FootPlanter::FootPlanter(const Skeleton& figure, double rate)
       legs_pose_(rest_pose(tree_.skeleton())) {}
 
 void FootPlanter::plant(PoseFrame& frame) {
-  plant(frame, {world_from_joint(figure_, frame.pose, legs_[0].ankle),
-                world_from_joint(figure_, frame.pose, legs_[1].ankle)});
-}
-
-void FootPlanter::plant(PoseFrame& frame, const std::array<Rigid3, 2>& world_from_feet) {
+  const std::array world_from_feet{world_from_joint(figure_, frame.pose, legs_[0].ankle),
+                                   world_from_joint(figure_, frame.pose, legs_[1].ankle)};
   std::array<Rigid3, 2> shown;
   for (std::size_t side = 0; side < 2; ++side) {
     if (frame.stamp.cut || !started_)

@@ -18,8 +18,6 @@ class FootPlanter {
 
   // Live: locks the feet that `frame` says are held.
   void plant(PoseFrame& frame);
-  // The same, for feet that belong somewhere other than where the pose has them.
-  void plant(PoseFrame& frame, const std::array<Rigid3, 2>& world_from_feet);
 
   // Moves the feet to these places with the least change to the pose.
   void place(PoseFrame& frame, const std::array<Rigid3, 2>& world_from_feet);

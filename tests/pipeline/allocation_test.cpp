@@ -6,6 +6,7 @@
 
 #include "core/retarget/retargeter.hpp"
 #include "pipeline/actor_stages.hpp"
+#include "sim/characters.hpp"
 #include "tests/pipeline/staged.hpp"
 
 namespace {
@@ -32,7 +33,7 @@ namespace {
 TEST(ActorStages, AllocateNothingOnceTheActorIsFound) {
   const Staged staged;
   ActorStages stages(staged.actor, staged.markers.rate);
-  Retargeter retargeter(staged.actor.skeleton, scaled_figure(1.2), staged.markers.rate);
+  Retargeter retargeter(staged.actor.skeleton, built_in_character(), staged.markers.rate);
   MarkerFrame frame;
   const std::size_t at_start = allocation_count;
   std::size_t when_found = 0;

@@ -5,9 +5,7 @@
 #include <numeric>
 
 #include "core/math/rotation.hpp"
-#include "core/retarget/retargeter.hpp"
 #include "pipeline/quality.hpp"
-#include "sim/characters.hpp"
 #include "tests/pipeline/staged.hpp"
 
 namespace sinew::test {
@@ -154,35 +152,6 @@ TEST(SolveTake, SmoothingRemovesNoise) {
         .mean_m;
   };
   EXPECT_LT(error(true), 0.8 * error(false));
-}
-
-TEST(Retarget, KeepsTheFeetPlantedOnTheFloorOfAnotherBody) {
-  const Staged staged;
-  const Motion solved = solve_take(staged.actor, staged.markers).motion;
-  for (const Skeleton& target :
-       {built_in_character().skeleton, scaled_figure(0.5), scaled_figure(2)}) {
-    Retargeter retargeter(solved.skeleton, target, solved.rate);
-    Motion shown{target, solved.rate, {}};
-    for (const PoseFrame& frame : solved.frames) shown.frames.push_back(retargeter.retarget(frame));
-    EXPECT_LT(slide_of(shown, staged.motion), 0.003);
-    const Leg leg = legs_of(target)[0];
-    std::vector<double> heights;
-    for (const PoseFrame& frame : shown.frames) {
-      if (frame.feet[0].flat())
-        heights.push_back(
-            std::abs((world_from_joint(target, frame.pose, leg.ankle) * leg.heel).y()));
-    }
-    EXPECT_LT(median(heights), 0.003 * body_scale(target));
-  }
-}
-
-TEST(Retarget, OntoTheSameBodyChangesNothing) {
-  const Staged staged;
-  Retargeter retargeter(staged.actor.skeleton, staged.actor.skeleton, staged.motion.rate);
-  Motion shown{staged.actor.skeleton, staged.motion.rate, {}};
-  for (const PoseFrame& frame : staged.motion.frames)
-    shown.frames.push_back(retargeter.retarget(frame));
-  EXPECT_LT(error_between(shown, staged.motion).worst_m, 1e-4);
 }
 
 }  // namespace

@@ -1,0 +1,208 @@
+#include "core/retarget/arms.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "core/retarget/limb.hpp"
+#include "core/retarget/turns.hpp"
+
+namespace sinew {
+namespace {
+
+// On an adult source, in metres: the gap at which a hand touches, and from which it is free.
+constexpr double kHandsTouchGap = 0.03;
+constexpr double kHandsFreeGap = 0.2;
+constexpr double kFloorTouchGap = 0.06;
+constexpr double kFloorFreeGap = 0.35;
+constexpr double kPropTouchGap = 0.1;
+constexpr double kPropFreeGap = 0.3;
+// Shares of the arm's length: what it reaches without locking, and over which a limit sets in.
+constexpr double kEasyReach = 0.97;
+constexpr double kReachSoftness = 0.01;
+constexpr double kMostLeanStep = radians(20);
+
+Capsule hand_of(const Physique& body, const Stance& stance, std::size_t side) {
+  return stance[body.sides[side].arm.end] * body.hands[side];
+}
+
+Vec3 palm_of(const Capsule& hand) { return (hand.from + hand.to) / 2; }
+double underside(const Capsule& hand) { return std::min(hand.from.y(), hand.to.y()) - hand.radius; }
+
+// What an arm has to go by while its wrist is moved about.
+struct ArmInPlay {
+  ArmInPlay(const Pairing& pair, std::size_t side) {
+    const LimbJoints& arm = pair.target.sides[side].arm;
+    shoulder = pair.shown[arm.upper].translation;
+    elbow = pair.shown[arm.lower].translation;
+    wrist = pair.shown[arm.end].translation;
+    hand = Rigid3{pair.shown[arm.end].rotation} * pair.target.hands[side];
+    const double length = pair.target.offset[arm.lower].norm() + pair.target.offset[arm.end].norm();
+    reach = std::max(kEasyReach * length, (wrist - shoulder).norm());
+  }
+
+  Vec3 beyond_reach(const Vec3& place) const {
+    const Vec3 span = place - shoulder;
+    return span.normalized() * soft_excess(span.norm() - reach, kReachSoftness * reach);
+  }
+
+  // The move of the wrist that takes the forearm and the hand out of the body.
+  Vec3 push(const Pairing& pair) const {
+    const Physique& body = pair.target;
+    Vec3 move = 1.5 * body.bulk.push(pair.shown, (elbow + 2 * wrist) / 3, body.forearm_radius);
+    move += body.bulk.push(pair.shown, wrist + move + palm_of(hand), hand.radius);
+    return move;
+  }
+
+  Vec3 shoulder, elbow, wrist;
+  // From the wrist.
+  Capsule hand;
+  double reach;
+};
+
+void swing_arm(const Physique& body, std::size_t side, const Quat& swing, Stance& stance) {
+  const LimbJoints& arm = body.sides[side].arm;
+  stance[arm.upper].rotation = swing * stance[arm.upper].rotation;
+  stance[arm.lower] = {swing * stance[arm.lower].rotation,
+                       stance[arm.upper] * body.offset[arm.lower]};
+  stance[arm.end].translation = stance[arm.lower] * body.offset[arm.end];
+}
+
+// Swings the whole arm from the shoulder, as someone stout carries theirs.
+void clear_elbow(Pairing& pair, std::size_t side) {
+  const Physique& body = pair.target;
+  const LimbJoints& arm = body.sides[side].arm;
+  for (int pass = 0; pass < 2; ++pass) {
+    const Vec3& elbow = pair.shown[arm.lower].translation;
+    const Vec3 push = body.bulk.push(pair.shown, elbow, body.forearm_radius);
+    if (push.isZero(0)) return;
+    const Vec3 bone = elbow - pair.shown[arm.upper].translation;
+    swing_arm(body, side, shortest_arc(bone, bone + push), pair.shown);
+  }
+}
+
+// Turns the elbow about the line from shoulder to wrist, which leaves the hand where it is.
+void swivel_elbow(Pairing& pair, std::size_t side) {
+  const ArmInPlay arm(pair, side);
+  const Vec3 push = pair.target.bulk.push(pair.shown, arm.elbow, pair.target.forearm_radius);
+  if (push.isZero(0)) return;
+  const Vec3 axis = (arm.wrist - arm.shoulder).normalized();
+  const Vec3 way = axis.cross(arm.elbow - arm.shoulder);
+  const double angle = way.dot(push) / (way.squaredNorm() + square(0.1 * arm.reach));
+  swing_arm(pair.target, side, small_rotation(angle * axis), pair.shown);
+}
+
+// Hands that meet lie against each other as the source's do, at the size of the target's hands.
+void join_hands(const Pairing& pair, std::array<ArmInPlay, 2>& arms) {
+  const Capsule left = hand_of(pair.source, pair.performed, 0);
+  const Capsule right = hand_of(pair.source, pair.performed, 1);
+  const auto [on_left, on_right] = nearest_on_axes(left, right);
+  const double gap = (on_left - on_right).norm() - left.radius - right.radius;
+  const double weight = closeness(gap / pair.source.size(), kHandsTouchGap, kHandsFreeGap);
+  if (weight == 0) return;
+  const auto length = [](const Capsule& hand) { return hand.to.norm() + hand.radius; };
+  const double larger = length(pair.target.hands[0]) / length(pair.source.hands[0]);
+  const Vec3 apart = arms[0].wrist + palm_of(arms[0].hand) - arms[1].wrist - palm_of(arms[1].hand);
+  const Vec3 closing = weight / 2 * (larger * (palm_of(left) - palm_of(right)) - apart);
+  arms[0].wrist += closing;
+  arms[1].wrist -= closing;
+  // From here on the two move as one.
+  for (int pass = 0; pass < 2; ++pass) {
+    for (const ArmInPlay& arm : arms) {
+      Vec3 move = arm.push(pair);
+      move -= arm.beyond_reach(arm.wrist + move);
+      for (ArmInPlay& either : arms) either.wrist += weight * move;
+    }
+  }
+}
+
+}  // namespace
+
+void ArmSolver::find_touch(const Pairing& pair, std::size_t side, std::span<const Vec3> prop_points,
+                           bool cut) {
+  const double size = pair.source.size();
+  const Capsule hand = hand_of(pair.source, pair.performed, side);
+  const Vec3 palm = palm_of(hand);
+  const double height = (underside(hand) - floor_) / size;
+  double prop_gap = std::numeric_limits<double>::infinity();
+  for (const Vec3& point : prop_points) prop_gap = std::min(prop_gap, hand.distance(point) / size);
+  const double by_floor = closeness(height, kFloorTouchGap, kFloorFreeGap);
+  const double by_prop = closeness(prop_gap, kPropTouchGap, kPropFreeGap);
+
+  Touch& touch = touches_[side];
+  const ArmInPlay arm(pair, side);
+  const Vec3 with_scene = pair.scale * palm - palm_of(arm.hand);
+  touch.pressed = closeness(height, kFloorTouchGap / 2, 2 * kFloorTouchGap);
+  const double loosened =
+      (palm - touch.last_palm).norm() / (0.15 * size) + (1 - touch.pressed) / (0.05 * rate_);
+  const Vec3 aside = level_part(arm.wrist - with_scene);
+  touch.aside = aside + (cut ? 0 : std::exp(-loosened)) * (touch.aside - aside);
+  touch.last_palm = palm;
+  Vec3 on_floor = with_scene + touch.aside;
+  on_floor.y() = pair.scale * (floor_ + size * height * (1 - touch.pressed)) - underside(arm.hand);
+
+  touch.weight = 1 - (1 - by_floor) * (1 - by_prop);
+  if (touch.weight > 0) touch.wrist = on_floor + by_prop / touch.weight * (with_scene - on_floor);
+}
+
+Vec3 ArmSolver::shortfall(const Pairing& pair, std::size_t side) const {
+  const Touch& touch = touches_[side];
+  return square(touch.weight) * ArmInPlay(pair, side).beyond_reach(touch.wrist);
+}
+
+void ArmSolver::lean(Pairing& pair) const {
+  const Physique& body = pair.target;
+  const Vec3 centre = body.between_hips(pair.shown);
+  Vec3 turn = Vec3::Zero();
+  double total = 1e-9;
+  for (std::size_t side = 0; side < 2; ++side) {
+    const Vec3 missing = shortfall(pair, side);
+    const Vec3 trunk = pair.shown[body.sides[side].arm.upper].translation - centre;
+    turn += missing.norm() * trunk.cross(missing) / trunk.squaredNorm();
+    total += missing.norm();
+  }
+  const Quat leaning = small_rotation(turn / (total + turn.norm() / kMostLeanStep));
+  for (const JointIndex j : body.spine) pair.shown[j].rotation = leaning * pair.shown[j].rotation;
+  Vec3& hips = pair.shown[body.hips()].translation;
+  hips = centre + leaning * (hips - centre);
+  body.assemble(pair.shown);
+}
+
+void ArmSolver::crouch(Pairing& pair) const {
+  const Physique& body = pair.target;
+  const double drop = std::max({0.0, -shortfall(pair, 0).y(), -shortfall(pair, 1).y()});
+  if (drop == 0) return;
+  const auto ankle = [&](std::size_t side) { return pair.shown[body.sides[side].leg.end]; };
+  const std::array ankles{ankle(0), ankle(1)};
+  pair.shown[body.hips()].translation.y() -= drop;
+  body.assemble(pair.shown);
+  for (std::size_t side = 0; side < 2; ++side)
+    PosedLimb::leg(body, side, pair.shown).reach(ankles[side].translation, pair.shown);
+}
+
+void ArmSolver::prepare(Pairing& pair, double floor, std::span<const Vec3> prop_points, bool cut) {
+  floor_ = floor;
+  for (std::size_t side = 0; side < 2; ++side) find_touch(pair, side, prop_points, cut);
+  if (touches_[0].weight == 0 && touches_[1].weight == 0) return;
+  lean(pair);
+  lean(pair);
+  crouch(pair);
+  crouch(pair);
+}
+
+void ArmSolver::solve(Pairing& pair) const {
+  for (std::size_t side = 0; side < 2; ++side) clear_elbow(pair, side);
+  std::array arms{ArmInPlay(pair, 0), ArmInPlay(pair, 1)};
+  for (ArmInPlay& arm : arms) arm.wrist += arm.push(pair);
+  join_hands(pair, arms);
+  for (std::size_t side = 0; side < 2; ++side) {
+    ArmInPlay& arm = arms[side];
+    const double sunk = pair.scale * floor_ - arm.wrist.y() - underside(arm.hand);
+    arm.wrist.y() += soft_excess(sunk, kReachSoftness * arm.reach);
+    arm.wrist += touches_[side].weight * (touches_[side].wrist - arm.wrist);
+    if (arm.wrist != pair.shown[pair.target.sides[side].arm.end].translation)
+      PosedLimb::arm(pair.target, side, pair.shown).reach(arm.wrist, pair.shown);
+    swivel_elbow(pair, side);
+  }
+}
+
+}  // namespace sinew
