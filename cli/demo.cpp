@@ -78,8 +78,8 @@ void demo(const DemoCall& call) {
   CaptureLog log;
   Service service(Address{.port = 0});
   catch_stop_signals();
-  LiveSetup setup{
-      .rig = rehearsal.rig, .actor = rehearsal.fitted, .character = built_in_character()};
+  LiveSetup setup{.rig = rehearsal.rig, .actors = {rehearsal.fitted}};
+  setup.wardrobe.common = std::make_shared<Character>(built_in_character());
   service.start(
       {"Sinew demo", std::move(setup), log.tap(run_cameras(rehearsal.rig, rehearsal.cameras()))});
   spdlog::info("{} virtual cameras film a performer, live at {}", rehearsal.rig.cameras.size(),
@@ -88,8 +88,8 @@ void demo(const DemoCall& call) {
   DemoCurtain curtain(call, service.url());
   service.serve_until([&] {
     while (!curtain.has_fallen()) {
-      // In a silence, the service looks for a stage that has failed.
-      if (!audience.watch()) return false;
+      audience.watch();
+      service.tend();
     }
     return true;
   });

@@ -15,6 +15,7 @@ class CaptureLog::Tap final : public Input {
       sink(std::move(frame), time);
     });
   }
+  std::vector<Notice> take_notices() override { return cameras_->take_notices(); }
 
  private:
   std::unique_ptr<Input> cameras_;
@@ -25,16 +26,15 @@ std::unique_ptr<Input> CaptureLog::tap(std::unique_ptr<Input> cameras) {
   return std::make_unique<Tap>(std::move(cameras), *this);
 }
 
-bool DemoAudience::watch() {
+void DemoAudience::watch() {
   const std::optional<std::string> message = client_.receive(std::chrono::milliseconds(200));
-  if (!message) return false;
+  if (!message) return;
   const StreamDecoder::Update update = decoder_.decode(*message);
   if (const auto* scene = std::get_if<StreamScene>(&update)) {
     smoothing_delay_s_ = scene->smoothing_delay_s;
-    scorecard_.emplace(*rehearsal_, smoothing_delay_s_);
+    if (!scorecard_) scorecard_.emplace(*rehearsal_, smoothing_delay_s_);
   }
   if (const auto* frame = std::get_if<StreamFrame>(&update)) judge(*frame, Clock::now());
-  return true;
 }
 
 void DemoAudience::judge(const StreamFrame& frame, Clock::time_point received) {

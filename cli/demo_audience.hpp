@@ -32,8 +32,8 @@ class DemoAudience {
   DemoAudience(const Address& server, const Rehearsal& rehearsal, const CaptureLog& log)
       : client_(server), rehearsal_(&rehearsal), log_(&log) {}
 
-  // Takes in the next message. False if none came in a fifth of a second.
-  bool watch();
+  // Takes in the next message. It waits a fifth of a second at most.
+  void watch();
 
   // Throws if the performer was never tracked.
   Json figures() const;

@@ -17,7 +17,7 @@ namespace {
 struct ServeCall {
   std::filesystem::path rig;
   std::filesystem::path play;
-  std::filesystem::path subject;
+  std::vector<std::filesystem::path> subjects;
   std::string listen = Address().text();
   std::string actor;
   std::string up;
@@ -37,12 +37,13 @@ Address listening_address(const std::string& text) {
 
 Show show_of(const ServeCall& call) {
   TakeOptions options{.actor = call.actor, .up = parse_up_axis(call.up)};
-  if (!call.subject.empty()) options.subjects.push_back(read_actor(call.subject));
-  if (call.rig.empty()) return show_recording(call.play, options);
+  for (const auto& path : call.subjects) options.subjects.push_back(read_actor(path));
+  LiveSetup setup{.wardrobe = {std::make_shared<Character>(built_in_character())}};
+  if (call.rig.empty()) return show_recording(call.play, options, std::move(setup));
   Rig rig = read_rig(call.rig);
   if (options.up) rig.up = options.up;
-  LiveSetup setup{
-      .rig = to_y_up(rig), .actor = options.subjects.at(0), .character = built_in_character()};
+  setup.rig = to_y_up(rig);
+  setup.actors = options.subjects;
   return {
       .name = call.rig.filename().string(), .setup = std::move(setup), .input = open_cameras(rig)};
 }
@@ -50,10 +51,6 @@ Show show_of(const ServeCall& call) {
 void run_serve(const ServeCall& call) {
   if (call.rig.empty() == call.play.empty())
     throw CLI::ValidationError("give one of --rig and --play");
-  if (!call.rig.empty() && call.subject.empty()) {
-    throw CLI::ValidationError(
-        "--rig needs --subject: make the actor's file from a labelled take with `sinew subject`");
-  }
   Service service(listening_address(call.listen));
   service.start(show_of(call));
   catch_stop_signals();
@@ -73,8 +70,10 @@ void add_serve(CLI::App& app) {
   CLI::Option* play =
       command.add_option("--play", call->play, "Loop a C3D or TRC take, or a BVH, in real time")
           ->type_name("FILE");
-  command.add_option("--subject", call->subject, "The actor, from `sinew subject`")
-      ->type_name("ACTOR.toml");
+  command
+      .add_option("--subject", call->subjects, "An actor from `sinew subject`; repeat for several")
+      ->type_name("ACTOR.toml")
+      ->allow_extra_args(false);
   command.add_option("--actor", call->actor, "Play this actor of a take with several")
       ->type_name("NAME")
       ->needs(play);

@@ -18,7 +18,7 @@ using boost::system::error_code;
 // A server takes its port first, and may then need this long to load a take and fit its actor.
 constexpr std::chrono::seconds kTimeToOpen{20};
 constexpr std::chrono::seconds kTimeToSend{3};
-constexpr std::size_t kLargestMessage = 16 << 20;
+constexpr std::size_t kLargestMessage = 256 << 20;
 // What waits in the kernel cannot be skipped, so a slow reader stays fresh only if this is small.
 constexpr int kSocketBufferBytes = 65536;
 

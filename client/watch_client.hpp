@@ -8,8 +8,8 @@ namespace sinew {
 class WatchClient : public SocketClient {
  public:
   // `query` follows the route, as "?format=json" does.
-  explicit WatchClient(const Address& address, const std::string& query = "")
-      : SocketClient(address, std::string(kWatchRoute) + query) {}
+  explicit WatchClient(const Address& address, std::string_view query = {})
+      : SocketClient(address, std::string(kWatchRoute).append(query)) {}
 };
 
 }  // namespace sinew

@@ -1,60 +1,187 @@
 #include "pipeline/live_pipeline.hpp"
 
-#include "core/label/labeller.hpp"
+#include "core/props/prop_tracker.hpp"
 #include "core/reconstruct/reconstructor.hpp"
 #include "core/retarget/retargeter.hpp"
 #include "pipeline/actor_stages.hpp"
+#include "pipeline/live_labeller.hpp"
+#include "pipeline/marker_faults.hpp"
 
 namespace sinew {
+namespace {
 
-struct LivePipeline::Stages {
-  explicit Stages(const LiveSetup& setup) : reconstructor(setup.rig) {
-    if (!setup.actor) return;
-    labeller.emplace(*setup.actor, setup.rate);
-    actor.emplace(*setup.actor, setup.rate);
-    retargeter.emplace(setup.actor->skeleton, setup.character, setup.rate);
+// One actor's stages after labelling.
+struct PerformerStages {
+  std::uint32_t revision = 0;
+  std::optional<ActorStages> solving;
+  std::optional<Retargeter> retargeter;
+  // Hides the step in the character when the actor is fitted anew.
+  std::optional<PoseFade> fade;
+};
+
+bool is_finished_motion(const LiveSetup& setup) {
+  return setup.actors.size() == 1 && setup.actors[0].markers.empty();
+}
+
+}  // namespace
+
+const std::shared_ptr<const Character>& Wardrobe::character_of(const std::string& actor) const {
+  const auto found = own.find(actor);
+  return found == own.end() ? common : found->second;
+}
+
+class LivePipeline::Stages {
+ public:
+  explicit Stages(const LiveSetup& setup)
+      : rate_(setup.rate),
+        wardrobe_(setup.wardrobe),
+        reconstructor_(setup.rig),
+        props_(setup.props, setup.rate) {
+    if (!is_finished_motion(setup)) labeller_.emplace(setup.actors, rate_, setup.real_time);
+    for (const Actor& actor : setup.actors) admit(cast_.size(), actor);
+    recast_ = false;
   }
 
-  void take(const CentroidFrame& frame) { take(reconstructor.reconstruct(frame)); }
+  const LiveFrame& process(const InputFrame& input) {
+    out_.notices.clear();
+    std::visit([&](const auto& frame) { take(frame); }, input);
+    out_.recast = std::exchange(recast_, false);
+    return out_;
+  }
+
+  const std::vector<CastMember>& cast() const { return cast_; }
+
+  void dress(Wardrobe wardrobe) {
+    wardrobe_ = std::move(wardrobe);
+    for (std::size_t i = 0; i < cast_.size(); ++i) {
+      if (wardrobe_.character_of(cast_[i].actor.name) == cast_[i].character) continue;
+      performers_[i]->fade->cancel();
+      out_.performers[i].character.reset();
+      fit_character(i);
+    }
+  }
+
+  double delay_s() const { return labeller_ ? LiveSmoother::kDelaySeconds : 0; }
+
+ private:
+  // A new actor, or a new fit of one who is there.
+  void admit(std::size_t index, const Actor& actor) {
+    if (index == cast_.size()) {
+      cast_.emplace_back();
+      out_.performers.emplace_back();
+      performers_.push_back(std::make_unique<PerformerStages>());
+      performers_.back()->fade.emplace(rate_);
+    }
+    cast_[index].actor = actor;
+    if (!actor.markers.empty()) performers_[index]->solving.emplace(actor, rate_);
+    if (const auto& shown = out_.performers[index].character) {
+      performers_[index]->fade->start_from(shown->pose);
+    }
+    fit_character(index);
+  }
+
+  void fit_character(std::size_t index) {
+    CastMember& member = cast_[index];
+    member.character = wardrobe_.character_of(member.actor.name);
+    if (member.actor.skeleton.size() > 0) {
+      performers_[index]->retargeter.emplace(member.actor.skeleton, *member.character, rate_);
+    }
+    recast_ = true;
+  }
+
+  void hear(std::span<const Notice> notices) {
+    out_.notices.insert(out_.notices.end(), notices.begin(), notices.end());
+  }
+
+  void take(const CentroidFrame& frame) { take(reconstructor_.reconstruct(frame)); }
 
   void take(const PointFrame& frame) {
-    take(labeller.value().process(frame));
-    out.strays = labeller->strays();
+    unclaimed_ = frame;
+    props_.claim_sure(frame.stamp, unclaimed_.points);
+    const LabelledFrame& labelled = labeller_.value().process(unclaimed_);
+    hear(labeller_->notices());
+    for (std::size_t i = 0; i < labeller_->actors().size(); ++i) {
+      if (i < cast_.size() && performers_[i]->revision == labeller_->revision(i)) continue;
+      admit(i, labeller_->actors()[i]);
+      performers_[i]->revision = labeller_->revision(i);
+    }
+    out_.strays = labelled.strays;
+    perform(labelled);
   }
 
-  void take(const MarkerFrame& frame) {
-    out.stamp = frame.stamp;
-    out.markers = frame.markers;
-    const PoseFrame& posed = actor.value().process(frame);
-    if (!actor->found()) {
-      out.actor = out.character = std::nullopt;
-      return;
-    }
-    out.actor = posed;
-    out.character = retargeter->retarget(posed);
+  void take(const LabelledFrame& frame) {
+    out_.strays = frame.strays;
+    props_.claim_sure(frame.stamp, out_.strays);
+    perform(frame);
   }
 
   void take(const PoseFrame& frame) {
-    out.stamp = frame.stamp;
-    out.character = frame;
+    out_.stamp = frame.stamp;
+    show(0, frame);
   }
 
-  std::optional<Labeller> labeller;
-  Reconstructor reconstructor;
-  std::optional<ActorStages> actor;
-  std::optional<Retargeter> retargeter;
-  LiveFrame out;
+  void perform(const LabelledFrame& frame) {
+    out_.stamp = frame.stamp;
+    props_.claim_rest(out_.strays);
+    hear(props_.notices());
+    out_.props = props_.frames();
+    prop_points_.clear();
+    for (const PropFrame& prop : out_.props) {
+      for (const Sample& marker : prop.markers) {
+        if (marker) prop_points_.push_back(*marker);
+      }
+    }
+    for (std::size_t i = 0; i < cast_.size(); ++i) solve(i, frame.actors.at(i));
+  }
+
+  void solve(std::size_t index, const MarkerFrame& markers) {
+    LiveFrame::Performer& out = out_.performers[index];
+    ActorStages& solving = *performers_[index]->solving;
+    out.markers = markers.markers;
+    const PoseFrame& posed = solving.process(markers);
+    for (const MarkerFault& fault : solving.fault_changes()) {
+      out_.notices.push_back(as_notice(fault, cast_[index].actor));
+    }
+    if (solving.found()) {
+      out.actor = posed;
+      show(index, posed);
+    } else if (markers.stamp.cut) {
+      out.actor = out.character = std::nullopt;
+    } else if (out.character) {
+      out.character->tracked = false;
+    }
+  }
+
+  void show(std::size_t index, const PoseFrame& posed) {
+    PerformerStages& stages = *performers_[index];
+    std::optional<PoseFrame>& character = out_.performers[index].character;
+    character = stages.retargeter ? stages.retargeter->retarget(posed, prop_points_) : posed;
+    stages.fade->apply(*character);
+  }
+
+  double rate_;
+  Wardrobe wardrobe_;
+  Reconstructor reconstructor_;
+  PropTracker props_;
+  std::optional<LiveLabeller> labeller_;
+  std::vector<CastMember> cast_;
+  std::vector<std::unique_ptr<PerformerStages>> performers_;
+  bool recast_ = false;
+  PointFrame unclaimed_;
+  std::vector<Vec3> prop_points_;
+  LiveFrame out_;
 };
 
 LivePipeline::LivePipeline(const LiveSetup& setup) : stages_(std::make_unique<Stages>(setup)) {}
 
 LivePipeline::~LivePipeline() = default;
 
-const LiveFrame& LivePipeline::process(const InputFrame& input) {
-  std::visit([&](const auto& frame) { stages_->take(frame); }, input);
-  return stages_->out;
-}
+const LiveFrame& LivePipeline::process(const InputFrame& input) { return stages_->process(input); }
 
-double LivePipeline::delay_s() const { return stages_->actor ? LiveSmoother::kDelaySeconds : 0; }
+const std::vector<CastMember>& LivePipeline::cast() const { return stages_->cast(); }
+
+void LivePipeline::dress(Wardrobe wardrobe) { stages_->dress(std::move(wardrobe)); }
+
+double LivePipeline::delay_s() const { return stages_->delay_s(); }
 
 }  // namespace sinew

@@ -1,41 +1,70 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <variant>
 #include <vector>
 
-#include "core/body/actor.hpp"
 #include "core/body/character.hpp"
 #include "core/body/motion.hpp"
 #include "core/camera/camera.hpp"
 #include "core/camera/centroids.hpp"
+#include "core/label/stage_labeller.hpp"
+#include "core/props/prop.hpp"
 
 namespace sinew {
 
 // An input may join the pipeline at any stage. All are in the world's axes, with +Y up.
-using InputFrame = std::variant<CentroidFrame, PointFrame, MarkerFrame, PoseFrame>;
+using InputFrame = std::variant<CentroidFrame, PointFrame, LabelledFrame, PoseFrame>;
+
+// Which character each actor drives.
+struct Wardrobe {
+  // For those who have none of their own.
+  std::shared_ptr<const Character> common;
+  // By the actor's name.
+  std::map<std::string, std::shared_ptr<const Character>> own;
+
+  const std::shared_ptr<const Character>& character_of(const std::string& actor) const;
+};
 
 struct LiveSetup {
   double rate = 0;
   // Needed for centroids.
   Rig rig;
-  // Needed for centroids, points and markers.
-  std::optional<Actor> actor;
-  // What the actor drives. A PoseFrame as input is a pose of this character.
-  Character character;
+  // With none, whoever walks in is tracked. For poses as input there is one, without markers, whose
+  // skeleton they are poses of; if that has no joints, they are already poses of the character.
+  std::vector<Actor> actors;
+  std::vector<Prop> props;
+  Wardrobe wardrobe;
+  // No frame may wait for slow work on another thread. Without this, a replay is exact.
+  bool real_time = false;
+};
+
+struct CastMember {
+  Actor actor;
+  std::shared_ptr<const Character> character;
 };
 
 // One instant, as far as every stage got with it.
 struct LiveFrame {
+  struct Performer {
+    // In the actor's order.
+    std::vector<Sample> markers;
+    // Both are absent until the actor has been found.
+    std::optional<PoseFrame> actor;
+    std::optional<PoseFrame> character;
+  };
+
   FrameStamp stamp;
+  // In the order of the cast.
+  std::vector<Performer> performers;
+  std::vector<PropFrame> props;
   // Points that were given no name.
   std::vector<Vec3> strays;
-  // In the actor's order.
-  std::vector<Sample> markers;
-  // Both are absent until the actor has been found.
-  std::optional<PoseFrame> actor;
-  std::optional<PoseFrame> character;
+  std::vector<Notice> notices;
+  // An actor has joined, been fitted anew or changed character since the frame before.
+  bool recast = false;
 };
 
 // The live stages in a row: reconstruct, label, solve, smooth, plant the feet, retarget.
@@ -47,11 +76,16 @@ class LivePipeline {
   // The result is valid until the next call.
   const LiveFrame& process(const InputFrame& input);
 
+  // It only grows.
+  const std::vector<CastMember>& cast() const;
+  // Holds from the next frame on.
+  void dress(Wardrobe wardrobe);
+
   // How far a pose is behind its markers, because of smoothing.
   double delay_s() const;
 
  private:
-  struct Stages;
+  class Stages;
   std::unique_ptr<Stages> stages_;
 };
 

@@ -9,6 +9,17 @@
 namespace sinew {
 namespace {
 
+void note_faults(std::span<const MarkerFault> changes, std::vector<MarkerFault>& faults) {
+  for (const MarkerFault& change : changes) {
+    if (change.end) {
+      std::ranges::find(faults.rbegin(), faults.rend(), change.marker, &MarkerFault::marker)->end =
+          change.end;
+    } else {
+      faults.push_back(change);
+    }
+  }
+}
+
 // Feeds every frame to `stage` and keeps what it returns.
 template <class Stage>
 void run_frames(const MarkerTake& markers, const SolveOptions& options, Motion& motion,
@@ -23,11 +34,41 @@ void run_frames(const MarkerTake& markers, const SolveOptions& options, Motion& 
   }
 }
 
-// Before the actor is first seen, the first pose stands in.
-void hold_first_pose(Motion& motion) {
-  const auto first = std::ranges::find(motion.frames, true, &PoseFrame::tracked);
-  if (first == motion.frames.end()) return;
-  for (auto frame = motion.frames.begin(); frame != first; ++frame) frame->pose = first->pose;
+void solve_as_live(const Actor& actor, const MarkerTake& markers, const SolveOptions& options,
+                   SolvedTake& solved) {
+  const double started = cpu_seconds();
+  ActorStages stages(actor, markers.rate, options.smooth);
+  run_frames(markers, options, solved.motion, [&](const MarkerFrame& frame) -> const PoseFrame& {
+    const PoseFrame& posed = stages.process(frame);
+    note_faults(stages.fault_changes(), solved.faults);
+    return posed;
+  });
+  solved.solve_seconds = cpu_seconds() - started;
+}
+
+// Poses and contacts, with the markers left out that solved.faults already has out of place.
+void solve_poses(const Actor& actor, const MarkerTake& markers, const SolveOptions& options,
+                 SolvedTake& solved) {
+  const double started = cpu_seconds();
+  const std::vector<MarkerFault> known = solved.faults;
+  PoseSolver solver(actor, markers.rate);
+  std::vector<FeetReading> feet;
+  feet.reserve(markers.frame_count);
+  run_frames(markers, options, solved.motion, [&](MarkerFrame& frame) -> const PoseFrame& {
+    const std::int64_t now = frame.stamp.index;
+    for (const MarkerFault& fault : known) {
+      if (now >= fault.begin && now < fault.end.value_or(now + 1)) {
+        frame.markers[fault.marker].reset();
+      }
+    }
+    const PoseFrame& posed = solver.solve(frame);
+    feet.push_back(solver.feet());
+    if (known.empty()) note_faults(solver.fault_changes(), solved.faults);
+    return posed;
+  });
+  fade_through_holds(solved.motion);
+  settle_contacts(feet, solved.motion);
+  solved.solve_seconds = cpu_seconds() - started;
 }
 
 }  // namespace
@@ -36,30 +77,18 @@ SolvedTake solve_take(const Actor& actor, const MarkerTake& markers, const Solve
   const PoseFrame blank{.pose = rest_pose(actor.skeleton),
                         .confidence = std::vector<float>(actor.skeleton.size())};
   SolvedTake solved{{actor.skeleton, markers.rate, std::vector(markers.frame_count, blank)}};
-  Motion& motion = solved.motion;
-  const double started = cpu_seconds();
-  double smoothing_seconds = 0;
   if (options.live) {
-    ActorStages stages(actor, markers.rate, options.smooth);
-    run_frames(markers, options, motion,
-               [&](const MarkerFrame& frame) -> const PoseFrame& { return stages.process(frame); });
-  } else {
-    PoseSolver solver(actor, markers.rate);
-    std::vector<FeetReading> feet;
-    feet.reserve(markers.frame_count);
-    run_frames(markers, options, motion, [&](const MarkerFrame& frame) -> const PoseFrame& {
-      const PoseFrame& posed = solver.solve(frame);
-      feet.push_back(solver.feet());
-      return posed;
-    });
-    hold_first_pose(motion);
-    settle_contacts(feet, motion);
-    smoothing_seconds = -cpu_seconds();
-    if (options.smooth) smooth_motion(motion);
-    smoothing_seconds += cpu_seconds();
-    plant_feet(motion);
+    solve_as_live(actor, markers, options, solved);
+    return solved;
   }
-  solved.solve_seconds = cpu_seconds() - started - smoothing_seconds;
+  solve_poses(actor, markers, options, solved);
+  // A fault takes a while to prove, and in that while the marker pulled.
+  const auto pulled = [](const MarkerFault& f) { return f.kind != MarkerFault::Kind::kMissing; };
+  if (std::ranges::any_of(solved.faults, pulled)) solve_poses(actor, markers, options, solved);
+  if (options.smooth) smooth_motion(solved.motion);
+  const double started = cpu_seconds();
+  plant_feet(solved.motion);
+  solved.solve_seconds += cpu_seconds() - started;
   return solved;
 }
 

@@ -4,6 +4,7 @@
 
 #include "core/body/actor.hpp"
 #include "core/body/motion.hpp"
+#include "core/solve/marker_watch.hpp"
 
 namespace sinew {
 
@@ -20,6 +21,7 @@ struct SolvedTake {
   Motion motion;
   // CPU time of the solve, the contacts and planting the feet. Live, it includes smoothing.
   double solve_seconds = 0;
+  std::vector<MarkerFault> faults;
 };
 
 // `markers` are in the actor's order, with +Y up.

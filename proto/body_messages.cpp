@@ -1,5 +1,6 @@
 #include "proto/body_messages.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/math/rotation.hpp"
@@ -22,6 +23,33 @@ void pack_part(const Character::Part& part, v1::Part& message) {
   message.mutable_colour()->set_r(part.colour.x());
   message.mutable_colour()->set_g(part.colour.y());
   message.mutable_colour()->set_b(part.colour.z());
+}
+
+Skin unpack_skin(const v1::Skin& message, const Skeleton& skeleton) {
+  const auto count = static_cast<std::uint32_t>(message.colours().size() / 3);
+  const auto all_below = [](const auto& indices, std::size_t end) {
+    return std::ranges::all_of(indices, [&](std::uint32_t index) { return index < end; });
+  };
+  if (message.positions_size() != 3L * count || message.joints_size() != 4L * count ||
+      message.weights_size() != 4L * count || message.triangles_size() % 3 != 0 ||
+      !all_below(message.joints(), skeleton.size()) || !all_below(message.triangles(), count)) {
+    throw StreamError("a skin does not fit together");
+  }
+  Skin skin{std::vector<Skin::Vertex>(count)};
+  for (std::uint32_t v = 0; v < count; ++v) {
+    Skin::Vertex& vertex = skin.vertices[v];
+    for (int i = 0; i < 3; ++i) {
+      vertex.position[i] = message.positions(3 * v + i);
+      vertex.colour[i] = static_cast<unsigned char>(message.colours()[3 * v + i]) / 255.0;
+    }
+    std::copy_n(message.joints().begin() + 4 * v, 4, vertex.joints.begin());
+    std::copy_n(message.weights().begin() + 4 * v, 4, vertex.weights.begin());
+  }
+  const auto& corners = message.triangles();
+  for (int i = 0; i < corners.size(); i += 3) {
+    skin.triangles.push_back({corners[i], corners[i + 1], corners[i + 2]});
+  }
+  return skin;
 }
 
 }  // namespace
@@ -56,12 +84,33 @@ void pack(const Pose& pose, v1::Pose& message) {
     const Vec3 turn = log_rotation(rotation);
     for (const double angle : turn) message.add_rotations(std::lround(angle / kRotationStep));
   }
+  for (const Shift& shift : pose.shifts) {
+    v1::Shift& packed = *message.add_shifts();
+    packed.set_joint(shift.joint);
+    pack(shift.by, *packed.mutable_by());
+  }
 }
 
 void pack(const Character& character, v1::Character& message) {
   message.set_name(as_utf8(character.name));
   pack(character.skeleton, *message.mutable_skeleton());
   for (const Character::Part& part : character.parts) pack_part(part, *message.add_parts());
+  for (const auto& [bone, joint] : character.bones) (*message.mutable_bones())[bone] = joint;
+}
+
+void pack(const Skin& skin, v1::Skin& message) {
+  for (const Skin::Vertex& vertex : skin.vertices) {
+    for (int i = 0; i < 3; ++i) {
+      message.add_positions(vertex.position[i]);
+      message.mutable_colours()->push_back(
+          static_cast<char>(std::lround(255 * std::clamp(vertex.colour[i], 0.0, 1.0))));
+    }
+    for (const JointIndex joint : vertex.joints) message.add_joints(joint);
+    for (const float weight : vertex.weights) message.add_weights(weight);
+  }
+  for (const auto& triangle : skin.triangles) {
+    for (const std::uint32_t corner : triangle) message.add_triangles(corner);
+  }
 }
 
 Vec3 unpack(const v1::Vector3& message) {
@@ -99,6 +148,13 @@ Pose unpack(const v1::Pose& message, const Skeleton& skeleton) {
     pose.rotations.push_back(
         exp_rotation(kRotationStep * Vec3(steps[i], steps[i + 1], steps[i + 2])));
   }
+  for (const v1::Shift& shift : message.shifts()) {
+    const JointIndex before = pose.shifts.empty() ? 0 : pose.shifts.back().joint;
+    if (shift.joint() <= before || shift.joint() >= skeleton.size()) {
+      throw StreamError("a pose does not fit its skeleton");
+    }
+    pose.shifts.push_back({shift.joint(), unpack(shift.by())});
+  }
   return pose;
 }
 
@@ -111,6 +167,11 @@ Character unpack(const v1::Character& message) {
                                part.start_radius(), part.end_radius(), unpack(part.scale()),
                                Vec3(colour.r(), colour.g(), colour.b())});
   }
+  for (const auto& [bone, joint] : message.bones()) {
+    if (joint >= character.skeleton.size()) throw StreamError("a bone has no joint");
+    character.bones[bone] = joint;
+  }
+  character.skin = unpack_skin(message.skin(), character.skeleton);
   return character;
 }
 

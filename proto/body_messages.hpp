@@ -12,7 +12,9 @@ void pack(const Vec3& vector, v1::Vector3& message);
 void pack(const Quat& rotation, v1::Quaternion& message);
 void pack(const Skeleton& skeleton, v1::Skeleton& message);
 void pack(const Pose& pose, v1::Pose& message);
+// Without its skin.
 void pack(const Character& character, v1::Character& message);
+void pack(const Skin& skin, v1::Skin& message);
 
 Vec3 unpack(const v1::Vector3& message);
 Quat unpack(const v1::Quaternion& message);

@@ -1,12 +1,12 @@
 #include "proto/stream.hpp"
 
 #include <google/protobuf/stubs/logging.h>
-#include <google/protobuf/util/json_util.h>
 
 #include <algorithm>
 
 #include "core/text/letters.hpp"
 #include "proto/body_messages.hpp"
+#include "proto/json.hpp"
 #include "sinew/v1/watch.pb.h"
 
 namespace sinew {
@@ -51,6 +51,9 @@ void pack_actor_frame(const StreamFrame::Actor& actor, v1::ActorFrame& message) 
   if (actor.character_pose) pack(*actor.character_pose, *message.mutable_character_pose());
   pack_foot(actor.feet[0], *message.mutable_left_foot());
   pack_foot(actor.feet[1], *message.mutable_right_foot());
+  for (const auto& [name, weight] : actor.expressions) {
+    (*message.mutable_expressions())[as_utf8(name)] = weight;
+  }
 }
 
 StreamFrame::Actor unpack_actor_frame(const v1::ActorFrame& message, const StreamScene& scene) {
@@ -64,11 +67,25 @@ StreamFrame::Actor unpack_actor_frame(const v1::ActorFrame& message, const Strea
   }
   if (message.has_pose()) actor.pose = unpack(message.pose(), known->skeleton);
   if (message.has_character_pose()) {
-    actor.character_pose = unpack(message.character_pose(), known->character.skeleton);
+    actor.character_pose = unpack(message.character_pose(), known->character->skeleton);
   }
   actor.feet[0] = {message.left_foot().heel(), message.left_foot().toe()};
   actor.feet[1] = {message.right_foot().heel(), message.right_foot().toe()};
+  actor.expressions.insert(message.expressions().begin(), message.expressions().end());
   return actor;
+}
+
+void pack_prop(const Prop& prop, v1::Prop& message) {
+  message.set_name(as_utf8(prop.name));
+  for (const std::string& name : prop.marker_names) message.add_marker_names(as_utf8(name));
+  for (const Vec3& offset : prop.offsets) pack(offset, *message.add_marker_offsets());
+}
+
+Prop unpack_prop(const v1::Prop& message) {
+  Prop prop{message.name(), {message.marker_names().begin(), message.marker_names().end()}};
+  for (const v1::Vector3& offset : message.marker_offsets()) prop.offsets.push_back(unpack(offset));
+  if (prop.offsets.size() != prop.marker_names.size()) throw StreamError("a marker has no name");
+  return prop;
 }
 
 StreamScene unpack_scene(const v1::Scene& message) {
@@ -83,18 +100,35 @@ StreamScene unpack_scene(const v1::Scene& message) {
                             actor.name(),
                             {actor.marker_names().begin(), actor.marker_names().end()},
                             unpack(actor.skeleton()),
-                            unpack(actor.character())});
+                            std::make_shared<Character>(unpack(actor.character()))});
   }
+  for (const v1::Prop& prop : message.props()) scene.props.push_back(unpack_prop(prop));
   return scene;
 }
 
-StreamFrame unpack_frame(const v1::Frame& message, const StreamScene& scene) {
+StreamFrame unpack_frame(const v1::Frame& message, const StreamScene& scene,
+                         const std::vector<std::uint32_t>& prop_ids) {
   StreamFrame frame{{message.index(), message.cut()}, message.time_s(), message.latency_s()};
   for (const v1::ActorFrame& actor : message.actors()) {
     frame.actors.push_back(unpack_actor_frame(actor, scene));
   }
   for (const v1::Vector3& point : message.points()) frame.points.push_back(unpack(point));
+  frame.props.resize(prop_ids.size());
+  for (const v1::PropFrame& prop : message.props()) {
+    const auto known = std::ranges::find(prop_ids, prop.id());
+    if (known == prop_ids.end()) throw StreamError("a frame has a prop that the scene has not");
+    frame.props[known - prop_ids.begin()] = {
+        Rigid3{unpack(prop.rotation()), unpack(prop.position())}, prop.tracked()};
+  }
   return frame;
+}
+
+StreamStatus unpack_status(const v1::Status& message) {
+  StreamStatus status;
+  for (const v1::Notice& notice : message.notices()) {
+    status.notices.push_back({notice.kind(), notice.subject(), notice.text()});
+  }
+  return status;
 }
 
 v1::Update parse_update(std::string_view bytes) {
@@ -113,7 +147,7 @@ const StreamScene::Actor* StreamScene::find(std::uint32_t id) const {
   return found == actors.end() ? nullptr : &*found;
 }
 
-std::string encode(const StreamScene& scene) {
+std::string encode(const StreamScene& scene, bool with_skins) {
   v1::Update update;
   v1::Scene& message = *update.mutable_scene();
   message.set_version(kStreamVersion);
@@ -127,7 +161,13 @@ std::string encode(const StreamScene& scene) {
     packed.set_name(as_utf8(actor.name));
     for (const std::string& name : actor.marker_names) packed.add_marker_names(as_utf8(name));
     if (actor.skeleton.size() > 0) pack(actor.skeleton, *packed.mutable_skeleton());
-    pack(actor.character, *packed.mutable_character());
+    pack(*actor.character, *packed.mutable_character());
+    if (with_skins) pack(actor.character->skin, *packed.mutable_character()->mutable_skin());
+  }
+  for (const Prop& prop : scene.props) {
+    v1::Prop& packed = *message.add_props();
+    packed.set_id(message.props_size());
+    pack_prop(prop, packed);
   }
   return update.SerializeAsString();
 }
@@ -144,26 +184,46 @@ std::string encode(const StreamFrame& frame) {
     pack_actor_frame(actor, *message.add_actors());
   }
   for (const Vec3& point : frame.points) pack(point, *message.add_points());
+  for (std::size_t index = 0; index < frame.props.size(); ++index) {
+    const PropFrame& prop = frame.props[index];
+    if (!prop.world_from_prop) continue;
+    v1::PropFrame& packed = *message.add_props();
+    packed.set_id(index + 1);
+    packed.set_tracked(prop.tracked);
+    pack(prop.world_from_prop->translation, *packed.mutable_position());
+    pack(prop.world_from_prop->rotation, *packed.mutable_rotation());
+  }
+  return update.SerializeAsString();
+}
+
+std::string encode(const StreamStatus& status) {
+  v1::Update update;
+  v1::Status& message = *update.mutable_status();
+  for (const Notice& notice : status.notices) {
+    v1::Notice& packed = *message.add_notices();
+    packed.set_kind(notice.kind);
+    packed.set_subject(as_utf8(notice.subject));
+    packed.set_text(as_utf8(notice.text));
+  }
   return update.SerializeAsString();
 }
 
 std::string update_as_json(std::string_view update) {
-  google::protobuf::util::JsonPrintOptions options;
-  options.always_print_primitive_fields = true;
-  options.preserve_proto_field_names = true;
-  std::string json;
-  if (!google::protobuf::util::MessageToJsonString(parse_update(update), &json, options).ok()) {
-    throw StreamError("a message cannot be written as JSON");
-  }
-  return json;
+  return message_as_json(parse_update(update));
 }
 
 StreamDecoder::Update StreamDecoder::decode(std::string_view update) {
   const v1::Update message = parse_update(update);
-  if (message.has_scene()) return scene_.emplace(unpack_scene(message.scene()));
+  if (message.has_scene()) {
+    scene_ = unpack_scene(message.scene());
+    prop_ids_.clear();
+    for (const v1::Prop& prop : message.scene().props()) prop_ids_.push_back(prop.id());
+    return *scene_;
+  }
+  if (message.has_status()) return unpack_status(message.status());
   if (!message.has_frame()) return {};
   if (!scene_) throw StreamError("a frame came before the scene");
-  return unpack_frame(message.frame(), *scene_);
+  return unpack_frame(message.frame(), *scene_, prop_ids_);
 }
 
 }  // namespace sinew

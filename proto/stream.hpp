@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <memory>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -12,6 +14,8 @@
 #include "core/body/character.hpp"
 #include "core/body/motion.hpp"
 #include "core/camera/camera.hpp"
+#include "core/props/prop.hpp"
+#include "core/text/notice.hpp"
 
 // The messages of sinew/v1/watch.proto as core types; that file says what each field means.
 namespace sinew {
@@ -25,7 +29,8 @@ struct StreamScene {
     std::vector<std::string> marker_names;
     // Without joints when there is only a character.
     Skeleton skeleton;
-    Character character;
+    // Never null.
+    std::shared_ptr<const Character> character;
   };
 
   std::string name;
@@ -34,6 +39,8 @@ struct StreamScene {
   // Their sources and distortion are not sent.
   std::vector<Camera> cameras;
   std::vector<Actor> actors;
+  // A prop's id is its index plus 1.
+  std::vector<Prop> props;
 
   // Null if there is none.
   const Actor* find(std::uint32_t id) const;
@@ -47,6 +54,7 @@ struct StreamFrame {
     std::optional<Pose> pose;
     std::optional<Pose> character_pose;
     std::array<FootContact, 2> feet{};
+    std::map<std::string, float> expressions;
   };
 
   FrameStamp stamp;
@@ -54,6 +62,12 @@ struct StreamFrame {
   double latency_s = 0;
   std::vector<Actor> actors;
   std::vector<Vec3> points;
+  // In the scene's order. Their markers are not sent.
+  std::vector<PropFrame> props;
+};
+
+struct StreamStatus {
+  std::vector<Notice> notices;
 };
 
 // A message that is damaged, contradicts its scene, or is of a later version.
@@ -63,8 +77,9 @@ class StreamError : public std::runtime_error {
 };
 
 // Each gives the bytes of one Update.
-std::string encode(const StreamScene& scene);
+std::string encode(const StreamScene& scene, bool with_skins = false);
 std::string encode(const StreamFrame& frame);
+std::string encode(const StreamStatus& status);
 
 // An encoded Update as one line of JSON.
 std::string update_as_json(std::string_view update);
@@ -73,12 +88,13 @@ std::string update_as_json(std::string_view update);
 class StreamDecoder {
  public:
   // A kind of update that this version does not know is a monostate.
-  using Update = std::variant<std::monostate, StreamScene, StreamFrame>;
+  using Update = std::variant<std::monostate, StreamScene, StreamFrame, StreamStatus>;
 
   Update decode(std::string_view update);
 
  private:
   std::optional<StreamScene> scene_;
+  std::vector<std::uint32_t> prop_ids_;
 };
 
 }  // namespace sinew

@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "proto/address.hpp"
+#include "proto/control.hpp"
 
 namespace sinew {
 namespace {
@@ -39,6 +40,10 @@ HttpAnswer answer_to(const HttpRequest& request) {
   if (request.is_incoming) {
     return request.asks_for_websocket ? HttpAnswer{} : HttpAnswer{426, "This is a WebSocket.\n"};
   }
+  if (path == kControlRoute) {
+    if (request.method != "POST") return {405, "Use POST.\n"};
+    return {HttpAnswer::kControl};
+  }
   if (path != "/healthz" && path != kWatchRoute) {
     return {404, "Not found. This is Sinew; its stream is the WebSocket /v1/watch.\n"};
   }
@@ -53,7 +58,7 @@ HttpAnswer answer_to(const HttpRequest& request) {
   if (!format.empty() && format != "json" && format != "protobuf") {
     return {400, "The format is json or protobuf.\n"};
   }
-  return {.json = format == "json"};
+  return {.json = format == "json", .skins = query_value(query, "skins=") == "true"};
 }
 
 }  // namespace sinew

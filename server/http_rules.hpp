@@ -18,11 +18,15 @@ struct HttpRequest {
 
 struct HttpAnswer {
   static constexpr int kWatch = 101;
+  // The body is a command, and what comes of that is the answer.
+  static constexpr int kControl = 102;
 
   int status = kWatch;
   std::string text;
-  // For kWatch: JSON text in place of binary messages.
+  // The text is JSON; for kWatch, JSON text in place of binary messages.
   bool json = false;
+  // For kWatch: scenes have the characters' skins.
+  bool skins = false;
 };
 
 std::string_view path_of(std::string_view target);

@@ -57,27 +57,29 @@ class Playback : public Input {
   std::jthread thread_;
 };
 
-using FromSamples = InputFrame (*)(FrameStamp, std::span<const Sample>);
-
-std::unique_ptr<Input> play_take(MarkerTake take, FromSamples make_frame) {
-  const auto kept = std::make_shared<const MarkerTake>(std::move(take));
-  return std::make_unique<Playback>(
-      kept->rate, kept->frame_count,
-      [=](std::size_t frame, FrameStamp stamp) { return make_frame(stamp, kept->frame(frame)); });
-}
-
 }  // namespace
 
-std::unique_ptr<Input> play_markers(MarkerTake take) {
-  return play_take(std::move(take), [](FrameStamp stamp, std::span<const Sample> samples) {
-    return InputFrame(MarkerFrame{stamp, {samples.begin(), samples.end()}});
-  });
+std::unique_ptr<Input> play_markers(std::vector<MarkerTake> takes, MarkerTake strays) {
+  const double rate = takes.at(0).rate;
+  const std::size_t frame_count = takes[0].frame_count;
+  auto frame_at = [takes = std::move(takes), strays = std::move(strays)](std::size_t frame,
+                                                                         FrameStamp stamp) {
+    LabelledFrame labelled{stamp};
+    for (const MarkerTake& take : takes) {
+      labelled.actors.push_back({stamp, {take.frame(frame).begin(), take.frame(frame).end()}});
+    }
+    if (frame < strays.frame_count) labelled.strays = seen_points(strays.frame(frame));
+    return InputFrame(std::move(labelled));
+  };
+  return std::make_unique<Playback>(rate, frame_count, std::move(frame_at));
 }
 
 std::unique_ptr<Input> play_points(MarkerTake take) {
-  return play_take(std::move(take), [](FrameStamp stamp, std::span<const Sample> samples) {
-    return InputFrame(PointFrame{stamp, seen_points(samples)});
-  });
+  const auto kept = std::make_shared<const MarkerTake>(std::move(take));
+  return std::make_unique<Playback>(
+      kept->rate, kept->frame_count, [kept](std::size_t frame, FrameStamp stamp) {
+        return InputFrame(PointFrame{stamp, seen_points(kept->frame(frame))});
+      });
 }
 
 std::unique_ptr<Input> play_motion(Motion motion) {

@@ -9,8 +9,8 @@
 // with a rate outside 1 to 10,000 Hz.
 namespace sinew {
 
-// The take's markers are the actor's, in the actor's order.
-std::unique_ptr<Input> play_markers(MarkerTake take);
+// A take for each actor, in that actor's order of markers. `strays` has as many frames, or none.
+std::unique_ptr<Input> play_markers(std::vector<MarkerTake> takes, MarkerTake strays = {});
 
 // Without the take's names.
 std::unique_ptr<Input> play_points(MarkerTake take);

@@ -6,6 +6,7 @@
 #include "core/math/statistics.hpp"
 #include "formats/bvh.hpp"
 #include "formats/file.hpp"
+#include "pipeline/take_props.hpp"
 #include "server/playback.hpp"
 #include "sim/characters.hpp"
 
@@ -72,50 +73,50 @@ void make_viewable(Motion& motion, std::optional<UpAxis> up, const std::string& 
   }
 }
 
-Show show_motion(const std::filesystem::path& path, const TakeOptions& options) {
+Show show_motion(const std::filesystem::path& path, const TakeOptions& options, LiveSetup setup) {
   if (!options.subjects.empty() || !options.actor.empty()) {
     throw FileError(path, "it is a finished motion, so --subject and --actor do not apply");
   }
   Motion motion = read_bvh(path);
   make_viewable(motion, options.up, path.string());
-  LiveSetup setup{.character = stick_figure(motion.skeleton)};
+  setup.actors = {{.name = path.stem().string()}};
+  setup.wardrobe = {std::make_shared<Character>(stick_figure(motion.skeleton))};
   return {.setup = std::move(setup), .input = play_motion(std::move(motion))};
 }
 
-Show show_points(MarkerTake points, const std::filesystem::path& path, const TakeOptions& options) {
-  if (options.subjects.empty()) {
-    throw FileError(path,
-                    "its points have no names; give --subject, an actor from `sinew subject`");
-  }
+Show show_points(MarkerTake points, const TakeOptions& options, LiveSetup setup) {
   const UpAxis up = options.up ? *options.up : find_up_axis(points);
   transform(points, world_from_file(up).toRotationMatrix());
-  LiveSetup setup{.actor = options.subjects[0], .character = built_in_character()};
+  setup.actors = options.subjects;
   return {.setup = std::move(setup), .input = play_points(std::move(points))};
 }
 
-Show show_markers(const std::filesystem::path& path, const TakeOptions& options) {
+Show show_markers(const std::filesystem::path& path, const TakeOptions& options, LiveSetup setup) {
   MarkerFile file = read_marker_file(path);
   if (file.take.frame_count == 0) throw FileError(path, "it has no frames");
-  if (!is_labelled(file.take)) return show_points(std::move(file.take), path, options);
+  if (!is_labelled(file.take)) return show_points(std::move(file.take), options, std::move(setup));
+  MarkerTake points = setup.props.empty() ? MarkerTake() : file.take;
   Take take = load_take(std::move(file), path, options);
-  Performance& first = take.performances[0];
-  if (take.performances.size() > 1) {
-    spdlog::warn("{}: of its {} actors only {} is played; --actor chooses another", path.string(),
-                 take.performances.size(), first.actor.name);
+  MarkerTake strays = points_off_actors(std::move(points), take);
+  std::vector<MarkerTake> markers;
+  for (Performance& performance : take.performances) {
+    setup.actors.push_back(std::move(performance.actor));
+    markers.push_back(std::move(performance.markers));
   }
-  LiveSetup setup{.actor = std::move(first.actor), .character = built_in_character()};
-  return {.setup = std::move(setup), .input = play_markers(std::move(first.markers))};
+  return {.setup = std::move(setup), .input = play_markers(std::move(markers), std::move(strays))};
 }
 
 }  // namespace
 
-Show show_recording(const std::filesystem::path& path, const TakeOptions& options) {
+Show show_recording(const std::filesystem::path& path, const TakeOptions& options,
+                    LiveSetup setup) {
   const std::string extension = extension_of(path);
   if (extension != ".bvh" && extension != ".c3d" && extension != ".trc") {
     throw FileError(path, "only .c3d, .trc and .bvh files can be played");
   }
   try {
-    Show show = extension == ".bvh" ? show_motion(path, options) : show_markers(path, options);
+    Show show = extension == ".bvh" ? show_motion(path, options, std::move(setup))
+                                    : show_markers(path, options, std::move(setup));
     show.name = path.filename().string();
     return show;
   } catch (const std::invalid_argument& error) {

@@ -7,8 +7,9 @@
 
 namespace sinew {
 
-// A file that loops in real time: a labelled take, an unlabelled one with the actor to look for
-// among `options.subjects`, or a BVH motion. Throws FileError.
-Show show_recording(const std::filesystem::path& path, const TakeOptions& options);
+// A file that loops in real time: a take, with or without names, or a BVH motion. Throws FileError.
+// Of `setup`, the props and the wardrobe are kept; a motion with no character in that is shown on
+// its own skeleton.
+Show show_recording(const std::filesystem::path& path, const TakeOptions& options, LiveSetup setup);
 
 }  // namespace sinew

@@ -3,12 +3,11 @@
 #include <algorithm>
 #include <thread>
 
-#include "proto/stream.hpp"
+#include "server/broadcast.hpp"
+#include "server/control_desk.hpp"
 
 namespace sinew {
 namespace {
-
-constexpr std::uint32_t kOnlyActor = 1;
 
 // A queue holds this much. Less drops frames whenever a thread is scheduled late; more shows a
 // stale pose for longer when the work cannot keep up.
@@ -16,56 +15,80 @@ constexpr double kSlackS = 0.1;
 
 std::size_t backlog_at(double rate) { return std::clamp(std::ceil(kSlackS * rate), 4.0, 128.0); }
 
-StreamScene scene_of(const Show& show, double delay_s) {
-  const LiveSetup& setup = show.setup;
-  StreamScene::Actor actor{kOnlyActor, setup.character.name, {}, {}, setup.character};
-  if (setup.actor) {
-    actor.name = setup.actor->name;
-    actor.skeleton = setup.actor->skeleton;
-    for (const WornMarker& marker : setup.actor->markers) actor.marker_names.push_back(marker.name);
+HttpAnswer answer_command(ControlDesk& desk, const std::string& json) {
+  try {
+    desk.obey(command_from_json(json));
+    return {200, to_json(Answer{}) + "\n", true};
+  } catch (const std::exception& error) {
+    return {400, to_json(Answer{error.what()}) + "\n", true};
   }
-  return {show.name, setup.rate, delay_s, setup.rig.cameras, {std::move(actor)}};
-}
-
-StreamFrame for_viewers(const LiveFrame& live, double rate, double latency_s) {
-  StreamFrame frame{live.stamp, static_cast<double>(live.stamp.index) / rate, latency_s};
-  frame.points = live.strays;
-  StreamFrame::Actor& actor = frame.actors.emplace_back();
-  actor.id = kOnlyActor;
-  actor.markers = live.markers;
-  if (live.actor) actor.pose = live.actor->pose;
-  if (live.character) {
-    actor.character_pose = live.character->pose;
-    actor.tracked = live.character->tracked;
-    actor.feet = live.character->feet;
-  }
-  return frame;
 }
 
 }  // namespace
 
+// What the stage's thread does with a frame.
+class Service::Performance {
+ public:
+  Performance(Show show, WebServer& web, NoticeBoard& board)
+      : show_(std::move(show)),
+        pipeline_(show_.setup),
+        desk_(std::make_shared<ControlDesk>(show_.setup.wardrobe)),
+        web_(web),
+        board_(board) {
+    web_.on_control(
+        [desk = desk_](const std::string& json) { return answer_command(*desk, json); });
+  }
+
+  StreamScene recast() {
+    desk_->set_cast(pipeline_.cast());
+    return scene_of(show_.name, show_.setup, pipeline_);
+  }
+
+  void work(const InputFrame& input, Clock::time_point captured) {
+    if (auto wardrobe = desk_->take_wardrobe()) pipeline_.dress(std::move(*wardrobe));
+    const LiveFrame& live = pipeline_.process(input);
+    if (live.recast) web_.set_scene(recast());
+    StreamFrame frame = for_viewers(live, show_.setup.rate);
+    frame.latency_s = std::chrono::duration<double>(Clock::now() - captured).count();
+    web_.publish(encode(frame));
+    board_.post(live.notices);
+    if (show_.observer) show_.observer(live, frame.latency_s);
+  }
+
+ private:
+  Show show_;
+  LivePipeline pipeline_;
+  // The network may outlive this object.
+  std::shared_ptr<ControlDesk> desk_;
+  WebServer& web_;
+  NoticeBoard& board_;
+};
+
 void Service::start(Show show) {
-  const double rate = show.setup.rate = show.input->rate();
-  const auto pipeline = std::make_shared<LivePipeline>(show.setup);
-  for (IncomingRoute& route : show.input->routes()) web_.add_route(std::move(route));
-  web_.start(encode(scene_of(show, pipeline->delay_s())), backlog_at(rate));
-  const auto work = [this, pipeline, rate, observer = std::move(show.observer)](
-                        const InputFrame& input, Clock::time_point captured) {
-    const LiveFrame& live = pipeline->process(input);
-    const double latency_s = std::chrono::duration<double>(Clock::now() - captured).count();
-    web_.publish(encode(for_viewers(live, rate, latency_s)));
-    if (observer) observer(live, latency_s);
-  };
-  stage_ = std::make_unique<StageThread>(backlog_at(rate), work);
   input_ = std::move(show.input);
+  const double rate = show.setup.rate = input_->rate();
+  show.setup.real_time = true;
+  const auto performance = std::make_shared<Performance>(std::move(show), web_, board_);
+  for (IncomingRoute& route : input_->routes()) web_.add_route(std::move(route));
+  web_.start(performance->recast(), backlog_at(rate));
+  stage_ = std::make_unique<StageThread>(
+      backlog_at(rate), [performance](const InputFrame& input, Clock::time_point captured) {
+        performance->work(input, captured);
+      });
   input_->start([stage = stage_.get()](InputFrame frame, Clock::time_point captured) {
     stage->push(std::move(frame), captured);
   });
 }
 
+void Service::tend() {
+  stage_->rethrow_failure();
+  board_.post(input_->take_notices());
+  if (const auto status = board_.review()) web_.set_status(encode(*status));
+}
+
 void Service::serve_until(const std::function<bool()>& done) {
   while (!done()) {
-    stage_->rethrow_failure();
+    tend();
     std::this_thread::sleep_for(std::chrono::milliseconds(25));
   }
   input_.reset();

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "server/input.hpp"
+#include "server/notice_board.hpp"
 #include "server/stage_thread.hpp"
 #include "server/web_server.hpp"
 
@@ -34,16 +35,22 @@ class Service {
   // Call it once. Frames flow from when it returns.
   void start(Show show);
 
-  // Asks `done` a few times a second, on this thread. Then the input and the stage are stopped, so
-  // the observer is not called again. Throws what a stage threw.
+  // Passes on notices, and throws what a stage threw.
+  void tend();
+
+  // Tends and asks `done` a few times a second, on this thread. Then the input and the stage are
+  // stopped, so the observer is not called again.
   void serve_until(const std::function<bool()>& done);
 
   // Frames that the stage had no time for, once serve_until() has returned.
   std::size_t frames_dropped() const { return frames_dropped_; }
 
  private:
+  class Performance;
+
   // In this order, each is stopped before the one that it feeds.
   WebServer web_;
+  NoticeBoard board_;
   std::unique_ptr<StageThread> stage_;
   std::unique_ptr<Input> input_;
   std::size_t frames_dropped_ = 0;

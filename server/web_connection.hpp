@@ -15,9 +15,9 @@
 #include <string>
 #include <unordered_set>
 
-#include "proto/stream.hpp"
 #include "server/fresh_queue.hpp"
 #include "server/http_rules.hpp"
+#include "server/web_packets.hpp"
 #include "server/web_server.hpp"
 
 // For web_server.cpp alone: Beast is slow to compile. All of it runs on the network's thread.
@@ -29,28 +29,17 @@ namespace http = beast::http;
 using Socket = asio::ip::tcp::socket;
 using ErrorCode = boost::system::error_code;
 
-// One update, shared by all viewers. Its JSON is made once, and only if a viewer wants it.
-class Packet {
- public:
-  explicit Packet(std::string binary) : binary_(std::move(binary)) {}
-
-  const std::string& bytes(bool json) {
-    if (json && json_.empty()) json_ = update_as_json(binary_);
-    return json ? json_ : binary_;
-  }
-
- private:
-  std::string binary_;
-  std::string json_;
-};
-
 class Connection;
 
 // What all connections share.
 struct Audience {
   WebLimits limits;
   std::size_t backlog = 1;
-  std::shared_ptr<Packet> scene;
+  std::shared_ptr<ScenePackets> scene;
+  // Null until there is something to say.
+  std::shared_ptr<Packet> status;
+  // Has a command carried out on another thread, and replies to the connection on this one.
+  std::function<void(std::string command, std::shared_ptr<Connection>)> control;
   std::unordered_set<Connection*> connections;
   std::map<std::string, IncomingRoute, std::less<>> routes;
 };
@@ -72,13 +61,28 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void start() {
     hang_up_after(audience_.limits.handshake);
     request_.header_limit(audience_.limits.message_bytes);
-    http::async_read_header(stream_.next_layer(), incoming_, request_, then(&Connection::answer));
+    request_.body_limit(audience_.limits.message_bytes);
+    http::async_read(stream_.next_layer(), incoming_, request_, then(&Connection::answer));
   }
 
-  void send(const std::shared_ptr<Packet>& frame) {
+  void send(const FramePacket& frame) {
     if (!watching_) return;
     waiting_.push(frame);
+    send_news();
+  }
+
+  void send_news() {
     if (!sending_) send_next({});
+  }
+
+  void reply(const HttpAnswer& answer) {
+    response_.result(answer.status);
+    response_.keep_alive(false);
+    response_.set(http::field::content_type,
+                  answer.json ? "application/json" : "text/plain; charset=utf-8");
+    response_.content_length(answer.text.size());
+    if (request_.get().method() != http::verb::head) response_.body() = answer.text;
+    http::async_write(stream_.next_layer(), response_, then(&Connection::finish));
   }
 
   void say_goodbye() {
@@ -108,8 +112,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
   }
 
   void answer(ErrorCode error) {
-    if (error == http::error::header_limit) {
-      reply({431, "The request is too large.\n"});
+    if (error == http::error::header_limit || error == http::error::body_limit) {
+      reply({error == http::error::body_limit ? 413 : 431, "The request is too large.\n"});
       return;
     }
     if (error) {
@@ -124,25 +128,22 @@ class Connection : public std::enable_shared_from_this<Connection> {
         answer_to({view(request.method_string()), view(request.target()),
                    view(request[http::field::host]), view(request[http::field::origin]),
                    beast::websocket::is_upgrade(request), route_ != nullptr});
+    if (verdict.status == HttpAnswer::kControl) {
+      deadline_.cancel();
+      audience_.control(request.body(), shared_from_this());
+      return;
+    }
     if (verdict.status != HttpAnswer::kWatch) {
       reply(verdict);
       return;
     }
+    with_skins_ = verdict.skins;
     stream_.text(verdict.json);
     stream_.auto_fragment(false);
     const bool sends = route_ != nullptr;
     stream_.read_message_max(sends ? route_->message_bytes : audience_.limits.message_bytes);
     stream_.async_accept(request,
                          then(sends ? &Connection::begin_receiving : &Connection::begin_watching));
-  }
-
-  void reply(const HttpAnswer& answer) {
-    response_.result(answer.status);
-    response_.keep_alive(false);
-    response_.set(http::field::content_type, "text/plain; charset=utf-8");
-    response_.content_length(answer.text.size());
-    if (request_.get().method() != http::verb::head) response_.body() = answer.text;
-    http::async_write(stream_.next_layer(), response_, then(&Connection::finish));
   }
 
   void begin_receiving(ErrorCode error) {
@@ -187,7 +188,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     deadline_.cancel();
     tune_socket();
     watching_ = true;
-    write(audience_.scene);
+    write_scene(audience_.scene);
     listen({});
   }
 
@@ -220,11 +221,23 @@ class Connection : public std::enable_shared_from_this<Connection> {
                         then(&Connection::send_next));
   }
 
+  void write_scene(const std::shared_ptr<ScenePackets>& scene) {
+    scene_ = scene;
+    write(scene->packet(with_skins_));
+  }
+
   void send_next(ErrorCode error) {
     sending_.reset();
     // The read that is under way fails too, and hangs up.
     if (error) watching_ = false;
-    if (watching_ && !waiting_.empty()) write(waiting_.pop());
+    if (!watching_) return;
+    if (status_ != audience_.status) {
+      write(status_ = audience_.status);
+    } else if (!waiting_.empty() && waiting_.oldest().scene != scene_) {
+      write_scene(waiting_.oldest().scene);
+    } else if (!waiting_.empty()) {
+      write(waiting_.pop().frame);
+    }
   }
 
   void finish(ErrorCode /*error*/) { hang_up(); }
@@ -239,13 +252,17 @@ class Connection : public std::enable_shared_from_this<Connection> {
   beast::websocket::stream<Socket, false> stream_;
   asio::steady_timer deadline_;
   beast::flat_buffer incoming_;
-  http::request_parser<http::empty_body> request_;
+  http::request_parser<http::string_body> request_;
   http::response<http::string_body> response_;
   const IncomingRoute* route_ = nullptr;
   IncomingRoute::Receiver receiver_;
   bool watching_ = false;
   std::shared_ptr<Packet> sending_;
-  FreshQueue<std::shared_ptr<Packet>> waiting_;
+  FreshQueue<FramePacket> waiting_;
+  bool with_skins_ = false;
+  // The last that it was sent.
+  std::shared_ptr<ScenePackets> scene_;
+  std::shared_ptr<Packet> status_;
 };
 
 }  // namespace sinew::web

@@ -4,6 +4,7 @@
 #include <spdlog/spdlog.h>
 #include <sys/resource.h>
 
+#include <boost/asio/thread_pool.hpp>
 #include <mutex>
 #include <stdexcept>
 #include <thread>
@@ -58,6 +59,8 @@ class WebServer::Hub {
     if (!thread_.joinable()) return;
     context_.stop();
     thread_.join();
+    clerk_.stop();
+    clerk_.join();
     try {
       say_goodbyes();
     } catch (const std::exception& error) {
@@ -67,10 +70,14 @@ class WebServer::Hub {
 
   const Address& address() const { return address_; }
 
-  void start(std::string scene, std::size_t backlog) {
-    audience_.scene = std::make_shared<web::Packet>(std::move(scene));
+  void on_control(std::function<HttpAnswer(const std::string&)> obey) { obey_ = std::move(obey); }
+
+  void start(StreamScene scene, std::size_t backlog) {
+    set_scene(std::move(scene));
+    audience_.scene = newest_scene_;
     audience_.backlog = backlog;
-    outbox_ = FreshQueue<std::string>(backlog);
+    audience_.control = std::bind_front(&Hub::control, this);
+    outbox_ = FreshQueue<web::FramePacket>(backlog);
     accept();
     thread_ = std::thread([this] { context_.run(); });
   }
@@ -81,10 +88,22 @@ class WebServer::Hub {
     });
   }
 
+  void set_scene(StreamScene scene) {
+    const std::scoped_lock lock(outbox_mutex_);
+    newest_scene_ = std::make_shared<web::ScenePackets>(std::move(scene));
+  }
+
+  void set_status(std::string status) {
+    web::asio::post(context_, [this, packet = std::make_shared<web::Packet>(std::move(status))] {
+      audience_.status = packet;
+      for (web::Connection* connection : audience_.connections) connection->send_news();
+    });
+  }
+
   void publish(std::string frame) {
     const std::scoped_lock lock(outbox_mutex_);
     if (outbox_.empty()) web::asio::post(context_, [this] { deliver(); });
-    outbox_.push(std::move(frame));
+    outbox_.push({newest_scene_, std::make_shared<web::Packet>(std::move(frame))});
   }
 
  private:
@@ -117,6 +136,16 @@ class WebServer::Hub {
     });
   }
 
+  // The connection is only ever moved, so that it ends on the network's thread.
+  void control(std::string body, std::shared_ptr<web::Connection> asker) {
+    web::asio::post(clerk_, [this, body = std::move(body), asker = std::move(asker)]() mutable {
+      HttpAnswer answer = obey_ ? obey_(body) : HttpAnswer{404, "This takes no commands.\n"};
+      web::asio::post(context_, [answer = std::move(answer), asker = std::move(asker)] {
+        asker->reply(answer);
+      });
+    });
+  }
+
   void say_goodbyes() {
     context_.restart();
     web::ErrorCode ignored;
@@ -126,13 +155,14 @@ class WebServer::Hub {
   }
 
   void deliver() {
-    FreshQueue<std::string> frames(audience_.backlog);
+    FreshQueue<web::FramePacket> frames(audience_.backlog);
     {
       const std::scoped_lock lock(outbox_mutex_);
       std::swap(frames, outbox_);
     }
     while (!frames.empty()) {
-      const auto packet = std::make_shared<web::Packet>(frames.pop());
+      const web::FramePacket packet = frames.pop();
+      audience_.scene = packet.scene;
       for (web::Connection* connection : audience_.connections) connection->send(packet);
     }
   }
@@ -144,7 +174,10 @@ class WebServer::Hub {
   web::asio::ip::tcp::acceptor acceptor_{context_};
   web::asio::steady_timer pause_{context_};
   std::mutex outbox_mutex_;
-  FreshQueue<std::string> outbox_{1};
+  FreshQueue<web::FramePacket> outbox_{1};
+  std::shared_ptr<web::ScenePackets> newest_scene_;
+  std::function<HttpAnswer(const std::string&)> obey_;
+  web::asio::thread_pool clerk_{1};
   std::thread thread_;
 };
 
@@ -155,9 +188,17 @@ WebServer::~WebServer() = default;
 
 const Address& WebServer::address() const { return hub_->address(); }
 
-void WebServer::start(std::string scene, std::size_t backlog) {
+void WebServer::on_control(std::function<HttpAnswer(const std::string& body)> obey) {
+  hub_->on_control(std::move(obey));
+}
+
+void WebServer::start(StreamScene scene, std::size_t backlog) {
   hub_->start(std::move(scene), backlog);
 }
+
+void WebServer::set_scene(StreamScene scene) { hub_->set_scene(std::move(scene)); }
+
+void WebServer::set_status(std::string status) { hub_->set_status(std::move(status)); }
 
 void WebServer::add_route(IncomingRoute route) { hub_->add_route(std::move(route)); }
 

@@ -1,10 +1,13 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <memory>
 #include <string>
 
 #include "proto/address.hpp"
+#include "proto/stream.hpp"
+#include "server/http_rules.hpp"
 #include "server/incoming_route.hpp"
 
 namespace sinew {
@@ -14,7 +17,7 @@ struct WebLimits {
   std::size_t connections = 2048;
   // From connecting until the request is answered.
   std::chrono::milliseconds handshake{5000};
-  // Of a request's header, and of a message from a viewer.
+  // Of a request's header, of its body, and of a message from a viewer.
   std::size_t message_bytes = 16384;
 };
 
@@ -30,8 +33,17 @@ class WebServer {
   // With the port that was picked, if 0 was asked for.
   const Address& address() const;
 
-  // Each viewer gets the encoded `scene` first, and has at most `backlog` frames waiting for it.
-  void start(std::string scene, std::size_t backlog);
+  // Call it before start(). It answers the body of each POST to /v1/control, one at a time and on a
+  // thread of its own.
+  void on_control(std::function<HttpAnswer(const std::string& body)> obey);
+
+  // Each viewer gets the scene first, and has at most `backlog` frames waiting for it.
+  void start(StreamScene scene, std::size_t backlog);
+
+  // The scene of the frames that are published after it. Any thread may call this and the next.
+  void set_scene(StreamScene scene);
+  // An encoded status, which each viewer gets at once or on joining.
+  void set_status(std::string status);
 
   // Replaces any of the same path. Any thread may call it, before or after start().
   void add_route(IncomingRoute route);

@@ -91,6 +91,8 @@ class CaptureSource final : public FrameSource {
 
   void connect() {
     switch (kind_) {
+      case SourceKind::kNode:
+        return;
       case SourceKind::kFile:
         // Without the folder, FFmpeg would take "take:1.avi" for a URL.
         capture_.open(std::filesystem::absolute(source_).string(), cv::CAP_FFMPEG);

@@ -20,7 +20,7 @@ Picture Director::direct(const FeedState& feed, double elapsed_s) {
     painter_.jump();
     on_subject_ = false;
   }
-  if (!faces_actor_) face_actor(*feed.frame);
+  if (!faces_actor_) face_actor(*feed.scene, *feed.frame);
   Picture picture = painter_.paint(*feed.scene, *feed.frame, toggles, orbit);
   if (toggles.follow && !picture.subjects.isEmpty()) {
     Vec3 goal = picture.subjects.center();
@@ -38,11 +38,12 @@ void Director::reset_view() {
   faces_actor_ = on_subject_ = false;
 }
 
-void Director::face_actor(const StreamFrame& frame) {
+void Director::face_actor(const StreamScene& scene, const StreamFrame& frame) {
   for (const StreamFrame::Actor& actor : frame.actors) {
     if (!actor.character_pose) continue;
     // The hips' sideways axis gives the heading even when the actor bends over.
-    const Vec3 left = actor.character_pose->rotations[0] * Vec3::UnitX();
+    const Vec3 left =
+        hips_of(*scene.find(actor.id)->character, *actor.character_pose).rotation * Vec3::UnitX();
     orbit.yaw = Orbit().yaw + std::atan2(-left.z(), left.x());
     faces_actor_ = true;
     return;

@@ -18,7 +18,7 @@ class Director {
   void reset_view();
 
  private:
-  void face_actor(const StreamFrame& frame);
+  void face_actor(const StreamScene& scene, const StreamFrame& frame);
 
   Painter painter_;
   int jumps_ = 0;

@@ -100,6 +100,7 @@ void show_toggles(Toggles& toggles) {
   layer("Actor's skeleton", toggles.skeleton, kSkeletonColour);
   layer("Markers", toggles.markers, kMarkerColour);
   layer("Unnamed points", toggles.points, kPointColour);
+  layer("Props", toggles.props, kPropColour);
   layer("Foot contacts", toggles.contacts, kContactColour);
   layer("Cameras", toggles.cameras, kCameraColour);
   show_rule();
@@ -113,6 +114,20 @@ void show_banner(const Health& health) {
   ImGui::SetNextWindowPos({centre, kMargin}, ImGuiCond_Always, {0.5, 0});
   ImGui::Begin("banner", nullptr, kFixedPanel | ImGuiWindowFlags_NoInputs);
   show_text(health.notice, health.colour);
+  ImGui::End();
+}
+
+void show_notices(const std::vector<Notice>& notices) {
+  constexpr std::size_t kMostShown = 5;
+  const ImVec2 window = ImGui::GetIO().DisplaySize;
+  ImGui::SetNextWindowPos({window.x - kMargin, window.y - 3 * kMargin}, ImGuiCond_Always, {1, 1});
+  ImGui::Begin("notices", nullptr, kFixedPanel | ImGuiWindowFlags_NoInputs);
+  ImGui::PushTextWrapPos(2.5F * kPanelWidth);
+  const std::size_t older = notices.size() - std::min(notices.size(), kMostShown);
+  if (older > 0) show_text(fmt::format("{} more before these", older), kDimColour);
+  for (const Notice& notice : std::span(notices).subspan(older))
+    show_text(notice.text, kWaitingColour);
+  ImGui::PopTextWrapPos();
   ImGui::End();
 }
 
@@ -164,6 +179,7 @@ void show_overlay(const FeedState& feed, Toggles& toggles) {
   show_toggles(toggles);
   ImGui::End();
   if (!health.notice.empty()) show_banner(health);
+  if (!feed.notices.empty()) show_notices(feed.notices);
   show_hints();
 }
 

@@ -54,10 +54,12 @@ void add_skeleton(Picture& picture, const Skeleton& skeleton, const std::vector<
 }
 
 // A patch on the floor under each heel and toe that touches it.
-void add_contacts(Picture& picture, const Skeleton& skeleton, const std::vector<Placement>& joints,
-                  const std::array<FootContact, 2>& feet, double radius) {
+void add_contacts(Picture& picture, const Skeleton& skeleton, const BoneMap& bones,
+                  const std::vector<Placement>& joints, const std::array<FootContact, 2>& feet,
+                  double radius) {
   for (std::size_t side = 0; side < feet.size(); ++side) {
-    const auto ankle = skeleton.find(sided(side, "Foot"));
+    const auto mapped = bones.find(sided(side, "Foot"));
+    const auto ankle = mapped != bones.end() ? mapped->second : skeleton.find(sided(side, "Foot"));
     if (!ankle || !feet[side].any()) continue;
     const Vec3 ball = skeleton.bone(*ankle);
     const Vec3 heel = on_floor(joints[*ankle] * Vec3(0, ball.y(), -0.15 * ball.z()));
@@ -69,10 +71,11 @@ void add_contacts(Picture& picture, const Skeleton& skeleton, const std::vector<
   }
 }
 
-void add_caption(Picture& picture, const std::string& text, const std::vector<Placement>& joints) {
-  double top = joints[0].position.y();
+void add_caption(Picture& picture, const std::string& text, const Vec3& hips,
+                 const std::vector<Placement>& joints) {
+  double top = hips.y();
   for (const Placement& joint : joints) top = std::max(top, joint.position.y());
-  const Vec3 over_head = on_floor(joints[0].position) + Vec3(0, top + 0.36, 0);
+  const Vec3 over_head = on_floor(hips) + Vec3(0, top + 0.36, 0);
   picture.labels.push_back({text, over_head, true});
 }
 
@@ -92,24 +95,25 @@ void add_actor(Picture& picture, const StreamScene::Actor& known, const StreamFr
   if (!actor.pose || (!toggles.skeleton && !toggles.markers)) return;
   picture.subjects.extend(actor.pose->root_position);
   const std::vector<Placement> joints = forward_kinematics(known.skeleton, *actor.pose);
-  add_caption(picture, known.name, joints);
+  add_caption(picture, known.name, joints[0].position, joints);
   if (!toggles.skeleton) return;
   add_skeleton(picture, known.skeleton, joints, actor.tracked ? kSkeletonColour : kHeldColour);
-  if (toggles.contacts) add_contacts(picture, known.skeleton, joints, actor.feet, 0.055);
+  if (toggles.contacts) add_contacts(picture, known.skeleton, {}, joints, actor.feet, 0.055);
 }
 
-void add_character(Picture& picture, const Character& character, const StreamFrame::Actor& actor,
-                   const Vec3& shift, const Toggles& toggles) {
-  Pose pose = *actor.character_pose;
-  pose.root_position += shift;
-  picture.subjects.extend(pose.root_position);
-  const std::vector<Placement> joints = forward_kinematics(character.skeleton, pose);
-  for (Character::Part part : character.parts) {
-    if (!actor.tracked) part.colour = (part.colour + 2 * kHeldColour) / 3;
-    picture.bodies.push_back(shape_of(part, joints[part.bone]));
+// Its markers, each joined to the next two.
+void add_prop(Picture& picture, const Prop& prop, const PropFrame& frame) {
+  const Rigid3& place = *frame.world_from_prop;
+  const Vec3& colour = frame.tracked ? kPropColour : kHeldColour;
+  const std::size_t count = prop.offsets.size();
+  for (std::size_t m = 0; m < count; ++m) {
+    const Vec3 marker = place * prop.offsets[m];
+    picture.bones.push_back(dot(marker, 0.014, colour.cwiseSqrt(), 0.6));
+    for (const std::size_t next : {m + 1, m + 2}) {
+      picture.bones.push_back(rod(marker, place * prop.offsets[next % count], 0.005, colour, 0.4));
+    }
   }
-  if (toggles.contacts) add_contacts(picture, character.skeleton, joints, actor.feet, 0.078);
-  if (actor.pose && toggles.side_by_side) add_caption(picture, character.name, joints);
+  picture.labels.push_back({prop.name, place.translation});
 }
 
 void add_camera(Picture& picture, const Camera& camera) {
@@ -142,20 +146,58 @@ bool is_in_the_way(const Camera& camera, const Orbit& orbit) {
 
 }  // namespace
 
+Rigid3 hips_of(const Character& character, const Pose& pose) {
+  const auto hips = character.bones.find("Hips");
+  return world_from_joint(character.skeleton, pose,
+                          hips == character.bones.end() ? 0 : hips->second);
+}
+
+void Painter::add_character(Picture& picture, const StreamScene::Actor& known,
+                            const StreamFrame::Actor& actor, const Toggles& toggles,
+                            const Orbit& orbit) {
+  const Character& character = *known.character;
+  Pose pose = *actor.character_pose;
+  if (actor.pose) {
+    const Vec3 apart = on_floor(actor.pose->root_position - hips_of(character, pose).translation);
+    pose.root_position += to_actor_.try_emplace(actor.id, apart).first->second;
+    if (toggles.side_by_side) pose.root_position += kBesideM * orbit.world_from_view().col(0);
+  }
+  const Vec3 hips = hips_of(character, pose).translation;
+  picture.subjects.extend(hips);
+  const std::vector<Placement> joints = forward_kinematics(character.skeleton, pose);
+  const auto shade = [&]<class Colour>(Colour& colour) {
+    if (!actor.tracked) colour = (colour + 2 * kHeldColour.cast<typename Colour::Scalar>()) / 3;
+  };
+  if (character.skin.vertices.empty()) {
+    for (Character::Part part : character.parts) {
+      shade(part.colour);
+      picture.bodies.push_back(shape_of(part, joints[part.bone]));
+    }
+  } else {
+    Skinner& skinner = skinners_.try_emplace(actor.id, known.character).first->second;
+    if (skinner.character() != known.character) skinner = Skinner(known.character);
+    picture.skins.push_back(skinner.pose(joints));
+    for (Surface::Vertex& vertex : picture.skins.back().vertices) shade(vertex.colour);
+  }
+  if (character.skin.vertices.empty() && character.parts.empty()) {
+    add_skeleton(picture, character.skeleton, joints, kCharacterColour);
+  }
+  if (toggles.contacts)
+    add_contacts(picture, character.skeleton, character.bones, joints, actor.feet, 0.078);
+  if (actor.pose && toggles.side_by_side) add_caption(picture, character.name, hips, joints);
+}
+
 Picture Painter::paint(const StreamScene& scene, const StreamFrame& frame, const Toggles& toggles,
                        const Orbit& orbit) {
   Picture picture;
   for (const StreamFrame::Actor& actor : frame.actors) {
     const StreamScene::Actor& known = *scene.find(actor.id);
     add_actor(picture, known, actor, toggles);
-    if (!actor.character_pose || !toggles.character) continue;
-    Vec3 shift = Vec3::Zero();
-    if (actor.pose) {
-      const Vec3 apart = on_floor(actor.pose->root_position - actor.character_pose->root_position);
-      shift = to_actor_.try_emplace(actor.id, apart).first->second;
-      if (toggles.side_by_side) shift += kBesideM * orbit.world_from_view().col(0);
-    }
-    add_character(picture, known.character, actor, shift, toggles);
+    if (actor.character_pose && toggles.character)
+      add_character(picture, known, actor, toggles, orbit);
+  }
+  for (std::size_t p = 0; p < frame.props.size() && toggles.props; ++p) {
+    if (frame.props[p].world_from_prop) add_prop(picture, scene.props[p], frame.props[p]);
   }
   for (const Vec3& point : frame.points) {
     if (toggles.points) picture.details.push_back(dot(point, 0.012, kPointColour, 0.75));

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "client/desktop/orbit.hpp"
+#include "client/desktop/skinning.hpp"
 #include "proto/stream.hpp"
 
 namespace sinew::view {
@@ -16,6 +17,7 @@ struct Toggles {
   bool markers = true;
   bool marker_names = false;
   bool points = true;
+  bool props = true;
   bool contacts = true;
   bool cameras = true;
   bool side_by_side = true;
@@ -28,9 +30,10 @@ inline const Vec3 kSkeletonColour(0.33, 0.62, 0.96);
 inline const Vec3 kMarkerColour(1.0, 0.97, 0.85);
 inline const Vec3 kPointColour(1.0, 0.33, 0.5);
 inline const Vec3 kContactColour(0.25, 0.86, 0.58);
+inline const Vec3 kPropColour(0.72, 0.52, 0.98);
 inline const Vec3 kCameraColour(0.55, 0.6, 0.7);
 
-// The one thing that is drawn: the hull of two balls, put into the world by a linear map. It is
+// All but skins are made of these: the hull of two balls, put into the world by a linear map. It is
 // laid out as the vertex shader reads it.
 struct Shape {
   // In the space before the map, each with its radius last.
@@ -50,6 +53,7 @@ struct Label {
 };
 
 struct Picture {
+  std::vector<Surface> skins;
   // Large enough to need a fine mesh.
   std::vector<Shape> bodies;
   // Small, and they cast a shadow too.
@@ -62,6 +66,9 @@ struct Picture {
   Eigen::AlignedBox3d subjects;
 };
 
+// Of the character's hips, in the world. Without a map of its bones, of its root.
+Rigid3 hips_of(const Character& character, const Pose& pose);
+
 // Turns frames into pictures. A character's travel is scaled about the origin, so it is moved to
 // start beside its actor, and that shift is kept: any other would make its feet slide.
 class Painter {
@@ -73,7 +80,12 @@ class Painter {
                 const Orbit& orbit);
 
  private:
+  void add_character(Picture& picture, const StreamScene::Actor& known,
+                     const StreamFrame::Actor& actor, const Toggles& toggles, const Orbit& orbit);
+
+  // Both by the actor's id.
   std::map<std::uint32_t, Vec3> to_actor_;
+  std::map<std::uint32_t, Skinner> skinners_;
 };
 
 }  // namespace sinew::view

@@ -49,6 +49,20 @@ void fill_new_buffer(GLenum role, const std::vector<T>& values) {
   glBufferData(role, values.size() * sizeof(T), values.data(), GL_STATIC_DRAW);
 }
 
+// The bound buffer's elements are of type T, which is these numbers of floats in a row.
+template <class T>
+void describe_attributes(GLuint location, std::initializer_list<int> sizes, GLuint divisor) {
+  std::size_t offset = 0;
+  for (const int floats : sizes) {
+    glEnableVertexAttribArray(location);
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): OpenGL takes the offset as a pointer.
+    const auto* start = reinterpret_cast<const void*>(offset);
+    glVertexAttribPointer(location, floats, GL_FLOAT, GL_FALSE, sizeof(T), start);
+    glVertexAttribDivisor(location++, divisor);
+    offset += floats * sizeof(float);
+  }
+}
+
 // The square of floor that the figures' shadows fall on: x, z and half width.
 Vec3 shadow_square(const Picture& picture, const Vec3& to_light) {
   const Vec3 hips = picture.subjects.center();
@@ -61,12 +75,21 @@ Vec3 shadow_square(const Picture& picture, const Vec3& to_light) {
 Renderer::Renderer(bool frugal)
     : lit_(link_program(shaders::kShapeVertex, shaders::kLitFragment)),
       caster_(link_program(shaders::kShapeVertex, shaders::kCasterFragment)),
+      lit_skin_(link_program(shaders::kSkinVertex, shaders::kLitFragment)),
+      skin_caster_(link_program(shaders::kSkinVertex, shaders::kCasterFragment)),
       floor_(link_program(shaders::kSquareVertex, shaders::kFloorFragment)),
       shadow_(link_program(shaders::kSquareVertex, shaders::kShadowFragment)) {
   glGenBuffers(1, &instances_);
   glGenVertexArrays(1, &no_vertices_);
   fine_ = frugal ? make_mesh(14, 4) : make_mesh(40, 10);
   coarse_ = frugal ? make_mesh(7, 2) : make_mesh(20, 5);
+
+  glGenVertexArrays(1, &skin_layout_);
+  glBindVertexArray(skin_layout_);
+  fill_new_buffer(GL_ELEMENT_ARRAY_BUFFER, std::vector<GLuint>());
+  glGenBuffers(1, &skin_vertices_);
+  glBindBuffer(GL_ARRAY_BUFFER, skin_vertices_);
+  describe_attributes<Surface::Vertex>(0, {3, 3, 3}, 0);
 
   glGenTextures(1, &shadow_texture_);
   glBindTexture(GL_TEXTURE_2D, shadow_texture_);
@@ -109,16 +132,7 @@ Renderer::Mesh Renderer::make_mesh(int segments, int rings_per_cap) const {
   glVertexAttribPointer(0, 4, GL_FLOAT, GL_FALSE, 0, nullptr);
 
   glBindBuffer(GL_ARRAY_BUFFER, instances_);
-  GLuint location = 1;
-  std::size_t offset = 0;
-  for (const int floats : {4, 4, 3, 3, 3, 3, 4}) {
-    glEnableVertexAttribArray(location);
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): OpenGL takes the offset as a pointer.
-    const auto* start = reinterpret_cast<const void*>(offset);
-    glVertexAttribPointer(location, floats, GL_FLOAT, GL_FALSE, sizeof(Shape), start);
-    glVertexAttribDivisor(location++, 1);
-    offset += floats * sizeof(float);
-  }
+  describe_attributes<Shape>(1, {4, 4, 3, 3, 3, 3, 4}, 1);
   return mesh;
 }
 
@@ -129,6 +143,18 @@ void Renderer::draw_shapes(const Mesh& mesh, std::span<const Shape> shapes) cons
   glBufferData(GL_ARRAY_BUFFER, shapes.size_bytes(), shapes.data(), GL_STREAM_DRAW);
   glDrawElementsInstanced(GL_TRIANGLES, mesh.index_count, GL_UNSIGNED_SHORT, nullptr,
                           shapes.size());
+}
+
+void Renderer::draw_skins(const std::vector<Surface>& skins) const {
+  glBindVertexArray(skin_layout_);
+  glBindBuffer(GL_ARRAY_BUFFER, skin_vertices_);
+  for (const Surface& skin : skins) {
+    const std::span vertices(skin.vertices);
+    const std::span triangles(skin.character->skin.triangles);
+    glBufferData(GL_ARRAY_BUFFER, vertices.size_bytes(), vertices.data(), GL_STREAM_DRAW);
+    glBufferData(GL_ELEMENT_ARRAY_BUFFER, triangles.size_bytes(), triangles.data(), GL_STREAM_DRAW);
+    glDrawElements(GL_TRIANGLES, 3 * triangles.size(), GL_UNSIGNED_INT, nullptr);
+  }
 }
 
 void Renderer::cast_shadows(const Picture& picture, const Vec3& to_light,
@@ -148,6 +174,8 @@ void Renderer::cast_shadows(const Picture& picture, const Vec3& to_light,
   use_program(caster_, square_from_world);
   draw_shapes(coarse_, picture.bodies);
   draw_shapes(coarse_, picture.bones);
+  use_program(skin_caster_, square_from_world);
+  draw_skins(picture.skins);
   glBlendEquation(GL_FUNC_ADD);
   glDisable(GL_BLEND);
 }
@@ -180,14 +208,19 @@ void Renderer::draw(const Picture& picture, const Orbit& orbit, Canvas& canvas,
     glDisable(GL_BLEND);
   }
 
-  use_program(lit_, clip_from_world);
-  set_uniform(lit_, "eye", orbit.eye());
-  set_uniform(lit_, "to_light", to_light);
+  const auto light_with = [&](GLuint program) {
+    use_program(program, clip_from_world);
+    set_uniform(program, "eye", orbit.eye());
+    set_uniform(program, "to_light", to_light);
+  };
+  light_with(lit_);
   draw_shapes(fine_, picture.patches);
   glEnable(GL_DEPTH_TEST);
   draw_shapes(fine_, picture.bodies);
   draw_shapes(coarse_, picture.bones);
   draw_shapes(coarse_, picture.details);
+  light_with(lit_skin_);
+  draw_skins(picture.skins);
   glDisable(GL_DEPTH_TEST);
   canvas.resolve();
 }

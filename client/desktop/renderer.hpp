@@ -26,11 +26,13 @@ class Renderer {
 
   Mesh make_mesh(int segments, int rings_per_cap) const;
   void draw_shapes(const Mesh& mesh, std::span<const Shape> shapes) const;
+  void draw_skins(const std::vector<Surface>& skins) const;
   void cast_shadows(const Picture& picture, const Vec3& to_light, const Vec3& square) const;
 
-  GLuint lit_, caster_, floor_, shadow_;
+  GLuint lit_, caster_, lit_skin_, skin_caster_, floor_, shadow_;
   GLuint instances_ = 0;
   GLuint shadow_texture_ = 0, shadow_frame_ = 0;
+  GLuint skin_layout_ = 0, skin_vertices_ = 0;
   GLuint no_vertices_ = 0;
   Mesh fine_, coarse_;
 };

@@ -22,7 +22,7 @@ layout(location = 6) in vec3 origin;
 layout(location = 7) in vec4 colour;
 out vec3 normal;
 out vec3 position;
-flat out vec4 paint;
+out vec4 paint;
 void main() {
   float span = distance(from.xyz, to.xyz);
   vec3 axis = span > 1e-6 ? (to.xyz - from.xyz) / span : vec3(0, 1, 0);
@@ -39,10 +39,24 @@ void main() {
   gl_Position = clip_from_world * vec4(position, 1);
 })";
 
+inline constexpr const char* kSkinVertex = R"(
+layout(location = 0) in vec3 place;
+layout(location = 1) in vec3 outward;
+layout(location = 2) in vec3 colour;
+out vec3 normal;
+out vec3 position;
+out vec4 paint;
+void main() {
+  position = place;
+  normal = outward;
+  paint = vec4(colour * colour, 0);
+  gl_Position = clip_from_world * vec4(position, 1);
+})";
+
 inline constexpr const char* kLitFragment = R"(
 in vec3 normal;
 in vec3 position;
-flat in vec4 paint;
+in vec4 paint;
 out vec4 pixel;
 void main() {
   vec3 n = normalize(normal);

@@ -61,20 +61,26 @@ void StreamFeed::run(const std::stop_token& stop) {
 }
 
 void StreamFeed::follow(const std::stop_token& stop) {
-  WatchClient client(address_);
+  WatchClient client(address_, "?skins=true");
   StreamDecoder decoder;
   RateMeter meter;
+  std::vector<Notice> notices;
   while (!stop.stop_requested()) {
     const std::optional<std::string> message = client.receive(kTimeToNoticeAStop);
     if (!message) continue;
     StreamDecoder::Update update = decoder.decode(*message);
     const std::scoped_lock lock(mutex_);
-    state_.heard = Clock::now();
-    if (auto* scene = std::get_if<StreamScene>(&update)) {
-      meter = {};
-      state_ = {.scene = std::make_shared<StreamScene>(std::move(*scene)),
-                .jumps = state_.jumps + 1};
+    if (auto* status = std::get_if<StreamStatus>(&update)) {
+      state_.notices = notices = std::move(status->notices);
+    } else if (auto* scene = std::get_if<StreamScene>(&update)) {
+      state_.scene = std::make_shared<StreamScene>(std::move(*scene));
+      state_.frame.reset();
+      state_.notices = notices;
+      state_.heard = Clock::now();
+      state_.trouble.clear();
+      ++state_.jumps;
     } else if (auto* frame = std::get_if<StreamFrame>(&update)) {
+      state_.heard = Clock::now();
       state_.arrival_rate = meter.count(state_.heard);
       if (frame->stamp.cut) ++state_.jumps;
       state_.frame = std::make_shared<StreamFrame>(std::move(*frame));

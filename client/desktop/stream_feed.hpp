@@ -17,7 +17,8 @@ using Clock = std::chrono::steady_clock;
 struct FeedState {
   std::shared_ptr<const StreamScene> scene;
   std::shared_ptr<const StreamFrame> frame;
-  // When the last message came.
+  std::vector<Notice> notices;
+  // When the last scene or frame came.
   Clock::time_point heard = Clock::now();
   // Frames a second, as they arrive; 0 until a second of them has.
   double arrival_rate = 0;

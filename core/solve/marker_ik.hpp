@@ -57,6 +57,8 @@ class MarkerIk {
   // In the last step: each marker's weight, and the trusted share of those at or below each joint.
   const std::vector<double>& weights() const { return weights_; }
   const std::vector<double>& support() const { return support_; }
+  // The few markers nearest to this one on the body.
+  std::span<const std::size_t> neighbours(std::size_t marker) const { return neighbours_[marker]; }
   bool at_limit(JointIndex joint) const { return tree_.at_limit(joint); }
 
  private:

@@ -10,7 +10,7 @@ namespace {
 
 // A joint that nothing holds coasts for about this long.
 constexpr double kCoastSeconds = 0.05;
-// After a longer hole in the frames, the last pose is no guide.
+// After a longer time without the actor, the last pose is no guide.
 constexpr double kStalePoseSeconds = 0.25;
 // A part that fits worse than this may be caught in a false minimum, so the body is sought afresh,
 // though a search that fails is not repeated for a while.
@@ -26,6 +26,7 @@ PoseSolver::PoseSolver(const Actor& actor, double rate)
       momentum_(std::exp(-1 / (kCoastSeconds * rate))),
       ik_(actor),
       bridge_(actor, rate),
+      watch_(actor, rate),
       sensor_(actor, rate),
       previous_(rest_pose(actor.skeleton)),
       predicted_(previous_) {
@@ -99,22 +100,28 @@ void PoseSolver::coast() {
   feet_ = {};
 }
 
-const PoseFrame& PoseSolver::solve(const MarkerFrame& frame) {
-  const std::int64_t elapsed = std::max<std::int64_t>(1, frame.stamp.index - out_.stamp.index);
-  if (frame.stamp.cut || static_cast<double>(elapsed - 1) > kStalePoseSeconds * rate_) {
+const PoseFrame& PoseSolver::solve(const MarkerFrame& seen) {
+  const MarkerFrame& frame = watch_.sound(seen);
+  const std::int64_t now = frame.stamp.index;
+  const std::int64_t elapsed = std::max<std::int64_t>(1, now - out_.stamp.index);
+  if (frame.stamp.cut) {
     found_ = false;
-    next_search_ = frame.stamp.index;
+    next_search_ = now;
   }
+  const bool has_guide =
+      found_ && static_cast<double>(now - last_tracked_ - 1) <= kStalePoseSeconds * rate_;
   out_.stamp = frame.stamp;
   if (found_) predict(elapsed);
   last_elapsed_ = elapsed;
   out_.tracked =
-      count_seen(frame.markers) >= kFewestMarkers && (found_ ? follow(frame) : start(frame));
+      count_seen(frame.markers) >= kFewestMarkers && (has_guide ? follow(frame) : start(frame));
   if (!out_.tracked) {
     coast();
     return out_;
   }
+  last_tracked_ = now;
   bridge_.remember(ik_);
+  watch_.judge(seen, ik_);
   std::ranges::copy(ik_.support(), out_.confidence.begin());
   feet_ = sensor_.read(frame.markers, ik_.world(), elapsed);
   out_.feet = next_contacts(out_.feet, feet_);

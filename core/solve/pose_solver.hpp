@@ -5,7 +5,7 @@
 #include "core/body/motion.hpp"
 #include "core/solve/foot_sensor.hpp"
 #include "core/solve/marker_bridge.hpp"
-#include "core/solve/marker_ik.hpp"
+#include "core/solve/marker_watch.hpp"
 
 namespace sinew {
 
@@ -19,12 +19,14 @@ class PoseSolver {
   PoseSolver(const Actor& actor, double rate);
 
   // The result is valid until the next call. Until the actor is first found it is the rest pose,
-  // and while they are lost it comes to rest; either way it is not `tracked`.
-  const PoseFrame& solve(const MarkerFrame& frame);
+  // and while they are lost it comes to rest; either way it is not `tracked`. A frame in which
+  // they are found anew is a cut.
+  const PoseFrame& solve(const MarkerFrame& seen);
 
   bool found() const { return found_; }
   // Of the last frame, for a later pass over the whole take.
   const FeetReading& feet() const { return feet_; }
+  std::span<const MarkerFault> fault_changes() const { return watch_.changes(); }
 
  private:
   bool start(const MarkerFrame& frame);
@@ -37,6 +39,7 @@ class PoseSolver {
   double momentum_;
   MarkerIk ik_;
   MarkerBridge bridge_;
+  MarkerWatch watch_;
   FootSensor sensor_;
 
   PoseFrame out_;
@@ -44,6 +47,7 @@ class PoseSolver {
   FeetReading feet_{};
   bool found_ = false;
   std::int64_t last_elapsed_ = 1;
+  std::int64_t last_tracked_ = 0;
   std::int64_t next_search_ = 0;
 };
 

@@ -13,7 +13,15 @@ namespace {
 const Vec2 kWindow(1280, 720);
 
 StreamScene one_actor(const std::string& name = "") {
-  return {name, 100, 0, {}, {{1, "Anna", {"A", "B"}, human_figure(), built_in_character()}}};
+  return {name,
+          100,
+          0,
+          {},
+          {{1,
+            "Anna",
+            {"A", "B"},
+            human_figure(),
+            std::make_shared<Character>(stick_figure(human_figure()))}}};
 }
 
 // The character's travel is 0.9 of the actor's.
@@ -72,7 +80,7 @@ TEST(Director, LeavesOutWhatIsSwitchedOffOrNotSeen) {
 TEST(StreamFeed, SaysWhenTheStreamIsLostAndConnectsAgain) {
   std::optional<WebServer> server(Address{.port = 0});
   const Address address = server->address();
-  server->start(encode(one_actor("first")), 4);
+  server->start(one_actor("first"), 4);
   const StreamFeed feed(address);
   const auto comes_to = [&](const std::string& name, bool connected) {
     for (int attempt = 0; attempt < 6000; ++attempt) {
@@ -87,7 +95,7 @@ TEST(StreamFeed, SaysWhenTheStreamIsLostAndConnectsAgain) {
   // The port is taken again at once, so that no other test can get it.
   server.emplace(address);
   ASSERT_TRUE(comes_to("first", false));
-  server->start(encode(one_actor("second")), 4);
+  server->start(one_actor("second"), 4);
   EXPECT_TRUE(comes_to("second", true));
 }
 

@@ -63,7 +63,8 @@ TEST_F(Viewer, DrawsAPartWhereTheServerPutIt) {
       "", skeleton, {{.bone = 1, .from_radius = 0.1, .to_radius = 0.1, .colour = {1, 0.3, 0}}}};
   const Pose raised{{3, 1, 2}, {Quat(Eigen::AngleAxisd(0.6, Vec3::UnitZ())), Quat::Identity()}};
   Service service({.port = 0});
-  service.start({"", {.character = ball}, play_motion({skeleton, 30, {{.pose = raised}}})});
+  const LiveSetup setup{.actors = {{}}, .wardrobe = {std::make_shared<Character>(ball)}};
+  service.start({"", setup, play_motion({skeleton, 30, {{.pose = raised}}})});
   const Outcome outcome = shoot(service.url());
   ASSERT_EQ(outcome.status, 0) << outcome.err;
 

@@ -26,14 +26,18 @@ Pose tumbled_pose(std::size_t joints, std::uint32_t seed) {
 
 StreamScene two_actors() {
   const Character::Part part{3, {0, 1, 0}, {0, 2, 0}, 0.5, 0.25, {1, 2, 3}, {1, 0.5, 0}};
-  const Character character{"Robot", scaled_figure(2), {part}};
+  Character robot{"Robot", scaled_figure(2), {part}, {{"LeftHand", 8}}};
+  robot.skin = {{{}, {Vec3(1, 2, 3), {4, 5}, {0.25, 0.75}, Vec3(1, 0.2, 0)}, {}}, {{2, 1, 0}}};
+  const auto character = std::make_shared<Character>(robot);
+  const Prop sword{"Sword", {"A", "B", "C"}, {Vec3(0, 0, 0), Vec3(1, 0, 0), Vec3(0, 1, 0)}};
   const Camera camera{
       "north", {640, 480, {500, 510}}, {about(Vec3::UnitY(), 0.5), Vec3(1, 2, 3)}, "secret.avi"};
   return {"take",
           120,
           0.0125,
           {camera},
-          {{7, "Anna", {"A", "B", "C"}, human_figure(), character}, {9, "Ben", {}, {}, character}}};
+          {{7, "Anna", {"A", "B", "C"}, human_figure(), character}, {9, "Ben", {}, {}, character}},
+          {sword, sword}};
 }
 
 StreamFrame frame_of_anna() {
@@ -63,13 +67,40 @@ TEST(Stream, ASceneComesBack) {
                   .isApprox(sent.cameras[0].camera_from_world * point, 1e-6));
   EXPECT_EQ(scene.find(7)->marker_names, sent.actors[0].marker_names);
   EXPECT_EQ(scene.find(9)->skeleton.size(), 0);
-  const Character& character = scene.find(9)->character;
+  const Character& character = *scene.find(9)->character;
   const JointIndex hand = character.skeleton.index_of("LeftHand");
   EXPECT_TRUE(character.skeleton.rest_position(hand).isApprox(
       2 * human_figure().rest_position(hand), 1e-6));
   EXPECT_TRUE(character.skeleton[hand].tip);
   EXPECT_EQ(character.parts.at(0).scale, Vec3(1, 2, 3));
   EXPECT_EQ(character.parts[0].to_radius, 0.25);
+}
+
+TEST(Stream, ASkinIsSentOnlyWhenAskedFor) {
+  const auto skin_in = [](bool asked) {
+    const auto scene = StreamDecoder().decode(encode(two_actors(), asked));
+    return std::get<StreamScene>(scene).actors[0].character->skin;
+  };
+  EXPECT_TRUE(skin_in(false).vertices.empty());
+  const Skin skin = skin_in(true);
+  EXPECT_EQ(skin.vertices.at(1).position, Vec3(1, 2, 3));
+  EXPECT_EQ(skin.vertices[1].joints[1], 5);
+  EXPECT_EQ(skin.vertices[1].weights[1], 0.75);
+  EXPECT_EQ(skin.vertices[1].colour, Vec3(1, 0.2, 0));
+  EXPECT_THAT(skin.triangles.at(0), testing::ElementsAre(2, 1, 0));
+}
+
+TEST(Stream, PropsShiftsAndExpressionsComeBack) {
+  StreamFrame sent = frame_of_anna();
+  sent.props = {{}, {Rigid3{about(Vec3::UnitY(), kPi / 2), Vec3(1, 2, 3)}, true}};
+  sent.actors[0].character_pose->shifts = {{2, Vec3(0, 0.5, 0)}};
+  sent.actors[0].expressions = {{"Joy", 0.5}};
+  const StreamFrame frame = decoded(encode(sent));
+  EXPECT_FALSE(frame.props.at(0).world_from_prop);
+  EXPECT_TRUE(frame.props.at(1).tracked);
+  EXPECT_TRUE((*frame.props[1].world_from_prop * Vec3(0, 0, 1)).isApprox(Vec3(2, 2, 3), 1e-6));
+  EXPECT_EQ(frame.actors[0].character_pose->shifts.at(0).by, Vec3(0, 0.5, 0));
+  EXPECT_EQ(frame.actors[0].expressions, sent.actors[0].expressions);
 }
 
 TEST(Stream, ACamerasSourceStaysOnTheServer) {
@@ -150,8 +181,17 @@ TEST(Stream, ASceneThatCannotBeDrawnIsRefused) {
   loop.actors[0].skeleton.joints[2].parent = 2;
   EXPECT_THROW(StreamDecoder().decode(encode(loop)), StreamError);
   StreamScene loose_part = two_actors();
-  loose_part.actors[0].character.parts[0].bone = 500;
-  EXPECT_THROW(StreamDecoder().decode(encode(loose_part)), StreamError);
+  const std::vector<void (*)(Character&)> faults{
+      [](Character& character) { character.parts[0].bone = 500; },
+      [](Character& character) { character.bones["Head"] = 500; },
+      [](Character& character) { character.skin.vertices[0].joints[3] = 500; },
+      [](Character& character) { character.skin.triangles[0][1] = 3; }};
+  for (const auto spoil : faults) {
+    Character spoilt = *two_actors().actors[0].character;
+    spoil(spoilt);
+    loose_part.actors[0].character = std::make_shared<Character>(spoilt);
+    EXPECT_THROW(StreamDecoder().decode(encode(loose_part, true)), StreamError);
+  }
   EXPECT_THROW(StreamDecoder().decode(encode(two_actors()).substr(0, 100)), StreamError);
 }
 

@@ -40,10 +40,10 @@ TEST(Playback, LoopsWithACutAndIsNeverEarly) {
   const MarkerTake take{200, 1, {"A"}, 3, {Vec3(0, 0, 0), Vec3(1, 0, 0), Vec3(2, 0, 0)}};
   std::vector<MarkerFrame> frames;
   std::promise<void> enough;
-  auto input = play_markers(take);
+  auto input = play_markers({take});
   const Clock::time_point start = Clock::now();
   input->start([&](InputFrame frame, Clock::time_point) {
-    const MarkerFrame& played = frames.emplace_back(std::get<MarkerFrame>(std::move(frame)));
+    const MarkerFrame& played = frames.emplace_back(std::get<LabelledFrame>(frame).actors.at(0));
     EXPECT_GE(Clock::now() - start, played.stamp.index * std::chrono::microseconds(4999));
     if (frames.size() == 10) enough.set_value();
   });
@@ -58,7 +58,7 @@ TEST(Playback, LoopsWithACutAndIsNeverEarly) {
 }
 
 TEST(Playback, RefusesWhatCannotBePlayed) {
-  EXPECT_THROW(play_markers({.rate = 100}), std::invalid_argument);
+  EXPECT_THROW(play_markers({MarkerTake{.rate = 100}}), std::invalid_argument);
   EXPECT_THROW(play_motion({.rate = 1e9, .frames = {{}}}), std::invalid_argument);
 }
 
@@ -66,10 +66,10 @@ TEST(Service, AViewerSeesTheActorWhereTheTruthIs) {
   const SyntheticTake take(2);
   std::atomic<int> observed = 0;
   Service service({.port = 0});
-  service.start({"walk",
-                 {.actor = take.actor, .character = built_in_character()},
-                 play_markers(take.markers),
-                 [&](const LiveFrame&, double) { ++observed; }});
+  const LiveSetup setup{.actors = {take.actor},
+                        .wardrobe = {std::make_shared<Character>(built_in_character())}};
+  service.start(
+      {"walk", setup, play_markers({take.markers}), [&](const LiveFrame&, double) { ++observed; }});
   WatchClient client(parse_watch_url(service.url()));
   StreamDecoder decoder;
   const auto next = [&] { return decoder.decode(client.receive(std::chrono::minutes(1)).value()); };
@@ -94,9 +94,10 @@ TEST(Service, AViewerSeesTheActorWhereTheTruthIs) {
 TEST(Service, AFailureOnTheStagesThreadReachesTheCaller) {
   const SyntheticTake take(0.1);
   Service service({.port = 0});
-  service.start({"",
-                 {.character = stick_figure(take.motion.skeleton)},
-                 play_motion(take.motion),
+  const LiveSetup setup{
+      .actors = {{}},
+      .wardrobe = {std::make_shared<Character>(stick_figure(take.motion.skeleton))}};
+  service.start({"", setup, play_motion(take.motion),
                  [](const LiveFrame&, double) { throw std::domain_error("broken"); }});
   EXPECT_THROW(service.serve_until([] { return false; }), std::domain_error);
 }

@@ -26,7 +26,7 @@ class Web : public testing::Test {
  protected:
   void serve(const WebLimits& limits = {.handshake = 60s}) {
     server.emplace(Address{.port = 0}, limits);
-    server->start(scene, 8);
+    server->start({.name = "test", .rate = 100}, 8);
     address = server->address();
   }
 
@@ -91,6 +91,35 @@ TEST_F(Web, AStalledViewerHoldsUpNobodyAndThenGetsFreshFrames) {
   }
   // Of 5 MB: all that the queue and both kernel buffers held for it.
   EXPECT_LT(kept_bytes, 400'000);
+}
+
+TEST_F(Web, AViewerWhoSkipsFramesStillGetsTheSceneThatTheNextBelongsTo) {
+  serve();
+  WatchClient& stalled = join();
+  for (int index = 0; index < 2000; ++index) {
+    if (index % 100 == 0) server->set_scene({.name = std::to_string(index / 100), .rate = 100});
+    server->publish(numbered_frame(index, 100));
+  }
+  StreamDecoder decoder;
+  std::string name;
+  for (std::int64_t index = 0; index < 1999;) {
+    const StreamDecoder::Update update = decoder.decode(next_message(stalled));
+    if (const auto* frame = std::get_if<StreamFrame>(&update)) {
+      index = frame->stamp.index;
+      ASSERT_EQ(name, std::to_string(index / 100));
+    } else {
+      name = std::get<StreamScene>(update).name;
+    }
+  }
+}
+
+TEST_F(Web, TheStatusComesWithoutFramesAndToALateJoiner) {
+  serve();
+  WatchClient& early = join();
+  const std::string status = encode(StreamStatus{{{"camera_stalled", "north", "It hangs"}}});
+  server->set_status(status);
+  EXPECT_EQ(next_message(early), status);
+  EXPECT_EQ(next_message(join()), status);
 }
 
 TEST_F(Web, AnswersPlainRequests) {

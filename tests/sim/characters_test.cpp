@@ -7,15 +7,32 @@
 namespace sinew::test {
 namespace {
 
-TEST(Characters, TheMannequinStandsOnTheFloor) {
-  const Character mannequin = built_in_character();
-  double lowest = 1;
-  for (const Character::Part& part : mannequin.parts) {
-    const double joint = mannequin.skeleton.rest_position(part.bone).y();
-    lowest = std::min({lowest, joint + part.from.y() - part.from_radius * part.scale.y(),
-                       joint + part.to.y() - part.to_radius * part.scale.y()});
+TEST(Characters, EachHasAClosedSkinThatStandsOnTheFloor) {
+  for (const std::string_view name : kBuiltInCharacters) {
+    const Character character = built_in_character(name).value();
+    Eigen::AlignedBox3d box;
+    for (const Skin::Vertex& vertex : character.skin.vertices) {
+      box.extend(vertex.position);
+      ASSERT_NEAR(vertex.weights[0] + vertex.weights[1], 1, 1e-6) << name;
+    }
+    EXPECT_NEAR(box.min().y(), 0, 0.0005) << name;
+    EXPECT_NEAR(box.min().x(), -box.max().x(), 1e-9) << name;
+    // A surface that is closed and faces outward holds the same, positive volume from any origin.
+    const auto volume_from = [&](const Vec3& origin) {
+      double sum = 0;
+      for (const auto& corners : character.skin.triangles) {
+        const auto at = [&](int i) {
+          return Vec3(character.skin.vertices[corners[i]].position - origin);
+        };
+        sum += at(0).dot(at(1).cross(at(2))) / 6;
+      }
+      return sum;
+    };
+    EXPECT_GT(volume_from(Vec3::Zero()), 0.05) << name;
+    EXPECT_NEAR(volume_from(Vec3(3, 5, 7)), volume_from(Vec3::Zero()), 1e-9) << name;
   }
-  EXPECT_NEAR(lowest, 0, 0.0005);
+  EXPECT_EQ(built_in_character("BRUTE")->bones.size(), human_figure().size() + 30);
+  EXPECT_FALSE(built_in_character("nobody"));
 }
 
 TEST(Characters, TheMannequinHasTheFiguresJointsInOtherProportions) {

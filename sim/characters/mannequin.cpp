@@ -1,29 +1,16 @@
-#include "sim/characters.hpp"
+#include "sim/characters/builds.hpp"
+#include "sim/characters/skin_shapes.hpp"
 
-#include <algorithm>
-
-#include "core/body/figure.hpp"
-#include "core/retarget/anatomy.hpp"
-#include "core/text/letters.hpp"
-
-namespace sinew {
+namespace sinew::builds {
 namespace {
 
 const Vec3 kShellColour(0.90, 0.90, 0.88);
 const Vec3 kJointColour(0.24, 0.26, 0.31);
 const Vec3 kAccentColour(0.96, 0.47, 0.16);
 const Vec3 kVisorColour(0.07, 0.09, 0.13);
-const Vec3 kRightColour(0.25, 0.62, 0.95);
-
-// Here and in the parts, a row for the left side serves the right too.
-struct MannequinJoint {
-  std::string_view name;
-  Vec3 offset;
-  std::optional<Vec3> tip = std::nullopt;
-};
 
 Skeleton mannequin_skeleton() {
-  const std::vector<MannequinJoint> rows{
+  const std::vector<JointRow> rows{
       {"Hips", {0, 0.905, 0}},
       {"Spine", {0, 0.07, -0.02}},
       {"Spine1", {0, 0.15, 0}},
@@ -38,17 +25,7 @@ Skeleton mannequin_skeleton() {
       {"LeftFoot", {0, -0.375, 0}},
       {"LeftToeBase", {0, -0.06, 0.14}, Vec3(0, 0, 0.075)},
   };
-  Skeleton skeleton = human_figure();
-  for (const MannequinJoint& row : rows) {
-    Joint& left = skeleton.joints[skeleton.index_of(row.name)];
-    left.offset = row.offset;
-    left.tip = row.tip;
-    if (!row.name.starts_with(kSides[0])) continue;
-    Joint& right = skeleton.joints[skeleton.index_of(twin_name(row.name))];
-    right.offset = row.offset.cwiseProduct(Vec3(-1, 1, 1));
-    if (row.tip) right.tip = row.tip->cwiseProduct(Vec3(-1, 1, 1));
-  }
-  return skeleton;
+  return figure_with(rows);
 }
 
 struct MannequinPart {
@@ -111,55 +88,15 @@ std::vector<MannequinPart> mannequin_parts() {
   };
 }
 
-// As in LeftArm, l_wrist, hand.L and lShin. `word` is in lower case.
-bool names_side(std::string_view joint, std::string_view word) {
-  const std::string lower = lower_case(joint);
-  if (lower.find(word) != std::string::npos) return true;
-  if (joint.size() < 3) return false;
-  const auto is_small = [](char letter) { return letter >= 'a' && letter <= 'z'; };
-  return (lower.front() == word[0] && !is_small(joint[1]) &&
-          (joint[1] == '_' || is_small(joint[2]))) ||
-         (lower.back() == word[0] && !is_small(lower[lower.size() - 2]));
-}
-
-Vec3 colour_of_side(std::string_view joint) {
-  if (names_side(joint, "left")) return kAccentColour;
-  return names_side(joint, "right") ? kRightColour : kShellColour;
-}
-
 }  // namespace
 
-Character built_in_character() {
-  Character character = named_character(mannequin_skeleton());
-  character.name = "Mannequin";
+Character mannequin() {
+  Character character{"Mannequin", mannequin_skeleton()};
   for (const MannequinPart& row : mannequin_parts()) {
-    const auto add = [&](std::string_view bone, const Vec3& flip) {
-      character.parts.push_back({character.skeleton.index_of(bone), row.from.cwiseProduct(flip),
-                                 row.to.cwiseProduct(flip), row.from_radius, row.to_radius,
-                                 row.scale, row.colour});
-    };
-    add(row.bone, Vec3::Ones());
-    if (row.bone.starts_with(kSides[0])) add(twin_name(row.bone), {-1, 1, 1});
+    add_part(character, {character.skeleton.index_of(row.bone), row.from, row.to, row.from_radius,
+                         row.to_radius, row.scale, row.colour});
   }
   return character;
 }
 
-Character stick_figure(const Skeleton& skeleton) {
-  Character character{"Skeleton", skeleton, {}};
-  const auto add_rod = [&](JointIndex joint, const Vec3& end) {
-    const double radius = std::clamp(0.16 * end.norm(), 0.005, 0.036);
-    const Vec3 gap = radius * end.normalized();
-    const Vec3 none = Vec3::Zero();
-    character.parts.push_back({joint, none, none, radius, radius, Vec3::Ones(), kJointColour});
-    character.parts.push_back({joint, gap, end - gap, radius, 0.55 * radius, Vec3::Ones(),
-                               colour_of_side(skeleton[joint].name)});
-  };
-  for (JointIndex index = 0; index < skeleton.size(); ++index) {
-    const Joint& joint = skeleton[index];
-    if (joint.parent != kNoJoint) add_rod(joint.parent, joint.offset);
-    if (joint.tip) add_rod(index, *joint.tip);
-  }
-  return character;
-}
-
-}  // namespace sinew
+}  // namespace sinew::builds

@@ -1,0 +1,108 @@
+#include "core/solve/marker_watch.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace sinew {
+namespace {
+
+// Skin moves a marker nearly this far for a moment, but not for long while its neighbours stay.
+constexpr double kShiftedM = 0.025;
+constexpr double kFallenM = 0.12;
+constexpr double kInPlaceM = 0.015;
+constexpr double kMissAveragingS = 0.1;
+constexpr double kProofOfShiftS = 1;
+constexpr double kProofOfFallS = 0.25;
+constexpr double kProofOfReturnS = 0.3;
+constexpr double kProofOfLossS = 5;
+
+}  // namespace
+
+MarkerWatch::MarkerWatch(const Actor& actor, double rate)
+    : rate_(rate), states_(actor.markers.size()), unseen_frames_(actor.markers.size()) {
+  sound_.markers.resize(actor.markers.size());
+}
+
+const MarkerFrame& MarkerWatch::sound(const MarkerFrame& frame) {
+  changes_.clear();
+  if (frame.stamp.cut) {
+    for (State& state : states_) {
+      end(state, frame.stamp.index);
+      state = {};
+    }
+  }
+  if (faults_ == 0) return frame;
+  sound_ = frame;
+  for (std::size_t m = 0; m < states_.size(); ++m) {
+    const std::optional<MarkerFault>& fault = states_[m].fault;
+    if (fault && fault->kind != MarkerFault::Kind::kMissing) sound_.markers[m].reset();
+  }
+  return sound_;
+}
+
+void MarkerWatch::judge(const MarkerFrame& frame, const MarkerIk& solved) {
+  const std::int64_t now = frame.stamp.index;
+  for (std::size_t m = 0; m < states_.size(); ++m) {
+    State& state = states_[m];
+    if (frame.markers[m]) {
+      const Mat3& world_from_bone = solved.world()[solved.actor().markers[m].bone].rotation;
+      judge_seen(m, world_from_bone.transpose() * (*frame.markers[m] - solved.modelled()[m]),
+                 solved, now);
+      unseen_frames_[m] = 0;
+    } else if (++unseen_frames_[m] > kProofOfLossS * rate_ && state.seen_at && !state.fault) {
+      begin({m, MarkerFault::Kind::kMissing, *state.seen_at + 1});
+    }
+  }
+}
+
+void MarkerWatch::judge_seen(std::size_t marker, const Vec3& miss, const MarkerIk& solved,
+                             std::int64_t now) {
+  State& state = states_[marker];
+  if (state.fault && state.fault->kind == MarkerFault::Kind::kMissing) end(state, now);
+  if (!state.seen_at) state.sound_at = now - 1;
+  state.seen_at = now;
+  state.miss += std::min(1.0, 1 / (kMissAveragingS * rate_)) * (miss - state.miss);
+  if (miss.squaredNorm() < square(kInPlaceM)) state.sound_at = now;
+  if (state.fault) {
+    state.contrary = state.sound_at == now ? state.contrary + 1 : 0;
+    if (state.contrary > kProofOfReturnS * rate_) end(state, now + 1 - std::lround(state.contrary));
+    return;
+  }
+  if (state.miss.squaredNorm() < square(kShiftedM) || !misses_alone(marker, solved)) {
+    state.contrary = std::max(0.0, state.contrary - 3);
+    return;
+  }
+  const double distance = state.miss.norm();
+  const bool fallen = distance > kFallenM;
+  if (++state.contrary < (fallen ? kProofOfFallS : kProofOfShiftS) * rate_) return;
+  begin({marker, fallen ? MarkerFault::Kind::kFallen : MarkerFault::Kind::kShifted,
+         *state.sound_at + 1, std::nullopt, distance});
+}
+
+// When a whole limb misses, the pose is wrong and not the marker.
+bool MarkerWatch::misses_alone(std::size_t marker, const MarkerIk& solved) const {
+  const double limit = std::min(states_[marker].miss.norm() / 3, kShiftedM);
+  const std::span<const std::size_t> around = solved.neighbours(marker);
+  const auto in_place = std::ranges::count_if(around, [&](std::size_t other) {
+    return unseen_frames_[other] == 0 && states_[other].miss.norm() < limit;
+  });
+  return 2 * in_place > std::ssize(around);
+}
+
+void MarkerWatch::begin(const MarkerFault& fault) {
+  states_[fault.marker].fault = fault;
+  states_[fault.marker].contrary = 0;
+  changes_.push_back(fault);
+  ++faults_;
+}
+
+void MarkerWatch::end(State& state, std::int64_t frame) {
+  if (!state.fault) return;
+  state.fault->end = frame;
+  changes_.push_back(*state.fault);
+  state.fault.reset();
+  state.contrary = 0;
+  --faults_;
+}
+
+}  // namespace sinew

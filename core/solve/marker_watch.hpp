@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "core/solve/marker_ik.hpp"
+
+namespace sinew {
+
+// A marker that is not where the actor wears it.
+struct MarkerFault {
+  enum class Kind : std::uint8_t { kShifted, kFallen, kMissing };
+
+  std::size_t marker = 0;
+  Kind kind = Kind::kShifted;
+  // The indices of its first frame, and of the one after its last; absent while it lasts.
+  std::int64_t begin = 0;
+  std::optional<std::int64_t> end;
+  // From its place on the actor, when it was noticed; 0 for a missing marker.
+  double distance_m = 0;
+};
+
+// Notices markers that shift on the body, fall off or stay unseen, and keeps those that are seen in
+// a wrong place out of the solve until they are back. Only a fault allocates.
+class MarkerWatch {
+ public:
+  MarkerWatch(const Actor& actor, double rate);
+
+  // `markers` without those that are out of place. The result is valid until the next call.
+  const MarkerFrame& sound(const MarkerFrame& frame);
+
+  // Judges all of a frame's markers against the pose that was solved for it.
+  void judge(const MarkerFrame& frame, const MarkerIk& solved);
+
+  // Those that began or ended in the frame last given to sound().
+  std::span<const MarkerFault> changes() const { return changes_; }
+
+ private:
+  struct State {
+    // From its place to the marker, in its bone's frame, averaged over a moment.
+    Vec3 miss = Vec3::Zero();
+    // The last frame in which it was near its place, and in which it was seen at all.
+    std::optional<std::int64_t> sound_at, seen_at;
+    // For how many frames it has looked other than `fault` says.
+    double contrary = 0;
+    std::optional<MarkerFault> fault;
+  };
+
+  void judge_seen(std::size_t marker, const Vec3& miss, const MarkerIk& solved, std::int64_t now);
+  bool misses_alone(std::size_t marker, const MarkerIk& solved) const;
+  void begin(const MarkerFault& fault);
+  void end(State& state, std::int64_t frame);
+
+  double rate_;
+  std::vector<State> states_;
+  std::vector<double> unseen_frames_;
+  std::size_t faults_ = 0;
+  MarkerFrame sound_;
+  std::vector<MarkerFault> changes_;
+};
+
+}  // namespace sinew

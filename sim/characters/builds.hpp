@@ -1,0 +1,23 @@
+#pragma once
+
+#include <span>
+
+#include "core/body/character.hpp"
+
+// The built-in characters, without their maps of bones.
+namespace sinew::builds {
+
+struct JointRow {
+  std::string_view name;
+  Vec3 offset;
+  std::optional<Vec3> tip = std::nullopt;
+};
+
+// human_figure() with these joints, and their twins on the right, moved.
+Skeleton figure_with(std::span<const JointRow> rows);
+
+Character mannequin();
+Character sprinter();
+Character brute();
+
+}  // namespace sinew::builds
