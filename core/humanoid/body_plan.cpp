@@ -10,8 +10,9 @@ namespace {
 
 constexpr int kLimbJointCount = 12;
 constexpr double kHeadlessCost = 12;
-// Stylised characters reach a third of this.
-constexpr double kMostShapeCost = 70;
+// Stylised characters reach half of the first. Names vouch for odder shapes and poses.
+constexpr double kMostShapeCost = 40;
+constexpr double kMostNamedShapeCost = 80;
 // Between the trunk and the legs of something that stands upright.
 constexpr double kMostStoop = radians(55);
 
@@ -34,7 +35,7 @@ double stoop_of(const RigShape& rig, const BodyPlan& plan) {
 JointIndex find_crown(const RigShape& rig, const BodyPlan& plan) {
   if (rig.hinted("Head") != kNoJoint) return rig.hinted("Head");
   const double trunk = plan.trunk_length(rig);
-  const JointIndex chest = rig.fork_of(plan.arms.limbs[0].joints[0], plan.arms.limbs[1].joints[0]);
+  const JointIndex chest = plan.arms.fork(rig);
   JointIndex crown = kNoJoint;
   double best = -std::numeric_limits<double>::infinity();
   for (JointIndex j = 1; j < rig.joint_count(); ++j) {
@@ -68,6 +69,13 @@ double stance_cost(const RigShape& rig, const BodyPlan& plan) {
   const Vec3 reach = (place(arm.joints[2]) - place(arm.joints[0])).normalized();
   cost += 3 * ease((0.5 - reach.x()) / 0.5) + 4 * ease((reach.y() - 0.1) / 0.5) +
           3 * ease((std::abs(reach.z()) - 0.2) / 0.5);
+  const JointIndex ankle = plan.legs.limbs[0].joints[2];
+  const double sole = std::min(place(ankle).y(), place(rig[ankle].furthest).y());
+  double lowest = sole;
+  for (JointIndex j = 0; j < rig.joint_count(); ++j) {
+    if (rig[j].weight > 0) lowest = std::min(lowest, place(j).y());
+  }
+  cost += 6 * ease(((sole - lowest) / plan.legs.length() - 0.15) / 0.2);
   return cost + std::min(6.0, square(stoop_of(rig, plan) / radians(20)) / 2);
 }
 
@@ -90,10 +98,9 @@ BodyPlan plan_of(const RigShape& rig, const LimbPair& arms, const LimbPair& legs
                      (at_rest ? stance_cost(rig, plan) : 0) +
                      (plan.crown == kNoJoint ? kHeadlessCost : 0);
   // The tree grows from the hips.
-  const auto fork_depth = [&](const LimbPair& pair) {
-    return rig[rig.fork_of(pair.limbs[0].joints[0], pair.limbs[1].joints[0])].depth;
-  };
-  if (fork_depth(legs) > fork_depth(arms)) plan.cost.other += 5;
+  if (rig[legs.fork(rig)].depth >= rig[arms.fork(rig)].depth) plan.cost.other += 5;
+  // Strands of hair come in dozens.
+  if (rig[arms.fork(rig)].children.size() > 12) plan.cost.other += 3;
   return plan;
 }
 
@@ -121,7 +128,8 @@ void check_plan(const RigShape& rig, const BodyPlan& plan) {
     refuse_rig("its spine is " + std::to_string(std::lround(degrees(stoop))) +
                " degrees off the line of its legs, as on four legs");
   }
-  if (!(plan.cost.shape < kMostShapeCost)) {
+  if (!(plan.cost.shape <
+        (plan.named() + plan.hinted() >= 8 ? kMostNamedShapeCost : kMostShapeCost))) {
     refuse_rig("no four of its chains of joints have the proportions of arms and legs");
   }
 }

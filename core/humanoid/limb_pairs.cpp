@@ -1,11 +1,13 @@
 #include <algorithm>
+#include <map>
 
 #include "core/humanoid/limbs.hpp"
 
 namespace sinew {
 namespace {
 
-constexpr std::size_t kMostLimbPairs = 24;
+constexpr std::size_t kMostLimbPairs = 36;
+constexpr int kMostPairsPerFork = 12;
 // Choices along the same two chains, which would otherwise crowd out all other chains.
 constexpr std::ptrdiff_t kMostPairVariants = 4;
 
@@ -24,7 +26,13 @@ Unlikeness pairing_cost(const RigShape& rig, LimbKind kind, const LimbChoice& a,
   const double width = rig.distance(a.joints[0], b.joints[0]) / (a.length() + b.length());
   cost.shape +=
       kind == LimbKind::kArm ? 2 * ratio_cost(width, 0.33, 0.35) : 2 * ratio_cost(width, 0.14, 0.6);
-  if (rig[a.joints[0]].depth != rig[b.joints[0]].depth) cost.other += 2;
+  // Only a collar bone or half a pelvis comes between the trunk and a limb.
+  const std::vector<JointIndex> stem = rig.way(b.joints[0], a.joints[0]);
+  const double stem_length = rig.distance(stem.front(), a.joints[0]) / a.length();
+  cost.other += 6 * ease((stem_length - (kind == LimbKind::kArm ? 0.5 : 0.2)) / 0.3);
+  for (std::size_t i = 0; i < 3 && a.hinted + b.hinted == 0; ++i) {
+    if (rig[a.joints[i]].depth != rig[b.joints[i]].depth) cost.other += 4;
+  }
   const auto side = rig[a.joints[0]].name.side;
   if (side && side == rig[b.joints[0]].name.side) cost.other += 6;
   return cost;
@@ -57,13 +65,18 @@ std::vector<LimbPair> limb_pairs(const RigShape& rig, LimbKind kind) {
   std::ranges::stable_sort(pairs, {}, [](const LimbPair& pair) { return pair.cost.total(); });
 
   std::vector<LimbPair> best;
+  std::map<JointIndex, int> from_fork;
   for (const LimbPair& pair : pairs) {
     const auto same_chains = [&](const LimbPair& kept) {
       return std::ranges::all_of(pair.limbs, [&](const LimbChoice& limb) {
         return limbs_overlap(rig, limb, kept.limbs[0]) || limbs_overlap(rig, limb, kept.limbs[1]);
       });
     };
-    if (std::ranges::count_if(best, same_chains) < kMostPairVariants) best.push_back(pair);
+    int& count = from_fork[pair.fork(rig)];
+    if (count == kMostPairsPerFork || std::ranges::count_if(best, same_chains) >= kMostPairVariants)
+      continue;
+    ++count;
+    best.push_back(pair);
     if (best.size() == kMostLimbPairs) break;
   }
   return best;

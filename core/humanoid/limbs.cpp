@@ -1,6 +1,7 @@
 #include "core/humanoid/limbs.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 namespace sinew {
@@ -9,6 +10,8 @@ namespace {
 using LimbJoints = std::array<JointIndex, 3>;
 
 constexpr std::size_t kMostLimbChoices = 300;
+// From one joint, so that a head of hair does not crowd out the arms.
+constexpr int kMostChoicesPerFork = 80;
 // Joints from a limb's root to its end, with the twist bones between them.
 constexpr std::size_t kLongestLimbChain = 12;
 constexpr std::size_t kMostNamesakes = 8;
@@ -19,7 +22,7 @@ constexpr double kNameReward = 3;
 constexpr double kHintReward = 1000;
 constexpr double kHelperCost = 3;
 constexpr double kBareCost = 4;
-constexpr double kDetachedCost = 2;
+constexpr double kDetachedCost = 3;
 constexpr double kSkippedJointCost = 0.4;
 // For each factor of e in length, which tells legs from skirts and arms from fingers.
 constexpr double kLengthReward = 3;
@@ -49,8 +52,16 @@ class LimbSearch {
     for (JointIndex end = 1; end < rig_.joint_count(); ++end) try_chains_to(end);
     try_loose_ends();
     std::ranges::stable_sort(choices_, {}, [](const LimbChoice& c) { return c.cost.total(); });
-    choices_.resize(std::min(choices_.size(), kMostLimbChoices));
-    return choices_;
+    std::vector<LimbChoice> best;
+    std::map<JointIndex, int> from_fork;
+    for (const LimbChoice& limb : choices_) {
+      JointIndex fork = limb.joints[0];
+      while (fork != 0 && (fork == limb.joints[0] || rig_[fork].children.size() < 2))
+        fork = rig_[fork].parent;
+      if (++from_fork[fork] <= kMostChoicesPerFork) best.push_back(limb);
+      if (best.size() == kMostLimbChoices) break;
+    }
+    return best;
   }
 
  private:
@@ -92,13 +103,21 @@ class LimbSearch {
       if (rig_[j].depth <= 5 && under_control && !rig_.is_bare(j)) loose.push_back(j);
     }
     for (JointIndex middle = 1; middle < rig_.joint_count(); ++middle) {
-      const JointIndex root = rig_[middle].parent;
-      if (root == 0 || rig_[middle].height > 2) continue;
-      for (const JointIndex end : loose) {
-        const double reach = rig_.distance(root, middle) + rig_.distance(middle, end);
-        if (!rig_.in_line(end, root) && rig_.distance(root, end) > 0.85 * reach) {
-          consider({root, middle, end});
-        }
+      // Either bone may have a twist bone. Without a skin, only a limb that ends here is known to
+      // lack a foot of its own.
+      if (rig_[middle].height > (rig_.has_skin() ? 3 : 2)) continue;
+      const JointIndex above = rig_[middle].parent;
+      if (above == 0) continue;
+      try_reaching(above, middle, loose);
+      if (rig_[above].parent != 0) try_reaching(rig_[above].parent, middle, loose);
+    }
+  }
+
+  void try_reaching(JointIndex root, JointIndex middle, const std::vector<JointIndex>& ends) {
+    for (const JointIndex end : ends) {
+      const double reach = rig_.distance(root, middle) + rig_.distance(middle, end);
+      if (!rig_.in_line(end, root) && rig_.distance(root, end) > 0.95 * reach) {
+        consider({root, middle, end});
       }
     }
   }

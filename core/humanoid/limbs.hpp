@@ -55,6 +55,9 @@ struct LimbPair {
   Vec3 across(const RigShape& rig, std::size_t pose) const {
     return rig.at(pose, limbs[0].joints[0]) - rig.at(pose, limbs[1].joints[0]);
   }
+  JointIndex fork(const RigShape& rig) const {
+    return rig.fork_of(limbs[0].joints[0], limbs[1].joints[0]);
+  }
   bool holds(const RigShape& rig, JointIndex node) const;
 };
 

@@ -43,7 +43,7 @@ class TrunkSearch {
       }
       return head;
     }
-    std::vector<JointIndex> chain = rig_.way(rig_.fork_of(arm(0), arm(1)), plan_.crown);
+    std::vector<JointIndex> chain = rig_.way(plan_.arms.fork(rig_), plan_.crown);
     std::erase_if(chain, [&](JointIndex j) { return j != plan_.crown && rise(j) < -0.1; });
     const auto branches = [&](JointIndex j) { return rig_[j].children.size(); };
     if (rig_.has_skin()) {
@@ -66,8 +66,7 @@ class TrunkSearch {
     const auto is_near = [&](JointIndex j) {
       return off_centre(j) < 0.45 * std::max(trunk_, plan_.legs.length());
     };
-    const JointIndex fork = rig_.fork_of(
-        head, rig_.fork_of(plan_.legs.limbs[0].joints[0], plan_.legs.limbs[1].joints[0]));
+    const JointIndex fork = rig_.fork_of(head, plan_.legs.fork(rig_));
     if (!is_near(fork)) {
       // The legs hang from something else, such as a root on the floor.
       const std::vector<JointIndex> chain = rig_.way(fork, head);
