@@ -1,5 +1,7 @@
 #include "cli/describe_file.hpp"
 
+#include "core/humanoid/bone_names.hpp"
+#include "formats/character/character_file.hpp"
 #include "formats/file.hpp"
 
 namespace sinew::cli {
@@ -9,7 +11,7 @@ Json describe_timing(const std::string& format, double rate, std::size_t frames)
   return {{"format", format},
           {"rate", rate},
           {"frames", frames},
-          {"duration_s", static_cast<double>(frames) / rate}};
+          {"duration_s", frames == 0 ? 0 : static_cast<double>(frames) / rate}};
 }
 
 }  // namespace
@@ -39,6 +41,37 @@ Json describe(const Motion& motion) {
   Json json = describe_timing("bvh", motion.rate, motion.frames.size());
   json["markers"] = Json::array();
   for (const Joint& joint : motion.skeleton.joints) json["joints"].push_back(joint.name);
+  return json;
+}
+
+Json describe_character(const std::filesystem::path& path) {
+  AnimatedCharacter read;
+  read.file = read_character(path);
+  try {
+    if (!read.file.clips.empty()) read = read_animated_character(path);
+  } catch (const FileError& error) {
+    read.file.guesses.push_back(std::string("its clip cannot be played: ") + error.what());
+  }
+  const CharacterFile& file = read.file;
+  const Character& character = file.character;
+  Json json = describe_timing(file.format, read.motion.rate, read.motion.frames.size());
+  json["markers"] = json["clips"] = Json::array();
+  json["hips_height_m"] = character.skeleton.rest_position(character.bones.at("Hips")).y();
+  json["metres_per_unit"] = file.metres_per_unit;
+  json["meshes"] = file.model.meshes.size();
+  json["vertices"] = character.skin.vertices.size();
+  json["materials"] = file.model.materials.size();
+  json["textures"] = file.model.textures.size();
+  for (const Joint& joint : character.skeleton.joints) json["joints"].push_back(joint.name);
+  for (const HumanoidBone& bone : humanoid_bones()) {
+    const auto found = character.bones.find(bone.name);
+    if (found == character.bones.end()) continue;
+    json["bones"][bone.name] = character.skeleton[found->second].name;
+  }
+  for (const auto& [name, duration_s] : file.clips) {
+    json["clips"].push_back({{"name", name}, {"duration_s", duration_s}});
+  }
+  json["guesses"] = file.guesses;
   return json;
 }
 

@@ -14,5 +14,7 @@ void require_known_format(const std::filesystem::path& path);
 // What a file holds, as `info` prints it and `convert` reports it.
 Json describe(const MarkerFile& file);
 Json describe(const Motion& motion);
+// Its rate and frames are those of the clip that `retarget` would take, or 0.
+Json describe_character(const std::filesystem::path& path);
 
 }  // namespace sinew::cli

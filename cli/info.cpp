@@ -4,6 +4,8 @@
 #include "cli/describe_file.hpp"
 #include "cli/progress.hpp"
 #include "formats/bvh.hpp"
+#include "formats/character/character_file.hpp"
+#include "formats/file.hpp"
 #include "formats/text/words.hpp"
 
 namespace sinew::cli {
@@ -16,8 +18,13 @@ struct InfoCall {
 };
 
 Json describe_path(const std::filesystem::path& path) {
-  require_known_format(path);
   const Progress progress("Reading");
+  if (is_character_format(path)) return describe_character(path);
+  if (!is_marker_file(path) && extension_of(path) != ".bvh") {
+    throw FileError(
+        path,
+        "unknown format: the name must end in .c3d, .trc, .bvh, .glb, .gltf, .vrm, .vrma or .fbx");
+  }
   return is_marker_file(path) ? describe(read_marker_file(path)) : describe(read_bvh(path));
 }
 
@@ -40,8 +47,32 @@ void print_names(std::string_view title, const Json& names) {
   fmt::print("{}\n", line);
 }
 
+void print_character(const Json& facts) {
+  print_fact("hips height", fmt::format("{:.2f} m", facts["hips_height_m"].get<double>()));
+  print_fact("unit", fmt::format("{:g} m", facts["metres_per_unit"].get<double>()));
+  for (const char* count : {"meshes", "vertices", "materials", "textures"}) {
+    print_fact(count, facts[count].dump());
+  }
+  print_names("joints", facts["joints"]);
+  print_fact("bones", std::to_string(facts["bones"].size()));
+  for (const auto& [bone, node] : facts["bones"].items()) {
+    fmt::print("  {:<19}{}\n", bone, on_one_line(node.get<std::string>()));
+  }
+  print_fact("clips", std::to_string(facts["clips"].size()));
+  for (const Json& clip : facts["clips"]) {
+    fmt::print("  {} ({:.2f} s)\n", on_one_line(clip["name"].get<std::string>()),
+               clip["duration_s"].get<double>());
+  }
+  for (const Json& guess : facts["guesses"])
+    print_fact("guess", on_one_line(guess.get<std::string>()));
+}
+
 void print_description(const Json& facts) {
   print_fact("format", facts["format"]);
+  if (facts.contains("bones")) {
+    print_character(facts);
+    return;
+  }
   print_fact("rate", fmt::format("{:g} Hz", facts["rate"].get<double>()));
   print_fact("frames", fmt::format("{} ({:.2f} s)", facts["frames"].get<std::size_t>(),
                                    facts["duration_s"].get<double>()));
@@ -63,8 +94,11 @@ void print_description(const Json& facts) {
 
 void add_info(CLI::App& app) {
   const auto call = std::make_shared<InfoCall>();
-  CLI::App& command = *app.add_subcommand("info", "Show what a C3D, TRC or BVH file holds");
-  command.add_option("file", call->input, "A .c3d, .trc or .bvh file")->required();
+  CLI::App& command =
+      *app.add_subcommand("info", "Show what a take, a motion or a character holds");
+  command
+      .add_option("file", call->input, "A .c3d, .trc, .bvh, .glb, .gltf, .vrm, .vrma or .fbx file")
+      ->required();
   command.add_flag("--json", call->json, "Print one JSON object");
   add_report_option(command, call->report);
   command.callback([call] {

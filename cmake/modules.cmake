@@ -19,3 +19,19 @@ function(sinew_module name)
   add_library(sinew_${name} STATIC ${sources})
   sinew_target(sinew_${name} ${ARGN})
 endfunction()
+
+# sinew_join(TARGET NAME GLOB...): compiles those of the target's sources as one lightly optimised
+# unit, which is several times faster for cold code that shares its templates. CMake's own unity
+# files hold absolute paths, which ccache cannot share between checkouts.
+function(sinew_join target name)
+  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+  set_property(SOURCE ${sources} PROPERTY HEADER_FILE_ONLY ON)
+  foreach(source IN LISTS sources)
+    file(RELATIVE_PATH source ${PROJECT_SOURCE_DIR} ${source})
+    string(APPEND includes "#include \"${source}\"\n")
+  endforeach()
+  set(joined ${CMAKE_CURRENT_BINARY_DIR}/joined/${name}.cpp)
+  file(CONFIGURE OUTPUT ${joined} CONTENT "@includes@" @ONLY)
+  set_property(SOURCE ${joined} PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+  target_sources(${target} PRIVATE ${joined})
+endfunction()

@@ -1,4 +1,9 @@
 sinew_module(formats sinew_core spdlog::spdlog tomlplusplus::tomlplusplus)
+target_link_libraries(sinew_formats PRIVATE nlohmann_json::nlohmann_json
+                      PkgConfig::character_libraries)
+
+sinew_join(sinew_formats gltf character/gltf/*.cpp)
+sinew_join(sinew_formats character character/*.cpp character/assimp/*.cpp)
 
 # The marker sets are data files, built into the program so that it runs from any folder.
 file(GLOB marker_sets CONFIGURE_DEPENDS marker_sets/*.toml)

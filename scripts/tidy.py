@@ -38,15 +38,23 @@ def preprocessor_flags(command: str) -> list[str]:
     return flags
 
 
+def sources_of(compiled: Path) -> list[Path]:
+    """The file itself, or those that CMake has joined in it."""
+    if compiled.parent.name != "joined":
+        return [compiled]
+    return [ROOT / name for name in re.findall(r'#include "(.+)"', compiled.read_text())]
+
+
 def units_of(build: Path, folders: list[Path]) -> list[Unit]:
     units: dict[str, Unit] = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
-        source = Path(entry["file"])
-        if source.is_relative_to(build) or not any(map(source.is_relative_to, folders)):
-            continue
-        target = re.findall(r"CMakeFiles/([^/]+)\.dir", entry["command"])[-1]
-        key = str(source) if STANDS_ALONE in source.read_text() else target
-        units.setdefault(key, Unit(preprocessor_flags(entry["command"]))).sources.append(source)
+        for source in sources_of(Path(entry["file"])):
+            if source.is_relative_to(build) or not any(map(source.is_relative_to, folders)):
+                continue
+            target = re.findall(r"CMakeFiles/([^/]+)\.dir", entry["command"])[-1]
+            key = str(source) if STANDS_ALONE in source.read_text() else target
+            unit = units.setdefault(key, Unit(preprocessor_flags(entry["command"])))
+            unit.sources.append(source)
     return sorted(units.values(), key=lambda unit: -len(unit.sources))
 
 

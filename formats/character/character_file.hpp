@@ -44,7 +44,7 @@ struct CharacterFile {
 };
 
 // Whether the name ends in .gltf, .glb, .vrm, .vrma or .fbx.
-bool is_character_file(const std::filesystem::path& path);
+bool is_character_format(const std::filesystem::path& path);
 
 // All of these throw FileError; so does a rig that is not a humanoid.
 CharacterFile read_character(const std::filesystem::path& path, const HumanoidHints& hints = {});

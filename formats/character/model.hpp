@@ -3,9 +3,12 @@
 #include <array>
 #include <cstdint>
 #include <limits>
+#include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "core/body/skeleton.hpp"
@@ -33,6 +36,9 @@ struct Trs {
 
 // Shear is lost.
 Trs to_trs(const Affine& transform);
+
+// Whether a matrix has no inverse, as with a scale of 0.
+bool is_flat(const Mat3& linear);
 
 // The rotation nearest to a matrix or, if that mirrors, to its negative.
 Quat nearest_rotation(const Mat3& linear);
@@ -125,6 +131,11 @@ struct Model {
 // Depth first, so with each parent before its children. Nodes in or below a cycle are left out.
 std::vector<NodeIndex> parents_first(const Model& model);
 
+// These have an entry for each node: its children, the root of its tree, whether a mesh is bound to
+// it, and Node::local.
+std::vector<std::vector<NodeIndex>> children_of(const Model& model);
+std::vector<NodeIndex> top_nodes(const Model& model);
+std::vector<bool> bound_nodes(const Model& model);
 std::vector<Trs> local_transforms(const Model& model);
 
 // Each node in the file's world: as the file has it, or with other local transforms.
@@ -137,5 +148,16 @@ Model::Mesh posed(Model::Mesh mesh, std::span<const Affine> file_from_node);
 // Sorts a vertex's influences, drops the weightless ones and makes the rest add up to 1. A vertex
 // with none follows the first bind.
 void normalise(std::vector<Model::Influence>& influences);
+
+// Gives each name once: "Hand", then "Hand_2".
+class NameGiver {
+ public:
+  void reserve(const std::string& name) { taken_.insert(name); }
+  std::string unique(const std::string& wish);
+
+ private:
+  std::set<std::string> taken_;
+  std::map<std::string, int> repeats_;
+};
 
 }  // namespace sinew

@@ -19,6 +19,12 @@ struct NodeKeys {
 // frame gets keys that put each joint in its place.
 NodeKeys to_node_keys(const CharacterFile& file, const Clip& clip);
 
+// after * value * before, on values and slopes alike. No keys count as one without rotation.
+Keys<Quat> turned(const Quat& after, Keys<Quat> keys, const Quat& before);
+
+// Adds a key, of the sign that lies nearer to the last.
+void add_key(Keys<Quat>& keys, double time_s, const Quat& rotation);
+
 // The node's local transform at a time.
 Trs sample(const Clip::Track& track, const Trs& local, double time_s);
 

@@ -1,0 +1,164 @@
+#include <assimp/config.h>
+#include <fmt/core.h>
+
+#include <assimp/postprocess.h>
+#include <assimp/Importer.hpp>
+
+#include "formats/character/assimp/scene.hpp"
+#include "formats/character/model_file.hpp"
+#include "formats/file.hpp"
+#include "formats/text/words.hpp"
+
+namespace sinew {
+namespace {
+
+constexpr std::string_view kLinkMark = "_$AssimpFbx$_";
+
+// As in "PreRotation". Empty for a node of the file's own.
+std::string_view link_kind(const aiNode& node) {
+  const std::string_view name = node.mName.C_Str();
+  const std::size_t mark = name.rfind(kLinkMark);
+  return mark == std::string_view::npos ? "" : name.substr(mark + kLinkMark.size());
+}
+
+void add_fbx_nodes(const aiNode& node, NodeIndex parent, std::size_t depth, FbxChain chain,
+                   AssimpScene& fbx, Model& model) {
+  const std::string_view kind = link_kind(node);
+  Affine transform = to_affine(node.mTransformation);
+  // FBX applies a post-rotation's inverse, and Assimp the rotation itself.
+  if (kind == "PostRotation") transform = transform.inverse();
+  if (!kind.starts_with("Geometric")) {
+    chain.links.push_back({&node, transform});
+  } else if (!kind.ends_with("Inverse")) {
+    chain.node_from_geometry = chain.node_from_geometry * transform;
+  }
+  if (kind.empty()) {
+    const std::string name = as_utf8(node.mName.C_Str());
+    Affine local = Affine::Identity();
+    for (const FbxChain::Link& link : chain.links) local = local * link.transform;
+    if (!local.matrix().allFinite()) {
+      throw FileError(fbx.path, "the transform of " + excerpt(name) + " is not a number");
+    }
+    if (++depth > kMostNodeDepth || model.nodes.size() == kMostNodes) {
+      throw FileError(fbx.path, fmt::format("its nodes are over the limit of {} in all and {} deep",
+                                            kMostNodes, kMostNodeDepth));
+    }
+    fbx.nodes_by_name.emplace(node.mName.C_Str(), model.nodes.size());
+    fbx.chains.push_back(std::exchange(chain, {}));
+    model.nodes.push_back({name, parent, to_trs(local)});
+    parent = model.nodes.size() - 1;
+  }
+  for (const aiNode* child : std::span(node.mChildren, node.mNumChildren)) {
+    add_fbx_nodes(*child, parent, depth, chain, fbx, model);
+  }
+}
+
+void read_fbx_axes(const aiMetadata& settings, Model& model) {
+  const auto axis = [&](const std::string& name, std::int32_t index) -> Vec3 {
+    std::int32_t sign = 1;
+    settings.Get(name, index);
+    settings.Get(name + "Sign", sign);
+    return Vec3::Unit(std::clamp(index, 0, 2)) * (sign < 0 ? -1 : 1);
+  };
+  Mat3 y_up_from_file;
+  y_up_from_file.row(1) = axis("UpAxis", 1);
+  y_up_from_file.row(2) = axis("FrontAxis", 2);
+  y_up_from_file.row(0) = y_up_from_file.row(1).cross(y_up_from_file.row(2));
+  model.y_up_from_file = nearest_rotation(y_up_from_file);
+  // Its type depends on Assimp's version.
+  float single = 1;
+  double centimetres = 1;
+  if (settings.Get("UnitScaleFactor", single)) centimetres = single;
+  settings.Get("UnitScaleFactor", centimetres);
+  model.metres_per_unit = (centimetres > 1e-6 && centimetres < 1e6 ? centimetres : 1) / 100;
+}
+
+Vec3 to_key_value(const aiVector3D& value) { return {value.x, value.y, value.z}; }
+Quat to_key_value(const aiQuaternion& value) { return {value.w, value.x, value.y, value.z}; }
+
+template <class Key>
+auto read_fbx_keys(const Key* first, unsigned count, double ticks_per_s) {
+  Keys<decltype(to_key_value(first->mValue))> keys;
+  for (const Key& key : std::span(first, count)) {
+    const double time_s = key.mTime / ticks_per_s;
+    if (!std::isfinite(time_s) || (!keys.times.empty() && time_s <= keys.times.back())) continue;
+    keys.times.push_back(time_s);
+    keys.values.push_back(to_key_value(key.mValue));
+  }
+  return keys;
+}
+
+NodeClip read_fbx_clip(const AssimpScene& fbx, const aiAnimation& animation) {
+  std::map<std::string_view, const aiNodeAnim*> channels;
+  for (const aiNodeAnim* channel : std::span(animation.mChannels, animation.mNumChannels)) {
+    channels.emplace(channel->mNodeName.C_Str(), channel);
+  }
+  const double ticks = animation.mTicksPerSecond;
+  NodeClip clip;
+  for (NodeIndex n = 0; n < fbx.chains.size(); ++n) {
+    const aiNode& own = *fbx.chains[n].links.back().node;
+    // Channels go by name, and a mesh may have its bone's.
+    if (own.mNumMeshes > 0 && fbx.nodes_by_name.count(own.mName.C_Str()) > 1) continue;
+    std::vector<NodeClip::Factor> factors;
+    bool moves = false;
+    for (const auto& [node, transform] : fbx.chains[n].links) {
+      const auto found = channels.find(node->mName.C_Str());
+      // Keys on the node itself stand for the whole chain.
+      if (found != channels.end() && node == &own) factors.clear();
+      NodeClip::Factor& factor = factors.emplace_back(to_trs(transform));
+      if (found == channels.end()) continue;
+      moves = true;
+      const aiNodeAnim& keys = *found->second;
+      factor.track.rotation = read_fbx_keys(keys.mRotationKeys, keys.mNumRotationKeys, ticks);
+      factor.track.position = read_fbx_keys(keys.mPositionKeys, keys.mNumPositionKeys, ticks);
+      factor.scale = read_fbx_keys(keys.mScalingKeys, keys.mNumScalingKeys, ticks);
+    }
+    if (moves) clip.nodes[n] = std::move(factors);
+  }
+  return clip;
+}
+
+}  // namespace
+
+Affine to_affine(const aiMatrix4x4& matrix) {
+  Affine transform = Affine::Identity();
+  for (int row = 0; row < 3; ++row) {
+    for (int column = 0; column < 4; ++column) transform(row, column) = matrix[row][column];
+  }
+  return transform;
+}
+
+ModelFile read_fbx(const std::filesystem::path& path) {
+  ModelFile read;
+  CharacterFile& file = read.file;
+  file.format = "fbx";
+  file.fbx = std::make_shared<std::string>(read_file(path, kMostCharacterBytes));
+  const auto importer = std::make_shared<Assimp::Importer>();
+  importer->SetPropertyBool(AI_CONFIG_IMPORT_FBX_PRESERVE_PIVOTS, true);
+  importer->SetPropertyBool(AI_CONFIG_IMPORT_REMOVE_EMPTY_BONES, false);
+  const auto fbx = std::make_shared<AssimpScene>(path);
+  fbx->scene = importer->ReadFileFromMemory(file.fbx->data(), file.fbx->size(),
+                                            aiProcess_Triangulate, "fbx");
+  if (fbx->scene == nullptr || fbx->scene->mRootNode == nullptr) {
+    throw FileError(
+        path, "cannot be read as FBX: " +
+                  on_one_line(as_utf8(std::string(importer->GetErrorString()).substr(0, 200))));
+  }
+  const aiScene& scene = *fbx->scene;
+  if (scene.mMetaData != nullptr) read_fbx_axes(*scene.mMetaData, file.model);
+  for (const aiNode* top : std::span(scene.mRootNode->mChildren, scene.mRootNode->mNumChildren)) {
+    add_fbx_nodes(*top, kNoNode, 0, {}, *fbx, file.model);
+  }
+  read_fbx_materials(*fbx, file.model, file.guesses);
+  read_fbx_meshes(*fbx, file.model);
+  for (const aiAnimation* clip : std::span(scene.mAnimations, scene.mNumAnimations)) {
+    file.clips.push_back({as_utf8(clip->mName.C_Str()), clip->mDuration / clip->mTicksPerSecond});
+  }
+  // The importer owns the scene.
+  read.read_clip = [importer, fbx](std::size_t index) {
+    return read_fbx_clip(*fbx, *fbx->scene->mAnimations[index]);
+  };
+  return read;
+}
+
+}  // namespace sinew

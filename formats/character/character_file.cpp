@@ -1,0 +1,104 @@
+#include "formats/character/character_file.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "formats/character/gltf/writers.hpp"
+#include "formats/character/model_file.hpp"
+#include "formats/file.hpp"
+#include "formats/text/words.hpp"
+
+namespace sinew {
+namespace {
+
+ModelFile read_model_file(const std::filesystem::path& path) {
+  if (!is_character_format(path)) {
+    throw FileError(path, "unknown format: the name must end in .glb, .gltf, .vrm, .vrma or .fbx");
+  }
+  ModelFile read = extension_of(path) == ".fbx" ? read_fbx(path) : read_gltf(path);
+  read.file.character.name = as_utf8(path.stem().string());
+  NameGiver names;
+  for (std::size_t c = 0; c < read.file.clips.size(); ++c) {
+    std::string& name = read.file.clips[c].name;
+    name = names.unique(name.empty() ? fmt::format("clip_{}", c) : name);
+  }
+  return read;
+}
+
+std::size_t index_of_clip(const std::vector<CharacterFile::OwnClip>& clips,
+                          const std::string& name) {
+  if (clips.empty()) throw std::invalid_argument("the file has no animation");
+  if (name.empty()) return clips.size() - 1;
+  auto found = std::ranges::find(clips, name, &CharacterFile::OwnClip::name);
+  if (found == clips.end()) {
+    found = std::ranges::find(clips, lower_case(name),
+                              [](const auto& clip) { return lower_case(clip.name); });
+  }
+  if (found != clips.end()) return found - clips.begin();
+  throw std::invalid_argument(fmt::format(
+      "none of its {} clips is named {}; `sinew info` lists them", clips.size(), excerpt(name)));
+}
+
+}  // namespace
+
+bool is_character_format(const std::filesystem::path& path) {
+  return is_clip_file(path) || extension_of(path) == ".gltf";
+}
+
+CharacterFile read_character(const std::filesystem::path& path, const HumanoidHints& hints) {
+  ModelFile read = read_model_file(path);
+  try {
+    return find_character(std::move(read.file), read.bones, hints);
+  } catch (const std::invalid_argument& reason) {
+    throw FileError(path, reason.what());
+  }
+}
+
+AnimatedCharacter read_animated_character(const std::filesystem::path& path,
+                                          const std::string& clip, const HumanoidHints& hints) {
+  ModelFile read = read_model_file(path);
+  try {
+    // A VRM animation plays its first.
+    const bool first = read.file.format == "vrma" && clip.empty() && !read.file.clips.empty();
+    const std::size_t index = first ? 0 : index_of_clip(read.file.clips, clip);
+    AnimatedCharacter animated;
+    animated.file = find_character(std::move(read.file), read.bones, hints);
+    animated.clip = animated.file.clips[index].name;
+    animated.motion = play_clip(animated.file, read.read_clip(index));
+    if (clip.empty() && animated.file.clips.size() > 1) {
+      animated.file.guesses.push_back(fmt::format(
+          "of its {} clips, {} is taken", animated.file.clips.size(), excerpt(animated.clip)));
+    }
+    return animated;
+  } catch (const std::invalid_argument& reason) {
+    throw FileError(path, reason.what());
+  }
+}
+
+Motion read_character_motion(const std::filesystem::path& path, const std::string& clip,
+                             const HumanoidHints& hints) {
+  return read_animated_character(path, clip, hints).motion;
+}
+
+bool is_clip_file(const std::filesystem::path& path) {
+  const std::string extension = extension_of(path);
+  return extension == ".glb" || extension == ".vrm" || extension == ".vrma" || extension == ".fbx";
+}
+
+void write_clip(const std::filesystem::path& path, const CharacterFile& file, const Clip& clip,
+                [[maybe_unused]] const ClipFileOptions& options) {
+  const std::string extension = extension_of(path);
+  if (extension == ".vrm" && file.format != "vrm0" && file.format != "vrm1") {
+    throw FileError(path, "only a VRM character can be written as .vrm; use .glb or .vrma");
+  }
+  if (extension == ".glb" || extension == ".vrm") {
+    write_glb(path, file, clip);
+  } else if (extension == ".vrma") {
+    write_vrma(path, file, clip);
+  } else {
+    throw FileError(path, "unknown format: the name must end in .glb, .vrm, .vrma or .fbx");
+  }
+}
+
+}  // namespace sinew

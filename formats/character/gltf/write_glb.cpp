@@ -1,0 +1,134 @@
+#include <algorithm>
+
+#include "core/text/letters.hpp"
+#include "formats/character/gltf/builder.hpp"
+#include "formats/character/gltf/writers.hpp"
+
+namespace sinew {
+namespace {
+
+NameGiver names_beside(const Model& model) {
+  NameGiver names;
+  for (const Model::Node& node : model.nodes) names.reserve(node.name);
+  return names;
+}
+
+void scale_to_metres(CharacterFile& file) {
+  const double scale = std::exchange(file.metres_per_unit, 1.0);
+  for (Model::Node& node : file.model.nodes) node.local.translation *= scale;
+  for (Trs& local : file.rest) local.translation *= scale;
+  for (Model::Mesh& mesh : file.model.meshes) {
+    for (Model::Bind& bind : mesh.binds) bind.node_from_mesh.translation() *= scale;
+    for (Model::Surface& surface : mesh.surfaces) {
+      for (Eigen::Vector3f& position : surface.positions) position *= static_cast<float>(scale);
+      for (Model::BlendShape& shape : surface.shapes) {
+        for (Eigen::Vector3f& move : shape.moves) move *= static_cast<float>(scale);
+      }
+    }
+  }
+  file.model.metres_per_unit = 1;
+}
+
+// A character from elsewhere as glTF wants it: in metres, with its bones below one node that turns
+// Y up, and its skinned meshes at the top.
+CharacterFile in_gltf_terms(CharacterFile file) {
+  scale_to_metres(file);
+  Model& model = file.model;
+  NameGiver names = names_beside(model);
+  const auto add_node = [&](const std::string& name, const Trs& local) {
+    model.nodes.push_back({names.unique(name), kNoNode, local});
+    file.rest.push_back(local);
+    return model.nodes.size() - 1;
+  };
+  for (Model::Node& node : model.nodes) {
+    if (node.parent == kNoNode) node.parent = model.nodes.size();
+  }
+  add_node("Armature", {.rotation = model.y_up_from_file});
+  file.rest_from_file.rotation *= std::exchange(model.y_up_from_file, Quat::Identity()).conjugate();
+
+  const auto children = children_of(model);
+  const std::vector<bool> bound = bound_nodes(model);
+  for (Model::Mesh& mesh : model.meshes) {
+    if (mesh.binds.empty()) continue;
+    if (children[mesh.node].empty() && !bound[mesh.node]) {
+      model.nodes[mesh.node].parent = kNoNode;
+      model.nodes[mesh.node].local = file.rest[mesh.node] = {};
+    } else {
+      mesh.node = add_node(model.nodes[mesh.node].name, {});
+    }
+  }
+  return file;
+}
+
+// Players leave a bone as the last clip left it, so what other clips move is keyed at rest.
+std::map<NodeIndex, Vec3> hold_what_others_move(const CharacterFile& file,
+                                                std::vector<Clip::Track>& tracks) {
+  std::map<NodeIndex, Vec3> scales;
+  if (!file.gltf) return scales;
+  for (const JsonField& animation : file.gltf->root()["animations"].items()) {
+    for (const JsonField& channel : animation["channels"].items()) {
+      const auto n = channel["target"]["node"].optional_index(tracks.size());
+      if (!n || file.model.nodes[*n].joint == kNoJoint) continue;
+      const Trs& local = file.model.nodes[*n].local;
+      const std::string path = channel["target"]["path"].text();
+      auto& [rotation, position] = tracks[*n];
+      if (path == "rotation" && rotation.times.empty()) rotation = {{0}, {local.rotation}};
+      if (path == "translation" && position.times.empty()) position = {{0}, {local.translation}};
+      if (path == "scale") scales[*n] = local.scale;
+    }
+  }
+  return scales;
+}
+
+// The scene that is shown. With none, importers show every node.
+std::optional<std::size_t> shown_scene(const CharacterFile& file) {
+  if (!file.gltf) return 0;
+  const JsonField scenes = file.gltf->root()["scenes"];
+  if (scenes.size() == 0) return std::nullopt;
+  const std::size_t scene = file.gltf->root()["scene"].optional_index(scenes.size()).value_or(0);
+  return scenes.at(scene)["nodes"].size() > 0 ? std::optional(scene) : std::nullopt;
+}
+
+void add_gltf_props(GlbBuilder& glb, const CharacterFile& file, NodeKeys& keys) {
+  NameGiver names = names_beside(file.model);
+  for (const auto& [name, track] : keys.props) {
+    nlohmann::json item;
+    item["name"] = names.unique(name.empty() ? "Prop" : as_utf8(name));
+    const NodeIndex node = glb.add("nodes", std::move(item));
+    glb.set_transform(node, sample(track, {}, 0));
+    keys.nodes.push_back(track);
+    if (const auto scene = shown_scene(file)) glb.json()["scenes"][*scene]["nodes"].push_back(node);
+  }
+}
+
+void write_with_clip(const std::filesystem::path& path, GlbBuilder glb, const CharacterFile& file,
+                     const Clip& clip) {
+  NodeKeys keys = to_node_keys(file, clip);
+  const std::map<NodeIndex, Vec3> scales = hold_what_others_move(file, keys.nodes);
+  const NodeIndex hips =
+      file.joint_nodes[file.character.bones.contains("Hips") ? file.character.bones.at("Hips") : 0];
+  keep_length(keys.nodes[hips].position, file.model.nodes[hips].local.translation, clip);
+  for (NodeIndex n = 0; n < file.model.nodes.size(); ++n) {
+    nlohmann::json& node = glb.json()["nodes"][n];
+    node["name"] = file.model.nodes[n].name;
+    const bool keyed =
+        !keys.nodes[n].rotation.times.empty() || !keys.nodes[n].position.times.empty();
+    if (keyed && node.contains("matrix")) glb.set_transform(n, file.model.nodes[n].local);
+  }
+  add_gltf_props(glb, file, keys);
+  glb.add_animation(clip, keys.nodes, scales);
+  glb.write(path);
+}
+
+}  // namespace
+
+void write_glb(const std::filesystem::path& path, const CharacterFile& file, const Clip& clip) {
+  if (file.gltf) {
+    write_with_clip(path, GlbBuilder(*file.gltf), file, clip);
+  } else {
+    const CharacterFile converted = in_gltf_terms(file);
+    write_with_clip(path, GlbBuilder(converted.model), converted, clip);
+  }
+}
+
+}  // namespace sinew

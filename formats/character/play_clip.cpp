@@ -1,0 +1,167 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "core/math/statistics.hpp"
+#include "formats/character/model_file.hpp"
+#include "formats/character/node_keys.hpp"
+
+namespace sinew {
+namespace {
+
+constexpr double kMostPlayedJoints = 1e8;
+
+struct ClipTiming {
+  double start_s = 0;
+  double rate = 0;
+  double frames = 0;
+};
+
+// Baked keys are a frame apart, and set ones lie on the frames of some usual rate.
+double rate_of_keys(const std::vector<double>& times) {
+  const auto on_frames = [&](double rate) {
+    return std::ranges::all_of(times, [&](double time_s) {
+      return std::abs(std::remainder((time_s - times.front()) * rate, 1.0)) < 0.02;
+    });
+  };
+  if (times.size() > 1) {
+    const double baked = static_cast<double>(times.size() - 1) / (times.back() - times.front());
+    if (baked >= 10 && baked <= 2000 && on_frames(baked)) {
+      return std::abs(baked / std::round(baked) - 1) < 1e-4 ? std::round(baked) : baked;
+    }
+  }
+  for (const double rate : {30, 24, 25, 60, 50, 120, 100}) {
+    if (on_frames(rate)) return rate;
+  }
+  return 60;
+}
+
+ClipTiming timing_of(const NodeClip& clip) {
+  const std::vector<double>* densest = nullptr;
+  double first_s = std::numeric_limits<double>::infinity();
+  double last_s = -first_s;
+  for (const auto& [node, factors] : clip.nodes) {
+    for (const auto& [still, track, scale] : factors) {
+      for (const auto* times : {&track.rotation.times, &track.position.times, &scale.times}) {
+        if (times->empty()) continue;
+        if (densest == nullptr || times->size() > densest->size()) densest = times;
+        first_s = std::min(first_s, times->front());
+        last_s = std::max(last_s, times->back());
+      }
+    }
+  }
+  if (densest == nullptr) throw std::invalid_argument("the clip has no keys");
+  const double rate = clip.rate ? *clip.rate : rate_of_keys(*densest);
+  // Players start at 0, but a clip cut from a long take keeps its place there.
+  const double start_s = first_s >= 0 && first_s <= 1 ? std::remainder(first_s, 1 / rate) : first_s;
+  return {start_s, rate, std::round((last_s - start_s) * rate) + 1};
+}
+
+// Where the joints' nodes are at a time.
+void place_nodes(const CharacterFile& file, const NodeClip& clip, double time_s,
+                 std::vector<Affine>& world) {
+  world.resize(file.joint_nodes.size());
+  for (JointIndex j = 0; j < world.size(); ++j) {
+    world[j] = j == 0 ? Affine::Identity() : world[file.character.skeleton[j].parent];
+    const auto animated = clip.nodes.find(file.joint_nodes[j]);
+    if (animated == clip.nodes.end()) {
+      world[j] = world[j] * file.model.nodes[file.joint_nodes[j]].local.matrix();
+      continue;
+    }
+    for (const NodeClip::Factor& factor : animated->second) {
+      Trs part = sample(factor.track, factor.still, time_s);
+      if (!factor.scale.times.empty()) part.scale = sample(factor.scale, time_s);
+      world[j] = world[j] * part.matrix();
+    }
+  }
+}
+
+// A clip's up and floor are those that the file states, or those of the rest pose: a rig may lie on
+// its back at rest and stand up to move. The ones that suit the clip better are taken.
+Rigid3 find_stage_from_file(const CharacterFile& file, const NodeClip& clip,
+                            const ClipTiming& timing) {
+  const BoneMap& bones = file.character.bones;
+  std::vector<Vec3> ankles;
+  Vec3 upright = Vec3::Zero();
+  std::vector<Affine> world;
+  for (const std::size_t f : spaced_indices(static_cast<std::size_t>(timing.frames), 50)) {
+    place_nodes(file, clip, timing.start_s + static_cast<double>(f) / timing.rate, world);
+    for (const char* foot : {"LeftFoot", "RightFoot"}) {
+      ankles.emplace_back(world[bones.at(foot)].translation());
+      upright += world[bones.at("Head")].translation() - ankles.back();
+    }
+  }
+  Rigid3 stage_from_file{file.model.y_up_from_file};
+  const Vec3 stated_up = stage_from_file.rotation.conjugate() * Vec3::UnitY();
+  const Vec3 rest_up = file.rest_from_file.rotation.conjugate() * Vec3::UnitY();
+  if (stated_up.dot(rest_up) < 0.7 && upright.dot(rest_up) > upright.dot(stated_up)) {
+    const Vec3 axis = rest_up.cross(stated_up);
+    stage_from_file.rotation *= Quat(
+        Eigen::AngleAxisd(std::atan2(axis.norm(), rest_up.dot(stated_up)),
+                          axis.norm() > 1e-6 ? axis.normalized() : stated_up.unitOrthogonal()));
+  }
+  double lowest = std::numeric_limits<double>::infinity();
+  for (const Vec3& ankle : ankles) {
+    lowest = std::min(lowest, file.metres_per_unit * (stage_from_file * ankle).y());
+  }
+  const double sole = lowest - file.character.skeleton.rest_position(bones.at("LeftFoot")).y();
+  const double lift = file.rest_from_file.translation.y();
+  if (std::abs(sole + lift) + 0.05 < std::abs(sole)) stage_from_file.translation.y() = lift;
+  return stage_from_file;
+}
+
+Pose pose_of_places(const Skeleton& skeleton, const std::vector<Rigid3>& places) {
+  Pose pose{places[0].translation, {places[0].rotation}};
+  for (JointIndex j = 1; j < skeleton.size(); ++j) {
+    const Rigid3 local = places[skeleton[j].parent].inverse() * places[j];
+    pose.rotations.push_back(local.rotation);
+    const Vec3 shift = local.translation - skeleton[j].offset;
+    if (shift.norm() > 1e-5) pose.shifts.push_back({j, shift});
+  }
+  return pose;
+}
+
+}  // namespace
+
+Motion play_clip(const CharacterFile& file, const NodeClip& clip) {
+  const Skeleton& skeleton = file.character.skeleton;
+  const auto is_moved = [&](NodeIndex node) { return clip.nodes.contains(node); };
+  if (std::ranges::none_of(file.joint_nodes, is_moved)) {
+    throw std::invalid_argument("the clip moves none of the character's bones");
+  }
+  const ClipTiming timing = timing_of(clip);
+  if (!(timing.frames * static_cast<double>(skeleton.size()) <= kMostPlayedJoints)) {
+    throw std::invalid_argument(
+        fmt::format("the clip's {:g} frames of {} joints are over the limit of {:g} in all",
+                    timing.frames, skeleton.size(), kMostPlayedJoints));
+  }
+  const Rigid3 stage_from_file = find_stage_from_file(file, clip, timing);
+  const std::vector<Affine> at_rest = file_from_nodes(file.model, file.rest);
+  std::vector<Mat3> node_from_file;
+  for (const NodeIndex n : file.joint_nodes)
+    node_from_file.emplace_back(at_rest[n].linear().inverse());
+
+  Motion motion{skeleton, timing.rate};
+  std::vector<Affine> world;
+  std::vector<Rigid3> places(skeleton.size());
+  for (std::size_t f = 0; f < static_cast<std::size_t>(timing.frames); ++f) {
+    const double time_s = static_cast<double>(f) / timing.rate;
+    place_nodes(file, clip, timing.start_s + time_s, world);
+    for (JointIndex j = 0; j < skeleton.size(); ++j) {
+      const Quat turn = nearest_rotation(world[j].linear() * node_from_file[j]);
+      places[j] = stage_from_file * Rigid3{turn * file.rest_from_file.rotation.conjugate(),
+                                           file.metres_per_unit * world[j].translation()};
+      if (!places[j].translation.allFinite()) {
+        throw std::invalid_argument(
+            fmt::format("at {:.3f} s, {} has no place", time_s, skeleton[j].name));
+      }
+    }
+    PoseFrame& frame = motion.frames.emplace_back();
+    frame.stamp.index = static_cast<std::int64_t>(f);
+    frame.pose = pose_of_places(skeleton, places);
+  }
+  return motion;
+}
+
+}  // namespace sinew
