@@ -14,6 +14,7 @@ void add_label(CLI::App& app);
 // Solving
 void add_subject(CLI::App& app);
 void add_solve(CLI::App& app);
+void add_retarget(CLI::App& app);
 
 // Cameras
 void add_simulate(CLI::App& app);

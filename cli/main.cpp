@@ -23,6 +23,7 @@ void add_commands(CLI::App& app) {
   // Solving
   add_subject(app);
   add_solve(app);
+  add_retarget(app);
 
   // Cameras
   add_simulate(app);

@@ -32,8 +32,8 @@ void stand_on_floor(Skeleton& skeleton) {
 
 class BvhReader {
  public:
-  explicit BvhReader(const std::filesystem::path& path)
-      : path_(path), lines_(path), hierarchy_(read_bvh_hierarchy(lines_)) {}
+  BvhReader(const std::filesystem::path& path, BvhSlides slides)
+      : path_(path), slides_(slides), lines_(path), hierarchy_(read_bvh_hierarchy(lines_)) {}
 
   Motion read() {
     motion_.rate = rate_from(hierarchy_.frame_time);
@@ -47,7 +47,7 @@ class BvhReader {
       spdlog::warn("{}: the header says {} frames, but there are {}", path_.string(),
                    hierarchy_.stated_frames, motion_.frames.size());
     }
-    if (largest_slide_ > 1e-4) {
+    if (slides_ == BvhSlides::kDropped && largest_slide_ > 1e-4) {
       spdlog::warn("{}: bones keep their first length here, but {} slides by up to {:.2f} cm",
                    path_.string(), motion_.skeleton[sliding_joint_].name,
                    largest_slide_ / kMetresPerBvhUnit);
@@ -110,13 +110,13 @@ class BvhReader {
         scaled_ = scaled_ || values_[c] != 1;
       }
     }
-    note_positions();
+    note_positions(pose);
     const FrameStamp stamp{.index = static_cast<std::int64_t>(motion_.frames.size())};
     motion_.frames.push_back({.stamp = stamp, .pose = std::move(pose)});
   }
 
   // Of the joints below the root.
-  void note_positions() {
+  void note_positions(Pose& pose) {
     if (motion_.frames.empty()) first_positions_ = positions_;
     for (JointIndex j = 1; j < positions_.size(); ++j) {
       // Zeros come from a program that adds the channels to the OFFSET.
@@ -124,6 +124,8 @@ class BvhReader {
         motion_.skeleton.joints[j].offset = positions_[j];
       }
       const double slide = (positions_[j] - first_positions_[j]).norm();
+      if (slides_ == BvhSlides::kKept && slide > 0)
+        pose.shifts.push_back({j, positions_[j] - first_positions_[j]});
       if (slide > largest_slide_) {
         largest_slide_ = slide;
         sliding_joint_ = j;
@@ -132,6 +134,7 @@ class BvhReader {
   }
 
   std::filesystem::path path_;
+  BvhSlides slides_;
   LineReader lines_;
   BvhHierarchy hierarchy_;
   Motion motion_;
@@ -145,6 +148,8 @@ class BvhReader {
 
 }  // namespace
 
-Motion read_bvh(const std::filesystem::path& path) { return BvhReader(path).read(); }
+Motion read_bvh(const std::filesystem::path& path, BvhSlides slides) {
+  return BvhReader(path, slides).read();
+}
 
 }  // namespace sinew

@@ -4,13 +4,13 @@
 #include <span>
 #include <stdexcept>
 
+#include "core/humanoid/bone_names.hpp"
 #include "core/math/capsule.hpp"
 #include "core/text/letters.hpp"
 
 namespace sinew {
 namespace {
 
-constexpr std::array<std::string_view, 5> kFingerWords{"Thumb", "Index", "Middle", "Ring", "Pinky"};
 // A twist bone lies this near the forearm's axis, and a control bone this near its hand or foot.
 // Both are shares of the limb's lower bone.
 constexpr double kTwistOffAxis = 0.12;
@@ -114,11 +114,10 @@ class AnatomyBuilder {
     side.toes = hang(optional(sided(index, "ToeBase")), side.leg.end);
     side.clavicle = hang(optional(sided(index, "Shoulder")), out_.chest());
     add_limb(side.arm, side.clavicle == kNoJoint ? out_.chest() : side.clavicle);
-    for (std::size_t finger = 0; finger < kFingerWords.size(); ++finger) {
-      const std::string stem = sided(index, "Hand").append(kFingerWords[finger]);
+    for (std::size_t finger = 0; finger < side.fingers.size(); ++finger) {
       JointIndex leader = side.arm.end;
       for (std::size_t k = 0; k < 3; ++k) {
-        side.fingers[finger][k] = hang(optional(stem + std::to_string(k + 1)), leader);
+        side.fingers[finger][k] = hang(optional(finger_bone_name(index, finger, k)), leader);
         if (side.fingers[finger][k] != kNoJoint) leader = side.fingers[finger][k];
       }
     }

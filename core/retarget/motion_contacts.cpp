@@ -1,0 +1,107 @@
+#include "core/retarget/motion_contacts.hpp"
+
+#include <algorithm>
+
+#include "core/math/statistics.hpp"
+#include "core/solve/contacts.hpp"
+
+namespace sinew {
+namespace {
+
+constexpr double kSpeedBlurSeconds = 0.015;
+// A solved joint creeps more than the markers that the contacts' limits are meant for.
+constexpr double kJointSpeedShare = 0.9;
+// For an adult, in metres: rests this near the lowest are on the same level, and a body that never
+// rests is on the floor if it comes this near to it.
+constexpr double kSameLevel = 0.04;
+constexpr double kNearFloor = 0.15;
+
+// The speed at each frame, of the path blurred over `blur` frames.
+std::vector<double> blurred_speeds(const std::vector<Vec3>& path, double blur, double rate) {
+  const auto reach = static_cast<std::ptrdiff_t>(std::ceil(3 * blur));
+  const auto last = static_cast<std::ptrdiff_t>(path.size()) - 1;
+  std::vector<double> speeds(path.size());
+  for (std::ptrdiff_t f = 0; f <= last; ++f) {
+    Vec3 travel = Vec3::Zero();
+    double frames = 1e-12;
+    for (std::ptrdiff_t k = -reach; k <= reach; ++k) {
+      const double weight = std::exp(-square(static_cast<double>(k) / blur) / 2);
+      const std::ptrdiff_t from = std::clamp<std::ptrdiff_t>(f + k - 1, 0, last);
+      const std::ptrdiff_t to = std::clamp<std::ptrdiff_t>(f + k + 1, 0, last);
+      travel += weight * (path[to] - path[from]);
+      frames += weight * static_cast<double>(to - from);
+    }
+    speeds[f] = travel.norm() * rate / frames;
+  }
+  return speeds;
+}
+
+void read_foot(const Physique& body, const Motion& motion, std::size_t side,
+               std::vector<FeetReading>& readings) {
+  const Sole& sole = body.soles[side];
+  // People of any height move their feet much alike; giants and dolls do not.
+  const double size = body.size() > 0.7 ? std::max(1.0, body.size()) : body.size();
+  const std::size_t count = motion.frames.size();
+  std::vector<Vec3> ankles(count);
+  std::vector<Vec3> heels(count);
+  std::vector<Vec3> balls(count);
+  Stance stance;
+  for (std::size_t f = 0; f < count; ++f) {
+    body.read(motion.frames[f].pose, stance);
+    const Rigid3& foot = stance[body.sides[side].leg.end];
+    ankles[f] = foot.translation / size;
+    heels[f] = foot * sole.heel / size;
+    balls[f] = foot * sole.ball / size;
+  }
+  const auto speeds = [&](const std::vector<Vec3>& path) {
+    return blurred_speeds(path, kSpeedBlurSeconds * motion.rate, kJointSpeedShare * motion.rate);
+  };
+  const std::vector<double> ankle = speeds(ankles);
+  const std::vector<double> heel = speeds(heels);
+  const std::vector<double> ball = speeds(balls);
+  const double ball_height = (sole.ball.y() + sole.ankle_height) / size;
+  for (std::size_t f = 0; f < readings.size(); ++f) {
+    // A sensor's speeds are a moment old.
+    const std::size_t then = f - std::min(f, FootSensor::delay_frames(motion.rate));
+    readings[f][side] = {static_cast<float>(std::max(ankle[then], ball[then])),
+                         static_cast<float>(heel[then]),
+                         static_cast<float>(ball[then]),
+                         static_cast<float>(heels[f].y()),
+                         static_cast<float>(balls[f].y() - ball_height),
+                         true};
+  }
+}
+
+}  // namespace
+
+void detect_contacts(const Physique& body, Motion& motion) {
+  std::vector<FeetReading> readings(motion.frames.size());
+  for (std::size_t side = 0; side < 2; ++side) read_foot(body, motion, side, readings);
+  settle_contacts(readings, motion);
+}
+
+double floor_height(const Physique& body, const Motion& motion) {
+  std::vector<double> resting;
+  std::vector<double> lowest;
+  Stance stance;
+  for (const PoseFrame& frame : motion.frames) {
+    body.read(frame.pose, stance);
+    double& low = lowest.emplace_back(stance[body.hips()].translation.y());
+    for (std::size_t side = 0; side < 2; ++side) {
+      const Rigid3& foot = stance[body.sides[side].leg.end];
+      const double sole = foot.translation.y() - body.ankle_over_sole(stance, side, foot.rotation);
+      if (frame.feet[side].hold != FootHold::kNone) resting.push_back(sole);
+      low = std::min({low, sole, stance[body.sides[side].arm.end].translation.y()});
+    }
+  }
+  const double bottom = quantile(lowest, 0.03);
+  const double first_level = quantile(resting, 0.03);
+  // Feet may rest in the air, as in a handstand.
+  if (resting.empty() || first_level > bottom + kNearFloor * body.size())
+    return bottom < kNearFloor * body.size() ? bottom : 0;
+  std::erase_if(resting,
+                [&](double sole) { return sole > first_level + kSameLevel * body.size(); });
+  return median(resting);
+}
+
+}  // namespace sinew

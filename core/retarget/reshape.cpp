@@ -1,0 +1,151 @@
+#include "core/retarget/reshape.hpp"
+
+#include <algorithm>
+
+#include "core/curves/smoothing_spline.hpp"
+#include "core/retarget/rig_pose.hpp"
+#include "core/retarget/turns.hpp"
+
+namespace sinew {
+namespace {
+
+// Faster sway stays in the hips.
+constexpr double kTravelCutoffHz = 1;
+
+Pose pose_between(const Pose& a, const Pose& b, double share) {
+  Pose pose = a;
+  pose.root_position += share * (b.root_position - a.root_position);
+  for (JointIndex j = 0; j < pose.rotations.size(); ++j)
+    pose.rotations[j] = a.rotations[j].slerp(share, b.rotations[j]);
+  for (Shift& shift : pose.shifts) shift.by *= 1 - share;
+  for (const Shift& shift : b.shifts) {
+    auto own = std::ranges::lower_bound(pose.shifts, shift.joint, {}, &Shift::joint);
+    if (own == pose.shifts.end() || own->joint != shift.joint)
+      own = pose.shifts.insert(own, {shift.joint});
+    own->by += share * shift.by;
+  }
+  return pose;
+}
+
+// For each frame, the move over the floor that takes the resting character to where it is.
+std::vector<Rigid3> travel_of(const Motion& motion, JointIndex hips) {
+  const std::size_t count = motion.frames.size();
+  std::vector<SmoothingSpline::Value> places(count);
+  std::vector<SmoothingSpline::Value> headings(count);
+  std::vector<double> weights(count);
+  double heading = 0;
+  for (std::size_t f = 0; f < count; ++f) {
+    const Rigid3 pelvis = world_from_joint(motion.skeleton, motion.frames[f].pose, hips);
+    const Quat& turn = pelvis.rotation;
+    // Upside down there is no heading.
+    weights[f] = 1e-6 + square(square(turn.w()) + square(turn.y()));
+    if (weights[f] > 0.05)
+      heading += std::remainder(2 * std::atan2(turn.y(), turn.w()) - heading, 2 * kPi);
+    places[f] << level_part(pelvis.translation), 0;
+    headings[f] << heading, 0, 0, 0;
+  }
+  const double stiffness =
+      SmoothingSpline::stiffness_for_cutoff(std::min(0.2, kTravelCutoffHz / motion.rate));
+  SmoothingSpline turning;
+  turning.prepare(weights, stiffness);
+  turning.fit(headings);
+  SmoothingSpline path;
+  path.prepare(std::vector(count, 1.0), stiffness);
+  path.fit(places);
+  const Vec3 at_rest = level_part(motion.skeleton.rest_position(hips));
+  std::vector<Rigid3> travel(count);
+  for (std::size_t f = 0; f < count; ++f) {
+    travel[f].rotation = about(Vec3::UnitY(), turning.at(static_cast<double>(f))[0]);
+    travel[f].translation =
+        path.at(static_cast<double>(f)).head<3>() - travel[f].rotation * at_rest;
+  }
+  return travel;
+}
+
+}  // namespace
+
+Motion resampled(const Motion& motion, double rate) {
+  Motion result{motion.skeleton, rate, {}};
+  if (motion.frames.empty()) return result;
+  const std::size_t last = motion.frames.size() - 1;
+  const std::int64_t count = std::llround(static_cast<double>(last) * rate / motion.rate) + 1;
+  for (std::int64_t f = 0; f < count; ++f) {
+    const double at = static_cast<double>(f) * motion.rate / rate;
+    const std::size_t before = std::min(last, static_cast<std::size_t>(at));
+    const std::size_t after = std::min(last, before + 1);
+    const double share = at - static_cast<double>(before);
+    PoseFrame& frame = result.frames.emplace_back(motion.frames[share < 0.5 ? before : after]);
+    frame.stamp.index = f;
+    frame.pose = pose_between(motion.frames[before].pose, motion.frames[after].pose, share);
+  }
+  return result;
+}
+
+JointIndex root_bone(const Character& character) {
+  const Skeleton& skeleton = character.skeleton;
+  const JointIndex hips = character.bones.at("Hips");
+  const double low = 0.25 * skeleton.rest_position(hips).y();
+  JointIndex joint = skeleton[hips].parent;
+  while (joint != kNoJoint && joint > 0 && skeleton.rest_position(joint).y() > low)
+    joint = skeleton[joint].parent;
+  return joint;
+}
+
+void move_travel(Motion& motion, const Character& character, Travel travel) {
+  const JointIndex root = root_bone(character);
+  if (travel == Travel::kOnHips || (travel == Travel::kOnRoot && root == kNoJoint)) return;
+  const Skeleton& skeleton = motion.skeleton;
+  const JointIndex hips = character.bones.at("Hips");
+  const std::vector<Rigid3> path = travel_of(motion, hips);
+  std::vector<Rigid3> world;
+  std::vector<Drive> drives;
+  for (std::size_t f = 0; f < path.size(); ++f) {
+    Pose& pose = motion.frames[f].pose;
+    drives.assign(skeleton.size(), Drive::kRides);
+    drives[hips] = Drive::kMoves;
+    for (const Shift& shift : pose.shifts) drives[shift.joint] = Drive::kMoves;
+    place_joints(skeleton, pose, world);
+    if (root != kNoJoint) {
+      drives[root] = Drive::kMoves;
+      world[root] = path[f] * Rigid3{.translation = skeleton.rest_position(root)};
+    }
+    if (travel == Travel::kRemoved) {
+      for (JointIndex j = 0; j < world.size(); ++j) world[j] = path[f].inverse() * world[j];
+      if (root != kNoJoint) world[root] = {.translation = skeleton.rest_position(root)};
+    }
+    drive_joints(skeleton, drives, world, pose);
+  }
+}
+
+Motion rooted_at_hips(const Motion& motion, const Character& character) {
+  const Skeleton& whole = motion.skeleton;
+  const Anatomy body(character);
+  const std::vector<Drive> drives = drives_of(whole, body);
+  std::vector<JointIndex> kept{body.hips()};
+  Motion result{{{whole[body.hips()]}}, motion.rate, {}};
+  result.skeleton.joints[0].parent = kNoJoint;
+  result.skeleton.joints[0].offset = whole.rest_position(body.hips());
+  for (JointIndex i = 0; i < kept.size(); ++i) {
+    for (JointIndex j = 0; j < whole.size(); ++j) {
+      const bool moves = drives[j] == Drive::kMoves;
+      if ((moves ? body.leader[j] : whole[j].parent) != kept[i]) continue;
+      kept.push_back(j);
+      Joint& joint = result.skeleton.joints.emplace_back(whole[j]);
+      joint.parent = i;
+      if (moves) joint.offset = body.rest_offset[j];
+    }
+  }
+  std::vector<Rigid3> world;
+  for (const PoseFrame& frame : motion.frames) {
+    place_joints(whole, frame.pose, world);
+    Pose pose{world[kept[0]].translation, {world[kept[0]].rotation}};
+    for (JointIndex i = 1; i < kept.size(); ++i) {
+      const JointIndex parent = kept[result.skeleton[i].parent];
+      pose.rotations.push_back(world[parent].rotation.conjugate() * world[kept[i]].rotation);
+    }
+    result.frames.push_back({frame.stamp, std::move(pose), frame.feet});
+  }
+  return result;
+}
+
+}  // namespace sinew

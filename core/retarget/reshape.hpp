@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/body/character.hpp"
+#include "core/body/motion.hpp"
+
+// The same motion in the form that a game or a file format wants.
+namespace sinew {
+
+// At another frame rate, from the same first frame to the nearest one to the end.
+Motion resampled(const Motion& motion, double rate);
+
+// The joint on the floor above the hips, which games move a character by; kNoJoint if there is
+// none.
+JointIndex root_bone(const Character& character);
+
+enum class Travel : std::uint8_t { kOnHips, kOnRoot, kRemoved };
+
+// Takes the smoothed path and heading of the hips out of them, and gives those to the root bone or
+// to nothing. Without a root bone, kOnRoot changes nothing.
+void move_travel(Motion& motion, const Character& character, Travel travel);
+
+// For formats in which only the root moves: the hips are the root, each part hangs from the one
+// that it follows, and joints that do not move with the body are left out.
+Motion rooted_at_hips(const Motion& motion, const Character& character);
+
+}  // namespace sinew

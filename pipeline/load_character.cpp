@@ -1,0 +1,43 @@
+#include "pipeline/load_character.hpp"
+
+#include <fmt/format.h>
+
+#include "core/retarget/anatomy.hpp"
+#include "formats/character/bone_file.hpp"
+#include "formats/file.hpp"
+#include "pipeline/load_motion.hpp"
+#include "sim/characters.hpp"
+
+namespace sinew {
+namespace {
+
+CharacterFile read_any_character(const std::filesystem::path& path, const HumanoidHints& hints) {
+  if (extension_of(path) != ".bvh") return read_character(path, hints);
+  const SourceMotion source = load_motion(path, {}, hints);
+  CharacterFile file = character_file_of(source.performer);
+  file.guesses = source.guesses;
+  return file;
+}
+
+}  // namespace
+
+CharacterFile load_character(const std::string& name_or_path,
+                             const std::filesystem::path& bone_file) {
+  const std::filesystem::path path = name_or_path;
+  if (!is_motion_file(path)) {
+    if (const auto built_in = built_in_character(name_or_path)) return character_file_of(*built_in);
+    throw FileError(path,
+                    fmt::format("a character is a glTF, GLB, VRM, FBX or BVH file, or one of {}",
+                                fmt::join(kBuiltInCharacters, ", ")));
+  }
+  CharacterFile file =
+      read_any_character(path, bone_file.empty() ? HumanoidHints() : read_bone_file(bone_file));
+  try {
+    std::ignore = Anatomy(file.character);
+  } catch (const std::invalid_argument& reason) {
+    throw FileError(path, reason.what());
+  }
+  return file;
+}
+
+}  // namespace sinew

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "core/humanoid/humanoid.hpp"
+
+namespace sinew {
+
+// A humanoid's motion, ready to be retargeted.
+struct SourceMotion {
+  // It has the motion's skeleton.
+  Character performer;
+  // In metres with +Y up, and heading where the file has it head.
+  Motion motion;
+  // The file's name for it, if it has one.
+  std::string clip;
+  // What was decided without being told, a line each.
+  std::vector<std::string> guesses;
+  // Per frame, points on things that the hands may hold. Empty if there are none.
+  std::vector<std::vector<Vec3>> prop_points;
+};
+
+// Whether the name is that of a BVH file or a character file.
+bool is_motion_file(const std::filesystem::path& path);
+
+// A BVH file, or a clip of an animated character: with no name, its last. Throws FileError.
+SourceMotion load_motion(const std::filesystem::path& path, const std::string& clip = {},
+                         const HumanoidHints& hints = {});
+
+}  // namespace sinew

@@ -1,0 +1,96 @@
+#include "pipeline/retarget_take.hpp"
+
+#include <algorithm>
+
+#include "core/retarget/footing.hpp"
+#include "core/retarget/key_reduction.hpp"
+#include "core/retarget/motion_contacts.hpp"
+#include "formats/bvh.hpp"
+#include "formats/file.hpp"
+#include "pipeline/cpu_clock.hpp"
+
+namespace sinew {
+namespace {
+
+// Fingers that never leave their rest were not captured.
+void forget_idle_fingers(const Motion& motion, BoneMap& bones) {
+  for (std::size_t side = 0; side < 2; ++side) {
+    const std::string hand = sided(side, "Hand");
+    const auto is_finger = [&](const auto& bone) {
+      return bone.first.starts_with(hand) && bone.first != hand;
+    };
+    const auto moves = [&](const auto& bone) {
+      return is_finger(bone) && std::ranges::any_of(motion.frames, [&](const PoseFrame& frame) {
+               return frame.pose.rotations[bone.second].vec().norm() > 1e-4;
+             });
+    };
+    // The knuckles stay, since they show how the hand lies.
+    if (std::ranges::none_of(bones, moves))
+      std::erase_if(bones,
+                    [&](const auto& bone) { return is_finger(bone) && bone.first.back() != '1'; });
+  }
+}
+
+void lower_scene(SourceMotion& source, double by) {
+  for (PoseFrame& frame : source.motion.frames) frame.pose.root_position.y() -= by;
+  for (std::vector<Vec3>& points : source.prop_points) {
+    for (Vec3& point : points) point.y() -= by;
+  }
+}
+
+}  // namespace
+
+RetargetedTake retarget_take(SourceMotion source, const Character& target,
+                             const RetargetTakeOptions& options) {
+  Motion& motion = source.motion;
+  const double source_rate = motion.rate;
+  // Feet are planted at the higher of the two rates, where what lies between frames is least.
+  if (options.rate > motion.rate) motion = resampled(motion, options.rate);
+  const double started = cpu_seconds();
+  forget_idle_fingers(motion, source.performer.bones);
+  const Physique performer(source.performer);
+  detect_contacts(performer, motion);
+  RetargetedTake result{.motion = {target.skeleton, motion.rate, {}}};
+  if (!same_rig(motion.skeleton, target.skeleton)) result.floor_m = floor_height(performer, motion);
+  lower_scene(source, result.floor_m);
+  const std::vector<Footing> left = plan_footing(performer, motion, 0);
+  const std::vector<Footing> right = plan_footing(performer, motion, 1);
+
+  Retargeter retargeter(source.performer, target, motion.rate, options.retarget);
+  result.scale = retargeter.scale();
+  const std::size_t count = motion.frames.size();
+  result.motion.frames.reserve(count);
+  for (std::size_t f = 0; f < count; ++f) {
+    std::span<const Vec3> props;
+    const auto then = static_cast<std::size_t>(static_cast<double>(f) * source_rate / motion.rate);
+    if (then < source.prop_points.size()) props = source.prop_points[then];
+    result.motion.frames.push_back(retargeter.retarget(motion.frames[f], left[f], right[f], props));
+    if (options.progress && f % 1024 == 0)
+      options.progress(static_cast<double>(f) / static_cast<double>(count));
+  }
+  result.seconds_per_frame = (cpu_seconds() - started) / static_cast<double>(count);
+  if (options.rate > 0 && options.rate < motion.rate)
+    result.motion = resampled(result.motion, options.rate);
+  return result;
+}
+
+std::optional<KeySummary> save_motion(const std::filesystem::path& path, const CharacterFile& file,
+                                      Motion motion, const SaveMotionOptions& options) {
+  move_travel(motion, file.character, options.travel);
+  if (extension_of(path) == ".bvh") {
+    write_bvh(path, rooted_at_hips(motion, file.character));
+    return std::nullopt;
+  }
+  Clip clip = to_clip(motion);
+  KeySummary summary{.before = key_count(clip)};
+  if (options.tolerance_m > 0) {
+    clip = to_reduced_clip(motion, options.tolerance_m);
+    summary.worst_stray_m = worst_stray(clip, motion);
+  }
+  summary.kept = key_count(clip);
+  clip.name = options.clip_name;
+  write_clip(path, file, clip, options.file);
+  return summary;
+}
+
+}  // namespace sinew

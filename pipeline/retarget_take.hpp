@@ -1,0 +1,54 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "core/retarget/reshape.hpp"
+#include "core/retarget/retargeter.hpp"
+#include "formats/character/character_file.hpp"
+#include "pipeline/load_motion.hpp"
+
+namespace sinew {
+
+struct RetargetTakeOptions {
+  RetargetOptions retarget;
+  // Of the result; 0 keeps the source's.
+  double rate = 0;
+  // Told the share that is done, now and then.
+  std::function<void(double)> progress;
+};
+
+struct RetargetedTake {
+  // On the character's skeleton, with the contacts that were found.
+  Motion motion;
+  // The character's world is the source's, lowered by `floor_m` and then scaled.
+  double scale = 1;
+  double floor_m = 0;
+  // CPU time of all passes.
+  double seconds_per_frame = 0;
+};
+
+// The retarget stage over a whole motion of at least one frame, after passes that look ahead: for
+// contacts, for the floor, and for where each foot rests.
+RetargetedTake retarget_take(SourceMotion source, const Character& target,
+                             const RetargetTakeOptions& options = {});
+
+struct SaveMotionOptions {
+  std::string clip_name;
+  Travel travel = Travel::kOnHips;
+  // 0 keeps a key on every frame.
+  double tolerance_m = 0;
+  ClipFileOptions file;
+};
+
+struct KeySummary {
+  std::size_t before = 0;
+  std::size_t kept = 0;
+  double worst_stray_m = 0;
+};
+
+// Writes a motion of the character as BVH, which has no keys to tell of, or by write_clip().
+std::optional<KeySummary> save_motion(const std::filesystem::path& path, const CharacterFile& file,
+                                      Motion motion, const SaveMotionOptions& options = {});
+
+}  // namespace sinew
