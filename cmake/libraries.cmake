@@ -8,7 +8,7 @@ find_package(CLI11 REQUIRED)
 find_package(Protobuf REQUIRED)
 find_package(Boost 1.74 REQUIRED)
 find_package(hwy REQUIRED)
-pkg_check_modules(character_libraries REQUIRED IMPORTED_TARGET assimp stb)
+pkg_check_modules(character_libraries REQUIRED IMPORTED_TARGET assimp stb zlib)
 
 # Debian ships OpenCV's CMake files only with all of its modules, which are a gigabyte to install.
 find_path(OPENCV_INCLUDE opencv2/core.hpp PATH_SUFFIXES opencv4 REQUIRED)

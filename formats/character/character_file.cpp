@@ -6,6 +6,7 @@
 
 #include "formats/character/gltf/writers.hpp"
 #include "formats/character/model_file.hpp"
+#include "formats/fbx/write_fbx.hpp"
 #include "formats/file.hpp"
 #include "formats/text/words.hpp"
 
@@ -87,7 +88,7 @@ bool is_clip_file(const std::filesystem::path& path) {
 }
 
 void write_clip(const std::filesystem::path& path, const CharacterFile& file, const Clip& clip,
-                [[maybe_unused]] const ClipFileOptions& options) {
+                const ClipFileOptions& options) {
   const std::string extension = extension_of(path);
   if (extension == ".vrm" && file.format != "vrm0" && file.format != "vrm1") {
     throw FileError(path, "only a VRM character can be written as .vrm; use .glb or .vrma");
@@ -96,6 +97,8 @@ void write_clip(const std::filesystem::path& path, const CharacterFile& file, co
     write_glb(path, file, clip);
   } else if (extension == ".vrma") {
     write_vrma(path, file, clip);
+  } else if (extension == ".fbx") {
+    write_fbx(path, file, clip, options);
   } else {
     throw FileError(path, "unknown format: the name must end in .glb, .vrm, .vrma or .fbx");
   }

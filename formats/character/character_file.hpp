@@ -70,6 +70,8 @@ CharacterFile character_file_of(const Character& character);
 struct ClipFileOptions {
   // False leaves the meshes out of an FBX file.
   bool mesh = true;
+  // How far an FBX file may stray from the clip, to have fewer keys than frames.
+  double tolerance_m = 0;
 };
 
 // Whether the name ends in .glb, .vrm, .vrma or .fbx.

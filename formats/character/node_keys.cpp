@@ -18,10 +18,6 @@ bool scales_evenly(const Mat3& linear) {
   return is_flat(linear) || (3 * squares / squares.trace() - Mat3::Identity()).norm() < 5e-4;
 }
 
-bool has_keys(const Clip::Track& track) {
-  return !track.rotation.times.empty() || !track.position.times.empty();
-}
-
 // Takes a character's clip to its file's nodes.
 class NodeKeyMaker {
  public:
@@ -135,6 +131,10 @@ class NodeKeyMaker {
 };
 
 }  // namespace
+
+bool has_keys(const Clip::Track& track) {
+  return !track.rotation.times.empty() || !track.position.times.empty();
+}
 
 NodeKeys to_node_keys(const CharacterFile& file, const Clip& clip) {
   return NodeKeyMaker(file, clip).keys();

@@ -25,6 +25,8 @@ Keys<Quat> turned(const Quat& after, Keys<Quat> keys, const Quat& before);
 // Adds a key, of the sign that lies nearer to the last.
 void add_key(Keys<Quat>& keys, double time_s, const Quat& rotation);
 
+bool has_keys(const Clip::Track& track);
+
 // The node's local transform at a time.
 Trs sample(const Clip::Track& track, const Trs& local, double time_s);
 

@@ -6,6 +6,7 @@
 
 #include "formats/character/assimp/scene.hpp"
 #include "formats/character/model_file.hpp"
+#include "formats/fbx/document.hpp"
 #include "formats/file.hpp"
 #include "formats/text/words.hpp"
 
@@ -133,6 +134,12 @@ ModelFile read_fbx(const std::filesystem::path& path) {
   CharacterFile& file = read.file;
   file.format = "fbx";
   file.fbx = std::make_shared<std::string>(read_file(path, kMostCharacterBytes));
+  try {
+    // Assimp has no limits of its own on nesting or on what arrays unpack to.
+    parse_fbx(*file.fbx);
+  } catch (const std::invalid_argument& error) {
+    throw FileError(path, std::string("cannot be read as FBX: ") + error.what());
+  }
   const auto importer = std::make_shared<Assimp::Importer>();
   importer->SetPropertyBool(AI_CONFIG_IMPORT_FBX_PRESERVE_PIVOTS, true);
   importer->SetPropertyBool(AI_CONFIG_IMPORT_REMOVE_EMPTY_BONES, false);

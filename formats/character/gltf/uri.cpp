@@ -4,31 +4,11 @@
 #include "formats/character/model.hpp"
 #include "formats/character/side_file.hpp"
 #include "formats/file.hpp"
+#include "formats/text/base64.hpp"
 #include "formats/text/words.hpp"
 
 namespace sinew {
 namespace {
-
-std::string from_base64(const JsonField& uri, std::string_view text) {
-  constexpr std::string_view kDigits =
-      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::array<unsigned, 256> values{};
-  values.fill(64);
-  for (unsigned digit = 0; digit < kDigits.size(); ++digit) values[kDigits[digit]] = digit;
-  std::string bytes;
-  unsigned bits = 0;
-  unsigned bit_count = 0;
-  for (const unsigned char letter : text) {
-    if (letter == '=' || letter <= ' ') continue;
-    if (values[letter] == 64) uri.fail("is not valid base64");
-    bits = bits << 6U | values[letter];
-    bit_count += 6;
-    if (bit_count < 8) continue;
-    bit_count -= 8;
-    bytes += static_cast<char>(bits >> bit_count);
-  }
-  return bytes;
-}
 
 std::string without_percent_codes(std::string_view text) {
   std::string plain;
@@ -51,7 +31,9 @@ std::string read_uri(const JsonField& uri, const std::filesystem::path& gltf) {
     constexpr std::string_view kMark = ";base64,";
     const std::size_t mark = text.find(kMark);
     if (mark == std::string::npos) uri.fail("holds data that is not base64");
-    return from_base64(uri, std::string_view(text).substr(mark + kMark.size()));
+    auto bytes = from_base64(std::string_view(text).substr(mark + kMark.size()));
+    if (!bytes) uri.fail("is not valid base64");
+    return std::move(*bytes);
   }
   const std::string name = without_percent_codes(text);
   const auto path = side_file(gltf, name);

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "formats/fbx/scene.hpp"
+#include "formats/fbx/transform.hpp"
+
+namespace sinew {
+
+// A model's translation and angles through a take, joined by straight lines.
+struct FbxCurves {
+  FbxId model = kFbxRoot;
+  // Among the take's curves, where it comes earlier; kNoNode for none.
+  std::size_t parent = kNoNode;
+  FbxTransform transform;
+  // On every frame, or just one if it holds still.
+  std::vector<FbxPlace> places;
+  // The frames that get keys, in order.
+  std::vector<std::size_t> frames;
+
+  const FbxPlace& at(std::size_t frame) const { return places[std::min(frame, places.size() - 1)]; }
+};
+
+// Keeps few enough frames that no joint, nor any point 3 cm from one, strays by more than the
+// tolerance: whether an importer joins the angles by lines, or the rotations by arcs or by chords.
+void thin_keys(std::vector<FbxCurves>& curves, std::size_t frame_count, double tolerance_m,
+               double metres_per_unit);
+
+// The curves as the scene's one take.
+void add_fbx_take(FbxScene& scene, const std::string& name, double rate, std::size_t frame_count,
+                  const std::vector<FbxCurves>& curves);
+
+}  // namespace sinew

@@ -1,0 +1,96 @@
+#include <algorithm>
+#include <set>
+
+#include "formats/fbx/rig.hpp"
+#include "formats/fbx/transform.hpp"
+
+namespace sinew {
+namespace {
+
+void remove_kinds(FbxScene& scene, const std::set<std::string_view>& kinds) {
+  scene.remove_if([&](FbxId, const FbxRecord& object) { return kinds.contains(object.name); });
+}
+
+// A mesh's model stays as a null if it is a joint or has others below it.
+void remove_meshes(FbxRig& rig) {
+  FbxScene& scene = rig.scene;
+  remove_kinds(scene, {"Geometry", "Deformer", "Material", "Texture", "LayeredTexture", "Video",
+                       "Implementation", "BindingTable"});
+  const auto children = scene.children("Model");
+  const std::set<FbxId> joints(rig.models.begin(), rig.models.end());
+  for (const FbxId id : scene.all("Model")) {
+    if (scene[id].value(2).bytes() == "Mesh" && (children.contains(id) || joints.contains(id))) {
+      scene.set_subtype(id, "Null");
+    }
+  }
+  scene.remove_if([](FbxId, const FbxRecord& object) {
+    return object.name == "Model" && object.value(2).bytes() == "Mesh";
+  });
+}
+
+bool lie_alike(const Affine& a, const Affine& b, double metres_per_unit) {
+  return (a.linear() - b.linear()).norm() <= 1e-3 * a.linear().norm() &&
+         (a.translation() - b.translation()).norm() <=
+             1e-5 / metres_per_unit + 1e-5 * a.translation().norm();
+}
+
+// The reader numbers repeated names and makes up missing ones, so a joint's model is the one under
+// its parent's that lies where it does and shares the most of its name.
+bool match_models(const CharacterFile& file, FbxRig& rig) {
+  auto children = rig.scene.children("Model");
+  for (const NodeIndex n : file.joint_nodes) {
+    const Model::Node& node = file.model.nodes[n];
+    const Affine local = node.local.matrix();
+    std::vector<FbxId>& choices =
+        children[node.parent == kNoNode ? kFbxRoot : rig.models[node.parent]];
+    auto best = choices.end();
+    std::ptrdiff_t longest = -1;
+    for (auto choice = choices.begin(); choice != choices.end(); ++choice) {
+      const std::string name = rig.scene.name_of(*choice);
+      const auto shared = 2 * (std::ranges::mismatch(name, node.name).in1 - name.begin()) +
+                          (name == node.name ? 1 : 0);
+      if (shared > longest &&
+          lie_alike(local, FbxTransform(rig.scene[*choice]).matrix(), file.metres_per_unit)) {
+        longest = shared;
+        best = choice;
+      }
+    }
+    if (best == choices.end()) return false;
+    rig.models[n] = *best;
+    choices.erase(best);
+  }
+  return true;
+}
+
+// Blender makes a "Root" joint the armature itself, and drops its skin weights.
+void make_roots_bones(FbxScene& scene) {
+  auto attributes = scene.children("NodeAttribute");
+  for (const FbxId id : scene.all("Model")) {
+    if (scene[id].value(2).bytes() != "Root") continue;
+    scene[id].values[2] = "LimbNode";
+    for (const FbxId attribute : attributes[id]) {
+      scene[attribute].values[2] = "LimbNode";
+      scene[attribute].ensure("TypeFlags").values = {"Skeleton"};
+    }
+  }
+}
+
+}  // namespace
+
+std::optional<FbxRig> own_fbx_rig(const CharacterFile& file, bool with_mesh) {
+  FbxRig rig{FbxScene(parse_fbx(*file.fbx)), std::vector(file.model.nodes.size(), kFbxRoot)};
+  if (!match_models(file, rig)) return std::nullopt;
+  make_roots_bones(rig.scene);
+  remove_kinds(rig.scene,
+               {"AnimationStack", "AnimationLayer", "AnimationCurveNode", "AnimationCurve"});
+  if (with_mesh) return rig;
+
+  remove_meshes(rig);
+  const std::vector<Affine> world = file_from_nodes(file.model, file.rest);
+  std::map<FbxId, Affine> pose;
+  for (const NodeIndex n : file.joint_nodes) pose[rig.models[n]] = world[n];
+  add_bind_pose(rig.scene, pose);
+  return rig;
+}
+
+}  // namespace sinew

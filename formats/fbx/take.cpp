@@ -1,0 +1,130 @@
+#include <algorithm>
+#include <cmath>
+
+#include "formats/fbx/curves.hpp"
+
+namespace sinew {
+namespace {
+
+constexpr double kFbxTicksPerSecond = 46'186'158'000;
+constexpr std::int32_t kCustomTimeMode = 14;
+constexpr std::int32_t kLinearKey = 0x104;
+// Two 16-bit tangent weights of a third, which linear keys carry too.
+constexpr std::uint32_t kDefaultKeyWeights = 0x0D05'0D05;
+
+std::int64_t fbx_time(std::size_t frame, double rate) {
+  return std::llround(static_cast<double>(frame) * kFbxTicksPerSecond / rate);
+}
+
+std::int32_t time_mode(double rate) {
+  constexpr std::array<std::pair<double, std::int32_t>, 13> kModes{{{120, 1},
+                                                                    {100, 2},
+                                                                    {60, 3},
+                                                                    {50, 4},
+                                                                    {48, 5},
+                                                                    {30, 6},
+                                                                    {30 / 1.001, 9},
+                                                                    {25, 10},
+                                                                    {24, 11},
+                                                                    {24 / 1.001, 13},
+                                                                    {96, 15},
+                                                                    {72, 16},
+                                                                    {60 / 1.001, 17}}};
+  const auto known = std::ranges::find_if(
+      kModes, [&](const auto& mode) { return std::abs(mode.first / rate - 1) < 2e-5; });
+  return known == kModes.end() ? kCustomTimeMode : known->second;
+}
+
+FbxId add_curve(FbxScene& scene, const FbxValue& times, const std::vector<float>& values) {
+  const FbxId id = scene.add("AnimationCurve", "", "AnimCurve");
+  FbxRecord& curve = scene[id];
+  curve.add("Default", {static_cast<double>(values.front())});
+  curve.add("KeyVer", {4008});
+  curve.add("KeyTime", {times});
+  curve.add("KeyValueFloat", {values});
+  curve.add("KeyAttrFlags", {std::vector<std::int32_t>(1, kLinearKey)});
+  curve.add("KeyAttrDataFloat",
+            {std::vector<float>{0, 0, std::bit_cast<float>(kDefaultKeyWeights), 0}});
+  curve.add("KeyAttrRefCount",
+            {std::vector<std::int32_t>(1, static_cast<std::int32_t>(values.size()))});
+  return id;
+}
+
+// All three axes have keys at the same times, since three.js does not interpolate between them.
+void add_channel(FbxScene& scene, FbxId layer, double rate, const FbxCurves& curves, bool turning) {
+  const Vec3 FbxPlace::* part = turning ? &FbxPlace::angles : &FbxPlace::translation;
+  const Vec3& start = curves.places.front().*part;
+  const bool holds = std::ranges::all_of(curves.places, [&](const FbxPlace& place) {
+    return (place.*part - start).norm() <= 1e-9 * (1 + start.norm());
+  });
+  std::vector<std::size_t> frames = curves.frames;
+  if (holds && frames.size() > 2) frames = {frames.front(), frames.back()};
+  std::vector<std::int64_t> ticks(frames.size());
+  std::ranges::transform(frames, ticks.begin(), [&](std::size_t f) { return fbx_time(f, rate); });
+  const FbxValue times(ticks);
+
+  const char* property = turning ? "Lcl Rotation" : "Lcl Translation";
+  FbxRecord& model = scene[curves.model];
+  model.set_vector_property({property, property, "", "A+"}, curves.transform.still().*part);
+  // Without this, Autodesk's reader and Blender ignore the pre-rotation and the order.
+  model.set_property({"RotationActive", "bool", "", ""}, {1});
+  const FbxId node = scene.add("AnimationCurveNode", turning ? "R" : "T", "AnimCurveNode");
+  scene.connect(node, layer);
+  scene.connect(node, curves.model, property);
+  for (int axis = 0; axis < 3; ++axis) {
+    const char* key = std::array{"d|X", "d|Y", "d|Z"}.at(axis);
+    scene[node].set_property({key, "Number", "", "A"}, {(curves.transform.still().*part)[axis]});
+    std::vector<float> values(frames.size());
+    std::ranges::transform(frames, values.begin(), [&](std::size_t f) {
+      return static_cast<float>((curves.at(f).*part)[axis]);
+    });
+    scene.connect(add_curve(scene, times, values), node, key);
+  }
+}
+
+void set_timeline(FbxScene& scene, const std::string& name, double rate, std::int64_t end) {
+  FbxRecord& settings = scene.section("GlobalSettings");
+  settings.set_property({"TimeMode", "enum", "", ""}, {time_mode(rate)});
+  settings.set_property({"CustomFrameRate", "double", "Number", ""}, {rate});
+  settings.set_property({"TimeSpanStart", "KTime", "Time", ""}, {std::int64_t{0}});
+  settings.set_property({"TimeSpanStop", "KTime", "Time", ""}, {end});
+  for (FbxRecord& flags : scene.section("FBXHeaderExtension").children) {
+    // Since FBX 7.7 a file may count time in other ticks; 127 stands for the usual ones.
+    if (flags.find("TCDefinition") != nullptr) flags.ensure("TCDefinition").values = {127};
+  }
+  for (FbxRecord& document : scene.section("Documents").children) {
+    if (document.name != "Document") continue;
+    document.set_property({"ActiveAnimStackName", "KString", "", ""}, {name});
+  }
+  FbxRecord& takes = scene.section("Takes");
+  takes.children.clear();
+  takes.add("Current", {name});
+  FbxRecord& take = takes.add("Take", {name});
+  take.add("FileName", {"Take.tak"});
+  take.add("LocalTime", {std::int64_t{0}, end});
+  take.add("ReferenceTime", {std::int64_t{0}, end});
+}
+
+}  // namespace
+
+void add_fbx_take(FbxScene& scene, const std::string& name, double rate, std::size_t frame_count,
+                  const std::vector<FbxCurves>& curves) {
+  const std::int64_t end = fbx_time(frame_count - 1, rate);
+  const FbxId stack = scene.add("AnimationStack", name, "AnimStack");
+  for (const char* key : {"LocalStart", "ReferenceStart"}) {
+    scene[stack].set_property({key, "KTime", "Time", ""}, {std::int64_t{0}});
+  }
+  for (const char* key : {"LocalStop", "ReferenceStop"}) {
+    scene[stack].set_property({key, "KTime", "Time", ""}, {end});
+  }
+  const FbxId layer = scene.add("AnimationLayer", name, "AnimLayer");
+  scene.connect(layer, stack);
+  for (const FbxCurves& model : curves) {
+    if (model.frames.empty()) continue;
+    add_channel(scene, layer, rate, model, false);
+    add_channel(scene, layer, rate, model, true);
+  }
+  set_timeline(scene, scene.name_of(stack), rate, end);
+}
+
+}  // namespace sinew

@@ -1,0 +1,126 @@
+#include "formats/fbx/write_fbx.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+
+#include "formats/fbx/curves.hpp"
+#include "formats/fbx/rig.hpp"
+#include "formats/file.hpp"
+
+namespace sinew {
+namespace {
+
+// Importers ignore the slopes of keys, so every curve is sampled on the frames.
+FbxCurves sampled_curves(const FbxScene& scene, FbxId model, const Trs& still,
+                         const Clip::Track& track, const Clip& clip) {
+  FbxCurves curves{model, kNoNode, FbxTransform(scene[model])};
+  const bool moves = track.rotation.times.size() > 1 || track.position.times.size() > 1;
+  Vec3 angles = curves.transform.still().angles;
+  for (std::size_t f = 0; f < (moves ? clip.frame_count : 1); ++f) {
+    const Trs local = sample(track, still, static_cast<double>(f) / clip.rate);
+    curves.places.push_back(curves.transform.place(still, local, angles));
+    angles = curves.places.back().angles;
+    if (!(angles + curves.places.back().translation).cast<float>().allFinite()) {
+      throw std::invalid_argument("the clip takes " + scene.name_of(model) + " to no finite place");
+    }
+    curves.frames.push_back(f);
+  }
+  if (!moves && clip.frame_count > 1) curves.frames.push_back(clip.frame_count - 1);
+  return curves;
+}
+
+// Blender welds a bone that starts exactly on its parent's Y axis to the parent's end, and then
+// ignores its translation: hips straight above a root would not travel. So such a bone's bind
+// pose is moved aside by a fifty-thousandth of its length.
+void unweld_bone(FbxScene& scene, FbxId bone, const Vec3& offset, const Affine& file_from_parent) {
+  if (offset.y() <= 0 || std::hypot(offset.x(), offset.z()) > 1e-5 * offset.y()) return;
+  const Vec3 aside = Vec3(1, 0, 1) * 2e-5 * offset.y();
+  const auto move = [&](FbxRecord& matrix) {
+    matrix.values = {Eigen::Translation3d(file_from_parent.linear() * aside) *
+                     matrix.value(0).matrix()};
+  };
+  for (const FbxId pose : scene.all("Pose")) {
+    for (FbxRecord& entry : scene[pose].children) {
+      const FbxRecord* node = entry.find("Node");
+      if (node != nullptr && node->value(0).integer() == bone) move(entry.ensure("Matrix"));
+    }
+  }
+  auto clusters = scene.parents("Deformer");
+  for (const FbxId cluster : clusters[bone]) move(scene[cluster].ensure("TransformLink"));
+  scene[bone].set_vector_property({"Lcl Translation", "Lcl Translation", "", "A"},
+                                  FbxTransform(scene[bone]).still().translation + aside);
+}
+
+void unweld_travelling_bones(FbxRig& rig, const CharacterFile& file, const NodeKeys& keys) {
+  const std::vector<Affine> world = file_from_nodes(file.model, file.rest);
+  for (const NodeIndex n : file.joint_nodes) {
+    const NodeIndex parent = file.model.nodes[n].parent;
+    const Vec3& offset = file.rest[n].translation;
+    const bool travels = std::ranges::any_of(keys.nodes[n].position.values, [&](const Vec3& at) {
+      return (at - offset).norm() > 1e-4 * offset.norm();
+    });
+    if (travels && parent != kNoNode && rig.scene[rig.models[parent]].value(2).bytes() != "Null") {
+      unweld_bone(rig.scene, rig.models[n], offset, world[parent]);
+    }
+  }
+}
+
+std::string with_take(FbxRig rig, const CharacterFile& file, const Clip& clip, double tolerance_m) {
+  const NodeKeys keys = to_node_keys(file, clip);
+  unweld_travelling_bones(rig, file, keys);
+  std::vector<FbxCurves> curves;
+  for (JointIndex j = 0; j < file.joint_nodes.size(); ++j) {
+    const NodeIndex n = file.joint_nodes[j];
+    const FbxId model = rig.models[n];
+    curves.push_back(
+        sampled_curves(rig.scene, model, file.model.nodes[n].local, keys.nodes[n], clip));
+    curves.back().parent = file.character.skeleton[j].parent;
+    // Every bone has keys, or it would keep whatever pose an importer gives it.
+    const bool bone = rig.scene[model].value(2).bytes() == "LimbNode";
+    if (!bone && !has_keys(keys.nodes[n])) curves.back().frames.clear();
+  }
+  NameGiver names;
+  for (const FbxId model : rig.scene.all("Model")) names.reserve(rig.scene.name_of(model));
+  for (const Clip::Prop& prop : keys.props) {
+    const Trs start = sample(prop.track, {}, 0);
+    const FbxId model = rig.scene.add_model(names.unique(prop.name), "Null", start);
+    rig.scene.connect(model, kFbxRoot);
+    curves.push_back(sampled_curves(rig.scene, model, start, prop.track, clip));
+  }
+  if (tolerance_m > 0) thin_keys(curves, clip.frame_count, tolerance_m, file.metres_per_unit);
+  add_fbx_take(rig.scene, clip.name.empty() ? "Take" : clip.name, clip.rate, clip.frame_count,
+               curves);
+  return rig.scene.take_bytes();
+}
+
+std::string fbx_with_clip(const CharacterFile& file, const Clip& clip,
+                          const ClipFileOptions& options) {
+  if (clip.frame_count == 0 || !(clip.rate > 0))
+    throw std::invalid_argument("the clip has no frames");
+  if (file.fbx) {
+    if (auto rig = own_fbx_rig(file, options.mesh)) {
+      return with_take(std::move(*rig), file, clip, options.tolerance_m);
+    }
+    spdlog::warn(
+        "{}: its FBX nodes are not as they were read, so it is written anew from its "
+        "bones, meshes and materials",
+        file.character.name);
+  }
+  const std::vector<bool> bones = fbx_bones(file, clip);
+  const CharacterFile plain = with_plain_bones(file, bones);
+  return with_take(new_fbx_rig(plain, bones, options.mesh), plain, clip, options.tolerance_m);
+}
+
+}  // namespace
+
+void write_fbx(const std::filesystem::path& path, const CharacterFile& file, const Clip& clip,
+               const ClipFileOptions& options) {
+  try {
+    write_file(path, fbx_with_clip(file, clip, options));
+  } catch (const std::invalid_argument& error) {
+    throw FileError(path, error.what());
+  }
+}
+
+}  // namespace sinew
