@@ -17,8 +17,9 @@ struct DigitChain {
 };
 
 bool only_marks_an_end(const RigShape& rig, JointIndex node) {
+  const bool past_skin = rig.is_bare(node) && !rig.is_bare(rig[node].parent);
   return !rig.is_joint(node) ||
-         (rig[node].children.empty() && (rig.is_bare(node) || rig[node].name.helper));
+         (rig[node].children.empty() && (past_skin || rig[node].name.helper));
 }
 
 DigitChain digit_from(const RigShape& rig, JointIndex hand, std::vector<JointIndex> nodes) {

@@ -46,16 +46,19 @@ class TrunkSearch {
     std::vector<JointIndex> chain = rig_.way(plan_.arms.fork(rig_), plan_.crown);
     std::erase_if(chain, [&](JointIndex j) { return j != plan_.crown && rise(j) < -0.1; });
     const auto branches = [&](JointIndex j) { return rig_[j].children.size(); };
-    if (rig_.has_skin()) {
-      return std::ranges::max(chain, {}, [&](JointIndex j) { return rig_[j].weight; });
-    }
-    const JointIndex fork = std::ranges::max(chain, {}, branches);
-    if (branches(fork) >= 2) return fork;
     // The last joint may only mark where the head ends, as it does if the toes have such a joint.
     const JointIndex last = chain.back();
     const bool rig_marks_ends = rig_[plan_.legs.limbs[0].joints[2]].height >= 3;
     const bool is_end = rig_[last].children.empty() && chain.size() >= 2 &&
                         (rig_marks_ends || rig_[last].name.helper || rise(last) > 0.5);
+    if (rig_.has_skin()) {
+      // Automatic weights give an end joint much of the head.
+      const double discount = is_end && chain.size() >= 3 ? 0.2 : 1;
+      return std::ranges::max(
+          chain, {}, [&](JointIndex j) { return rig_[j].weight * (j == last ? discount : 1); });
+    }
+    const JointIndex fork = std::ranges::max(chain, {}, branches);
+    if (branches(fork) >= 2) return fork;
     return is_end ? chain[chain.size() - 2] : last;
   }
 

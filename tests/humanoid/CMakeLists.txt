@@ -1,0 +1,1 @@
+sinew_tests(humanoid sinew_formats)
