@@ -138,6 +138,8 @@ void add_skin(FbxRig& rig, FbxId geometry, const JoinedMesh& joined,
     cluster.add("Weights", {weights.values});
     cluster.add("Transform", {file_from_node[node].inverse()});
     cluster.add("TransformLink", {file_from_node[node]});
+    // Without this, Blender misplaces the mesh if the armature has a parent.
+    cluster.add("TransformAssociateModel", {rig.file_from_armature});
     scene.connect(id, skin);
     scene.connect(rig.models[node], id);
   }

@@ -89,6 +89,10 @@ FbxRig new_fbx_rig(const CharacterFile& file, const std::vector<bool>& bones, bo
   const std::vector<Affine> world = file_from_nodes(model);
   const std::vector<const Model::Mesh*> shown = meshes_in_place(model, bones);
   const std::vector<bool> needless = needless_nodes(model, with_mesh);
+  const auto top = std::ranges::find_if(file.joint_nodes, [&](NodeIndex n) { return bones[n]; });
+  if (top != file.joint_nodes.end() && model.nodes[*top].parent != kNoNode) {
+    rig.file_from_armature = world[model.nodes[*top].parent];
+  }
   std::map<FbxId, Affine> pose;
   NameGiver names;
   for (const NodeIndex n : parents_first(model)) {

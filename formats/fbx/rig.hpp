@@ -13,6 +13,8 @@ struct FbxRig {
   FbxScene scene;
   // The model of each node of the character's file; kFbxRoot if it has none.
   std::vector<FbxId> models;
+  // Of the null that the bones hang from, in a new scene.
+  Affine file_from_armature = Affine::Identity();
 };
 
 // The character's own FBX file without its takes. Nothing if its models are not the file's nodes.

@@ -126,7 +126,7 @@ Export write_export(const std::filesystem::path& path, const CharacterFile& file
     return written;
   }
   write_clip(path, file, clip, options);
-  const bool converted = path.extension() != ".fbx" && !file.gltf;
+  const bool converted = path.extension() == ".fbx" ? !file.fbx : !file.gltf;
   written.scale = converted ? 1 : file.model.metres_per_unit / file.metres_per_unit;
   written.skinned = options.mesh && is_all_skin(file);
   const auto is_textured = [](const auto& material) { return material.colour_texture.has_value(); };

@@ -1,0 +1,1 @@
+sinew_tests(fbx sinew_formats sinew_sim)
