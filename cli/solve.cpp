@@ -11,7 +11,6 @@ namespace sinew::cli {
 namespace {
 
 struct SolveCall : TakeCall {
-  bool live = false;
   bool no_smooth = false;
 };
 

@@ -18,7 +18,9 @@ std::vector<std::string> notes_on(const TakeCall& call, const Take& take,
                   1000 * performance.fit_residual_m),
       "To correct it, change a marker's bone or delete its line. Then fit it again, with",
       "`sinew subject TAKE --from THIS.toml -o NEW.toml`."};
-  if (!performance.marker_set.empty()) {
+  if (performance.names_source == "recognised") {
+    notes.push_back("The points were recognised as the " + performance.marker_set + " set.");
+  } else if (!performance.marker_set.empty()) {
     notes.push_back("The names were read as those of the " + performance.marker_set + " set.");
   } else if (call.subjects.empty()) {
     notes.emplace_back(

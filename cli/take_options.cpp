@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "cli/progress.hpp"
 #include "formats/actor_file.hpp"
 #include "formats/file.hpp"
 
@@ -36,7 +37,8 @@ void add_up_option(CLI::App& command, std::string& up) {
 }
 
 void add_take_options(CLI::App& command, TakeCall& call, const std::string& extension) {
-  command.add_option("take", call.take, "Labelled markers, as C3D or TRC")->required();
+  command.add_option("take", call.take, "Markers, with or without names, as C3D or TRC")
+      ->required();
   command
       .add_option("-o,--output", call.output,
                   "The " + extension + " file to write; {actor} in its name gives one per actor")
@@ -49,15 +51,24 @@ void add_take_options(CLI::App& command, TakeCall& call, const std::string& exte
   add_report_option(command, call.report);
 }
 
-Take load(const TakeCall& call) {
-  for (const auto& path : {call.output, call.report}) {
-    const auto folder = path.parent_path();
-    if (!folder.empty() && folder.string().find(kActorField) == std::string::npos &&
-        !is_directory(folder)) {
-      throw FileError(path, "cannot be written: there is no such folder");
-    }
+void check_folder(const std::filesystem::path& output) {
+  const auto folder = output.parent_path();
+  if (!folder.empty() && folder.string().find(kActorField) == std::string::npos &&
+      !is_directory(folder)) {
+    throw FileError(output, "cannot be written: there is no such folder");
   }
-  TakeOptions options{.refit = call.refit, .actor = call.actor, .up = parse_up_axis(call.up)};
+}
+
+Take load(const TakeCall& call) {
+  check_folder(call.output);
+  check_folder(call.report);
+  std::optional<Progress> progress;
+  TakeOptions options{
+      .refit = call.refit, .actor = call.actor, .up = parse_up_axis(call.up), .live = call.live};
+  options.progress = [&](double done) {
+    if (!progress) progress.emplace("labelling");
+    progress->show(done);
+  };
   for (const auto& path : call.subjects) options.subjects.push_back(read_actor(path));
   Take take = load_take(call.take, options);
   for (const Performance& performance : take.performances) {
@@ -107,9 +118,11 @@ std::vector<std::string> describe_left_out(const Take& take) {
 
 Json take_figures(const TakeCall& call, const Take& take) {
   const MarkerTake& markers = take.performances.at(0).markers;
-  return {{"take", call.take.string()},    {"rate", markers.rate},
-          {"frames", markers.frame_count}, {"first_frame", markers.first_frame},
-          {"up_axis", to_string(take.up)}, {"unit_factor", take.unit_factor}};
+  Json figures{{"take", call.take.string()},    {"rate", markers.rate},
+               {"frames", markers.frame_count}, {"first_frame", markers.first_frame},
+               {"up_axis", to_string(take.up)}, {"unit_factor", take.unit_factor}};
+  if (take.named_share) figures["named_share"] = *take.named_share;
+  return figures;
 }
 
 Json left_out_figures(const Take& take) {
@@ -120,9 +133,12 @@ Json left_out_figures(const Take& take) {
 }
 
 Json actor_figures(const Performance& performance) {
-  return {{"name", performance.actor.name},
-          {"marker_set", performance.marker_set.empty() ? Json() : Json(performance.marker_set)},
-          {"fit_s", performance.fit_seconds}};
+  Json figures{
+      {"name", performance.actor.name},
+      {"marker_set", performance.marker_set.empty() ? Json() : Json(performance.marker_set)},
+      {"fit_s", performance.fit_seconds}};
+  if (!performance.names_source.empty()) figures["names"] = performance.names_source;
+  return figures;
 }
 
 }  // namespace sinew::cli

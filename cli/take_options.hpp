@@ -7,7 +7,7 @@
 #include "cli/report.hpp"
 #include "pipeline/take.hpp"
 
-// What the commands that read a labelled take and write a file per actor have in common.
+// What the commands that read a take and write a file per actor have in common.
 namespace sinew::cli {
 
 struct TakeCall {
@@ -16,6 +16,7 @@ struct TakeCall {
   std::filesystem::path report;
   std::vector<std::filesystem::path> subjects;
   bool refit = false;
+  bool live = false;
   std::string actor;
   std::string up;
 };
@@ -24,6 +25,9 @@ void add_up_option(CLI::App& command, std::string& up);
 
 // Adds the take, -o, --actor, --up and --report. The output must have this extension.
 void add_take_options(CLI::App& command, TakeCall& call, const std::string& extension);
+
+// Refuses an output whose folder is missing, before any slow work is done for it.
+void check_folder(const std::filesystem::path& output);
 
 // Loads the take, and logs what was decided about it.
 Take load(const TakeCall& call);

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "core/label/stage_labeller.hpp"
@@ -13,6 +14,7 @@ class LiveLabeller {
  public:
   // `real_time` says that no frame may wait for a slow fit. Without it, a replay is exact.
   LiveLabeller(std::vector<Actor> saved, double rate, bool real_time);
+  // Waits for any fit that is under way.
   ~LiveLabeller();
 
   // The result is valid until the next call. Its actors are those of actors(), in order.
@@ -22,6 +24,8 @@ class LiveLabeller {
   const std::vector<Actor>& actors() const;
   // Rises whenever that actor is fitted anew.
   std::uint32_t revision(std::size_t actor) const;
+  // The built-in set that they were recognised by; empty for a saved actor or a learned set.
+  std::string marker_set(std::size_t actor) const;
 
   // What began or ended in the last frame.
   std::span<const Notice> notices() const;

@@ -73,7 +73,7 @@ std::string stamps_text(const Film& film, std::size_t camera) {
 StagedTake stage_take(const std::filesystem::path& path, std::optional<UpAxis> up) {
   const MarkerFile file = read_marker_file(path);
   try {
-    return stage_actors(load_take(file, path, {.up = up}));
+    return stage_actors(load_take(file, path, {.up = up, .label = false}));
   } catch (const FileError& error) {
     StagedTake staged = stage_points(file, up);
     const auto is_bare = [](const StageScene& scene) { return scene.markers.empty(); };

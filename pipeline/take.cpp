@@ -4,13 +4,16 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 
 #include "core/fit/fit_actor.hpp"
 #include "core/fit/standing.hpp"
+#include "core/fit/triage.hpp"
+#include "core/math/statistics.hpp"
 #include "formats/file.hpp"
-#include "formats/marker_rules.hpp"
 #include "formats/marker_sets.hpp"
 #include "pipeline/cpu_clock.hpp"
+#include "pipeline/naming.hpp"
 
 namespace sinew {
 namespace {
@@ -62,13 +65,10 @@ FittedActor check_saved(const Actor& actor, const MarkerTake& body,
         "with the markers in the same places?",
         path.string(), actor.name, 1000 * fit.mean_residual_m);
   }
-  FittedActor fitted{
-      .actor = actor, .up = find_up_axis(fit, samples), .mean_residual_m = fit.mean_residual_m};
-  for (std::size_t c = 0; c < body.names.size(); ++c) {
-    if (std::ranges::count(columns, std::optional(c)) == 0)
-      fitted.left_out.push_back({body.names[c], "not in the saved actor"});
-  }
-  return fitted;
+  return {.actor = actor,
+          .up = find_up_axis(fit, samples),
+          .mean_residual_m = fit.mean_residual_m,
+          .left_out = not_worn(actor, body.names)};
 }
 
 void add_performance(Take& take, const MarkerTake& points, const MarkerGroup& group,
@@ -109,10 +109,78 @@ void add_performance(Take& take, const MarkerTake& points, const MarkerGroup& gr
   take.performances.push_back(std::move(performance));
 }
 
+// The name of the one actor wanted, which must be among these; empty for all.
+std::string wanted_actor(const TakeOptions& options, const std::vector<std::string>& names,
+                         const std::filesystem::path& path) {
+  std::string wanted = options.actor;
+  if (wanted.ends_with(':')) wanted.pop_back();
+  if (!wanted.empty() && std::ranges::count(names, wanted) == 0) {
+    throw FileError(
+        path, fmt::format("it has no actor named {}, only {}", wanted, fmt::join(names, ", ")));
+  }
+  return wanted;
+}
+
+Take load_unlabelled(MarkerFile file, const std::filesystem::path& path,
+                     const TakeOptions& options) {
+  const double started = cpu_seconds();
+  const NamedPoints named =
+      name_points(std::move(file), path, {options.subjects, options.live, options.progress});
+  const double seconds = cpu_seconds() - started;
+  std::vector<std::string> names;
+  for (std::size_t a = 0; a < named.actors.size(); ++a) {
+    if (named.labelled.actors[a].frames_found > 0) names.push_back(named.actors[a].actor.name);
+  }
+  const std::string wanted = wanted_actor(options, names, path);
+  Take take{.unit_factor = named.unit_factor, .named_share = named.named_share()};
+  for (std::size_t a = 0; a < named.actors.size(); ++a) {
+    const auto& [actor, source, marker_set] = named.actors[a];
+    if (named.labelled.actors[a].frames_found == 0 || (!wanted.empty() && actor.name != wanted))
+      continue;
+    MarkerGroup group{actor.name, std::vector<std::size_t>(actor.markers.size())};
+    std::iota(group.columns.begin(), group.columns.end(), named.labelled.actors[a].first_column);
+    TakeOptions own = options;
+    own.subjects = {actor};
+    own.refit = options.refit && !options.subjects.empty();
+    try {
+      add_performance(take, named.labelled.take, group, actor.name, own, path);
+    } catch (const std::runtime_error& error) {
+      throw FileError(path, actor.name + ": " + error.what());
+    }
+    Performance& performance = take.performances.back();
+    std::ranges::fill(performance.columns, std::nullopt);
+    performance.marker_set = marker_set;
+    performance.names_source = source;
+    if (options.subjects.empty())
+      performance.fit_seconds = seconds / static_cast<double>(names.size());
+  }
+  return take;
+}
+
+// Some programs number the points of each frame anew. Then the distance between two columns is
+// another in every frame.
+bool is_shuffled(const MarkerTake& take) {
+  std::vector<double> steps;
+  std::vector<double> reaches;
+  for (const std::size_t f : spaced_indices(std::max<std::size_t>(take.frame_count, 1) - 1, 20)) {
+    std::vector<std::pair<Vec3, Vec3>> pairs;
+    for (std::size_t c = 0; c < take.names.size(); ++c) {
+      if (take.at(f, c) && take.at(f + 1, c))
+        pairs.emplace_back(*take.at(f, c), *take.at(f + 1, c));
+    }
+    for (std::size_t i = 1; i < pairs.size(); ++i) {
+      const double before = (pairs[i].first - pairs[i - 1].first).norm();
+      reaches.push_back(before);
+      steps.push_back(std::abs((pairs[i].second - pairs[i - 1].second).norm() - before));
+    }
+  }
+  return median(steps) > 0.2 * median(reaches);
+}
+
 }  // namespace
 
 bool is_labelled(const MarkerTake& take) {
-  return std::ranges::count_if(take.names, std::not_fn(is_unlabelled)) >= 12;
+  return std::ranges::count_if(take.names, std::not_fn(is_unlabelled)) >= 12 && !is_shuffled(take);
 }
 
 Take load_take(const std::filesystem::path& path, const TakeOptions& options) {
@@ -123,9 +191,8 @@ Take load_take(MarkerFile file, const std::filesystem::path& path, const TakeOpt
   MarkerTake& points = file.take;
   if (points.frame_count == 0) throw FileError(path, "it has no frames");
   if (!is_labelled(points)) {
-    throw FileError(path,
-                    "it has too few labelled markers for a body; `sinew label` names points after "
-                    "a saved actor");
+    if (!options.label) throw FileError(path, "it has too few labelled markers for a body");
+    return load_unlabelled(std::move(file), path, options);
   }
   Take take;
   const std::vector<std::size_t> columns =
@@ -134,24 +201,14 @@ Take load_take(MarkerFile file, const std::filesystem::path& path, const TakeOpt
     throw FileError(path, fmt::format("it has {} labelled markers, and the limit is {}",
                                       columns.size(), kMostLabelledPoints));
   }
-  take.unit_factor = find_unit_factor(points, columns, metres_per_unit(path, file.unit));
-  if (take.unit_factor != 1) {
-    spdlog::warn("{}: no body has this size in {}, so its lengths are multiplied by {:g}",
-                 path.string(), file.unit, take.unit_factor);
-    transform(points, take.unit_factor * Mat3::Identity());
-  }
+  take.unit_factor = mend_unit(file, columns, path);
   const Triage triage = find_bodies(points, columns);
   take.left_out.insert(take.left_out.end(), triage.left_out.begin(), triage.left_out.end());
   if (triage.bodies.empty())
     throw FileError(path, "too few of its markers move together to be a body");
 
   const std::vector<std::string> names = body_names(triage.bodies);
-  std::string wanted = options.actor;
-  if (wanted.ends_with(':')) wanted.pop_back();
-  if (!wanted.empty() && std::ranges::count(names, wanted) == 0) {
-    throw FileError(
-        path, fmt::format("it has no actor named {}, only {}", wanted, fmt::join(names, ", ")));
-  }
+  const std::string wanted = wanted_actor(options, names, path);
   std::vector<std::string> faults;
   for (std::size_t i = 0; i < names.size(); ++i) {
     if (!wanted.empty() && names[i] != wanted) continue;

@@ -1,12 +1,13 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "core/body/actor.hpp"
-#include "core/fit/triage.hpp"
+#include "core/fit/point_names.hpp"
 #include "core/math/up_axis.hpp"
 #include "formats/marker_file.hpp"
 
@@ -17,7 +18,7 @@ struct Performance {
   Actor actor;
   // In the actor's order, in metres, with +Y up.
   MarkerTake markers;
-  // For each of the actor's markers, its column in the file.
+  // For each of the actor's markers, its column in the file; none if the file had no names.
   std::vector<std::optional<std::size_t>> columns;
   // The built-in set whose names were followed, if the actor was fitted by one.
   std::string marker_set;
@@ -25,6 +26,8 @@ struct Performance {
   double fit_seconds = 0;
   // The mean distance from the markers to the actor, in some of the frames.
   double fit_residual_m = 0;
+  // As in NamedActor, if the file had no names; else empty.
+  std::string names_source;
 };
 
 struct Take {
@@ -33,6 +36,8 @@ struct Take {
   UpAxis up = UpAxis::kPlusY;
   double unit_factor = 1;
   std::vector<LeftOut> left_out;
+  // If the file had no names: the share of its points that were given one.
+  std::optional<double> named_share;
 };
 
 struct TakeOptions {
@@ -44,14 +49,20 @@ struct TakeOptions {
   std::string actor;
   // Found from the markers if not given.
   std::optional<UpAxis> up;
+  // Points without names are labelled, or else refused. Live, each frame's come from the past
+  // alone.
+  bool label = true;
+  bool live = false;
+  // Hears the share of the labelling that is done.
+  std::function<void(double)> progress = [](double /*share_done*/) {};
 };
 
-// Finds the actors of a labelled take: at least one, or else it throws FileError.
+// Finds the actors of a take: at least one, or else it throws FileError.
 Take load_take(const std::filesystem::path& path, const TakeOptions& options = {});
 // The same for a file that is already read; `path` is for messages.
 Take load_take(MarkerFile file, const std::filesystem::path& path, const TakeOptions& options = {});
 
-// Whether enough of its points have names to be solved without labelling.
+// Whether enough of its points have names, and keep them, to be solved without labelling.
 bool is_labelled(const MarkerTake& take);
 
 }  // namespace sinew

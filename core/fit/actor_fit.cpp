@@ -182,6 +182,16 @@ std::vector<std::size_t> sample_frames(const MarkerTake& take, std::size_t wante
   return frames;
 }
 
+std::vector<std::size_t> steady_columns(const MarkerTake& samples) {
+  const std::vector<double> shares = seen_shares(samples);
+  const double least = 0.4 * quantile(shares, 0.75);
+  std::vector<std::size_t> steady;
+  for (std::size_t c = 0; c < shares.size(); ++c) {
+    if (shares[c] >= least) steady.push_back(c);
+  }
+  return steady;
+}
+
 ActorFit guess_actor(const std::vector<WornMarker>& expected, const MarkerTake& samples) {
   // The distance between two markers on one bone, or across a joint that is near one of them, is
   // about the same in every pose. Long ones say most about the size.
@@ -201,7 +211,7 @@ ActorFit guess_actor(const std::vector<WornMarker>& expected, const MarkerTake& 
       }
     }
   }
-  const double size = ratios.empty() ? 1 : std::clamp(median(ratios), 0.4, 1.4);
+  const double size = ratios.empty() ? 1 : std::clamp(median(ratios), 0.35, 2.0);
   ActorFit fit{.actor = {"", scaled_figure(size), expected}};
   for (WornMarker& marker : fit.actor.markers) {
     fit.places.emplace_back(marker.offset);

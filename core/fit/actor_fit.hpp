@@ -19,6 +19,9 @@ struct ActorFit {
 // Frames to fit on: evenly spaced among those that show most markers, and some for each rare one.
 std::vector<std::size_t> sample_frames(const MarkerTake& take, std::size_t wanted);
 
+// Leaves out those that are seldom seen. They may be strays, and can be attached later if not.
+std::vector<std::size_t> steady_columns(const MarkerTake& samples);
+
 // A figure of about the right size that wears these markers, whose offsets are places on
 // human_figure(). `samples` has one column for each.
 ActorFit guess_actor(const std::vector<WornMarker>& expected, const MarkerTake& samples);

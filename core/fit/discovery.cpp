@@ -11,6 +11,7 @@
 namespace sinew {
 namespace {
 
+constexpr std::size_t kDiscoveryRounds = 3;
 constexpr std::size_t kKeyFrames = 5;
 // Whole bodies mostly cost less than the first, and never more than the second. A small figure can
 // be squeezed into half of a body, so it must do better.
@@ -253,22 +254,7 @@ void keep_best(std::vector<Layout>& layouts, std::size_t count) {
   layouts = kept;
 }
 
-}  // namespace
-
-std::optional<PartialFit> discover_body(const MarkerTake& all_samples, std::size_t round) {
-  // A marker that is seldom seen may be a stray, and can be attached later if it is not.
-  const std::vector<double> shares = seen_shares(all_samples);
-  std::vector<std::size_t> steady;
-  for (std::size_t c = 0; c < shares.size(); ++c) {
-    if (shares[c] >= 0.4 * quantile(shares, 0.75)) steady.push_back(c);
-  }
-  const MarkerTake samples = select_markers(all_samples, steady);
-  const Discovery discovery(samples);
-  std::vector<Layout> layouts;
-  const std::vector<std::size_t> frames = key_frames(samples, discovery.distances());
-  for (std::size_t i = round; i < frames.size(); i += kDiscoveryRounds) {
-    std::ranges::move(discovery.lay_out(frames[i]), std::back_inserter(layouts));
-  }
+std::optional<PartialFit> best_layout(const Discovery& discovery, std::vector<Layout> layouts) {
   keep_best(layouts, kPolished);
   for (Layout& layout : layouts) discovery.polish(layout);
   keep_best(layouts, kVerified);
@@ -279,11 +265,29 @@ std::optional<PartialFit> discover_body(const MarkerTake& all_samples, std::size
     auto [cost, partial] = discovery.verify(layout);
     if (cost >= lowest) continue;
     lowest = cost;
-    for (std::size_t& column : partial.columns) column = steady[column];
     partial.doubtful = layout.cost > kConvincing;
     best = std::move(partial);
   }
   return best;
+}
+
+}  // namespace
+
+void discover_body(const MarkerTake& all_samples, const std::function<bool(PartialFit)>& settles) {
+  const std::vector<std::size_t> steady = steady_columns(all_samples);
+  const MarkerTake samples = select_markers(all_samples, steady);
+  const Discovery discovery(samples);
+  const std::vector<std::size_t> frames = key_frames(samples, discovery.distances());
+  for (std::size_t round = 0; round < kDiscoveryRounds; ++round) {
+    std::vector<Layout> layouts;
+    for (std::size_t i = round; i < frames.size(); i += kDiscoveryRounds) {
+      std::ranges::move(discovery.lay_out(frames[i]), std::back_inserter(layouts));
+    }
+    std::optional<PartialFit> start = best_layout(discovery, std::move(layouts));
+    if (!start) continue;
+    for (std::size_t& column : start->columns) column = steady[column];
+    if (settles(std::move(*start))) return;
+  }
 }
 
 }  // namespace sinew

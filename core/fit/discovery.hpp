@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -18,11 +19,8 @@ struct PartialFit {
 
 // Finds a body in trajectories whose names mean nothing: which bone carries each, and left from
 // right. It lays a figure into single frames in many ways, and keeps the way that best explains
-// the other frames too. The result has no poses yet, and is a start for refine_actor(); there is
-// none if no figure lies well. Each `round` looks at other frames, so a second one may succeed
-// where the first did not.
-std::optional<PartialFit> discover_body(const MarkerTake& all_samples, std::size_t round);
-
-inline constexpr std::size_t kDiscoveryRounds = 3;
+// the other frames too. That has no poses yet, and is given to `settles` as a start for
+// refine_actor(). Until that returns true, it tries a few more times with other frames.
+void discover_body(const MarkerTake& all_samples, const std::function<bool(PartialFit)>& settles);
 
 }  // namespace sinew

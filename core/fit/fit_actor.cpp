@@ -159,16 +159,14 @@ Attempt best_attempt(const MarkerTake& samples, std::span<const MarkerSet> known
     if (follows_names(named)) return named;
   }
   Attempt found{.fault = kNoFigure};
-  for (std::size_t round = 0; round < kDiscoveryRounds; ++round) {
-    auto start = discover_body(samples, round);
-    if (!start) continue;
-    Attempt attempt = carry_through(std::move(*start), samples);
-    if (!attempt.fault.empty()) continue;
+  discover_body(samples, [&](PartialFit start) {
+    Attempt attempt = carry_through(std::move(start), samples);
+    if (!attempt.fault.empty()) return false;
     const bool confirms = std::abs(attempt.cost - found.cost) < 0.1 * found.cost;
     if (!found.fault.empty() || attempt.cost < found.cost) found = std::move(attempt);
     // Markers that are left over may be a prop, or a limb that was missed.
-    if ((confirms || !found.partial.doubtful) && found.result.left_out.size() < 2) break;
-  }
+    return (confirms || !found.partial.doubtful) && found.result.left_out.size() < 2;
+  });
   const bool better = found.fault.empty() && found.cost < 0.85 * named.cost;
   return named.fault.empty() && !better ? named : found;
 }
@@ -223,6 +221,20 @@ std::vector<std::optional<std::size_t>> match_markers(const std::vector<WornMark
   return columns;
 }
 
+std::vector<LeftOut> not_worn(const Actor& saved, const std::vector<std::string>& names) {
+  const auto columns = match_markers(saved.markers, names);
+  std::vector<LeftOut> left_out;
+  for (std::size_t c = 0; c < names.size(); ++c) {
+    if (std::ranges::count(columns, std::optional(c)) == 0)
+      left_out.push_back({names[c], "not in the saved actor"});
+  }
+  return left_out;
+}
+
+FittedActor fit_actor_from(PartialFit start, const MarkerTake& samples, const MarkerTake& take) {
+  return stand_up(carry_through(std::move(start), samples), take, samples, std::nullopt);
+}
+
 FittedActor fit_actor(const MarkerTake& take, std::span<const MarkerSet> known_sets,
                       std::optional<UpAxis> up) {
   const MarkerTake samples = select_frames(take, sample_frames(take, kSampleFrames));
@@ -234,14 +246,11 @@ FittedActor refit_actor(const MarkerTake& take, const Actor& corrected, std::opt
   Attempt attempt{.partial = {.fit = {.actor = {corrected.name, corrected.skeleton, {}}}}};
   ActorFit& fit = attempt.partial.fit;
   const auto columns = match_markers(corrected.markers, take.names);
+  attempt.result.left_out = not_worn(corrected, take.names);
   for (std::size_t c = 0; c < take.names.size(); ++c) {
-    const auto m =
-        static_cast<std::size_t>(std::ranges::find(columns, std::optional(c)) - columns.begin());
-    if (m == columns.size()) {
-      attempt.result.left_out.push_back({take.names[c], "not in the saved actor"});
-      continue;
-    }
-    fit.actor.markers.push_back(corrected.markers[m]);
+    const auto column = std::ranges::find(columns, std::optional(c));
+    if (column == columns.end()) continue;
+    fit.actor.markers.push_back(corrected.markers[column - columns.begin()]);
     attempt.partial.columns.push_back(c);
   }
   fit.places.resize(fit.actor.markers.size());

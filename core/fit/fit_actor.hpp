@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "core/fit/actor_fit.hpp"
-#include "core/fit/triage.hpp"
+#include "core/fit/discovery.hpp"
+#include "core/fit/point_names.hpp"
 #include "core/math/up_axis.hpp"
 
 namespace sinew {
@@ -29,6 +29,10 @@ struct FittedActor {
 FittedActor fit_actor(const MarkerTake& take, std::span<const MarkerSet> known_sets,
                       std::optional<UpAxis> up = std::nullopt);
 
+// As fit_actor(), from a start that is trusted. The columns that it lacks go to the bones that they
+// move with. `samples` are the frames of `take` to fit on.
+FittedActor fit_actor_from(PartialFit start, const MarkerTake& samples, const MarkerTake& take);
+
 // Fits again with the markers, and the bone for each, that a person has chosen in `corrected`.
 // Their offsets are found anew.
 FittedActor refit_actor(const MarkerTake& take, const Actor& corrected,
@@ -37,5 +41,8 @@ FittedActor refit_actor(const MarkerTake& take, const Actor& corrected,
 // For each of the actor's markers, its column in a take with these names.
 std::vector<std::optional<std::size_t>> match_markers(const std::vector<WornMarker>& markers,
                                                       const std::vector<std::string>& names);
+
+// The names that are none of a saved actor's markers.
+std::vector<LeftOut> not_worn(const Actor& saved, const std::vector<std::string>& names);
 
 }  // namespace sinew

@@ -1,9 +1,7 @@
 #include "core/fit/triage.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <map>
-#include <regex>
 
 #include "core/fit/pair_distances.hpp"
 #include "core/math/statistics.hpp"
@@ -20,27 +18,6 @@ constexpr double kSamePoint = 0.002;
 // 200 degrees, read as millimetres.
 constexpr double kLargestAngle = 0.2;
 constexpr int kMostOnTwoFeet = 16;
-
-bool has_computed_name(std::string_view name) {
-  static const std::regex computed(
-      // Plug-in Gait's segment frames and joint centres
-      "(PEL|HED|TRX|[LR](FE|TI|FO|TO|CL|HU|RA|HN))[OALP]|[LR][A-Z]JC"
-      // Motion Analysis' virtual points
-      "|V(MID|PEL|[LR](HI|KN|AN|HA|TO|HE))|V_.*"
-      // Results of a model
-      "|.*(Angles?|Force|Moment|Power|GRF)|Cent(re|er)OfMass.*",
-      std::regex::optimize);
-  // A longer name is none of these, and std::regex recurses on each letter.
-  return name.size() < 64 && std::regex_match(name.begin(), name.end(), computed);
-}
-
-// Vicon names a second trajectory of the marker "RBAC" "RBAC-1". Some sets number their markers so,
-// but then there is no plain "RBAC".
-bool is_second_piece(const std::string& name, const std::vector<std::string>& names) {
-  const auto dash = name.find_last_not_of("0123456789");
-  return dash != std::string::npos && name[dash] == '-' && dash + 1 < name.size() &&
-         std::ranges::count(names, name.substr(0, dash)) > 0;
-}
 
 // Whether two markers keep about the distance of two places on one limb.
 bool linked(const Spread& distance, double fewest_frames) {
@@ -169,81 +146,6 @@ std::vector<bool> find_model_outputs(const MarkerTake& samples) {
 }
 
 }  // namespace
-
-std::string_view subject_of(std::string_view name) {
-  const auto colon = name.rfind(':');
-  return colon == std::string_view::npos ? "" : name.substr(0, colon);
-}
-
-std::string_view without_subject(std::string_view name) { return name.substr(name.rfind(':') + 1); }
-
-std::string plain_name(std::string_view name) {
-  std::string plain;
-  for (const unsigned char letter : without_subject(name)) {
-    if (letter > 127 || std::isalnum(letter) != 0) plain += static_cast<char>(std::toupper(letter));
-  }
-  return plain;
-}
-
-bool is_unlabelled(std::string_view name) {
-  return without_subject(name).starts_with('*') || plain_name(name).empty() ||
-         plain_name(name).starts_with("UNLABEL");
-}
-
-std::vector<std::size_t> measured_columns(const MarkerTake& take,
-                                          const std::vector<std::string>& model_outputs,
-                                          std::vector<LeftOut>& left_out) {
-  const std::vector<double> shares = seen_shares(take);
-  std::vector<std::size_t> columns;
-  for (std::size_t m = 0; m < take.names.size(); ++m) {
-    const std::string& name = take.names[m];
-    const auto same_name = [&](std::size_t other) { return take.names[other] == name; };
-    const bool piece = is_second_piece(name, take.names);
-    if (shares[m] == 0) {
-      left_out.push_back({name, "never seen"});
-    } else if (is_unlabelled(name)) {
-      left_out.push_back({name, "unlabelled"});
-    } else if (std::ranges::count(model_outputs, name) > 0) {
-      left_out.push_back({name, "model output"});
-    } else if (has_computed_name(without_subject(name))) {
-      left_out.push_back({name, "virtual"});
-    } else if (piece || std::ranges::any_of(columns, same_name)) {
-      left_out.push_back({name, "repeated name"});
-    } else {
-      columns.push_back(m);
-    }
-  }
-  return columns;
-}
-
-double find_unit_factor(const MarkerTake& take, const std::vector<std::size_t>& columns,
-                        double metres_per_unit) {
-  // On any full-body set, a marker's eighth nearest neighbour is about this far away.
-  constexpr std::size_t kNeighbour = 8;
-  constexpr double kUsualDistance = 0.28;
-  std::vector<double> reaches;
-  const MarkerTake samples =
-      select_markers(select_frames(take, spaced_indices(take.frame_count, 10)), columns);
-  for (std::size_t f = 0; f < samples.frame_count; ++f) {
-    const std::vector<Vec3> points = seen_points(samples.frame(f));
-    if (points.size() <= kNeighbour) continue;
-    std::vector<double> distances(points.size());
-    for (const Vec3& point : points) {
-      std::ranges::transform(points, distances.begin(),
-                             [&](const Vec3& other) { return (other - point).norm(); });
-      std::ranges::nth_element(distances, distances.begin() + kNeighbour);
-      reaches.push_back(distances[kNeighbour]);
-    }
-  }
-  const double reach = quantile(reaches, 0.6);
-  if (reach == 0 || (reach > 0.06 && reach < 0.7)) return 1;
-  return std::ranges::min(
-             {1.0, 0.01, 0.001, 0.0254}, {},
-             [&](double unit) {
-               return std::abs(std::log(reach * unit / metres_per_unit / kUsualDistance));
-             }) /
-         metres_per_unit;
-}
 
 Triage find_bodies(const MarkerTake& take, const std::vector<std::size_t>& columns) {
   const MarkerTake samples =

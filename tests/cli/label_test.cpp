@@ -57,9 +57,6 @@ TEST_F(LabelCommand, NamesPointsInTheirOwnAxesAndKeepsTheRest) {
 TEST_F(LabelCommand, FailsClearlyWithoutAnActorToFind) {
   transform(truth_, 2 * Mat3::Identity());
   write_marker_file(points_, {.take = truth_});
-  const Outcome unsaid = run_sinew({"label", points_, "-o", output_});
-  EXPECT_EQ(unsaid.status, 2);
-  EXPECT_THAT(unsaid.err, testing::HasSubstr("sinew subject"));
   const Outcome absent = run_sinew({"label", points_, "--subject", subject_, "-o", output_});
   EXPECT_EQ(absent.status, 1);
   EXPECT_THAT(absent.err, testing::HasSubstr("no frame shows the actor"));

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/body/markers.hpp"
+
+namespace sinew {
+
+// A point of a take that is not used, and why.
+struct LeftOut {
+  std::string name;
+  std::string reason;
+};
+
+// "Anna:LASI" is the marker "LASI" of the subject "Anna". Without a colon there is no subject.
+std::string_view subject_of(std::string_view name);
+std::string_view without_subject(std::string_view name);
+
+// Upper-case letters and digits alone, so that "L_IAS", "l.ias" and "Anna:LIAS" compare equal.
+std::string plain_name(std::string_view name);
+
+// Whether a name is one that capture software gives to a point that nobody labelled.
+bool is_unlabelled(std::string_view name);
+
+// The columns that are not empty, unlabelled or computed, going by names and by `model_outputs`.
+std::vector<std::size_t> measured_columns(const MarkerTake& take,
+                                          const std::vector<std::string>& model_outputs,
+                                          std::vector<LeftOut>& left_out);
+
+}  // namespace sinew

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <vector>
+
+#include "core/body/markers.hpp"
+
+namespace sinew {
+
+// A rough size against human_figure(), from how close together the points are; 0 for too few.
+double size_by_spacing(const MarkerTake& samples);
+
+// The factor that makes the take's lengths those of a person: 1 if they already are, and else one
+// that takes its unit for another of metre, centimetre, millimetre and inch.
+double find_unit_factor(const MarkerTake& take, const std::vector<std::size_t>& columns,
+                        double metres_per_unit);
+
+}  // namespace sinew

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "core/fit/fit_actor.hpp"
+#include "core/scout/recognise.hpp"
+
+namespace sinew {
+
+// Someone who was found among points without names.
+struct ScoutedActor {
+  // A known set's markers have its names, and all others those of their bones, as in "LeftLeg_2".
+  Actor actor;
+  // None if the set was learned from the motion.
+  const SetLayout* layout = nullptr;
+  double mean_residual_m = 0;
+  // The body was learned, and lies loosely in the markers.
+  bool doubtful = false;
+
+  std::string marker_set() const { return layout != nullptr ? layout->name : ""; }
+};
+
+// Names every marker after its bone.
+ScoutedActor as_learned(FittedActor fitted);
+
+// Fits an actor to the columns of a recognised set, on these frames of the take. None if no human
+// figure fits them.
+std::optional<ScoutedActor> dress_in_set(const Recognition& recognition, const MarkerTake& take,
+                                         std::span<const std::size_t> frames);
+
+}  // namespace sinew

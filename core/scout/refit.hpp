@@ -1,0 +1,26 @@
+#pragma once
+
+#include <span>
+
+#include "core/scout/dress.hpp"
+
+namespace sinew {
+
+// Fits someone again, to frames in which the labeller has followed them. `followed` has their
+// markers' columns, and then any number for the points that got no name. Those that ride on a bone
+// become markers, markers that are seldom seen are dropped, and a known set is recognised anew
+// among `layouts`. Where that fails, the actor stays as they were.
+ScoutedActor refit_person(const ScoutedActor& person, const MarkerTake& followed,
+                          std::span<const SetLayout> layouts);
+
+// The same for someone whose list of markers must not change.
+Actor refit_same_markers(const ScoutedActor& person, const MarkerTake& followed);
+
+// Another fit of the person, with the name and the list of markers that they had.
+Actor with_same_markers(const ScoutedActor& person, const Actor& better);
+
+// Adds the markers of their set that most people wear and they were not seen to, in the usual
+// places.
+void complete_set(ScoutedActor& person);
+
+}  // namespace sinew

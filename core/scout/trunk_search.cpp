@@ -1,0 +1,174 @@
+#include "core/scout/trunk_search.hpp"
+
+#include <algorithm>
+
+#include "core/body/figure.hpp"
+#include "core/math/rotation.hpp"
+
+namespace sinew {
+namespace {
+
+// Against the size that the points' spacing suggests, which also depends on the set.
+constexpr double kSmallestTrunk = 0.5;
+constexpr double kLargestTrunk = 1.7;
+// The sides of a triangle of trunk markers differ from the figure's by less than this factor.
+constexpr double kOddestProportion = 1.35;
+// How far a bent spine and an unusual build take a marker from its place on a rigid trunk.
+constexpr double kRigidTrunkSlack = 0.055;
+constexpr std::size_t kSettledTrunks = 24;
+
+// Three of the trunk's sites: a left one, its right twin, and one at the trunk's other end.
+using Tripod = std::array<std::size_t, 3>;
+
+// The trunk at rest, scaled and moved onto three points.
+struct RigidTrunk {
+  double agreement = 0;
+  double size = 1;
+  Placement world_from_figure;
+};
+
+Placement frame_of_triangle(const Vec3& left, const Vec3& right, const Vec3& far) {
+  const Vec3 middle = (left + right) / 2;
+  const Vec3 along = (far - middle).normalized();
+  const Vec3 normal = along.cross(left - right).normalized();
+  Placement frame{.position = (middle + far) / 2};
+  frame.rotation << along, normal, along.cross(normal);
+  return frame;
+}
+
+// Two with no corner in common where the set allows, so that one hidden marker spoils only one.
+std::array<Tripod, 2> tripods_of(const Mannequin& mannequin) {
+  const auto nearest = [&](double x, double y, double z) {
+    return std::ranges::min(mannequin.sites_of(kTrunkPart), {}, [&](std::size_t s) {
+      return (mannequin.at_rest(s) - Vec3(x, y, z)).norm() + 1 - mannequin.layout().sites[s].worn;
+    });
+  };
+  return {{{nearest(0.17, 1.47, -0.02), nearest(-0.17, 1.47, -0.02), nearest(0, 1, -0.13)},
+           {nearest(0.12, 0.99, 0.08), nearest(-0.12, 0.99, 0.08), nearest(0, 1.5, -0.1)}}};
+}
+
+class TrunkSearch {
+ public:
+  TrunkSearch(const Mannequin& mannequin, const PairDistances& distances,
+              const std::vector<std::size_t>& sites)
+      : mannequin_(mannequin), distances_(distances), sites_(sites) {
+    const std::span<const Sample> frame = mannequin.frames().frame(0);
+    for (std::size_t c = 0; c < frame.size(); ++c) {
+      if (frame[c]) columns_.push_back(c);
+    }
+    points_ = seen_points(frame);
+    coordinates_.resize(static_cast<Eigen::Index>(points_.size()), 3);
+    for (std::size_t p = 0; p < points_.size(); ++p)
+      coordinates_.row(static_cast<Eigen::Index>(p)) = points_[p].cast<float>();
+  }
+
+  void try_tripod(const Tripod& tripod) {
+    const Vec3& left = mannequin_.at_rest(tripod[0]);
+    const Vec3& right = mannequin_.at_rest(tripod[1]);
+    const Vec3& far = mannequin_.at_rest(tripod[2]);
+    const Placement figure = frame_of_triangle(left, right, far);
+    const Vec3 usual((left - right).norm(), (left - far).norm(), (right - far).norm());
+    std::vector<Vec3> others;
+    for (const std::size_t s : sites_) {
+      if (std::ranges::count(tripod, s) == 0 && mannequin_.layout().sites[s].worn > 0.5)
+        others.push_back(figure.to_local(mannequin_.at_rest(s)));
+    }
+    for (std::size_t a = 0; a < points_.size(); ++a) {
+      for (std::size_t b = 0; b < points_.size(); ++b) {
+        if (!could_span(a, b, usual[0])) continue;
+        for (std::size_t c = 0; c < points_.size(); ++c) {
+          if (could_span(a, c, usual[1]) && could_span(b, c, usual[2]))
+            try_triangle({points_[a], points_[b], points_[c]}, usual, figure, others);
+        }
+      }
+    }
+  }
+
+  const std::vector<RigidTrunk>& best() const { return best_; }
+
+ private:
+  bool could_span(std::size_t a, std::size_t b, double usual) const {
+    const Spread& distance = distances_(columns_[a], columns_[b]);
+    const double size = distance.mean() / usual / mannequin_.likely_size();
+    return size > kSmallestTrunk && size < kLargestTrunk &&
+           distance.deviation() < 0.12 * distance.mean();
+  }
+
+  void try_triangle(const std::array<Vec3, 3>& corners, const Vec3& usual, const Placement& figure,
+                    const std::vector<Vec3>& others) {
+    const Vec3 sides((corners[0] - corners[1]).norm(), (corners[0] - corners[2]).norm(),
+                     (corners[1] - corners[2]).norm());
+    const Vec3 sizes = sides.cwiseQuotient(usual);
+    if (sizes.maxCoeff() >= kOddestProportion * sizes.minCoeff()) return;
+    const double size = sides.sum() / usual.sum();
+    const Placement world = frame_of_triangle(corners[0], corners[1], corners[2]);
+    const double slack = kRigidTrunkSlack * std::min(size, 1.1 * mannequin_.likely_size());
+    const double to_beat = best_.size() < kSettledTrunks ? 0 : best_.back().agreement;
+    // It starts full, so that most triangles are given up after a few misses.
+    double agreement = static_cast<double>(others.size()) -
+                       (sides - size * usual).squaredNorm() / square(2 * slack);
+    for (const Vec3& other : others) {
+      const Eigen::Vector3f place = (world * (size * other)).cast<float>();
+      const double miss =
+          ((coordinates_.col(0) - place.x()).square() + (coordinates_.col(1) - place.y()).square() +
+           (coordinates_.col(2) - place.z()).square())
+              .minCoeff();
+      agreement -= miss / (miss + square(slack));
+      if (agreement <= to_beat) return;
+    }
+    const Mat3 rotation = world.rotation * figure.rotation.transpose();
+    best_.insert(std::ranges::upper_bound(best_, agreement, std::greater(), &RigidTrunk::agreement),
+                 {agreement, size, {rotation, world.position / size - rotation * figure.position}});
+    best_.resize(std::min(best_.size(), kSettledTrunks));
+  }
+
+  const Mannequin& mannequin_;
+  const PairDistances& distances_;
+  const std::vector<std::size_t>& sites_;
+  std::vector<std::size_t> columns_;
+  std::vector<Vec3> points_;
+  Eigen::ArrayX3f coordinates_;
+  std::vector<RigidTrunk> best_;
+};
+
+bool lie_alike(const Sighting& a, const Sighting& b) {
+  return a.poses[0].rotations[0].angularDistance(b.poses[0].rotations[0]) < radians(30) &&
+         (a.size * a.poses[0].root_position - b.size * b.poses[0].root_position).norm() <
+             0.08 * a.size;
+}
+
+}  // namespace
+
+std::vector<Sighting> find_trunks(Mannequin& mannequin, const PairDistances& distances,
+                                  std::size_t wanted) {
+  std::vector<std::size_t> sites = mannequin.sites_of(kTrunkPart);
+  std::ranges::copy(mannequin.sites_of(kHeadPart), std::back_inserter(sites));
+  TrunkSearch search(mannequin, distances, sites);
+  for (const Tripod& tripod : tripods_of(mannequin)) search.try_tripod(tripod);
+
+  std::vector<Sighting> trunks;
+  for (const RigidTrunk& rigid : search.best()) {
+    Pose pose = rest_pose(human_figure());
+    pose.root_position = rigid.world_from_figure * pose.root_position;
+    pose.rotations[0] = Quat(rigid.world_from_figure.rotation);
+    Sighting& trunk = trunks.emplace_back(
+        Sighting{rigid.size, SiteColumns(mannequin.layout().sites.size()), {pose}});
+    for (const double leeway : {2.0, 1.5, 1.0}) {
+      mannequin.match(trunk, sites, leeway);
+      mannequin.follow(trunk, 1, leeway);
+      mannequin.resize(trunk);
+      mannequin.follow(trunk, 1, leeway);
+    }
+    mannequin.score(trunk);
+  }
+  std::ranges::stable_sort(trunks, std::greater(), &Sighting::score);
+  std::vector<Sighting> distinct;
+  for (const Sighting& trunk : trunks) {
+    const auto repeats = [&](const Sighting& better) { return lie_alike(trunk, better); };
+    if (distinct.size() < wanted && std::ranges::none_of(distinct, repeats))
+      distinct.push_back(trunk);
+  }
+  return distinct;
+}
+
+}  // namespace sinew
