@@ -1,153 +1,134 @@
 #include "core/label/body_search.hpp"
 
-#include <algorithm>
 #include <numeric>
-
-#include "core/label/beam_search.hpp"
 
 namespace sinew {
 namespace {
 
-constexpr BeamOptions kBodyBeam{.width = 600, .answers = 3, .difference = 8};
-constexpr BeamOptions kPartBeam{.width = 16, .answers = 3, .margin = 1.5F};
-// A body is found when this share of its markers have points, at no more than this mean cost.
-constexpr double kFoundShare = 0.6;
-constexpr double kFoundCost = 1.6;
-// Labels that have been followed from frame to frame yield only to others that are this much
-// better.
-constexpr double kClearlyBetter = 1.5;
-// A part whose labelled markers cost more than this on average may be posed the wrong way round.
-constexpr double kStrainedCost = 1.5;
-// A marker that costs more than this makes a second pose worth trying.
-constexpr double kOddCost = 2.5;
-constexpr std::size_t kMostUrgentParts = 3;
-
-double mean_named_cost(const BodyMatch& match, const MarkerList& markers) {
-  double sum = 0;
-  double count = 0;
-  for (const std::size_t m : markers) {
-    sum += match.labels[m] ? match.costs[m] : 0;
-    count += match.labels[m] ? 1 : 0;
-  }
-  return sum / std::max(count, 1.0);
-}
+constexpr std::size_t kBodyAnswers = 2;
+constexpr std::size_t kAnswerDifference = 8;
+constexpr double kBodyMargin = 15;
+constexpr double kNarrowing = 3;
+constexpr double kBodyHiddenCost = -1;
+// With fewer markers named, or a larger mean miss, a match is not worth mending.
+constexpr double kPromisingShare = 0.5;
+constexpr double kPromisingMiss = 0.03;
+// A part is searched thoroughly if it costs this share of what it would if it were all hidden.
+constexpr double kPoorPart = 0.35;
+constexpr double kOnBody = 0.12;
 
 }  // namespace
 
-BodySearch::BodySearch(const Actor& actor) : matcher_(actor), graph_(actor) {
-  for (const std::string_view bone : {"Hips", "Spine1", "Head"}) {
-    MarkerList all(actor.markers.size());
-    std::iota(all.begin(), all.end(), 0);
-    std::ranges::stable_partition(
-        all, [&](std::size_t m) { return actor.skeleton[actor.markers[m].bone].name == bone; });
-    whole_orders_.push_back(graph_.search_order(std::move(all)));
-  }
-  for (const std::string_view root :
-       {"LeftShoulder", "RightShoulder", "LeftUpLeg", "RightUpLeg", "Neck"}) {
-    add_part({root});
-  }
-  add_part({"Hips", "Spine", "Spine1", "LeftShoulder", "RightShoulder"}, false);
-  // Limbs that touch can take each other's points, and then neither can be mended alone.
-  add_part({"LeftUpLeg", "RightUpLeg"});
-  add_part({"LeftArm", "RightArm"});
+void BodySearch::begin(BodyMatcher& matcher, const PointTracks& tracks,
+                       std::vector<PointIndex> free, std::size_t attempt, std::size_t width) {
+  const BodyPlan& plan = matcher.plan();
+  matcher_ = &matcher;
+  points_.assign(tracks.points().begin(), tracks.points().end());
+  free_ = std::move(free);
+  present_.resize(points_.size());
+  std::iota(present_.begin(), present_.end(), 0);
+  best_ = {};
+  beam_.begin(plan.graph, points_, Labels(plan.size(), kNoPoint), free_,
+              plan.whole_orders[attempt % plan.whole_orders.size()],
+              {.first_width = width,
+               .width = static_cast<std::size_t>(static_cast<double>(width) / kNarrowing),
+               .answers = kBodyAnswers,
+               .difference = kAnswerDifference,
+               .margin = static_cast<float>(kBodyMargin),
+               .hidden_cost = static_cast<float>(kBodyHiddenCost)});
+  stage_ = Stage::kBeam;
 }
 
-void BodySearch::add_part(std::initializer_list<std::string_view> roots, bool with_all_below) {
-  const Actor& actor = matcher_.actor();
-  Part part;
-  for (const std::string_view name : roots) {
-    const std::optional<JointIndex> root = actor.skeleton.find(name);
-    for (JointIndex j = 0; root && j < actor.skeleton.size(); ++j) {
-      if (with_all_below ? actor.skeleton.is_below(j, *root) : j == *root) part.joints.push_back(j);
+void BodySearch::follow(const PointTracks& tracks) {
+  for (PointIndex& point : present_) point = tracks.successor(point);
+}
+
+void BodySearch::resume(BodyMatcher& matcher, BodyMatch match) {
+  matcher_ = &matcher;
+  best_ = std::move(match);
+  if (matcher.settle(matcher.plan().whole.markers, points_, free_, best_)) {
+    matcher.reach(points_, best_);
+  }
+  stage_ = after_poses();
+}
+
+Work BodySearch::step() {
+  if (stage_ == Stage::kBeam) {
+    const Work work = beam_.step();
+    if (beam_.done()) {
+      answers_ = beam_.answers();
+      next_ = 0;
+      stage_ = Stage::kPose;
+    }
+    return work;
+  }
+  if (stage_ == Stage::kPose) {
+    pose_answer(answers_[next_++]);
+    if (next_ == answers_.size()) stage_ = after_poses();
+  } else {
+    mend_part(matcher_->plan().parts[next_++]);
+    if (next_ == matcher_->plan().parts.size()) stage_ = Stage::kDone;
+  }
+  return matcher_->take_work();
+}
+
+void BodySearch::pose_answer(const Labels& labels) {
+  if (named_share(labels) < kPromisingShare) return;
+  BodyMatch match{.labels = labels};
+  matcher_->find_pose(points_, match);
+  if (matcher_->settle(matcher_->plan().whole.markers, points_, free_, match)) {
+    matcher_->reach(points_, match);
+  }
+  if (best_.labels.empty() || matcher_->cost(match) < matcher_->cost(best_)) {
+    best_ = std::move(match);
+  }
+}
+
+BodySearch::Stage BodySearch::after_poses() {
+  next_ = 0;
+  if (!best_.labels.empty() && named_share(best_.labels) >= kPromisingShare &&
+      best_.mean_miss_m(points_) < kPromisingMiss + matcher_->plan().roughness_m / 2) {
+    return Stage::kMend;
+  }
+  best_ = {};
+  return Stage::kDone;
+}
+
+void BodySearch::mend_part(const BodyPart& part) {
+  std::vector<char> pinned(points_.size());
+  for (std::size_t m = 0; m < best_.labels.size(); ++m) {
+    if (best_.labels[m] != kNoPoint && std::ranges::count(part.order, m) == 0) {
+      pinned[best_.labels[m]] = 1;
     }
   }
-  for (std::size_t m = 0; m < actor.markers.size(); ++m) {
-    if (std::ranges::count(part.joints, actor.markers[m].bone) > 0) part.order.push_back(m);
+  std::vector<PointIndex> free = free_;
+  std::erase_if(free, [&](PointIndex point) { return pinned[point] != 0; });
+  double cost = 0;
+  for (const std::size_t m : part.order) cost += best_.costs[m];
+  const bool poor =
+      cost > kPoorPart * matcher_->miss_cost().hidden() * static_cast<double>(part.order.size());
+  using enum BodyMatcher::Effort;
+  if (matcher_->improve(part, points_, free, best_, poor ? kThorough : kQuick) <= 0) return;
+  best_ = matcher_->improved();
+  matcher_->follow(points_, best_);
+}
+
+std::size_t BodySearch::unexplained() const {
+  return std::ranges::count_if(free_, [&](PointIndex point) {
+    const auto is_near = [&](const Vec3& place) {
+      return (place - points_[point]).squaredNorm() < square(kOnBody);
+    };
+    return std::ranges::count(best_.labels, point) == 0 &&
+           std::ranges::any_of(best_.modelled, is_near);
+  });
+}
+
+Labels BodySearch::present_labels() const {
+  Labels labels = best_.labels;
+  for (PointIndex& point : labels) {
+    if (point != kNoPoint) point = present_[point];
   }
-  if (part.order.empty()) return;
-  part.order = graph_.search_order(std::move(part.order));
-  parts_.push_back(std::move(part));
-}
-
-std::optional<BodyMatch> BodySearch::find_body(std::span<const Vec3> points) {
-  const std::size_t enough = fewest_points();
-  if (points.size() < enough) return std::nullopt;
-  const MarkerList& order = whole_orders_[body_searches_++ % whole_orders_.size()];
-  std::optional<BodyMatch> best;
-  for (Labels& labels : beam_search(graph_, points, Labels(graph_.size()), order, kBodyBeam)) {
-    BodyMatch match{.labels = std::move(labels)};
-    if (match.named() < enough) continue;
-    matcher_.find_pose(points, match);
-    matcher_.settle(points, match);
-    if (!best || match.cost() < best->cost()) best = std::move(match);
-  }
-  return best && regain_body(points, *best) ? best : std::nullopt;
-}
-
-std::size_t BodySearch::fewest_points() const {
-  return static_cast<std::size_t>(kFoundShare * static_cast<double>(graph_.size()));
-}
-
-bool BodySearch::regain_body(std::span<const Vec3> points, BodyMatch& match) {
-  for (const Part& part : parts_) {
-    if (auto better = improve(part, points, match)) match = std::move(*better);
-  }
-  return match.named() >= fewest_points() &&
-         mean_named_cost(match, whole_orders_.front()) <= kFoundCost;
-}
-
-void BodySearch::mend_parts(std::span<const Vec3> points, const Labels& before, BodyMatch& match) {
-  std::size_t urgent = 0;
-  for (Part& part : parts_) {
-    const bool lost = std::ranges::any_of(part.order, [&](std::size_t m) {
-      return before[m] && (!match.labels[m] || match.costs[m] > kNoPointCost);
-    });
-    if (lost && urgent++ < kMostUrgentParts) mend(part, points, match);
-  }
-  if (!parts_.empty()) mend(parts_[part_searches_++ % parts_.size()], points, match);
-}
-
-void BodySearch::mend(Part& part, std::span<const Vec3> points, BodyMatch& match) {
-  std::optional<BodyMatch> better = improve(part, points, match);
-  part.doubt = better ? part.doubt + match.cost() - better->cost() : 0;
-  if (part.doubt < kClearlyBetter) return;
-  part.doubt = 0;
-  match = std::move(*better);
-}
-
-std::optional<BodyMatch> BodySearch::improve(const Part& part, std::span<const Vec3> points,
-                                             const BodyMatch& match) {
-  const bool strained = mean_named_cost(match, part.order) > kStrainedCost;
-  double to_beat = match.cost();
-  std::optional<BodyMatch> best;
-  for (Labels& labels : beam_search(graph_, points, match.labels, part.order, kPartBeam)) {
-    if (labels == match.labels && !strained) continue;
-    BodyMatch trial = try_labels(part, points, match, std::move(labels));
-    if (trial.cost() >= to_beat || (trial.labels == match.labels && !strained)) continue;
-    to_beat = trial.cost();
-    best = std::move(trial);
-  }
-  return best;
-}
-
-BodyMatch BodySearch::try_labels(const Part& part, std::span<const Vec3> points,
-                                 const BodyMatch& from, Labels labels) {
-  BodyMatch trial{.labels = std::move(labels), .pose = from.pose};
-  matcher_.reach(points, trial);
-  const auto is_odd = [&](std::size_t m) { return trial.labels[m] && trial.costs[m] > kOddCost; };
-  const bool is_limb = part.joints.front() != 0;
-  if (is_limb && std::ranges::any_of(part.order, is_odd)) {
-    // The limb may be caught against a joint limit, so it gets a second try from elsewhere.
-    BodyMatch second{.labels = trial.labels, .pose = from.pose};
-    for (const JointIndex j : part.joints) {
-      second.pose.rotations[j] =
-          Quat::Identity().slerp(0.5, likely_rotation(matcher_.actor().skeleton[j], random_));
-    }
-    matcher_.reach(points, second);
-    if (second.cost() < trial.cost()) trial = std::move(second);
-  }
-  matcher_.settle(points, trial);
-  return trial;
+  return labels;
 }
 
 }  // namespace sinew

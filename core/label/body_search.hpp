@@ -1,54 +1,54 @@
 #pragma once
 
-#include <optional>
-#include <span>
-
-#include "core/label/body_match.hpp"
-#include "core/label/marker_graph.hpp"
+#include "core/label/body_matcher.hpp"
+#include "core/label/point_tracks.hpp"
 
 namespace sinew {
 
-// Looks for the actor, or for a part of them, in one frame. It uses nothing of earlier frames, and
-// each call does a bounded amount of work.
+// Looks for a whole body, in any pose, among some points of one frame. It keeps that frame and
+// works in short steps, which can be spread over the frames that follow.
 class BodySearch {
  public:
-  explicit BodySearch(const Actor& actor);
+  // Each `attempt` starts from another part of the body. The matcher must outlast the search.
+  void begin(BodyMatcher& matcher, const PointTracks& tracks, std::vector<PointIndex> free,
+             std::size_t attempt, std::size_t width);
+  // To be called in each later frame.
+  void follow(const PointTracks& tracks);
 
-  // In any pose, anywhere. Each call starts from another part of the body.
-  std::optional<BodyMatch> find_body(std::span<const Vec3> points);
-  std::size_t fewest_points() const;
-  std::size_t body_searches() const { return body_searches_; }
+  Work step();
+  bool done() const { return stage_ == Stage::kDone; }
 
-  // Mends a rough match, in a small part of the time that find_body() takes. Returns whether it is
-  // then as good as one that was found.
-  bool regain_body(std::span<const Vec3> points, BodyMatch& match);
+  // Goes on from another actor's match to the same body.
+  void resume(BodyMatcher& matcher, BodyMatch match);
 
-  // Labels the parts that are in doubt anew, with the rest pinned, where that fits clearly better.
-  // Parts that have lost a marker since `before` come first; the others take turns.
-  void mend_parts(std::span<const Vec3> points, const Labels& before, BodyMatch& match);
+  // The frame that is searched, and the best match to it. That has no labels if nothing was found.
+  std::span<const Vec3> points() const { return points_; }
+  const BodyMatch& match() const { return best_; }
+  // How many of the free points are on or near the matched body, but have no name.
+  std::size_t unexplained() const;
+  // The labels, carried along the points' tracks to the present frame.
+  Labels present_labels() const;
 
  private:
-  struct Part {
-    MarkerList order;
-    std::vector<JointIndex> joints;
-    // By how much other labels have fitted better, summed over the searches in a row that said so.
-    double doubt = 0;
-  };
+  enum class Stage : std::uint8_t { kBeam, kPose, kMend, kDone };
 
-  void add_part(std::initializer_list<std::string_view> roots, bool with_all_below = true);
-  void mend(Part& part, std::span<const Vec3> points, BodyMatch& match);
-  std::optional<BodyMatch> improve(const Part& part, std::span<const Vec3> points,
-                                   const BodyMatch& match);
-  BodyMatch try_labels(const Part& part, std::span<const Vec3> points, const BodyMatch& from,
-                       Labels labels);
+  void pose_answer(const Labels& labels);
+  void mend_part(const BodyPart& part);
+  Stage after_poses();
 
-  BodyMatcher matcher_;
-  MarkerGraph graph_;
-  std::vector<MarkerList> whole_orders_;
-  std::vector<Part> parts_;
-  std::size_t body_searches_ = 0;
-  std::size_t part_searches_ = 0;
-  Random random_{1};
+  Stage stage_ = Stage::kDone;
+  BodyMatcher* matcher_ = nullptr;
+  std::vector<Vec3> points_;
+  std::vector<PointIndex> free_;
+  Labels present_;
+  BeamSearch beam_;
+  std::span<const Labels> answers_;
+  // The answer or the part whose turn it is.
+  std::size_t next_ = 0;
+  BodyMatch best_;
 };
+
+// A body is found only with points for this share of its markers.
+inline constexpr double kFoundShare = 0.6;
 
 }  // namespace sinew

@@ -1,114 +1,233 @@
 #include "core/label/body_tracker.hpp"
 
-#include <algorithm>
-#include <cmath>
-
-#include "core/math/assignment.hpp"
+#include "core/math/rotation.hpp"
 
 namespace sinew {
 namespace {
 
-// A marker is expected within a spread of where its velocity points: noise, plus what an
-// acceleration in m/s^2 adds, plus a share of its step, plus its recent surprises.
-constexpr double kNoiseSpread = 0.004;
-constexpr double kUsualAcceleration = 25;
-constexpr double kSpreadPerStep = 0.12;
-// More for a marker that was hidden, and a speed in m/s for one whose velocity is not yet known.
-constexpr double kHiddenSpread = 0.008;
-constexpr double kUnknownSpeed = 2;
-// The cost of a point that is three spreads away, and so no longer continues the path.
-constexpr double kBrokenPathCost = 4.5;
-// How much of what a path speaks for a point counts against the pose's word.
-constexpr double kPathWeight = 0.8;
-constexpr double kLargestSkinShift = 0.03;
-// How soon a skin shift follows a marker that is seen, and fades for one that is not.
-constexpr double kSkinFollowSeconds = 0.05;
-constexpr double kSkinFadeSeconds = 0.5;
+// How long the root and the joints keep moving once nothing shows that they do.
+constexpr double kRootCoastSeconds = 0.4;
+constexpr double kJointCoastSeconds = 0.05;
+// No marker is this many gates from its place, whatever else speaks for it.
+constexpr double kLeashGates = 1.6;
+// What it is worth that a point's track comes from the marker, if the track is not sure.
+constexpr double kTrackBonus = 4;
+constexpr double kDebtShare = 1;
+constexpr double kSkinCost = 0.7;
+constexpr double kSkinLooseness = 0.4;
+// The scale of misses is this many times their recent mean, within bounds.
+constexpr double kScalePerMiss = 2.8;
+constexpr double kLeastScale = 0.011;
+constexpr double kLargestScale = 0.05;
+constexpr double kMissMemorySeconds = 0.3;
+// Markers are never put on twice alike, so their places are learnt: slowly, in m/s, and within
+// bounds, so that a wrong name does not come to fit.
+constexpr double kLearningSeconds = 1;
+constexpr double kLearningSpeed = 0.012;
+constexpr double kLargestCorrection = 0.04;
+// The body is lost when less than this share of its markers have had a point for this long, or
+// when they miss by this much on average.
+constexpr double kFaintShare = 0.25;
+constexpr double kLongestFaintSeconds = 0.2;
+constexpr double kLostMiss = 0.025;
+
+Vec3 limited(const Vec3& vector, double length) {
+  const double squared = vector.squaredNorm();
+  return squared > square(length) ? Vec3(vector * (length / std::sqrt(squared))) : vector;
+}
+
+double miss_scale(double usual_miss_m) {
+  return std::clamp(kScalePerMiss * usual_miss_m, kLeastScale, kLargestScale);
+}
 
 }  // namespace
 
-BodyTracker::BodyTracker(const Actor& actor, double rate)
-    : matcher_(actor), rate_(rate), tracks_(actor.markers.size()) {}
-
-void BodyTracker::start(std::span<const Vec3> points, const BodyMatch& match) {
-  for (std::size_t m = 0; m < tracks_.size(); ++m) {
-    tracks_[m] = {.position = match.labels[m] ? points[*match.labels[m]] : match.modelled[m]};
-  }
-  last_ = match;
-  has_velocity_ = false;
+BodyTracker::BodyTracker(const BodyPlan& plan, int actor, Labels labels, SharedFrame& frame)
+    : actor_(actor),
+      matcher_(plan),
+      mender_(plan),
+      match_{.labels = std::move(labels)},
+      histories_(plan.size()),
+      turns_(plan.actor.skeleton.size(), Vec3::Zero()) {
+  matcher_.find_pose(frame.points(), match_);
+  usual_miss_m_ = match_.mean_miss_m(frame.points());
+  matcher_.set_miss_scale(miss_scale(usual_miss_m_));
+  claim(frame);
 }
 
-BodyMatch BodyTracker::follow(std::span<const Vec3> points, double frames) {
-  BodyMatch match{.labels = label_by_motion(points, frames), .pose = last_.pose};
-  Vec3 drift = Vec3::Zero();
-  for (const Track& track : tracks_) drift += track.velocity;
-  match.pose.root_position += drift * frames / static_cast<double>(tracks_.size());
-  matcher_.follow(points, match);
-  Labels labels = label_by_pose(points, match);
-  if (labels != match.labels) {
-    match.labels = std::move(labels);
-    matcher_.follow(points, match);
+double BodyTracker::leash_m() const { return kLeashGates * matcher_.miss_cost().gate_m(); }
+
+void BodyTracker::predict(double seconds) {
+  pose_before_ = match_.pose;
+  const auto coast = [&](double memory_s) { return seconds * memory_s / (memory_s + seconds); };
+  match_.pose.root_position += coast(kRootCoastSeconds) * velocity_;
+  for (JointIndex j = 0; j < turns_.size(); ++j) {
+    Quat& rotation = match_.pose.rotations[j];
+    rotation = small_rotation(coast(kJointCoastSeconds) * turns_[j]) * rotation;
   }
-  return match;
 }
 
-Labels BodyTracker::label_by_motion(std::span<const Vec3> points, double frames) {
-  const double seconds = frames / rate_;
-  const double least_spread = kNoiseSpread + kUsualAcceleration * square(seconds) +
-                              (has_velocity_ ? 0 : kUnknownSpeed * seconds);
-  motion_costs_.resize(static_cast<Eigen::Index>(tracks_.size()),
-                       static_cast<Eigen::Index>(points.size()));
-  for (Eigen::Index m = 0; m < motion_costs_.rows(); ++m) {
-    const Track& track = tracks_[m];
-    const Vec3 step = frames * track.velocity;
-    const bool seen = last_.labels[m].has_value();
-    const double spread =
-        least_spread + kSpreadPerStep * step.norm() + track.surprise_m + (seen ? 0 : kHiddenSpread);
-    for (Eigen::Index p = 0; p < motion_costs_.cols(); ++p) {
-      // A marker that was hidden has less claim to a point than one that was there.
-      motion_costs_(m, p) =
-          (points[p] - track.position - step).squaredNorm() / (2 * square(spread)) +
-          (seen ? 0 : kBrokenPathCost / 2);
-    }
+void BodyTracker::carry(SharedFrame& frame) {
+  predict(frame.seconds);
+  before_ = match_.labels;
+  for (PointIndex& point : match_.labels) point = frame.tracks.successor(point);
+  carried_ = match_.labels;
+  matcher_.follow(frame.points(), match_);
+  // Taken now, since new labels can make the pose jump.
+  velocity_ = (match_.pose.root_position - pose_before_.root_position) / frame.seconds;
+  for (JointIndex j = 0; j < turns_.size(); ++j) {
+    turns_[j] = small_turn(match_.pose.rotations[j] * pose_before_.rotations[j].conjugate()) *
+                (1 / frame.seconds);
   }
-  return assign(motion_costs_, kBrokenPathCost);
+  expected_ = match_.modelled;
+  shed_.clear();
+  for (std::size_t m = 0; m < carried_.size(); ++m) {
+    const PointIndex point = carried_[m];
+    if (point == kNoPoint) continue;
+    const bool far = (frame.points()[point] - match_.modelled[m]).squaredNorm() > square(leash_m());
+    if (far) shed_.push_back(point);
+    if (far || !frame.tracks[point].sure) match_.labels[m] = kNoPoint;
+  }
+  claim(frame);
 }
 
-Labels BodyTracker::label_by_pose(std::span<const Vec3> points, const BodyMatch& match) const {
-  Eigen::MatrixXd costs(motion_costs_.rows(), motion_costs_.cols());
-  for (Eigen::Index m = 0; m < costs.rows(); ++m) {
-    for (Eigen::Index p = 0; p < costs.cols(); ++p) {
-      const Vec3 miss = points[p] - match.modelled[m];
-      costs(m, p) = 2 * kNoPointCost;
-      if (miss.squaredNorm() > square(kFarthestMiss)) continue;
-      const double path =
-          last_.labels[m] ? std::max(0.0, kBrokenPathCost - motion_costs_(m, p)) : 0;
-      costs(m, p) = miss_cost((miss - tracks_[m].skin_shift).squaredNorm()) - kPathWeight * path;
-    }
+void BodyTracker::ask(const SharedFrame& frame, PointAssignment& assignment) {
+  const MissCost& cost = matcher_.miss_cost();
+  asking_.clear();
+  for (std::size_t m = 0; m < carried_.size(); ++m) {
+    if (match_.labels[m] != kNoPoint) continue;
+    first_claimant_ = assignment.add_claimant() - asking_.size();
+    asking_.push_back(m);
+    const MarkerHistory& history = histories_[m];
+    const Placement& bone = match_.world[matcher_.plan().actor.markers[m].bone];
+    const Vec3 on_skin = match_.modelled[m] + bone.rotation * history.skin();
+    const double looseness = 1 + kSkinLooseness * history.skin().norm() / cost.scale_m();
+    frame.tracks.slabs().near(match_.modelled[m], leash_m(), [&](PointIndex point, double squared) {
+      if (frame.claims[point].held()) return;
+      const double from_skin = (frame.points()[point] - on_skin).squaredNorm();
+      const double miss = std::min(
+          cost(squared), cost(from_skin / square(looseness)) + kSkinCost + 3 * std::log(looseness));
+      const PointTracks::Track& track = frame.tracks[point];
+      const double objection =
+          before_[m] == kNoPoint || track.sure ? history.objection(track, frame.seconds) : 0;
+      assignment.offer(point,
+                       cost.hidden() - miss + (point == carried_[m] ? kTrackBonus : -objection));
+    });
   }
-  return assign(costs, kNoPointCost);
 }
 
-void BodyTracker::accept(std::span<const Vec3> points, const BodyMatch& match, double frames) {
-  const double seconds = frames / rate_;
-  for (std::size_t m = 0; m < tracks_.size(); ++m) {
-    Track& track = tracks_[m];
-    const auto& label = match.labels[m];
-    const Vec3 position = label ? points[*label] : Vec3(match.modelled[m] + track.skin_shift);
-    const bool seen_twice = label && last_.labels[m];
-    const Vec3 velocity =
-        (seen_twice ? position - track.position : match.modelled[m] - last_.modelled[m]) / frames;
-    const double surprise = has_velocity_ ? (velocity - track.velocity).norm() : 0;
-    track.surprise_m = std::max(surprise / 2, track.surprise_m / 2);
-    track.position = position;
-    track.velocity = velocity;
-    const Vec3 shift = label ? Vec3(position - match.modelled[m]) : Vec3::Zero();
-    track.skin_shift += (shift - track.skin_shift) *
-                        std::min(1.0, seconds / (label ? kSkinFollowSeconds : kSkinFadeSeconds));
-    track.skin_shift *= kLargestSkinShift / std::max(kLargestSkinShift, track.skin_shift.norm());
+void BodyTracker::take(const Labels& assigned, SharedFrame& frame) {
+  for (std::size_t i = 0; i < asking_.size(); ++i) {
+    const std::size_t m = asking_[i];
+    const PointIndex point = match_.labels[m] = assigned[first_claimant_ + i];
+    if (point == kNoPoint || point == carried_[m] || before_[m] == kNoPoint) continue;
+    if (!frame.tracks[point].sure) frame.tracks.relink(before_[m], point);
   }
-  last_ = match;
-  has_velocity_ = true;
+  if (match_.labels != carried_) matcher_.follow(frame.points(), match_);
+  claim(frame);
+}
+
+// Another actor's mending may have taken a point.
+void BodyTracker::drop_taken(const SharedFrame& frame) {
+  for (std::size_t m = 0; m < histories_.size(); ++m) {
+    if (match_.labels[m] == kNoPoint || frame.claims[match_.labels[m]].actor == actor_) continue;
+    match_.labels[m] = kNoPoint;
+    match_.costs[m] = matcher_.miss_cost().hidden();
+  }
+}
+
+void BodyTracker::mend(SharedFrame& frame) {
+  drop_taken(frame);
+  const Labels unmended = match_.labels;
+  mender_.mend({actor_, matcher_, histories_, match_}, carried_, frame);
+  if (match_.labels == unmended) return;
+  for (const PointIndex point : unmended) {
+    if (point != kNoPoint) frame.claims[point] = {};
+  }
+  claim(frame);
+}
+
+void BodyTracker::claim(SharedFrame& frame) const {
+  for (std::size_t m = 0; m < match_.labels.size(); ++m) {
+    if (match_.labels[m] == kNoPoint) continue;
+    frame.claims[match_.labels[m]] = {actor_, static_cast<int>(m),
+                                      matcher_.miss_cost().hidden() - match_.costs[m]};
+  }
+}
+
+void BodyTracker::release(SharedFrame& frame) const {
+  for (const PointIndex point : match_.labels) {
+    if (point != kNoPoint && frame.claims[point].actor == actor_) frame.claims[point] = {};
+  }
+}
+
+void BodyTracker::note_arrivals(const SharedFrame& frame) {
+  const auto is_back = [&](std::size_t m) {
+    return match_.labels[m] != kNoPoint && before_[m] == kNoPoint;
+  };
+  for (std::size_t m = 0; m < histories_.size(); ++m) {
+    const PointIndex point = match_.labels[m];
+    if (point == kNoPoint || point == carried_[m]) continue;
+    MarkerHistory& history = histories_[m];
+    const double surprise = history.surprise((frame.points()[point] - expected_[m]).squaredNorm(),
+                                             matcher_.miss_cost());
+    // Markers that come back together vouch for each other.
+    const auto together = std::ranges::count_if(matcher_.plan().whole.markers, is_back);
+    history.arrive(is_back(m) ? kDebtShare * std::max(0.0, surprise - match_.costs[m]) /
+                                    static_cast<double>(together)
+                              : 0);
+  }
+}
+
+void BodyTracker::learn(std::size_t marker, const SharedFrame& frame) {
+  MarkerHistory& history = histories_[marker];
+  history.move(match_.modelled[marker], frame.seconds);
+  const PointIndex point = match_.labels[marker];
+  if (point == kNoPoint) {
+    history.miss(frame.seconds);
+    return;
+  }
+  const BodyPlan& plan = matcher_.plan();
+  const WornMarker& worn = plan.actor.markers[marker];
+  Vec3& offset = matcher_.offsets()[marker];
+  const Vec3 miss = match_.world[worn.bone].to_local(frame.points()[point]) - offset;
+  history.see(miss, match_.costs[marker], frame.seconds);
+  const Vec3 step =
+      frame.seconds * limited(miss * (1 / kLearningSeconds), kLearningSpeed + plan.roughness_m);
+  offset =
+      worn.offset + limited(offset + step - worn.offset, kLargestCorrection + plan.roughness_m);
+}
+
+bool BodyTracker::finish(const SharedFrame& frame) {
+  drop_taken(frame);
+  note_arrivals(frame);
+  for (std::size_t m = 0; m < histories_.size(); ++m) learn(m, frame);
+  followed_s_ += frame.seconds;
+  faint_s_ = named_share(match_.labels) < kFaintShare ? faint_s_ + frame.seconds : 0;
+  if (faint_s_ == 0) {
+    usual_miss_m_ += (match_.mean_miss_m(frame.points()) - usual_miss_m_) * frame.seconds /
+                     (frame.seconds + kMissMemorySeconds);
+    matcher_.set_miss_scale(miss_scale(usual_miss_m_));
+  }
+  return faint_s_ <= kLongestFaintSeconds &&
+         usual_miss_m_ < kLostMiss + matcher_.plan().roughness_m / 2;
+}
+
+double BodyTracker::confidence(std::size_t marker) const {
+  if (match_.labels[marker] == kNoPoint) return 0;
+  if (faint_s_ > 0 && histories_[marker].trust() < 0.5) return 0;
+  const MarkerHistory& history = histories_[marker];
+  return std::max(history.debt() > 0 ? 0.0 : 1.0,
+                  matcher_.miss_cost().hidden() - match_.costs[marker] - history.debt());
+}
+
+double BodyTracker::misfit_m() const {
+  const std::vector<WornMarker>& markers = matcher_.plan().actor.markers;
+  double corrections = 0;
+  for (std::size_t m = 0; m < markers.size(); ++m) {
+    corrections += (matcher_.offsets()[m] - markers[m].offset).squaredNorm();
+  }
+  return std::sqrt(square(usual_miss_m_) + corrections / static_cast<double>(markers.size()));
 }
 
 }  // namespace sinew

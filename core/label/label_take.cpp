@@ -1,114 +1,189 @@
 #include "core/label/label_take.hpp"
 
-#include <algorithm>
-
-#include "core/label/labeller.hpp"
+#include "core/label/cast.hpp"
+#include "core/label/stage_labeller.hpp"
+#include "core/label/track_votes.hpp"
+#include "core/math/statistics.hpp"
 
 namespace sinew {
 namespace {
 
-// For each frame, the best names that any pass has given it.
-struct BestNames {
-  // Frame after frame, each marker's column among the points; -1 for none.
-  std::vector<std::int32_t> columns;
-  std::vector<double> misfits;
-  std::vector<double> misses;
-};
+// The weight of a pass's vote for leaving a point without a name. It is small, as a pass misses a
+// marker far more often than it names a ghost.
+constexpr double kNoNameWeight = 1.5;
+// The backward pass takes up an actor where the forward pass named this share of the markers, if
+// its own names weigh less than this share of those.
+constexpr double kTakeUpShare = 0.5;
+constexpr double kFallenBehind = 0.7;
 
-void run_pass(const MarkerTake& points, const Actor& actor, bool backward, BestNames& best,
-              const std::function<void(double)>& progress) {
-  Labeller labeller(actor, points.rate);
-  for (std::size_t step = 0; step < points.frame_count; ++step) {
-    progress(static_cast<double>(step) / static_cast<double>(points.frame_count));
-    const std::size_t f = backward ? points.frame_count - 1 - step : step;
-    const std::span<const Sample> frame = points.frame(f);
-    const MarkerFrame& named =
-        labeller.process({{.index = static_cast<std::int64_t>(step)}, seen_points(frame)});
-    if (!labeller.found() || labeller.misfit() >= best.misfits[f]) continue;
-    best.misfits[f] = labeller.misfit();
-    best.misses[f] = labeller.mean_miss_m();
-    for (std::size_t m = 0; m < named.markers.size(); ++m) {
-      const Sample& marker = named.markers[m];
-      best.columns[f * named.markers.size() + m] =
-          marker ? static_cast<std::int32_t>(std::ranges::find(frame, marker) - frame.begin()) : -1;
+// Runs the labeller over a take, and collects its votes.
+class TakePasses {
+ public:
+  TakePasses(const MarkerTake& points, std::span<const Actor> actors, double roughness_m)
+      : points_(points), cast_(points.rate), misses_(actors.size()) {
+    voted_.rate = points.rate;
+    for (const Actor& actor : actors) {
+      cast_.add(actor, roughness_m);
+      first_names_.push_back(static_cast<NameIndex>(voted_.name_count));
+      voted_.name_count += actor.markers.size();
     }
   }
-}
 
-LabelledTake label_one(const MarkerTake& points, const Actor& actor, const LabelOptions& options) {
-  constexpr double kNotFound = std::numeric_limits<double>::infinity();
-  const std::size_t markers = actor.markers.size();
-  BestNames best{std::vector<std::int32_t>(points.frame_count * markers, -1),
-                 std::vector<double>(points.frame_count, kNotFound),
-                 std::vector<double>(points.frame_count)};
-  const int passes = options.live ? 1 : 2;
-  for (int pass = 0; pass < passes; ++pass) {
-    run_pass(points, actor, pass == 1, best,
-             [&](double done) { options.progress((pass + done) / passes); });
+  void go_forward(std::size_t f) {
+    follow(f, {.index = static_cast<std::int64_t>(f)});
+    cast_.search();
+    const PointTracks& tracks = cast_.frame().tracks;
+    for (PointIndex p = 0; p < static_cast<PointIndex>(tracks.points().size()); ++p) {
+      voted_.points.push_back({.previous = tracks[p].sure ? tracks[p].previous : kNoPoint});
+    }
+    voted_.starts.push_back(voted_.points.size());
+    vote(f, 0);
+    for (const auto& member : cast_.members()) {
+      if (!member->found()) continue;
+      misses_[member->number].add(member->tracker->misfit_m());
+      for (const PointIndex point : member->tracker->shed()) frame(f)[point].previous = kNoPoint;
+    }
   }
 
-  LabelledTake result{{points.rate, points.first_frame, {}, points.frame_count, {}}};
-  LabelledActor& found = result.actors.emplace_back();
-  const auto columns_of = [&](std::size_t f) {
-    return std::span(best.columns).subspan(f * markers, markers);
-  };
+  // It does not search, but starts from the forward pass's bodies, so both agree on who is who.
+  void go_backward(std::size_t f) {
+    const std::size_t step = points_.frame_count - 1 - f;
+    follow(f, {.index = static_cast<std::int64_t>(step), .cut = step == 0});
+    for (const auto& member : cast_.members()) take_up(f, *member);
+    vote(f, 1);
+  }
+
+  const VotedTake& voted() const { return voted_; }
+  double mean_miss_m(std::size_t actor) const { return misses_[actor].mean(); }
+
+ private:
+  std::span<VotedPoint> frame(std::size_t f) {
+    return std::span(voted_.points)
+        .subspan(voted_.starts[f], voted_.starts[f + 1] - voted_.starts[f]);
+  }
+
+  void follow(std::size_t f, const FrameStamp& stamp) {
+    seen_.clear();
+    for (const Sample& sample : points_.frame(f)) {
+      if (sample && is_on_stage(*sample)) seen_.push_back(*sample);
+    }
+    if (seen_.size() > kMostLabelledPoints) seen_.clear();
+    cast_.follow(stamp, seen_);
+  }
+
+  void vote(std::size_t f, std::size_t pass) {
+    const std::span<VotedPoint> points = frame(f);
+    // Until everyone is found, a point without a name may just be waiting for one.
+    const bool complete = std::ranges::all_of(cast_.members(), &CastMember::found);
+    for (VotedPoint& point : points) {
+      point.votes[pass].weight = static_cast<float>(complete ? kNoNameWeight : kNoNameWeight / 3);
+    }
+    for (const auto& member : cast_.members()) {
+      for (std::size_t m = 0; member->found() && m < member->plan.size(); ++m) {
+        const double confidence = member->tracker->confidence(m);
+        if (confidence == 0) continue;
+        points[member->tracker->match().labels[m]].votes[pass] = {
+            first_names_[member->number] + static_cast<NameIndex>(m),
+            static_cast<float>(confidence)};
+      }
+    }
+  }
+
+  void take_up(std::size_t f, const CastMember& member) {
+    const std::span<const VotedPoint> points = frame(f);
+    Labels labels(member.plan.size(), kNoPoint);
+    double forward = 0;
+    for (std::size_t p = 0; p < points.size(); ++p) {
+      const auto& [name, weight] = points[p].votes[0];
+      const NameIndex marker = name - first_names_[member.number];
+      if (marker < 0 || marker >= static_cast<NameIndex>(labels.size())) continue;
+      labels[marker] = static_cast<PointIndex>(p);
+      forward += weight;
+    }
+    double backward = 0;
+    for (std::size_t m = 0; member.tracker && m < labels.size(); ++m) {
+      backward += member.tracker->confidence(m);
+    }
+    if (backward < kFallenBehind * forward) {
+      cast_.place(member.number, std::move(labels), kTakeUpShare);
+    }
+  }
+
+  const MarkerTake& points_;
+  Cast cast_;
+  std::vector<NameIndex> first_names_;
+  std::vector<Vec3> seen_;
+  VotedTake voted_;
+  std::vector<Spread> misses_;
+};
+
+// Puts each point in the column of its name, and the others in columns after those.
+void fill_columns(const MarkerTake& points, const VotedTake& voted,
+                  std::span<const NameIndex> names, LabelledTake& result) {
   std::size_t most_unnamed = 0;
+  const auto names_of = [&](std::size_t f) {
+    return names.subspan(voted.starts[f], voted.starts[f + 1] - voted.starts[f]);
+  };
   for (std::size_t f = 0; f < points.frame_count; ++f) {
-    const std::size_t named = markers - std::ranges::count(columns_of(f), -1);
+    const std::size_t named = names_of(f).size() - std::ranges::count(names_of(f), kNoName);
     const std::size_t unnamed = count_seen(points.frame(f)) - named;
-    found.mean_miss_m += best.misses[f];
-    found.frames_found += best.misfits[f] < kNotFound ? 1 : 0;
     result.named_points += named;
     result.unnamed_points += unnamed;
     most_unnamed = std::max(most_unnamed, unnamed);
   }
   MarkerTake& take = result.take;
-  for (const WornMarker& marker : actor.markers) take.names.push_back(marker.name);
-  take.names.resize(markers + most_unnamed);
+  take.names.resize(voted.name_count + most_unnamed);
   take.samples.resize(take.frame_count * take.names.size());
   for (std::size_t f = 0; f < points.frame_count; ++f) {
-    std::vector<Sample> left(points.frame(f).begin(), points.frame(f).end());
-    std::size_t next = 0;
-    for (const std::int32_t column : columns_of(f)) {
-      take.at(f, next++) = column < 0 ? std::nullopt : std::exchange(left[column], std::nullopt);
+    auto name = names_of(f).begin();
+    std::size_t spare = voted.name_count;
+    for (const Sample& sample : points.frame(f)) {
+      if (!sample) continue;
+      const NameIndex column =
+          is_on_stage(*sample) && name != names_of(f).end() ? *name++ : kNoName;
+      take.at(f, column == kNoName ? spare++ : column) = sample;
     }
-    for (const Vec3& point : seen_points(left)) take.at(f, next++) = point;
   }
-  found.mean_miss_m /= std::max(1.0, static_cast<double>(found.frames_found));
-  found.named_points = result.named_points;
-  return result;
 }
 
 }  // namespace
 
 LabelledTake label_take(const MarkerTake& points, std::span<const Actor> actors,
                         const LabelOptions& options) {
-  LabelledTake result{{points.rate, points.first_frame, {}, points.frame_count, {}}};
-  std::vector<MarkerTake> parts;
-  MarkerTake left = points;
-  for (const Actor& actor : actors) {
-    const LabelledTake one = label_one(left, actor, options);
-    result.actors.push_back(one.actors[0]);
-    result.actors.back().first_column = result.take.names.size();
-    result.named_points += one.named_points;
-    result.unnamed_points = one.unnamed_points;
-    std::vector<std::size_t> own;
-    std::vector<std::size_t> others;
-    for (std::size_t c = 0; c < one.take.names.size(); ++c) {
-      (c < actor.markers.size() ? own : others).push_back(c);
-    }
-    parts.push_back(select_markers(one.take, own));
-    left = select_markers(one.take, others);
-    for (const WornMarker& marker : actor.markers) {
-      result.take.names.push_back(actors.size() > 1 ? actor.name + ":" + marker.name : marker.name);
+  TakePasses passes(points, actors, options.roughness_m);
+  const std::size_t frames = points.frame_count;
+  const std::size_t steps = options.live ? frames : 2 * frames;
+  for (std::size_t step = 0; step < steps; ++step) {
+    options.progress(static_cast<double>(step) / static_cast<double>(steps));
+    if (step < frames) {
+      passes.go_forward(step);
+    } else {
+      passes.go_backward(steps - 1 - step);
     }
   }
-  result.take.names.resize(result.take.names.size() + left.names.size());
-  parts.push_back(std::move(left));
-  for (std::size_t f = 0; f < points.frame_count; ++f) {
-    for (const MarkerTake& part : parts) {
-      result.take.samples.insert(result.take.samples.end(), part.frame(f).begin(),
-                                 part.frame(f).end());
+  std::vector<NameIndex> names;
+  if (options.live) {
+    for (const VotedPoint& point : passes.voted().points) names.push_back(point.votes[0].name);
+  } else {
+    names = count_votes(passes.voted());
+  }
+
+  LabelledTake result{{points.rate, points.first_frame, {}, frames, {}}};
+  for (std::size_t a = 0; a < actors.size(); ++a) {
+    result.actors.push_back(
+        {.first_column = result.take.names.size(), .mean_miss_m = passes.mean_miss_m(a)});
+    const std::string prefix = actors.size() > 1 ? actors[a].name + ":" : "";
+    for (const WornMarker& worn : actors[a].markers)
+      result.take.names.push_back(prefix + worn.name);
+  }
+  fill_columns(points, passes.voted(), names, result);
+  for (std::size_t a = 0; a < actors.size(); ++a) {
+    LabelledActor& actor = result.actors[a];
+    for (std::size_t f = 0; f < frames; ++f) {
+      const std::size_t named =
+          count_seen(result.take.frame(f).subspan(actor.first_column, actors[a].markers.size()));
+      actor.frames_found += named > 0 ? 1 : 0;
+      actor.named_points += named;
     }
   }
   return result;

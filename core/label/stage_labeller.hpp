@@ -9,11 +9,14 @@
 
 namespace sinew {
 
+// A frame with more points gets no names, which bounds its time.
+inline constexpr std::size_t kMostLabelledPoints = 4096;
+
 struct LabelledFrame {
   FrameStamp stamp;
   // In the order that the actors were added. One who is not found has no marker present.
   std::vector<MarkerFrame> actors;
-  // For each actor: the mean distance from the named points to where the posed actor has them.
+  // For each actor: how far the named points have lately been from where the actor has them.
   std::vector<double> mean_misses_m;
   // Points that were given no name.
   std::vector<Vec3> strays;

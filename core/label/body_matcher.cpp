@@ -1,0 +1,223 @@
+#include "core/label/body_matcher.hpp"
+
+#include "core/math/rotation.hpp"
+
+namespace sinew {
+namespace {
+
+// The scale of misses for an actor of whom nothing is known yet.
+constexpr double kUnknownMissScale = 0.018;
+constexpr double kScalePerRoughness = 1.2;
+constexpr double kKneePerScale = 1.3;
+constexpr double kReachKnee = 0.12;
+// What a joint's stiffness costs per square radian. A hand's markers fit nearly as well turned
+// over.
+constexpr double kPoseCostPerStiffness = 15000;
+// A marker that costs more than this makes another pose worth trying.
+constexpr double kOddCost = 4;
+// Another pose for the same labels must be this much better, since it may be no nearer the truth.
+constexpr double kBetterPose = 1.5;
+constexpr double kPartMargin = 2.5;
+constexpr double kPartAnswers = 3;
+constexpr double kPartWidth = 12;
+constexpr double kPartHiddenCost = 0.5;
+constexpr double kThoroughMargin = 6;
+constexpr double kThoroughAnswers = 6;
+constexpr double kThoroughWidth = 50;
+
+}  // namespace
+
+BodyMatcher::BodyMatcher(const BodyPlan& plan)
+    : plan_(&plan),
+      miss_cost_(std::hypot(kUnknownMissScale, kScalePerRoughness * plan.roughness_m)),
+      whole_(plan.actor, plan.whole, std::nullopt) {
+  for (const WornMarker& marker : plan.actor.markers) offsets_.push_back(marker.offset);
+  for (const BodyLimb& limb : plan.limbs)
+    limbs_.emplace_back(plan.actor, limb.chain(), limb.base());
+}
+
+void BodyMatcher::score(const MarkerList& markers, std::span<const Vec3> points,
+                        BodyMatch& match) const {
+  for (const std::size_t m : markers) {
+    const PointIndex point = match.labels[m];
+    match.costs[m] = point == kNoPoint
+                         ? miss_cost_.hidden()
+                         : miss_cost_((points[point] - match.modelled[m]).squaredNorm());
+  }
+}
+
+double BodyMatcher::chain_cost(const BodyChain& chain, const BodyMatch& match) const {
+  double cost = 0;
+  for (const std::size_t m : chain.markers) cost += match.costs[m];
+  for (const JointIndex j : chain.joints) {
+    cost += kPoseCostPerStiffness * plan_->actor.skeleton[j].stiffness *
+            small_turn(match.pose.rotations[j]).squaredNorm();
+  }
+  return cost;
+}
+
+double BodyMatcher::part_cost(const BodyPart& part, const BodyMatch& match) const {
+  if (part.limbs.empty()) return cost(match);
+  double sum = 0;
+  for (const std::size_t limb : part.limbs) sum += chain_cost(plan_->limbs[limb].chain(), match);
+  return sum;
+}
+
+void BodyMatcher::follow(std::span<const Vec3> points, BodyMatch& match) {
+  work_ += whole_.fit(
+      points, offsets_, match,
+      {.most_steps = 4, .knee_m = kKneePerScale * miss_cost_.scale_m(), .continued = true});
+  score(plan_->whole.markers, points, match);
+}
+
+void BodyMatcher::reach(std::span<const Vec3> points, BodyMatch& match) {
+  match.world.resize(plan_->actor.skeleton.size());
+  match.modelled.resize(plan_->size());
+  match.costs.resize(plan_->size());
+  const double knee = kKneePerScale * miss_cost_.scale_m();
+  work_ += whole_.fit(points, offsets_, match,
+                      {.most_steps = 5, .first_knee_m = 4 * knee, .knee_m = knee});
+  score(plan_->whole.markers, points, match);
+}
+
+void BodyMatcher::find_pose(std::span<const Vec3> points, BodyMatch& match) {
+  std::vector<Vec3> from;
+  std::vector<Vec3> to;
+  Labels labels(plan_->size(), kNoPoint);
+  for (const MarkerList* markers : {&plan_->trunk, &plan_->whole.markers}) {
+    for (const std::size_t m : *markers) {
+      if (match.labels[m] == kNoPoint || labels[m] != kNoPoint) continue;
+      labels[m] = match.labels[m];
+      from.push_back(plan_->at_rest[m]);
+      to.push_back(points[labels[m]]);
+    }
+    if (from.size() >= 4) break;
+  }
+  match.pose = rest_pose(plan_->actor.skeleton);
+  if (!from.empty()) {
+    const Rigid3 world_from_root = fit_rigid(from, to);
+    match.pose.rotations[0] = world_from_root.rotation;
+    match.pose.root_position = world_from_root.translation;
+  }
+  match.labels.swap(labels);
+  reach(points, match);
+  match.labels.swap(labels);
+  for (std::size_t limb = 0; limb < limbs_.size(); ++limb) {
+    const BodyLimb& plan = plan_->limbs[limb];
+    plan.pose_roughly(match.world[plan.base()], points, match.labels, match.pose);
+    reach_limb(limb, points, match);
+  }
+  reach(points, match);
+}
+
+bool BodyMatcher::settle(const MarkerList& markers, std::span<const Vec3> points,
+                         std::span<const PointIndex> free, BodyMatch& match) {
+  assignment_.begin(free.size());
+  for (const std::size_t m : markers) {
+    assignment_.add_claimant();
+    for (std::size_t i = 0; i < free.size(); ++i) {
+      const double squared = (points[free[i]] - match.modelled[m]).squaredNorm();
+      if (squared > square(miss_cost_.gate_m())) continue;
+      assignment_.offer(static_cast<PointIndex>(i), miss_cost_.hidden() - miss_cost_(squared));
+    }
+  }
+  const Labels& chosen = assignment_.solve();
+  bool changed = false;
+  for (std::size_t i = 0; i < markers.size(); ++i) {
+    const PointIndex point = chosen[i] == kNoPoint ? kNoPoint : free[chosen[i]];
+    changed |= std::exchange(match.labels[markers[i]], point) != point;
+  }
+  work_ += static_cast<double>(markers.size()) * (0.08 + 0.002 * static_cast<double>(free.size()));
+  return changed;
+}
+
+void BodyMatcher::reach_limb(std::size_t limb, std::span<const Vec3> points, BodyMatch& match) {
+  work_ += limbs_[limb].fit(points, offsets_, match,
+                            {.most_steps = 8,
+                             .first_knee_m = kReachKnee,
+                             .knee_m = kKneePerScale * miss_cost_.scale_m()});
+  score(plan_->limbs[limb].chain().markers, points, match);
+}
+
+// A limb that fits badly may be caught against a joint limit, so it gets a try from elsewhere.
+void BodyMatcher::restart_limb(std::size_t limb, std::span<const Vec3> points, BodyMatch& match) {
+  const BodyLimb& plan = plan_->limbs[limb];
+  if (match.strain(plan.chain().markers) < kOddCost) return;
+  restarted_ = match;
+  plan.pose_roughly(match.world[plan.base()], points, match.labels, restarted_.pose);
+  reach_limb(limb, points, restarted_);
+  work_ += 2;
+  if (chain_cost(plan.chain(), restarted_) < chain_cost(plan.chain(), match) - kBetterPose) {
+    std::swap(match, restarted_);
+  }
+}
+
+// Fits those of the part's limbs whose labels are no longer the `posed` ones.
+void BodyMatcher::pose_part(const BodyPart& part, std::span<const Vec3> points, const Labels& posed,
+                            BodyMatch& match) {
+  if (part.limbs.empty()) reach(points, match);
+  for (const std::size_t limb : part.limbs) {
+    const auto is_posed = [&](std::size_t m) { return match.labels[m] == posed[m]; };
+    if (std::ranges::all_of(plan_->limbs[limb].chain().markers, is_posed)) continue;
+    reach_limb(limb, points, match);
+    restart_limb(limb, points, match);
+  }
+}
+
+double BodyMatcher::improve(const BodyPart& part, std::span<const Vec3> points,
+                            std::span<const PointIndex> free, const BodyMatch& match, Effort effort,
+                            const Surcharge& surcharge, const MarkerList& suspects) {
+  const double present = part_cost(part, match);
+  double best_gain = 0;
+  const auto judge = [&] {
+    double gain = present - part_cost(part, trial_);
+    if (trial_.labels == match.labels) {
+      gain -= kBetterPose;
+    } else if (surcharge) {
+      gain -= surcharge(trial_.labels);
+    }
+    if (gain <= best_gain) return;
+    best_gain = gain;
+    improved_ = trial_;
+  };
+  const auto judge_and_settle = [&] {
+    judge();
+    unsettled_ = trial_.labels;
+    if (!settle(part.order, points, free, trial_) || trial_.labels == match.labels) return;
+    pose_part(part, points, unsettled_, trial_);
+    judge();
+  };
+
+  trial_ = match;
+  if (part.limbs.size() == 1) restart_limb(part.limbs.front(), points, trial_);
+  judge_and_settle();
+
+  for (const std::size_t m : suspects) {
+    trial_ = match;
+    trial_.labels[m] = kNoPoint;
+    pose_part(part, points, match.labels, trial_);
+    judge();
+  }
+
+  const bool quick = effort == Effort::kQuick;
+  const auto width = static_cast<std::size_t>(quick ? kPartWidth : kThoroughWidth);
+  beam_.begin(plan_->graph, points, match.labels, free, part.order,
+              {.first_width = width,
+               .width = width,
+               .answers = static_cast<std::size_t>(quick ? kPartAnswers : kThoroughAnswers),
+               .difference = quick ? 1U : 2U,
+               .margin = static_cast<float>(quick ? kPartMargin : kThoroughMargin),
+               .hidden_cost = static_cast<float>(kPartHiddenCost)});
+  while (!beam_.done()) work_ += beam_.step();
+  for (const Labels& labels : beam_.answers()) {
+    if (labels == match.labels) continue;
+    trial_ = match;
+    trial_.labels = labels;
+    pose_part(part, points, match.labels, trial_);
+    judge_and_settle();
+  }
+  work_ += 2;
+  return best_gain;
+}
+
+}  // namespace sinew

@@ -1,0 +1,110 @@
+#include "core/label/body_plan.hpp"
+
+#include <numeric>
+
+#include "core/math/random.hpp"
+
+namespace sinew {
+namespace {
+
+constexpr Eigen::Index kStoredPoses = 192;
+// A joint at least this stiff turns little, or decides little about where the limb lies.
+constexpr double kMinorJointStiffness = 1e-5;
+
+BodyChain chain_below(const Actor& actor, JointIndex root) {
+  BodyChain chain;
+  for (JointIndex j = 0; j < actor.skeleton.size(); ++j) {
+    if (actor.skeleton.is_below(j, root)) chain.joints.push_back(j);
+  }
+  for (std::size_t m = 0; m < actor.markers.size(); ++m) {
+    if (actor.skeleton.is_below(actor.markers[m].bone, root)) chain.markers.push_back(m);
+  }
+  return chain;
+}
+
+Quat starting_rotation(const Joint& joint, Random& random) {
+  if (joint.kind == JointKind::kFixed || joint.stiffness >= kMinorJointStiffness) {
+    return Quat::Identity();
+  }
+  if (joint.kind == JointKind::kHinge) return joint.limits.at(random.uniform(-0.85, 0.85), 0, 0);
+  const double swing = 0.9 * std::sqrt(random.uniform());
+  const double toward = random.uniform(-kPi, kPi);
+  return joint.limits.at(random.uniform(-0.75, 0.75), swing * std::cos(toward),
+                         swing * std::sin(toward));
+}
+
+}  // namespace
+
+BodyLimb::BodyLimb(const Actor& actor, JointIndex root)
+    : chain_(chain_below(actor, root)),
+      base_(actor.skeleton[root].parent),
+      places_(kStoredPoses, 3 * chain_.markers.size()) {
+  Random random(2);
+  Pose pose = rest_pose(actor.skeleton);
+  std::vector<Placement> world;
+  for (Eigen::Index row = 0; row < kStoredPoses; ++row) {
+    for (const JointIndex j : chain_.joints) {
+      pose.rotations[j] = rotations_.emplace_back(starting_rotation(actor.skeleton[j], random));
+    }
+    forward_kinematics(actor.skeleton, pose, world);
+    Eigen::Index column = 0;
+    for (const std::size_t m : chain_.markers) {
+      const WornMarker& worn = actor.markers[m];
+      const Vec3 place = world[base_].to_local(world[worn.bone] * worn.offset);
+      for (const double along : place) places_(row, column++) = static_cast<float>(along);
+    }
+  }
+}
+
+void BodyLimb::pose_roughly(const Placement& world_from_base, std::span<const Vec3> points,
+                            const Labels& labels, Pose& pose) const {
+  Eigen::Array<float, kStoredPoses, 1> misses = Eigen::Array<float, kStoredPoses, 1>::Zero();
+  for (std::size_t i = 0; i < chain_.markers.size(); ++i) {
+    const PointIndex point = labels[chain_.markers[i]];
+    if (point == kNoPoint) continue;
+    const Vec3 place = world_from_base.to_local(points[point]);
+    for (int axis = 0; axis < 3; ++axis) {
+      misses += (places_.col(3 * i + axis) - static_cast<float>(place[axis])).square();
+    }
+  }
+  std::size_t next = (std::ranges::min_element(misses) - misses.begin()) * chain_.joints.size();
+  for (const JointIndex j : chain_.joints) pose.rotations[j] = rotations_[next++];
+}
+
+BodyPlan::BodyPlan(Actor fitted, double roughness)
+    : actor(std::move(fitted)),
+      roughness_m(roughness),
+      graph(actor, roughness),
+      whole(chain_below(actor, 0)),
+      at_rest(marker_positions(actor, rest_pose(actor.skeleton))) {
+  for (Vec3& place : at_rest) place -= actor.skeleton[0].offset;
+  const auto bone_of = [&](std::size_t m) -> const std::string& {
+    return actor.skeleton[actor.markers[m].bone].name;
+  };
+  const auto add_part = [&](std::vector<std::size_t> which, MarkerList markers = {}) {
+    for (const std::size_t limb : which) {
+      std::ranges::copy(limbs[limb].chain().markers, std::back_inserter(markers));
+    }
+    if (!markers.empty()) parts.push_back({graph.search_order(markers), std::move(which)});
+  };
+  for (const char* root : {"LeftShoulder", "RightShoulder", "LeftUpLeg", "RightUpLeg", "Neck"}) {
+    limbs.emplace_back(actor, actor.skeleton.index_of(root));
+    add_part({limbs.size() - 1});
+  }
+  std::ranges::copy_if(whole.markers, std::back_inserter(trunk), [&](std::size_t m) {
+    return bone_of(m) == "Hips" || bone_of(m).starts_with("Spine") ||
+           bone_of(m).ends_with("Shoulder");
+  });
+  add_part({}, trunk);
+  // Limbs that touch can take each other's points, and then neither can be mended alone.
+  add_part({0, 1});
+  add_part({2, 3});
+
+  for (const char* bone : {"Head", "Hips", "Spine1", "LeftFoot"}) {
+    MarkerList all = whole.markers;
+    std::ranges::stable_partition(all, [&](std::size_t m) { return bone_of(m) == bone; });
+    whole_orders.push_back(graph.search_order(std::move(all)));
+  }
+}
+
+}  // namespace sinew

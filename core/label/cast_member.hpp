@@ -1,0 +1,46 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "core/label/body_tracker.hpp"
+
+namespace sinew {
+
+// A body on trial is followed, but its names are not given out until it has proved itself.
+enum class Verdict : std::uint8_t { kOnTrial, kSure };
+
+// A known actor, on stage or not.
+struct CastMember {
+  CastMember(int index, const Actor& actor, double roughness_m);
+  // The others point into the plan.
+  CastMember(const CastMember&) = delete;
+  CastMember& operator=(const CastMember&) = delete;
+
+  // Follows the body from those of these points that no other actor has, if they are at least
+  // `least_share` of the markers.
+  bool start(Labels labels, double least_share, Verdict verdict, SharedFrame& frame);
+  // Ends a frame, and with it the tracking if the body is lost.
+  void finish(SharedFrame& frame);
+  void stop(SharedFrame& frame);
+  bool found() const { return tracker && !on_trial; }
+
+  // This actor on the body that `match` has for `other`. Empty unless both wear about the same
+  // markers, by name.
+  std::optional<BodyMatch> try_on(const CastMember& other, const BodyMatch& match,
+                                  std::span<const Vec3> points);
+
+  int number;
+  BodyPlan plan;
+  // For the actor as saved, with nothing learnt.
+  BodyMatcher matcher;
+  std::optional<BodyTracker> tracker;
+  bool on_trial = false;
+  // Where they were last found, and how long ago.
+  std::optional<Vec3> last_place;
+  double unseen_s = 0;
+};
+
+using CastList = std::vector<std::unique_ptr<CastMember>>;
+
+}  // namespace sinew
