@@ -22,7 +22,9 @@ void bring_into_world(Motion& motion, const Humanoid& humanoid) {
   }
 }
 
-SourceMotion load_bvh_motion(const std::filesystem::path& path, const HumanoidHints& hints) {
+SourceMotion load_bvh_motion(const std::filesystem::path& path, HumanoidHints hints) {
+  // A stated unit is that of the file's numbers, which are read as centimetres.
+  if (hints.metres_per_unit) *hints.metres_per_unit *= 100;
   SourceMotion source{.motion = read_bvh(path, BvhSlides::kKept)};
   if (source.motion.frames.empty()) throw FileError(path, "it has no frames");
   try {

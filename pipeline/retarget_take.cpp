@@ -6,6 +6,7 @@
 #include "core/retarget/key_reduction.hpp"
 #include "core/retarget/motion_contacts.hpp"
 #include "formats/bvh.hpp"
+#include "formats/fbx/write_fbx.hpp"
 #include "formats/file.hpp"
 #include "pipeline/cpu_clock.hpp"
 
@@ -82,6 +83,11 @@ std::optional<KeySummary> save_motion(const std::filesystem::path& path, const C
     return std::nullopt;
   }
   Clip clip = to_clip(motion);
+  if (extension_of(path) == ".fbx") {
+    // Its importers ignore splines, so it thins its own straight keys.
+    clip.name = options.clip_name;
+    return write_fbx(path, file, clip, {options.file.mesh, options.tolerance_m});
+  }
   KeySummary summary{.before = key_count(clip)};
   if (options.tolerance_m > 0) {
     clip = to_reduced_clip(motion, options.tolerance_m);

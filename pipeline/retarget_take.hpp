@@ -3,6 +3,7 @@
 #include <functional>
 #include <optional>
 
+#include "core/retarget/key_reduction.hpp"
 #include "core/retarget/reshape.hpp"
 #include "core/retarget/retargeter.hpp"
 #include "formats/character/character_file.hpp"
@@ -39,12 +40,6 @@ struct SaveMotionOptions {
   // 0 keeps a key on every frame.
   double tolerance_m = 0;
   ClipFileOptions file;
-};
-
-struct KeySummary {
-  std::size_t before = 0;
-  std::size_t kept = 0;
-  double worst_stray_m = 0;
 };
 
 // Writes a motion of the character as BVH, which has no keys to tell of, or by write_clip().

@@ -45,20 +45,19 @@ class TrunkSearch {
     }
     std::vector<JointIndex> chain = rig_.way(plan_.arms.fork(rig_), plan_.crown);
     std::erase_if(chain, [&](JointIndex j) { return j != plan_.crown && rise(j) < -0.1; });
+    // Joints that move little skin are hair, or mark where the head ends.
+    const auto weight = [&](JointIndex j) { return rig_[j].weight; };
+    const double heaviest = weight(std::ranges::max(chain, {}, weight));
+    std::erase_if(chain, [&](JointIndex j) { return weight(j) < 0.1 * heaviest; });
+    // Eyes, a jaw and hair branch from the head.
     const auto branches = [&](JointIndex j) { return rig_[j].children.size(); };
-    // The last joint may only mark where the head ends, as it does if the toes have such a joint.
+    const JointIndex fork = std::ranges::max(chain, {}, branches);
+    if (branches(fork) >= 2 && weight(fork) >= weight(chain.back())) return fork;
+    // Else it is the last joint, unless that marks an end as the last of the toes does.
     const JointIndex last = chain.back();
     const bool rig_marks_ends = rig_[plan_.legs.limbs[0].joints[2]].height >= 3;
-    const bool is_end = rig_[last].children.empty() && chain.size() >= 2 &&
+    const bool is_end = rig_[last].children.empty() && chain.size() >= (rig_.has_skin() ? 3 : 2) &&
                         (rig_marks_ends || rig_[last].name.helper || rise(last) > 0.5);
-    if (rig_.has_skin()) {
-      // Automatic weights give an end joint much of the head.
-      const double discount = is_end && chain.size() >= 3 ? 0.2 : 1;
-      return std::ranges::max(
-          chain, {}, [&](JointIndex j) { return rig_[j].weight * (j == last ? discount : 1); });
-    }
-    const JointIndex fork = std::ranges::max(chain, {}, branches);
-    if (branches(fork) >= 2) return fork;
     return is_end ? chain[chain.size() - 2] : last;
   }
 

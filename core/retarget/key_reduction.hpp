@@ -16,4 +16,10 @@ double worst_stray(const Clip& clip, const Motion& motion);
 
 std::size_t key_count(const Clip& clip);
 
+struct KeySummary {
+  std::size_t before = 0;
+  std::size_t kept = 0;
+  double worst_stray_m = 0;
+};
+
 }  // namespace sinew

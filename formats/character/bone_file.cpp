@@ -27,7 +27,7 @@ class BoneFileReader {
           path_, fmt::format("line 1: a bone file starts with \"version = {}\"", kBoneFileVersion));
     }
     if (version->value<std::int64_t>() != kBoneFileVersion) {
-      fail(*version, fmt::format("this Sinew reads bone files of version {}", kBoneFileVersion));
+      fail(*version, fmt::format("this Sinew reads only \"version = {}\"", kBoneFileVersion));
     }
     for (const auto& [key, value] : file) read_entry(lower_case(key.str()), value);
     return hints_;

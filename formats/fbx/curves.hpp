@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "formats/fbx/scene.hpp"
 #include "formats/fbx/transform.hpp"
 
@@ -16,13 +18,20 @@ struct FbxCurves {
   // The frames that get keys, in order.
   std::vector<std::size_t> frames;
 
+  bool holds(const Vec3 FbxPlace::* part) const {
+    const Vec3& start = places.front().*part;
+    return std::ranges::all_of(places, [&](const FbxPlace& place) {
+      return (place.*part - start).norm() <= 1e-9 * (1 + start.norm());
+    });
+  }
   const FbxPlace& at(std::size_t frame) const { return places[std::min(frame, places.size() - 1)]; }
 };
 
 // Keeps few enough frames that no joint, nor any point 3 cm from one, strays by more than the
 // tolerance: whether an importer joins the angles by lines, or the rotations by arcs or by chords.
-void thin_keys(std::vector<FbxCurves>& curves, std::size_t frame_count, double tolerance_m,
-               double metres_per_unit);
+// Returns the furthest that one does stray.
+double thin_keys(std::vector<FbxCurves>& curves, std::size_t frame_count, double tolerance_m,
+                 double metres_per_unit);
 
 // The curves as the scene's one take.
 void add_fbx_take(FbxScene& scene, const std::string& name, double rate, std::size_t frame_count,

@@ -53,12 +53,9 @@ FbxId add_curve(FbxScene& scene, const FbxValue& times, const std::vector<float>
 // All three axes have keys at the same times, since three.js does not interpolate between them.
 void add_channel(FbxScene& scene, FbxId layer, double rate, const FbxCurves& curves, bool turning) {
   const Vec3 FbxPlace::* part = turning ? &FbxPlace::angles : &FbxPlace::translation;
-  const Vec3& start = curves.places.front().*part;
-  const bool holds = std::ranges::all_of(curves.places, [&](const FbxPlace& place) {
-    return (place.*part - start).norm() <= 1e-9 * (1 + start.norm());
-  });
+
   std::vector<std::size_t> frames = curves.frames;
-  if (holds && frames.size() > 2) frames = {frames.front(), frames.back()};
+  if (curves.holds(part) && frames.size() > 2) frames = {frames.front(), frames.back()};
   std::vector<std::int64_t> ticks(frames.size());
   std::ranges::transform(frames, ticks.begin(), [&](std::size_t f) { return fbx_time(f, rate); });
   const FbxValue times(ticks);

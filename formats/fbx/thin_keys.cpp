@@ -54,8 +54,12 @@ class KeyThinner {
         if (!moves(c) || f == first || f == last) place_key(c, f);
       }
       if (moves(c)) split(c, first, last);
+      for (std::size_t f = first; f <= last; ++f)
+        worst_m_ = std::max(worst_m_, error_m(c, f, {&c, 1}));
     }
   }
+
+  double worst_m() const { return worst_m_; }
 
  private:
   bool moves(std::size_t c) const { return curves_[c].places.size() > 1; }
@@ -81,14 +85,14 @@ class KeyThinner {
     place(c, frame, {keyed, keyed, keyed});
   }
 
-  double error_m(std::size_t c, std::size_t frame) const {
+  double error_m(std::size_t c, std::size_t frame, std::span<const std::size_t> joints) const {
     const Affine model_from_file = exact_[c][frame - first_].inverse();
     double worst = 0;
     for (const Affine& thinned : thinned_[c][frame - first_]) {
       const Affine slip = thinned * model_from_file;
       const double at_probe =
           kProbeReach * (slip.linear() - Mat3::Identity()).norm() / std::sqrt(2);
-      for (const std::size_t below : carried_[c]) {
+      for (const std::size_t below : joints) {
         const Vec3 joint = exact_[below][frame - first_].translation();
         worst = std::max(worst, (slip * joint - joint).norm() * unit_ + at_probe);
       }
@@ -116,7 +120,7 @@ class KeyThinner {
             {with(curve.transform.order().rotation(a.angles + t * (b.angles - a.angles))),
              with(start.slerp(t, end)),
              with(Quat(((1 - t) * start.coeffs() + t * end.coeffs()).normalized()))});
-      if (const double error = error_m(c, f); error > most) {
+      if (const double error = error_m(c, f, carried_[c]); error > most) {
         most = error;
         worst = f;
       }
@@ -132,6 +136,7 @@ class KeyThinner {
 
   std::vector<FbxCurves>& curves_;
   double unit_;
+  double worst_m_ = 0;
   // Each model and all below it.
   std::vector<std::vector<std::size_t>> carried_;
   std::vector<double> budget_;
@@ -143,12 +148,13 @@ class KeyThinner {
 
 }  // namespace
 
-void thin_keys(std::vector<FbxCurves>& curves, std::size_t frame_count, double tolerance_m,
-               double metres_per_unit) {
+double thin_keys(std::vector<FbxCurves>& curves, std::size_t frame_count, double tolerance_m,
+                 double metres_per_unit) {
   KeyThinner thinner(curves, tolerance_m, metres_per_unit);
   for (std::size_t first = 0; first + 1 < frame_count; first += kThinnedFrames) {
     thinner.thin(first, std::min(first + kThinnedFrames, frame_count - 1));
   }
+  return thinner.worst_m();
 }
 
 }  // namespace sinew

@@ -66,7 +66,18 @@ void unweld_travelling_bones(FbxRig& rig, const CharacterFile& file, const NodeK
   }
 }
 
-std::string with_take(FbxRig rig, const CharacterFile& file, const Clip& clip, double tolerance_m) {
+// Of the translations and rotations that change.
+std::size_t moving_keys(const std::vector<FbxCurves>& curves) {
+  std::size_t count = 0;
+  for (const FbxCurves& model : curves) {
+    if (!model.holds(&FbxPlace::translation)) count += model.frames.size();
+    if (!model.holds(&FbxPlace::angles)) count += model.frames.size();
+  }
+  return count;
+}
+
+KeySummary write_with_take(const std::filesystem::path& path, FbxRig rig, const CharacterFile& file,
+                           const Clip& clip, double tolerance_m) {
   const NodeKeys keys = to_node_keys(file, clip);
   unweld_travelling_bones(rig, file, keys);
   std::vector<FbxCurves> curves;
@@ -88,19 +99,24 @@ std::string with_take(FbxRig rig, const CharacterFile& file, const Clip& clip, d
     rig.scene.connect(model, kFbxRoot);
     curves.push_back(sampled_curves(rig.scene, model, start, prop.track, clip));
   }
-  if (tolerance_m > 0) thin_keys(curves, clip.frame_count, tolerance_m, file.metres_per_unit);
+  KeySummary summary{.before = moving_keys(curves)};
+  if (tolerance_m > 0) {
+    summary.worst_stray_m = thin_keys(curves, clip.frame_count, tolerance_m, file.metres_per_unit);
+  }
+  summary.kept = moving_keys(curves);
   add_fbx_take(rig.scene, clip.name.empty() ? "Take" : clip.name, clip.rate, clip.frame_count,
                curves);
-  return rig.scene.take_bytes();
+  write_file(path, rig.scene.take_bytes());
+  return summary;
 }
 
-std::string fbx_with_clip(const CharacterFile& file, const Clip& clip,
-                          const ClipFileOptions& options) {
+KeySummary write_rig_and_clip(const std::filesystem::path& path, const CharacterFile& file,
+                              const Clip& clip, const ClipFileOptions& options) {
   if (clip.frame_count == 0 || !(clip.rate > 0))
     throw std::invalid_argument("the clip has no frames");
   if (file.fbx) {
     if (auto rig = own_fbx_rig(file, options.mesh)) {
-      return with_take(std::move(*rig), file, clip, options.tolerance_m);
+      return write_with_take(path, std::move(*rig), file, clip, options.tolerance_m);
     }
     spdlog::warn(
         "{}: its FBX nodes are not as they were read, so it is written anew from its "
@@ -109,15 +125,16 @@ std::string fbx_with_clip(const CharacterFile& file, const Clip& clip,
   }
   const std::vector<bool> bones = fbx_bones(file, clip);
   const CharacterFile plain = with_plain_bones(file, bones);
-  return with_take(new_fbx_rig(plain, bones, options.mesh), plain, clip, options.tolerance_m);
+  return write_with_take(path, new_fbx_rig(plain, bones, options.mesh), plain, clip,
+                         options.tolerance_m);
 }
 
 }  // namespace
 
-void write_fbx(const std::filesystem::path& path, const CharacterFile& file, const Clip& clip,
-               const ClipFileOptions& options) {
+KeySummary write_fbx(const std::filesystem::path& path, const CharacterFile& file, const Clip& clip,
+                     const ClipFileOptions& options) {
   try {
-    write_file(path, fbx_with_clip(file, clip, options));
+    return write_rig_and_clip(path, file, clip, options);
   } catch (const std::invalid_argument& error) {
     throw FileError(path, error.what());
   }

@@ -1,12 +1,13 @@
 #pragma once
 
+#include "core/retarget/key_reduction.hpp"
 #include "formats/character/character_file.hpp"
 
 namespace sinew {
 
 // Binary FBX with the clip as its one take. An FBX character keeps the rest of its own file.
 // Throws FileError.
-void write_fbx(const std::filesystem::path& path, const CharacterFile& file, const Clip& clip,
-               const ClipFileOptions& options);
+KeySummary write_fbx(const std::filesystem::path& path, const CharacterFile& file, const Clip& clip,
+                     const ClipFileOptions& options);
 
 }  // namespace sinew

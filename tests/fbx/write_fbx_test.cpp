@@ -3,6 +3,7 @@
 #include "core/math/rotation.hpp"
 #include "formats/character/character_file.hpp"
 #include "formats/fbx/scene.hpp"
+#include "formats/fbx/write_fbx.hpp"
 #include "formats/file.hpp"
 #include "sim/characters.hpp"
 #include "sim/performer.hpp"
@@ -120,14 +121,33 @@ TEST(WriteFbx, KeepsFewerKeysWithinATolerance) {
   write_clip(scratch / "all.fbx", file, clip, {.mesh = false});
   std::size_t keys = key_count(scene_in(scratch / "all.fbx"));
   for (const double tolerance_m : {0.0005, 0.005}) {
-    write_clip(scratch / "few.fbx", file, clip, {.mesh = false, .tolerance_m = tolerance_m});
+    const KeySummary summary = write_fbx(scratch / "few.fbx", file, clip, {false, tolerance_m});
     const double stray = stray_on_reading(scratch / "few.fbx", file.character, clip);
-    EXPECT_LE(stray, tolerance_m);
+    EXPECT_LE(stray, summary.worst_stray_m);
+    EXPECT_LE(summary.worst_stray_m, tolerance_m);
     EXPECT_GT(stray, tolerance_m / 4);
     const std::size_t fewer = key_count(scene_in(scratch / "few.fbx"));
     EXPECT_LT(fewer, keys * 2 / 3);
     keys = fewer;
   }
+}
+
+TEST(WriteFbx, KeepsAMaterialAndABlendShape) {
+  const test::Scratch scratch;
+  CharacterFile file = read_character(test::make_rig({}).write(scratch, "rig"));
+  file.model.materials = {{.name = "Felt", .colour = {0.25, 0.5, 0.75, 1}}};
+  Model::Surface& surface = file.model.meshes.at(0).surfaces.at(0);
+  surface.material = 0;
+  surface.shapes = {{"Smile", std::vector(surface.positions.size(), Eigen::Vector3f(0, 0.5, 0))}};
+  write_clip(scratch / "out.fbx", file, test::exercise(file.character));
+
+  const Model model = read_character(scratch / "out.fbx").model;
+  const Model::Surface& read = model.meshes.at(0).surfaces.at(0);
+  EXPECT_EQ(read.triangles.size(), surface.triangles.size());
+  EXPECT_EQ(model.materials.at(*read.material).colour, file.model.materials[0].colour);
+  ASSERT_EQ(read.shapes.size(), 1);
+  EXPECT_THAT(read.shapes[0].name, testing::StartsWith("Smile"));
+  EXPECT_TRUE(read.shapes[0].moves.back().isApprox(Eigen::Vector3f(0, 0.5, 0)));
 }
 
 TEST(WriteFbx, KeepsOddRatesAndASingleFrame) {
