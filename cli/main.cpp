@@ -4,6 +4,7 @@
 #include <exception>
 #include <iostream>
 
+#include "cli/camera_commands.hpp"
 #include "cli/commands.hpp"
 
 namespace sinew::cli {
@@ -26,6 +27,10 @@ void add_commands(CLI::App& app) {
   add_retarget(app);
 
   // Cameras
+  add_cameras(app);
+  add_camera(app);
+  add_mask(app);
+  add_centroids(app);
   add_simulate(app);
   add_reconstruct(app);
   add_demo(app);

@@ -41,8 +41,7 @@ CentroidReader::CentroidReader(std::filesystem::path path, const std::string& na
   choose_camera(name, place);
   restart();
   if (!has_row_) throw FileError(path_, "it holds no image");
-  first_ = time_of_row();
-  while (const auto exposure = next()) last_ = {exposure->number, exposure->time_s};
+  while (const auto exposure = next()) times_.push_back({exposure->number, exposure->time_s});
   restart();
 }
 

@@ -22,8 +22,8 @@ class CentroidReader {
   // one whose number is `place`.
   CentroidReader(std::filesystem::path path, const std::string& name, std::size_t place);
 
-  const ImageTime& first() const { return first_; }
-  const ImageTime& last() const { return last_; }
+  // Of all its images, of which there is at least one.
+  const std::vector<ImageTime>& times() const { return times_; }
 
   std::optional<Exposure> next();
   void restart();
@@ -46,8 +46,7 @@ class CentroidReader {
   Columns columns_;
   std::string camera_;
   bool has_row_ = false;
-  ImageTime first_;
-  ImageTime last_;
+  std::vector<ImageTime> times_;
 };
 
 // Writes one camera's images in the layout with titles.

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/math/statistics.hpp"
 #include "formats/file.hpp"
 #include "formats/text/number_rows.hpp"
 
@@ -37,10 +38,18 @@ std::vector<ImageTime> read_image_times(const std::filesystem::path& path) {
 
 bool is_same_rate(double rate, double other) { return std::abs(rate / other - 1) <= 0.02; }
 
-std::optional<double> rate_between(const ImageTime& first, const ImageTime& last,
-                                   std::optional<double> nominal) {
-  if (last.number <= first.number || last.time_s <= first.time_s) return nominal;
-  const double rate = (last.number - first.number) / (last.time_s - first.time_s);
+std::optional<double> rate_of_times(const std::vector<ImageTime>& times,
+                                    std::optional<double> nominal) {
+  std::vector<double> periods_s;
+  for (std::size_t i = 1; i < times.size(); ++i) {
+    periods_s.push_back((times[i].time_s - times[i - 1].time_s) /
+                        (times[i].number - times[i - 1].number));
+  }
+  const double usual_s = median(periods_s);
+  if (usual_s <= 0) return nominal;
+  // Not every camera counts the images that it loses.
+  std::erase_if(periods_s, [&](double period_s) { return std::abs(period_s / usual_s - 1) > 0.7; });
+  const double rate = 1 / mean(periods_s);
   if (nominal && is_same_rate(rate, *nominal)) return nominal;
   // A camera's crystal is off by less than this, and 59.94 Hz by more.
   return std::abs(std::round(rate) / rate - 1) < 0.0005 ? std::round(rate) : rate;

@@ -22,8 +22,8 @@ std::vector<ImageTime> read_image_times(const std::filesystem::path& path);
 // Whether cameras of these rates can be on one stage.
 bool is_same_rate(double rate, double other);
 
-// The rate that two images of one camera show, or `nominal` if that is the same or they show none.
-std::optional<double> rate_between(const ImageTime& first, const ImageTime& last,
-                                   std::optional<double> nominal);
+// The rate that a camera's images show, or `nominal` if that is the same or they show none.
+std::optional<double> rate_of_times(const std::vector<ImageTime>& times,
+                                    std::optional<double> nominal);
 
 }  // namespace sinew

@@ -9,10 +9,13 @@
 namespace sinew {
 
 FootageStream::FootageStream(const Rig& rig, FootageOptions options) {
+  const bool live = is_live(rig);
+  if (live && options.seconds <= 0 && !options.stop) {
+    throw std::runtime_error("the rig's sources are live; give a recording for each camera");
+  }
   if (!options.progress) options.progress = [](double) {};
   if (!options.stop) options.stop = [] { return false; };
-  if (is_live(rig)) throw std::runtime_error("give a recording for each camera");
-  reel_ = recorded_reel(rig, std::move(options));
+  reel_ = live ? live_reel(rig, std::move(options)) : recorded_reel(rig, std::move(options));
 }
 
 FootageStream::~FootageStream() = default;

@@ -11,12 +11,19 @@
 
 namespace sinew {
 
+class CameraBoard;
+
+// Lets nodes report at a board for as long as its result is kept. See door_for_nodes().
+using NodeDoor = std::function<std::shared_ptr<void>(const std::shared_ptr<CameraBoard>&)>;
+
 struct FootageOptions {
   // How long live cameras are recorded; with 0, until `stop` says so. Recordings are read whole.
   double seconds = 0;
   // Both are optional, and are called on the caller's thread, several times a second.
   std::function<void(double share_done)> progress;
   std::function<bool()> stop;
+  // Without it, a rig with nodes is refused.
+  NodeDoor admit_nodes;
 };
 
 struct CameraExposure {
@@ -28,7 +35,8 @@ struct CameraExposure {
 // What a rig's cameras see, image by image and in bounded memory: from videos, sequences of images,
 // files of centroids or live cameras, by each camera's source, and without what its masks cover.
 // Recordings keep their own times and need not be of one length; live times start near 0. An image
-// that is damaged or overexposed is left out, with a warning.
+// that is damaged, overexposed or repeated is left out, and so is a live camera while it fails,
+// each with a warning.
 class FootageStream {
  public:
   // Throws, as next() does, with a line that names the camera or its file.

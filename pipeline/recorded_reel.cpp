@@ -20,6 +20,7 @@ struct ReelTrack {
   std::int64_t images = 0;
   std::size_t damaged = 0;
   std::size_t overexposed = 0;
+  std::size_t repeated = 0;
 
   bool is_starved() const { return ahead.empty() && !ended; }
 
@@ -37,6 +38,8 @@ struct ReelTrack {
       ahead.push_back(std::move(spotted.exposure));
     } else if (spotted.fault == ImageFault::kDamaged && damaged++ == 0) {
       spdlog::warn("camera {}: image {} is damaged; such images are left out", name, number);
+    } else if (spotted.fault == ImageFault::kRepeated && repeated++ == 0) {
+      spdlog::warn("camera {}: image {} repeats the last; such images are left out", name, number);
     } else if (spotted.fault == ImageFault::kOverexposed && overexposed++ == 0) {
       spdlog::warn(
           "camera {}: image {} has too many bright spots; such images are left out, so lower the "
@@ -61,7 +64,8 @@ class RecordedReel final : public FootageStream::Reel {
   double rate() const override { return tracks_.front().source->format().rate; }
 
   std::size_t bad_images(std::size_t camera) const override {
-    return tracks_.at(camera).damaged + tracks_.at(camera).overexposed;
+    const ReelTrack& track = tracks_.at(camera);
+    return track.damaged + track.overexposed + track.repeated;
   }
 
   std::optional<CameraExposure> next() override {

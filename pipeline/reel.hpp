@@ -16,5 +16,6 @@ class FootageStream::Reel {
 
 // The options have both of their functions.
 std::unique_ptr<FootageStream::Reel> recorded_reel(const Rig& rig, FootageOptions options);
+std::unique_ptr<FootageStream::Reel> live_reel(const Rig& rig, FootageOptions options);
 
 }  // namespace sinew

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
+#include <utility>
 
 namespace sinew {
 namespace {
@@ -28,43 +28,14 @@ std::uint8_t threshold_for(const ImageView& image) {
   return std::min(background + kContrast + kNoiseDeviations * deviation, (background + 255) / 2);
 }
 
-void BlobDetector::Moments::add(const PixelRun& run, const std::uint8_t* row, int threshold) {
-  std::int64_t run_w = 0;
-  std::int64_t run_x = 0;
-  std::int64_t run_xx = 0;
-  for (std::int64_t column = run.begin; column < run.end; ++column) {
-    const std::int64_t weight = row[column] - threshold;
-    run_w += weight;
-    run_x += weight * column;
-    run_xx += weight * column * column;
-  }
-  area += run.end - run.begin;
-  w += run_w;
-  x += run_x;
-  y += run_w * run.y;
-  xx += run_xx;
-  xy += run_x * run.y;
-  yy += run_w * run.y * run.y;
-}
-
-Centroid BlobDetector::Moments::centroid() const {
-  constexpr double kPixelVariance = 1.0 / 12;
-  const double per_weight = 1.0 / w;
-  const Vec2 centre(x * per_weight, y * per_weight);
-  const double across = xx * per_weight - square(centre.x());
-  const double down = yy * per_weight - square(centre.y());
-  const double mixed = xy * per_weight - centre.x() * centre.y();
-  const double variance = (across + down) / 2 + kPixelVariance;
-  const double excess = std::sqrt(square((across - down) / 2) + square(mixed));
-  return {centre, static_cast<double>(area), std::sqrt((variance + excess) / (variance - excess))};
-}
-
 BlobDetector::BlobDetector(const BlobOptions& options)
     : options_(options),
       mask_(options.masks),
       runs_(kMostRuns),
       earlier_(kMostRuns),
-      blob_of_run_(kMostRuns) {
+      blob_of_run_(kMostRuns),
+      later_(kMostRuns) {
+  ends_.reserve(options.max_blobs);
   blobs_.reserve(options.max_blobs);
   centroids_.reserve(options.max_blobs + 1);
 }
@@ -91,25 +62,44 @@ void BlobDetector::join_touching_runs(std::uint32_t count) {
   }
 }
 
+std::span<const PixelRun> BlobDetector::runs_of(std::uint32_t blob) {
+  auto [run, last] = ends_[blob];
+  for (own_runs_.assign(1, runs_[run]); run != last;) own_runs_.push_back(runs_[run = later_[run]]);
+  return own_runs_;
+}
+
+void BlobDetector::keep(const Centroid& centroid) {
+  if (!mask_.covers(centroid.pixel)) centroids_.push_back(centroid);
+}
+
 const std::vector<Centroid>& BlobDetector::detect(const ImageView& image, std::uint8_t threshold) {
   const std::optional<std::size_t> found = find_runs(image, threshold, runs_);
   const auto count = static_cast<std::uint32_t>(found.value_or(0));
   join_touching_runs(count);
   blobs_.clear();
+  ends_.clear();
   for (std::uint32_t run = 0; run < count; ++run) {
     if (earlier_[run] == run) {
       blob_of_run_[run] = blobs_.size();
       blobs_.emplace_back();
+      ends_.emplace_back(run, run);
     } else {
       blob_of_run_[run] = blob_of_run_[earlier_[run]];
+      later_[std::exchange(ends_[blob_of_run_[run]].second, run)] = run;
     }
     blobs_[blob_of_run_[run]].add(runs_[run], image.row(runs_[run].y), threshold);
   }
   centroids_.clear();
-  for (const Moments& blob : blobs_) {
+  for (std::uint32_t index = 0; index < blobs_.size(); ++index) {
+    const BlobMoments& blob = blobs_[index];
     if (blob.area < options_.min_area_px || blob.area > options_.max_area_px) continue;
     const Centroid centroid = blob.centroid();
-    if (!mask_.covers(centroid.pixel)) centroids_.push_back(centroid);
+    std::span<const Centroid> parts;
+    if (options_.split && BlobSplitter::may_be_merged(centroid)) {
+      parts = splitter_.split(image, threshold, blob, runs_of(index));
+    }
+    if (parts.empty()) keep(centroid);
+    for (const Centroid& part : parts) keep(part);
     if (centroids_.size() > options_.max_blobs) break;
   }
   overexposed_ = !found || centroids_.size() > options_.max_blobs;

@@ -4,8 +4,7 @@
 
 #include "core/camera/masks.hpp"
 #include "core/camera/spotted_image.hpp"
-#include "vision/image.hpp"
-#include "vision/runs.hpp"
+#include "vision/blob_splitter.hpp"
 
 namespace sinew {
 
@@ -16,14 +15,15 @@ struct BlobOptions {
   // An image with more blobs is overexposed.
   std::size_t max_blobs = kMostBlobs;
   std::vector<PixelBox> masks;
+  bool split = true;
 };
 
 // A grey level safely above the image's background and its noise, from a sparse sample.
 std::uint8_t threshold_for(const ImageView& image);
 
 // Finds the spots of pixels above a threshold that touch at a side or a corner. Each pixel weighs
-// as much as it exceeds the threshold, so that a spot's rim fades in. Once warm, it allocates
-// nothing.
+// as much as it exceeds the threshold, so that a spot's rim fades in. Markers that only
+// touch are parted. Once warm, it allocates nothing.
 class BlobDetector {
  public:
   explicit BlobDetector(const BlobOptions& options = {});
@@ -39,16 +39,10 @@ class BlobDetector {
   bool overexposed() const { return overexposed_; }
 
  private:
-  // Sums of the weights, and of the weights times pixel coordinates.
-  struct Moments {
-    std::int64_t area = 0, w = 0, x = 0, y = 0, xx = 0, xy = 0, yy = 0;
-
-    void add(const PixelRun& run, const std::uint8_t* row, int threshold);
-    Centroid centroid() const;
-  };
-
   void join_touching_runs(std::uint32_t count);
   std::uint32_t first_run_of(std::uint32_t run);
+  std::span<const PixelRun> runs_of(std::uint32_t blob);
+  void keep(const Centroid& centroid);
 
   BlobOptions options_;
   Mask mask_;
@@ -56,7 +50,12 @@ class BlobDetector {
   // For each run, an earlier run of the same blob, or itself.
   std::vector<std::uint32_t> earlier_;
   std::vector<std::uint32_t> blob_of_run_;
-  std::vector<Moments> blobs_;
+  std::vector<BlobMoments> blobs_;
+  // Each blob's first and last run, and the next run of the same blob after each.
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> ends_;
+  std::vector<std::uint32_t> later_;
+  std::vector<PixelRun> own_runs_;
+  BlobSplitter splitter_;
   std::vector<Centroid> centroids_;
   bool overexposed_ = false;
 };

@@ -14,12 +14,12 @@ class CentroidFileSource final : public CentroidSource {
  public:
   CentroidFileSource(const Camera& camera, std::size_t place)
       : reader_(camera.source, camera.name, place), mask_(camera.masks) {
-    const auto rate = rate_between(reader_.first(), reader_.last(), camera.capture.rate);
+    const auto rate = rate_of_times(reader_.times(), camera.capture.rate);
     if (!rate || *rate > kHighestCameraRate) {
       throw FileError(camera.source, "its times show no usable rate; give `rate` in the rig");
     }
     format_ = {camera.lens.width, camera.lens.height, *rate, false,
-               reader_.last().number - reader_.first().number + 1};
+               reader_.times().back().number - reader_.times().front().number + 1};
   }
 
   VideoFormat format() const override { return format_; }

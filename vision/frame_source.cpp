@@ -8,6 +8,10 @@
 #include <stdexcept>
 
 #include "formats/file.hpp"
+#include "formats/input_file.hpp"
+#include "formats/rig_file.hpp"
+#include "vision/sources/sources.hpp"
+#include "vision/v4l2/device_source.hpp"
 
 namespace sinew {
 namespace {
@@ -15,6 +19,7 @@ namespace {
 // An AVI is a row of chunks that state their sizes. FFmpeg would play what there is of them.
 void check_avi_is_whole(const std::filesystem::path& path) {
   constexpr std::uint32_t kUnknownSize = 0xFFFFFFFF;
+  if (!std::filesystem::is_regular_file(path)) return;
   const std::uintmax_t size = std::filesystem::file_size(path);
   std::ifstream file(path, std::ios::binary);
   std::array<char, 8> header{};
@@ -34,6 +39,12 @@ void check_avi_is_whole(const std::filesystem::path& path) {
   }
 }
 
+std::unique_ptr<FrameSource> open_recorded_images(const Camera& camera) {
+  if (is_image_sequence(camera.source)) return open_image_sequence(camera);
+  std::ignore = InputFile(camera.source);
+  return open_with_ffmpeg(camera);
+}
+
 void check_alike(const Camera& camera, const VideoFormat& format, const VideoFormat& first) {
   if (format.live != first.live) {
     throw FileError(camera.source, "live cameras and recordings cannot be mixed in one rig");
@@ -47,6 +58,22 @@ void check_alike(const Camera& camera, const VideoFormat& format, const VideoFor
 
 }  // namespace
 
+std::unique_ptr<FrameSource> open_video(const Camera& camera) {
+  switch (kind_of_source(camera.source)) {
+    case SourceKind::kFile:
+      return open_recorded_images(camera);
+    case SourceKind::kDevice:
+      return open_device(camera);
+    case SourceKind::kUrl:
+      return open_with_ffmpeg(camera);
+    case SourceKind::kPipeline:
+      return open_with_gstreamer(camera);
+    case SourceKind::kNode:
+      break;
+  }
+  throw FileError(camera.source, "a node sends centroids, and no images");
+}
+
 std::unique_ptr<FrameSource> open_checked_video(const Camera& camera) {
   if (camera.source.empty()) throw std::runtime_error("the rig gives it no source");
   auto source = open_video(camera);
@@ -55,7 +82,7 @@ std::unique_ptr<FrameSource> open_checked_video(const Camera& camera) {
   if (camera.lens.width != 0 &&
       (format.width != camera.lens.width || format.height != camera.lens.height)) {
     throw FileError(
-        camera.source,
+        without_password(camera.source),
         fmt::format("its images are {}x{}, but the rig is calibrated for {}x{}", format.width,
                     format.height, camera.lens.width, camera.lens.height));
   }

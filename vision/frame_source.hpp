@@ -44,7 +44,7 @@ class FrameSource {
   virtual ImageStamp stamp() const { return {}; }
   // The image that was grabbed, valid until the next call; nothing if it is damaged.
   virtual std::optional<ImageView> retrieve() = 0;
-  // Goes back to before the first image, or connects again. If that fails, so does grab().
+  // Goes back to before the first image, or connects again. Throws if it cannot.
   virtual void restart() = 0;
   // A sentence for each setting of the rig that the source did not take.
   virtual std::vector<std::string> mismatches() const { return {}; }
@@ -52,8 +52,8 @@ class FrameSource {
 
 using FrameSources = std::vector<std::unique_ptr<FrameSource>>;
 
-// Opens the source of a camera. A device is asked for images of the size of its lens. Throws
-// FileError.
+// Opens the source of a camera. A device is asked for its settings, and for images of the size of
+// its lens unless that is 0. Throws FileError.
 std::unique_ptr<FrameSource> open_video(const Camera& camera);
 
 // The same, but images of another size than the lens's, or an AVI that is cut short, throw too.

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "formats/file.hpp"
 #include "formats/rig_file.hpp"
 
@@ -13,12 +15,13 @@ Spotter::Spotter(const Camera& camera, std::unique_ptr<FrameSource> source)
       source_(std::move(source)),
       format_(source_->format()),
       threshold_(camera.threshold),
-      detector_({.masks = camera.masks}) {
+      detector_({.masks = camera.masks}),
+      repeats_(format_) {
   if (format_.live || path_.empty()) return;
   const std::filesystem::path times_file = times_file_of(path_);
   if (!std::filesystem::exists(times_file)) return;
   times_ = read_image_times(times_file);
-  format_.rate = *rate_between(times_.front(), times_.back(), format_.rate);
+  format_.rate = *rate_of_times(times_, format_.rate);
   if (format_.rate < 0.1 || format_.rate > kHighestCameraRate) {
     throw FileError(times_file, fmt::format("its times show {:g} images a second; they must be in "
                                             "seconds",
@@ -31,30 +34,32 @@ bool Spotter::grab() {
     if (!format_.live) check_length();
     return false;
   }
-  if (format_.live) {
-    stamp_ = source_->stamp();
-  } else {
-    stamp_recorded_image();
-  }
-  grabbed_ += 1;
-  return true;
-}
-
-void Spotter::stamp_recorded_image() {
+  take_own_stamp();
   if (times_.empty()) {
-    const ImageStamp own = source_->stamp();
-    const std::int64_t number = own.number.value_or(grabbed_);
-    stamp_ = {own.time_s.value_or(number / format_.rate), number};
+    stamp_ = own_;
   } else if (grabbed_ < times_.size()) {
     stamp_ = {times_[grabbed_].time_s, times_[grabbed_].number};
   } else {
     throw FileError(times_file_of(path_), fmt::format("it has {} rows, but {} has more images",
                                                       times_.size(), path_.filename().string()));
   }
+  grabbed_ += 1;
+  return true;
+}
+
+void Spotter::take_own_stamp() {
+  const ImageStamp before = std::exchange(own_, source_->stamp());
+  if (!own_.number) {
+    // Times alone show a lost image as a longer step.
+    const double periods =
+        own_.time_s && before.time_s ? (*own_.time_s - *before.time_s) * format_.rate : 1;
+    own_.number = before.number.value_or(-1) + std::llround(std::clamp(periods, 1.0, 1e9));
+  }
+  if (!own_.time_s && !format_.live) own_.time_s = *own_.number / format_.rate;
 }
 
 void Spotter::check_length() const {
-  const auto length = std::max<std::int64_t>(grabbed_, source_->stamp().number.value_or(-1) + 1);
+  const std::int64_t length = own_.number.value_or(-1) + 1;
   // Some containers only estimate their length.
   if (format_.stated_frames > length + 2 + length / 100) {
     throw FileError(path_, fmt::format("it is cut short: it ends after {} of its {} frames", length,
@@ -75,15 +80,28 @@ SpottedImage Spotter::look() {
     spotted.fault = ImageFault::kDamaged;
     return spotted;
   }
-  spotted.exposure.centroids =
+  const std::vector<Centroid>& blobs =
       detector_.detect(*image, threshold_ ? *threshold_ : threshold_for(*image));
-  if (detector_.overexposed()) spotted.fault = ImageFault::kOverexposed;
+  if (detector_.overexposed()) {
+    spotted.fault = ImageFault::kOverexposed;
+  } else if (repeats_.is_repeat(blobs)) {
+    spotted.fault = ImageFault::kRepeated;
+  } else {
+    spotted.exposure.centroids = blobs;
+  }
   return spotted;
 }
 
 void Spotter::restart() {
   source_->restart();
   grabbed_ = 0;
+  own_ = {};
+  repeats_ = RepeatFinder(format_);
+}
+
+// All that a recording can lack is a rate, which its times supply.
+std::vector<std::string> Spotter::mismatches() const {
+  return times_.empty() ? source_->mismatches() : std::vector<std::string>();
 }
 
 std::vector<Centroid> Spotter::centroids() {

@@ -6,6 +6,7 @@
 #include "formats/image_times.hpp"
 #include "vision/blob_detector.hpp"
 #include "vision/centroid_source.hpp"
+#include "vision/repeat_finder.hpp"
 
 namespace sinew {
 
@@ -20,7 +21,7 @@ class Spotter final : public CentroidSource {
   ImageStamp stamp() const override { return stamp_; }
   SpottedImage look() override;
   void restart() override;
-  std::vector<std::string> mismatches() const override { return source_->mismatches(); }
+  std::vector<std::string> mismatches() const override;
 
   // Until the callers have moved to look().
   const std::string& name() const { return name_; }
@@ -29,7 +30,7 @@ class Spotter final : public CentroidSource {
   std::size_t bad_images() const { return bad_; }
 
  private:
-  void stamp_recorded_image();
+  void take_own_stamp();
   void check_length() const;
 
   std::string name_;
@@ -39,8 +40,11 @@ class Spotter final : public CentroidSource {
   VideoFormat format_;
   std::optional<int> threshold_;
   BlobDetector detector_;
+  RepeatFinder repeats_;
   std::vector<ImageTime> times_;
   std::size_t grabbed_ = 0;
+  // By the source alone, and with the file of times.
+  ImageStamp own_;
   ImageStamp stamp_;
 };
 

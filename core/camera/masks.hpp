@@ -27,6 +27,7 @@ class MaskLearner {
  public:
   void add(std::span<const Centroid> image);
 
+  std::size_t images() const { return images_; }
   // Blobs came in far more places than one image has: something moved, and boxes() is no use.
   bool saw_movement() const;
   // Round each place where a blob came more than once, with a margin, inside the image.

@@ -2,7 +2,6 @@
 
 #include <gtest/gtest.h>
 
-#include <atomic>
 #include <condition_variable>
 #include <mutex>
 
@@ -37,42 +36,20 @@ CentroidFrames collect_until(std::unique_ptr<Input> input,
   return frames;
 }
 
-// A recording that is slow to decode, or a live camera that can be made to hang.
-class TroubledSource final : public FrameSource {
+class SlowRecording final : public FrameSource {
  public:
-  TroubledSource(bool live, const std::atomic<bool>& hung) : live_(live), hung_(&hung) {}
-
-  VideoFormat format() const override {
-    return {kCountingFormat.width, kCountingFormat.height, kCountingFormat.rate, live_};
-  }
-  bool grab() override {
-    if (live_) std::this_thread::sleep_for(10ms);
-    while (number_ == 5 && *hung_) std::this_thread::sleep_for(1ms);
-    number_ += 1;
-    return true;
-  }
+  VideoFormat format() const override { return kCountingFormat; }
+  bool grab() override { return ++number_ >= 0; }
   std::optional<ImageView> retrieve() override {
-    if (!live_) std::this_thread::sleep_for(25ms);
+    std::this_thread::sleep_for(25ms);
     return renderer_.render(std::array{counting_spot(number_ % 100)});
   }
   void restart() override { number_ = -1; }
 
  private:
-  bool live_;
-  const std::atomic<bool>* hung_;
   int number_ = -1;
   Renderer renderer_{kCountingFormat.width, kCountingFormat.height, 1};
 };
-
-// Only the first heeds `hung`.
-std::unique_ptr<Input> troubled_cameras(bool live, const std::atomic<bool>& hung) {
-  static const std::atomic<bool> never = false;
-  FrameSources sources;
-  for (const auto* flag : {&hung, &never, &never}) {
-    sources.push_back(std::make_unique<TroubledSource>(live, *flag));
-  }
-  return run_cameras({std::vector(3, counting_camera(""))}, std::move(sources));
-}
 
 TEST(CameraInput, VideosLoopInStepAtTheShortestAndNeverRunAhead) {
   const Scratch scratch;
@@ -94,9 +71,11 @@ TEST(CameraInput, VideosLoopInStepAtTheShortestAndNeverRunAhead) {
 }
 
 TEST(CameraInput, SlowRecordingsAllSkipTheSameFrames) {
-  const std::atomic<bool> hung = false;
-  const CentroidFrames frames = collect_until(
-      troubled_cameras(false, hung), [](const auto& so_far) { return so_far.size() == 10; });
+  FrameSources sources;
+  while (sources.size() < 3) sources.push_back(std::make_unique<SlowRecording>());
+  const CentroidFrames frames =
+      collect_until(run_cameras({std::vector(3, counting_camera(""))}, std::move(sources)),
+                    [](const auto& so_far) { return so_far.size() == 10; });
   EXPECT_GT(frames.back().stamp.index, 15);
   for (const CentroidFrame& frame : frames) {
     for (const auto& spots : frame.cameras) {
@@ -105,17 +84,26 @@ TEST(CameraInput, SlowRecordingsAllSkipTheSameFrames) {
   }
 }
 
-TEST(CameraInput, LiveCamerasGoOnWithoutOneThatHangsAndTakeItBack) {
-  std::atomic<bool> hung = true;
-  int without_it = 0;
+TEST(CameraInput, RecordingsStartTogetherByTheirTimesAndALostImageLeavesAHole) {
+  const Scratch scratch;
+  std::string early = "frame,time_s,x,y\n";
+  std::string late = early;
+  for (int n = 0; n < 40; ++n) {
+    const std::string row = std::to_string(n) + "," + std::to_string(50 + n / 100.0) + "," +
+                            std::to_string(10 + n) + ",20\n";
+    if (n != 5) early += row;
+    if (n >= 3) late += row;
+  }
   const CentroidFrames frames =
-      collect_until(troubled_cameras(true, hung), [&](const CentroidFrames& so_far) {
-        const bool is_missing = so_far.back().cameras[0].empty();
-        if (is_missing && ++without_it == 20) hung = false;
-        return !hung && !is_missing;
-      });
-  EXPECT_GE(without_it, 20);
-  EXPECT_FALSE(frames.back().cameras[0].empty());
+      collect_until(open_cameras({{counting_camera(scratch.write("early.csv", early)),
+                                   counting_camera(scratch.write("late.csv", late))}}),
+                    [](const CentroidFrames& so_far) { return so_far.back().stamp.index > 50; });
+  for (const CentroidFrame& frame : frames) {
+    const int number = number_shown(frame.cameras[1].at(0));
+    EXPECT_NEAR(frame.times_s[1].value(), frame.stamp.index / 100.0, 1e-6);
+    EXPECT_EQ(frame.times_s[0].has_value(), number != 5);
+    EXPECT_EQ(frame.cameras[0].empty() ? 5 : number_shown(frame.cameras[0][0]), number);
+  }
 }
 
 }  // namespace

@@ -70,7 +70,7 @@ class BlobsOnTarget : public testing::TestWithParam<std::int64_t> {
 
 TEST_P(BlobsOnTarget, AgreeWithAFloodFillAtAnyWidth) {
   Random random(1);
-  BlobDetector detector({.min_area_px = 1, .max_blobs = 10000});
+  BlobDetector detector({.min_area_px = 1, .max_blobs = 10000, .split = false});
   for (const int width : {1, 2, 15, 31, 63, 64, 65, 127, 128, 129, 255, 256, 257, 333, 640}) {
     for (const double lit_share : {0.003, 0.05, 0.5, 1.0}) {
       for (const int threshold : {0, 40, 127, 128, 200, 255}) {
@@ -119,6 +119,50 @@ TEST(Blobs, MergedSpotsAreElongated) {
   const std::vector<Centroid>& found = detector.detect(Renderer(64, 48, 1).render(spots));
   ASSERT_EQ(found.size(), 1);
   EXPECT_GT(found[0].elongation, 1.4);
+}
+
+TEST(Blobs, SpotsThatTouchArePartedInAnyDirection) {
+  Renderer renderer(64, 48, 1);
+  BlobDetector detector;
+  BlobDetector plain({.split = false});
+  for (int step = 0; step < 24; ++step) {
+    const Vec2 along = 6.2 * Vec2(std::cos(step * kPi / 24), std::sin(step * kPi / 24));
+    const Vec2 middle(30 + step / 7.0, 22);
+    std::vector<Spot> spots{{middle, 2.6}, {middle + along, 2.4}};
+    if (step % 2 == 1) spots.push_back({middle - along, 2.5});
+    const ImageView image = renderer.render(spots);
+    ASSERT_EQ(plain.detect(image).size(), 1);
+    const std::vector<Centroid>& found = detector.detect(image);
+    ASSERT_EQ(found.size(), spots.size()) << step;
+    for (const Spot& spot : spots) {
+      const auto miss = [&](const Centroid& blob) { return (blob.pixel - spot.pixel).norm(); };
+      EXPECT_LT(miss(std::ranges::min(found, {}, miss)), 0.15) << step;
+    }
+  }
+}
+
+TEST(Blobs, AStreakStaysWhole) {
+  BlobDetector detector;
+  for (int step = 0; step < 24; ++step) {
+    Picture picture(64, 64);
+    const Vec2 along(std::cos(step * kPi / 24), std::sin(step * kPi / 24));
+    for (int i = 0; i < 64 * 64; ++i) {
+      const Vec2 from_middle = Vec2(i % 64, i >> 6) - Vec2(31.3, 31.6);
+      const Vec2 off = from_middle - std::clamp(from_middle.dot(along), -9.0, 9.0) * along;
+      picture.at(i % 64, i / 64) = 120 * std::exp(-off.squaredNorm() / 2);
+    }
+    const std::vector<Centroid>& found = detector.detect(picture.view());
+    ASSERT_EQ(found.size(), 1) << step;
+    EXPECT_GT(found[0].elongation, 4);
+  }
+}
+
+TEST(Blobs, AMaskDropsABlobWholeOrLeavesItWhole) {
+  const std::vector<Spot> spots{{{15, 16}, 3}, {{40.25, 16}, 3}};
+  BlobDetector detector({.masks = {{14, 10, 25, 8}}});
+  const std::vector<Centroid>& found = detector.detect(Renderer(64, 48, 1).render(spots));
+  ASSERT_EQ(found.size(), 1);
+  EXPECT_LT((found[0].pixel - spots[1].pixel).norm(), 0.04);
 }
 
 TEST(Blobs, TheThresholdFollowsTheBackground) {

@@ -1,0 +1,97 @@
+#include <spdlog/spdlog.h>
+
+#include <deque>
+#include <iostream>
+
+#include "cli/camera_commands.hpp"
+#include "cli/footage_options.hpp"
+#include "cli/report.hpp"
+#include "formats/centroid_file.hpp"
+#include "formats/output_folder.hpp"
+#include "formats/rig_file.hpp"
+
+namespace sinew::cli {
+namespace {
+
+struct CentroidsCall {
+  FootageCall footage;
+  std::filesystem::path output;
+  std::filesystem::path report;
+};
+
+struct BlobTally {
+  std::size_t images = 0;
+  std::size_t blobs = 0;
+};
+
+// The rig that reads the files back. A camera's name may not suit a file, nor be unique.
+Rig rig_of_centroid_files(Rig rig, double rate) {
+  for (std::size_t i = 0; i < rig.cameras.size(); ++i) {
+    rig.cameras[i].source = fmt::format("cam_{:02}.csv", i + 1);
+    rig.cameras[i].capture = {.rate = rate};
+  }
+  return rig;
+}
+
+void record_centroids(const CentroidsCall& call) {
+  const Rig rig = with_sources(read_rig(call.footage.rig, RigNeeds::kSizes), call.footage.videos);
+  std::error_code ignored;
+  if (std::filesystem::equivalent(call.footage.rig, call.output / "rig.toml", ignored)) {
+    throw FileError(call.output, "its rig.toml would be replaced; choose another folder");
+  }
+  OutputFolder folder(call.output);
+  Progress progress("finding centroids");
+  FootageStream stream(rig, call.footage.options(rig, progress));
+  Rig written = rig_of_centroid_files(rig, stream.rate());
+  std::deque<CentroidWriter> files;
+  for (const Camera& camera : written.cameras) files.emplace_back(folder.partial() / camera.source);
+  std::vector<BlobTally> tallies(files.size());
+  while (const auto image = stream.next()) {
+    files[image->camera].write(image->exposure);
+    tallies[image->camera].images += 1;
+    tallies[image->camera].blobs += image->exposure.centroids.size();
+  }
+
+  Json cameras = Json::array();
+  std::string lines;
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    files[i].commit();
+    const double blobs = tallies[i].blobs / std::max<double>(1, tallies[i].images);
+    cameras.push_back({{"name", rig.cameras[i].name},
+                       {"images", tallies[i].images},
+                       {"blobs_per_frame", blobs},
+                       {"bad_images", stream.bad_images(i)}});
+    lines += fmt::format("{}: camera {}, {} images, {:.1f} blobs an image\n",
+                         (call.output / written.cameras[i].source).string(), rig.cameras[i].name,
+                         tallies[i].images, blobs);
+  }
+  // The others' files stay of use without it.
+  for (std::size_t i = files.size(); i-- > 0;) {
+    if (tallies[i].images > 0) continue;
+    spdlog::warn("camera {} gave no image, and is left out of rig.toml", rig.cameras[i].name);
+    written.cameras.erase(written.cameras.begin() + static_cast<std::ptrdiff_t>(i));
+  }
+  if (written.cameras.empty()) throw FileError(call.footage.rig, "no camera gave an image");
+  write_rig(folder.partial() / "rig.toml", written);
+  folder.commit();
+  std::cout << lines;
+  write_report(call.report, "Centroids from " + call.footage.rig.filename().string(),
+               {{"rig", call.footage.rig.string()}, {"rate", stream.rate()}, {"cameras", cameras}});
+}
+
+}  // namespace
+
+void add_centroids(CLI::App& app) {
+  const auto call = std::make_shared<CentroidsCall>();
+  CLI::App& command =
+      *app.add_subcommand("centroids", "Write what each camera sees as CSV, from videos or live");
+  add_rig_and_videos(command, call->footage);
+  command.add_option("-o,--output", call->output, "For a file per camera, and a rig.toml for them")
+      ->type_name("DIR")
+      ->required();
+  add_live_options(command, call->footage, "How long to record live cameras; else until Ctrl-C");
+  add_report_option(command, call->report);
+  command.callback([call] { record_centroids(*call); });
+}
+
+}  // namespace sinew::cli

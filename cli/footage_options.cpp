@@ -1,0 +1,45 @@
+#include "cli/footage_options.hpp"
+
+#include "formats/text/words.hpp"
+#include "server/ingest.hpp"
+#include "server/stop_signals.hpp"
+#include "vision/centroid_source.hpp"
+
+namespace sinew::cli {
+
+FootageOptions FootageCall::options(const Rig& cameras, Progress& progress) const {
+  if (is_live(cameras)) catch_stop_signals();
+  return {seconds, [&progress](double share) { progress.show(share); }, stop_was_signalled,
+          door_for_nodes(listen)};
+}
+
+void add_live_options(CLI::App& command, FootageCall& call, const std::string& seconds_help) {
+  command.add_option("--seconds", call.seconds, seconds_help)
+      ->type_name("N")
+      ->check([](const std::string& text) {
+        const bool in_range = parse_number(text) >= 0.1 && parse_number(text) <= 1e6;
+        return in_range ? "" : "it is a number from 0.1 to 1000000";
+      });
+  const auto set_address = [&call](const std::string& text) {
+    try {
+      call.listen = parse_address(text);
+    } catch (const std::invalid_argument& error) {
+      throw CLI::ValidationError("--listen", error.what());
+    }
+  };
+  command
+      .add_option_function<std::string>("--listen", set_address,
+                                        "The loopback address that the rig's nodes send to")
+      ->type_name("HOST:PORT")
+      ->default_str(call.listen.text());
+}
+
+void add_rig_and_videos(CLI::App& command, FootageCall& call) {
+  command.add_option("--rig", call.rig, "The cameras, calibrated or not")
+      ->type_name("RIG.toml")
+      ->required();
+  command.add_option("videos", call.videos,
+                     "One per camera, in the rig's order; the rig's own sources if none are given");
+}
+
+}  // namespace sinew::cli

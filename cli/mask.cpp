@@ -1,0 +1,91 @@
+#include <spdlog/spdlog.h>
+
+#include <iostream>
+
+#include "cli/camera_commands.hpp"
+#include "cli/footage_options.hpp"
+#include "cli/report.hpp"
+#include "core/camera/masks.hpp"
+#include "formats/file.hpp"
+#include "formats/rig_file.hpp"
+
+namespace sinew::cli {
+namespace {
+
+struct MaskCall {
+  FootageCall footage{.seconds = 3};
+  bool add = false;
+  std::filesystem::path output;
+  std::filesystem::path report;
+};
+
+std::vector<MaskLearner> watch_empty_stage(const MaskCall& call, const Rig& rig) {
+  const Rig watched = with_sources(rig, call.footage.videos);
+  Progress progress("watching the empty stage");
+  FootageStream stream(watched, call.footage.options(watched, progress));
+  std::vector<MaskLearner> learners(rig.cameras.size());
+  while (const auto image = stream.next()) learners[image->camera].add(image->exposure.centroids);
+  return learners;
+}
+
+void add_learned_masks(const MaskLearner& learner, Camera& camera) {
+  const auto refuse = [&](const char* cause) {
+    throw std::runtime_error(fmt::format("camera {}: {}", camera.name, cause));
+  };
+  if (learner.images() == 0) refuse("it gave no image to learn from");
+  if (learner.saw_movement()) refuse("something bright moved in its view; empty the stage first");
+  std::ranges::copy(learner.boxes(camera.lens), std::back_inserter(camera.masks));
+  if (camera.masks.size() > kMostMasks) refuse("it sees too many bright spots; lower its exposure");
+}
+
+// Boxes that overlap count twice.
+double masked_share(const Camera& camera) {
+  double pixels = 0;
+  for (const PixelBox& box : camera.masks) pixels += 1.0 * box.width * box.height;
+  return std::min(1.0, pixels / camera.lens.width / camera.lens.height);
+}
+
+void learn_masks(const MaskCall& call) {
+  Rig rig = read_rig(call.footage.rig, RigNeeds::kSizes);
+  // A place that cannot be written is better found before the work.
+  std::ignore = OutputFile(call.output);
+  for (Camera& camera : rig.cameras) {
+    if (!call.add) camera.masks.clear();
+  }
+  const std::vector<MaskLearner> learners = watch_empty_stage(call, rig);
+  Json cameras = Json::array();
+  std::string lines;
+  for (std::size_t i = 0; i < learners.size(); ++i) {
+    Camera& camera = rig.cameras[i];
+    add_learned_masks(learners[i], camera);
+    cameras.push_back({{"name", camera.name},
+                       {"images", learners[i].images()},
+                       {"masks", camera.masks.size()},
+                       {"masked_share", masked_share(camera)}});
+    lines += fmt::format("{}: {} masks, over {:.2f}% of the image\n", camera.name,
+                         camera.masks.size(), 100 * masked_share(camera));
+  }
+  write_rig(call.output, rig);
+  std::cout << lines;
+  write_report(call.report, "Masks of " + call.output.filename().string(),
+               {{"rig", call.output.string()}, {"cameras", cameras}});
+}
+
+}  // namespace
+
+void add_mask(CLI::App& app) {
+  const auto call = std::make_shared<MaskCall>();
+  CLI::App& command =
+      *app.add_subcommand("mask", "Learn from an empty stage which bright spots are no markers");
+  add_rig_and_videos(command, call->footage);
+  command
+      .add_option("-o,--output", call->output, "The rig with its masks; it may be the same file")
+      ->type_name("RIG.toml")
+      ->required();
+  command.add_flag("--add", call->add, "Keep the masks that the rig has");
+  add_live_options(command, call->footage, "How long to watch live cameras; 3 if not given");
+  add_report_option(command, call->report);
+  command.callback([call] { learn_masks(*call); });
+}
+
+}  // namespace sinew::cli

@@ -1,0 +1,48 @@
+#include "vision/live_camera.hpp"
+
+#include "vision/live_stamper.hpp"
+#include "vision/steady_time.hpp"
+
+namespace sinew {
+namespace {
+
+constexpr double kReopenPauseS = 0.5;
+
+void relay_images(CentroidSource& source, const LiveCamera::Listener& listener,
+                  const std::stop_token& stop) {
+  const VideoFormat format = source.format();
+  listener(CameraOpened{format.width, format.height, format.rate, source.mismatches()});
+  LiveStamper stamper(format.rate);
+  while (!stop.stop_requested()) {
+    const double asked_s = steady_seconds();
+    if (!source.grab()) throw std::runtime_error("it gives no more images");
+    const std::optional<ImageTime> time = stamper.stamp(source.stamp(), asked_s, steady_seconds());
+    if (!time) continue;
+    SpottedImage image = source.look();
+    image.exposure.time_s = time->time_s;
+    image.exposure.number = time->number;
+    listener(std::move(image));
+  }
+}
+
+void run_live_camera(const std::stop_token& stop, const LiveCamera::Opener& open,
+                     std::unique_ptr<CentroidSource> source, const LiveCamera::Listener& listener) {
+  while (!stop.stop_requested()) {
+    try {
+      if (!source) source = open();
+      relay_images(*source, listener, stop);
+    } catch (const std::exception& error) {
+      listener(CameraLost{error.what()});
+    }
+    // A device that is held open comes back under another number.
+    source.reset();
+    sleep_until_steady(steady_seconds() + kReopenPauseS, stop);
+  }
+}
+
+}  // namespace
+
+LiveCamera::LiveCamera(Opener open, std::unique_ptr<CentroidSource> opened, Listener listener)
+    : thread_(run_live_camera, std::move(open), std::move(opened), std::move(listener)) {}
+
+}  // namespace sinew

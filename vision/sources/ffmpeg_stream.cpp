@@ -1,0 +1,122 @@
+#include "vision/sources/ffmpeg_stream.hpp"
+
+extern "C" {
+#include <libavutil/display.h>
+}
+
+#include <array>
+#include <cmath>
+#include <mutex>
+
+#include "formats/file.hpp"
+#include "formats/rig_file.hpp"
+#include "vision/sources/sources.hpp"
+
+namespace sinew {
+namespace {
+
+using Deadline = std::chrono::steady_clock::time_point;
+
+std::string ffmpeg_cause(int error) {
+  if (error == AVERROR_EXIT) return "it does not answer";
+  if (error == AVERROR_EOF) return "the stream has ended";
+  std::array<char, AV_ERROR_MAX_STRING_SIZE> text{};
+  av_strerror(error, text.data(), text.size());
+  return text.data();
+}
+
+int is_past_deadline(void* deadline) {
+  return std::chrono::steady_clock::now() > *static_cast<const Deadline*>(deadline) ? 1 : 0;
+}
+
+AVDictionary* opening_options(bool live) {
+  AVDictionary* options = nullptr;
+  if (live) {
+    // UDP loses parts of images.
+    av_dict_set(&options, "rtsp_flags", "prefer_tcp", 0);
+    av_dict_set_int(&options, "analyzeduration", AV_TIME_BASE, 0);
+    // It would wait for a megabyte to be sure of a bare row of JPEGs.
+    av_dict_set_int(&options, "formatprobesize", 32768, 0);
+  } else {
+    // A file may be a playlist, which must not reach out to the network.
+    av_dict_set(&options, "protocol_whitelist", "file", 0);
+  }
+  return options;
+}
+
+}  // namespace
+
+FfmpegStream::FfmpegStream(const std::string& source, bool live)
+    : name_(without_password(source)), live_(live) {
+  // Failures are reported once, by us.
+  static std::once_flag once;
+  std::call_once(once, av_log_set_level, AV_LOG_QUIET);
+  if (live) deadline_ = std::chrono::steady_clock::now() + kTimeToOpenSource;
+  AVFormatContext* container = avformat_alloc_context();
+  container->interrupt_callback = {is_past_deadline, &deadline_};
+  AVDictionary* options = opening_options(live);
+  const std::string url = live ? source : "file:" + source;
+  int status = avformat_open_input(&container, url.c_str(), nullptr, &options);
+  av_dict_free(&options);
+  container_.reset(container);
+  if (status >= 0) status = avformat_find_stream_info(container, nullptr);
+  if (status >= 0) status = av_find_best_stream(container, AVMEDIA_TYPE_VIDEO, -1, -1, nullptr, 0);
+  if (status < 0) {
+    fail(live ? "cannot be opened: " + ffmpeg_cause(status) : "is not a video that can be read");
+  }
+  video_ = container->streams[status];
+}
+
+void FfmpegStream::fail(const std::string& cause) const { throw FileError(name_, cause); }
+
+bool FfmpegStream::has_times() const {
+  const std::string_view name = container_->iformat->name;
+  const bool is_row_of_images = name == "mjpeg" || name.ends_with("_pipe");
+  return (container_->iformat->flags & AVFMT_NOTIMESTAMPS) == 0 && !is_row_of_images;
+}
+
+std::optional<double> FfmpegStream::rate() const {
+  const auto usable = [](double rate) { return rate > 0 && rate <= kHighestCameraRate; };
+  const double mean = av_q2d(video_->avg_frame_rate);
+  const double base = av_q2d(video_->r_frame_rate);
+  // Lost images lower the mean, and uneven stamps raise the base.
+  if (usable(base) && (!usable(mean) || (base > 0.99 * mean && base < 1.25 * mean))) return base;
+  return usable(mean) ? std::optional(mean) : std::nullopt;
+}
+
+std::int64_t FfmpegStream::stated_frames(double rate) const {
+  if (live_ || !has_times() ||
+      container_->duration_estimation_method == AVFMT_DURATION_FROM_BITRATE) {
+    return 0;
+  }
+  double seconds = video_->duration * av_q2d(video_->time_base);
+  // Sound may run on after the images.
+  if (seconds <= 0 && container_->nb_streams == 1) {
+    seconds = container_->duration * av_q2d({1, AV_TIME_BASE});
+  }
+  const std::int64_t timed = std::llround(std::clamp(seconds * rate, 0.0, 1e15));
+  // A trimmed MP4 counts images that it does not show.
+  return video_->nb_frames > 0 && timed > 0 ? std::min(video_->nb_frames, timed) : timed;
+}
+
+int FfmpegStream::quarter_turns() const {
+  const auto* matrix = av_stream_get_side_data(video_, AV_PKT_DATA_DISPLAYMATRIX, nullptr);
+  if (matrix == nullptr) return 0;
+  const double degrees = -av_display_rotation_get(reinterpret_cast<const std::int32_t*>(matrix));
+  return std::isfinite(degrees) ? (static_cast<int>(std::lround(degrees / 90)) + 4) % 4 : 0;
+}
+
+const AVPacket* FfmpegStream::next() {
+  if (live_) deadline_ = std::chrono::steady_clock::now() + kTimeForImage;
+  while (true) {
+    av_packet_unref(packet_.get());
+    const int status = av_read_frame(container_.get(), packet_.get());
+    if (status < 0 && live_) {
+      fail(ffmpeg_cause(is_past_deadline(&deadline_) != 0 ? AVERROR_EXIT : status));
+    }
+    if (status < 0) return nullptr;
+    if (packet_->stream_index == video_->index && packet_->size > 0) return packet_.get();
+  }
+}
+
+}  // namespace sinew

@@ -1,0 +1,55 @@
+#pragma once
+
+extern "C" {
+#include <libavcodec/avcodec.h>
+#include <libavformat/avformat.h>
+}
+
+#include <chrono>
+#include <memory>
+#include <optional>
+#include <string>
+
+namespace sinew {
+
+// FFmpeg frees its objects through a pointer to their pointer.
+template <auto Free>
+struct FfmpegFree {
+  template <class T>
+  void operator()(T* object) const {
+    Free(&object);
+  }
+};
+
+// The packets of the video in a file or a network stream. Throws FileError.
+class FfmpegStream {
+ public:
+  FfmpegStream(const std::string& source, bool live);
+  FfmpegStream(const FfmpegStream&) = delete;
+  FfmpegStream& operator=(const FfmpegStream&) = delete;
+
+  const AVStream& video() const { return *video_; }
+  // Without them, FFmpeg makes up a rate and times.
+  bool has_times() const;
+  std::optional<double> rate() const;
+  // 0 if it does not say.
+  std::int64_t stated_frames(double rate) const;
+  // How a player would turn its images, in quarters clockwise.
+  int quarter_turns() const;
+
+  // Valid until the next call. Null at the end of a file; a stream that ends or falls silent
+  // throws.
+  const AVPacket* next();
+
+  [[noreturn]] void fail(const std::string& cause) const;
+
+ private:
+  std::string name_;
+  bool live_;
+  std::chrono::steady_clock::time_point deadline_ = std::chrono::steady_clock::time_point::max();
+  std::unique_ptr<AVFormatContext, FfmpegFree<avformat_close_input>> container_;
+  std::unique_ptr<AVPacket, FfmpegFree<av_packet_free>> packet_{av_packet_alloc()};
+  AVStream* video_ = nullptr;
+};
+
+}  // namespace sinew

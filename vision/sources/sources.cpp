@@ -1,0 +1,65 @@
+#include "vision/sources/sources.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "formats/file.hpp"
+#include "formats/rig_file.hpp"
+#include "vision/sources/grey_decoder.hpp"
+#include "vision/steady_time.hpp"
+
+namespace sinew {
+
+std::string without_password(std::string source) {
+  const std::size_t scheme = source.find("://");
+  if (scheme == std::string::npos) return source;
+  const std::size_t start = scheme + 3;
+  const std::size_t at = source.rfind('@', source.find_first_of("/ ", start));
+  return at == std::string::npos || at < start ? source : source.replace(start, at - start, "***");
+}
+
+double rate_of_unstated(FrameSource& source, const Camera& camera) {
+  if (camera.capture.rate) return *camera.capture.rate;
+  // The first images may have waited in a buffer.
+  const double settled_s = steady_seconds() + 0.5;
+  while (source.grab() && steady_seconds() < settled_s) continue;
+  const double first_s = steady_seconds();
+  int images = 0;
+  while (steady_seconds() < first_s + 1 && source.grab()) ++images;
+  const double rate = std::round(images / (steady_seconds() - first_s));
+  if (rate >= 1 && rate <= kHighestCameraRate) return rate;
+  throw FileError(without_password(camera.source), "it states no rate; give `rate` in the rig");
+}
+
+std::string guessed_rate_line(const std::string& recording, double rate) {
+  return fmt::format("{} states no rate, so {:g} Hz is assumed; give `rate` in the rig", recording,
+                     rate);
+}
+
+std::vector<std::string> format_mismatches(const CaptureSettings& wanted, double rate,
+                                           std::string_view pixel_format) {
+  std::vector<std::string> lines;
+  if (wanted.rate && std::abs(rate / *wanted.rate - 1) > 0.005) {
+    lines.push_back(fmt::format("rate is {:g}, not {:g}", rate, *wanted.rate));
+  }
+  const PixelFormat* known = find_pixel_format(wanted.pixel_format);
+  if (!wanted.pixel_format.empty() && wanted.pixel_format != pixel_format &&
+      (known == nullptr || known->code != pixel_format)) {
+    lines.push_back(fmt::format("pixel_format is {}, not {}", pixel_format, wanted.pixel_format));
+  }
+  return lines;
+}
+
+std::vector<std::string> controls_out_of_reach(const CaptureSettings& wanted) {
+  std::vector<const char*> keys;
+  if (wanted.exposure_s) keys.push_back("exposure_s");
+  if (wanted.gain) keys.push_back("gain");
+  if (wanted.external_trigger) keys.push_back("trigger");
+  if (!wanted.controls.empty()) keys.push_back("controls");
+  if (keys.empty()) return {};
+  return {fmt::format("{} cannot be set through this source, only in the camera itself",
+                      fmt::join(keys, ", "))};
+}
+
+}  // namespace sinew

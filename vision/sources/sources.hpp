@@ -1,0 +1,40 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <vector>
+
+#include "vision/frame_source.hpp"
+
+// The kinds of source that open_video() chooses from. All throw FileError.
+namespace sinew {
+
+inline constexpr std::chrono::seconds kTimeToOpenSource{8};
+inline constexpr std::chrono::seconds kTimeForImage{3};
+inline constexpr int kLargestImageSidePx = 16384;
+
+// A video file or a network stream.
+std::unique_ptr<FrameSource> open_with_ffmpeg(const Camera& camera);
+
+std::unique_ptr<FrameSource> open_with_gstreamer(const Camera& camera);
+
+// A folder, or a name with %04d or * in it.
+bool is_image_sequence(const std::string& source);
+std::unique_ptr<FrameSource> open_image_sequence(const Camera& camera);
+
+// For messages, which viewers see too: with *** for the user and password of a URL.
+std::string without_password(std::string source);
+
+// For a live source that states no rate: the rig's, or else what it delivers in about a second.
+double rate_of_unstated(FrameSource& source, const Camera& camera);
+
+std::string guessed_rate_line(const std::string& recording, double rate);
+
+// Where a live source's rate and pixel format are not those that were asked for.
+std::vector<std::string> format_mismatches(const CaptureSettings& wanted, double rate,
+                                           std::string_view pixel_format);
+
+// For a source that has no controls: a line if any were asked for.
+std::vector<std::string> controls_out_of_reach(const CaptureSettings& wanted);
+
+}  // namespace sinew
