@@ -12,6 +12,8 @@ namespace {
 constexpr int kTrunkSlices = 6;
 // The share of the skin that may stick out on each side: ears, buckles, the edge of a cape.
 constexpr double kSkinLeftOut = 0.03;
+// Against the trunk's width.
+constexpr double kWidestFlesh = 1.4;
 // A push sets in over this share of the body's radius.
 constexpr double kPushSoftness = 0.06;
 
@@ -35,9 +37,22 @@ std::optional<Bulk::Lump> Bulk::around(std::span<const Vec3> points, JointIndex 
 Bulk::Bulk(const Anatomy& anatomy, std::span<const Rigid3> straight,
            std::span<const SkinPoint> skin) {
   const auto height = [&](JointIndex joint) { return straight[joint].translation.y(); };
-  const auto in_trunk = [&](JointIndex part) {
-    return part == anatomy.sides[0].leg.upper || part == anatomy.sides[1].leg.upper ||
-           std::ranges::count(anatomy.spine, part) > 0;
+  const auto aside = [&](const SkinPoint& point) {
+    return point.position.x() - straight[anatomy.hips()].translation.x();
+  };
+  const auto in_trunk = [&](const SkinPoint& point) {
+    return std::ranges::count(anatomy.spine, point.part) > 0;
+  };
+  // What stands far out from the trunk's narrower side is a bag, a wing or a hose, and no flesh.
+  std::vector<double> asides;
+  for (const SkinPoint& point : skin) {
+    if (in_trunk(point)) asides.push_back(aside(point));
+  }
+  const double widest = kWidestFlesh * std::min(quantile(asides, 0.99), -quantile(asides, 0.01));
+  const auto is_flesh = [&](const SkinPoint& point) {
+    return std::abs(aside(point)) <= widest &&
+           (in_trunk(point) || point.part == anatomy.sides[0].leg.upper ||
+            point.part == anatomy.sides[1].leg.upper);
   };
   const double bottom = height(anatomy.sides[0].leg.upper);
   const double step = (height(anatomy.sides[0].arm.upper) - bottom) / kTrunkSlices;
@@ -46,7 +61,7 @@ Bulk::Bulk(const Anatomy& anatomy, std::span<const Rigid3> straight,
     const double y = bottom + slice * step;
     points.clear();
     for (const SkinPoint& point : skin) {
-      if (std::abs(point.position.y() - y) < step / 2 && in_trunk(point.part))
+      if (std::abs(point.position.y() - y) < step / 2 && is_flesh(point))
         points.push_back(point.position);
     }
     JointIndex bone = anatomy.hips();

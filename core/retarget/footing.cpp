@@ -15,9 +15,11 @@ constexpr double kOnFloorHeight = 0.055;
 // Up to these heights a foot minds the floor, and a slow one gets ready to grip it.
 constexpr double kMindsFloorHeight = 0.3;
 constexpr double kGripHeight = 0.1;
-constexpr double kGripSpeed = 1.8;
+constexpr double kGripSpeed = 2.5;
 // A resting sole that tilts less than this is flat.
 constexpr double kFlatSoleTilt = radians(6);
+// A foot that only rolls over heel or ball is not worth pulling the whole body down for.
+constexpr double kRollingGrip = 0.65;
 constexpr double kGripSeconds = 0.15;
 constexpr double kLiveGripSeconds = 0.05;
 constexpr double kLiveSettleSeconds = 0.015;
@@ -32,8 +34,8 @@ Vec3 levelling_of(const Quat& foot) {
   return turn * closeness(turn.norm(), kFlatSoleTilt, 2 * kFlatSoleTilt);
 }
 
-// `holding` and `touching` rise to 1 around the frames in which the foot does so.
-void weigh(Footing& footing, double size, double speed, double holding, double touching) {
+// `resting` and `touching` rise to 1 around the frames in which the foot does so.
+void weigh(Footing& footing, double size, double speed, double resting, double touching) {
   double& height = footing.sole_height;
   // A sole that dips is in the floor by mistake. One that is far below has gone downstairs.
   if (height < 0) height = std::min(0.0, height + kOnFloorHeight * size);
@@ -41,7 +43,8 @@ void weigh(Footing& footing, double size, double speed, double holding, double t
   const double ready =
       closeness(height / size, 0.02, kGripHeight) * closeness(speed / size, 0.3, kGripSpeed);
   footing.support = 1 - (1 - near) * (1 - ease(touching));
-  footing.grip = 1 - (1 - ready) * (1 - ease(holding));
+  const double rolling = 1 - (1 - ready) * (1 - ease(touching));
+  footing.grip = 1 - (1 - kRollingGrip * rolling) * (1 - ease(resting));
 }
 
 // Fills the frames between those that are known, and holds the value before and after them.
@@ -130,7 +133,7 @@ Footing FootingTracker::next(const Physique& source, const Stance& stance,
     const double step = cut ? 1 : 1 / (rate_ * (on ? kLiveGripSeconds : kGripSeconds));
     return level = std::clamp(level + (on ? step : -step), 0.0, 1.0);
   };
-  weigh(footing, source.size(), speed_, ramp(holding_, footing.held),
+  weigh(footing, source.size(), speed_, ramp(resting_, contact.hold == FootHold::kWhole),
         ramp(touching_, contact.any()));
   return footing;
 }
@@ -160,12 +163,13 @@ std::vector<Footing> plan_footing(const Physique& source, const Motion& motion, 
   put_on_floor(plan, source.size());
 
   const double step = 1 / (kGripSeconds * motion.rate);
-  const auto holding = ramps_around(count, step, [&](std::size_t f) { return plan[f].held; });
+  const auto resting =
+      ramps_around(count, step, [&](std::size_t f) { return contact(f).hold == FootHold::kWhole; });
   const auto touching = ramps_around(count, step, [&](std::size_t f) { return contact(f).any(); });
   for (std::size_t f = 0; f < count; ++f) {
     const Vec3 travel =
         feet[std::min(f + 1, count - 1)].translation - feet[f > 0 ? f - 1 : 0].translation;
-    weigh(plan[f], source.size(), travel.norm() * motion.rate / 2, holding[f], touching[f]);
+    weigh(plan[f], source.size(), travel.norm() * motion.rate / 2, resting[f], touching[f]);
   }
   return plan;
 }

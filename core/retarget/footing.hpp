@@ -39,7 +39,7 @@ class FootingTracker {
   // Where the foot last found the floor, and the turn that then laid it flat.
   double ground_ = 0;
   Vec3 levelling_ = Vec3::Zero();
-  double holding_ = 0;
+  double resting_ = 0;
   double touching_ = 0;
 };
 

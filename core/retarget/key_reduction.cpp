@@ -14,10 +14,7 @@ namespace {
 // The rest is for files' single precision.
 constexpr double kUsedTolerance = 0.98;
 // Errors along a chain seldom line up, so each joint gets more than an even share.
-constexpr double kErrorPower = 1.3;
-// A child needs keys to take back its parent's error, so that is limited too: as if this share of
-// the whole limb below were rigid.
-constexpr double kRigidReach = 0.3;
+constexpr double kErrorPower = 1.5;
 
 using Curve = std::vector<HermiteValue>;
 
@@ -157,8 +154,7 @@ class KeyReducer {
         // The last term bounds what the cross product leaves out.
         return (astray[f] + turn.cross(probe.point)).norm() + square(angle) * joint.reach <= limit;
       };
-      return kRigidReach * joint.reach * angle <= tolerance_ &&
-             std::ranges::all_of(joint.probes, holds);
+      return std::ranges::all_of(joint.probes, holds);
     };
     const auto keys = fit_hermite(
         curve, fits, [](const HermiteValue& a, const HermiteValue& b) { return a.dot(b) > 0.1; });

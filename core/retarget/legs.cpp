@@ -99,6 +99,20 @@ Vec3 rolling_shift(const Pairing& pair, std::size_t side, const Quat& foot) {
   return ease(1 + 1.5 * up.y()) * level_part(tilted - shortest_arc(up, Vec3::UnitY()) * tilted);
 }
 
+// Where the target's ankle is if its sole is as high as the source's.
+double ankle_height(const Pairing& pair, const Footing& footing, std::size_t side) {
+  const Quat& foot = footing.foot.rotation;
+  const double over_sole = pair.target.ankle_over_sole(pair.shown, side, foot);
+  // As a swinging foot passes through level, its lowest point jumps from toe to heel. A foot that
+  // is shorter than the source's would show that as a kink in the knee, so it swings a little
+  // higher.
+  const double shorter = pair.scale * pair.source.ankle_over_sole(pair.performed, side, foot) +
+                         pair.taller_ankles - over_sole;
+  const double swinging =
+      closeness(footing.grip, 0, 0.6) * closeness(std::abs((foot * Vec3::UnitZ()).y()), 0, 0.5);
+  return pair.scale * footing.sole_height + over_sole + swinging * std::max(0.0, shorter);
+}
+
 void turn_foot(Pairing& pair, const Footing& footing, std::size_t side) {
   const Anatomy::Side& from = pair.source.sides[side];
   const Anatomy::Side& to = pair.target.sides[side];
@@ -110,7 +124,7 @@ void turn_foot(Pairing& pair, const Footing& footing, std::size_t side) {
                          pair.performed[from.toes].rotation);
   }
   // The floor keeps toes from curling down.
-  if (curl > 0) curl *= 1 - footing.grip;
+  if (curl > 0) curl *= 1 - footing.support;
   pair.shown[to.toes].rotation = footing.foot.rotation * about(Vec3::UnitX(), curl);
 }
 
@@ -132,14 +146,15 @@ void LegSolver::solve(Pairing& pair, const std::array<Footing, 2>& feet, bool cu
   const Physique& body = pair.target;
   Stance& shown = pair.shown;
   const Vec3 centre = body.between_hips(shown);
+  const Vec3 displaced = centre - pair.carried(pair.source.between_hips(pair.performed));
   const auto load = [&](std::size_t side) {
     const Footing& footing = feet[side];
     turn_foot(pair, footing, side);
-    const Vec3 in_air = pair.scale * footing.foot.translation + Vec3(0, pair.lift, 0) +
-                        widening(pair, footing, side, cut);
-    Vec3 on_ground = in_air + rolling_shift(pair, side, footing.foot.rotation);
-    on_ground.y() =
-        pair.scale * footing.sole_height + body.ankle_over_sole(shown, side, footing.foot.rotation);
+    const Vec3 carried =
+        pair.carried(footing.foot.translation) + widening(pair, footing, side, cut);
+    const Vec3 in_air = carried + displaced;
+    Vec3 on_ground = carried + rolling_shift(pair, side, footing.foot.rotation);
+    on_ground.y() = ankle_height(pair, footing, side);
     const Vec3 goal = in_air + footing.support * (on_ground - in_air);
     const Vec3& hip = shown[body.sides[side].leg.upper].translation;
     return LoadedLeg{PosedLimb::leg(body, side, shown),

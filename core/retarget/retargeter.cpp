@@ -11,6 +11,22 @@
 
 namespace sinew {
 
+namespace {
+
+// 1 for a source that stands, and 0 for one whose knee or seat is on the floor.
+double share_on_feet(const Pairing& pair, double floor) {
+  double share = 1;
+  for (const Anatomy::Side& side : pair.source.sides) {
+    for (const JointIndex joint : {side.leg.upper, side.leg.lower}) {
+      const double height = pair.performed[joint].translation.y() - floor;
+      share *= 1 - closeness(height / pair.source.leg_length, 0.1, 0.4);
+    }
+  }
+  return share;
+}
+
+}  // namespace
+
 struct Retargeter::State {
   State(const Character& source, const Character& target, double rate,
         const RetargetOptions& chosen)
@@ -47,21 +63,21 @@ struct Retargeter::State {
     }
     const Physique& body = pair.target;
     Stance& shown = pair.shown;
+    const double floor = std::min({0.0, footing[0].sole_height, footing[1].sole_height});
+    pair.lift = pair.taller_ankles * share_on_feet(pair, floor);
     turns.turn_body(pair);
-    const Vec3 centre =
-        pair.scale * pair.source.between_hips(pair.performed) + Vec3(0, pair.lift, 0);
+    const Vec3 centre = pair.carried(pair.source.between_hips(pair.performed));
     Rigid3& hips = shown[body.hips()];
     hips.translation = centre + hips.rotation * (body.straight[body.hips()].translation -
                                                  body.between_hips(body.straight));
     body.assemble(shown);
 
-    const double floor = std::min({0.0, footing[0].sole_height, footing[1].sole_height});
-    if (options.adapt_arms) arms.prepare(pair, floor, prop_points, cut);
+    if (options.adapt_arms) arms.prepare(pair, footing, floor, prop_points, cut);
     // A stouter body lies higher on the floor.
     if (const double sunk = pair.scale * floor - body.bulk.lowest(shown); sunk > 0)
-      move_hips({0, soft_excess(sunk, 0.01 * body.leg_length), 0});
+      move_hips({0, soft_excess(sunk, 0.03 * body.leg_length), 0});
     legs.solve(pair, footing, cut);
-    if (options.adapt_arms) arms.solve(pair);
+    if (options.adapt_arms) arms.solve(pair, cut);
     turns.turn_details(pair, {arms.on_floor(0), arms.on_floor(1)}, cut);
     body.assemble(shown);
 

@@ -10,10 +10,11 @@ namespace sinew {
 namespace {
 
 // An average foot: the ball's distance ahead of the ankle against the shin's length, and the heel's
-// and the toes' lengths against that.
+// and the toes' lengths and half the width against that.
 constexpr double kBallPerShin = 0.33;
 constexpr double kHeelPerBall = 0.38;
 constexpr double kToesPerBall = 0.45;
+constexpr double kHalfWidthPerBall = 0.28;
 
 // Mostly downward, since a foot is mostly near level.
 std::vector<Vec3> sole_directions() {
@@ -62,8 +63,10 @@ Sole::Sole(const Skeleton& skeleton, const Skin& skin, const Anatomy::Side& side
   if (!skinned) {
     heel = {0, floor, -kHeelPerBall * ball.z()};
     const Vec3 under_ball(0, floor - ball.y(), 0);
+    const Vec3 aside(kHalfWidthPerBall * ball.z(), 0, 0);
     points_ = {{.on_foot = heel},
-               {.on_foot = ball, .on_toes = under_ball},
+               {.on_foot = ball + aside, .on_toes = under_ball},
+               {.on_foot = ball - aside, .on_toes = under_ball},
                {.on_foot = ball, .on_toes = under_ball + Vec3(0, 0, kToesPerBall * ball.z())}};
   }
   ankle_height = depth(Quat::Identity(), Quat::Identity(), Quat::Identity());
