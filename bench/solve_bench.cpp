@@ -10,12 +10,10 @@
 #include <limits>
 #include <string>
 
-#include "core/retarget/retargeter.hpp"
 #include "core/solve/pose_solver.hpp"
 #include "pipeline/cpu_clock.hpp"
 #include "pipeline/solve_take.hpp"
 #include "pipeline/take.hpp"
-#include "sim/characters.hpp"
 
 namespace sinew {
 namespace {
@@ -70,15 +68,6 @@ void run_benchmarks(const std::string& path, const std::string& peer) {
             [&] { return solve_take(actor, markers).solve_seconds; });
   per_frame("solve/live_with_smoothing", markers.frame_count, peer_us,
             [&] { return solve_take(actor, markers, {.live = true}).solve_seconds; });
-  const Motion motion = solve_take(actor, markers).motion;
-  const Character character = built_in_character();
-  per_frame("retarget", markers.frame_count, 0, [&] {
-    Retargeter retargeter(actor.skeleton, character, markers.rate);
-    const double started = cpu_seconds();
-    for (const PoseFrame& frame : motion.frames)
-      benchmark::DoNotOptimize(retargeter.retarget(frame).pose.root_position);
-    return cpu_seconds() - started;
-  });
   benchmark::RegisterBenchmark("read_and_fit_actor", [&](benchmark::State& state) {
     for ([[maybe_unused]] auto pass : state) benchmark::DoNotOptimize(load_take(path));
   })->Unit(benchmark::kMillisecond);

@@ -60,6 +60,7 @@ double exact_rate(double fps) {
 }
 
 void check_retarget_call(const RetargetCall& call) {
+  for (const auto& path : {call.output, call.report}) check_folder(path);
   const std::string format = extension_of(call.output);
   if (call.no_mesh && format != ".fbx") throw CLI::ValidationError("--no-mesh is for FBX output");
   if (!call.clip.empty() && !is_character_format(call.take))

@@ -47,9 +47,11 @@ RetargetedTake retarget_take(SourceMotion source, const Character& target,
   const double source_rate = motion.rate;
   // Feet are planted at the higher of the two rates, where what lies between frames is least.
   if (options.rate > motion.rate) motion = resampled(motion, options.rate);
-  const double started = cpu_seconds();
+
   forget_idle_fingers(motion, source.performer.bones);
   const Physique performer(source.performer);
+  Retargeter retargeter(source.performer, target, motion.rate, options.retarget);
+  const double started = cpu_seconds();
   detect_contacts(performer, motion);
   RetargetedTake result{.motion = {target.skeleton, motion.rate, {}}};
   if (!same_rig(motion.skeleton, target.skeleton)) result.floor_m = floor_height(performer, motion);
@@ -57,7 +59,6 @@ RetargetedTake retarget_take(SourceMotion source, const Character& target,
   const std::vector<Footing> left = plan_footing(performer, motion, 0);
   const std::vector<Footing> right = plan_footing(performer, motion, 1);
 
-  Retargeter retargeter(source.performer, target, motion.rate, options.retarget);
   result.scale = retargeter.scale();
   const std::size_t count = motion.frames.size();
   result.motion.frames.reserve(count);

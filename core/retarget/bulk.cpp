@@ -79,7 +79,8 @@ Bulk::Bulk(const Anatomy& anatomy, std::span<const Rigid3> straight,
   head_ = around(points, anatomy.head(), straight[anatomy.head()].translation);
 }
 
-Vec3 Bulk::push(std::span<const Rigid3> stance, const Vec3& centre, double radius) const {
+[[gnu::flatten]] Vec3 Bulk::push(std::span<const Rigid3> stance, const Vec3& centre,
+                                 double radius) const {
   Vec3 point = centre;
   const auto local = [&](const Lump& lump) -> Vec3 {
     const Rigid3& bone = stance[lump.bone];

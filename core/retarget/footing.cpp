@@ -125,6 +125,9 @@ Footing FootingTracker::next(const Physique& source, const Stance& stance,
     const double limit = (was_held_ && on_floor_ ? 1.5 : 1) * kOnFloorHeight * source.size();
     on_floor_ = std::abs(height) < limit;
     ground_ += settle * ((on_floor_ ? height : 0) - ground_);
+    if (contact.hold == FootHold::kWhole) flat_ground_ = ground_;
+  } else {
+    ground_ += std::min(1.0, 1 / (kLiveGripSeconds * rate_)) * (flat_ground_ - ground_);
   }
   was_held_ = footing.held;
   footing.sole_height = height - ground_;

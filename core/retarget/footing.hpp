@@ -36,8 +36,10 @@ class FootingTracker {
   double speed_ = 0;
   bool on_floor_ = false;
   bool was_held_ = false;
-  // Where the foot last found the floor, and the turn that then laid it flat.
+  // Where the foot finds the floor, where it last did while it stood flat, and the turn that then
+  // laid it flat.
   double ground_ = 0;
+  double flat_ground_ = 0;
   Vec3 levelling_ = Vec3::Zero();
   double resting_ = 0;
   double touching_ = 0;

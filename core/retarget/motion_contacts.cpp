@@ -20,12 +20,15 @@ constexpr double kNearFloor = 0.15;
 std::vector<double> blurred_speeds(const std::vector<Vec3>& path, double blur, double rate) {
   const auto reach = static_cast<std::ptrdiff_t>(std::ceil(3 * blur));
   const auto last = static_cast<std::ptrdiff_t>(path.size()) - 1;
+  std::vector<double> weights;
+  for (std::ptrdiff_t k = -reach; k <= reach; ++k)
+    weights.push_back(std::exp(-square(static_cast<double>(k) / blur) / 2));
   std::vector<double> speeds(path.size());
   for (std::ptrdiff_t f = 0; f <= last; ++f) {
     Vec3 travel = Vec3::Zero();
     double frames = 1e-12;
     for (std::ptrdiff_t k = -reach; k <= reach; ++k) {
-      const double weight = std::exp(-square(static_cast<double>(k) / blur) / 2);
+      const double weight = weights[k + reach];
       const std::ptrdiff_t from = std::clamp<std::ptrdiff_t>(f + k - 1, 0, last);
       const std::ptrdiff_t to = std::clamp<std::ptrdiff_t>(f + k + 1, 0, last);
       travel += weight * (path[to] - path[from]);

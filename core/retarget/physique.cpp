@@ -75,12 +75,12 @@ Physique::Physique(const Character& character)
   bulk = Bulk(*this, straight, surface);
 }
 
-void Physique::read(const Pose& pose, Stance& stance) const {
+[[gnu::flatten]] void Physique::read(const Pose& pose, Stance& stance) const {
   place_joints(skeleton, pose, stance);
   for (const JointIndex j : order) stance[j].rotation *= straight[j].rotation.conjugate();
 }
 
-void Physique::assemble(Stance& stance) const {
+[[gnu::flatten]] void Physique::assemble(Stance& stance) const {
   for (const JointIndex j : std::span(order).subspan(1))
     stance[j].translation = stance[leader[j]] * offset[j];
 }

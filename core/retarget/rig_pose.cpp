@@ -4,8 +4,8 @@
 
 namespace sinew {
 
-void place_joints(const Skeleton& skeleton, const Pose& pose,
-                  std::vector<Rigid3>& world_from_joint) {
+[[gnu::flatten]] void place_joints(const Skeleton& skeleton, const Pose& pose,
+                                   std::vector<Rigid3>& world_from_joint) {
   world_from_joint.resize(skeleton.size());
   world_from_joint[0] = {pose.rotations[0], pose.root_position};
   auto shift = pose.shifts.begin();
@@ -33,8 +33,8 @@ std::vector<Drive> drives_of(const Skeleton& skeleton, const Anatomy& anatomy) {
   return drives;
 }
 
-void drive_joints(const Skeleton& skeleton, std::span<const Drive> drives,
-                  std::span<Rigid3> world_from_joint, Pose& pose) {
+[[gnu::flatten]] void drive_joints(const Skeleton& skeleton, std::span<const Drive> drives,
+                                   std::span<Rigid3> world_from_joint, Pose& pose) {
   if (drives[0] != Drive::kRides) pose.rotations[0] = world_from_joint[0].rotation;
   if (drives[0] == Drive::kMoves) pose.root_position = world_from_joint[0].translation;
   world_from_joint[0] = {pose.rotations[0], pose.root_position};

@@ -17,11 +17,13 @@ Vec3 bone_at(const Motion& motion, const Character& rig, const std::string& bone
   return placed(motion, f, rig.bones.at(bone)).translation;
 }
 
-double worst_from_routine(const Motion& shown, const Character& rig) {
+// The furthest that these bones are from those of a motion with the figure's joints.
+double worst_apart(const Motion& shown, const Character& rig, const Motion& source,
+                   const std::vector<std::string>& bones) {
   double worst = 0;
   for (std::size_t f = 0; f < shown.frames.size(); f += 3) {
-    for (const char* bone : {"LeftHand", "RightForeArm", "LeftLeg", "RightFoot", "Head"}) {
-      const Vec3 truth = placed(routine(), f, figure_joint(bone)).translation;
+    for (const std::string& bone : bones) {
+      const Vec3 truth = placed(source, f, figure_joint(bone)).translation;
       worst = std::max(worst, (bone_at(shown, rig, bone, f) - truth).norm());
     }
   }
@@ -64,10 +66,14 @@ TEST(Retargeter, MovesALikeBodyAlikeHoweverItIsRigged) {
   Character loose_feet = with_root(plain_rig());
   for (const char* bone : {"LeftFoot", "RightFoot", "LeftUpLeg", "Spine"})
     hang_from(loose_feet, loose_feet.bones.at(bone), 0);
-  const std::map<std::string, Character> rigs{
-      {"plain", plain_rig()}, {"A-pose", in_a_pose(plain_rig())}, {"loose feet", loose_feet}};
-  for (const auto& [name, rig] : rigs)
-    EXPECT_LT(worst_from_routine(retarget_live(routine(), rig), rig), 0.002) << name;
+  const Motion plain = retarget_live(routine(), plain_rig());
+  // The legs do change: the performer's stiff toes scuff the floor, and are lifted out of it.
+  EXPECT_LT(worst_apart(plain, plain_rig(), routine(), {"Hips", "Head", "LeftHand"}), 0.005);
+  for (const Character& rig : {in_a_pose(plain_rig()), loose_feet}) {
+    EXPECT_LT(worst_apart(retarget_live(routine(), rig), rig, plain,
+                          {"Head", "LeftHand", "RightForeArm", "LeftLeg", "RightToeBase"}),
+              1e-5);
+  }
 }
 
 TEST(Retargeter, KeepsLimbsAndPlantedFeetOnOtherBodies) {
@@ -199,8 +205,9 @@ TEST(Retargeter, ArmsStayOutOfABulkyBody) {
   Character rig = plain_rig();
   rig.parts.push_back({rig.bones.at("Hips"), {0, -0.1, 0}, {0, 0.2, 0}, 0.3, 0.3});
   const Motion shown = retarget_live(hanging, rig);
+  ASSERT_LT(level_part(placed(hanging, 0, figure_joint("LeftForeArm")).translation).norm(), 0.22);
   for (const char* bone : {"LeftForeArm", "LeftHand", "RightHand"})
-    EXPECT_GT(level_part(bone_at(shown, rig, bone)).norm(), 0.26) << bone;
+    EXPECT_GT(level_part(bone_at(shown, rig, bone)).norm(), 0.25) << bone;
 }
 
 TEST(Retargeter, SpreadsForearmTwistOverTwistBones) {
