@@ -5,7 +5,7 @@ namespace {
 
 // How much likelier a point is the marker than a ghost, as a log, when it is right at the marker's
 // place and misses have this scale. Wider misses leave more room for ghosts.
-constexpr double kExactEvidence = 9.5;
+constexpr double kExactEvidence = 9;
 constexpr double kEvidenceScale = 0.012;
 constexpr double kLeastEvidence = 4;
 constexpr double kPoseFreedoms = 42;

@@ -12,18 +12,21 @@ constexpr double kKneePerScale = 1.3;
 constexpr double kReachKnee = 0.12;
 // What a joint's stiffness costs per square radian. A hand's markers fit nearly as well turned
 // over.
-constexpr double kPoseCostPerStiffness = 15000;
+constexpr double kPoseCostPerStiffness = 25000;
+// So wide turns cost more still.
+constexpr double kWideTurnCost = 0.7;
 // A marker that costs more than this makes another pose worth trying.
-constexpr double kOddCost = 4;
+constexpr double kOddCost = 2.5;
 // Another pose for the same labels must be this much better, since it may be no nearer the truth.
 constexpr double kBetterPose = 1.5;
-constexpr double kPartMargin = 2.5;
-constexpr double kPartAnswers = 3;
-constexpr double kPartWidth = 12;
-constexpr double kPartHiddenCost = 0.5;
-constexpr double kThoroughMargin = 6;
-constexpr double kThoroughAnswers = 6;
-constexpr double kThoroughWidth = 50;
+constexpr BeamOptions kQuickBeam{
+    .first_width = 12, .width = 12, .answers = 3, .margin = 2.5F, .hidden_cost = 0.5F};
+constexpr BeamOptions kThoroughBeam{.first_width = 50,
+                                    .width = 50,
+                                    .answers = 6,
+                                    .difference = 2,
+                                    .margin = 6,
+                                    .hidden_cost = 0.5F};
 
 }  // namespace
 
@@ -50,8 +53,9 @@ double BodyMatcher::chain_cost(const BodyChain& chain, const BodyMatch& match) c
   double cost = 0;
   for (const std::size_t m : chain.markers) cost += match.costs[m];
   for (const JointIndex j : chain.joints) {
-    cost += kPoseCostPerStiffness * plan_->actor.skeleton[j].stiffness *
-            small_turn(match.pose.rotations[j]).squaredNorm();
+    const double turn = small_turn(match.pose.rotations[j]).squaredNorm();
+    cost += kPoseCostPerStiffness * plan_->actor.skeleton[j].stiffness * turn *
+            (1 + kWideTurnCost * turn);
   }
   return cost;
 }
@@ -199,15 +203,8 @@ double BodyMatcher::improve(const BodyPart& part, std::span<const Vec3> points,
     judge();
   }
 
-  const bool quick = effort == Effort::kQuick;
-  const auto width = static_cast<std::size_t>(quick ? kPartWidth : kThoroughWidth);
   beam_.begin(plan_->graph, points, match.labels, free, part.order,
-              {.first_width = width,
-               .width = width,
-               .answers = static_cast<std::size_t>(quick ? kPartAnswers : kThoroughAnswers),
-               .difference = quick ? 1U : 2U,
-               .margin = static_cast<float>(quick ? kPartMargin : kThoroughMargin),
-               .hidden_cost = static_cast<float>(kPartHiddenCost)});
+              effort == Effort::kQuick ? kQuickBeam : kThoroughBeam);
   while (!beam_.done()) work_ += beam_.step();
   for (const Labels& labels : beam_.answers()) {
     if (labels == match.labels) continue;

@@ -78,6 +78,7 @@ BodyPlan::BodyPlan(Actor fitted, double roughness)
       whole(chain_below(actor, 0)),
       at_rest(marker_positions(actor, rest_pose(actor.skeleton))) {
   for (Vec3& place : at_rest) place -= actor.skeleton[0].offset;
+  for (const WornMarker& marker : actor.markers) bases.push_back(marker.bone);
   const auto bone_of = [&](std::size_t m) -> const std::string& {
     return actor.skeleton[actor.markers[m].bone].name;
   };
@@ -90,6 +91,7 @@ BodyPlan::BodyPlan(Actor fitted, double roughness)
   for (const char* root : {"LeftShoulder", "RightShoulder", "LeftUpLeg", "RightUpLeg", "Neck"}) {
     limbs.emplace_back(actor, actor.skeleton.index_of(root));
     add_part({limbs.size() - 1});
+    for (const std::size_t m : limbs.back().chain().markers) bases[m] = limbs.back().base();
   }
   std::ranges::copy_if(whole.markers, std::back_inserter(trunk), [&](std::size_t m) {
     return bone_of(m) == "Hips" || bone_of(m).starts_with("Spine") ||

@@ -53,6 +53,8 @@ struct BodyPlan {
   BodyChain whole;
   std::vector<BodyLimb> limbs;
   std::vector<BodyPart> parts;
+  // For each marker, the bone that its limb hangs from, or else its own.
+  std::vector<JointIndex> bases;
   // The markers that say where the trunk is, and where all markers are at rest, from the root.
   MarkerList trunk;
   std::vector<Vec3> at_rest;

@@ -5,11 +5,14 @@
 namespace sinew {
 namespace {
 
-constexpr std::size_t kBodyAnswers = 2;
-constexpr std::size_t kAnswerDifference = 8;
-constexpr double kBodyMargin = 15;
-constexpr double kNarrowing = 3;
-constexpr double kBodyHiddenCost = -1;
+constexpr std::size_t kBodyAnswers = 6;
+constexpr std::size_t kMarkersPerDifference = 6;
+// No further answer is tried after one with this share named, and a smaller misfit.
+constexpr double kGoodShare = 0.75;
+constexpr double kGoodMisfit = 0.009;
+constexpr float kBodyMargin = 15;
+constexpr std::size_t kNarrowing = 3;
+constexpr float kBodyHiddenCost = -1;
 // With fewer markers named, or a larger mean miss, a match is not worth mending.
 constexpr double kPromisingShare = 0.5;
 constexpr double kPromisingMiss = 0.03;
@@ -31,11 +34,11 @@ void BodySearch::begin(BodyMatcher& matcher, const PointTracks& tracks,
   beam_.begin(plan.graph, points_, Labels(plan.size(), kNoPoint), free_,
               plan.whole_orders[attempt % plan.whole_orders.size()],
               {.first_width = width,
-               .width = static_cast<std::size_t>(static_cast<double>(width) / kNarrowing),
+               .width = width / kNarrowing,
                .answers = kBodyAnswers,
-               .difference = kAnswerDifference,
-               .margin = static_cast<float>(kBodyMargin),
-               .hidden_cost = static_cast<float>(kBodyHiddenCost)});
+               .difference = 1 + plan.size() / kMarkersPerDifference,
+               .margin = kBodyMargin,
+               .hidden_cost = kBodyHiddenCost});
   stage_ = Stage::kBeam;
 }
 
@@ -64,7 +67,9 @@ Work BodySearch::step() {
   }
   if (stage_ == Stage::kPose) {
     pose_answer(answers_[next_++]);
-    if (next_ == answers_.size()) stage_ = after_poses();
+    const bool good = !best_.labels.empty() && named_share(best_.labels) >= kGoodShare &&
+                      best_.misfit_m(points_) < kGoodMisfit + matcher_->plan().roughness_m / 2;
+    if (good || next_ == answers_.size()) stage_ = after_poses();
   } else {
     mend_part(matcher_->plan().parts[next_++]);
     if (next_ == matcher_->plan().parts.size()) stage_ = Stage::kDone;

@@ -12,12 +12,14 @@ constexpr double kJointCoastSeconds = 0.05;
 constexpr double kLeashGates = 1.6;
 // What it is worth that a point's track comes from the marker, if the track is not sure.
 constexpr double kTrackBonus = 4;
-constexpr double kDebtShare = 1;
+constexpr double kVouchingReach = 0.2;
+// A marker that is found with less evidence than this for it owes the rest.
+constexpr double kFirstDebt = 5.5;
 constexpr double kSkinCost = 0.7;
 constexpr double kSkinLooseness = 0.4;
 // The scale of misses is this many times their recent mean, within bounds.
 constexpr double kScalePerMiss = 2.8;
-constexpr double kLeastScale = 0.011;
+constexpr double kLeastScale = 0.01;
 constexpr double kLargestScale = 0.05;
 constexpr double kMissMemorySeconds = 0.3;
 // Markers are never put on twice alike, so their places are learnt: slowly, in m/s, and within
@@ -25,6 +27,7 @@ constexpr double kMissMemorySeconds = 0.3;
 constexpr double kLearningSeconds = 1;
 constexpr double kLearningSpeed = 0.012;
 constexpr double kLargestCorrection = 0.04;
+constexpr double kCorrectionPerMisfit = 1.8;
 // The body is lost when less than this share of its markers have had a point for this long, or
 // when they miss by this much on average.
 constexpr double kFaintShare = 0.25;
@@ -52,6 +55,9 @@ BodyTracker::BodyTracker(const BodyPlan& plan, int actor, Labels labels, SharedF
   matcher_.find_pose(frame.points(), match_);
   usual_miss_m_ = match_.mean_miss_m(frame.points());
   matcher_.set_miss_scale(miss_scale(usual_miss_m_));
+  for (std::size_t m = 0; m < histories_.size(); ++m) {
+    histories_[m].arrive(std::max(0.0, kFirstDebt - plan.graph.evidence(m, match_.labels)));
+  }
   claim(frame);
 }
 
@@ -162,24 +168,32 @@ void BodyTracker::release(SharedFrame& frame) const {
 }
 
 void BodyTracker::note_arrivals(const SharedFrame& frame) {
-  const auto is_back = [&](std::size_t m) {
-    return match_.labels[m] != kNoPoint && before_[m] == kNoPoint;
+  const BodyPlan& plan = matcher_.plan();
+  const auto is_new = [&](std::size_t m) {
+    return match_.labels[m] != kNoPoint && match_.labels[m] != carried_[m];
   };
   for (std::size_t m = 0; m < histories_.size(); ++m) {
-    const PointIndex point = match_.labels[m];
-    if (point == kNoPoint || point == carried_[m]) continue;
+    if (!is_new(m)) continue;
     MarkerHistory& history = histories_[m];
-    const double surprise = history.surprise((frame.points()[point] - expected_[m]).squaredNorm(),
-                                             matcher_.miss_cost());
-    // Markers that come back together vouch for each other.
-    const auto together = std::ranges::count_if(matcher_.plan().whole.markers, is_back);
-    history.arrive(is_back(m) ? kDebtShare * std::max(0.0, surprise - match_.costs[m]) /
-                                    static_cast<double>(together)
-                              : 0);
+    const Vec3& point = frame.points()[match_.labels[m]];
+    // With another point in its place, the pose did not say where to expect it.
+    const bool replaced = carried_[m] != kNoPoint;
+    const double surprise = history.surprise(
+        match_.world[plan.bases[m]].to_local(point),
+        replaced ? std::nullopt : std::optional((point - expected_[m]).squaredNorm()),
+        matcher_.miss_cost());
+    // Markers that come together vouch for each other.
+    const auto together = std::ranges::count_if(plan.whole.markers, [&](std::size_t other) {
+      return is_new(other) && (match_.modelled[other] - point).norm() < kVouchingReach;
+    });
+    const bool owes = !replaced || history.debt() > 0;
+    history.arrive(owes ? std::max(0.0, surprise - match_.costs[m]) /
+                              std::max(1.0, static_cast<double>(together))
+                        : 0);
   }
 }
 
-void BodyTracker::learn(std::size_t marker, const SharedFrame& frame) {
+void BodyTracker::learn(std::size_t marker, double largest_correction_m, const SharedFrame& frame) {
   MarkerHistory& history = histories_[marker];
   history.move(match_.modelled[marker], frame.seconds);
   const PointIndex point = match_.labels[marker];
@@ -191,17 +205,23 @@ void BodyTracker::learn(std::size_t marker, const SharedFrame& frame) {
   const WornMarker& worn = plan.actor.markers[marker];
   Vec3& offset = matcher_.offsets()[marker];
   const Vec3 miss = match_.world[worn.bone].to_local(frame.points()[point]) - offset;
-  history.see(miss, match_.costs[marker], frame.seconds);
+  const auto& links = plan.graph.links(marker);
+  history.see({.miss = miss,
+               .cost = match_.costs[marker],
+               .on_base = match_.world[plan.bases[marker]].to_local(frame.points()[point]),
+               .witnessed = !links.empty() && match_.labels[links.front().other] != kNoPoint},
+              frame.seconds);
   const Vec3 step =
       frame.seconds * limited(miss * (1 / kLearningSeconds), kLearningSpeed + plan.roughness_m);
-  offset =
-      worn.offset + limited(offset + step - worn.offset, kLargestCorrection + plan.roughness_m);
+  offset = worn.offset + limited(offset + step - worn.offset, largest_correction_m);
 }
 
 bool BodyTracker::finish(const SharedFrame& frame) {
   drop_taken(frame);
   note_arrivals(frame);
-  for (std::size_t m = 0; m < histories_.size(); ++m) learn(m, frame);
+  const double largest_correction_m =
+      std::min(kCorrectionPerMisfit * misfit_m(), kLargestCorrection + matcher_.plan().roughness_m);
+  for (std::size_t m = 0; m < histories_.size(); ++m) learn(m, largest_correction_m, frame);
   followed_s_ += frame.seconds;
   faint_s_ = named_share(match_.labels) < kFaintShare ? faint_s_ + frame.seconds : 0;
   if (faint_s_ == 0) {
@@ -214,11 +234,11 @@ bool BodyTracker::finish(const SharedFrame& frame) {
 }
 
 double BodyTracker::confidence(std::size_t marker) const {
-  if (match_.labels[marker] == kNoPoint) return 0;
-  if (faint_s_ > 0 && histories_[marker].trust() < 0.5) return 0;
   const MarkerHistory& history = histories_[marker];
-  return std::max(history.debt() > 0 ? 0.0 : 1.0,
-                  matcher_.miss_cost().hidden() - match_.costs[marker] - history.debt());
+  if (match_.labels[marker] == kNoPoint || (faint_s_ > 0 && history.trust() < 0.5)) return 0;
+  const double against = (match_.costs[marker] + history.debt()) / matcher_.miss_cost().hidden();
+  // A marker that has been followed to where skin has taken it keeps its name.
+  return std::max(history.debt() > 0 ? 0.0 : 0.1, 1 - against);
 }
 
 double BodyTracker::misfit_m() const {

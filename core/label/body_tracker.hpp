@@ -25,7 +25,7 @@ class BodyTracker {
   void release(SharedFrame& frame) const;
 
   const BodyMatch& match() const { return match_; }
-  // How much speaks for a marker's name, as a log of odds; 0 if it is not to be given out.
+  // How much speaks for a marker's name, up to 1; 0 if it is not to be given out.
   double confidence(std::size_t marker) const;
   // Points that moved away from their markers in this frame, as one does that falls off.
   const std::vector<PointIndex>& shed() const { return shed_; }
@@ -38,7 +38,7 @@ class BodyTracker {
   void claim(SharedFrame& frame) const;
   void drop_taken(const SharedFrame& frame);
   void note_arrivals(const SharedFrame& frame);
-  void learn(std::size_t marker, const SharedFrame& frame);
+  void learn(std::size_t marker, double largest_correction_m, const SharedFrame& frame);
   double leash_m() const;
 
   int actor_;

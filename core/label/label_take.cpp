@@ -8,12 +8,14 @@
 namespace sinew {
 namespace {
 
-// The weight of a pass's vote for leaving a point without a name. It is small, as a pass misses a
-// marker far more often than it names a ghost.
-constexpr double kNoNameWeight = 1.5;
+// The weight of a pass's vote for leaving a point without a name. A vote for a name weighs
+// its confidence, which is at most 1.
+constexpr double kNoNameWeight = 0.44;
+// The same while an actor is not found, when a point may just be waiting for its name.
+constexpr double kWaitingWeight = 0.1;
 // The backward pass takes up an actor where the forward pass named this share of the markers, if
 // its own names weigh less than this share of those.
-constexpr double kTakeUpShare = 0.5;
+constexpr double kTakeUpShare = 0.45;
 constexpr double kFallenBehind = 0.7;
 
 // Runs the labeller over a take, and collects its votes.
@@ -73,10 +75,9 @@ class TakePasses {
 
   void vote(std::size_t f, std::size_t pass) {
     const std::span<VotedPoint> points = frame(f);
-    // Until everyone is found, a point without a name may just be waiting for one.
     const bool complete = std::ranges::all_of(cast_.members(), &CastMember::found);
     for (VotedPoint& point : points) {
-      point.votes[pass].weight = static_cast<float>(complete ? kNoNameWeight : kNoNameWeight / 3);
+      point.votes[pass].weight = static_cast<float>(complete ? kNoNameWeight : kWaitingWeight);
     }
     for (const auto& member : cast_.members()) {
       for (std::size_t m = 0; member->found() && m < member->plan.size(); ++m) {
@@ -97,7 +98,8 @@ class TakePasses {
       const auto& [name, weight] = points[p].votes[0];
       const NameIndex marker = name - first_names_[member.number];
       if (marker < 0 || marker >= static_cast<NameIndex>(labels.size())) continue;
-      labels[marker] = static_cast<PointIndex>(p);
+      // A doubtful name must not count twice.
+      if (weight > kNoNameWeight) labels[marker] = static_cast<PointIndex>(p);
       forward += weight;
     }
     double backward = 0;

@@ -129,6 +129,15 @@ bool MarkerGraph::allows(std::size_t marker, const Vec3& place, std::span<const 
   return true;
 }
 
+double MarkerGraph::evidence(std::size_t marker, const Labels& labels) const {
+  double sum = 0;
+  std::size_t counted = 0;
+  for (const Link& link : links_[marker]) {
+    if (labels[link.other] != kNoPoint && counted++ < kAllowingLinks) sum += link.evidence;
+  }
+  return sum;
+}
+
 MarkerList MarkerGraph::search_order(MarkerList markers) const {
   std::vector<char> placed(size(), 1);
   for (const std::size_t m : markers) placed[m] = 0;

@@ -46,6 +46,9 @@ class MarkerGraph {
   bool allows(std::size_t marker, const Vec3& place, std::span<const Vec3> points,
               const Labels& labels) const;
 
+  // How much it says that a point is allowed there: the sum over those ties.
+  double evidence(std::size_t marker, const Labels& labels) const;
+
   // These markers in the order that ties each most tightly to those before it and to those not in
   // the list. A list of all markers keeps its first.
   MarkerList search_order(MarkerList markers) const;

@@ -9,7 +9,7 @@ constexpr double kSkinFadeSeconds = 0.7;
 // Trust grows in this time while a marker costs less than this, and shrinks while it costs more.
 constexpr double kTrustSeconds = 0.15;
 constexpr double kTrustedCost = 4;
-constexpr double kRepayment = 6;
+constexpr double kRepayment = 8;
 constexpr double kLeastHold = 0.3;
 constexpr double kTrustedHold = 1.5;
 constexpr double kBesideCost = 3;
@@ -17,11 +17,13 @@ constexpr double kLitterCost = 4;
 // A marker has moved when it is this far from where it was.
 constexpr double kMovedDistance = 0.15;
 // A hidden marker strays from its place at about this speed in m/s, within these bounds.
-constexpr double kRoamSpeed = 0.6;
+constexpr double kRoamSpeed = 0.5;
 constexpr double kLeastRoam = 0.03;
 constexpr double kMostRoam = 0.3;
 constexpr double kOpenFreedoms = 1.3;
-constexpr double kRoamCost = 2;
+constexpr double kRoamCost = 3.5;
+constexpr double kExpectedDoubt = 0.05;
+constexpr double kSettledDebt = 1;
 
 }  // namespace
 
@@ -30,17 +32,26 @@ void MarkerHistory::arrive(double debt) {
   debt_ = debt;
 }
 
-void MarkerHistory::see(const Vec3& miss, double cost, double seconds) {
-  skin_ += (miss - skin_) * std::min(1.0, seconds / kSkinFollowSeconds);
-  const double fit = std::max(-0.3, 1 - cost / kTrustedCost);
-  debt_ = std::max(0.0, debt_ - std::max(0.0, fit) * kRepayment * seconds);
+void MarkerHistory::see(const Sighting& sighting, double seconds) {
+  skin_ += (sighting.miss - skin_) * std::min(1.0, seconds / kSkinFollowSeconds);
+  const double fit = std::max(-0.3, 1 - sighting.cost / kTrustedCost);
+  if (sighting.witnessed) debt_ = std::max(0.0, debt_ - std::max(0.0, fit) * kRepayment * seconds);
   trust_ = std::clamp(trust_ + fit * seconds / kTrustSeconds, 0.0, 1 / (1 + debt_));
   hidden_s_ = 0;
+  away_s_ += seconds;
+  if (!home_) {
+    home_ = sighting.on_base;
+    away_s_ = kMostRoam / kRoamSpeed;
+  }
+  if (debt_ > kSettledDebt || fit < 0) return;
+  home_ = sighting.on_base;
+  away_s_ = 0;
 }
 
 void MarkerHistory::miss(double seconds) {
   skin_ *= std::max(0.0, 1 - seconds / kSkinFadeSeconds);
   hidden_s_ += seconds;
+  away_s_ += seconds;
 }
 
 void MarkerHistory::move(const Vec3& place, double seconds) {
@@ -52,7 +63,7 @@ void MarkerHistory::move(const Vec3& place, double seconds) {
   still_s_ = seconds;
 }
 
-double MarkerHistory::hold() const { return kLeastHold + kTrustedHold * trust_ - debt_; }
+double MarkerHistory::hold() const { return kLeastHold + kTrustedHold * trust_; }
 
 double MarkerHistory::objection(const PointTracks::Track& track, double seconds) const {
   const bool beside = track.age_s > hidden_s_ + seconds / 2;
@@ -61,15 +72,17 @@ double MarkerHistory::objection(const PointTracks::Track& track, double seconds)
 }
 
 double MarkerHistory::roam_m() const {
-  return std::min(kMostRoam, kLeastRoam + kRoamSpeed * hidden_s_);
+  return home_ ? std::min(kMostRoam, kLeastRoam + kRoamSpeed * away_s_) : kMostRoam;
 }
 
-double MarkerHistory::surprise(double squared_distance, const MissCost& cost) const {
-  // A marker whose last point was in doubt may have been anywhere.
-  const double roam = std::max(roam_m(), (1 - trust_) * kMostRoam / 2);
-  return std::min(cost(squared_distance),
-                  kOpenFreedoms * std::log1p(roam / cost.scale_m()) +
-                      kRoamCost * std::log1p(squared_distance / square(roam)));
+double MarkerHistory::surprise(const Vec3& on_base, std::optional<double> squared_miss,
+                               const MissCost& cost) const {
+  const double roam = roam_m();
+  double squared = home_ ? (on_base - *home_).squaredNorm() : square(kMostRoam);
+  if (squared_miss) squared = std::min(squared, *squared_miss + square(kExpectedDoubt));
+  const double open = kOpenFreedoms * std::log1p(roam / cost.scale_m()) +
+                      kRoamCost * std::log1p(squared / square(roam));
+  return squared_miss ? std::min(open, cost(*squared_miss)) : open;
 }
 
 }  // namespace sinew

@@ -13,6 +13,7 @@ constexpr double kCalmSeconds = 0.35;
 constexpr double kUneasySeconds = 0.04;
 constexpr double kPairSlowness = 2.5;
 constexpr double kUneasyCost = 4.5;
+constexpr double kDisorderCost = 2.5;
 // A point without a name is a cause for doubt this near to a marker, besides how far that may roam.
 constexpr double kNearMarker = 0.1;
 constexpr double kBodyReach = 1.5;
@@ -22,11 +23,12 @@ constexpr double kLooseWorth = 3;
 constexpr double kTakingCost = 1.5;
 // Labels that have been followed yield only to others that are this much better.
 constexpr double kClearlyBetter = 3;
-// Markers that turn up together share their surprise.
-constexpr double kFurtherSurprise = 0.25;
+constexpr double kFurtherSurprise = 0.15;
 // A point that lasts and still fits is ever less of a surprise.
 constexpr double kNoveltySeconds = 1.5;
 constexpr double kLeastNovelty = 0.4;
+constexpr double kRelabelSurprise = 0.3;
+constexpr double kDebtsToSurprise = 2;
 constexpr double kSuspectDebt = 1;
 
 }  // namespace
@@ -86,34 +88,44 @@ double PartMender::surcharge(const BodyPart& part, const Body& body, const Label
                              const SharedFrame& frame, const Labels& labels) {
   const BodyMatch& match = body.match;
   double cost = 0;
+  double forgiven = 0;
   double surprises = 0;
-  double greatest_surprise = 0;
-  int gained = 0;
+  double own_surprises = 0;
+  double shared_surprise = 0;
   for (const std::size_t m : part.order) {
     const PointIndex point = labels[m];
     if (point == match.labels[m]) continue;
     const MarkerHistory& history = body.histories[m];
-    if (carried[m] != kNoPoint && carried[m] == match.labels[m]) cost += history.hold();
-    if (point == kNoPoint) {
-      --gained;
-      continue;
+    const bool named = match.labels[m] != kNoPoint;
+    if (named && carried[m] == match.labels[m]) {
+      cost += history.hold();
+      forgiven += history.debt();
     }
+    if (point == kNoPoint) continue;
     const PointClaim& claim = frame.claims[point];
+    const PointTracks::Track& track = frame.tracks[point];
     const bool own = claim.actor == body.actor && std::ranges::count(part.order, claim.marker) > 0;
     if (claim.held() && !own) cost += std::max(0.0, claim.worth) + kTakingCost;
-    if (match.labels[m] != kNoPoint) continue;
-    ++gained;
-    const PointTracks::Track& track = frame.tracks[point];
-    if (!own) cost += history.objection(track, frame.seconds);
-    const double novelty = std::max(kLeastNovelty, 1 - track.age_s / kNoveltySeconds);
-    const double surprise =
-        novelty * history.surprise((frame.points()[point] - match.modelled[m]).squaredNorm(),
-                                   body.matcher.miss_cost());
+    if (!named && !own) cost += history.objection(track, frame.seconds);
+    const Vec3& place = frame.points()[point];
+    const double surprise = history.surprise(
+        match.world[body.matcher.plan().bases[m]].to_local(place),
+        named ? std::nullopt : std::optional((place - match.modelled[m]).squaredNorm()),
+        body.matcher.miss_cost());
     surprises += surprise;
-    greatest_surprise = std::max(greatest_surprise, surprise);
+    const double novelty = std::max(kLeastNovelty, 1 - track.age_s / kNoveltySeconds);
+    if (named) continue;
+    // Markers that turn up together share their surprise, as far as they are tied to each other.
+    const double own_surprise =
+        novelty * std::max(kFurtherSurprise * surprise,
+                           surprise - body.matcher.plan().graph.evidence(m, labels));
+    own_surprises += own_surprise;
+    shared_surprise = std::max(shared_surprise, novelty * surprise - own_surprise);
   }
-  if (gained <= 0) return cost;
-  return cost + greatest_surprise + kFurtherSurprise * (surprises - greatest_surprise);
+  const double news = (own_surprises + shared_surprise) *
+                      (count_named(labels) > count_named(match.labels) ? 1 : kRelabelSurprise);
+  // Where debts are let off, the new points must be judged as the old ones were.
+  return cost - forgiven + std::max(news, std::min(surprises, kDebtsToSurprise * forgiven));
 }
 
 // Whether two or more of its markers are strained, or have no point while as many points lie about.
@@ -122,7 +134,7 @@ bool PartMender::is_disordered(const BodyPart& part, const Body& body,
   std::ptrdiff_t strained = 0;
   std::ptrdiff_t missing = 0;
   for (const std::size_t m : part.order) {
-    if (body.match.costs[m] > kUneasyCost)
+    if (body.match.costs[m] > kDisorderCost)
       ++(body.match.labels[m] == kNoPoint ? missing : strained);
   }
   const auto is_about = [&](PointIndex point) {
@@ -158,7 +170,7 @@ bool PartMender::take_turn(std::size_t index, const Body& body, const Labels& ca
       body.matcher.improve(part, frame.points(), free_, body.match, thorough ? kThorough : kQuick,
                            std::cref(charge), suspects_);
   state.doubt = gain > 0 ? state.doubt + gain : 0;
-  // A doubt is looked into again at once, and so is a change.
+  // A doubt is looked into again in the next frame, and so is a change.
   state.due = std::min(gain, 0.999);
   if (state.doubt < kClearlyBetter) return false;
   state.doubt = 0;

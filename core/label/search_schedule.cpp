@@ -9,8 +9,8 @@ namespace {
 // This many searches are narrow, and this many follow each other at once. Then the waits double.
 constexpr double kNarrowSearches = 3;
 constexpr double kPromptSearches = 6;
-constexpr double kNarrowWidth = 100;
-constexpr double kWideWidth = 400;
+constexpr std::size_t kNarrowWidth = 100;
+constexpr std::size_t kWideWidth = 400;
 constexpr double kFirstWaitSeconds = 0.02;
 constexpr double kMostDoublings = 6;
 // Second opinions on an actor who is followed are less pressing.
@@ -43,7 +43,7 @@ void SearchSchedule::note_search(bool followed) {
 }
 
 std::size_t SearchSchedule::beam_width() const {
-  return static_cast<std::size_t>(failures_ < kNarrowSearches ? kNarrowWidth : kWideWidth);
+  return failures_ < kNarrowSearches ? kNarrowWidth : kWideWidth;
 }
 
 }  // namespace sinew

@@ -9,7 +9,7 @@ namespace sinew {
 namespace {
 
 // Changing a track's name costs as much as votes of this weight for one second.
-constexpr double kRenamingCost = 5;
+constexpr double kRenamingCost = 0.5;
 // A track loses its name if a stronger one has it for over this share of its frames.
 constexpr double kMostOverlap = 0.2;
 constexpr std::size_t kMostNamesTried = 8;

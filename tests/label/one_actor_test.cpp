@@ -57,6 +57,14 @@ class Labelling : public testing::Test, public Show {
   Labelling() { add("CMU", {.seed = 4}, 300); }
 };
 
+TEST(LabellingASparseSet, SeldomTakesAGhostForALoneMarker) {
+  Show show;
+  show.add("Helen Hayes", {.seed = 4}, 960);
+  show.film({.seed = 3});
+  EXPECT_GT(show.tally(show.live()).f1(), 0.985);
+  EXPECT_GT(show.tally(show.offline()).f1(), 0.995);
+}
+
 TEST_F(Labelling, RecoversLimbsThatMovedWhileHiddenWithoutLosingTheBody) {
   hide(0, "RightArm", 10, 215);
   hide(0, "LeftUpLeg", 10, 215);
