@@ -78,6 +78,30 @@ std::vector<std::size_t> plate_of(std::size_t marker, const Actor& actor,
   return plate;
 }
 
+// A chest with no markers of its own is free to follow some of a head that is tilted far back. They
+// give themselves away by keeping their distance from the head's others while the head moves.
+void unite_head(Actor& actor, const PairDistances& distances, const PosedBody& body,
+                const MarkerTake& frames, const std::vector<MarkerPlace>& places) {
+  const JointIndex head = actor.skeleton.index_of("Head");
+  const auto most_deviation = [&](std::size_t marker, JointIndex bone) {
+    std::optional<double> most;
+    for (std::size_t m = 0; m < actor.markers.size(); ++m) {
+      if (actor.markers[m].bone == bone && distances(m, marker).count() > 0)
+        most = std::max(most.value_or(0), distances(m, marker).deviation());
+    }
+    return most;
+  };
+  for (std::size_t m = 0; m < actor.markers.size(); ++m) {
+    WornMarker& marker = actor.markers[m];
+    if (places[m] || actor.skeleton[marker.bone].name != "Spine1" ||
+        most_deviation(m, head).value_or(1) > kRigidPair ||
+        most_deviation(m, 0).value_or(0) < 8 * kRigidPair)
+      continue;
+    marker.bone = head;
+    marker.offset = body.carrier(frames, m, head).offset;
+  }
+}
+
 }  // namespace
 
 PosedBody::PosedBody(const Skeleton& figure, std::span<const Pose> poses)
@@ -164,6 +188,7 @@ void try_other_bones(ActorFit& fit, const MarkerTake& samples) {
       if (plate.size() > 1 && plate[0] == m) best.try_move(plate, bone, body, frames);
     }
   }
+  unite_head(best.actor, distances, PosedBody(figure, best.poses), frames, fit.places);
   for (std::size_t m = 0; m < fit.places.size(); ++m) {
     if (best.actor.markers[m].bone == fit.actor.markers[m].bone) continue;
     fit.actor.markers[m] = best.actor.markers[m];

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "core/body/figure.hpp"
+
 namespace sinew {
 namespace {
 
@@ -17,7 +19,28 @@ void name_after_bones(Actor& actor, std::size_t first) {
     marker.name = actor.skeleton[marker.bone].name + "_" + std::to_string(++counts[marker.bone]);
 }
 
+// The markers that were found, and their columns.
+std::pair<std::vector<WornMarker>, std::vector<std::size_t>> worn_sites(
+    const Recognition& recognition) {
+  std::vector<WornMarker> markers;
+  std::vector<std::size_t> columns;
+  for (std::size_t s = 0; s < recognition.columns.size(); ++s) {
+    if (!recognition.columns[s]) continue;
+    markers.push_back(recognition.layout->sites[s].marker);
+    columns.push_back(*recognition.columns[s]);
+  }
+  return {markers, columns};
+}
+
 }  // namespace
+
+ScoutedActor as_unfitted(const Recognition& recognition, const MarkerTake& take) {
+  const auto [markers, columns] = worn_sites(recognition);
+  ScoutedActor person{guess_actor(markers, select_markers(take, columns)).actor, recognition.layout,
+                      kUnfittedResidual, true};
+  complete_set(person);
+  return person;
+}
 
 ScoutedActor as_learned(FittedActor fitted) {
   name_after_bones(fitted.actor, 0);
@@ -26,13 +49,7 @@ ScoutedActor as_learned(FittedActor fitted) {
 
 std::optional<ScoutedActor> dress_in_set(const Recognition& recognition, const MarkerTake& take,
                                          std::span<const std::size_t> frames) {
-  std::vector<WornMarker> expected;
-  std::vector<std::size_t> columns;
-  for (std::size_t s = 0; s < recognition.columns.size(); ++s) {
-    if (!recognition.columns[s]) continue;
-    expected.push_back(recognition.layout->sites[s].marker);
-    columns.push_back(*recognition.columns[s]);
-  }
+  auto [expected, columns] = worn_sites(recognition);
   PartialFit start{guess_actor(expected, select_markers(select_frames(take, frames), columns))};
   std::ranges::copy(recognition.extras, std::back_inserter(columns));
   MarkerTake own = select_markers(take, columns);
@@ -51,6 +68,25 @@ std::optional<ScoutedActor> dress_in_set(const Recognition& recognition, const M
   } catch (const std::runtime_error&) {
     return std::nullopt;
   }
+}
+
+void complete_set(ScoutedActor& person) {
+  if (person.layout == nullptr) return;
+  Actor& actor = person.actor;
+  const auto is_worn = [&](const Site& site) {
+    return std::ranges::count(actor.markers, site.marker.name, &WornMarker::name) > 0;
+  };
+  for (const Site& site : person.layout->sites) {
+    // As one marker on the sacrum does for the two beside it.
+    const auto stands_in = [&](const Site& other) {
+      return other.worn < 0.5 && other.marker.bone == site.marker.bone && is_worn(other) &&
+             (other.marker.offset - site.marker.offset).norm() < 0.05;
+    };
+    if (site.worn < 0.5 || is_worn(site) || std::ranges::any_of(person.layout->sites, stands_in))
+      continue;
+    actor.markers.emplace_back(site.marker).offset *= body_scale(actor.skeleton);
+  }
+  free_marked_toes(actor);
 }
 
 }  // namespace sinew

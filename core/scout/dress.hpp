@@ -15,7 +15,7 @@ struct ScoutedActor {
   // None if the set was learned from the motion.
   const SetLayout* layout = nullptr;
   double mean_residual_m = 0;
-  // The body was learned, and lies loosely in the markers.
+  // The body lies loosely in the markers.
   bool doubtful = false;
 
   std::string marker_set() const { return layout != nullptr ? layout->name : ""; }
@@ -28,5 +28,14 @@ ScoutedActor as_learned(FittedActor fitted);
 // figure fits them.
 std::optional<ScoutedActor> dress_in_set(const Recognition& recognition, const MarkerTake& take,
                                          std::span<const std::size_t> frames);
+
+// The whole set in its usual places, at about the right size. It is for when a marker that the fit
+// needs has not been found yet, as the labeller can find it from there.
+ScoutedActor as_unfitted(const Recognition& recognition, const MarkerTake& take);
+inline constexpr double kUnfittedResidual = 0.03;
+
+// Adds the markers of their set that most people wear and they were not seen to, in the usual
+// places.
+void complete_set(ScoutedActor& person);
 
 }  // namespace sinew

@@ -13,6 +13,8 @@ namespace {
 
 constexpr std::size_t kRoughFitFrames = 16;
 constexpr std::size_t kLearningFrames = 60;
+// In a shorter time, the markers that tell two sets apart may all be hidden.
+constexpr double kGlimpseSeconds = 0.7;
 constexpr double kUnexplainedResidual = 0.04;
 constexpr double kDoubtfulResidual = 0.01;
 // A body moves if some two of its markers vary in distance by this much.
@@ -87,11 +89,16 @@ double cost_of(const Candidate& candidate, const MarkerTake& group) {
 Candidate find_person(const MarkerTake& group, std::span<const SetLayout> layouts, bool learn) {
   const std::optional<Recognition> recognition = recognise_set(group, layouts);
   const Likeness likeness = recognition ? recognition->likeness : Likeness::kFaint;
-  // In a short time, a reflection that moves with the body passes for an extra marker.
-  if (!learn)
-    return likeness == Likeness::kSame ? follow_set(*recognition, group, false) : Candidate{};
+  if (!learn) {
+    const bool glimpse = static_cast<double>(group.frame_count) < kGlimpseSeconds * group.rate;
+    if (likeness != Likeness::kSame || (glimpse && !recognition->unrivalled)) return {};
+    // In a short time, a reflection that moves with the body passes for an extra marker.
+    return follow_set(*recognition, group, false);
+  }
   if (likeness != Likeness::kFaint) {
-    if (Candidate sure = follow_set(*recognition, group, true); sure.person) return sure;
+    Candidate sure = follow_set(*recognition, group, true);
+    if (!sure.person && likeness == Likeness::kSame) sure.person = as_unfitted(*recognition, group);
+    if (sure.person) return sure;
   }
   if (!is_articulated(group)) return {};
   Candidate discovered = discover(group);

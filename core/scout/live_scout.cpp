@@ -23,9 +23,9 @@ constexpr std::size_t kMorePoints = 10;
 constexpr double kLongestThinSeconds = 0.1;
 // Someone is refitted once they have been followed for each of these times. After that a marker
 // that moves has slipped, and must not be fitted to.
-constexpr std::array kRefitSeconds{1.5, 5.0, 12.0, 30.0};
+constexpr std::array kRefitSeconds{1.0, 4.0, 12.0, 30.0};
 constexpr std::size_t kRefitsWhileRough = 2;
-constexpr double kRefitAllowedSeconds = 1.5;
+constexpr double kRefitAllowedSeconds = 1;
 constexpr double kHistoryRate = 25;
 constexpr double kFarthestRememberedStray = 0.35;
 constexpr std::size_t kMostRememberedStrays = 30;

@@ -13,10 +13,12 @@ constexpr std::size_t kJudgedFrames = 10;
 constexpr std::size_t kMostSearchedFrames = 5;
 // Sets whose score is within this of the best are polished before one is chosen.
 constexpr double kStillInTheRunning = 12;
+constexpr double kClearLeadOfSet = 5;
 // Scores for each of a set's usual markers. Its wearers have 2.5 to 4. With the last, no further
 // frame is searched.
 constexpr double kFaintScore = 1;
 constexpr double kGoodScore = 1.9;
+constexpr double kUnrivalledScore = 2.5;
 constexpr double kSureScore = 3;
 // A set's wearer has this share of its usual markers, and they are this share of those on the body.
 constexpr double kLeastWornShare = 0.7;
@@ -93,7 +95,15 @@ std::optional<Recognition> recognise_set(const MarkerTake& take, std::span<const
     if (score > kSureScore || (score > kGoodScore && score == before)) break;
     before = score;
   }
-  return verdict_on(*leader());
+  std::optional<Recognition> found = verdict_on(*leader());
+  const auto is_near = [&](const SetSearch& search) {
+    return search.score() > leader()->score() - kClearLeadOfSet;
+  };
+  if (found) {
+    found->unrivalled = score_per_marker(*leader()) > kUnrivalledScore &&
+                        std::ranges::count_if(searches, is_near) == 1;
+  }
+  return found;
 }
 
 }  // namespace sinew

@@ -25,6 +25,8 @@ struct Recognition {
   // Columns that move with the same body, but are none of the set's markers.
   std::vector<std::size_t> extras;
   Likeness likeness = Likeness::kFaint;
+  // It fits well, and no other set comes near.
+  bool unrivalled = false;
 };
 
 // The set that is most like what one of the bodies in the take wears; none if no body is like any.

@@ -5,7 +5,6 @@
 #include <stdexcept>
 
 #include "core/body/figure.hpp"
-#include "core/math/statistics.hpp"
 #include "core/scout/marker_census.hpp"
 
 namespace sinew {
@@ -58,7 +57,8 @@ ScoutedActor refit_person(const ScoutedActor& person, const MarkerTake& followed
 
 Actor refit_same_markers(const ScoutedActor& person, const MarkerTake& followed) {
   if (person.layout != nullptr) {
-    const ScoutedActor better = refit_person(person, followed, std::span(person.layout, 1));
+    ScoutedActor better = refit_person(person, followed, std::span(person.layout, 1));
+    complete_set(better);
     return better.layout != nullptr ? with_same_markers(person, better.actor) : person.actor;
   }
   const MarkerTake own = own_columns(person.actor, followed);
@@ -79,18 +79,6 @@ Actor with_same_markers(const ScoutedActor& person, const Actor& better) {
   }
   free_marked_toes(same);
   return same;
-}
-
-void complete_set(ScoutedActor& person) {
-  if (person.layout == nullptr) return;
-  Actor& actor = person.actor;
-  for (const Site& site : person.layout->sites) {
-    if (site.worn < 0.5 ||
-        std::ranges::count(actor.markers, site.marker.name, &WornMarker::name) > 0)
-      continue;
-    actor.markers.emplace_back(site.marker).offset *= body_scale(actor.skeleton);
-  }
-  free_marked_toes(actor);
 }
 
 }  // namespace sinew

@@ -19,8 +19,4 @@ Actor refit_same_markers(const ScoutedActor& person, const MarkerTake& followed)
 // Another fit of the person, with the name and the list of markers that they had.
 Actor with_same_markers(const ScoutedActor& person, const Actor& better);
 
-// Adds the markers of their set that most people wear and they were not seen to, in the usual
-// places.
-void complete_set(ScoutedActor& person);
-
 }  // namespace sinew

@@ -59,12 +59,15 @@ MarkerTake follow_and_refit(std::vector<ScoutedActor>& people, const MarkerTake&
                             const std::function<void(double)>& progress) {
   std::vector<Actor> actors;
   std::size_t named = 0;
+  double roughness_m = 0;
   for (const ScoutedActor& person : people) {
     actors.push_back(person.actor);
     actors.back().name = std::to_string(actors.size());
     named += person.actor.markers.size();
+    if (person.mean_residual_m >= kUnfittedResidual) roughness_m = kUnfittedResidual;
   }
-  const LabelledTake labelled = label_take(points, actors, {.live = true, .progress = progress});
+  const LabelledTake labelled =
+      label_take(points, actors, {.live = true, .roughness_m = roughness_m, .progress = progress});
   std::vector<std::size_t> unnamed(labelled.take.names.size() - named);
   std::iota(unnamed.begin(), unnamed.end(), named);
   std::vector<ScoutedActor> followed;
