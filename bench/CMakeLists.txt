@@ -10,3 +10,4 @@ foreach(source IN LISTS sources)
 endforeach()
 
 target_link_libraries(blobs_bench PRIVATE opencv hwy::hwy)
+target_link_libraries(cheap_stage_bench PRIVATE sinew_server)
