@@ -3,89 +3,123 @@
 #include <iostream>
 
 #include "cli/commands.hpp"
+#include "cli/plot.hpp"
 #include "cli/progress.hpp"
 #include "cli/report.hpp"
 #include "formats/file.hpp"
 #include "formats/marker_file.hpp"
 #include "formats/rig_file.hpp"
+#include "pipeline/footage.hpp"
 #include "pipeline/video_points.hpp"
 
 namespace sinew::cli {
 namespace {
 
-constexpr const char* kDisagreementAdvice =
-    "check the order of the videos, that they start together, and the calibration";
-
 struct ReconstructCall {
   std::filesystem::path rig;
   std::vector<std::string> videos;
   std::filesystem::path output;
+  std::filesystem::path mended_rig;
   std::filesystem::path report;
 };
 
-Rig rig_with_videos(const ReconstructCall& call) {
-  Rig rig = read_rig(call.rig);
-  if (!call.videos.empty() && call.videos.size() != rig.cameras.size()) {
-    throw FileError(call.rig,
-                    fmt::format("it has {} cameras, so it needs {} videos, not {}",
-                                rig.cameras.size(), rig.cameras.size(), call.videos.size()));
+Rig rig_with_videos(const Rig& rig, const ReconstructCall& call) {
+  if (rig.cameras.size() < 2) throw FileError(call.rig, "it has one camera, and a point needs two");
+  try {
+    return with_sources(rig, call.videos);
+  } catch (const std::invalid_argument& error) {
+    throw FileError(call.rig, error.what());
   }
-  for (std::size_t i = 0; i < call.videos.size(); ++i) rig.cameras[i].source = call.videos[i];
-  return rig;
 }
 
-double used_share(const VideoPoints::CameraCounts& counts) {
-  return counts.blobs == 0 ? 0 : static_cast<double>(counts.blobs_used) / counts.blobs;
-}
-
-void warn_of_unused_cameras(const Rig& rig, const VideoPoints& found) {
-  std::vector<std::string> names;
-  for (std::size_t i = 0; i < rig.cameras.size(); ++i) {
-    if (used_share(found.cameras[i]) < 0.4) names.push_back(rig.cameras[i].name);
-  }
-  if (names.empty()) return;
-  spdlog::warn("{}: few blobs agree with the other cameras; {}", fmt::join(names, ", "),
-               kDisagreementAdvice);
-}
-
-Json camera_figures(const Rig& rig, const VideoPoints& found, double frames) {
+Json camera_figures(const VideoPoints& found) {
+  const TakePoints& points = found.points;
   Json cameras = Json::array();
-  for (std::size_t i = 0; i < rig.cameras.size(); ++i) {
-    cameras.push_back({{"name", rig.cameras[i].name},
-                       {"blobs_per_frame", found.cameras[i].blobs / frames},
-                       {"used_share", used_share(found.cameras[i])},
-                       {"bad_images", found.cameras[i].bad_images}});
+  for (std::size_t i = 0; i < points.cameras.size(); ++i) {
+    const TakePoints::CameraFigures& camera = points.cameras[i];
+    cameras.push_back(
+        {{"name", points.rig.cameras[i].name},
+         {"blobs_per_frame", static_cast<double>(camera.blobs) / points.take.frame_count},
+         {"used_share", used_share(camera)},
+         {"error_px", camera.error_px},
+         {"offset_ms", 1e3 * camera.start_s},
+         {"drift_ppm", 1e6 * camera.drift},
+         {"frames_left_out", camera.frames_left_out},
+         {"bad_images", found.bad_images[i]}});
   }
   return cameras;
 }
 
+Json bump_figures(const TakePoints& points) {
+  Json bumps = Json::array();
+  for (const CameraMove& move : points.moves) {
+    bumps.push_back({{"camera", points.rig.cameras[move.camera].name},
+                     {"time_s", move.time.value_or(0) / points.take.rate},
+                     {"turn_deg", degrees(move.turn())},
+                     {"shift_mm", 1e3 * move.shift_m()}});
+  }
+  return bumps;
+}
+
+ReportSection points_section(const MarkerTake& take) {
+  Series counts{"points"};
+  for (std::size_t frame = 0; frame < take.frame_count; ++frame) {
+    counts.values.push_back(static_cast<float>(count_seen(take.frame(frame))));
+  }
+  return {"Points", line_plot("Points in each frame", {counts}, take.rate)};
+}
+
+// With the sources of the file that it came from.
+void write_mended_rig(const std::filesystem::path& path, Rig rig, const TakePoints& points) {
+  for (const CameraMove& move : points.moves) {
+    rig.cameras[move.camera].camera_from_world = move.camera_from_world;
+  }
+  write_rig(path, rig);
+}
+
 void reconstruct(const ReconstructCall& call) {
   Progress progress("reconstructing");
-  const Rig rig = rig_with_videos(call);
+  const Rig rig = read_rig(call.rig);
+  const Rig filming = rig_with_videos(rig, call);
   // A place that cannot be written is better found before the work.
-  {
-    const OutputFile trial(call.output);
+  for (const std::filesystem::path& path : {call.output, call.mended_rig}) {
+    if (!path.empty()) const OutputFile trial(path);
   }
-  VideoPoints found = reconstruct_videos(rig, [&](double share) { progress.show(share); });
-  const MarkerFile file{.take = std::move(found.take)};
-  const auto frames = static_cast<double>(file.take.frame_count);
-  const double points = count_seen(file.take.samples) / frames;
-
-  if (points == 0) {
+  VideoPoints found = reconstruct_videos(filming, [&](double share) { progress.show(share); });
+  TakePoints& points = found.points;
+  if (points.take.names.empty()) {
     throw FileError(call.rig,
-                    std::string("no two cameras agree on a marker; ") + kDisagreementAdvice);
+                    "no two cameras agree on a marker; check the order of the videos, that they "
+                    "show markers, and the calibration");
   }
-  warn_of_unused_cameras(rig, found);
+  const std::vector<std::string> warnings = warnings_about(points);
+  for (const std::string& warning : warnings) spdlog::warn("{}", warning);
+  if (!points.moves.empty() && call.mended_rig.empty()) {
+    spdlog::info("--mended-rig FILE writes the rig with the new poses");
+  }
+
+  const auto frames = static_cast<double>(points.take.frame_count);
+  const double per_frame = count_seen(points.take.samples) / frames;
+  const Json figures{{"rig", call.rig.string()},
+                     {"rate", points.take.rate},
+                     {"frames", points.take.frame_count},
+                     {"points_per_frame", per_frame},
+                     {"trajectories", points.take.names.size()},
+                     {"error_px", points.error_px},
+                     {"free_running", points.free_running},
+                     {"passes", points.passes},
+                     {"us_per_frame", 1e6 * found.reconstruct_seconds / frames / points.passes},
+                     {"warnings", warnings},
+                     {"cameras", camera_figures(found)},
+                     {"bumps", bump_figures(points)}};
+  const MarkerFile file{.take = std::move(points.take)};
   write_marker_file(call.output, file);
-  std::cout << fmt::format("{}: {} frames, {:.1f} points a frame\n", call.output.string(),
-                           file.take.frame_count, points);
-  write_report(call.report, "Points from " + call.rig.filename().string(),
-               {{"rig", call.rig.string()},
-                {"rate", file.take.rate},
-                {"frames", file.take.frame_count},
-                {"points_per_frame", points},
-                {"us_per_frame", 1e6 * found.reconstruct_seconds / frames},
-                {"cameras", camera_figures(rig, found, frames)}});
+  if (!call.mended_rig.empty()) write_mended_rig(call.mended_rig, rig, points);
+  std::cout << fmt::format("{}: {} frames, {:.1f} points a frame, {:.2f} px from their rays{}\n",
+                           call.output.string(), file.take.frame_count, per_frame, points.error_px,
+                           points.free_running ? ", from free-running cameras" : "");
+  write_report(call.report, "Points from " + call.rig.filename().string(), figures,
+               {points_section(file.take)});
 }
 
 }  // namespace
@@ -96,9 +130,9 @@ void add_reconstruct(CLI::App& app) {
   command->add_option("--rig", call->rig, "The cameras' calibration")
       ->type_name("RIG.toml")
       ->required();
-  command->add_option(
-      "videos", call->videos,
-      "One per camera, in the rig's order; the rig's own sources if none are given");
+  command->add_option("videos", call->videos,
+                      "A recording for each camera, in the rig's order, or one file of centroids; "
+                      "the rig's own sources if none are given");
   command->add_option("-o,--output", call->output, "The unlabelled points, as .c3d or .trc")
       ->required()
       ->check([](const std::string& name) {
@@ -106,6 +140,10 @@ void add_reconstruct(CLI::App& app) {
         return extension == ".c3d" || extension == ".trc" ? ""
                                                           : "the output is a .c3d or .trc file";
       });
+  command
+      ->add_option("--mended-rig", call->mended_rig,
+                   "Write the rig with bumped cameras posed again")
+      ->type_name("RIG.toml");
   add_report_option(*command, call->report);
   command->callback([call] { reconstruct(*call); });
 }

@@ -35,7 +35,7 @@ class LivePipeline::Stages {
   explicit Stages(const LiveSetup& setup)
       : rate_(setup.rate),
         wardrobe_(setup.wardrobe),
-        reconstructor_(setup.rig),
+        reconstructor_(setup.rig, {.rate = setup.rate}),
         props_(setup.props, setup.rate) {
     if (!is_finished_motion(setup)) labeller_.emplace(setup.actors, rate_, setup.real_time);
     for (const Actor& actor : setup.actors) admit(cast_.size(), actor);
@@ -61,7 +61,9 @@ class LivePipeline::Stages {
     }
   }
 
-  double delay_s() const { return labeller_ ? LiveSmoother::kDelaySeconds : 0; }
+  double delay_s() const {
+    return reconstructor_.delay_s() + (labeller_ ? LiveSmoother::kDelaySeconds : 0);
+  }
 
  private:
   // A new actor, or a new fit of one who is there.
@@ -93,7 +95,11 @@ class LivePipeline::Stages {
     out_.notices.insert(out_.notices.end(), notices.begin(), notices.end());
   }
 
-  void take(const CentroidFrame& frame) { take(reconstructor_.reconstruct(frame)); }
+  void take(const CentroidFrame& frame) {
+    const PointFrame& points = reconstructor_.reconstruct(frame);
+    hear(reconstructor_.notices());
+    take(points);
+  }
 
   void take(const PointFrame& frame) {
     unclaimed_ = frame;

@@ -1,119 +1,132 @@
 #include "pipeline/video_points.hpp"
 
-#include <spdlog/spdlog.h>
+#include <fmt/format.h>
 
-#include <utility>
+#include <set>
 
-#include "core/math/assignment.hpp"
-#include "core/reconstruct/reconstructor.hpp"
+#include "core/reconstruct/rig_notices.hpp"
 #include "formats/file.hpp"
 #include "formats/marker_rules.hpp"
 #include "formats/rig_file.hpp"
 #include "pipeline/cpu_clock.hpp"
-#include "pipeline/in_parallel.hpp"
-#include "vision/spotter.hpp"
+#include "pipeline/footage.hpp"
+#include "pipeline/footage_spool.hpp"
 
 namespace sinew {
 namespace {
 
-// Gives each point the column whose last point was nearest.
-class PointColumns {
- public:
-  void add(const std::vector<Vec3>& points) {
-    // Farther than this, one column is as good as another.
-    constexpr double kUnrelatedM = 0.15;
-    Eigen::MatrixXd cost(points.size(), last_.size());
-    for (std::size_t point = 0; point < points.size(); ++point) {
-      for (std::size_t column = 0; column < last_.size(); ++column) {
-        cost(point, column) = std::min((points[point] - last_[column]).norm(), kUnrelatedM);
-      }
-    }
-    const auto columns = assign(cost, 2 * kUnrelatedM);
-    std::vector<Sample>& row = rows_.emplace_back();
-    for (std::size_t point = 0; point < points.size(); ++point) {
-      const std::size_t column = columns[point].value_or(last_.size());
-      last_.resize(std::max(last_.size(), column + 1));
-      row.resize(last_.size());
-      row[column] = last_[column] = points[point];
-    }
-  }
+// Of the time, as a rule.
+constexpr double kDecodingShare = 0.9;
+// Less than this is lost at an end of the take without a word.
+constexpr double kUnremarkableS = 0.5;
 
-  MarkerTake take(double rate) && {
-    MarkerTake take{.rate = rate, .frame_count = rows_.size()};
-    for (std::size_t i = 0; i < last_.size(); ++i) take.names.push_back(unnamed_point(i));
-    take.samples.reserve(rows_.size() * last_.size());
-    for (std::vector<Sample>& row : rows_) {
-      row.resize(last_.size());
-      std::ranges::copy(std::exchange(row, {}), std::back_inserter(take.samples));
+void warn_of_rig(const TakePoints& points, std::vector<std::string>& lines) {
+  TakePoints::CameraFigures all;
+  for (const TakePoints::CameraFigures& camera : points.cameras) {
+    all.moving_blobs += camera.moving_blobs;
+    all.blobs_used += camera.blobs_used;
+  }
+  std::set<std::pair<std::string, std::string>> said;
+  const auto say = [&](const std::string& when, const Notice& notice) {
+    if (said.emplace(notice.kind, notice.subject).second) lines.push_back(when + notice.text);
+  };
+  if (used_share(all) < kPoorUsedShare) say("", disagreement_notice());
+  if (points.error_px > kPoorErrorPx) say("", poor_calibration_notice(points.error_px));
+  for (const CameraMove& move : points.moves) {
+    said.emplace("camera_bumped", points.rig.cameras[move.camera].name);
+  }
+  for (const auto& [time_s, notice] : points.notices) {
+    if (!notice.over) say(fmt::format("at {:.1f} s, ", time_s), notice);
+  }
+}
+
+void warn_of_camera(const TakePoints& points, std::size_t index, std::vector<std::string>& lines) {
+  const TakePoints::CameraFigures& camera = points.cameras[index];
+  const std::string& name = points.rig.cameras[index].name;
+  const double seconds = static_cast<double>(points.take.frame_count) / points.take.rate;
+  if (camera.blobs == 0) {
+    lines.push_back(fmt::format("camera {} sees no marker; check its aim and exposure", name));
+    return;
+  }
+  if (!camera.slips_s.empty()) {
+    lines.push_back(fmt::format(
+        "camera {} lost or repeated images at {:.1f} s, which its stamps do not show; it was "
+        "brought into step again",
+        name, fmt::join(camera.slips_s, ", ")));
+  }
+  if (camera.start_s < -kUnremarkableS) {
+    lines.push_back(fmt::format("camera {} starts {:.1f} s before the first, where the take starts",
+                                name, -camera.start_s));
+  }
+  if (camera.end_s < seconds - kUnremarkableS) {
+    lines.push_back(
+        fmt::format("camera {} ends at {:.1f} s of {:.1f}", name, camera.end_s, seconds));
+  }
+}
+
+void warn_of_unused_cameras(const TakePoints& points, std::vector<std::string>& lines) {
+  std::vector<std::string> names;
+  for (std::size_t i = 0; i < points.cameras.size(); ++i) {
+    if (points.cameras[i].blobs > 0 && used_share(points.cameras[i]) < kPoorUsedShare / 2) {
+      names.push_back(points.rig.cameras[i].name);
     }
-    return take;
   }
-
- private:
-  std::vector<Vec3> last_;
-  std::vector<std::vector<Sample>> rows_;
-};
-
-// `lengths` are the frames that each video gave, by the time that the shortest ended.
-void check_video_lengths(const Rig& rig, std::vector<Spotter>& spotters,
-                         const std::vector<std::int64_t>& lengths) {
-  const auto shortest = std::ranges::min_element(lengths) - lengths.begin();
-  const std::string& source = rig.cameras[shortest].source;
-  const std::int64_t length = lengths[shortest];
-  const std::int64_t stated = spotters[shortest].source().format().stated_frames;
-  // Some containers only estimate their length.
-  if (stated > length + 2 + length / 100) {
-    throw FileError(
-        source, fmt::format("it is cut short: it ends after {} of its {} frames", length, stated));
-  }
-  if (std::ranges::max(lengths) > length) {
-    spdlog::warn("{} has only {} frames, so the other videos' later frames are left out", source,
-                 length);
-  }
+  if (names.empty()) return;
+  lines.push_back(fmt::format(
+      "{}: few blobs agree with the other cameras; check the order of the videos, that they are "
+      "of one take, and the calibration",
+      fmt::join(names, ", ")));
 }
 
 }  // namespace
 
+double used_share(const TakePoints::CameraFigures& camera) {
+  return static_cast<double>(camera.blobs_used) / std::max<double>(camera.moving_blobs, 1);
+}
+
 VideoPoints reconstruct_videos(const Rig& rig, const std::function<void(double)>& progress) {
-  constexpr std::size_t kImagesAtOnce = 64;
   for (const Camera& camera : rig.cameras) {
     if (kind_of_source(camera.source) == SourceKind::kFile) continue;
-    throw FileError(camera.source, "is a live source; give a video file for each camera");
+    throw FileError(camera.source, "is a live source; give a recording for each camera");
   }
-  std::vector<Spotter> spotters = make_spotters(rig, open_sources(rig));
-  const VideoFormat format = spotters.front().source().format();
-  VideoPoints result{.cameras = std::vector<VideoPoints::CameraCounts>(spotters.size())};
-  Reconstructor reconstructor(rig);
-  PointColumns columns;
-  std::vector<std::int64_t> lengths(spotters.size());
-  std::vector<CentroidFrame> frames(kImagesAtOnce,
-                                    {{}, std::vector<std::vector<Centroid>>(spotters.size())});
-  for (std::int64_t done = 0; done == std::ranges::min(lengths); done += std::ssize(frames)) {
-    progress(static_cast<double>(done) / std::max(done + 1, format.stated_frames));
-    in_parallel(spotters.size(), [&](std::size_t camera) {
-      for (CentroidFrame& frame : frames) {
-        if (!spotters[camera].source().grab()) break;
-        frame.cameras[camera] = spotters[camera].centroids();
-        lengths[camera] += 1;
-        result.cameras[camera].bad_images = spotters[camera].bad_images();
-      }
-    });
-    for (std::int64_t index = done; index < std::ranges::min(lengths); ++index) {
-      CentroidFrame& frame = frames[index - done];
-      frame.stamp.index = index;
-      const double started = cpu_seconds();
-      const PointFrame& points = reconstructor.reconstruct(frame);
-      result.reconstruct_seconds += cpu_seconds() - started;
-      columns.add(points.points);
-      for (std::size_t camera = 0; camera < spotters.size(); ++camera) {
-        result.cameras[camera].blobs += frame.cameras[camera].size();
-        result.cameras[camera].blobs_used += reconstructor.centroids_used(camera);
-      }
-    }
+  FootageStream stream(rig, {.progress = [&](double share) { progress(kDecodingShare * share); }});
+  FootageSpool spool(rig.cameras.size());
+  while (const std::optional<CameraExposure> image = stream.next()) {
+    spool.add(image->camera, image->exposure);
   }
-  check_video_lengths(rig, spotters, lengths);
-  result.take = std::move(columns).take(format.rate);
+  VideoPoints result;
+  const double started = cpu_seconds();
+  try {
+    result.points =
+        reconstruct_take(rig, spool.finish(), {.rate = stream.rate()},
+                         [&](double share) { progress(std::lerp(kDecodingShare, 1, share)); });
+  } catch (const std::invalid_argument& error) {
+    throw FileError(rig.cameras.front().source, error.what());
+  }
+  result.reconstruct_seconds = cpu_seconds() - started;
+  std::vector<std::string>& names = result.points.take.names;
+  for (std::size_t column = 0; column < names.size(); ++column)
+    names[column] = unnamed_point(column);
+  for (std::size_t camera = 0; camera < rig.cameras.size(); ++camera) {
+    result.bad_images.push_back(stream.bad_images(camera));
+  }
   return result;
+}
+
+std::vector<std::string> warnings_about(const TakePoints& points) {
+  std::vector<std::string> lines;
+  for (const CameraMove& move : points.moves) {
+    const std::string when =
+        move.time ? fmt::format("at {:.2f} s", *move.time / points.take.rate) : "before the take";
+    lines.push_back(fmt::format("camera {} was bumped {}: it {}, and was posed again",
+                                points.rig.cameras[move.camera].name, when, describe(move)));
+  }
+  warn_of_rig(points, lines);
+  warn_of_unused_cameras(points, lines);
+  for (std::size_t camera = 0; camera < points.cameras.size(); ++camera) {
+    warn_of_camera(points, camera, lines);
+  }
+  return lines;
 }
 
 }  // namespace sinew

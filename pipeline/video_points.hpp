@@ -1,33 +1,30 @@
 #pragma once
 
 #include <functional>
+#include <string>
+#include <vector>
 
-#include "core/body/markers.hpp"
-#include "core/camera/camera.hpp"
+#include "core/reconstruct/reconstruct_take.hpp"
 
 namespace sinew {
 
 struct VideoPoints {
-  struct CameraCounts {
-    std::size_t blobs = 0;
-    // Those that went into points.
-    std::size_t blobs_used = 0;
-    // Damaged or overexposed.
-    std::size_t bad_images = 0;
-  };
-
-  // In the rig's frame, without names. A point keeps its column from frame to frame, and a column
-  // that has come free is used again.
-  MarkerTake take;
-  // In the rig's order.
-  std::vector<CameraCounts> cameras;
-  // CPU time from centroids to points.
+  // Its columns are named *0, *1 and so on.
+  TakePoints points;
+  // For each camera: those that were damaged or overexposed.
+  std::vector<std::size_t> bad_images;
+  // CPU time from centroids to points, in all passes.
   double reconstruct_seconds = 0;
 };
 
-// Reconstructs every frame of a rig whose sources are recordings that start together. Throws if
-// they are not, or if one is cut short.
+// Reconstructs a take from a rig whose sources are recordings of any kind. Throws if they are not.
 VideoPoints reconstruct_videos(const Rig& rig,
                                const std::function<void(double share_done)>& progress);
+
+// What whoever uses the points should know of them, a line each.
+std::vector<std::string> warnings_about(const TakePoints& points);
+
+// Of a camera's blobs, fixed reflections aside.
+double used_share(const TakePoints::CameraFigures& camera);
 
 }  // namespace sinew

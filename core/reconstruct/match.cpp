@@ -7,84 +7,98 @@ namespace {
 
 // Rays that meet at less than this, or are that near to head on, give no usable depth.
 constexpr double kLeastCrossing = radians(4);
-// The centroid of merged markers is off by pixels, where others are off by a fraction of one.
-constexpr double kMergedWeight = 0.01;
 
 }  // namespace
 
-Match::Match(std::span<View> views, const Vec3& near, double radius_px, double radius_m)
-    : position_(near) {
-  for (View& view : views) {
-    Glimpse* sighting = view.nearest_free(near, radius_px, radius_m);
-    if (sighting != nullptr && count_ < kMostRays) rays_[count_++] = {&view, sighting};
-  }
-}
-
-double Match::error_px(const Ray& ray) const {
-  const Vec3 image = ray.view->project(position_);
-  return (image.head<2>() / image.z() - ray.sighting->pixel).norm();
-}
-
-double Match::worst_error_px() const {
-  double worst = 0;
-  for (const Ray& ray : rays()) worst = std::max(worst, error_px(ray));
-  return worst;
-}
-
-// With each depth held at its present value, the reprojection error is linear in the position.
-template <class Weight>
-bool Match::fit(Weight weight_of) {
-  Mat3 normal = Mat3::Zero();
-  Vec3 gradient = Vec3::Zero();
-  for (const Ray& ray : rays()) {
-    const auto& projection = ray.view->projection();
-    const Vec2& pixel = ray.sighting->pixel;
-    const Vec3 image = ray.view->project(position_);
-    const double weight = weight_of(ray) / square(image.z());
-    for (int axis = 0; axis < 2; ++axis) {
-      const Vec3 slope = (projection.row(axis) - pixel[axis] * projection.row(2)).head<3>();
-      normal.noalias() += (weight * slope) * slope.transpose();
-      gradient += weight * (image[axis] - pixel[axis] * image.z()) * slope;
+void Match::gather(std::span<View> views, const Vec3& near, double radius_px, double radius_m) {
+  position_ = near;
+  rays_.clear();
+  for (std::size_t camera = 0; camera < views.size(); ++camera) {
+    View& view = views[camera];
+    if (view.left_out) continue;
+    const std::optional<View::Image> image = view.image_of(position_);
+    if (!image) continue;
+    const auto radius = static_cast<float>(radius_px + radius_m * image->px_per_m);
+    if (Glimpse* glimpse = view.nearest_free(image->pixel, radius)) {
+      rays_.push_back({camera, &view, glimpse});
     }
   }
+}
+
+void Match::measure() {
+  for (Ray& ray : rays_) {
+    const Vec3 outward = position_ - ray.view->position();
+    const double distance = outward.dot(ray.glimpse->ray);
+    ray.px_per_m = ray.view->focal_px() / distance;
+    ray.miss_px = ray.px_per_m * (distance * ray.glimpse->ray - outward);
+  }
+}
+
+// With each distance held at its present value, the misses are linear in the position.
+template <class Weight>
+bool Match::fit(Weight weight_of) {
+  Vec3 diagonal = Vec3::Zero();
+  Vec3 beside = Vec3::Zero();
+  Vec3 pull = Vec3::Zero();
+  for (const Ray& ray : rays_) {
+    const Vec3& along = ray.glimpse->ray;
+    const double weight = weight_of(ray) * ray.px_per_m;
+    const Vec3 scaled = (weight * ray.px_per_m) * along;
+    diagonal += scaled.cwiseProduct(along);
+    beside += Vec3(scaled.y() * along.z(), scaled.z() * along.x(), scaled.x() * along.y());
+    pull += weight * ray.miss_px;
+  }
+  const double total = diagonal.sum();
+  Mat3 normal;
+  normal << total - diagonal.x(), -beside.z(), -beside.y(), -beside.z(), total - diagonal.y(),
+      -beside.x(), -beside.y(), -beside.x(), total - diagonal.z();
   // For two like rays, this ratio is a quarter of the squared sine of their angle.
-  const double spread = normal.determinant() / (square(normal.trace() / 2) * normal.trace() / 2);
-  if (!(spread > square(kLeastCrossing) / 4)) return false;
-  position_ -= normal.inverse() * gradient;
+  if (!(normal.determinant() > square(kLeastCrossing) / 4 * square(total) * total)) return false;
+  position_ += normal.inverse() * pull;
+  measure();
   return true;
 }
 
 bool Match::settle(double tolerance_px) {
-  while (count_ >= 2 && fit([](const Ray&) { return 1.0; })) {
-    if (worst_error_px() <= tolerance_px) return true;
-    const auto used = std::span(rays_).first(count_);
-    *std::ranges::max_element(used, {}, [&](const Ray& ray) { return error_px(ray); }) =
-        used.back();
-    count_ -= 1;
+  const auto weight = [&](const Ray& ray) {
+    return 1 / square(tolerance_px + ray.glimpse->slack_px);
+  };
+  if (rays_.size() < 2) return false;
+  measure();
+  while (rays_.size() >= 2 && fit(weight)) {
+    auto worst = rays_.begin();
+    double most = 0;
+    for (auto ray = rays_.begin(); ray != rays_.end(); ++ray) {
+      const double squared = weight(*ray) * ray->miss_px.squaredNorm();
+      if (squared > most) std::tie(most, worst) = std::pair(squared, ray);
+    }
+    strain_ = std::sqrt(most);
+    if (most <= 1) return true;
+    rays_.erase(worst);
   }
   return false;
 }
 
 void Match::polish(double noise_px) {
-  const auto trust = [](const Ray& ray) {
-    return ray.sighting->elongated || ray.sighting->points_on_blob > 1 ? kMergedWeight : 1.0;
-  };
-  fit(trust);
-  if (count_ < 3) return;
-  fit([&](const Ray& ray) { return trust(ray) / (1 + square(error_px(ray) / (3 * noise_px))); });
+  const auto trust = [&](const Ray& ray) { return 1 / square(ray.noise_px(noise_px)); };
+  const auto is_clean = [&](const Ray& ray) { return ray.noise_px(noise_px) <= noise_px; };
+  if (!std::ranges::all_of(rays_, is_clean)) fit(trust);
+  if (rays_.size() < 3) return;
+  fit([&](const Ray& ray) {
+    return 1 / (square(ray.noise_px(noise_px)) + ray.miss_px.squaredNorm() / 9);
+  });
 }
 
-std::optional<Vec3> crossing(const Match::Ray& a, const Match::Ray& b) {
-  const Vec3& u = a.sighting->ray;
-  const Vec3& v = b.sighting->ray;
-  const Vec3 baseline = b.view->position() - a.view->position();
-  const double cosine = u.dot(v);
+std::optional<Vec3> crossing(const Vec3& from_a, const Vec3& along_a, const Vec3& from_b,
+                             const Vec3& along_b) {
+  const Vec3 baseline = from_b - from_a;
+  const double cosine = along_a.dot(along_b);
   const double sine_squared = 1 - square(cosine);
   if (sine_squared < square(kLeastCrossing)) return std::nullopt;
-  const double along_u = (baseline.dot(u) - cosine * baseline.dot(v)) / sine_squared;
-  const double along_v = (cosine * baseline.dot(u) - baseline.dot(v)) / sine_squared;
-  if (along_u <= 0 || along_v <= 0) return std::nullopt;
-  return (a.view->position() + along_u * u + b.view->position() + along_v * v) / 2;
+  const double out_a = (baseline.dot(along_a) - cosine * baseline.dot(along_b)) / sine_squared;
+  const double out_b = (cosine * baseline.dot(along_a) - baseline.dot(along_b)) / sine_squared;
+  if (out_a <= 0 || out_b <= 0) return std::nullopt;
+  return (from_a + out_a * along_a + from_b + out_b * along_b) / 2;
 }
 
 }  // namespace sinew

@@ -4,180 +4,147 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "core/reconstruct/camera_array.hpp"
+#include "core/reconstruct/image_counter.hpp"
+
 namespace sinew {
 namespace {
 
-// The tolerance, in median errors.
-constexpr double kToleranceInMedians = 7;
-// The share of a frame's median error that goes into the running one.
-constexpr double kNoiseGain = 0.2;
-// So many rays do not meet by chance, and need not wait for their rivals.
-constexpr std::size_t kSureRays = 5;
-// The search for new points stops here for this frame, however cluttered the images are. The unit
-// is one test of two rays; looking for a point in one view costs about twenty.
-constexpr std::ptrdiff_t kSearchWork = 4'000'000;
-constexpr std::ptrdiff_t kLookUpWork = 20;
+constexpr CameraArray::Reach kLiveReach{1, 40'000};
+// In frames. Paths are carried this far past their last image rather than wait a frame more.
+constexpr double kCarriedPast = 0.1;
+// The lag changes by this much in a frame, so that the points do not jerk, unless it is too short
+// by the second.
+constexpr double kLagSlew = 0.02;
+constexpr double kLagJump = 0.25;
+constexpr double kLagMemoryS = 1;
+// A stamp that differs by more from its frame's index is of a clock that was set anew.
+constexpr double kFarthestFromIndex = 4;
+
+// Where a camera's own count of its images stands.
+struct LiveCount {
+  ImageCounter counter;
+  std::optional<std::int64_t> index;
+  double time = 0;
+};
 
 }  // namespace
 
+class Reconstructor::State {
+ public:
+  State(const Rig& rig, const ReconstructOptions& options)
+      : cameras(rig, options, kLiveReach),
+        rate_(options.rate),
+        counts_(rig.cameras.size(), {ImageCounter(options.rate)}) {}
+
+  void process(const CentroidFrame& frame) {
+    const bool is_cut = frame.stamp.cut || (last_time_ && frame.stamp.index <= points.stamp.index);
+    if (is_cut) {
+      cameras.cut();
+      std::ranges::fill(counts_, LiveCount{ImageCounter(rate_)});
+      last_time_.reset();
+    }
+    points.stamp = frame.stamp;
+    for (std::size_t camera = 0; camera < counts_.size(); ++camera) add_image(frame, camera);
+    follow_lag();
+    const double time = static_cast<double>(frame.stamp.index) - lag_;
+    // When the lag has just grown, the points wait for time to catch up with them.
+    is_new = time > last_time_.value_or(time - 1) + 0.25;
+    if (!is_new) return;
+    last_time_ = time;
+    cameras.reconstruct(time);
+    points.points.clear();
+    for (const FoundPoint* point : cameras.points())
+      points.points.push_back(point->match.position());
+  }
+
+  double delay_s() const { return std::max(0.0, lag_ - first_behind_) / rate_; }
+
+  CameraArray cameras;
+  PointFrame points;
+  bool is_new = false;
+
+ private:
+  void add_image(const CentroidFrame& frame, std::size_t camera) {
+    const bool has_stamps = !frame.times_s.empty();
+    if (has_stamps && !frame.times_s[camera]) return;
+    LiveCount& count = counts_[camera];
+    const Timekeeper& clocks = cameras.clocks();
+    const std::int64_t index = frame.stamp.index;
+    const std::int64_t by_index = index - count.index.value_or(index);
+    const std::int64_t by_stamp =
+        has_stamps ? count.counter.step(*frame.times_s[camera], by_index) : by_index;
+    // While no marker shows how a camera drifts, its own count would wander off without bound.
+    const bool counts_itself = clocks.is_free_running() && clocks.variance(camera) < 1 &&
+                               std::abs(by_stamp - by_index) <= kFarthestFromIndex;
+    count.time = count.index ? count.time + static_cast<double>(counts_itself ? by_stamp : by_index)
+                             : static_cast<double>(index);
+    count.index = index;
+    cameras.add_image(camera, count.time, frame.cameras[camera]);
+
+    const double behind = static_cast<double>(index) - count.time - clocks.offset(camera);
+    if (camera == 0) first_behind_ = behind;
+    farthest_behind_[0] = std::max(farthest_behind_[0], behind);
+  }
+
+  // Whole frames, so that the points are of the first camera's instants.
+  void follow_lag() {
+    const double needed = std::max(farthest_behind_[0], farthest_behind_[1]);
+    if (needed == kNothing) return;
+    if (needed - kCarriedPast > wanted_lag_ || needed < wanted_lag_ - 1 + kCarriedPast / 2) {
+      wanted_lag_ = std::ceil(needed - kCarriedPast);
+    }
+    const bool jumps = needed > lag_ + kLagJump || lag_ > wanted_lag_ + 1.5;
+    lag_ = jumps ? wanted_lag_ : std::clamp(wanted_lag_, lag_ - kLagSlew, lag_ + kLagSlew);
+    if (++frames_remembered_ < kLagMemoryS * rate_ / 2) return;
+    frames_remembered_ = 0;
+    farthest_behind_ = {kNothing, farthest_behind_[0]};
+  }
+
+  static constexpr double kNothing = -1e18;
+
+  double rate_;
+  std::vector<LiveCount> counts_;
+  std::optional<double> last_time_;
+  // All in frames behind the frame's index: the points, the first camera's image, and the oldest
+  // image of this stretch of frames and of the one before.
+  double lag_ = 0;
+  double wanted_lag_ = 0;
+  double first_behind_ = 0;
+  std::array<double, 2> farthest_behind_{kNothing, kNothing};
+  double frames_remembered_ = 0;
+};
+
 Reconstructor::Reconstructor(const Rig& rig, const ReconstructOptions& options)
-    : options_(options), views_(rig.cameras.begin(), rig.cameras.end()) {
-  // Neighbours first: they share the most markers.
-  for (std::size_t apart = 1; apart < views_.size(); ++apart) {
-    for (std::size_t a = 0; a + apart < views_.size(); ++a) view_pairs_.emplace_back(a, a + apart);
-  }
-}
-
-double Reconstructor::tolerance_px() const {
-  if (!noise_px_) return options_.most_tolerance_px;
-  return std::clamp(kToleranceInMedians * *noise_px_, options_.least_tolerance_px,
-                    options_.most_tolerance_px);
-}
-
-void Reconstructor::propose(const Match& first_guess, const Track* track,
-                            std::vector<Candidate>& candidates) {
-  Match match = first_guess;
-  if (!match.settle(tolerance_px())) return;
-  candidates.push_back({match.position(), match.rays().size(), match.worst_error_px(), track});
-}
-
-void Reconstructor::propose_crossings(View& a, View& b) {
-  const Vec3 baseline = (b.position() - a.position()).normalized();
-  const double tolerance = tolerance_px();
-  const double tolerance_angle = tolerance / a.focal_px() + tolerance / b.focal_px();
-  for (Glimpse& in_a : a.sightings()) {
-    if (in_a.claimed || work_left_ < 0) continue;
-    work_left_ -= std::ssize(b.sightings());
-    const Vec3 plane_normal = baseline.cross(in_a.ray).normalized();
-    for (Glimpse& in_b : b.sightings()) {
-      if (in_b.claimed || std::abs(plane_normal.dot(in_b.ray)) > tolerance_angle) continue;
-      if (const auto point = crossing({&a, &in_a}, {&b, &in_b})) {
-        work_left_ -= kLookUpWork * std::ssize(views_);
-        propose(Match(views_, *point, 2 * tolerance), nullptr, fresh_);
-      }
-    }
-  }
-}
-
-void Reconstructor::search_free_sightings() {
-  work_left_ = kSearchWork;
-  for (std::size_t done = 0; done < view_pairs_.size() && work_left_ >= 0; ++done) {
-    const auto [a, b] = view_pairs_[next_pair_];
-    next_pair_ = (next_pair_ + 1) % view_pairs_.size();
-    const std::size_t before = fresh_.size();
-    propose_crossings(views_[a], views_[b]);
-    accept_best(std::span(fresh_).subspan(before), kSureRays);
-  }
-}
-
-void Reconstructor::accept(const Match& match, const Track* track) {
-  for (const Match::Ray& ray : match.rays()) ray.sighting->claimed = true;
-  for (View& view : views_) view.cover(match.position());
-  found_.push_back({match, track});
-}
-
-// Each is matched again when its turn comes, as those before it may have taken its rays.
-void Reconstructor::accept_best(std::span<Candidate> candidates, std::size_t least_rays) {
-  std::ranges::sort(candidates, [](const Candidate& a, const Candidate& b) {
-    return std::tie(b.rays, a.error_px) < std::tie(a.rays, b.error_px);
-  });
-  for (Candidate& candidate : candidates) {
-    if (candidate.rays < least_rays) break;
-    Match match(views_, candidate.position, 1.5 * tolerance_px());
-    if (match.rays().size() < least_rays || !match.settle(tolerance_px()) ||
-        match.rays().size() < least_rays) {
-      continue;
-    }
-    accept(match, candidate.track);
-    candidate.rays = 0;
-  }
-}
-
-// Any two markers in one plane with two cameras make such a pair, so it must have no other reading.
-void Reconstructor::accept_lone_pairs() {
-  pairs_.clear();
-  paired_.clear();
-  for (const Candidate& candidate : fresh_) {
-    if (candidate.rays == 0) continue;
-    Match match(views_, candidate.position, tolerance_px());
-    const auto is_explained = [](const Match::Ray& ray) {
-      return ray.sighting->points_on_blob > 0;
-    };
-    if (!match.settle(tolerance_px()) || std::ranges::any_of(match.rays(), is_explained)) continue;
-    pairs_.push_back(match);
-    for (const Match::Ray& ray : match.rays()) paired_.push_back(ray.sighting);
-  }
-  std::ranges::sort(paired_);
-  const auto has_rival = [&](const Match::Ray& ray) {
-    return std::ranges::equal_range(paired_, ray.sighting).size() > 1;
-  };
-  for (const Match& match : pairs_) {
-    if (std::ranges::none_of(match.rays(), has_rival)) accept(match, nullptr);
-  }
-}
-
-void Reconstructor::find_points(const CentroidFrame& frame, double frames_passed) {
-  for (std::size_t i = 0; i < views_.size(); ++i) views_[i].load(frame.cameras[i]);
-  found_.clear();
-  followed_.clear();
-  fresh_.clear();
-  for (const Track& track : tracks_) {
-    const Vec3 expected = track.position + frames_passed * track.velocity;
-    propose(Match(views_, expected, tolerance_px(), options_.follow_radius_m), &track, followed_);
-  }
-  accept_best(followed_, 3);
-  search_free_sightings();
-  accept_best(fresh_, 3);
-  accept_best(followed_, 2);
-  accept_lone_pairs();
-}
-
-double Reconstructor::measured_noise_px() {
-  errors_.clear();
-  for (const Found& found : found_) {
-    // The fit has absorbed three of the rays' two errors each.
-    const double measurements = 2.0 * found.match.rays().size();
-    const double unabsorbed = std::sqrt(measurements / (measurements - 3));
-    for (const Match::Ray& ray : found.match.rays()) {
-      errors_.push_back(unabsorbed * found.match.error_px(ray));
-    }
-  }
-  const auto middle = errors_.begin() + std::ssize(errors_) / 2;
-  std::ranges::nth_element(errors_, middle);
-  return *middle;
-}
+    : state_(std::make_unique<State>(rig, options)) {}
+Reconstructor::~Reconstructor() = default;
+Reconstructor::Reconstructor(Reconstructor&&) noexcept = default;
+Reconstructor& Reconstructor::operator=(Reconstructor&&) noexcept = default;
 
 const PointFrame& Reconstructor::reconstruct(const CentroidFrame& frame) {
-  if (frame.cameras.size() != views_.size()) {
+  const std::size_t count = rig().cameras.size();
+  if (frame.cameras.size() != count || (!frame.times_s.empty() && frame.times_s.size() != count)) {
     throw std::invalid_argument("a frame of centroids must have one list for each camera");
   }
-  const auto frames_passed = static_cast<double>(frame.stamp.index - points_.stamp.index);
-  if (frame.stamp.cut || frames_passed <= 0) tracks_.clear();
+  state_->process(frame);
+  return state_->points;
+}
 
-  find_points(frame, frames_passed);
-  if (found_.empty()) {
-    noise_px_.reset();
-  } else if (noise_px_) {
-    *noise_px_ += kNoiseGain * (measured_noise_px() - *noise_px_);
-  } else {
-    // That was with the loosest tolerance, which only served to find the right one.
-    noise_px_ = measured_noise_px();
-    find_points(frame, frames_passed);
-  }
+std::span<const std::size_t> Reconstructor::trajectories() const {
+  return state_->cameras.trajectories();
+}
 
-  points_.stamp = frame.stamp;
-  points_.points.clear();
-  next_tracks_.clear();
-  for (auto& [match, track] : found_) {
-    match.polish(tolerance_px() / kToleranceInMedians);
-    points_.points.push_back(match.position());
-    next_tracks_.push_back({match.position()});
-    if (track != nullptr) {
-      next_tracks_.back().velocity = (match.position() - track->position) / frames_passed;
-    }
-  }
-  std::swap(tracks_, next_tracks_);
-  return points_;
+std::span<const Notice> Reconstructor::notices() const {
+  return state_->is_new ? state_->cameras.notices() : std::span<const Notice>{};
+}
+
+const Rig& Reconstructor::rig() const { return state_->cameras.rig(); }
+
+double Reconstructor::delay_s() const { return state_->delay_s(); }
+
+std::size_t Reconstructor::centroids_used(std::size_t camera) const {
+  return std::ranges::count_if(state_->cameras.view(camera).glimpses(),
+                               [](const Glimpse& glimpse) { return !glimpse.is_free(); });
 }
 
 }  // namespace sinew

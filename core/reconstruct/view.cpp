@@ -1,72 +1,67 @@
 #include "core/reconstruct/view.hpp"
 
-#include <cmath>
+#include <algorithm>
 
 namespace sinew {
 namespace {
 
-constexpr double kNearestDepthM = 0.05;
-constexpr double kRoundElongation = 1.2;
+// One lamp must not make every look-up wide.
+constexpr float kWidestSlackPx = 12;
+constexpr float kWidestCoverPx = 24;
+
+Eigen::AlignedBox2f ideal_bounds(const Lens& lens) {
+  constexpr double kMarginPx = 8;
+  constexpr double kUnbounded = 50;
+  Eigen::AlignedBox2d bounds;
+  for (const double x : {-kMarginPx, lens.centre.x(), lens.width + kMarginPx}) {
+    for (const double y : {-kMarginPx, lens.centre.y(), lens.height + kMarginPx}) {
+      const Vec2 ideal = lens.to_ideal({x, y});
+      // A fisheye's corners may look sideways or back, where no ideal image reaches.
+      if ((lens.to_pixel(ideal) - Vec2(x, y)).norm() < 0.1) {
+        bounds.extend(ideal);
+      } else {
+        bounds.extend(kUnbounded * (Vec2(x, y) - lens.centre).cwiseSign());
+      }
+    }
+  }
+  const double focal_px = lens.focal.mean();
+  return {(focal_px * bounds.min()).cast<float>(), (focal_px * bounds.max()).cast<float>()};
+}
 
 }  // namespace
 
 View::View(const Camera& camera)
-    : lens_(camera.lens),
-      focal_px_(camera.lens.focal.mean()),
-      world_from_camera_(camera.camera_from_world.rotation.conjugate()),
-      position_(camera.position()) {
-  projection_ << world_from_camera_.transpose(), camera.camera_from_world.translation;
-  projection_.topRows<2>() *= focal_px_;
+    : focal_px_(camera.lens.focal.mean()), bounds_(ideal_bounds(camera.lens)) {
+  set_pose(camera.camera_from_world);
 }
 
-void View::load(std::span<const Centroid> centroids) {
-  sightings_.clear();
-  largest_extent_px_ = 0;
-  for (const Centroid& centroid : centroids) {
-    const Vec2 ideal = lens_.to_ideal(centroid.pixel);
-    if (!ideal.allFinite()) continue;
-    const double extent_px = std::sqrt(centroid.area_px * centroid.elongation / kPi);
-    sightings_.push_back({focal_px_ * ideal,
-                          world_from_camera_ * Vec3(ideal.x(), ideal.y(), 1).normalized(),
-                          extent_px, centroid.elongation > kRoundElongation});
-    largest_extent_px_ = std::max(largest_extent_px_, extent_px);
+void View::set_pose(const Rigid3& camera_from_world) {
+  camera_from_world_ = camera_from_world;
+  world_from_camera_ = camera_from_world.rotation.conjugate().toRotationMatrix();
+  position_ = camera_from_world.inverse().translation;
+}
+
+void View::prepare() {
+  most_slack_px_ = largest_extent_px_ = 0;
+  points_passed_over = 0;
+  for (Glimpse& glimpse : glimpses_) {
+    glimpse.ray = ray_through(glimpse.pixel);
+    glimpse.owner = Glimpse::kFree;
+    glimpse.covered = false;
+    glimpse.slack_px = std::min(kWidestSlackPx, glimpse.slack_px);
+    most_slack_px_ = std::max(most_slack_px_, glimpse.slack_px);
+    largest_extent_px_ = std::max(largest_extent_px_, std::min(kWidestCoverPx, glimpse.extent_px));
   }
-  std::ranges::sort(sightings_, {}, [](const Glimpse& sighting) { return sighting.pixel.x(); });
-}
-
-std::span<Glimpse> View::columns_near(const Vec2& pixel, double radius_px) {
-  const auto first = std::ranges::partition_point(
-      sightings_, [&](const Glimpse& s) { return s.pixel.x() < pixel.x() - radius_px; });
-  return {first, std::find_if(first, sightings_.end(), [&](const Glimpse& s) {
-            return s.pixel.x() > pixel.x() + radius_px;
-          })};
-}
-
-Glimpse* View::nearest_free(const Vec3& world, double radius_px, double radius_m) {
-  const Vec3 image = project(world);
-  if (image.z() < kNearestDepthM) return nullptr;
-  const Vec2 pixel = image.head<2>() / image.z();
-  const double radius = radius_px + radius_m * focal_px_ / image.z();
-  Glimpse* nearest = nullptr;
-  double least = square(radius);
-  for (Glimpse& sighting : columns_near(pixel, radius)) {
-    const double distance = (sighting.pixel - pixel).squaredNorm();
-    if (sighting.claimed || distance >= least) continue;
-    least = distance;
-    nearest = &sighting;
-  }
-  return nearest;
+  index_.build(glimpses_);
 }
 
 void View::cover(const Vec3& world) {
-  const Vec3 image = project(world);
-  if (image.z() < kNearestDepthM) return;
-  const Vec2 pixel = image.head<2>() / image.z();
-  for (Glimpse& sighting : columns_near(pixel, largest_extent_px_)) {
-    if ((sighting.pixel - pixel).squaredNorm() < square(sighting.extent_px)) {
-      sighting.points_on_blob += 1;
-    }
-  }
+  const std::optional<Image> image = image_of(world);
+  if (!image) return;
+  points_passed_over += 1;
+  index_.for_each_near(image->pixel, largest_extent_px_, [&](int i, float squared) {
+    if (squared < square(glimpses_[i].extent_px)) glimpses_[i].covered = true;
+  });
 }
 
 }  // namespace sinew

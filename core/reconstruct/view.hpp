@@ -1,66 +1,100 @@
 #pragma once
 
-#include <algorithm>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "core/camera/camera.hpp"
-#include "core/camera/centroids.hpp"
+#include "core/reconstruct/pixel_index.hpp"
 
 namespace sinew {
 
-// A centroid without its lens's distortion, and what has been made of it in this frame.
+// A blob at the instant that is being reconstructed, and what has been made of it.
 struct Glimpse {
-  // In the pixels of an ideal lens, from the principal point.
-  Vec2 pixel = Vec2::Zero();
+  static constexpr int kFree = -1;
+
+  Pixel pixel = Pixel::Zero();
+  // From the centroid to the far end of its blob.
+  float extent_px = 0;
+  // How much farther from its marker it may be than a round blob that was exposed at the instant.
+  float slack_px = 0;
   // In the world, of unit length.
   Vec3 ray = Vec3::Zero();
-  // From the centroid to the far end of its blob.
-  double extent_px = 0;
-  bool elongated = false;
-  // A point has taken it as its own.
-  bool claimed = false;
-  // How many points lie on its blob: more than one where markers have merged.
-  int points_on_blob = 0;
+  // The point that has taken it as its own.
+  int owner = kFree;
+  // Another point lies on its blob.
+  bool covered = false;
+  // It has long stood still, and no three cameras have agreed on it.
+  bool clutter = false;
+
+  bool is_free() const { return owner == kFree; }
 };
 
-// One camera, and what it sees in the current frame.
+// One camera, and what it sees at the current instant.
 class View {
  public:
+  // Where a point appears.
+  struct Image {
+    Pixel pixel;
+    float px_per_m;
+  };
+
   explicit View(const Camera& camera);
 
-  void load(std::span<const Centroid> centroids);
-
+  const Rigid3& camera_from_world() const { return camera_from_world_; }
   const Vec3& position() const { return position_; }
   double focal_px() const { return focal_px_; }
-  std::span<Glimpse> sightings() { return sightings_; }
-  std::size_t count_claimed() const {
-    return std::ranges::count(sightings_, true, &Glimpse::claimed);
+  void set_pose(const Rigid3& camera_from_world);
+
+  // Fill this, then call prepare().
+  std::vector<Glimpse>& glimpses() { return glimpses_; }
+  const std::vector<Glimpse>& glimpses() const { return glimpses_; }
+  // Frees all glimpses, and gives them their rays.
+  void prepare();
+  const PixelIndex& index() const { return index_; }
+
+  Vec3 ray_through(const Pixel& pixel) const {
+    return world_from_camera_ * Vec3(pixel.x(), pixel.y(), focal_px_).normalized();
   }
-  // Takes a point of the world to its ideal pixel times its depth, and its depth.
-  const Eigen::Matrix<double, 3, 4>& projection() const { return projection_; }
-  Vec3 project(const Vec3& world) const {
-    return projection_.leftCols<3>() * world + projection_.col(3);
+  // Nothing for a point that is behind the camera or well outside its image.
+  std::optional<Image> image_of(const Vec3& world) const {
+    const Vec3 local = world_from_camera_.transpose() * (world - position_);
+    if (local.z() < kNearestDepthM) return std::nullopt;
+    const double px_per_m = focal_px_ / local.z();
+    const Pixel pixel = (px_per_m * local.head<2>()).cast<float>();
+    if (!bounds_.contains(pixel)) return std::nullopt;
+    return Image{pixel, static_cast<float>(px_per_m)};
   }
 
-  // The unclaimed sighting nearest to where the point appears, within `radius_px` plus the apparent
-  // size of `radius_m`; or null.
-  Glimpse* nearest_free(const Vec3& world, double radius_px, double radius_m);
-
-  // Counts the point on each blob that its marker touches.
+  // The free glimpse nearest to a place, within the radius plus its own slack; or null.
+  Glimpse* nearest_free(const Pixel& place, float radius_px) {
+    const int nearest =
+        index_.nearest(place, radius_px + most_slack_px_, [&](int i, float squared) {
+          const float reach = radius_px + glimpses_[i].slack_px;
+          return glimpses_[i].is_free() && squared <= reach * reach;
+        });
+    return nearest == PixelIndex::kNone ? nullptr : &glimpses_[nearest];
+  }
+  // Marks the blobs that a point lies on, which has no ray from this camera.
   void cover(const Vec3& world);
 
- private:
-  std::span<Glimpse> columns_near(const Vec2& pixel, double radius_px);
+  // Its glimpses go into no point.
+  bool left_out = false;
+  // Of the points that have no ray from this camera, how many are in its field of view.
+  std::size_t points_passed_over = 0;
 
-  Lens lens_;
+ private:
+  static constexpr double kNearestDepthM = 0.05;
+
   double focal_px_;
+  Eigen::AlignedBox2f bounds_;
+  Rigid3 camera_from_world_;
   Mat3 world_from_camera_;
   Vec3 position_;
-  Eigen::Matrix<double, 3, 4> projection_;
-  // From left to right.
-  std::vector<Glimpse> sightings_;
-  double largest_extent_px_ = 0;
+  std::vector<Glimpse> glimpses_;
+  PixelIndex index_;
+  float most_slack_px_ = 0;
+  float largest_extent_px_ = 0;
 };
 
 }  // namespace sinew

@@ -131,6 +131,70 @@ TEST_F(Filming, VideosInTheWrongOrderAreNoticed) {
               HasSubstr("order of the videos"));
 }
 
+TEST_F(Filming, AWandOnFreeRunningCamerasWithABumpComesBackAndSoDoesTheRig) {
+  MarkerTake wand{.rate = 120, .names = {"A", "B", "C"}, .frame_count = 600};
+  for (std::size_t frame = 0; frame < wand.frame_count; ++frame) {
+    const double t = frame / wand.rate;
+    const Vec3 along = Vec3(std::cos(3 * t), std::sin(3 * t), std::sin(2 * t)).normalized();
+    const Vec3 grip(std::sin(1.3 * t), std::cos(1.9 * t), 1 + 0.5 * std::sin(2.7 * t));
+    for (const double out : {0.0, 0.16, 0.5}) wand.samples.emplace_back(grip + out * along);
+  }
+  write_marker_file(scratch / "wand.trc", {.take = wand});
+  const Outcome filmed = run_sinew({"simulate",
+                                    scratch / "wand.trc",
+                                    "-o",
+                                    stage,
+                                    "--cameras",
+                                    "5",
+                                    "--size",
+                                    "640x400",
+                                    "--rate",
+                                    "60",
+                                    "--free-running",
+                                    "--stagger",
+                                    "2",
+                                    "--jitter-ms",
+                                    "1",
+                                    "--own-clocks",
+                                    "--exposure-ms",
+                                    "2",
+                                    "--bump",
+                                    "2",
+                                    "--truth",
+                                    scratch / "truth.trc",
+                                    "--report",
+                                    scratch / "filmed.json"});
+  ASSERT_EQ(filmed.status, 0) << filmed.err;
+  EXPECT_THAT(contents(stage / "cam_03.times.csv"), testing::StartsWith("frame,time_s\n0,"));
+
+  const Outcome outcome =
+      reconstruct({"--mended-rig", stage / "mended.toml", "--report", scratch / "found.json"});
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_THAT(outcome.err, HasSubstr("camera cam_02 was bumped at 2."));
+  EXPECT_GT(share_found(read_marker_file(scratch / "truth.trc").take), 0.95);
+  const auto truth = nlohmann::json::parse(contents(scratch / "filmed.json"));
+  const auto found = nlohmann::json::parse(contents(scratch / "found.json"));
+  for (std::size_t camera = 0; camera < 5; ++camera) {
+    EXPECT_NEAR(found["cameras"][camera]["offset_ms"], truth["cameras"][camera]["offset_ms"], 0.3);
+  }
+  const auto pose_in = [&](const char* file) {
+    return read_rig(stage / file).cameras[1].camera_from_world.rotation;
+  };
+  EXPECT_NEAR(degrees(pose_in("mended.toml").angularDistance(pose_in("rig.toml"))), 2, 0.05);
+}
+
+TEST_F(Filming, OptionsThatMakeNoFilmAreAWrongCall) {
+  write_marker_file(scratch / "take.trc", {.take = short_take(12)});
+  for (const auto& [option, value] :
+       {std::pair("--bump", "9"), {"--size", "640"}, {"--exposure-ms", "40"}, {"--rate", "0"}}) {
+    const Outcome outcome =
+        run_sinew({"simulate", scratch / "take.trc", "-o", stage, option, value});
+    EXPECT_EQ(outcome.status, 2);
+    EXPECT_THAT(outcome.err, HasSubstr(option));
+    EXPECT_FALSE(std::filesystem::exists(stage));
+  }
+}
+
 TEST(Demo, WithoutADisplayItTracksThePerformerHeadless) {
   const Scratch scratch;
   const Outcome outcome =

@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include "core/math/random.hpp"
+
 namespace sinew::test {
 namespace {
 
@@ -50,6 +52,33 @@ TEST(FrameAssembler, ALostImageNeverMixesTwoInstants) {
       }
     }
   }
+}
+
+TEST(FrameAssembler, FreeRunningCamerasWithJitterKeepTheirPaceAndNearlyAllTheirImages) {
+  constexpr int kImages = 3000;
+  constexpr std::size_t kCameras = 12;
+  Random random(1);
+  std::vector<std::pair<double, std::size_t>> arrivals;
+  for (std::size_t camera = 0; camera < kCameras; ++camera) {
+    const double phase = random.uniform();
+    const double pace = 1 + random.uniform(-3e-4, 3e-4);
+    for (int image = 0; image < kImages; ++image) {
+      arrivals.emplace_back(0.01 * (phase + pace * image + random.normal(0.1)), camera);
+    }
+  }
+  std::ranges::sort(arrivals);
+  FrameAssembler assembler(kCameras, 100);
+  std::int64_t last_index = 0;
+  double images = 0;
+  for (const auto& [time_s, camera] : arrivals) {
+    const auto done = assembler.add(camera, time_s, {}, 7 + time_s);
+    if (!done) continue;
+    last_index = done->frame.stamp.index;
+    images += std::ranges::count_if(done->frame.times_s, [](auto stamp) { return stamp > 6; });
+    EXPECT_LT(time_s - done->time_s, 0.025);
+  }
+  EXPECT_NEAR(last_index, kImages, 4);
+  EXPECT_GT(images, 0.995 * kImages * kCameras);
 }
 
 TEST(FrameAssembler, AStalledCameraIsLeftOutAndComesBack) {

@@ -32,7 +32,7 @@ CentroidFrame exact_images(const Rig& rig, const std::vector<Vec3>& markers,
 
 testing::AssertionResult are_the_markers(const PointFrame& frame,
                                          const std::vector<Vec3>& markers) {
-  const auto same = [](const Vec3& a, const Vec3& b) { return (a - b).norm() < 1e-6; };
+  const auto same = [](const Vec3& a, const Vec3& b) { return (a - b).norm() < 1e-5; };
   if (std::ranges::is_permutation(frame.points, markers, same)) return testing::AssertionSuccess();
   return testing::AssertionFailure() << frame.points.size() << " points for " << markers.size();
 }

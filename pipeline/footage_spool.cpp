@@ -1,0 +1,65 @@
+#include "pipeline/footage_spool.hpp"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+
+#include "formats/file.hpp"
+
+namespace sinew {
+namespace {
+
+[[noreturn]] void fail_to_spool() {
+  const std::string cause = std::strerror(errno);
+  throw FileError(
+      std::filesystem::temp_directory_path(),
+      "the centroids cannot be kept there (" + cause + "); set TMPDIR to another folder");
+}
+
+// std::tmpfile would ignore TMPDIR.
+std::FILE* nameless_file() {
+  std::string name = std::filesystem::temp_directory_path() / "sinew-XXXXXX";
+  const int descriptor = mkstemp(name.data());
+  if (descriptor < 0) fail_to_spool();
+  unlink(name.c_str());
+  std::FILE* file = fdopen(descriptor, "w+b");
+  if (file == nullptr) fail_to_spool();
+  return file;
+}
+
+}  // namespace
+
+FootageSpool::FootageSpool(std::size_t cameras)
+    : file_(nameless_file(), std::fclose), stamps_(cameras), places_(cameras) {}
+
+void FootageSpool::add(std::size_t camera, const Exposure& exposure) {
+  stamps_.at(camera).push_back({exposure.time_s, exposure.number});
+  places_[camera].push_back({written_, exposure.centroids.size()});
+  written_ += exposure.centroids.size();
+  for (const Centroid& blob : exposure.centroids) {
+    const Record record{static_cast<float>(blob.pixel.x()), static_cast<float>(blob.pixel.y()),
+                        static_cast<float>(blob.area_px), static_cast<float>(blob.elongation)};
+    if (std::fwrite(&record, sizeof record, 1, file_.get()) != 1) fail_to_spool();
+  }
+}
+
+std::span<const Centroid> FootageSpool::read(const Place& place) {
+  records_.resize(place.count);
+  const auto bytes = static_cast<ssize_t>(place.count * sizeof(Record));
+  const auto offset = static_cast<off_t>(place.first * sizeof(Record));
+  if (pread(fileno(file_.get()), records_.data(), bytes, offset) != bytes) fail_to_spool();
+  centroids_.clear();
+  for (const auto& [x, y, area, elongation] : records_) {
+    centroids_.push_back({Vec2(x, y), area, elongation});
+  }
+  return centroids_;
+}
+
+StoredFootage FootageSpool::finish() {
+  if (std::fflush(file_.get()) != 0) fail_to_spool();
+  return {std::move(stamps_),
+          [this](std::size_t camera, std::size_t image) { return read(places_[camera][image]); }};
+}
+
+}  // namespace sinew

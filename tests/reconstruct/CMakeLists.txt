@@ -1,0 +1,1 @@
+sinew_tests(reconstruct sinew_sim)
