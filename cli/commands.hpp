@@ -12,6 +12,7 @@ void add_convert(CLI::App& app);
 void add_label(CLI::App& app);
 
 // Solving
+void add_prop(CLI::App& app);
 void add_subject(CLI::App& app);
 void add_solve(CLI::App& app);
 void add_retarget(CLI::App& app);
@@ -24,5 +25,6 @@ void add_demo(CLI::App& app);
 // Streaming
 void add_serve(CLI::App& app);
 void add_watch(CLI::App& app);
+void add_control(CLI::App& app);
 
 }  // namespace sinew::cli

@@ -6,6 +6,7 @@
 #include "cli/demo_audience.hpp"
 #include "cli/viewer_process.hpp"
 #include "formats/text/words.hpp"
+#include "pipeline/load_character.hpp"
 #include "server/camera_input.hpp"
 #include "server/service.hpp"
 #include "server/stop_signals.hpp"
@@ -21,6 +22,7 @@ struct DemoCall {
   bool headless = false;
   // 0 if not given.
   double seconds = 0;
+  std::string character{kBuiltInCharacters[0]};
   std::filesystem::path report;
 };
 
@@ -74,12 +76,13 @@ void print_demo_figures(const Json& figures) {
 }
 
 void demo(const DemoCall& call) {
+  const auto character = load_live_character(call.character);
   const Rehearsal rehearsal = rehearse(kDemoRate, 1);
   CaptureLog log;
   Service service(Address{.port = 0});
   catch_stop_signals();
   LiveSetup setup{.rig = rehearsal.rig, .actors = {rehearsal.fitted}};
-  setup.wardrobe.common = std::make_shared<Character>(built_in_character());
+  setup.wardrobe.common = character;
   service.start(
       {"Sinew demo", std::move(setup), log.tap(run_cameras(rehearsal.rig, rehearsal.cameras()))});
   spdlog::info("{} virtual cameras film a performer, live at {}", rehearsal.rig.cameras.size(),
@@ -113,6 +116,11 @@ void add_demo(CLI::App& app) {
         const bool in_range = parse_number(text) >= 0.5 && parse_number(text) <= 1e6;
         return in_range ? "" : "it is a number from 0.5 to 1000000";
       });
+  command
+      ->add_option("--character", call->character,
+                   fmt::format("A glTF, GLB, VRM or FBX file, or one of {}",
+                               fmt::join(kBuiltInCharacters, ", ")))
+      ->type_name("FILE");
   add_report_option(*command, call->report);
   command->callback([call] { demo(*call); });
 }

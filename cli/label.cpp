@@ -2,8 +2,10 @@
 #include "cli/progress.hpp"
 #include "cli/take_options.hpp"
 #include "formats/actor_file.hpp"
+#include "formats/prop_file.hpp"
 #include "pipeline/cpu_clock.hpp"
 #include "pipeline/naming.hpp"
+#include "pipeline/take_props.hpp"
 
 namespace sinew::cli {
 namespace {
@@ -11,6 +13,7 @@ namespace {
 struct LabelCall {
   std::filesystem::path points;
   std::vector<std::filesystem::path> subjects;
+  std::vector<std::filesystem::path> props;
   std::filesystem::path output;
   std::filesystem::path report;
   bool live = false;
@@ -53,10 +56,17 @@ void label_points(const LabelCall& call) {
   MarkerFile file = read_marker_file(call.points);
   MarkerFile output{.unit = file.unit};
   const double started = cpu_seconds();
+  std::vector<PropPerformance> props =
+      find_sure_props(read_props(call.props), file.take, call.live);
   NamedPoints named = name_points(std::move(file), call.points,
                                   {subjects, call.live, [&](double done) { progress.show(done); }});
-  const Json figures = label_figures(call, named, cpu_seconds() - started);
+  Json figures = label_figures(call, named, cpu_seconds() - started);
   output.take = std::move(named.labelled.take);
+  name_props(props, output.take, call.points, call.live);
+  figures["props"] = Json::array();
+  for (const PropPerformance& one : props) {
+    figures["props"].push_back({{"name", one.prop.name}, {"frames_found", one.frames_tracked()}});
+  }
   if (named.unit_factor != 1) transform(output.take, Mat3::Identity() / named.unit_factor);
   write_marker_file(call.output, output);
   write_report(call.report, "Labels of " + call.points.filename().string(), figures);
@@ -75,6 +85,7 @@ void add_label(CLI::App& app) {
                   "An actor, from `sinew subject`; once for each. With none, whoever is there")
       ->type_name("ACTOR.toml")
       ->allow_extra_args(false);
+  add_prop_option(command, call->props);
   command.add_flag("--live", call->live, "Use only the past, as a live session does");
   command.add_option("-o,--output", call->output, "The .c3d or .trc file to write")
       ->required()

@@ -22,6 +22,7 @@ void add_commands(CLI::App& app) {
   add_label(app);
 
   // Solving
+  add_prop(app);
   add_subject(app);
   add_solve(app);
   add_retarget(app);
@@ -38,6 +39,7 @@ void add_commands(CLI::App& app) {
   // Streaming
   add_serve(app);
   add_watch(app);
+  add_control(app);
 }
 
 int run(int argc, char** argv) {

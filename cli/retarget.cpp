@@ -3,10 +3,12 @@
 #include <iostream>
 #include <map>
 
+#include "cli/by_actor.hpp"
 #include "cli/commands.hpp"
 #include "cli/progress.hpp"
 #include "cli/retarget_report.hpp"
 #include "cli/take_options.hpp"
+#include "core/props/prop_take.hpp"
 #include "core/retarget/anatomy.hpp"
 #include "formats/character/bone_file.hpp"
 #include "formats/file.hpp"
@@ -33,26 +35,6 @@ struct RetargetCall : TakeCall {
   bool free_arms = false;
 };
 
-// Values given as NAME=VALUE, by actor; the one for everybody else is under "".
-std::map<std::string, std::string> by_actor(const std::string& option,
-                                            const std::vector<std::string>& given) {
-  std::map<std::string, std::string> values;
-  for (const std::string& word : given) {
-    std::error_code unreadable;
-    const auto sign =
-        std::filesystem::exists(word, unreadable) ? std::string::npos : word.find('=');
-    const std::string actor = sign == std::string::npos ? "" : word.substr(0, sign);
-    if (!values.emplace(actor, sign == std::string::npos ? word : word.substr(sign + 1)).second)
-      throw CLI::ValidationError(option, "two are given for " + (actor.empty() ? "all" : actor));
-  }
-  return values;
-}
-
-std::string value_for(const std::map<std::string, std::string>& values, const std::string& actor) {
-  const auto found = values.contains(actor) ? values.find(actor) : values.find("");
-  return found == values.end() ? "" : found->second;
-}
-
 // 29.97 and its kin are short for the broadcast rates.
 double exact_rate(double fps) {
   const double whole = std::round(fps * 1.001);
@@ -68,14 +50,28 @@ void check_retarget_call(const RetargetCall& call) {
   const bool markers = !is_motion_file(call.take);
   if (markers && !call.source_bones.empty())
     throw CLI::ValidationError("--source-bones is for a motion, and not for a marker take");
-  if (!markers && !call.subjects.empty())
-    throw CLI::ValidationError("--subject is for a marker take");
+  if (!markers && !(call.subjects.empty() && call.props.empty()))
+    throw CLI::ValidationError("--subject and --prop are for a marker take");
+  if (!call.props.empty() && (format == ".bvh" || format == ".vrma" || call.in_place))
+    spdlog::warn("hands keep hold of the props, which this output cannot carry");
   if (call.tolerance_mm > 0 && format == ".bvh")
     spdlog::warn("BVH has every frame, so --tolerance changes nothing");
 }
 
 void tell_guesses(const std::string& file, const std::vector<std::string>& guesses) {
   for (const std::string& guess : guesses) spdlog::info("{}: {}", file, guess);
+}
+
+void add_props(const std::vector<PropPerformance>& props, SourceMotion& source) {
+  for (const auto& [prop, frames] : props) {
+    const Motion& motion =
+        source.props.emplace_back(prop_motion(prop, frames, source.motion.rate, false));
+    source.prop_points.resize(frames.size());
+    for (std::size_t f = 0; f < frames.size(); ++f) {
+      const Rigid3 place = world_from_joint(motion.skeleton, motion.frames[f].pose, 0);
+      for (const Vec3& offset : prop.offsets) source.prop_points[f].push_back(place * offset);
+    }
+  }
 }
 
 class RetargetRun {
@@ -149,6 +145,7 @@ class RetargetRun {
         const SolveOptions options{.progress = [&](double share) { progress.show(share); }};
         source.motion = solve_take(actor, performance.markers, options).motion;
       }
+      add_props(take.props, source);
       dress(actor.name, std::move(source), output);
     }
   }
@@ -187,6 +184,7 @@ class RetargetRun {
     std::string line =
         fmt::format("{}: {} frames at {:.5g} Hz on {}", output.string(),
                     result.motion.frames.size(), result.motion.rate, file.character.name);
+    saving.props = std::move(result.props);
     const auto keys = save_motion(output, file, std::move(result.motion), saving);
     if (reporting) report_.add_output(output, keys);
     if (keys && call_.tolerance_mm > 0)
@@ -195,7 +193,7 @@ class RetargetRun {
   }
 
   const RetargetCall& call_;
-  std::map<std::string, std::string> characters_, bones_;
+  ByActor characters_, bones_;
   // By the character and its bone file.
   std::map<std::pair<std::string, std::string>, CharacterFile> files_;
   RetargetReport report_;
@@ -223,6 +221,7 @@ void add_retarget_inputs(CLI::App& command, RetargetCall& call) {
       .add_option("--subject", call.subjects, "An actor from `sinew subject`, for a marker take")
       ->type_name("ACTOR.toml")
       ->allow_extra_args(false);
+  add_prop_option(command, call.props);
   add_up_option(command, call.up);
 }
 

@@ -2,22 +2,24 @@
 
 #include <iostream>
 
+#include "cli/cast_options.hpp"
 #include "cli/commands.hpp"
 #include "cli/take_options.hpp"
 #include "formats/actor_file.hpp"
+#include "formats/prop_file.hpp"
 #include "formats/rig_file.hpp"
 #include "server/camera_input.hpp"
 #include "server/recording.hpp"
 #include "server/stop_signals.hpp"
-#include "sim/characters.hpp"
 
 namespace sinew::cli {
 namespace {
 
-struct ServeCall {
+struct ServeCall : CastCall {
   std::filesystem::path rig;
   std::filesystem::path play;
   std::vector<std::filesystem::path> subjects;
+  std::vector<std::filesystem::path> props;
   std::string listen = Address().text();
   std::string actor;
   std::string up;
@@ -38,7 +40,8 @@ Address listening_address(const std::string& text) {
 Show show_of(const ServeCall& call) {
   TakeOptions options{.actor = call.actor, .up = parse_up_axis(call.up)};
   for (const auto& path : call.subjects) options.subjects.push_back(read_actor(path));
-  LiveSetup setup{.wardrobe = {std::make_shared<Character>(built_in_character())}};
+  LiveSetup setup{.props = read_props(call.props)};
+  setup.wardrobe = wardrobe_of(call);
   if (call.rig.empty()) return show_recording(call.play, options, std::move(setup));
   Rig rig = read_rig(call.rig);
   if (options.up) rig.up = options.up;
@@ -52,7 +55,9 @@ void run_serve(const ServeCall& call) {
   if (call.rig.empty() == call.play.empty())
     throw CLI::ValidationError("give one of --rig and --play");
   Service service(listening_address(call.listen));
-  service.start(show_of(call));
+  Show show = show_of(call);
+  finish_cast(call, show);
+  service.start(std::move(show));
   catch_stop_signals();
   std::cout << service.url() << '\n' << std::flush;
   service.serve_until(stop_was_signalled);
@@ -68,15 +73,18 @@ void add_serve(CLI::App& app) {
   CLI::App& command = *app.add_subcommand("serve", "Capture live, or loop a file, and stream it");
   command.add_option("--rig", call->rig, "Capture with these cameras")->type_name("RIG.toml");
   CLI::Option* play =
-      command.add_option("--play", call->play, "Loop a C3D or TRC take, or a BVH, in real time")
+      command.add_option("--play", call->play, "Loop a take or a motion in real time")
           ->type_name("FILE");
   command
-      .add_option("--subject", call->subjects, "An actor from `sinew subject`; repeat for several")
+      .add_option("--subject", call->subjects,
+                  "An actor from `sinew subject`; repeat for several. With none, whoever walks in")
       ->type_name("ACTOR.toml")
       ->allow_extra_args(false);
   command.add_option("--actor", call->actor, "Play this actor of a take with several")
       ->type_name("NAME")
       ->needs(play);
+  add_prop_option(command, call->props);
+  add_cast_options(command, *call);
   add_up_option(command, call->up);
   command.add_option("--listen", call->listen, "A loopback address; port 0 picks a free port")
       ->type_name("HOST:PORT")

@@ -1,11 +1,14 @@
 #include <spdlog/spdlog.h>
 
 #include <iostream>
+#include <ranges>
 
 #include "cli/commands.hpp"
 #include "cli/progress.hpp"
 #include "cli/solve_report.hpp"
+#include "core/props/prop_take.hpp"
 #include "formats/bvh.hpp"
+#include "pipeline/marker_faults.hpp"
 
 namespace sinew::cli {
 namespace {
@@ -27,6 +30,29 @@ void warn_of_doubts(const Performance& performance, const Quality& quality) {
                                          : "");
 }
 
+void warn_of_faults(const Performance& performance, const SolvedTake& solved) {
+  constexpr std::size_t kMostWarnings = 5;
+  for (const MarkerFault& fault : solved.faults | std::views::take(kMostWarnings)) {
+    spdlog::warn("{}: from frame {}, {}", performance.actor.name,
+                 performance.markers.first_frame + fault.begin, describe(fault, performance.actor));
+  }
+  if (solved.faults.size() > kMostWarnings) {
+    spdlog::warn("{}: --report lists {} more faults of markers", performance.actor.name,
+                 solved.faults.size() - kMostWarnings);
+  }
+}
+
+void write_props(const SolveCall& call, const Take& take, SolveReport& report) {
+  const MarkerTake& markers = take.performances[0].markers;
+  for (const PropPerformance& one : take.props) {
+    const auto output = output_for(call, take, one.prop);
+    write_bvh(output, prop_motion(one.prop, one.frames, markers.rate, call.live));
+    std::cout << fmt::format("{}: seen in {} of {} frames\n", output.string(), one.frames_tracked(),
+                             one.frames.size());
+    report.add(one, markers, output);
+  }
+}
+
 void solve(const SolveCall& call) {
   Progress progress("solving");
   const Take take = load(call);
@@ -40,12 +66,14 @@ void solve(const SolveCall& call) {
                     }});
     write_bvh(output, solved.motion);
     const Quality quality = assess(performance.actor, performance.markers, solved.motion);
+    warn_of_faults(performance, solved);
     warn_of_doubts(performance, quality);
     std::cout << fmt::format("{}: {} frames, {:.1f} mm from the markers on average\n",
                              output.string(), solved.motion.frames.size(),
                              1000 * quality.mean_residual);
     if (!call.report.empty()) report.add(performance, solved, quality, output);
   }
+  write_props(call, take, report);
   report.write(call, take, call.live);
 }
 
@@ -59,6 +87,7 @@ void add_solve(CLI::App& app) {
       ->add_option("--subject", call->subjects, "An actor from `sinew subject`; repeat for several")
       ->type_name("ACTOR.toml")
       ->allow_extra_args(false);
+  add_prop_option(*command, call->props);
   command->add_flag("--live", call->live,
                     "Write what a viewer would have shown, with no look ahead");
   command->add_flag("--no-smooth", call->no_smooth, "Leave out the smoothing");

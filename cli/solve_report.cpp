@@ -5,6 +5,7 @@
 #include "cli/plot.hpp"
 #include "core/math/rotation.hpp"
 #include "core/math/statistics.hpp"
+#include "pipeline/marker_faults.hpp"
 
 namespace sinew::cli {
 namespace {
@@ -33,6 +34,20 @@ Json contact_figures(const Motion& motion, const MarkerTake& take) {
     }
   }
   return contacts;
+}
+
+Json fault_figures(const Performance& performance, const SolvedTake& solved) {
+  const MarkerTake& take = performance.markers;
+  Json faults = Json::array();
+  for (const MarkerFault& fault : solved.faults) {
+    const FrameRange frames{static_cast<std::size_t>(fault.begin),
+                            static_cast<std::size_t>(fault.end.value_or(take.frame_count))};
+    faults.push_back(
+        {{"marker", performance.actor.markers[fault.marker].name}, {"kind", name_of(fault.kind)}});
+    faults.back().update(frame_figures(frames, take));
+    faults.back()["distance_mm"] = fault.distance_m > 0 ? Json(1000 * fault.distance_m) : Json();
+  }
+  return faults;
 }
 
 template <class Value>
@@ -131,6 +146,7 @@ void SolveReport::add(const Performance& performance, const SolvedTake& solved,
     entry["frames_to_check"].emplace_back(
         frame_figures(doubt.frames, performance.markers))["reason"] = doubt.reason;
   }
+  entry["marker_faults"] = fault_figures(performance, solved);
   entry["contacts"] = contact_figures(solved.motion, performance.markers);
 
   sections_.push_back(
@@ -139,12 +155,25 @@ void SolveReport::add(const Performance& performance, const SolvedTake& solved,
   sections_.push_back({actor.name + ": joint angles", angle_plots(solved.motion)});
 }
 
+void SolveReport::add(const PropPerformance& prop, const MarkerTake& take,
+                      const std::filesystem::path& output) {
+  Json gaps = Json::array();
+  const auto unseen = [&](std::size_t f) { return !prop.frames[f].tracked; };
+  for (const FrameRange& gap : ranges_where(prop.frames.size(), unseen))
+    gaps.push_back(frame_figures(gap, take));
+  props_.push_back({{"name", prop.prop.name},
+                    {"output", output.string()},
+                    {"frames_found", prop.frames_tracked()},
+                    {"gaps", gaps}});
+}
+
 void SolveReport::write(const TakeCall& call, const Take& take, bool live) const {
   Json figures = take_figures(call, take);
   figures["live"] = live;
   figures["us_per_frame"] = us_per_frame_;
   figures.update(residual_figures(residuals_));
   figures["actors"] = actors_;
+  figures["props"] = props_;
   figures["markers"] = markers_;
   figures["left_out"] = left_out_figures(take);
   write_report(call.report, "Solve of " + call.take.filename().string(), figures, sections_);

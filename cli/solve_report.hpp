@@ -11,10 +11,13 @@ class SolveReport {
  public:
   void add(const Performance& performance, const SolvedTake& solved, const Quality& quality,
            const std::filesystem::path& output);
+  void add(const PropPerformance& prop, const MarkerTake& take,
+           const std::filesystem::path& output);
   void write(const TakeCall& call, const Take& take, bool live) const;
 
  private:
   Json actors_ = Json::array();
+  Json props_ = Json::array();
   Json markers_ = Json::array();
   std::vector<ReportSection> sections_;
   std::vector<float> residuals_;

@@ -8,6 +8,8 @@
 #include "cli/progress.hpp"
 #include "formats/actor_file.hpp"
 #include "formats/file.hpp"
+#include "formats/prop_file.hpp"
+#include "pipeline/take_props.hpp"
 
 namespace sinew::cli {
 namespace {
@@ -26,6 +28,29 @@ std::string as_file_name(std::string name) {
   return name;
 }
 
+// With `apart`, the output's name tells whose it is even if it has no field for that.
+std::filesystem::path output_named(const TakeCall& call, const Take& take, const std::string& whose,
+                                   bool apart) {
+  const std::string part = as_file_name(whose);
+  const auto actors = std::ranges::count(
+      take.performances, part, [](const Performance& one) { return as_file_name(one.actor.name); });
+  const auto props = std::ranges::count(
+      take.props, part, [](const PropPerformance& one) { return as_file_name(one.prop.name); });
+  if (actors + props > 1) {
+    throw FileError(call.take, "two actors or props would share the file name " + part +
+                                   "; rename one, or write each actor with --actor");
+  }
+  std::string name = call.output.string();
+  if (apart && name.find(kActorField) == std::string::npos) {
+    name.insert(name.size() - call.output.extension().string().size(),
+                "-" + std::string(kActorField));
+  }
+  for (auto at = name.find(kActorField); at != std::string::npos; at = name.find(kActorField)) {
+    name.replace(at, kActorField.size(), part);
+  }
+  return name;
+}
+
 }  // namespace
 
 void add_up_option(CLI::App& command, std::string& up) {
@@ -34,6 +59,12 @@ void add_up_option(CLI::App& command, std::string& up) {
       ->check([](const std::string& axis) {
         return parse_up_axis(axis) ? "" : "an axis is X, Y or Z, with a sign if need be";
       });
+}
+
+void add_prop_option(CLI::App& command, std::vector<std::filesystem::path>& props) {
+  command.add_option("--prop", props, "A rigid prop from `sinew prop`; repeat for several")
+      ->type_name("PROP.toml")
+      ->allow_extra_args(false);
 }
 
 void add_take_options(CLI::App& command, TakeCall& call, const std::string& extension) {
@@ -70,7 +101,7 @@ Take load(const TakeCall& call) {
     progress->show(done);
   };
   for (const auto& path : call.subjects) options.subjects.push_back(read_actor(path));
-  Take take = load_take(call.take, options);
+  Take take = load_take_with_props(call.take, options, read_props(call.props));
   for (const Performance& performance : take.performances) {
     spdlog::info("{}: {} markers{}, {} up", performance.actor.name,
                  performance.actor.markers.size(),
@@ -87,23 +118,12 @@ Take load(const TakeCall& call) {
 }
 
 std::filesystem::path output_for(const TakeCall& call, const Take& take, const Actor& actor) {
-  std::string name = call.output.string();
-  const auto clashes = [&](const Performance& other) {
-    return &other.actor != &actor && as_file_name(other.actor.name) == as_file_name(actor.name);
-  };
-  if (std::ranges::any_of(take.performances, clashes)) {
-    throw FileError(call.take, "two actors would share the file name " + as_file_name(actor.name) +
-                                   "; write each with --actor");
-  }
-  if (name.find(kActorField) == std::string::npos && take.performances.size() > 1) {
-    // Nobody's performance is dropped for want of a field in the name.
-    name.insert(name.size() - call.output.extension().string().size(),
-                "-" + std::string(kActorField));
-  }
-  for (auto at = name.find(kActorField); at != std::string::npos; at = name.find(kActorField)) {
-    name.replace(at, kActorField.size(), as_file_name(actor.name));
-  }
-  return name;
+  // Nobody's performance is dropped for want of a field in the name.
+  return output_named(call, take, actor.name, take.performances.size() > 1);
+}
+
+std::filesystem::path output_for(const TakeCall& call, const Take& take, const Prop& prop) {
+  return output_named(call, take, prop.name, true);
 }
 
 std::vector<std::string> describe_left_out(const Take& take) {

@@ -15,6 +15,7 @@ struct TakeCall {
   std::filesystem::path output;
   std::filesystem::path report;
   std::vector<std::filesystem::path> subjects;
+  std::vector<std::filesystem::path> props;
   bool refit = false;
   bool live = false;
   std::string actor;
@@ -22,6 +23,8 @@ struct TakeCall {
 };
 
 void add_up_option(CLI::App& command, std::string& up);
+
+void add_prop_option(CLI::App& command, std::vector<std::filesystem::path>& props);
 
 // Adds the take, -o, --actor, --up and --report. The output must have this extension.
 void add_take_options(CLI::App& command, TakeCall& call, const std::string& extension);
@@ -34,6 +37,8 @@ Take load(const TakeCall& call);
 
 // The output's name with {actor} filled in.
 std::filesystem::path output_for(const TakeCall& call, const Take& take, const Actor& actor);
+// The same for a prop, whose name is added to the output's if that has no {actor}.
+std::filesystem::path output_for(const TakeCall& call, const Take& take, const Prop& prop);
 
 // Lines such as "virtual: PELO, PELA", one per reason.
 std::vector<std::string> describe_left_out(const Take& take);

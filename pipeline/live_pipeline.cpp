@@ -35,6 +35,7 @@ class LivePipeline::Stages {
   explicit Stages(const LiveSetup& setup)
       : rate_(setup.rate),
         wardrobe_(setup.wardrobe),
+        performer_(setup.performer),
         reconstructor_(setup.rig, {.rate = setup.rate}),
         props_(setup.props, setup.rate) {
     if (!is_finished_motion(setup)) labeller_.emplace(setup.actors, rate_, setup.real_time);
@@ -85,7 +86,9 @@ class LivePipeline::Stages {
   void fit_character(std::size_t index) {
     CastMember& member = cast_[index];
     member.character = wardrobe_.character_of(member.actor.name);
-    if (member.actor.skeleton.size() > 0) {
+    if (performer_) {
+      performers_[index]->retargeter.emplace(*performer_, *member.character, rate_);
+    } else if (labeller_) {
       performers_[index]->retargeter.emplace(member.actor.skeleton, *member.character, rate_);
     }
     recast_ = true;
@@ -167,6 +170,7 @@ class LivePipeline::Stages {
 
   double rate_;
   Wardrobe wardrobe_;
+  std::shared_ptr<const Character> performer_;
   Reconstructor reconstructor_;
   PropTracker props_;
   std::optional<LiveLabeller> labeller_;

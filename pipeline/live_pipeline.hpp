@@ -32,13 +32,14 @@ struct LiveSetup {
   double rate = 0;
   // Needed for centroids.
   Rig rig;
-  // With none, whoever walks in is tracked. For poses as input there is one, without markers, whose
-  // skeleton they are poses of; if that has no joints, they are already poses of the character.
+  // With none, whoever walks in is tracked. For poses as input there is one, with only a name.
   std::vector<Actor> actors;
   std::vector<Prop> props;
   Wardrobe wardrobe;
   // No frame may wait for slow work on another thread. Without this, a replay is exact.
   bool real_time = false;
+  // What poses as input are poses of. Without it, they are already those of the character.
+  std::shared_ptr<const Character> performer;
 };
 
 struct CastMember {

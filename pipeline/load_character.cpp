@@ -1,6 +1,6 @@
 #include "pipeline/load_character.hpp"
 
-#include <fmt/format.h>
+#include <spdlog/spdlog.h>
 
 #include "core/retarget/anatomy.hpp"
 #include "formats/character/bone_file.hpp"
@@ -38,6 +38,21 @@ CharacterFile load_character(const std::string& name_or_path,
     throw FileError(path, reason.what());
   }
   return file;
+}
+
+std::shared_ptr<const Character> load_live_character(const std::string& name_or_path,
+                                                     const std::filesystem::path& bone_file) {
+  CharacterFile file = load_character(name_or_path, bone_file);
+  for (const std::string& guess : file.guesses) spdlog::info("{}: {}", name_or_path, guess);
+  if (file.format == "vrm1") {
+    const std::vector<Affine> file_from_node = file_from_nodes(file.model, file.rest);
+    for (const NodeIndex node : file.joint_nodes) {
+      const Quat axes =
+          node == kNoNode ? Quat::Identity() : nearest_rotation(file_from_node[node].linear());
+      file.character.own_axes.push_back(file.rest_from_file.rotation * axes);
+    }
+  }
+  return std::make_shared<Character>(std::move(file.character));
 }
 
 }  // namespace sinew

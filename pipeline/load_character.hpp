@@ -12,4 +12,8 @@ namespace sinew {
 CharacterFile load_character(const std::string& name_or_path,
                              const std::filesystem::path& bone_file = {});
 
+// The same, for a live session, which has no use for the file. It logs what was guessed.
+std::shared_ptr<const Character> load_live_character(const std::string& name_or_path,
+                                                     const std::filesystem::path& bone_file = {});
+
 }  // namespace sinew

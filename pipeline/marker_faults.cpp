@@ -14,9 +14,10 @@ std::string describe(const MarkerFault& fault, const Actor& actor) {
   if (fault.kind == MarkerFault::Kind::kMissing) {
     return name + " is no longer seen; it may be covered or have fallen off";
   }
-  const std::string what = fault.kind == MarkerFault::Kind::kFallen
-                               ? "has fallen off"
-                               : fmt::format("has shifted by {:.0f} mm", 1000 * fault.distance_m);
+  const std::string what =
+      fault.kind == MarkerFault::Kind::kFallen
+          ? "has fallen off"
+          : fmt::format("has shifted by about {:.0f} mm", 1000 * fault.distance_m);
   return fmt::format("{} {}, and is left out of the solve", name, what);
 }
 

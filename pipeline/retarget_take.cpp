@@ -39,7 +39,22 @@ void lower_scene(SourceMotion& source, double by) {
   }
 }
 
+Motion in_characters_world(Motion prop, const RetargetedTake& take) {
+  for (PoseFrame& frame : prop.frames) {
+    Vec3& place = frame.pose.root_position;
+    place = take.scale * (place - take.floor_m * Vec3::UnitY());
+  }
+  return prop.rate == take.motion.rate ? prop : resampled(prop, take.motion.rate);
+}
+
 }  // namespace
+
+void ready_for_live(SourceMotion& source) {
+  forget_idle_fingers(source.motion, source.performer.bones);
+  const Physique performer(source.performer);
+  detect_contacts(performer, source.motion);
+  lower_scene(source, floor_height(performer, source.motion));
+}
 
 RetargetedTake retarget_take(SourceMotion source, const Character& target,
                              const RetargetTakeOptions& options) {
@@ -73,6 +88,7 @@ RetargetedTake retarget_take(SourceMotion source, const Character& target,
   result.seconds_per_frame = (cpu_seconds() - started) / static_cast<double>(count);
   if (options.rate > 0 && options.rate < motion.rate)
     result.motion = resampled(result.motion, options.rate);
+  for (const Motion& prop : source.props) result.props.push_back(in_characters_world(prop, result));
   return result;
 }
 
@@ -95,6 +111,10 @@ std::optional<KeySummary> save_motion(const std::filesystem::path& path, const C
     summary.worst_stray_m = worst_stray(clip, motion);
   }
   summary.kept = key_count(clip);
+  for (const Motion& prop : options.props) {
+    if (options.travel == Travel::kRemoved) break;
+    clip.props.push_back({prop.skeleton[0].name, to_clip(prop).tracks[0]});
+  }
   clip.name = options.clip_name;
   write_clip(path, file, clip, options.file);
   return summary;

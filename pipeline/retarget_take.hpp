@@ -27,7 +27,12 @@ struct RetargetedTake {
   double floor_m = 0;
   // CPU time of all passes.
   double seconds_per_frame = 0;
+  // The source's, in the character's world.
+  std::vector<Motion> props;
 };
+
+// Readies a motion to be fed to the live stage: finds its contacts, and puts its floor at 0.
+void ready_for_live(SourceMotion& source);
 
 // The retarget stage over a whole motion of at least one frame, after passes that look ahead: for
 // contacts, for the floor, and for where each foot rests.
@@ -40,6 +45,8 @@ struct SaveMotionOptions {
   // 0 keeps a key on every frame.
   double tolerance_m = 0;
   ClipFileOptions file;
+  // Left out of a motion whose travel is removed.
+  std::vector<Motion> props;
 };
 
 // Writes a motion of the character as BVH, which has no keys to tell of, or by write_clip().

@@ -9,6 +9,7 @@
 #include "core/body/actor.hpp"
 #include "core/fit/point_names.hpp"
 #include "core/math/up_axis.hpp"
+#include "core/props/prop.hpp"
 #include "formats/marker_file.hpp"
 
 namespace sinew {
@@ -38,6 +39,8 @@ struct Take {
   std::vector<LeftOut> left_out;
   // If the file had no names: the share of its points that were given one.
   std::optional<double> named_share;
+  // With +Y up. Only load_take_with_props() finds them.
+  std::vector<PropPerformance> props;
 };
 
 struct TakeOptions {

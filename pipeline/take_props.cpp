@@ -2,7 +2,109 @@
 
 #include <algorithm>
 
+#include "core/props/prop_take.hpp"
+#include "formats/file.hpp"
+
 namespace sinew {
+namespace {
+
+// The take's column for each of the prop's markers; none unless it names them all.
+std::vector<std::size_t> columns_of_prop(const Prop& prop, const MarkerTake& take) {
+  std::vector<std::size_t> columns;
+  for (const std::string& marker : prop.marker_names) {
+    auto found = std::ranges::find(take.names, prop.name + ":" + marker);
+    if (found == take.names.end()) found = std::ranges::find(take.names, marker);
+    if (found == take.names.end()) return {};
+    columns.push_back(found - take.names.begin());
+  }
+  return columns;
+}
+
+void track_chosen_props(std::vector<PropPerformance>& all, MarkerTake& points, bool live,
+                        const std::function<bool(const PropPerformance&)>& is_chosen) {
+  std::vector<Prop> props;
+  std::vector<PropPerformance*> chosen;
+  for (PropPerformance& one : all) {
+    if (!is_chosen(one)) continue;
+    props.push_back(one.prop);
+    chosen.push_back(&one);
+  }
+  if (props.empty()) return;
+  auto paths = track_props(props, points, live);
+  for (std::size_t p = 0; p < chosen.size(); ++p) chosen[p]->frames = std::move(paths[p]);
+}
+
+void find_other_props(std::vector<PropPerformance>& props, MarkerTake& points,
+                      const std::filesystem::path& path, bool live) {
+  const auto unseen = [](const PropPerformance& one) { return one.frames_tracked() == 0; };
+  track_chosen_props(props, points, live, unseen);
+  const auto absent = std::ranges::find_if(props, unseen);
+  if (absent != props.end()) throw FileError(path, "no frame shows the prop " + absent->prop.name);
+}
+
+void turn_props(std::vector<PropPerformance>& props, const Quat& turn) {
+  for (PropPerformance& one : props) {
+    for (PropFrame& frame : one.frames) {
+      if (frame.world_from_prop) frame.world_from_prop = Rigid3{turn} * *frame.world_from_prop;
+      for (Sample& marker : frame.markers) {
+        if (marker) marker = turn * *marker;
+      }
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<PropPerformance> find_sure_props(std::span<const Prop> props, MarkerTake& points,
+                                             bool live) {
+  std::vector<PropPerformance> found;
+  for (const Prop& prop : props) {
+    found.push_back({prop});
+    const std::vector<std::size_t> columns = columns_of_prop(prop, points);
+    if (columns.empty()) continue;
+    MarkerTake own = select_markers(points, columns);
+    found.back().frames = std::move(track_props({&prop, 1}, own, live)[0]);
+    if (found.back().frames_tracked() == 0) continue;
+    for (std::size_t f = 0; f < points.frame_count; ++f) {
+      for (const std::size_t column : columns) points.at(f, column).reset();
+    }
+  }
+  track_chosen_props(found, points, live, [](const PropPerformance& one) {
+    return one.frames_tracked() == 0 && one.prop.offsets.size() > 3;
+  });
+  return found;
+}
+
+void name_props(std::vector<PropPerformance>& props, MarkerTake& take,
+                const std::filesystem::path& path, bool live) {
+  if (props.empty()) return;
+  std::vector<std::size_t> unnamed;
+  for (std::size_t column = 0; column < take.names.size(); ++column) {
+    if (take.names[column].empty() || take.names[column][0] == '*') unnamed.push_back(column);
+  }
+  MarkerTake left = select_markers(take, unnamed);
+  find_other_props(props, left, path, live);
+  for (std::size_t f = 0; f < take.frame_count; ++f) {
+    for (std::size_t i = 0; i < unnamed.size(); ++i) take.at(f, unnamed[i]) = left.at(f, i);
+  }
+  take = with_prop_markers(take, props);
+}
+
+MarkerTake with_prop_markers(const MarkerTake& take, std::span<const PropPerformance> props) {
+  MarkerTake all{take.rate, take.first_frame, take.names, take.frame_count};
+  for (const auto& [prop, frames] : props) {
+    for (const std::string& marker : prop.marker_names)
+      all.names.push_back(prop.name + ":" + marker);
+  }
+  all.samples.reserve(all.frame_count * all.names.size());
+  for (std::size_t f = 0; f < all.frame_count; ++f) {
+    std::ranges::copy(take.frame(f), std::back_inserter(all.samples));
+    for (const PropPerformance& one : props) {
+      std::ranges::copy(one.frames[f].markers, std::back_inserter(all.samples));
+    }
+  }
+  return all;
+}
 
 MarkerTake points_off_actors(MarkerTake points, const Take& take) {
   constexpr double kSamePointM = 1e-4;
@@ -20,6 +122,25 @@ MarkerTake points_off_actors(MarkerTake points, const Take& take) {
     }
   }
   return points;
+}
+
+Take load_take_with_props(const std::filesystem::path& path, const TakeOptions& options,
+                          std::span<const Prop> props) {
+  if (props.empty()) return load_take(path, options);
+  MarkerFile file = read_marker_file(path);
+  std::vector<PropPerformance> found = find_sure_props(props, file.take, options.live);
+  Take take = load_take(file, path, options);
+  turn_props(found, world_from_file(take.up));
+  MarkerTake left = points_off_actors(std::move(file.take), take);
+  find_other_props(found, left, path, options.live);
+  for (const PropPerformance& one : found) {
+    for (const std::size_t column : columns_of_prop(one.prop, left)) {
+      std::erase_if(take.left_out,
+                    [&](const LeftOut& point) { return point.name == left.names[column]; });
+    }
+  }
+  take.props = std::move(found);
+  return take;
 }
 
 }  // namespace sinew

@@ -2,9 +2,27 @@
 
 #include "pipeline/take.hpp"
 
+// Props in a take that has actors too. Those that cannot be mistaken are found before the actors,
+// and the others among the points that the actors leave.
 namespace sinew {
+
+// Blanks the points that it uses. A prop that has to wait for the actors is given no frames.
+std::vector<PropPerformance> find_sure_props(std::span<const Prop> props, MarkerTake& points,
+                                             bool live);
+
+// Finds those that have not been seen yet among the unnamed points of a labelled take, and gives
+// all their markers columns in it. Throws FileError if one is in no frame.
+void name_props(std::vector<PropPerformance>& props, MarkerTake& take,
+                const std::filesystem::path& path, bool live);
+
+// With a column for each marker of each prop at its end, named as in "Sword:Tip".
+MarkerTake with_prop_markers(const MarkerTake& take, std::span<const PropPerformance> props);
 
 // A file's points in the axes and units of the take made from it, without those of its actors.
 MarkerTake points_off_actors(MarkerTake points, const Take& take);
+
+// load_take(), and the props. Throws FileError if one of them is in no frame.
+Take load_take_with_props(const std::filesystem::path& path, const TakeOptions& options,
+                          std::span<const Prop> props);
 
 }  // namespace sinew

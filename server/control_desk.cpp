@@ -6,13 +6,13 @@
 #include <stdexcept>
 #include <utility>
 
-#include "sim/characters.hpp"
+#include "pipeline/load_character.hpp"
 
 namespace sinew {
 
 void ControlDesk::obey(const Command& command) {
   const auto& dress = std::get<SetCharacter>(command);
-  const auto character = std::make_shared<const Character>(built_in_character());
+  const auto character = load_live_character(dress.character, dress.bones);
   const std::scoped_lock lock(mutex_);
   if (!can_retarget_) {
     throw std::runtime_error(
@@ -34,7 +34,7 @@ void ControlDesk::set_cast(const std::vector<CastMember>& cast) {
   actors_.clear();
   for (const CastMember& member : cast) {
     actors_.push_back(member.actor.name);
-    can_retarget_ = member.actor.skeleton.size() > 0;
+    can_retarget_ = !member.character->bones.empty();
   }
 }
 

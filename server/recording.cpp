@@ -6,6 +6,7 @@
 #include "core/math/statistics.hpp"
 #include "formats/bvh.hpp"
 #include "formats/file.hpp"
+#include "pipeline/retarget_take.hpp"
 #include "pipeline/take_props.hpp"
 #include "server/playback.hpp"
 #include "sim/characters.hpp"
@@ -77,11 +78,23 @@ Show show_motion(const std::filesystem::path& path, const TakeOptions& options, 
   if (!options.subjects.empty() || !options.actor.empty()) {
     throw FileError(path, "it is a finished motion, so --subject and --actor do not apply");
   }
-  Motion motion = read_bvh(path);
-  make_viewable(motion, options.up, path.string());
   setup.actors = {{.name = path.stem().string()}};
-  setup.wardrobe = {std::make_shared<Character>(stick_figure(motion.skeleton))};
-  return {.setup = std::move(setup), .input = play_motion(std::move(motion))};
+  Wardrobe& wardrobe = setup.wardrobe;
+  wardrobe.common = wardrobe.character_of(setup.actors[0].name);
+  if (!wardrobe.common && !is_character_file(path)) {
+    Motion motion = read_bvh(path);
+    make_viewable(motion, options.up, path.string());
+    wardrobe.common = std::make_shared<Character>(stick_figure(motion.skeleton));
+    return {.setup = std::move(setup), .input = play_motion(std::move(motion))};
+  }
+  HumanoidHints hints;
+  if (options.up) hints.up = direction(*options.up);
+  SourceMotion source = load_motion(path, {}, hints);
+  for (const std::string& guess : source.guesses) spdlog::info("{}: {}", path.string(), guess);
+  if (!wardrobe.common) wardrobe.common = std::make_shared<Character>(source.performer);
+  ready_for_live(source);
+  setup.performer = std::make_shared<Character>(std::move(source.performer));
+  return {.setup = std::move(setup), .input = play_motion(std::move(source.motion))};
 }
 
 Show show_points(MarkerTake points, const TakeOptions& options, LiveSetup setup) {
@@ -96,6 +109,8 @@ Show show_markers(const std::filesystem::path& path, const TakeOptions& options,
   if (file.take.frame_count == 0) throw FileError(path, "it has no frames");
   if (!is_labelled(file.take)) return show_points(std::move(file.take), options, std::move(setup));
   MarkerTake points = setup.props.empty() ? MarkerTake() : file.take;
+  // A prop in the hand must not be fitted as a part of the actor.
+  find_sure_props(setup.props, file.take, true);
   Take take = load_take(std::move(file), path, options);
   MarkerTake strays = points_off_actors(std::move(points), take);
   std::vector<MarkerTake> markers;
@@ -110,13 +125,12 @@ Show show_markers(const std::filesystem::path& path, const TakeOptions& options,
 
 Show show_recording(const std::filesystem::path& path, const TakeOptions& options,
                     LiveSetup setup) {
-  const std::string extension = extension_of(path);
-  if (extension != ".bvh" && extension != ".c3d" && extension != ".trc") {
-    throw FileError(path, "only .c3d, .trc and .bvh files can be played");
+  if (!is_motion_file(path) && !is_marker_file(path)) {
+    throw FileError(path, "only takes (C3D, TRC) and motions (BVH, glTF, FBX) can be played");
   }
   try {
-    Show show = extension == ".bvh" ? show_motion(path, options, std::move(setup))
-                                    : show_markers(path, options, std::move(setup));
+    Show show = is_motion_file(path) ? show_motion(path, options, std::move(setup))
+                                     : show_markers(path, options, std::move(setup));
     show.name = path.filename().string();
     return show;
   } catch (const std::invalid_argument& error) {

@@ -32,6 +32,7 @@ class Service::Performance {
   Performance(Show show, WebServer& web, NoticeBoard& board)
       : show_(std::move(show)),
         pipeline_(show_.setup),
+        vmc_(show_.vmc),
         desk_(std::make_shared<ControlDesk>(show_.setup.wardrobe)),
         web_(web),
         board_(board) {
@@ -41,6 +42,7 @@ class Service::Performance {
 
   StreamScene recast() {
     desk_->set_cast(pipeline_.cast());
+    vmc_.set_cast(pipeline_.cast());
     return scene_of(show_.name, show_.setup, pipeline_);
   }
 
@@ -49,8 +51,10 @@ class Service::Performance {
     const LiveFrame& live = pipeline_.process(input);
     if (live.recast) web_.set_scene(recast());
     StreamFrame frame = for_viewers(live, show_.setup.rate);
+    vmc_.merge(frame);
     frame.latency_s = std::chrono::duration<double>(Clock::now() - captured).count();
     web_.publish(encode(frame));
+    vmc_.send(frame);
     board_.post(live.notices);
     if (show_.observer) show_.observer(live, frame.latency_s);
   }
@@ -58,6 +62,7 @@ class Service::Performance {
  private:
   Show show_;
   LivePipeline pipeline_;
+  VmcLinks vmc_;
   // The network may outlive this object.
   std::shared_ptr<ControlDesk> desk_;
   WebServer& web_;

@@ -7,6 +7,7 @@
 #include "server/input.hpp"
 #include "server/notice_board.hpp"
 #include "server/stage_thread.hpp"
+#include "server/vmc/vmc_links.hpp"
 #include "server/web_server.hpp"
 
 namespace sinew {
@@ -22,6 +23,7 @@ struct Show {
   // If set, it sees each frame on the stage's thread, with the seconds from its capture until it
   // was ready to send.
   std::function<void(const LiveFrame&, double latency_s)> observer;
+  VmcSetup vmc;
 };
 
 // The live service: frames from an input go through the stages and out to every viewer.

@@ -11,6 +11,8 @@ namespace {
 constexpr double kFollowLagS = 0.3;
 // Hips within this height of the target do not move it up or down.
 constexpr double kFreeHeightM = 0.8;
+// So that several actors start in view, the eye is this much farther than they are apart.
+constexpr double kRoomAroundM = 2;
 
 }  // namespace
 
@@ -25,6 +27,8 @@ Picture Director::direct(const FeedState& feed, double elapsed_s) {
   if (toggles.follow && !picture.subjects.isEmpty()) {
     Vec3 goal = picture.subjects.center();
     goal.y() = std::clamp(Orbit().target.y(), goal.y() - kFreeHeightM / 2, goal.y() + kFreeHeightM);
+    const double across_m = picture.subjects.sizes().maxCoeff() + kRoomAroundM;
+    if (!on_subject_) orbit.distance_m = std::max(orbit.distance_m, across_m);
     const double share =
         std::exchange(on_subject_, true) ? -std::expm1(-elapsed_s / kFollowLagS) : 1;
     orbit.target += share * (goal - orbit.target);

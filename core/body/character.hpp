@@ -53,6 +53,8 @@ struct Character {
   std::vector<Part> parts;
   BoneMap bones;
   Skin skin;
+  // world_from_node at rest for each joint, for a file that other programs pose in those axes.
+  std::vector<Quat> own_axes;
 };
 
 }  // namespace sinew

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -24,6 +25,16 @@ struct PropFrame {
   bool tracked = false;
   // In the prop's order.
   std::vector<Sample> markers;
+};
+
+// A prop through a whole take.
+struct PropPerformance {
+  Prop prop;
+  std::vector<PropFrame> frames;
+
+  std::size_t frames_tracked() const {
+    return std::ranges::count(frames, true, &PropFrame::tracked);
+  }
 };
 
 }  // namespace sinew

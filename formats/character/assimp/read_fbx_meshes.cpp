@@ -64,6 +64,7 @@ void weld(Model::Surface& surface) {
   for (auto& triangle : surface.triangles) {
     for (std::uint32_t& corner : triangle) {
       std::string key;
+      key.reserve(128);
       visit_vertex_lists(surface, [&](const auto& list) {
         key.append(reinterpret_cast<const char*>(list[corner].data()),
                    list[corner].size() * sizeof(*list[corner].data()));

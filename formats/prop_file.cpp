@@ -1,0 +1,68 @@
+#include "formats/prop_file.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/props/prop_match.hpp"
+#include "formats/file.hpp"
+#include "formats/text/toml_file.hpp"
+
+namespace sinew {
+namespace {
+
+constexpr std::int64_t kPropVersion = 1;
+constexpr double kLongestPropOffsetM = 10;
+
+}  // namespace
+
+Prop read_prop(const std::filesystem::path& path) {
+  const TomlFile file(path);
+  file.check_version(kPropVersion, "a prop");
+  const toml::array* markers = file.table()["markers"].as_array();
+  if (markers == nullptr || file.table().contains("bones")) {
+    throw FileError(path, "this is no prop file; make one with `sinew prop`");
+  }
+  if (markers->size() < 3 || markers->size() > Prop::kMostMarkers) {
+    file.fail(*markers, fmt::format("a prop has 3 to {} markers, not {}", Prop::kMostMarkers,
+                                    markers->size()));
+  }
+  Prop prop{file.table()["name"].value_or(path.stem().string())};
+  for (const toml::node& entry : *markers) {
+    const auto name = toml::node_view(entry)["name"].value<std::string>();
+    if (!name) file.fail(entry, "a marker needs a name and an offset");
+    if (std::ranges::count(prop.marker_names, *name) > 0) {
+      file.fail(entry, "there is already a marker named " + *name);
+    }
+    prop.marker_names.push_back(*name);
+    prop.offsets.push_back(file.offset(entry, "offset", kLongestPropOffsetM));
+  }
+  if (!spans_a_plane(prop.offsets)) file.fail(*markers, "the markers are all in a line");
+  return prop;
+}
+
+std::vector<Prop> read_props(std::span<const std::filesystem::path> paths) {
+  std::vector<Prop> props;
+  for (const std::filesystem::path& path : paths) {
+    Prop prop = read_prop(path);
+    if (std::ranges::count(props, prop.name, &Prop::name) > 0) {
+      throw FileError(path, "another prop is also named " + prop.name + ": change `name` in one");
+    }
+    props.push_back(std::move(prop));
+  }
+  return props;
+}
+
+void write_prop(const std::filesystem::path& path, const Prop& prop) {
+  std::string text = fmt::format(
+      "# A Sinew prop. Offsets are in metres; add the same to all to move its origin.\n"
+      "version = {}\nname = {}\n\nmarkers = [\n",
+      kPropVersion, toml_string(prop.name));
+  for (std::size_t m = 0; m < prop.offsets.size(); ++m) {
+    text += fmt::format("  {{ name = {}, offset = {} }},\n", toml_string(prop.marker_names[m]),
+                        toml_offset(prop.offsets[m]));
+  }
+  write_file(path, text + "]\n");
+}
+
+}  // namespace sinew

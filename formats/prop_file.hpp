@@ -1,0 +1,17 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+
+#include "core/props/prop.hpp"
+
+// A prop as TOML. All of these throw FileError.
+namespace sinew {
+
+Prop read_prop(const std::filesystem::path& path);
+// No two may share a name.
+std::vector<Prop> read_props(std::span<const std::filesystem::path> paths);
+
+void write_prop(const std::filesystem::path& path, const Prop& prop);
+
+}  // namespace sinew

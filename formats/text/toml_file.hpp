@@ -1,0 +1,38 @@
+#pragma once
+
+#include <toml++/toml.h>
+
+#include <filesystem>
+#include <string>
+
+#include "core/math/types.hpp"
+
+namespace sinew {
+
+// A small TOML file that a person may have edited, in any encoding and with any line ends. Every
+// failure is a FileError that names the line.
+class TomlFile {
+ public:
+  explicit TomlFile(std::filesystem::path path);
+
+  const toml::table& table() const { return table_; }
+  const std::filesystem::path& path() const { return path_; }
+
+  [[noreturn]] void fail(const toml::node& at, const std::string& cause) const;
+
+  // `kind` is what the file should be, as in "a prop".
+  void check_version(std::int64_t known, std::string_view kind) const;
+
+  // Three numbers, in metres.
+  Vec3 offset(const toml::node& entry, const char* key, double longest_m) const;
+
+ private:
+  std::filesystem::path path_;
+  toml::table table_;
+};
+
+std::string toml_string(std::string_view text);
+// To a hundredth of a millimetre.
+std::string toml_offset(const Vec3& offset);
+
+}  // namespace sinew

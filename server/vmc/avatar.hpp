@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/body/character.hpp"
+
+namespace sinew {
+
+// A character as the VMC protocol sees it: Unity's humanoid bones, each in its parent's frame. All
+// is still in our axes.
+class Avatar {
+ public:
+  struct Bone {
+    // As in "LeftUpperArm".
+    std::string name;
+    Rigid3 parent_from_bone;
+  };
+
+  // With `normalised`, or for a character without axes of its own, the T-pose has no rotation.
+  Avatar(const Character& character, bool normalised);
+
+  // The result is valid until the next call.
+  std::span<const Bone> bones_in(const Pose& pose);
+
+  // Turns a finger's joint from the T-pose. Any other bone is left as it is.
+  void bend_finger(std::string_view name, const Quat& turn, Pose& pose) const;
+
+ private:
+  struct Link {
+    JointIndex joint = 0;
+    // What its pose is given against; kNoJoint for the world.
+    JointIndex parent = kNoJoint;
+  };
+
+  Skeleton skeleton_;
+  std::vector<Placement> t_pose_;
+  // For each joint, from the axes that are sent to the joint's.
+  std::vector<Mat3> axes_;
+  // The frame that the hips are given in. It does not move, as only humanoid bones are sent.
+  Placement above_hips_;
+  std::vector<Link> links_;
+  std::vector<Bone> bones_;
+  std::map<std::string, JointIndex, std::less<>> fingers_;
+  std::vector<Placement> world_;
+};
+
+}  // namespace sinew

@@ -1,0 +1,136 @@
+#include "server/vmc/messages.hpp"
+
+#include <lo/lo.h>
+
+#include <cmath>
+#include <memory>
+
+#include "core/text/letters.hpp"
+
+namespace sinew {
+namespace {
+
+constexpr std::size_t kLargestOscBundle = 1472;
+constexpr std::size_t kMostVmcNames = 256;
+constexpr std::size_t kLongestVmcName = 128;
+constexpr int kDeepestOscBundle = 8;
+constexpr const char* kVmcBone = "/VMC/Ext/Bone/Pos";
+constexpr const char* kVmcWeight = "/VMC/Ext/Blend/Val";
+constexpr const char* kVmcApply = "/VMC/Ext/Blend/Apply";
+
+// To Unity's left-handed axes, or back: the mirror in X.
+Quat mirrored_for_unity(const Quat& q) { return {q.w(), q.x(), -q.y(), -q.z()}; }
+
+class OscBundler {
+ public:
+  template <class... Arguments>
+  void add(const char* path, const Arguments&... arguments) {
+    lo_message message = lo_message_new();
+    (append(message, arguments), ...);
+    const std::size_t size = sizeof(std::int32_t) + lo_message_length(message, path);
+    if (bundle_ && lo_bundle_length(bundle_.get()) + size > kLargestOscBundle) flush();
+    if (!bundle_) bundle_.reset(lo_bundle_new(lo_timetag{0, 1}));
+    lo_bundle_add_message(bundle_.get(), path, message);
+  }
+
+  std::vector<std::string> finish() {
+    flush();
+    return std::move(datagrams_);
+  }
+
+ private:
+  static void append(lo_message message, int value) { lo_message_add_int32(message, value); }
+  static void append(lo_message message, double value) { lo_message_add_float(message, value); }
+  static void append(lo_message message, const std::string& text) {
+    lo_message_add_string(message, text.c_str());
+  }
+  static void append(lo_message message, const Rigid3& pose) {
+    const Vec3& at = pose.translation;
+    const Quat turn = mirrored_for_unity(pose.rotation);
+    for (const double value : {-at.x(), at.y(), at.z()}) append(message, value);
+    for (const double value : turn.coeffs()) append(message, value);
+  }
+
+  void flush() {
+    std::string& datagram = datagrams_.emplace_back(lo_bundle_length(bundle_.get()), '\0');
+    lo_bundle_serialise(bundle_.get(), datagram.data(), nullptr);
+    bundle_.reset();
+  }
+
+  std::unique_ptr<std::remove_pointer_t<lo_bundle>, void (*)(lo_bundle)> bundle_{
+      nullptr, lo_bundle_free_recursive};
+  std::vector<std::string> datagrams_;
+};
+
+template <class Value>
+bool keep_by_name(std::map<std::string, Value>& values, std::string_view name, const Value& value) {
+  if (name.size() > kLongestVmcName) return false;
+  const std::string key = as_utf8(name);
+  if (values.size() >= kMostVmcNames && !values.contains(key)) return false;
+  values[key] = value;
+  return true;
+}
+
+bool read_osc_message(std::span<char> bytes, VmcExtras& extras) {
+  const std::unique_ptr<std::remove_pointer_t<lo_message>, void (*)(lo_message)> message(
+      lo_message_deserialise(bytes.data(), bytes.size(), nullptr), lo_message_free);
+  if (!message) return false;
+  const std::string_view path = bytes.data();
+  const std::string_view types = lo_message_get_types(message.get());
+  // liblo's arguments are aligned for a float but not for its union of all types.
+  const auto* const* arguments =
+      reinterpret_cast<const char* const*>(lo_message_get_argv(message.get()));
+  const auto number = [&](int i) { return *reinterpret_cast<const float*>(arguments[i]); };
+  if (path == kVmcApply) {
+    extras.expressions = extras.coming;
+    return true;
+  }
+  if (path == kVmcWeight && types.starts_with("sf")) {
+    return std::isfinite(number(1)) && keep_by_name(extras.coming, arguments[0], number(1));
+  }
+  if (path != kVmcBone || !types.starts_with("sfffffff")) return false;
+  const Quat turn(number(7), number(4), number(5), number(6));
+  return std::abs(turn.norm() - 1) < 0.1 &&
+         keep_by_name(extras.turns, arguments[0], mirrored_for_unity(turn).normalized());
+}
+
+// liblo opens bundles only within a server of its own, which would listen on every address.
+bool read_osc_element(std::span<char> bytes, VmcExtras& extras, int depth) {
+  constexpr std::size_t kNameAndTime = 16;
+  if (bytes.empty()) return false;
+  if (bytes[0] != '#') return read_osc_message(bytes, extras);
+  if (bytes.size() < kNameAndTime || depth >= kDeepestOscBundle) return false;
+  bool taken = false;
+  for (bytes = bytes.subspan(kNameAndTime); bytes.size() >= 4;) {
+    std::size_t size = 0;
+    for (const char byte : bytes.first(4)) size = size << 8U | static_cast<unsigned char>(byte);
+    bytes = bytes.subspan(4);
+    if (size > bytes.size() || size % 4 != 0) break;
+    taken = read_osc_element(bytes.first(size), extras, depth + 1) || taken;
+    bytes = bytes.subspan(size);
+  }
+  return taken;
+}
+
+}  // namespace
+
+std::vector<std::string> vmc_datagrams(const VmcFrame& frame) {
+  constexpr int kLoaded = 1;
+  constexpr int kCalibrated = 3;
+  constexpr int kNoMixedReality = 0;
+  OscBundler out;
+  out.add("/VMC/Ext/Root/Pos", std::string("root"), Rigid3{});
+  for (const Avatar::Bone& bone : frame.bones) out.add(kVmcBone, bone.name, bone.parent_from_bone);
+  for (const auto& [name, weight] : frame.expressions) out.add(kVmcWeight, name, double{weight});
+  // An empty set would wipe the face that a receiver tracks by itself.
+  if (!frame.expressions.empty()) out.add(kVmcApply);
+  out.add("/VMC/Ext/OK", kLoaded, kCalibrated, kNoMixedReality, frame.tracked ? 1 : 0);
+  out.add("/VMC/Ext/T", frame.time_s);
+  return out.finish();
+}
+
+bool read_vmc(std::span<char> datagram, VmcExtras& extras) {
+  return read_osc_element(datagram, extras, 0);
+}
+
+}  // namespace sinew

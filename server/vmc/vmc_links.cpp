@@ -1,0 +1,81 @@
+#include "server/vmc/vmc_links.hpp"
+
+#include <algorithm>
+
+#include "server/udp_socket.hpp"
+#include "server/vmc/messages.hpp"
+
+namespace sinew {
+
+struct VmcLinks::Link {
+  Link(const VmcSetup::Peer& peer, UdpSocket::Role role)
+      : actor_name(peer.actor), socket(peer.address, role) {}
+
+  std::string actor_name;
+  UdpSocket socket;
+  // Both are set while the actor is in the cast.
+  std::size_t actor = 0;
+  std::optional<Avatar> avatar;
+  VmcExtras extras;
+  double heard_s = 0;
+};
+
+VmcLinks::VmcLinks(const VmcSetup& setup) : normalised_(setup.normalised) {
+  for (const VmcSetup::Peer& peer : setup.receivers) {
+    receivers_.push_back(std::make_unique<Link>(peer, UdpSocket::Role::kSend));
+  }
+  for (const VmcSetup::Peer& peer : setup.inputs) {
+    inputs_.push_back(std::make_unique<Link>(peer, UdpSocket::Role::kReceive));
+  }
+}
+
+VmcLinks::~VmcLinks() = default;
+
+void VmcLinks::set_cast(const std::vector<CastMember>& cast) {
+  for (const auto* links : {&receivers_, &inputs_}) {
+    std::size_t unnamed = 0;
+    for (const auto& link : *links) {
+      const auto named = std::ranges::find_if(
+          cast, [&](const CastMember& member) { return member.actor.name == link->actor_name; });
+      link->actor = link->actor_name.empty() ? unnamed++ : named - cast.begin();
+      if (link->actor < cast.size())
+        link->avatar.emplace(*cast[link->actor].character, normalised_);
+    }
+  }
+}
+
+void VmcLinks::merge(StreamFrame& frame) {
+  // A flood must not hold up the frame, and a tracker that has stopped must not freeze the face.
+  constexpr int kMostDatagramsAFrame = 256;
+  constexpr double kSilenceS = 1;
+  for (const auto& link : inputs_) {
+    for (int count = 0; count < kMostDatagramsAFrame; ++count) {
+      const auto datagram = link->socket.receive();
+      if (!datagram) break;
+      if (read_vmc(*datagram, link->extras)) link->heard_s = frame.time_s;
+    }
+    if (frame.time_s - link->heard_s > kSilenceS) {
+      link->extras.turns.clear();
+      for (auto& [name, weight] : link->extras.expressions) weight = 0;
+    }
+    if (!link->avatar) continue;
+    StreamFrame::Actor& actor = frame.actors[link->actor];
+    actor.expressions.insert(link->extras.expressions.begin(), link->extras.expressions.end());
+    if (!actor.character_pose) continue;
+    for (const auto& [name, turn] : link->extras.turns) {
+      link->avatar->bend_finger(name, turn, *actor.character_pose);
+    }
+  }
+}
+
+void VmcLinks::send(const StreamFrame& frame) {
+  for (const auto& link : receivers_) {
+    if (!link->avatar) continue;
+    const StreamFrame::Actor& actor = frame.actors[link->actor];
+    VmcFrame sent{{}, actor.expressions, actor.tracked, frame.time_s};
+    if (actor.character_pose) sent.bones = link->avatar->bones_in(*actor.character_pose);
+    for (const std::string& datagram : vmc_datagrams(sent)) link->socket.send(datagram);
+  }
+}
+
+}  // namespace sinew

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "pipeline/live_pipeline.hpp"
+#include "proto/address.hpp"
+#include "proto/stream.hpp"
+
+namespace sinew {
+
+struct VmcSetup {
+  struct Peer {
+    // Peers without an actor's name serve the actors in order.
+    std::string actor;
+    Address address;
+  };
+
+  // Where poses go, and where faces and fingers arrive.
+  std::vector<Peer> receivers, inputs;
+  bool normalised = false;
+};
+
+// The stage's VMC traffic. It never waits, and is for one thread.
+class VmcLinks {
+ public:
+  // Throws if an address cannot be used.
+  explicit VmcLinks(const VmcSetup& setup);
+  ~VmcLinks();
+
+  void set_cast(const std::vector<CastMember>& cast);
+
+  // Adds the faces and fingers that have arrived. The frame's actors are in the cast's order.
+  void merge(StreamFrame& frame);
+  void send(const StreamFrame& frame);
+
+ private:
+  struct Link;
+
+  bool normalised_;
+  std::vector<std::unique_ptr<Link>> receivers_, inputs_;
+};
+
+}  // namespace sinew

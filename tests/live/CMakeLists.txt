@@ -1,0 +1,3 @@
+find_library(OSCPACK oscpack REQUIRED)
+sinew_tests(live sinew_server sinew_client ${OSCPACK})
+add_dependencies(live_tests sinew)
