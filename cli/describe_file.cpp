@@ -1,7 +1,6 @@
 #include "cli/describe_file.hpp"
 
 #include "core/humanoid/bone_names.hpp"
-#include "formats/character/character_file.hpp"
 #include "formats/file.hpp"
 
 namespace sinew::cli {
@@ -44,25 +43,24 @@ Json describe(const Motion& motion) {
   return json;
 }
 
-Json describe_character(const std::filesystem::path& path) {
-  AnimatedCharacter read;
-  read.file = read_character(path);
-  try {
-    if (!read.file.clips.empty()) read = read_animated_character(path);
-  } catch (const FileError& error) {
-    read.file.guesses.push_back(std::string("its clip cannot be played: ") + error.what());
-  }
-  const CharacterFile& file = read.file;
+Json describe(const CharacterSurvey& survey) {
+  const CharacterFile& file = survey.file;
   const Character& character = file.character;
-  Json json = describe_timing(file.format, read.motion.rate, read.motion.frames.size());
-  json["markers"] = json["clips"] = Json::array();
-  json["hips_height_m"] = character.skeleton.rest_position(character.bones.at("Hips")).y();
-  json["metres_per_unit"] = file.metres_per_unit;
+  Json json = describe_timing(file.format, survey.motion.rate, survey.motion.frames.size());
+  json["markers"] = json["joints"] = json["clips"] = Json::array();
   json["meshes"] = file.model.meshes.size();
-  json["vertices"] = character.skin.vertices.size();
   json["materials"] = file.model.materials.size();
   json["textures"] = file.model.textures.size();
-  for (const Joint& joint : character.skeleton.joints) json["joints"].push_back(joint.name);
+  json["humanoid"] = !character.bones.empty();
+  if (!survey.problem.empty()) json["problem"] = survey.problem;
+  if (character.bones.empty()) {
+    for (const Model::Node& node : file.model.nodes) json["joints"].push_back(node.name);
+  } else {
+    for (const Joint& joint : character.skeleton.joints) json["joints"].push_back(joint.name);
+    json["hips_height_m"] = character.skeleton.rest_position(character.bones.at("Hips")).y();
+    json["metres_per_unit"] = file.metres_per_unit;
+  }
+  json["bones"] = Json::object();
   for (const HumanoidBone& bone : humanoid_bones()) {
     const auto found = character.bones.find(bone.name);
     if (found == character.bones.end()) continue;

@@ -4,6 +4,7 @@
 
 #include "cli/report.hpp"
 #include "core/body/motion.hpp"
+#include "formats/character/character_file.hpp"
 #include "formats/marker_file.hpp"
 
 namespace sinew::cli {
@@ -14,7 +15,6 @@ void require_known_format(const std::filesystem::path& path);
 // What a file holds, as `info` prints it and `convert` reports it.
 Json describe(const MarkerFile& file);
 Json describe(const Motion& motion);
-// Its rate and frames are those of the clip that `retarget` would take, or 0.
-Json describe_character(const std::filesystem::path& path);
+Json describe(const CharacterSurvey& survey);
 
 }  // namespace sinew::cli

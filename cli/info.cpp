@@ -4,7 +4,7 @@
 #include "cli/describe_file.hpp"
 #include "cli/progress.hpp"
 #include "formats/bvh.hpp"
-#include "formats/character/character_file.hpp"
+#include "formats/character/bone_file.hpp"
 #include "formats/file.hpp"
 #include "formats/text/words.hpp"
 
@@ -13,13 +13,18 @@ namespace {
 
 struct InfoCall {
   std::filesystem::path input;
+  std::filesystem::path bones;
   std::filesystem::path report;
   bool json = false;
 };
 
-Json describe_path(const std::filesystem::path& path) {
+Json describe_path(const std::filesystem::path& path, const std::filesystem::path& bones) {
   const Progress progress("Reading");
-  if (is_character_format(path)) return describe_character(path);
+  if (is_character_format(path)) {
+    return describe(
+        survey_character(path, bones.empty() ? HumanoidHints() : read_bone_file(bones)));
+  }
+  if (!bones.empty()) throw CLI::ValidationError("--bones is for a glTF, VRM or FBX file");
   if (!is_marker_file(path) && extension_of(path) != ".bvh") {
     throw FileError(
         path,
@@ -48,11 +53,12 @@ void print_names(std::string_view title, const Json& names) {
 }
 
 void print_character(const Json& facts) {
-  print_fact("hips height", fmt::format("{:.2f} m", facts["hips_height_m"].get<double>()));
-  print_fact("unit", fmt::format("{:g} m", facts["metres_per_unit"].get<double>()));
-  for (const char* count : {"meshes", "vertices", "materials", "textures"}) {
-    print_fact(count, facts[count].dump());
+  if (facts["humanoid"].get<bool>()) {
+    print_fact("hips height", fmt::format("{:.2f} m", facts["hips_height_m"].get<double>()));
+    print_fact("unit", fmt::format("{:g} m", facts["metres_per_unit"].get<double>()));
   }
+  for (const char* count : {"meshes", "materials", "textures"})
+    print_fact(count, facts[count].dump());
   print_names("joints", facts["joints"]);
   print_fact("bones", std::to_string(facts["bones"].size()));
   for (const auto& [bone, node] : facts["bones"].items()) {
@@ -65,6 +71,8 @@ void print_character(const Json& facts) {
   }
   for (const Json& guess : facts["guesses"])
     print_fact("guess", on_one_line(guess.get<std::string>()));
+  if (facts.contains("problem"))
+    print_fact("problem", on_one_line(facts["problem"].get<std::string>()));
 }
 
 void print_description(const Json& facts) {
@@ -99,10 +107,12 @@ void add_info(CLI::App& app) {
   command
       .add_option("file", call->input, "A .c3d, .trc, .bvh, .glb, .gltf, .vrm, .vrma or .fbx file")
       ->required();
+  command.add_option("--bones", call->bones, "Overrides what is guessed of a character's bones")
+      ->type_name("FILE.toml");
   command.add_flag("--json", call->json, "Print one JSON object");
   add_report_option(command, call->report);
   command.callback([call] {
-    const Json facts = describe_path(call->input);
+    const Json facts = describe_path(call->input, call->bones);
     write_report(call->report, call->input.filename().string(), facts);
     if (call->json) {
       fmt::print("{}", json_text(facts));

@@ -8,11 +8,12 @@ find_package(CLI11 REQUIRED)
 find_package(Protobuf REQUIRED)
 find_package(Boost 1.74 REQUIRED)
 find_package(hwy REQUIRED)
-pkg_check_modules(character_libraries REQUIRED IMPORTED_TARGET assimp stb zlib)
 pkg_check_modules(VIDEO REQUIRED IMPORTED_TARGET
   libavformat libavcodec libavutil libswscale libturbojpeg gstreamer-1.0)
 # GLib asks for -pthread, which the precompiled header is made without.
 set_property(TARGET PkgConfig::VIDEO PROPERTY INTERFACE_COMPILE_OPTIONS "")
+pkg_check_modules(character_libraries REQUIRED IMPORTED_TARGET assimp draco stb zlib)
+find_package(meshoptimizer REQUIRED)
 
 # Debian ships OpenCV's CMake files only with all of its modules, which are a gigabyte to install.
 find_path(OPENCV_INCLUDE opencv2/core.hpp PATH_SUFFIXES opencv4 REQUIRED)

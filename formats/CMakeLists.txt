@@ -1,6 +1,6 @@
 sinew_module(formats sinew_core spdlog::spdlog tomlplusplus::tomlplusplus)
 target_link_libraries(sinew_formats PRIVATE nlohmann_json::nlohmann_json
-                      PkgConfig::character_libraries)
+                      PkgConfig::character_libraries meshoptimizer::meshoptimizer)
 
 sinew_join(sinew_formats gltf character/gltf/*.cpp)
 sinew_join(sinew_formats character character/*.cpp character/assimp/*.cpp)

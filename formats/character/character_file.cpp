@@ -27,10 +27,11 @@ ModelFile read_model_file(const std::filesystem::path& path) {
   return read;
 }
 
-std::size_t index_of_clip(const std::vector<CharacterFile::OwnClip>& clips,
-                          const std::string& name) {
+std::size_t index_of_clip(const CharacterFile& file, const std::string& name) {
+  const std::vector<CharacterFile::OwnClip>& clips = file.clips;
   if (clips.empty()) throw std::invalid_argument("the file has no animation");
-  if (name.empty()) return clips.size() - 1;
+  // A VRM animation plays its first.
+  if (name.empty()) return file.format == "vrma" ? 0 : clips.size() - 1;
   auto found = std::ranges::find(clips, name, &CharacterFile::OwnClip::name);
   if (found == clips.end()) {
     found = std::ranges::find(clips, lower_case(name),
@@ -60,9 +61,7 @@ AnimatedCharacter read_animated_character(const std::filesystem::path& path,
                                           const std::string& clip, const HumanoidHints& hints) {
   ModelFile read = read_model_file(path);
   try {
-    // A VRM animation plays its first.
-    const bool first = read.file.format == "vrma" && clip.empty() && !read.file.clips.empty();
-    const std::size_t index = first ? 0 : index_of_clip(read.file.clips, clip);
+    const std::size_t index = index_of_clip(read.file, clip);
     AnimatedCharacter animated;
     animated.file = find_character(std::move(read.file), read.bones, hints);
     animated.clip = animated.file.clips[index].name;
@@ -75,6 +74,20 @@ AnimatedCharacter read_animated_character(const std::filesystem::path& path,
   } catch (const std::invalid_argument& reason) {
     throw FileError(path, reason.what());
   }
+}
+
+CharacterSurvey survey_character(const std::filesystem::path& path, const HumanoidHints& hints) {
+  const ModelFile read = read_model_file(path);
+  CharacterSurvey survey{read.file};
+  try {
+    survey.file = find_character(read.file, read.bones, hints);
+    if (!read.file.clips.empty()) {
+      survey.motion = play_clip(survey.file, read.read_clip(index_of_clip(read.file, "")));
+    }
+  } catch (const std::invalid_argument& reason) {
+    survey.problem = reason.what();
+  }
+  return survey;
 }
 
 Motion read_character_motion(const std::filesystem::path& path, const std::string& clip,
@@ -93,14 +106,19 @@ void write_clip(const std::filesystem::path& path, const CharacterFile& file, co
   if (extension == ".vrm" && file.format != "vrm0" && file.format != "vrm1") {
     throw FileError(path, "only a VRM character can be written as .vrm; use .glb or .vrma");
   }
-  if (extension == ".glb" || extension == ".vrm") {
-    write_glb(path, file, clip);
-  } else if (extension == ".vrma") {
-    write_vrma(path, file, clip);
-  } else if (extension == ".fbx") {
-    write_fbx(path, file, clip, options);
-  } else {
+  if (!is_clip_file(path)) {
     throw FileError(path, "unknown format: the name must end in .glb, .vrm, .vrma or .fbx");
+  }
+  try {
+    if (extension == ".fbx") {
+      write_fbx(path, file, clip, options);
+    } else if (extension == ".vrma") {
+      write_vrma(path, file, clip);
+    } else {
+      write_glb(path, file, clip);
+    }
+  } catch (const std::invalid_argument& reason) {
+    throw FileError(path, reason.what());
   }
 }
 

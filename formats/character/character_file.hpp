@@ -64,6 +64,18 @@ AnimatedCharacter read_animated_character(const std::filesystem::path& path,
 Motion read_character_motion(const std::filesystem::path& path, const std::string& clip = {},
                              const HumanoidHints& hints = {});
 
+// As much as can be read of a file that may hold no humanoid.
+struct CharacterSurvey {
+  // With no humanoid it has only its format, clips and model.
+  CharacterFile file;
+  // Of the clip that is taken when none is named.
+  Motion motion;
+  // Why there is no humanoid, or why that clip cannot be played.
+  std::string problem;
+};
+CharacterSurvey survey_character(const std::filesystem::path& path,
+                                 const HumanoidHints& hints = {});
+
 // For a built-in character: a node for each joint, and its skin as one mesh.
 CharacterFile character_file_of(const Character& character);
 

@@ -84,9 +84,11 @@ void name_nodes(CharacterFile& file, const StatedBones& stated) {
   }
 }
 
-// The finder sees the rig in the unit that the file states.
+// The finder sees the rig in the axes and the unit that the file states.
 HumanoidHints all_hints(const Model& model, const StatedBones& stated, HumanoidHints hints) {
   if (hints.metres_per_unit) *hints.metres_per_unit /= model.metres_per_unit;
+  if (hints.up) hints.up = model.y_up_from_file * *hints.up;
+  if (hints.forward) hints.forward = model.y_up_from_file * *hints.forward;
   std::set<std::string> taken;
   for (const auto& [bone, name] : hints.bones) taken.insert(name);
   for (const auto& [bone, node] : stated) {
@@ -156,7 +158,7 @@ Stance take_stance(const CharacterFile& file, std::vector<Trs> rest, const Human
     character.skeleton.joints.push_back(std::move(joint));
   }
   character.skin = gather_skin(model, world);
-  move_character(character, {}, model.metres_per_unit);
+  move_character(character, {model.y_up_from_file}, model.metres_per_unit);
   stance.humanoid = find_humanoid(character.skeleton, character.skin, hints);
   character.bones = stance.humanoid.bones;
   move_character(character, {stance.humanoid.world_from_file}, stance.humanoid.metres_per_unit);
@@ -217,7 +219,8 @@ CharacterFile find_character(CharacterFile file, const StatedBones& bones,
   Stance stance = best_stance(file, all_hints(file.model, bones, hints));
   file.character = std::move(stance.character);
   file.rest = std::move(stance.rest);
-  file.rest_from_file = {stance.humanoid.world_from_file, stance.lift * Vec3::UnitY()};
+  file.rest_from_file = {stance.humanoid.world_from_file * file.model.y_up_from_file,
+                         stance.lift * Vec3::UnitY()};
   file.metres_per_unit = file.model.metres_per_unit * stance.humanoid.metres_per_unit;
   std::ranges::move(stance.humanoid.guesses, std::back_inserter(file.guesses));
   return file;

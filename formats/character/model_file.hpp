@@ -7,6 +7,9 @@
 
 namespace sinew {
 
+// Keys this near each other are the parts of one step.
+inline constexpr double kOneKeyS = 2e-4;
+
 // One of a file's own animations.
 struct NodeClip {
   // A transform whose parts follow their keys, or without keys stay as in `still`.

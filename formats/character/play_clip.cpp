@@ -19,7 +19,12 @@ struct ClipTiming {
 };
 
 // Baked keys are a frame apart, and set ones lie on the frames of some usual rate.
-double rate_of_keys(const std::vector<double>& times) {
+double rate_of_keys(const std::vector<double>& keys) {
+  std::vector<double> times;
+  for (const double time_s : keys) {
+    if (!times.empty() && time_s - times.back() < kOneKeyS) times.pop_back();
+    times.push_back(time_s);
+  }
   const auto on_frames = [&](double rate) {
     return std::ranges::all_of(times, [&](double time_s) {
       return std::abs(std::remainder((time_s - times.front()) * rate, 1.0)) < 0.02;

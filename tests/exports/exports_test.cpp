@@ -55,7 +55,7 @@ TEST_F(Exports, OfTheSampleCharactersOpenInOtherPrograms) {
        {"ue-male.glb", "kaykit-knight.glb", "cesium-man-unnamed.gltf", "arnaud.fbx",
         "godette-vrm0-springs.vrm", "cool-loops-vrm0-mixamo-names.vrm", "robot-vrm1.vrm"}) {
     const std::filesystem::path source = data_file("characters") / name;
-    add(read_character(source), source, {".glb", ".vrma"});
+    add(read_character(source), source, {".glb", ".vrma", ".bvh"});
   }
   expect_no_new_gltf_errors();
   expect_three_agrees(exports());
@@ -86,6 +86,13 @@ TEST_F(Exports, WithCubicKeysOrUnevenScalePlayInThreeJs) {
   }
   EXPECT_THAT(gltf_errors(paths), testing::Each(testing::IsEmpty()));
   expect_three_agrees(exports);
+}
+
+TEST_F(Exports, ASampleClipIsReadAsThreeJsPlaysIt) {
+  SKIP_WITHOUT_DATA();
+  const std::filesystem::path path = data_file("characters/kaykit-knight.glb");
+  const Motion motion = read_character_motion(path);
+  expect_three_agrees({{path, read_character(path).character, to_clip(motion)}});
 }
 
 TEST_F(Exports, TheValidatorFindsAPlantedError) {

@@ -5,6 +5,7 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
+#include "core/retarget/reshape.hpp"
 #include "formats/bvh.hpp"
 #include "tests/support/process.hpp"
 #include "tests/support/rigs.hpp"
@@ -121,7 +122,7 @@ Export write_export(const std::filesystem::path& path, const CharacterFile& file
                     const ClipFileOptions& options) {
   Export written{path, file.character, clip};
   if (path.extension() == ".bvh") {
-    write_bvh(path, played(clip, file.character.skeleton));
+    write_bvh(path, rooted_at_hips(played(clip, file.character.skeleton), file.character));
     written.clip.props.clear();
     return written;
   }

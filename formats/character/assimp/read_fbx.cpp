@@ -6,7 +6,7 @@
 
 #include "formats/character/assimp/scene.hpp"
 #include "formats/character/model_file.hpp"
-#include "formats/fbx/document.hpp"
+#include "formats/fbx/scene.hpp"
 #include "formats/file.hpp"
 #include "formats/text/words.hpp"
 
@@ -15,6 +15,29 @@ namespace {
 
 constexpr std::string_view kLinkMark = "_$AssimpFbx$_";
 
+// Assimp has no limits of its own on nesting or on what arrays unpack to, and follows a cycle of
+// nodes until its stack overflows. So the file is first parsed without it.
+void require_fbx_trees(const FbxScene& scene) {
+  const auto children = scene.children("Model");
+  std::set<FbxId> reached;
+  std::vector<std::pair<FbxId, std::size_t>> pending{{kFbxRoot, 0}};
+  while (!pending.empty()) {
+    const auto [model, depth] = pending.back();
+    pending.pop_back();
+    if (!reached.insert(model).second) {
+      throw std::invalid_argument(excerpt(as_utf8(scene.name_of(model))) +
+                                  " has two parents, or is its own ancestor");
+    }
+    if (depth > kMostNodeDepth || reached.size() > kMostNodes) {
+      throw std::invalid_argument(fmt::format(
+          "its nodes are over the limit of {} in all and {} deep", kMostNodes, kMostNodeDepth));
+    }
+    const auto below = children.find(model);
+    if (below == children.end()) continue;
+    for (const FbxId child : below->second) pending.emplace_back(child, depth + 1);
+  }
+}
+
 // As in "PreRotation". Empty for a node of the file's own.
 std::string_view link_kind(const aiNode& node) {
   const std::string_view name = node.mName.C_Str();
@@ -22,12 +45,10 @@ std::string_view link_kind(const aiNode& node) {
   return mark == std::string_view::npos ? "" : name.substr(mark + kLinkMark.size());
 }
 
-void add_fbx_nodes(const aiNode& node, NodeIndex parent, std::size_t depth, FbxChain chain,
-                   AssimpScene& fbx, Model& model) {
+void add_fbx_nodes(const aiNode& node, NodeIndex parent, FbxChain chain, AssimpScene& fbx,
+                   Model& model) {
   const std::string_view kind = link_kind(node);
-  Affine transform = to_affine(node.mTransformation);
-  // FBX applies a post-rotation's inverse, and Assimp the rotation itself.
-  if (kind == "PostRotation") transform = transform.inverse();
+  const Affine transform = to_affine(node.mTransformation);
   if (!kind.starts_with("Geometric")) {
     chain.links.push_back({&node, transform});
   } else if (!kind.ends_with("Inverse")) {
@@ -40,17 +61,13 @@ void add_fbx_nodes(const aiNode& node, NodeIndex parent, std::size_t depth, FbxC
     if (!local.matrix().allFinite()) {
       throw FileError(fbx.path, "the transform of " + excerpt(name) + " is not a number");
     }
-    if (++depth > kMostNodeDepth || model.nodes.size() == kMostNodes) {
-      throw FileError(fbx.path, fmt::format("its nodes are over the limit of {} in all and {} deep",
-                                            kMostNodes, kMostNodeDepth));
-    }
     fbx.nodes_by_name.emplace(node.mName.C_Str(), model.nodes.size());
     fbx.chains.push_back(std::exchange(chain, {}));
     model.nodes.push_back({name, parent, to_trs(local)});
     parent = model.nodes.size() - 1;
   }
   for (const aiNode* child : std::span(node.mChildren, node.mNumChildren)) {
-    add_fbx_nodes(*child, parent, depth, chain, fbx, model);
+    add_fbx_nodes(*child, parent, chain, fbx, model);
   }
 }
 
@@ -102,15 +119,19 @@ NodeClip read_fbx_clip(const AssimpScene& fbx, const aiAnimation& animation) {
     if (own.mNumMeshes > 0 && fbx.nodes_by_name.count(own.mName.C_Str()) > 1) continue;
     std::vector<NodeClip::Factor> factors;
     bool moves = false;
+    Quat post_rotation = Quat::Identity();
     for (const auto& [node, transform] : fbx.chains[n].links) {
       const auto found = channels.find(node->mName.C_Str());
       // Keys on the node itself stand for the whole chain.
       if (found != channels.end() && node == &own) factors.clear();
       NodeClip::Factor& factor = factors.emplace_back(to_trs(transform));
+      if (link_kind(*node) == "PostRotation") post_rotation = factor.still.rotation;
       if (found == channels.end()) continue;
       moves = true;
       const aiNodeAnim& keys = *found->second;
       factor.track.rotation = read_fbx_keys(keys.mRotationKeys, keys.mNumRotationKeys, ticks);
+      // In such keys Assimp has applied the post-rotation the wrong way round.
+      for (Quat& key : factor.track.rotation.values) key *= post_rotation * post_rotation;
       factor.track.position = read_fbx_keys(keys.mPositionKeys, keys.mNumPositionKeys, ticks);
       factor.scale = read_fbx_keys(keys.mScalingKeys, keys.mNumScalingKeys, ticks);
     }
@@ -135,8 +156,7 @@ ModelFile read_fbx(const std::filesystem::path& path) {
   file.format = "fbx";
   file.fbx = std::make_shared<std::string>(read_file(path, kMostCharacterBytes));
   try {
-    // Assimp has no limits of its own on nesting or on what arrays unpack to.
-    parse_fbx(*file.fbx);
+    require_fbx_trees(FbxScene(parse_fbx(*file.fbx)));
   } catch (const std::invalid_argument& error) {
     throw FileError(path, std::string("cannot be read as FBX: ") + error.what());
   }
@@ -154,7 +174,7 @@ ModelFile read_fbx(const std::filesystem::path& path) {
   const aiScene& scene = *fbx->scene;
   if (scene.mMetaData != nullptr) read_fbx_axes(*scene.mMetaData, file.model);
   for (const aiNode* top : std::span(scene.mRootNode->mChildren, scene.mRootNode->mNumChildren)) {
-    add_fbx_nodes(*top, kNoNode, 0, {}, *fbx, file.model);
+    add_fbx_nodes(*top, kNoNode, {}, *fbx, file.model);
   }
   read_fbx_materials(*fbx, file.model, file.guesses);
   read_fbx_meshes(*fbx, file.model);

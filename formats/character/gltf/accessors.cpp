@@ -6,6 +6,8 @@
 #include <cmath>
 #include <cstring>
 
+#include "formats/character/gltf/compression.hpp"
+
 namespace sinew {
 namespace {
 
@@ -89,6 +91,15 @@ AccessorReader::AccessorReader(const GltfDocument& document)
 void AccessorReader::spend(const JsonField& place, std::size_t numbers) {
   if (numbers > numbers_left_) place.fail("asks for far more data than the file holds");
   numbers_left_ -= numbers;
+}
+
+void AccessorReader::unpack(const JsonField& primitive) {
+  const JsonField draco = primitive["extensions"][kDracoExtension];
+  if (!draco) return;
+  for (auto& [index, array] : unpack_draco(primitive, document_.view_bytes(draco["bufferView"]))) {
+    spend(primitive, array.values.size() / 8);
+    arrays_[index] = std::move(array);
+  }
 }
 
 GltfArray AccessorReader::decode(const JsonField& accessor) {

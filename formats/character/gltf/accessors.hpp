@@ -31,6 +31,9 @@ class AccessorReader {
   // For looks alone: the rows may be wider, and what is not a number is 0.
   const GltfArray& read_loosely(const JsonField& reference, std::size_t least_width);
 
+  // If Draco has packed the primitive, its accessors can be read only after this.
+  void unpack(const JsonField& primitive);
+
   // Counts numbers made from the file, so that a small one cannot ask for endless work.
   void spend(const JsonField& place, std::size_t numbers);
 

@@ -44,7 +44,7 @@ class ChannelWriter {
   void add_channel(NodeIndex node, const char* path, const std::vector<double>& times,
                    const std::vector<float>& values, std::size_t width, bool cubic) {
     if (!std::ranges::all_of(values, [](float value) { return std::isfinite(value); })) {
-      throw std::domain_error(std::string("the clip has a ") + path + " that is not a number");
+      throw std::invalid_argument(std::string("the clip has a ") + path + " that is not a number");
     }
     const auto [input, is_new] = inputs_.try_emplace({times.begin(), times.end()});
     if (is_new) input->second = glb_.add_floats(input->first, 1, GlbBuilder::Use::kOther);

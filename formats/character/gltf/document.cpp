@@ -5,6 +5,7 @@
 #include <cstring>
 #include <nlohmann/json.hpp>
 
+#include "formats/character/gltf/compression.hpp"
 #include "formats/character/images.hpp"
 #include "formats/character/model.hpp"
 #include "formats/file.hpp"
@@ -78,28 +79,70 @@ nlohmann::json parse_gltf_json(const std::filesystem::path& path, std::string_vi
   }
 }
 
-void embed_buffers(nlohmann::json& json, GltfDocument& document, std::string_view glb_binary) {
-  const JsonField root(json, document.path);
-  // Where each buffer starts in the binary, and its size.
-  std::vector<std::pair<std::size_t, std::size_t>> spans;
-  for (const JsonField& buffer : root["buffers"].items()) {
-    const std::string own = buffer["uri"] ? read_uri(buffer["uri"], document.path) : "";
+// Adds bytes to the document's binary, and says where.
+std::size_t embed_bytes(GltfDocument& document, const JsonField& place, std::string_view bytes) {
+  if (document.binary.size() + bytes.size() > kMostCharacterBytes) {
+    place.fail("takes the file over the limit of 1 GiB");
+  }
+  return append_aligned(document.binary, bytes);
+}
+
+// Where each buffer starts in the binary, and its size.
+using BufferSpans = std::vector<std::pair<std::size_t, std::size_t>>;
+
+BufferSpans embed_buffers(GltfDocument& document, std::string_view glb_binary) {
+  BufferSpans spans;
+  for (const JsonField& buffer : document.root()["buffers"].items()) {
+    const bool unused = buffer["extensions"][kMeshoptExtension]["fallback"].is_true();
+    const std::string own = buffer["uri"] && !unused ? read_uri(buffer["uri"], document.path) : "";
     const std::string_view bytes = !buffer["uri"] && spans.empty() ? glb_binary : own;
-    const std::size_t size = buffer["byteLength"].whole();
+    const std::size_t size = unused ? 0 : buffer["byteLength"].whole();
     if (bytes.size() < size) {
       buffer.fail(fmt::format("is cut short: it has {} bytes of {}", bytes.size(), size));
     }
-    spans.emplace_back(append_aligned(document.binary, bytes.substr(0, size)), size);
-    if (document.binary.size() > kMostCharacterBytes)
-      buffer.fail("takes the file over the limit of 1 GiB");
+    spans.emplace_back(embed_bytes(document, buffer, bytes.substr(0, size)), size);
   }
-  for (std::size_t v = 0; v < root["bufferViews"].size(); ++v) {
-    const JsonField view = root["bufferViews"].at(v);
+  return spans;
+}
+
+// Meshopt's packing loses nothing when it is undone, and few programs can undo it.
+void embed_views(nlohmann::json& json, GltfDocument& document, const BufferSpans& spans) {
+  const JsonField views = document.root()["bufferViews"];
+  for (std::size_t v = 0; v < views.size(); ++v) {
+    const JsonField packed = views.at(v)["extensions"][kMeshoptExtension];
+    const JsonField view = packed ? packed : views.at(v);
     const auto [start, size] = spans[view["buffer"].index_below(spans.size())];
-    const std::size_t offset = view["byteOffset"].whole(0);
-    if (offset + view["byteLength"].whole() > size) view.fail("runs past the end of its buffer");
-    json["bufferViews"][v]["buffer"] = 0;
-    if (start > 0) json["bufferViews"][v]["byteOffset"] = start + offset;
+    std::size_t offset = start + view["byteOffset"].whole(0);
+    const std::size_t length = view["byteLength"].whole();
+    if (offset + length > start + size) view.fail("runs past the end of its buffer");
+    nlohmann::json& item = json["bufferViews"][v];
+    if (packed) {
+      const std::string bytes =
+          unpack_meshopt(view, std::string_view(document.binary).substr(offset, length));
+      offset = embed_bytes(document, view, bytes);
+      item["byteLength"] = bytes.size();
+      item.erase("extensions");
+    }
+    item["buffer"] = 0;
+    if (offset > 0 || item.contains("byteOffset")) item["byteOffset"] = offset;
+  }
+  for (const char* list : {"extensionsUsed", "extensionsRequired"}) {
+    std::vector<std::string> kept;
+    for (const JsonField& name : document.root()[list].items()) {
+      if (name.text() != kMeshoptExtension) kept.push_back(name.text());
+    }
+    json.erase(list);
+    if (!kept.empty()) json[list] = kept;
+  }
+}
+
+// Other extensions are carried along unread.
+void require_known_packing(const JsonField& root) {
+  for (const JsonField& required : root["extensionsRequired"].items()) {
+    const std::string name = required.text();
+    if (name.ends_with("_compression") && name != kMeshoptExtension && name != kDracoExtension) {
+      required.fail("is " + excerpt(name) + ", which is not read; export it without compression");
+    }
   }
 }
 
@@ -109,9 +152,7 @@ void embed_images(nlohmann::json& json, GltfDocument& document) {
     const JsonField uri = root["images"].at(i)["uri"];
     if (!uri) continue;
     const std::string bytes = read_uri(uri, document.path);
-    const std::size_t offset = append_aligned(document.binary, bytes);
-    if (document.binary.size() > kMostCharacterBytes)
-      uri.fail("takes the file over the limit of 1 GiB");
+    const std::size_t offset = embed_bytes(document, uri, bytes);
     nlohmann::json& image = json["images"][i];
     const std::string type = image_mime_type(bytes);
     if (!type.empty() || !image.contains("mimeType")) {
@@ -150,7 +191,8 @@ std::shared_ptr<const GltfDocument> read_gltf_document(const std::filesystem::pa
     version.fail(version ? "is " + excerpt(version.text()) + ", but only glTF 2 is read"
                          : "is missing, so this is not glTF");
   }
-  embed_buffers(*json, *document, chunks.binary);
+  require_known_packing(document->root());
+  embed_views(*json, *document, embed_buffers(*document, chunks.binary));
   embed_images(*json, *document);
   return document;
 }

@@ -6,18 +6,15 @@
 namespace sinew {
 namespace {
 
-// A step is a ramp that ends this long before its key, so that a frame on the key has the new value
+// A step is a ramp that ends just before its key, so that a frame on the key has the new value
 // though times are rounded.
-constexpr double kStepLeadS = 1e-4;
-
 template <class Value>
 Keys<Value> as_steps(const Keys<Value>& keys) {
   Keys<Value> steps{{keys.times[0]}, {keys.values[0]}};
   for (std::size_t k = 1; k < keys.times.size(); ++k) {
-    for (const std::size_t back : {1, 0}) {
-      const double lead_s = static_cast<double>(back + 1) * kStepLeadS;
-      steps.times.push_back(std::max(steps.times.back(), keys.times[k] - lead_s));
-      steps.values.push_back(keys.values[k - back]);
+    for (const double lead : {1.0, 0.5, 0.0}) {
+      steps.times.push_back(std::max(steps.times.back(), keys.times[k] - lead * kOneKeyS));
+      steps.values.push_back(keys.values[lead == 1 ? k - 1 : k]);
     }
   }
   return steps;

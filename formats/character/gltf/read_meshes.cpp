@@ -53,6 +53,7 @@ class GltfMeshReader {
     }
     for (const JsonField& primitive : primitives) {
       accessors_.spend(primitive, 200);
+      accessors_.unpack(primitive);
       Model::Surface surface = read_surface(primitive, mesh.binds.size());
       if (!surface.triangles.empty()) mesh.surfaces.push_back(std::move(surface));
     }

@@ -111,9 +111,8 @@ void write_with_clip(const std::filesystem::path& path, GlbBuilder glb, const Ch
   for (NodeIndex n = 0; n < file.model.nodes.size(); ++n) {
     nlohmann::json& node = glb.json()["nodes"][n];
     node["name"] = file.model.nodes[n].name;
-    const bool keyed =
-        !keys.nodes[n].rotation.times.empty() || !keys.nodes[n].position.times.empty();
-    if (keyed && node.contains("matrix")) glb.set_transform(n, file.model.nodes[n].local);
+    if (has_keys(keys.nodes[n]) && node.contains("matrix"))
+      glb.set_transform(n, file.model.nodes[n].local);
   }
   add_gltf_props(glb, file, keys);
   glb.add_animation(clip, keys.nodes, scales);
