@@ -11,3 +11,4 @@ endforeach()
 
 target_link_libraries(blobs_bench PRIVATE opencv hwy::hwy)
 target_link_libraries(cheap_stage_bench PRIVATE sinew_server)
+target_link_libraries(calibration_bench PRIVATE sinew_calibration)

@@ -4,6 +4,7 @@
 #include "cli/describe_file.hpp"
 #include "cli/progress.hpp"
 #include "formats/bvh.hpp"
+#include "formats/calibration/foreign_rigs.hpp"
 #include "formats/file.hpp"
 
 namespace sinew::cli {
@@ -13,6 +14,7 @@ struct ConvertCall {
   std::filesystem::path input;
   std::filesystem::path output;
   std::filesystem::path report;
+  std::string rig_unit = "m";
 };
 
 std::vector<std::string> not_carried(const MarkerFile& file, const std::filesystem::path& output) {
@@ -60,23 +62,41 @@ Json convert_motion(const ConvertCall& call, Progress& progress) {
   return figures;
 }
 
+Json convert_rig(const ConvertCall& call) {
+  if (extension_of(call.output) != ".toml") {
+    throw FileError(call.output, "a calibration is written as .toml");
+  }
+  const std::map<std::string, double> metres{{"m", 1}, {"cm", 0.01}, {"mm", 0.001}};
+  const Rig rig = read_rig_in_unit(call.input, RigNeeds::kSizes, metres.at(call.rig_unit));
+  write_rig(call.output, rig);
+  return describe(rig, rig_format_of(call.input));
+}
+
 }  // namespace
 
 void add_convert(CLI::App& app) {
   const auto call = std::make_shared<ConvertCall>();
   CLI::App& command =
       *app.add_subcommand("convert", "Change a file's format, keeping every point, name and axis");
-  command.add_option("input", call->input, "A .c3d, .trc or .bvh file")->required();
+  command.add_option("input", call->input, "A .c3d, .trc or .bvh file, or a calibration")
+      ->required();
   command.add_option("output", call->output, "The file to write; its extension picks the format")
       ->required();
+  command.add_option("--rig-unit", call->rig_unit, "The unit of a TOML or OpenCV calibration")
+      ->check(CLI::IsMember({"m", "cm", "mm"}))
+      ->capture_default_str();
   add_report_option(command, call->report);
   command.callback([call] {
-    require_known_format(call->input);
-    require_known_format(call->output);
     std::error_code missing;
     if (std::filesystem::equivalent(call->input, call->output, missing)) {
       throw FileError(call->output, "it is the input too; write to another name");
     }
+    if (is_rig_file(call->input)) {
+      write_report(call->report, call->input.filename().string(), convert_rig(*call));
+      return;
+    }
+    require_known_format(call->input);
+    require_known_format(call->output);
     Progress progress("Converting");
     write_report(call->report, call->input.filename().string(),
                  is_marker_file(call->input) ? convert_markers(*call, progress)

@@ -17,7 +17,9 @@ Json describe_timing(const std::string& format, double rate, std::size_t frames)
 
 void require_known_format(const std::filesystem::path& path) {
   if (!is_marker_file(path) && extension_of(path) != ".bvh") {
-    throw FileError(path, "unknown format: the name must end in .c3d, .trc or .bvh");
+    throw FileError(path,
+                    "unknown format: the name must end in .c3d, .trc or .bvh, or for a "
+                    "calibration in .toml, .yml, .xml, .qca.txt or .xcp");
   }
 }
 
@@ -70,6 +72,23 @@ Json describe(const CharacterSurvey& survey) {
     json["clips"].push_back({{"name", name}, {"duration_s", duration_s}});
   }
   json["guesses"] = file.guesses;
+  return json;
+}
+
+Json describe(const Rig& rig, const std::string& format) {
+  Json json{{"format", format}, {"up_axis", rig.up ? Json(to_string(*rig.up)) : Json()}};
+  for (const Camera& camera : rig.cameras) {
+    const Lens& lens = camera.lens;
+    // Adding zero takes the sign off a negative one.
+    const Vec3 position = camera.position() + Vec3::Zero();
+    json["cameras"].push_back({{"name", camera.name},
+                               {"width", lens.width},
+                               {"height", lens.height},
+                               {"focal_px", lens.is_calibrated() ? Json(lens.focal.x()) : Json()},
+                               {"fisheye", lens.fisheye},
+                               {"position_m", {position.x(), position.y(), position.z()}},
+                               {"source", camera.source}});
+  }
   return json;
 }
 

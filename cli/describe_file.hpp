@@ -4,6 +4,7 @@
 
 #include "cli/report.hpp"
 #include "core/body/motion.hpp"
+#include "core/camera/camera.hpp"
 #include "formats/character/character_file.hpp"
 #include "formats/marker_file.hpp"
 
@@ -16,5 +17,6 @@ void require_known_format(const std::filesystem::path& path);
 Json describe(const MarkerFile& file);
 Json describe(const Motion& motion);
 Json describe(const CharacterSurvey& survey);
+Json describe(const Rig& rig, const std::string& format);
 
 }  // namespace sinew::cli

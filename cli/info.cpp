@@ -1,9 +1,10 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/commands.hpp"
 #include "cli/describe_file.hpp"
 #include "cli/progress.hpp"
 #include "formats/bvh.hpp"
+#include "formats/calibration/foreign_rigs.hpp"
 #include "formats/character/bone_file.hpp"
 #include "formats/file.hpp"
 #include "formats/text/words.hpp"
@@ -19,6 +20,7 @@ struct InfoCall {
 };
 
 Json describe_path(const std::filesystem::path& path, const std::filesystem::path& bones) {
+  if (is_rig_file(path)) return describe(read_rig(path, RigNeeds::kSizes), rig_format_of(path));
   const Progress progress("Reading");
   if (is_character_format(path)) {
     return describe(
@@ -28,7 +30,8 @@ Json describe_path(const std::filesystem::path& path, const std::filesystem::pat
   if (!is_marker_file(path) && extension_of(path) != ".bvh") {
     throw FileError(
         path,
-        "unknown format: the name must end in .c3d, .trc, .bvh, .glb, .gltf, .vrm, .vrma or .fbx");
+        "unknown format: the name must end in .c3d, .trc, .bvh, .glb, .gltf, .vrm, .vrma or .fbx, "
+        "or for a rig in .toml, .yml, .xml, .qca.txt or .xcp");
   }
   return is_marker_file(path) ? describe(read_marker_file(path)) : describe(read_bvh(path));
 }
@@ -75,8 +78,24 @@ void print_character(const Json& facts) {
     print_fact("problem", on_one_line(facts["problem"].get<std::string>()));
 }
 
+void print_rig_cameras(const Json& cameras) {
+  print_fact("cameras", std::to_string(cameras.size()));
+  for (const Json& camera : cameras) {
+    const Json& focal = camera["focal_px"];
+    fmt::print(
+        "  {:<15}{}x{}, {}, at ({:.3f}) m\n", on_one_line(camera["name"].get<std::string>()),
+        camera["width"].get<int>(), camera["height"].get<int>(),
+        focal.is_null() ? "no lens" : fmt::format("focal length {:.1f} px", focal.get<double>()),
+        fmt::join(camera["position_m"].get<std::vector<double>>(), ", "));
+  }
+}
+
 void print_description(const Json& facts) {
   print_fact("format", facts["format"]);
+  if (facts.contains("cameras")) {
+    print_rig_cameras(facts["cameras"]);
+    return;
+  }
   if (facts.contains("bones")) {
     print_character(facts);
     return;
@@ -103,9 +122,10 @@ void print_description(const Json& facts) {
 void add_info(CLI::App& app) {
   const auto call = std::make_shared<InfoCall>();
   CLI::App& command =
-      *app.add_subcommand("info", "Show what a take, a motion or a character holds");
+      *app.add_subcommand("info", "Show what a take, a motion, a character or a rig holds");
   command
-      .add_option("file", call->input, "A .c3d, .trc, .bvh, .glb, .gltf, .vrm, .vrma or .fbx file")
+      .add_option("file", call->input,
+                  "A .c3d, .trc, .bvh, .glb, .gltf, .vrm, .vrma or .fbx file, or a rig")
       ->required();
   command.add_option("--bones", call->bones, "Overrides what is guessed of a character's bones")
       ->type_name("FILE.toml");

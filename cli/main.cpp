@@ -5,6 +5,7 @@
 #include <iostream>
 
 #include "cli/camera_commands.hpp"
+#include "cli/calibrate.hpp"
 #include "cli/commands.hpp"
 
 namespace sinew::cli {
@@ -33,6 +34,7 @@ void add_commands(CLI::App& app) {
   add_mask(app);
   add_centroids(app);
   add_simulate(app);
+  add_calibrate(app);
   add_reconstruct(app);
   add_demo(app);
 

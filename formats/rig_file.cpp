@@ -7,27 +7,15 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/math/rotation.hpp"
+#include "formats/calibration/foreign_rigs.hpp"
 #include "formats/file.hpp"
-#include "formats/text/line_reader.hpp"
 #include "formats/text/words.hpp"
 
 namespace sinew {
 namespace {
 
-constexpr std::size_t kMostRigBytes = 4U << 20U;
-constexpr std::size_t kMostCameras = 128;
-constexpr double kLargestImageSide = 16384;
-// No stage is this large, but one in millimetres seems so.
-constexpr double kFarthestCameraM = 200;
-
 toml::table parse_rig_text(const std::filesystem::path& path) {
-  LineReader lines(path);
-  if (lines.file().size() > kMostRigBytes) {
-    throw FileError(path, "the file is larger than a rig's limit of 4 MiB");
-  }
-  std::string text;
-  while (const auto line = lines.next()) text += as_utf8(*line) + '\n';
+  const std::string text = read_rig_text(path);
   try {
     return toml::parse(text);
   } catch (const toml::parse_error& error) {
@@ -51,16 +39,17 @@ class RigTable {
                                         on_one_line(key_), key, cause));
   }
 
-  Camera camera(RigNeeds needs) const {
+  Camera camera(RigNeeds needs, double metres_per_unit) const {
     Camera camera{text("name").value_or(key_), image_size()};
-    const bool has_pose = table_->contains("rotation") || table_->contains("translation");
-    if (has_pose || table_->contains("matrix") || table_->contains("distortions")) {
+    const bool has_pose = has("rotation") || has("translation");
+    if (has_pose || has("matrix") || has("distortions")) {
       read_lens(camera.lens);
     } else if (needs != RigNeeds::kSizes) {
       fail("matrix", "is missing; find it with `sinew calibrate lens`");
     }
-    if (has_pose) {
-      camera.camera_from_world = pose();
+    // Who needs only the lenses is about to replace the poses, whatever they are.
+    if (has_pose && needs != RigNeeds::kLenses) {
+      camera.camera_from_world = pose(metres_per_unit);
     } else if (needs == RigNeeds::kPoses) {
       fail("rotation", "is missing; find it with `sinew calibrate wand`");
     }
@@ -88,6 +77,9 @@ class RigTable {
   }
 
  private:
+  // Caliscope writes "null" for what it has not found yet.
+  bool has(std::string_view key) const { return table_->contains(key) && (*table_)[key] != "null"; }
+
   // Rows are read one after the other. A `count` of 0 allows any.
   std::vector<double> numbers(std::string_view key, std::size_t count, const char* form) const {
     if (!table_->contains(key)) fail(key, "is missing");
@@ -208,14 +200,19 @@ class RigTable {
     return boxes;
   }
 
-  Rigid3 pose() const {
-    const std::vector<double> rotation = numbers("rotation", 3, "3 numbers, a Rodrigues vector");
-    const std::vector<double> translation = numbers("translation", 3, "3 numbers, in metres");
-    if (Vec3(translation.data()).norm() > kFarthestCameraM) {
-      fail("translation", fmt::format("is over {} m long; it must be in metres, not millimetres",
+  Rigid3 pose(double metres_per_unit) const {
+    const char* const form = "3 numbers, a Rodrigues vector, or a matrix that does not mirror";
+    const std::vector<double> turn = numbers("rotation", 0, form);
+    const std::optional<Quat> rotation = rotation_from_numbers(turn);
+    if (!rotation) fail("rotation", std::string("must be ") + form);
+    const Vec3 translation =
+        metres_per_unit * Vec3(numbers("translation", 3, "3 numbers, in metres").data());
+    if (translation.norm() > kFarthestCameraM) {
+      fail("translation", fmt::format("is over {} m long; it must be in metres, not millimetres "
+                                      "(`sinew convert --rig-unit mm` changes that)",
                                       kFarthestCameraM));
     }
-    return {exp_rotation(Vec3(rotation.data())), Vec3(translation.data())};
+    return {*rotation, translation};
   }
 
   Lens image_size() const {
@@ -278,6 +275,11 @@ SourceKind kind_of_source(std::string_view source) {
 }
 
 Rig read_rig(const std::filesystem::path& path, RigNeeds needs) {
+  return read_rig_in_unit(path, needs, 1);
+}
+
+Rig read_rig_in_unit(const std::filesystem::path& path, RigNeeds needs, double metres_per_unit) {
+  if (rig_format_of(path) != "toml") return read_foreign_rig(path, needs, metres_per_unit);
   const toml::table file = parse_rig_text(path);
   Rig rig;
   if (const toml::table* table = file["metadata"].as_table()) {
@@ -291,6 +293,12 @@ Rig read_rig(const std::filesystem::path& path, RigNeeds needs) {
       tables.emplace_back(path, key.str(), *node.as_table());
     }
   }
+  if (const toml::table* caliscope = file["cameras"].as_table()) {
+    for (const auto& [key, node] : *caliscope) {
+      if (!node.is_table() || (*node.as_table())["ignore"].value_or(false)) continue;
+      tables.emplace_back(path, fmt::format("cam_{}", key.str()), *node.as_table());
+    }
+  }
   if (tables.empty()) {
     throw FileError(path, "this is no rig file: it needs a table with a matrix for each camera");
   }
@@ -299,7 +307,7 @@ Rig read_rig(const std::filesystem::path& path, RigNeeds needs) {
         path, fmt::format("it has {} cameras, and the limit is {}", tables.size(), kMostCameras));
   }
   std::ranges::stable_sort(tables, {}, &RigTable::line);
-  for (const RigTable& table : tables) rig.cameras.push_back(table.camera(needs));
+  for (const RigTable& table : tables) rig.cameras.push_back(table.camera(needs, metres_per_unit));
   return rig;
 }
 
