@@ -2,8 +2,8 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(sinew ${sources})
 target_include_directories(sinew PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(sinew PRIVATE SINEW_VERSION="${PROJECT_VERSION}")
-# Parsing and printing gain little from it, and CLI11 is slow to optimise.
-target_compile_options(sinew PRIVATE $<$<CONFIG:Release>:-O0>)
+sinew_join(sinew)
+sinew_cold(sinew)
 target_precompile_headers(sinew PRIVATE
   <CLI/CLI.hpp> <Eigen/Core> <Eigen/Geometry> <nlohmann/json.hpp> <spdlog/spdlog.h>)
 target_link_libraries(sinew PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)

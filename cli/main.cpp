@@ -4,8 +4,8 @@
 #include <exception>
 #include <iostream>
 
-#include "cli/camera_commands.hpp"
 #include "cli/calibrate.hpp"
+#include "cli/camera_commands.hpp"
 #include "cli/commands.hpp"
 
 namespace sinew::cli {

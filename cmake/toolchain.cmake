@@ -23,10 +23,10 @@ endif()
 
 find_program(CCACHE ccache)
 if(CCACHE)
-  # These settings let ccache work with precompiled headers, and across checkouts.
+  # These settings let ccache work with precompiled headers.
   set(CMAKE_CXX_COMPILER_LAUNCHER
       env CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
-      CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${CCACHE})
+      ${CCACHE})
 endif()
 find_program(MOLD mold)
 if(MOLD)

@@ -1,10 +1,7 @@
 sinew_module(formats sinew_core spdlog::spdlog tomlplusplus::tomlplusplus)
 target_link_libraries(sinew_formats PRIVATE nlohmann_json::nlohmann_json
                       PkgConfig::character_libraries meshoptimizer::meshoptimizer pugixml yaml-cpp)
-
-sinew_join(sinew_formats gltf character/gltf/*.cpp)
-sinew_join(sinew_formats character character/*.cpp character/assimp/*.cpp)
-sinew_join(sinew_formats calibration calibration/*.cpp)
+sinew_cold(sinew_formats)
 
 # The marker sets are data files, built into the program so that it runs from any folder.
 file(GLOB marker_sets CONFIGURE_DEPENDS marker_sets/*.toml)

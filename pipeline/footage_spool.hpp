@@ -29,7 +29,7 @@ class FootageSpool {
 
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
   std::uint64_t written_ = 0;
-  std::vector<std::vector<ImageStamp>> stamps_;
+  std::vector<std::vector<ExposureStamp>> stamps_;
   std::vector<std::vector<Place>> places_;
   std::vector<Record> records_;
   std::vector<Centroid> centroids_;

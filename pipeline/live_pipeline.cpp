@@ -50,7 +50,7 @@ class LivePipeline::Stages {
     return out_;
   }
 
-  const std::vector<CastMember>& cast() const { return cast_; }
+  const std::vector<DressedActor>& cast() const { return cast_; }
 
   void dress(Wardrobe wardrobe) {
     wardrobe_ = std::move(wardrobe);
@@ -84,7 +84,7 @@ class LivePipeline::Stages {
   }
 
   void fit_character(std::size_t index) {
-    CastMember& member = cast_[index];
+    DressedActor& member = cast_[index];
     member.character = wardrobe_.character_of(member.actor.name);
     if (performer_) {
       performers_[index]->retargeter.emplace(*performer_, *member.character, rate_);
@@ -174,7 +174,7 @@ class LivePipeline::Stages {
   Reconstructor reconstructor_;
   PropTracker props_;
   std::optional<LiveLabeller> labeller_;
-  std::vector<CastMember> cast_;
+  std::vector<DressedActor> cast_;
   std::vector<std::unique_ptr<PerformerStages>> performers_;
   bool recast_ = false;
   PointFrame unclaimed_;
@@ -188,7 +188,7 @@ LivePipeline::~LivePipeline() = default;
 
 const LiveFrame& LivePipeline::process(const InputFrame& input) { return stages_->process(input); }
 
-const std::vector<CastMember>& LivePipeline::cast() const { return stages_->cast(); }
+const std::vector<DressedActor>& LivePipeline::cast() const { return stages_->cast(); }
 
 void LivePipeline::dress(Wardrobe wardrobe) { stages_->dress(std::move(wardrobe)); }
 

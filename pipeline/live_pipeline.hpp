@@ -42,7 +42,7 @@ struct LiveSetup {
   std::shared_ptr<const Character> performer;
 };
 
-struct CastMember {
+struct DressedActor {
   Actor actor;
   std::shared_ptr<const Character> character;
 };
@@ -78,7 +78,7 @@ class LivePipeline {
   const LiveFrame& process(const InputFrame& input);
 
   // It only grows.
-  const std::vector<CastMember>& cast() const;
+  const std::vector<DressedActor>& cast() const;
   // Holds from the next frame on.
   void dress(Wardrobe wardrobe);
 

@@ -18,7 +18,7 @@
 namespace sinew {
 namespace {
 
-constexpr std::size_t kMostLabelledPoints = 1000;
+constexpr std::size_t kMostNamedMarkers = 1000;
 // A saved actor that fits worse than this is another person, or wears the markers otherwise.
 constexpr double kWorstSavedResidual = 0.015;
 
@@ -197,9 +197,9 @@ Take load_take(MarkerFile file, const std::filesystem::path& path, const TakeOpt
   Take take;
   const std::vector<std::size_t> columns =
       measured_columns(points, file.model_outputs, take.left_out);
-  if (columns.size() > kMostLabelledPoints) {
+  if (columns.size() > kMostNamedMarkers) {
     throw FileError(path, fmt::format("it has {} labelled markers, and the limit is {}",
-                                      columns.size(), kMostLabelledPoints));
+                                      columns.size(), kMostNamedMarkers));
   }
   take.unit_factor = mend_unit(file, columns, path);
   const Triage triage = find_bodies(points, columns);

@@ -1,8 +1,7 @@
 #!/usr/bin/python3
 """Usage: tidy.py BUILD_DIR [FOLDER...]. Runs clang-tidy on all code, or on the given folders.
 
-clang-tidy spends nearly all its time in library headers, so each CMake target's sources are joined
-into one unit. Names local to a file must therefore be unique within its target.
+Most of the time goes on parsing library headers, so each folder's sources are joined into one unit.
 """
 
 import json
@@ -40,9 +39,9 @@ def preprocessor_flags(command: str) -> list[str]:
 
 def sources_of(compiled: Path) -> list[Path]:
     """The file itself, or those that CMake has joined in it."""
-    if compiled.parent.name != "joined":
+    if compiled.parent.name != "Unity":
         return [compiled]
-    return [ROOT / name for name in re.findall(r'#include "(.+)"', compiled.read_text())]
+    return [Path(name) for name in re.findall(r'#include "(.+)"', compiled.read_text())]
 
 
 def units_of(build: Path, folders: list[Path]) -> list[Unit]:
@@ -52,7 +51,7 @@ def units_of(build: Path, folders: list[Path]) -> list[Unit]:
             if source.is_relative_to(build) or not any(map(source.is_relative_to, folders)):
                 continue
             target = re.findall(r"CMakeFiles/([^/]+)\.dir", entry["command"])[-1]
-            key = str(source) if STANDS_ALONE in source.read_text() else target
+            key = str(source) if STANDS_ALONE in source.read_text() else f"{target} {source.parent}"
             unit = units.setdefault(key, Unit(preprocessor_flags(entry["command"])))
             unit.sources.append(source)
     return sorted(units.values(), key=lambda unit: -len(unit.sources))
@@ -66,7 +65,7 @@ def check(unit: Unit) -> bool:
         joined.writelines(line + "\n" for _, lines in texts for line in lines)
         joined.flush()
         checked = joined.name if len(unit.sources) > 1 else str(unit.sources[0])
-        tidy = ["clang-tidy-19", "--quiet", f"--config-file={ROOT / '.clang-tidy'}", checked]
+        tidy = ["clang-tidy-22", "--quiet", f"--config-file={ROOT / '.clang-tidy'}", checked]
         done = subprocess.run([*tidy, "--", *unit.flags], capture_output=True, text=True)
         in_joined = re.escape(joined.name) + r":(\d+)"
     if done.returncode != 0:

@@ -29,10 +29,10 @@ void ControlDesk::obey(const Command& command) {
   changed_ = true;
 }
 
-void ControlDesk::set_cast(const std::vector<CastMember>& cast) {
+void ControlDesk::set_cast(const std::vector<DressedActor>& cast) {
   const std::scoped_lock lock(mutex_);
   actors_.clear();
-  for (const CastMember& member : cast) {
+  for (const DressedActor& member : cast) {
     actors_.push_back(member.actor.name);
     can_retarget_ = !member.character->bones.empty();
   }

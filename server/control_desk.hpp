@@ -20,7 +20,7 @@ class ControlDesk {
   void obey(const Command& command);
 
   // For the stage's thread: who is there, and the wardrobe if it has changed.
-  void set_cast(const std::vector<CastMember>& cast);
+  void set_cast(const std::vector<DressedActor>& cast);
   std::optional<Wardrobe> take_wardrobe();
 
  private:

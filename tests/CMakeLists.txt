@@ -7,9 +7,10 @@ add_library(sinew_test_support STATIC ${support_sources})
 target_include_directories(sinew_test_support PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(sinew_test_support PUBLIC sinew_core GTest::gmock_main GTest::gmock rapidcheck
                       nlohmann_json::nlohmann_json spdlog::spdlog)
-set_property(SOURCE ${support_sources} PROPERTY COMPILE_DEFINITIONS
+target_compile_definitions(sinew_test_support PUBLIC
   SINEW_SOURCE_DIR="${PROJECT_SOURCE_DIR}" SINEW_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 target_compile_options(sinew_test_support PUBLIC $<$<CONFIG:Release>:-O1>)
+sinew_join(sinew_test_support)
 target_precompile_headers(sinew_test_support PRIVATE
   <Eigen/Core> <Eigen/Geometry> <filesystem> <gmock/gmock.h> <gtest/gtest.h> <nlohmann/json.hpp>
   <random> <thread>)
@@ -20,6 +21,7 @@ function(sinew_tests name)
   add_executable(${name}_tests ${sources})
   set_target_properties(${name}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   target_link_libraries(${name}_tests PRIVATE sinew_test_support ${ARGN})
+  sinew_join(${name}_tests)
   target_precompile_headers(${name}_tests REUSE_FROM sinew_test_support)
   gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
                        PROPERTIES TIMEOUT 300 ENVIRONMENT "RC_PARAMS=seed=1")

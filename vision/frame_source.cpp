@@ -45,17 +45,6 @@ std::unique_ptr<FrameSource> open_recorded_images(const Camera& camera) {
   return open_with_ffmpeg(camera);
 }
 
-void check_alike(const Camera& camera, const VideoFormat& format, const VideoFormat& first) {
-  if (format.live != first.live) {
-    throw FileError(camera.source, "live cameras and recordings cannot be mixed in one rig");
-  }
-  if (std::abs(format.rate / first.rate - 1) > 0.002) {
-    throw FileError(camera.source,
-                    fmt::format("it runs at {:g} Hz, but the first camera at {:g} Hz", format.rate,
-                                first.rate));
-  }
-}
-
 }  // namespace
 
 std::unique_ptr<FrameSource> open_video(const Camera& camera) {
@@ -87,20 +76,6 @@ std::unique_ptr<FrameSource> open_checked_video(const Camera& camera) {
                     format.height, camera.lens.width, camera.lens.height));
   }
   return source;
-}
-
-FrameSources open_sources(const Rig& rig) {
-  if (rig.cameras.size() < 2) throw std::runtime_error("a rig needs at least two cameras");
-  FrameSources sources;
-  for (const Camera& camera : rig.cameras) {
-    try {
-      sources.push_back(open_checked_video(camera));
-      check_alike(camera, sources.back()->format(), sources.front()->format());
-    } catch (const std::runtime_error& error) {
-      throw std::runtime_error(fmt::format("camera {}: {}", camera.name, error.what()));
-    }
-  }
-  return sources;
 }
 
 }  // namespace sinew

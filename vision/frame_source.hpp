@@ -59,8 +59,4 @@ std::unique_ptr<FrameSource> open_video(const Camera& camera);
 // The same, but images of another size than the lens's, or an AVI that is cut short, throw too.
 std::unique_ptr<FrameSource> open_checked_video(const Camera& camera);
 
-// One source per camera, each of its lens's size, all of one rate, and all live or all recorded.
-// Anything else throws, with a line that names the camera.
-FrameSources open_sources(const Rig& rig);
-
 }  // namespace sinew

@@ -10,8 +10,7 @@
 namespace sinew {
 
 Spotter::Spotter(const Camera& camera, std::unique_ptr<FrameSource> source)
-    : name_(camera.name),
-      path_(camera.source),
+    : path_(camera.source),
       source_(std::move(source)),
       format_(source_->format()),
       threshold_(camera.threshold),
@@ -102,21 +101,6 @@ void Spotter::restart() {
 // All that a recording can lack is a rate, which its times supply.
 std::vector<std::string> Spotter::mismatches() const {
   return times_.empty() ? source_->mismatches() : std::vector<std::string>();
-}
-
-std::vector<Centroid> Spotter::centroids() {
-  SpottedImage spotted = look();
-  if (spotted.fault != ImageFault::kNone) ++bad_;
-  return spotted.exposure.centroids;
-}
-
-std::vector<Spotter> make_spotters(const Rig& rig, FrameSources sources) {
-  std::vector<Spotter> spotters;
-  spotters.reserve(sources.size());
-  for (std::size_t i = 0; i < sources.size(); ++i) {
-    spotters.emplace_back(rig.cameras.at(i), std::move(sources[i]));
-  }
-  return spotters;
 }
 
 }  // namespace sinew

@@ -23,18 +23,10 @@ class Spotter final : public CentroidSource {
   void restart() override;
   std::vector<std::string> mismatches() const override;
 
-  // Until the callers have moved to look().
-  const std::string& name() const { return name_; }
-  FrameSource& source() { return *source_; }
-  std::vector<Centroid> centroids();
-  std::size_t bad_images() const { return bad_; }
-
  private:
   void take_own_stamp();
   void check_length() const;
 
-  std::string name_;
-  std::size_t bad_ = 0;
   std::filesystem::path path_;
   std::unique_ptr<FrameSource> source_;
   VideoFormat format_;
@@ -47,7 +39,5 @@ class Spotter final : public CentroidSource {
   ImageStamp own_;
   ImageStamp stamp_;
 };
-
-std::vector<Spotter> make_spotters(const Rig& rig, FrameSources sources);
 
 }  // namespace sinew

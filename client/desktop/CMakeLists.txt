@@ -8,6 +8,6 @@ sinew_target(sinew_desktop sinew_client sinew_formats PkgConfig::graphics ${CMAK
 add_executable(sinew-view main.cpp)
 sinew_target(sinew-view sinew_desktop CLI11::CLI11)
 target_compile_definitions(sinew-view PRIVATE SINEW_VERSION="${PROJECT_VERSION}")
-target_compile_options(sinew-view PRIVATE $<$<CONFIG:Release>:-O1>)
+sinew_cold(sinew-view)
 # It plays a file by starting a server.
 add_dependencies(sinew-view sinew)

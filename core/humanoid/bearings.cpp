@@ -16,7 +16,7 @@ constexpr double kAdultSpan = 1.5;
 
 // Each vote is positive if the first limbs are the left ones.
 
-double vote_of_hints(const RigShape& rig, const BodyPlan& plan) {
+double vote_of_hints(const RigShape& rig, const HumanoidPlan& plan) {
   double vote = 0;
   for (const auto& [bone, joint] : rig.hinted()) {
     if (joint == kNoJoint || twin_name(bone) == bone) continue;
@@ -30,7 +30,7 @@ double vote_of_hints(const RigShape& rig, const BodyPlan& plan) {
   return vote;
 }
 
-double vote_of_names(const RigShape& rig, const BodyPlan& plan) {
+double vote_of_names(const RigShape& rig, const HumanoidPlan& plan) {
   double vote = 0;
   for (const LimbPair* pair : {&plan.arms, &plan.legs}) {
     for (std::size_t i = 0; i < 2; ++i) {
@@ -43,7 +43,7 @@ double vote_of_names(const RigShape& rig, const BodyPlan& plan) {
 }
 
 // Feet and knees point forward. About 1 from either, where it is clear.
-double vote_of_shape(const RigShape& rig, const BodyPlan& plan) {
+double vote_of_shape(const RigShape& rig, const HumanoidPlan& plan) {
   double vote = 0;
   for (std::size_t pose = 0; pose < rig.pose_count(); ++pose) {
     const Vec3 left = plan.legs.across(rig, pose).normalized();
@@ -74,7 +74,7 @@ Vec3 snapped_to_axis(const Vec3& vector, double within) {
   return axis.dot(vector.normalized()) > std::cos(within) ? axis : vector.normalized();
 }
 
-Vec3 upright_of(const RigShape& rig, const BodyPlan& plan, std::size_t pose) {
+Vec3 upright_of(const RigShape& rig, const HumanoidPlan& plan, std::size_t pose) {
   return (plan.arms.middle(rig, pose, 0) - plan.legs.middle(rig, pose, 2)).normalized();
 }
 
@@ -91,7 +91,7 @@ Quat world_from_axes(const Vec3& up, const Vec3& forward) {
 }
 
 // The share of the poses in which the body rests on the plane through the origin.
-double share_on_floor(const RigShape& rig, const BodyPlan& plan, const Vec3& up) {
+double share_on_floor(const RigShape& rig, const HumanoidPlan& plan, const Vec3& up) {
   double count = 0;
   for (std::size_t pose = 0; pose < rig.pose_count(); ++pose) {
     const double hips = plan.legs.middle(rig, pose, 0).dot(up);
@@ -131,7 +131,7 @@ double unit_among(std::span<const LikelyUnit> units, double span,
 
 }  // namespace
 
-void put_left_first(const RigShape& rig, const HumanoidHints& hints, BodyPlan& plan,
+void put_left_first(const RigShape& rig, const HumanoidHints& hints, HumanoidPlan& plan,
                     std::vector<std::string>& guesses) {
   const Vec3 ahead = plan.legs.across(rig, 0).cross(upright_of(rig, plan, 0));
   const double names = vote_of_names(rig, plan);
@@ -156,7 +156,7 @@ void put_left_first(const RigShape& rig, const HumanoidHints& hints, BodyPlan& p
   }
 }
 
-Quat world_from_rest(const RigShape& rig, const BodyPlan& plan, const HumanoidHints& hints,
+Quat world_from_rest(const RigShape& rig, const HumanoidPlan& plan, const HumanoidHints& hints,
                      std::vector<std::string>& guesses) {
   const Vec3 up = hints.up.value_or(snapped_to_axis(upright_of(rig, plan, 0), radians(25)));
   const Vec3 left = plan.legs.across(rig, 0) + plan.arms.across(rig, 0);
@@ -167,7 +167,7 @@ Quat world_from_rest(const RigShape& rig, const BodyPlan& plan, const HumanoidHi
   return world_from_axes(up, forward);
 }
 
-Quat world_from_motion(const RigShape& rig, const BodyPlan& plan, const HumanoidHints& hints,
+Quat world_from_motion(const RigShape& rig, const HumanoidPlan& plan, const HumanoidHints& hints,
                        std::vector<std::string>& guesses) {
   Vec3 upright = Vec3::Zero();
   for (std::size_t pose = 0; pose < rig.pose_count(); ++pose) {

@@ -10,12 +10,12 @@ namespace sinew {
 // Each of these adds a line to `guesses` where the user should check it.
 
 // Makes the plan's first limbs the left ones.
-void put_left_first(const RigShape& rig, const HumanoidHints& hints, BodyPlan& plan,
+void put_left_first(const RigShape& rig, const HumanoidHints& hints, HumanoidPlan& plan,
                     std::vector<std::string>& guesses);
 
-Quat world_from_rest(const RigShape& rig, const BodyPlan& plan, const HumanoidHints& hints,
+Quat world_from_rest(const RigShape& rig, const HumanoidPlan& plan, const HumanoidHints& hints,
                      std::vector<std::string>& guesses);
-Quat world_from_motion(const RigShape& rig, const BodyPlan& plan, const HumanoidHints& hints,
+Quat world_from_motion(const RigShape& rig, const HumanoidPlan& plan, const HumanoidHints& hints,
                        std::vector<std::string>& guesses);
 
 // From the `span` of ankle to head along the bones. A character may be of almost any size, and a

@@ -25,14 +25,14 @@ double median_over_poses(const RigShape& rig, const Measure& measure) {
 
 double angle_of(const Vec3& a, const Vec3& b) { return std::atan2(a.cross(b).norm(), a.dot(b)); }
 
-double stoop_of(const RigShape& rig, const BodyPlan& plan) {
+double stoop_of(const RigShape& rig, const HumanoidPlan& plan) {
   return median_over_poses(rig, [&](std::size_t pose) {
     const Vec3 legs = plan.legs.middle(rig, pose, 0) - plan.legs.middle(rig, pose, 2);
     return angle_of(plan.trunk(rig, pose), legs);
   });
 }
 
-JointIndex find_crown(const RigShape& rig, const BodyPlan& plan) {
+JointIndex find_crown(const RigShape& rig, const HumanoidPlan& plan) {
   if (rig.hinted("Head") != kNoJoint) return rig.hinted("Head");
   const double trunk = plan.trunk_length(rig);
   const JointIndex chest = plan.arms.fork(rig);
@@ -55,7 +55,7 @@ JointIndex find_crown(const RigShape& rig, const BodyPlan& plan) {
 
 // What is known of a rig at rest: its sides mirror each other, its arms reach outward and not
 // back as wings do, and little of it is lower than its feet.
-double stance_cost(const RigShape& rig, const BodyPlan& plan) {
+double stance_cost(const RigShape& rig, const HumanoidPlan& plan) {
   const auto place = [&](JointIndex joint) { return plan.from_shoulders(rig, joint); };
   double cost = 0;
   for (const LimbPair* pair : {&plan.arms, &plan.legs}) {
@@ -79,8 +79,8 @@ double stance_cost(const RigShape& rig, const BodyPlan& plan) {
   return cost + std::min(6.0, square(stoop_of(rig, plan) / radians(20)) / 2);
 }
 
-BodyPlan plan_of(const RigShape& rig, const LimbPair& arms, const LimbPair& legs) {
-  BodyPlan plan{arms, legs, kNoJoint, arms.cost + legs.cost};
+HumanoidPlan plan_of(const RigShape& rig, const LimbPair& arms, const LimbPair& legs) {
+  HumanoidPlan plan{arms, legs, kNoJoint, arms.cost + legs.cost};
   const auto twist = [&] {
     return median_over_poses(rig, [&](std::size_t pose) {
       return angle_of(plan.arms.across(rig, pose), plan.legs.across(rig, pose));
@@ -118,7 +118,7 @@ bool share_joints(const RigShape& rig, const LimbPair& arms, const LimbPair& leg
   throw std::invalid_argument("this rig is not a humanoid: " + reason);
 }
 
-void check_plan(const RigShape& rig, const BodyPlan& plan) {
+void check_plan(const RigShape& rig, const HumanoidPlan& plan) {
   if (plan.crown == kNoJoint) refuse_rig("it has no head between its shoulders");
   if (plan.hinted() == kLimbJointCount) return;
   // A performer may sit or crawl for a whole take, and is then known by name.
@@ -136,7 +136,7 @@ void check_plan(const RigShape& rig, const BodyPlan& plan) {
 
 }  // namespace
 
-Vec3 BodyPlan::from_shoulders(const RigShape& rig, JointIndex node) const {
+Vec3 HumanoidPlan::from_shoulders(const RigShape& rig, JointIndex node) const {
   Vec3 sum = Vec3::Zero();
   for (std::size_t pose = 0; pose < rig.pose_count(); ++pose) {
     const Vec3 up = trunk(rig, pose).normalized();
@@ -147,27 +147,27 @@ Vec3 BodyPlan::from_shoulders(const RigShape& rig, JointIndex node) const {
   return sum / static_cast<double>(rig.pose_count());
 }
 
-double BodyPlan::trunk_length(const RigShape& rig) const {
+double HumanoidPlan::trunk_length(const RigShape& rig) const {
   return median_over_poses(rig, [&](std::size_t pose) { return trunk(rig, pose).norm(); });
 }
 
-int BodyPlan::named() const {
+int HumanoidPlan::named() const {
   return arms.limbs[0].named + arms.limbs[1].named + legs.limbs[0].named + legs.limbs[1].named;
 }
 
-int BodyPlan::hinted() const {
+int HumanoidPlan::hinted() const {
   return arms.limbs[0].hinted + arms.limbs[1].hinted + legs.limbs[0].hinted + legs.limbs[1].hinted;
 }
 
-BodyPlan find_body_plan(const RigShape& rig) {
+HumanoidPlan find_body_plan(const RigShape& rig) {
   const std::vector<LimbPair> arm_pairs = limb_pairs(rig, LimbKind::kArm);
-  std::optional<BodyPlan> best;
+  std::optional<HumanoidPlan> best;
   for (const LimbPair& legs : limb_pairs(rig, LimbKind::kLeg)) {
     for (const LimbPair& arms : arm_pairs) {
       // The rest of a plan only adds to its cost.
       if (best && (arms.cost + legs.cost).total() >= best->cost.total()) break;
       if (share_joints(rig, arms, legs)) continue;
-      const BodyPlan plan = plan_of(rig, arms, legs);
+      const HumanoidPlan plan = plan_of(rig, arms, legs);
       if (!best || plan.cost.total() < best->cost.total()) best = plan;
     }
   }

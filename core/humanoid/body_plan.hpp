@@ -5,7 +5,7 @@
 namespace sinew {
 
 // The four limbs of a rig, from which the rest of it is found.
-struct BodyPlan {
+struct HumanoidPlan {
   // The first arm and the first leg are on one side.
   LimbPair arms, legs;
   // The highest node on the middle line: the head or something on it. kNoJoint if there is none.
@@ -25,6 +25,6 @@ struct BodyPlan {
 };
 
 // The likeliest plan. Throws std::invalid_argument with the reason if even that is no humanoid's.
-BodyPlan find_body_plan(const RigShape& rig);
+HumanoidPlan find_body_plan(const RigShape& rig);
 
 }  // namespace sinew

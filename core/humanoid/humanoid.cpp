@@ -49,7 +49,7 @@ void apply_hinted_bones(const RigShape& rig, BoneMap& bones) {
 Humanoid humanoid_of(const Skeleton& skeleton, const std::vector<Pose>& poses, const Skin& skin,
                      const HumanoidHints& hints) {
   const RigShape rig(skeleton, poses, skin, hints);
-  BodyPlan plan = find_body_plan(rig);
+  HumanoidPlan plan = find_body_plan(rig);
   Humanoid found;
   if (plan.named() < 12 && plan.hinted() < 12) {
     found.guesses.emplace_back("some or all of its limbs were found by their shape, not by name");

@@ -8,7 +8,7 @@ namespace {
 
 class TrunkSearch {
  public:
-  TrunkSearch(const RigShape& rig, const BodyPlan& plan, BoneMap& bones)
+  TrunkSearch(const RigShape& rig, const HumanoidPlan& plan, BoneMap& bones)
       : rig_(rig), plan_(plan), bones_(bones), trunk_(plan.trunk_length(rig)) {}
 
   void run() {
@@ -159,14 +159,14 @@ class TrunkSearch {
   }
 
   const RigShape& rig_;
-  const BodyPlan& plan_;
+  const HumanoidPlan& plan_;
   BoneMap& bones_;
   double trunk_;
 };
 
 }  // namespace
 
-void add_trunk_bones(const RigShape& rig, const BodyPlan& plan, BoneMap& bones) {
+void add_trunk_bones(const RigShape& rig, const HumanoidPlan& plan, BoneMap& bones) {
   TrunkSearch(rig, plan, bones).run();
 }
 

@@ -9,7 +9,7 @@ namespace {
 
 // Before the first vote, and after each that fails.
 constexpr double kFirstRestFrames = 16;
-constexpr double kRestS = 0.05;
+constexpr double kRestBetweenVotesS = 0.05;
 // In a short stretch, markers that move side by side can outvote an offset that is beyond its
 // reach. So a shift of more than this many frames waits for a longer one, and is then checked
 // again.
@@ -115,7 +115,7 @@ std::optional<ClockShift> OffsetSearch::search(std::span<const ImageTracks> trac
       winner ? winner->offset - clocks.offset(second_) + clocks.offset(first_) : 0;
   if (!winner || (is_short_ && std::abs(frames) > kLargeShift)) {
     failures_[second_] += 1;
-    rest_frames_ = kRestS * rate_;
+    rest_frames_ = kRestBetweenVotesS * rate_;
     return std::nullopt;
   }
   ClockShift shift = join(frames, watch);

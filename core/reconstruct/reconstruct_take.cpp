@@ -103,7 +103,7 @@ void add_timing(const std::vector<double>& planned, const std::vector<double>& b
 StoredFootage stored(const Footage& footage) {
   StoredFootage result;
   for (const std::vector<Exposure>& camera : footage) {
-    std::vector<ImageStamp>& stamps = result.stamps.emplace_back();
+    std::vector<ExposureStamp>& stamps = result.stamps.emplace_back();
     for (const Exposure& exposure : camera) stamps.push_back({exposure.time_s, exposure.number});
   }
   result.centroids = [&footage](std::size_t camera, std::size_t image) {

@@ -16,7 +16,7 @@ namespace sinew {
 
 // Footage that can be gone through several times, wherever it is kept.
 struct StoredFootage {
-  std::vector<std::vector<ImageStamp>> stamps;
+  std::vector<std::vector<ExposureStamp>> stamps;
   // The result is valid until the next call. Each camera's images are asked for in order.
   std::function<std::span<const Centroid>(std::size_t camera, std::size_t image)> centroids;
 };

@@ -56,7 +56,7 @@ struct CountedImages {
   double last_s() const { return first_s + period_s * (counts.empty() ? 0 : counts.back()); }
 };
 
-CountedImages count_images(std::span<const ImageStamp> stamps, double rate) {
+CountedImages count_images(std::span<const ExposureStamp> stamps, double rate) {
   CountedImages images{{}, stamps.empty() ? 0 : stamps[0].time_s, 1 / rate, 1 / rate};
   std::vector<double>& counts = images.counts;
   ImageCounter counter(rate);
@@ -90,10 +90,10 @@ CountedImages count_images(std::span<const ImageStamp> stamps, double rate) {
 }
 
 // A video's frames start with its first image, even if that was damaged and is left out.
-double images_lost_at_start(std::span<const std::vector<ImageStamp>> stamps, double rate) {
+double images_lost_at_start(std::span<const std::vector<ExposureStamp>> stamps, double rate) {
   if (stamps[0].empty()) return 0;
-  const ImageStamp& first = stamps[0][0];
-  const auto starts_at_zero = [](const std::vector<ImageStamp>& camera) {
+  const ExposureStamp& first = stamps[0][0];
+  const auto starts_at_zero = [](const std::vector<ExposureStamp>& camera) {
     return !camera.empty() && camera[0].number == 0 && camera[0].time_s == 0;
   };
   const auto number = static_cast<double>(first.number);
@@ -132,10 +132,10 @@ LineFit line_near(std::span<const OffsetReading> stretch, double time, double ra
 
 }  // namespace
 
-std::vector<Timetable> timetables_from_stamps(std::span<const std::vector<ImageStamp>> stamps,
+std::vector<Timetable> timetables_from_stamps(std::span<const std::vector<ExposureStamp>> stamps,
                                               double rate) {
   std::vector<CountedImages> cameras;
-  for (const std::vector<ImageStamp>& camera : stamps)
+  for (const std::vector<ExposureStamp>& camera : stamps)
     cameras.push_back(count_images(camera, rate));
   const CountedImages& first = cameras.at(0);
   const double lost = images_lost_at_start(stamps, rate);

@@ -7,7 +7,7 @@
 namespace sinew {
 
 // An Exposure without its centroids.
-struct ImageStamp {
+struct ExposureStamp {
   double time_s = 0;
   std::int64_t number = 0;
 };
@@ -17,7 +17,7 @@ using Timetable = std::vector<std::vector<double>>;
 
 // What the stamps alone suggest, in whole frames as far as the rates are the same. The first takes
 // the stamps to be of one clock, if they overlap; the last, that the cameras started together.
-std::vector<Timetable> timetables_from_stamps(std::span<const std::vector<ImageStamp>> stamps,
+std::vector<Timetable> timetables_from_stamps(std::span<const std::vector<ExposureStamp>> stamps,
                                               double rate);
 
 // What a camera's offset from its timetable was believed to be, at a time of that timetable.

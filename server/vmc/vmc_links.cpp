@@ -31,12 +31,12 @@ VmcLinks::VmcLinks(const VmcSetup& setup) : normalised_(setup.normalised) {
 
 VmcLinks::~VmcLinks() = default;
 
-void VmcLinks::set_cast(const std::vector<CastMember>& cast) {
+void VmcLinks::set_cast(const std::vector<DressedActor>& cast) {
   for (const auto* links : {&receivers_, &inputs_}) {
     std::size_t unnamed = 0;
     for (const auto& link : *links) {
       const auto named = std::ranges::find_if(
-          cast, [&](const CastMember& member) { return member.actor.name == link->actor_name; });
+          cast, [&](const DressedActor& member) { return member.actor.name == link->actor_name; });
       link->actor = link->actor_name.empty() ? unnamed++ : named - cast.begin();
       if (link->actor < cast.size())
         link->avatar.emplace(*cast[link->actor].character, normalised_);

@@ -29,7 +29,7 @@ class VmcLinks {
   explicit VmcLinks(const VmcSetup& setup);
   ~VmcLinks();
 
-  void set_cast(const std::vector<CastMember>& cast);
+  void set_cast(const std::vector<DressedActor>& cast);
 
   // Adds the faces and fingers that have arrived. The frame's actors are in the cast's order.
   void merge(StreamFrame& frame);

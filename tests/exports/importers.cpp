@@ -19,7 +19,7 @@ constexpr double kJointToleranceM = 0.001;
 // Sinew's skin keeps four influences on a vertex, and a file may have more.
 constexpr double kSkinToleranceM = 0.005;
 
-std::string script(const std::string& name) { return SINEW_EXPORTS_DIR "/" + name; }
+std::string script(const std::string& name) { return SINEW_SOURCE_DIR "/tests/exports/" + name; }
 
 json run_on_jobs(std::vector<std::string> command, const json& jobs) {
   const Scratch scratch;

@@ -35,7 +35,7 @@ Frame Time: 0.0083333
 
 Motion read_bvh_text(const std::string& text) { return read_bvh(Scratch().write("a.bvh", text)); }
 std::string bvh_refusal(const std::string& text) {
-  return refusal(read_bvh, Scratch().write("a.bvh", text));
+  return refusal([](const auto& file) { return read_bvh(file); }, Scratch().write("a.bvh", text));
 }
 
 TEST(Bvh, TurnsEachJointInItsOwnChannelOrderInEveryDialect) {
