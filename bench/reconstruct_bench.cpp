@@ -4,48 +4,26 @@
 
 #include <benchmark/benchmark.h>
 
-#include "core/math/rotation.hpp"
+#include "bench/crowd.hpp"
 #include "core/reconstruct/reconstructor.hpp"
-#include "formats/marker_sets.hpp"
 #include "pipeline/cpu_clock.hpp"
-#include "sim/performer.hpp"
 #include "sim/point_score.hpp"
 
 namespace sinew {
 namespace {
 
-constexpr double kBenchRate = 120;
-constexpr std::size_t kBenchFrames = 360;
 // The cameras' times are found in these.
 constexpr std::size_t kUntimedFrames = 120;
 
-// Performers on a grid, each at another place in the routine.
-std::vector<StageScene> crowd_scenes(std::size_t performers) {
-  const Actor actor = make_actor(built_in_marker_set("Vicon 53"));
-  const Motion motion = perform(actor.skeleton, kBenchRate, 1);
-  const std::vector<StageScene> alone = stage_scenes(record_markers(actor, motion, 0, 1), &motion);
-  std::vector<StageScene> scenes(kBenchFrames);
-  for (std::size_t i = 0; i < performers; ++i) {
-    const auto [row, column] = std::div(static_cast<int>(i), 4);
-    const Rigid3 place{about(Vec3::UnitY(), 2.4 * i), {2.2 * column, 0, 2.2 * row}};
-    for (std::size_t frame = 0; frame < scenes.size(); ++frame) {
-      const StageScene& own = alone[(frame + 120 + 170 * i) % alone.size()];
-      for (const Vec3& marker : own.markers) scenes[frame].markers.push_back(place * marker);
-      for (const Capsule& flesh : own.body) scenes[frame].body.push_back(place * flesh);
-    }
-  }
-  return scenes;
-}
-
 void reconstruct_live(benchmark::State& state) {
-  const std::vector<StageScene> scenes = crowd_scenes(state.range(1));
+  const std::vector<StageScene> scenes = Crowd(state.range(1), 360).scenes;
   const Rig rig = build_stage(scenes, {static_cast<std::size_t>(state.range(0)), 2048, 1280});
-  const Film film(rig, scenes, kBenchRate, {.free_running = state.range(2) != 0});
+  const Film film(rig, scenes, Crowd::kRate, {.free_running = state.range(2) != 0});
   const Footage footage = film.ideal_footage(0.05);
   PointScore score(film);
   std::vector<double> times_us;
   for ([[maybe_unused]] auto pass : state) {
-    Reconstructor reconstructor(rig, {.rate = kBenchRate});
+    Reconstructor reconstructor(rig, {.rate = Crowd::kRate});
     for (std::size_t image = 0; image < film.image_count(); ++image) {
       const CentroidFrame frame = frame_of(footage, image);
       const double started = cpu_seconds();

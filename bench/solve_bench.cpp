@@ -21,7 +21,7 @@ namespace {
 double peer_us_per_frame(const std::string& command, const std::string& take) {
   // The take goes by the environment, so that its name is never parsed by the shell.
   setenv("SINEW_TAKE", take.c_str(), 1);
-  // NOLINTNEXTLINE(cert-env33-c): the command is the caller's own.
+  // NOLINTNEXTLINE(cert-env33-c,bugprone-command-processor): the command is the caller's own.
   std::FILE* pipe = popen((command + " \"$SINEW_TAKE\"").c_str(), "r");
   std::string output;
   std::array<char, 4096> buffer{};

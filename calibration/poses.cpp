@@ -153,6 +153,8 @@ PoseResult calibrate_poses(const Rig& lenses, std::vector<TargetTrack> tracks, c
   if (options.lenses == LensRefinement::kAuto) try_lenses(*fit, recordings);
   options.progress(0.6);
   recordings.finish(*fit);
+  result.measures = recordings.test(fit->setup);
+  recordings.take_all(*fit);
   options.progress(0.9);
 
   const Setup& setup = fit->setup;
@@ -161,7 +163,6 @@ PoseResult calibrate_poses(const Rig& lenses, std::vector<TargetTrack> tracks, c
       target.kind == TargetKind::kPoint
           ? known.length_m / (setup[known.first].position() - setup[known.second].position()).norm()
           : 1;
-  result.measures = recordings.test(setup);
   result.fitted_moments = fit->moments.size();
   result.lenses_refined = fit->freedom.spread[kFocal] > 0;
   for (std::size_t i = 0; i < setup.size(); ++i) {

@@ -12,6 +12,28 @@ constexpr std::size_t kRoughPoints = 450;
 constexpr std::size_t kFinePoints = 3600;
 constexpr double kLeastSlackPx = 0.06;
 
+// Capture finds each marker on its own, so it is that way that the wand must have its length.
+void scale_to_wand(Fit& fit) {
+  if (fit.target.kind != TargetKind::kWand) return;
+  std::vector<double> lengths;
+  for (const Moment& moment : fit.moments) {
+    std::array<std::vector<SightLine>, 2> ends;
+    for (const Observation& seen : moment.observations) {
+      if (seen.point != 0 && seen.point + 1 != fit.target.points.size()) continue;
+      const Station& station = fit.setup[seen.camera];
+      ends[seen.point == 0 ? 0 : 1].push_back(
+          {station.position(), station.ray(seen.glimpse.pixel)});
+    }
+    const auto first = meeting_point(ends[0]);
+    const auto last = meeting_point(ends[1]);
+    if (first && last) lengths.push_back((*last - *first).norm());
+  }
+  if (lengths.empty()) return;
+  const double scale = fit.target.length() / median(std::move(lengths));
+  for (Station& station : fit.setup) station.camera_from_world.translation *= scale;
+  for (Moment& moment : fit.moments) moment.world_from_target.translation *= scale;
+}
+
 }  // namespace
 
 Recordings::Recordings(std::vector<TargetTrack> tracks, const Target& target)
@@ -62,6 +84,12 @@ void Recordings::settle(Fit& fit, double slack_px) const {
 
 void Recordings::finish(Fit& fit) const {
   refine(fit, tracks_, times(fit.setup, kFinePoints, false), kLeastSlackPx);
+  scale_to_wand(fit);
+}
+
+void Recordings::take_all(Fit& fit) const {
+  refine(fit, tracks_, times(fit.setup, kFinePoints), kLeastSlackPx);
+  scale_to_wand(fit);
 }
 
 Measures Recordings::test(const Setup& setup) const {

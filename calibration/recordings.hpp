@@ -18,6 +18,8 @@ class Recordings {
   void settle(Fit& fit, double slack_px) const;
   // One more round, on many samples.
   void finish(Fit& fit) const;
+  // And one with the held-out samples too, once they have served for the figures.
+  void take_all(Fit& fit) const;
 
   // On the samples that are held out.
   Measures test(const Setup& setup) const;

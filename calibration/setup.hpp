@@ -21,9 +21,9 @@ enum CameraTerm : std::uint8_t {
   kAspect,
   kCentreX,
   kCentreY,
-  kDistortion,  // The first of five, in the lens's order.
-  kCameraTerms = kDistortion + 5
+  kDistortion  // The first of five, in the lens's order.
 };
+inline constexpr int kCameraTerms = kDistortion + 5;
 
 using CameraStep = Eigen::Matrix<double, kCameraTerms, 1>;
 

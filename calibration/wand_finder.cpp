@@ -136,6 +136,18 @@ bool stand_apart(std::span<const MovingBlob> blobs, const Pick& pick) {
   return std::ranges::adjacent_find(pick, touch) == pick.end();
 }
 
+std::vector<MovingBlob> moving_blobs(const Exposure& exposure, const Haunts& haunts,
+                                     const Lens& lens) {
+  std::vector<MovingBlob> blobs;
+  for (const Centroid& blob : exposure.centroids) {
+    if (haunts.is_still(blob.pixel)) continue;
+    const Vec2 straight = lens.focal.x() * lens.to_ideal(blob.pixel);
+    if (straight.allFinite())
+      blobs.push_back({blob.pixel, straight, std::sqrt(blob.area_px / kPi)});
+  }
+  return blobs;
+}
+
 }  // namespace
 
 double period_of(std::span<const Exposure> exposures) {
@@ -152,15 +164,8 @@ TargetTrack find_wand(std::span<const Exposure> exposures, const Lens& lens, con
   const std::size_t count = target.points.size();
   const double step_px = kWandStepRad * lens.focal.x();
   TargetTrack track{.period_s = period_of(exposures), .images = exposures.size()};
-  std::vector<MovingBlob> blobs;
   for (const Exposure& exposure : exposures) {
-    blobs.clear();
-    for (const Centroid& blob : exposure.centroids) {
-      if (haunts.is_still(blob.pixel)) continue;
-      const Vec2 straight = lens.focal.x() * lens.to_ideal(blob.pixel);
-      if (!straight.allFinite()) continue;
-      blobs.push_back({blob.pixel, straight, std::sqrt(blob.area_px / kPi)});
-    }
+    const std::vector<MovingBlob> blobs = moving_blobs(exposure, haunts, lens);
     track.images_with_blobs += exposure.centroids.empty() ? 0 : 1;
     track.images_with_motion += blobs.empty() ? 0 : 1;
     if (blobs.size() < count || blobs.size() > kMostMovingBlobs) continue;

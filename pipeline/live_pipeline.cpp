@@ -1,5 +1,7 @@
 #include "pipeline/live_pipeline.hpp"
 
+#include <chrono>
+
 #include "core/props/prop_tracker.hpp"
 #include "core/reconstruct/reconstructor.hpp"
 #include "core/retarget/retargeter.hpp"
@@ -45,6 +47,8 @@ class LivePipeline::Stages {
 
   const LiveFrame& process(const InputFrame& input) {
     out_.notices.clear();
+    out_.seconds = {};
+    lap_start_ = std::chrono::steady_clock::now();
     std::visit([&](const auto& frame) { take(frame); }, input);
     out_.recast = std::exchange(recast_, false);
     return out_;
@@ -94,6 +98,12 @@ class LivePipeline::Stages {
     recast_ = true;
   }
 
+  void end_lap(LiveStage stage) {
+    const auto now = std::chrono::steady_clock::now();
+    out_.seconds[stage] +=
+        std::chrono::duration<double>(now - std::exchange(lap_start_, now)).count();
+  }
+
   void hear(std::span<const Notice> notices) {
     out_.notices.insert(out_.notices.end(), notices.begin(), notices.end());
   }
@@ -101,6 +111,7 @@ class LivePipeline::Stages {
   void take(const CentroidFrame& frame) {
     const PointFrame& points = reconstructor_.reconstruct(frame);
     hear(reconstructor_.notices());
+    end_lap(kReconstructing);
     take(points);
   }
 
@@ -140,6 +151,7 @@ class LivePipeline::Stages {
         if (marker) prop_points_.push_back(*marker);
       }
     }
+    end_lap(kLabelling);
     for (std::size_t i = 0; i < cast_.size(); ++i) solve(i, frame.actors.at(i));
   }
 
@@ -151,6 +163,7 @@ class LivePipeline::Stages {
     for (const MarkerFault& fault : solving.fault_changes()) {
       out_.notices.push_back(as_notice(fault, cast_[index].actor));
     }
+    end_lap(kSolving);
     if (solving.found()) {
       out.actor = posed;
       show(index, posed);
@@ -166,6 +179,7 @@ class LivePipeline::Stages {
     std::optional<PoseFrame>& character = out_.performers[index].character;
     character = stages.retargeter ? stages.retargeter->retarget(posed, prop_points_) : posed;
     stages.fade->apply(*character);
+    end_lap(kRetargeting);
   }
 
   double rate_;
@@ -179,6 +193,7 @@ class LivePipeline::Stages {
   bool recast_ = false;
   PointFrame unclaimed_;
   std::vector<Vec3> prop_points_;
+  std::chrono::steady_clock::time_point lap_start_;
   LiveFrame out_;
 };
 

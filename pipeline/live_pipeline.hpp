@@ -47,6 +47,10 @@ struct DressedActor {
   std::shared_ptr<const Character> character;
 };
 
+// Solving includes smoothing and planting the feet.
+enum LiveStage : std::uint8_t { kReconstructing, kLabelling, kSolving, kRetargeting };
+inline constexpr std::array kLiveStageNames{"reconstruct", "label", "solve", "retarget"};
+
 // One instant, as far as every stage got with it.
 struct LiveFrame {
   struct Performer {
@@ -66,6 +70,8 @@ struct LiveFrame {
   std::vector<Notice> notices;
   // An actor has joined, been fitted anew or changed character since the frame before.
   bool recast = false;
+  // By LiveStage, for all actors. No result depends on it.
+  std::array<double, kLiveStageNames.size()> seconds{};
 };
 
 // The live stages in a row: reconstruct, label, solve, smooth, plant the feet, retarget.

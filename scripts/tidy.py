@@ -28,7 +28,8 @@ class Unit:
 
 def preprocessor_flags(command: str) -> list[str]:
     words = shlex.split(command)
-    flags = ["-std=c++20"]
+    # libstdc++ 12 calls a function of its own that it has deprecated.
+    flags = ["-std=c++20", "-Wno-deprecated-declarations"]
     for word, following in zip(words, words[1:]):
         if word == "-isystem":
             flags += [word, following]

@@ -21,6 +21,8 @@ constexpr double kGoodFit = 0.007;
 constexpr double kWorstFit = 0.025;
 constexpr const char* kNoFigure = "no human figure fits the markers' motion";
 constexpr double kMisplaced = 0.09;
+// An adult who only ever crouches spans more. A tiny figure can be folded into a face or a hand.
+constexpr double kLeastSpan = 0.85;
 
 // The first part of a body that has too few markers to be placed, if any.
 std::optional<std::string> bare_part(const std::vector<WornMarker>& markers) {
@@ -103,6 +105,17 @@ void attach_all(PartialFit& partial, const MarkerTake& samples, std::vector<Left
   free_marked_toes(fit.actor);
 }
 
+double widest_span(const MarkerTake& samples) {
+  double widest = 0;
+  for (std::size_t frame = 0; frame < samples.frame_count; ++frame) {
+    const std::vector<Vec3> points = seen_points(samples.frame(frame));
+    for (const Vec3& a : points) {
+      for (const Vec3& b : points) widest = std::max(widest, (a - b).squaredNorm());
+    }
+  }
+  return std::sqrt(widest);
+}
+
 // A start taken to the end: every marker on its bone and the shape fitted.
 struct Attempt {
   PartialFit partial;
@@ -133,8 +146,10 @@ Attempt carry_through(PartialFit start, const MarkerTake& samples) {
   const double used =
       static_cast<double>(partial.columns.size()) / static_cast<double>(samples.names.size());
   attempt.cost = used * fit.mean_residual_m + (1 - used) * kLoosestMarker;
-  if (fit.mean_residual_m > kWorstFit) attempt.fault = kNoFigure;
-
+  if (fit.mean_residual_m > kWorstFit ||
+      widest_span(samples) < kLeastSpan * body_scale(fit.actor.skeleton)) {
+    attempt.fault = kNoFigure;
+  }
   return attempt;
 }
 

@@ -99,7 +99,7 @@ void order_fingers(const RigShape& rig, const std::optional<DigitChain>& thumb,
     }
   }
   // The row of knuckles slants, so the thumb's side is judged across the hand.
-  const Vec3 wrist = rig.at(0, rig.fork_of(thumb->nodes[0], fingers[0].nodes[0]));
+  const Vec3& wrist = rig.at(0, rig.fork_of(thumb->nodes[0], fingers[0].nodes[0]));
   const Vec3 along = (middle - wrist).normalized();
   Vec3 across = row - along * along.dot(row);
   const JointIndex thumb_joint = thumb->nodes[std::min<std::size_t>(1, thumb->nodes.size() - 1)];

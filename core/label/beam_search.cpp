@@ -85,7 +85,7 @@ Work BeamSearch::step() {
     if (branches_.size() > 2 * width) keep_best(width);
   }
   keep_best(width);
-  std::stable_sort(branches_.begin(), branches_.end());
+  std::ranges::stable_sort(branches_, std::less<>());
   next_rows_.clear();
   costs_.clear();
   for (const auto& [cost, parent, slot] : branches_) {

@@ -158,7 +158,7 @@ std::size_t Trajectories::free_number(double time) {
   return paths_.size() - 1;
 }
 
-void Trajectories::extend(Path& path, double time, FoundPoint& point) const {
+void Trajectories::extend(Path& path, double time, FoundPoint& point) {
   const Vec3& position = point.match.position();
   const double gap = time - path.seen_at;
   if (path.total == 0 || gap > kCoastFrames) {

@@ -60,7 +60,7 @@ class Trajectories {
   double unlikeness(const Path& path, const Bearings& bearings, double time, const Vec3& at) const;
   void recognise(double time, std::span<FoundPoint* const> points);
   std::size_t free_number(double time);
-  void extend(Path& path, double time, FoundPoint& point) const;
+  static void extend(Path& path, double time, FoundPoint& point);
 
   double rate_;
   double last_time_ = 0;

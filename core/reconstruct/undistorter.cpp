@@ -5,7 +5,7 @@ namespace {
 
 constexpr int kLensCells = 32;
 // A step leaves a hundredth of the error, or a twentieth in the corners of a wide lens.
-constexpr double kLastStepPx = 0.08;
+constexpr double kLastStepPx = 0.06;
 constexpr int kMostLensSteps = 3;
 
 }  // namespace

@@ -6,7 +6,7 @@
 
 namespace sinew {
 
-// Lens::to_ideal to a few thousandths of a pixel, in a fraction of its time: from a table, and one
+// Lens::to_ideal to a hundredth of a pixel, in a fraction of its time: from a table, and one
 // step of Newton's method.
 class Undistorter {
  public:

@@ -110,7 +110,7 @@ void move_travel(Motion& motion, const Character& character, Travel travel) {
       world[root] = path[f] * Rigid3{.translation = skeleton.rest_position(root)};
     }
     if (travel == Travel::kRemoved) {
-      for (JointIndex j = 0; j < world.size(); ++j) world[j] = path[f].inverse() * world[j];
+      for (auto& joint : world) joint = path[f].inverse() * joint;
       if (root != kNoJoint) world[root] = {.translation = skeleton.rest_position(root)};
     }
     drive_joints(skeleton, drives, world, pose);

@@ -70,7 +70,8 @@ void LiveScout::observe(const LabelledFrame& frame) {
 }
 
 void LiveScout::remember(Person& person, const MarkerFrame& markers, std::span<const Vec3> strays) {
-  if (person.frames_followed++ % frames_in(1 / kHistoryRate) != 0 ||
+  const auto earlier = person.frames_followed++;
+  if (earlier % frames_in(1 / kHistoryRate) != 0 ||
       person.frames_followed > frames_in(kRefitSeconds.back()) ||
       person.refits == kRefitSeconds.size())
     return;

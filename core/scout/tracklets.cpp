@@ -66,6 +66,16 @@ Forecast forecast(const Path& path, const std::vector<Path>& paths, double secon
   return {path.position + step, std::min(radius, kWidestLink)};
 }
 
+void offer_near_points(const Forecast& expected, std::size_t path, std::span<const Vec3> points,
+                       NearestTwo& nearest, std::span<NearestTwo> paths_of) {
+  for (std::size_t p = 0; p < points.size(); ++p) {
+    const double distance = (points[p] - expected.position).squaredNorm();
+    if (distance > square(kClearLead * expected.radius)) continue;
+    nearest.offer(p, distance);
+    paths_of[p].offer(path, distance);
+  }
+}
+
 }  // namespace
 
 Tracklets link_points(std::span<const PointFrame> frames, double rate) {
@@ -79,12 +89,7 @@ Tracklets link_points(std::span<const PointFrame> frames, double rate) {
     std::vector<NearestTwo> paths_of(points.size());
     for (std::size_t i = 0; i < paths.size(); ++i) {
       const Forecast& expected = forecasts.emplace_back(forecast(paths[i], paths, age(paths[i])));
-      for (std::size_t p = 0; p < points.size(); ++p) {
-        const double distance = (points[p] - expected.position).squaredNorm();
-        if (distance > square(kClearLead * expected.radius)) continue;
-        points_of[i].offer(p, distance);
-        paths_of[p].offer(i, distance);
-      }
+      offer_near_points(expected, i, points, points_of[i], paths_of);
     }
     std::vector<std::size_t>& of_point = tracklets.of_point.emplace_back(points.size());
     std::vector<Path> next;

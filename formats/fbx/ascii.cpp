@@ -163,11 +163,12 @@ class AsciiFbxReader {
   }
 
   void append_word(std::string& bytes, char type, std::string_view word) const {
-    const char* end = word.data() + word.size();
+    const char* begin = std::to_address(word.begin());
+    const char* end = std::to_address(word.end());
     std::int64_t whole = 0;
     double real = 0;
     // Windows writes a number that is none as "-1.#IND".
-    if (std::from_chars(word.data(), end, real).ec == std::errc::invalid_argument) {
+    if (std::from_chars(begin, end, real).ec == std::errc::invalid_argument) {
       fail(excerpt(word) + " is not a number");
     }
     if (type == 'd') {
@@ -175,7 +176,7 @@ class AsciiFbxReader {
     } else if (type == 'f') {
       append_raw(bytes, static_cast<float>(real));
     } else {
-      std::from_chars(word.data(), end, whole);
+      std::from_chars(begin, end, whole);
       append_raw(bytes, whole);
       bytes.resize(bytes.size() - 8 + (std::size_t{1} << std::string_view("byil").find(type)));
     }

@@ -30,7 +30,7 @@ std::int32_t time_mode(double rate) {
                                                                     {96, 15},
                                                                     {72, 16},
                                                                     {60 / 1.001, 17}}};
-  const auto known = std::ranges::find_if(
+  const auto* known = std::ranges::find_if(
       kModes, [&](const auto& mode) { return std::abs(mode.first / rate - 1) < 2e-5; });
   return known == kModes.end() ? kCustomTimeMode : known->second;
 }

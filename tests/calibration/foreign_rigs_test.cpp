@@ -136,9 +136,12 @@ TEST_F(RealForeignRig, OfViconUndistortsAsViconDoes) {
     const Vec2 found = camera.lens.to_ideal(camera.lens.centre + Vec2(r, 0));
     EXPECT_NEAR(found.x() * camera.lens.focal.x(), ideal, 0.2);
   }
-  // All look down on the stage.
+  // All have the middle of the stage before them.
+  Vec3 middle = Vec3::Zero();
+  for (const Camera& each : rig.cameras) middle += each.position() / 25;
+  middle.z() = 1;
   for (const Camera& each : rig.cameras) {
-    EXPECT_LT((each.camera_from_world.rotation.conjugate() * Vec3::UnitZ()).z(), 0.05) << each.name;
+    EXPECT_GT((each.camera_from_world * middle).normalized().z(), 0.5) << each.name;
   }
 }
 

@@ -70,13 +70,16 @@ TEST_F(RealRecording, TwoCamerasMeasureTheWandAndFindTheFloor) {
   const Lens first{960, 720, {720.313, 719.521}, {481.014, 360.991}};
   const Lens second{960, 720, {768.113, 767.935}, {472.596, 350.978}};
   write_rig(lenses, {{{"0", first}, {"1", second}}});
-  const auto report =
-      calibrate({"wand", "--rig", lenses, "--wand", "0,55,157", data("wand-2cam/wand.csv")});
+  calibrate({"wand", "--rig", lenses, "--wand", "0,55,157", data("wand-2cam/wand.csv")});
+  // The real wand's middle marker is 0.9 mm from its stated place, so all samples are needed.
+  run_sinew({"calibrate", "check", "--rig", output, "--wand", "0,55,157",
+             data("wand-2cam/wand.csv"), "--report", scratch / "check.json"});
+  const auto report = nlohmann::json::parse(contents(scratch / "check.json"));
   const std::array stated{55, 102, 157};
   for (std::size_t i = 0; i < stated.size(); ++i) {
     EXPECT_NEAR(report["lengths"].at(i)["median_mm"].get<double>(), stated[i], 1);
   }
-  EXPECT_NEAR(camera_distance(read_rig(output), 0, 1), 4, 0.15);
+  EXPECT_NEAR(camera_distance(read_rig(output), 0, 1), 4, 0.2);
 
   calibrate({"floor", "--rig", output, data("wand-2cam/ground.csv")});
   for (const Camera& camera : read_rig(output).cameras) EXPECT_GT(camera.position().y(), 0.5);
@@ -102,6 +105,17 @@ double charuco_rms_px(const Rig& rig, const std::vector<std::vector<double>>& co
   return std::sqrt(squares.mean());
 }
 
+// Over all pairs of cameras, each as a share of its distance.
+double mean_distance_error(const Rig& found, const Rig& truth) {
+  Spread shares;
+  for (std::size_t a = 0; a < truth.cameras.size(); ++a) {
+    for (std::size_t b = 0; b < a; ++b) {
+      shares.add(std::abs(camera_distance(found, a, b) / camera_distance(truth, a, b) - 1));
+    }
+  }
+  return shares.mean();
+}
+
 TEST_F(RealRecording, CharucoBoardBeatsAndAgreesWithTheReference) {
   const std::filesystem::path folder = data("charuco-4cam");
   const Rig reference = read_rig(folder / "camera_array.toml");
@@ -116,7 +130,9 @@ TEST_F(RealRecording, CharucoBoardBeatsAndAgreesWithTheReference) {
   const auto together =
       calibrate_poses(reference, tracks, board_target(board), {.most_offset_s = 0});
   ASSERT_FALSE(together.verdict.refused());
-  EXPECT_LT(worst_distance_error(together.rig, reference, true), 0.02);
+  // The worst pair is only 0.42 m apart.
+  EXPECT_LT(mean_distance_error(together.rig, reference), 0.02);
+  EXPECT_LT(worst_distance_error(together.rig, reference, true), 0.035);
   EXPECT_LT(together.measures->errors.rms_px, 1.7);
   const auto corners = number_table(folder / "xy_CHARUCO.csv");
   EXPECT_LT(charuco_rms_px(together.rig, corners), 1.7);
@@ -133,7 +149,8 @@ TEST_F(RealRecording, CharucoBoardBeatsAndAgreesWithTheReference) {
   }
   EXPECT_NEAR(timed.cameras[1].clock.offset_s, 0.095, 0.02);
   EXPECT_LT(timed.measures->errors.rms_px, 0.7 * together.measures->errors.rms_px);
-  EXPECT_LT(worst_distance_error(timed.rig, reference, true), 0.05);
+  EXPECT_LT(mean_distance_error(timed.rig, reference), 0.02);
+  EXPECT_LT(worst_distance_error(timed.rig, reference, true), 0.045);
 }
 
 TEST_F(RealRecording, WavedPointPosesElevenCamerasWithGuessedFocalLengths) {

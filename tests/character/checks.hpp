@@ -17,7 +17,7 @@ inline std::string character_refusal(const std::filesystem::path& path) {
 
 // How far the joints of human_figure() are from those of the same names.
 inline double distance_from_figure(const Skeleton& skeleton) {
-  const Skeleton figure = human_figure();
+  const Skeleton& figure = human_figure();
   double worst = 0;
   for (JointIndex j = 0; j < figure.size(); ++j) {
     const Vec3 place = skeleton.rest_position(skeleton.index_of(figure[j].name));

@@ -168,7 +168,7 @@ TEST(CharacterInfo, ListsBonesClipsAndGuesses) {
   EXPECT_EQ(facts["frames"], 61);
   EXPECT_EQ(facts["bones"]["LeftHand"], "LeftHand");
 
-  const auto bones = scratch.write("bones.toml", "[bones]\nHead = \"Nose\"\n");
+  const auto bones = scratch.write("bones.toml", "version = 1\n[bones]\nHead = \"Nose\"\n");
   const auto refused =
       nlohmann::json::parse(run_sinew({"info", path, "--json", "--bones", bones}).out);
   EXPECT_EQ(refused["humanoid"], false);

@@ -29,6 +29,7 @@ class Serve : public testing::Test {
     Lines lines;
     std::istringstream out(outcome.out);
     for (std::string line; std::getline(out, line);) lines.push_back(nlohmann::json::parse(line));
+    std::erase_if(lines, [](const auto& line) { return line.contains("status"); });
     EXPECT_EQ(lines.size(), frames + 1);
     return lines;
   }
@@ -80,7 +81,6 @@ TEST_F(Serve, LabelsAnUnlabelledTakeAfterASubject) {
     take.markers.names[i] = "*" + std::to_string(i);
   }
   const std::string points = take.write(scratch / "points.c3d");
-  expect_refusal(run_sinew({"serve", "--play", points, "--listen", "127.0.0.1:0"}), 1, "--subject");
   serve({"--play", points, "--subject", actor_file()});
   EXPECT_NEAR(tracked_hips_m(), 0.88, 0.1);
 }
@@ -140,7 +140,6 @@ TEST_F(Serve, RefusesABadFileInOneLine) {
 
 TEST_F(Serve, RefusesAWrongCall) {
   expect_refusal(run_sinew({"serve"}), 2, "--play");
-  expect_refusal(run_sinew({"serve", "--rig", "rig.toml"}), 2, "--subject");
   expect_refusal(run_sinew({"serve", "--play", "a.c3d", "--listen", "0.0.0.0:0"}), 2, "loopback");
   expect_refusal(run_sinew({"watch", "ftp://127.0.0.1"}), 2, "ws://");
 }

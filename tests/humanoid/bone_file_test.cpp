@@ -27,7 +27,7 @@ TEST(BoneFile, NamesTheLineOfEachMistake) {
   const test::Scratch scratch;
   const std::vector<std::pair<std::string, std::string>> cases{
       {"[bones]\nHips = \"a\"", "line 1: a bone file starts with"},
-      {"\nversion = 2", "line 2: this Sinew reads only \"version = 1\""},
+      {"\nversion = 2", "line 2: this is a bone file of version 2"},
       {"version = 1\nup = \"north\"", "line 2: up must be an axis"},
       {"version = 1\nforward = \"-Z\"\nup = \"Z\"", "line 3: up and forward must be different"},
       {"version = 1\nmetres_per_unit = -1", "line 2: metres_per_unit must be a positive"},

@@ -38,7 +38,8 @@ Humanoid find_in(const Character& rig, const HumanoidHints& hints = {}) {
 
 // One of the 24 ways to lay axes along axes.
 Quat turn_of_axes(unsigned number) {
-  return world_from_file(kUpAxes[number % 6]) * about(Vec3::UnitY(), kPi / 2 * (number / 6));
+  const std::size_t quarters = number / 6;
+  return world_from_file(kUpAxes[number % 6]) * about(Vec3::UnitY(), kPi / 2 * quarters);
 }
 
 Character only_main_bones(Character rig) {

@@ -41,7 +41,7 @@ class RigMaker {
     return options_.seed == 0 ? usual : usual * std::pow(factor, power);
   }
 
-  std::vector<std::string> names(const std::string& list) const {
+  static std::vector<std::string> names(const std::string& list) {
     std::vector<std::string> found;
     std::istringstream text(list);
     for (std::string name; std::getline(text, name, ',');) found.push_back(name);

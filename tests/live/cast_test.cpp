@@ -22,9 +22,9 @@ class Cast : public testing::Test {
     client.emplace(parse_watch_url(url), "?skins=true");
   }
 
-  // Follows the stream until `holds`, for a minute of frames at most.
+  // Follows the stream until `holds`, for 20 s of frames at most.
   bool comes_to(const std::function<bool()>& holds) {
-    for (int count = 0; count < 3600; ++count) {
+    for (int count = 0; count < 1200; ++count) {
       StreamDecoder::Update update =
           decoder.decode(client->receive(std::chrono::minutes(1)).value());
       if (auto* next = std::get_if<StreamScene>(&update)) scene = std::move(*next);
@@ -127,7 +127,8 @@ TEST_F(Cast, AMotionIsPlayedOnACharacterAndSentByVmc) {
 }
 
 TEST_F(Cast, AViewerIsToldOfAFallenMarker) {
-  for (std::size_t f = 30; f < take.markers.frame_count; ++f) take.markers.at(f, 3) = Vec3::Zero();
+  for (std::size_t f = 145; f < take.markers.frame_count; ++f)
+    take.markers.at(f, 3) = Vec3(0.1, 0.01, 0);
   write_actor(folder / "actor.toml", take.actor);
   serve({"--play", take.write(folder / "fallen.c3d"), "--subject", folder / "actor.toml"});
   ASSERT_TRUE(comes_to([&] { return !status.notices.empty(); }));

@@ -63,7 +63,7 @@ TEST(Accuracy, TheTableOfALensAgreesWithTheLens) {
     Random random(1);
     for (int i = 0; i < 2000; ++i) {
       const Vec2 pixel{random.uniform(-1, 1281), random.uniform(-1, 801)};
-      ASSERT_LT((lens.to_pixel(table.to_ideal(pixel)) - pixel).norm(), 0.005) << pixel;
+      ASSERT_LT((lens.to_pixel(table.to_ideal(pixel)) - pixel).norm(), 0.01) << pixel;
     }
   }
 }

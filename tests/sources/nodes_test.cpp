@@ -1,5 +1,6 @@
 #include <csignal>
 #include <mutex>
+#include <nlohmann/json.hpp>
 
 #include "client/socket_client.hpp"
 #include "formats/rig_file.hpp"

@@ -56,6 +56,16 @@ struct Webcam {
   }
 };
 
+// The argument of an ioctl, as whatever its request takes.
+struct AnyQuery {
+  void* argument = nullptr;
+
+  template <class T>
+  operator T&() const {
+    return *static_cast<T*>(argument);
+  }
+};
+
 class WebcamFile final : public DeviceFile {
  public:
   explicit WebcamFile(Webcam& camera) : camera_(camera) {}
@@ -68,9 +78,7 @@ class WebcamFile final : public DeviceFile {
 
   int call(unsigned long request, void* argument) override {
     if (!camera_.plugged_in) return ENODEV;
-    const auto with = [&]<class T>(int (WebcamFile::*answer)(T&)) {
-      return (this->*answer)(*static_cast<T*>(argument));
-    };
+    const auto with = [&](auto answer) { return (this->*answer)(AnyQuery{argument}); };
     switch (request) {
       case VIDIOC_QUERYCAP:
         return with(&WebcamFile::capability);
@@ -114,7 +122,7 @@ class WebcamFile final : public DeviceFile {
 
   static std::uint32_t top_rate(std::uint32_t code) { return code == V4L2_PIX_FMT_YUYV ? 30 : 60; }
 
-  int capability(v4l2_capability& answer) {
+  int capability(v4l2_capability& answer) const {
     answer.capabilities = V4L2_CAP_DEVICE_CAPS | V4L2_CAP_VIDEO_CAPTURE | V4L2_CAP_STREAMING;
     answer.device_caps = V4L2_CAP_STREAMING |
                          (camera_.metadata_only ? V4L2_CAP_META_CAPTURE : V4L2_CAP_VIDEO_CAPTURE);
@@ -126,17 +134,17 @@ class WebcamFile final : public DeviceFile {
     query.pixelformat = formats_[query.index];
     return 0;
   }
-  int list_size(v4l2_frmsizeenum& query) {
+  int list_size(v4l2_frmsizeenum& query) const {
     query.type = V4L2_FRMSIZE_TYPE_DISCRETE;
     query.discrete = {160U << query.index, 48U << query.index};
     return query.index < sizes_ ? 0 : EINVAL;
   }
-  int list_interval(v4l2_frmivalenum& query) {
+  int list_interval(v4l2_frmivalenum& query) const {
     query.type = V4L2_FRMIVAL_TYPE_DISCRETE;
     query.discrete = {1, top_rate(query.pixel_format) >> query.index};
     return query.discrete.denominator >= lowest_rate_ ? 0 : EINVAL;
   }
-  int get_format(v4l2_format& answer) {
+  int get_format(v4l2_format& answer) const {
     answer.fmt.pix = camera_.format;
     return answer.type == V4L2_BUF_TYPE_VIDEO_CAPTURE ? 0 : EINVAL;
   }
@@ -184,7 +192,7 @@ class WebcamFile final : public DeviceFile {
     camera_.buffers.assign(request.count, std::vector<std::uint8_t>(camera_.format.sizeimage, 128));
     return request.memory == V4L2_MEMORY_MMAP ? 0 : EINVAL;
   }
-  int place_buffer(v4l2_buffer& buffer) {
+  int place_buffer(v4l2_buffer& buffer) const {
     buffer.m.offset = buffer.index * kPage;
     buffer.length = camera_.format.sizeimage;
     return 0;

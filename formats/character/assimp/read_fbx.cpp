@@ -49,6 +49,9 @@ void add_fbx_nodes(const aiNode& node, NodeIndex parent, FbxChain chain, AssimpS
                    Model& model) {
   const std::string_view kind = link_kind(node);
   const Affine transform = to_affine(node.mTransformation);
+  if (chain.top == nullptr && !(kind.starts_with("Geometric") && kind.ends_with("Inverse"))) {
+    chain.top = &node;
+  }
   if (!kind.starts_with("Geometric")) {
     chain.links.push_back({&node, transform});
   } else if (!kind.ends_with("Inverse")) {

@@ -133,7 +133,7 @@ class FbxMeshReader {
     const FbxChain& chain = fbx_.chains[mesh.node];
     const Affine file_from_mesh = world_[mesh.node] * chain.node_from_geometry;
     Affine in_part = Affine::Identity();
-    const aiNode* const above = chain.links.front().node->mParent;
+    const aiNode* const above = chain.top->mParent;
     for (const aiNode* link = chain.links.back().node; link != above->mParent;
          link = link->mParent) {
       in_part = to_affine(link->mTransformation) * in_part;

@@ -21,6 +21,8 @@ struct FbxChain {
   std::vector<Link> links;
   // It moves the node's mesh, but not its children.
   Affine node_from_geometry = Affine::Identity();
+  // The highest of the nodes that Assimp made for it, geometric ones too.
+  const aiNode* top = nullptr;
 };
 
 // An FBX file as Assimp has read it.
