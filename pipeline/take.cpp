@@ -71,7 +71,26 @@ FittedActor check_saved(const Actor& actor, const MarkerTake& body,
           .left_out = not_worn(actor, body.names)};
 }
 
-void add_performance(Take& take, const MarkerTake& points, const MarkerGroup& group,
+// A marker that falls off no longer moves with the body, but a saved actor says whose it is.
+bool reclaim_loose_markers(const Actor& saved, const MarkerTake& points, MarkerGroup& group,
+                           std::vector<LeftOut>& left_out) {
+  const auto reclaim = [&](const LeftOut& point) {
+    const std::string_view own_name = without_subject(point.name);
+    const std::string& neighbour = points.names[group.columns[0]];
+    const std::string prefix = neighbour.substr(0, neighbour.size() - without_subject(neighbour).size());
+    const std::size_t column = std::ranges::find(points.names, point.name) - points.names.begin();
+    if (point.reason != "not on a body" || point.name != prefix + std::string(own_name) ||
+        std::ranges::count(saved.markers, own_name, &WornMarker::name) == 0 ||
+        std::ranges::count(group.columns, column) > 0) {
+      return false;
+    }
+    group.columns.push_back(column);
+    return true;
+  };
+  return std::erase_if(left_out, reclaim) > 0;
+}
+
+void add_performance(Take& take, const MarkerTake& points, MarkerGroup group,
                      const std::string& name, const TakeOptions& options,
                      const std::filesystem::path& path) {
   const double started = cpu_seconds();
@@ -80,6 +99,9 @@ void add_performance(Take& take, const MarkerTake& points, const MarkerGroup& gr
   MarkerTake body = select_markers(points, group.columns);
   const Actor* saved =
       options.subjects.empty() ? nullptr : &saved_actor(options.subjects, name, body.names);
+  if (saved != nullptr && reclaim_loose_markers(*saved, points, group, take.left_out)) {
+    body = select_markers(points, group.columns);
+  }
   const bool fits = saved == nullptr || options.refit;
   const FittedActor fitted = [&] {
     if (saved == nullptr) return fit_actor(body, built_in_marker_sets(), up);
