@@ -9,7 +9,7 @@
 #include "pipeline/cpu_clock.hpp"
 #include "pipeline/rehearsal.hpp"
 #include "pipeline/simulation.hpp"
-#include "server/camera_input.hpp"
+#include "server/inputs/camera_input.hpp"
 #include "server/service.hpp"
 #include "sim/characters.hpp"
 #include "vision/blob_detector.hpp"

@@ -1,22 +1,25 @@
 #include "cli/camera_commands.hpp"
 #include "cli/camera_node.hpp"
+#include "cli/server_options.hpp"
+#include "cli/settings.hpp"
 #include "formats/file.hpp"
 #include "formats/rig_file.hpp"
 #include "formats/text/words.hpp"
-#include "proto/ingest.hpp"
 #include "server/stop_signals.hpp"
 
 namespace sinew::cli {
 namespace {
 
 struct CameraCall {
-  Address server;
+  std::string server = Address().text();
   std::string name;
   std::string source;
   std::filesystem::path rig;
 };
 
 void run_camera(const CameraCall& call) {
+  const ServerLink server = server_at(call.server);
+  if (call.name.empty()) throw CLI::RequiredError("--name");
   const Rig rig = call.rig.empty() ? Rig{{{call.name}}} : read_rig(call.rig, RigNeeds::kSizes);
   const auto found = std::ranges::find(rig.cameras, call.name, &Camera::name);
   if (found == rig.cameras.end()) {
@@ -30,7 +33,7 @@ void run_camera(const CameraCall& call) {
   // The server applies its own, which may be newer, and learns them from what is sent.
   camera.masks.clear();
   catch_stop_signals();
-  run_camera_node(camera, found - rig.cameras.begin(), call.server, stop_was_signalled);
+  run_camera_node(camera, found - rig.cameras.begin(), server, stop_was_signalled);
 }
 
 }  // namespace
@@ -39,27 +42,23 @@ void add_camera(CLI::App& app) {
   const auto call = std::make_shared<CameraCall>();
   CLI::App& command =
       *app.add_subcommand("camera", "Find the blobs beside a camera, and send them to a server");
-  const auto set_server = [call](std::string_view url) {
-    if (url.ends_with(kIngestRoute)) url.remove_suffix(kIngestRoute.size());
-    try {
-      call->server = parse_watch_url(url);
-    } catch (const std::invalid_argument& error) {
-      throw CLI::ValidationError(error.what());
-    }
-  };
   command
-      .add_option_function<std::string>("URL", set_server, "ws://HOST:PORT/v1/ingest, or HOST:PORT")
-      ->default_str(call->server.text());
+      .add_option("--server,URL", call->server, "ws://HOST:PORT/v1/ingest, wss://..., or HOST:PORT")
+      ->type_name("URL")
+      ->capture_default_str();
   command.add_option("--name", call->name, "The camera's name in the server's rig")
-      ->type_name("NAME")
-      ->required();
+      ->type_name("NAME");
   command
       .add_option("--source", call->source,
                   "A device, stream or pipeline, or a recording to play; else the rig's")
       ->type_name("SOURCE");
   command.add_option("--rig", call->rig, "Take the camera's size and settings from this rig")
       ->type_name("RIG.toml");
-  command.callback([call] { run_camera(*call); });
+  const auto apply_settings = add_settings_option(command);
+  command.callback([=] {
+    apply_settings();
+    run_camera(*call);
+  });
 }
 
 }  // namespace sinew::cli

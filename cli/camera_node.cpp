@@ -73,9 +73,9 @@ class NodeOutbox {
 };
 
 // `trouble` is the last that was logged, and is cleared once the server has kept the node a while.
-void send_to_server(const Address& server, const std::string& name, NodeOutbox& outbox,
+void send_to_server(const ServerLink& server, const std::string& name, NodeOutbox& outbox,
                     const std::function<bool()>& stop, std::string& trouble) {
-  SocketClient client(server, std::string(kIngestRoute));
+  SocketClient client(server, kIngestRoute);
   while (!client.is_open()) {
     if (stop()) return;
     client.receive(std::chrono::milliseconds(20));
@@ -95,7 +95,7 @@ void send_to_server(const Address& server, const std::string& name, NodeOutbox& 
 
 }  // namespace
 
-void run_camera_node(const Camera& camera, std::size_t place, const Address& server,
+void run_camera_node(const Camera& camera, std::size_t place, const ServerLink& server,
                      const std::function<bool()>& stop) {
   const bool is_recording = kind_of_source(camera.source) == SourceKind::kFile;
   const auto open = [=] {

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "cli/by_actor.hpp"
-#include "pipeline/load_character.hpp"
 #include "sim/characters.hpp"
 
 namespace sinew::cli {
@@ -62,20 +61,20 @@ void add_cast_options(CLI::App& command, CastCall& call) {
       ->needs(vmc);
 }
 
-Wardrobe wardrobe_of(const CastCall& call) {
+Wardrobe wardrobe_of(const CastCall& call, Closet& closet) {
   const ByActor bones = by_actor("--bones", call.bones);
   Wardrobe wardrobe;
   for (const auto& [actor, name] : by_actor("--character", call.characters)) {
     (actor.empty() ? wardrobe.common : wardrobe.own[actor]) =
-        load_live_character(name, value_for(bones, actor));
+        closet.wear(name, value_for(bones, actor));
   }
   return wardrobe;
 }
 
-void finish_cast(const CastCall& call, Show& show) {
+void finish_cast(const CastCall& call, Closet& closet, Show& show) {
   check_actor_names(call, show.setup.actors);
   std::shared_ptr<const Character>& common = show.setup.wardrobe.common;
-  if (!common) common = std::make_shared<Character>(built_in_character());
+  if (!common) common = closet.character(std::string(kBuiltInCharacters[0]));
   show.vmc.receivers = vmc_peers("--vmc", call.vmc);
   show.vmc.inputs = vmc_peers("--vmc-in", call.vmc_in);
   show.vmc.normalised = call.vmc_normalised;

@@ -18,10 +18,10 @@ struct CastCall {
 void add_cast_options(CLI::App& command, CastCall& call);
 
 // Reads the characters. With none given for everybody, `common` is null.
-Wardrobe wardrobe_of(const CastCall& call);
+Wardrobe wardrobe_of(const CastCall& call, Closet& closet);
 
 // Adds the VMC peers, and the built-in character for whoever has none. A NAME= that is none of the
 // show's actors is a wrong call, unless those are still to walk in.
-void finish_cast(const CastCall& call, Show& show);
+void finish_cast(const CastCall& call, Closet& closet, Show& show);
 
 }  // namespace sinew::cli

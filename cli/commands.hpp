@@ -26,5 +26,9 @@ void add_demo(CLI::App& app);
 void add_serve(CLI::App& app);
 void add_watch(CLI::App& app);
 void add_control(CLI::App& app);
+void add_gateway(CLI::App& app);
+void add_share(CLI::App& app);
+void add_token(CLI::App& app);
+void add_takes(CLI::App& app);
 
 }  // namespace sinew::cli

@@ -6,6 +6,7 @@
 #include "formats/bvh.hpp"
 #include "formats/calibration/foreign_rigs.hpp"
 #include "formats/file.hpp"
+#include "formats/take/take_contents.hpp"
 
 namespace sinew::cli {
 namespace {
@@ -15,6 +16,7 @@ struct ConvertCall {
   std::filesystem::path output;
   std::filesystem::path report;
   std::string rig_unit = "m";
+  std::string actor;
 };
 
 std::vector<std::string> not_carried(const MarkerFile& file, const std::filesystem::path& output) {
@@ -50,7 +52,8 @@ Json convert_markers(const ConvertCall& call, Progress& progress) {
 }
 
 Json convert_motion(const ConvertCall& call, Progress& progress) {
-  const Motion motion = read_bvh(call.input);
+  const Motion motion =
+      is_take_file(call.input) ? read_take_motion(call.input, call.actor) : read_bvh(call.input);
   progress.show(0.5);
   if (is_marker_file(call.output)) {
     write_marker_file(call.output, {.take = joint_paths(motion)});
@@ -85,13 +88,16 @@ void add_convert(CLI::App& app) {
   command.add_option("--rig-unit", call->rig_unit, "The unit of a TOML or OpenCV calibration")
       ->check(CLI::IsMember({"m", "cm", "mm"}))
       ->capture_default_str();
+  command.add_option("--actor", call->actor, "Whose live poses to write, of a recorded take")
+      ->type_name("NAME");
   add_report_option(command, call->report);
   command.callback([call] {
     std::error_code missing;
     if (std::filesystem::equivalent(call->input, call->output, missing)) {
       throw FileError(call->output, "it is the input too; write to another name");
     }
-    if (is_rig_file(call->input)) {
+    const bool is_take = is_take_file(call->input);
+    if (is_rig_file(call->input) || (is_take && is_rig_file(call->output))) {
       write_report(call->report, call->input.filename().string(), convert_rig(*call));
       return;
     }
@@ -99,8 +105,9 @@ void add_convert(CLI::App& app) {
     require_known_format(call->output);
     Progress progress("Converting");
     write_report(call->report, call->input.filename().string(),
-                 is_marker_file(call->input) ? convert_markers(*call, progress)
-                                             : convert_motion(*call, progress));
+                 is_marker_file(call->input) && !(is_take && extension_of(call->output) == ".bvh")
+                     ? convert_markers(*call, progress)
+                     : convert_motion(*call, progress));
   });
 }
 

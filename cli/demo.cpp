@@ -7,7 +7,7 @@
 #include "cli/viewer_process.hpp"
 #include "formats/text/words.hpp"
 #include "pipeline/load_character.hpp"
-#include "server/camera_input.hpp"
+#include "server/inputs/camera_input.hpp"
 #include "server/service.hpp"
 #include "server/stop_signals.hpp"
 #include "sim/characters.hpp"

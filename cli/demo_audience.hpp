@@ -8,7 +8,7 @@
 #include "client/watch_client.hpp"
 #include "pipeline/rehearsal.hpp"
 #include "proto/stream.hpp"
-#include "server/input.hpp"
+#include "server/inputs/input.hpp"
 
 namespace sinew::cli {
 

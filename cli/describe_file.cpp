@@ -2,6 +2,8 @@
 
 #include "core/humanoid/bone_names.hpp"
 #include "formats/file.hpp"
+#include "formats/take/take_file.hpp"
+#include "proto/messages.hpp"
 
 namespace sinew::cli {
 namespace {
@@ -35,6 +37,16 @@ Json describe(const MarkerFile& file) {
   json["event_count"] = file.events;
   json["markers"] = take.names;
   json["model_outputs"] = file.model_outputs;
+  return json;
+}
+
+Json describe_take(const std::filesystem::path& path) {
+  const TakeFile take(path);
+  v1::TakeInfo info = take.info();
+  for (const v1::Remark& remark : take.remarks()) *info.add_remarks() = remark;
+  Json json = Json::parse(message_as_json(info));
+  json.erase("error");
+  json.update(describe(read_marker_file(path)));
   return json;
 }
 

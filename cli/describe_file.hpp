@@ -16,6 +16,8 @@ void require_known_format(const std::filesystem::path& path);
 // What a file holds, as `info` prints it and `convert` reports it.
 Json describe(const MarkerFile& file);
 Json describe(const Motion& motion);
+// Of a recorded take: its markers, and all that a TakeInfo has.
+Json describe_take(const std::filesystem::path& path);
 Json describe(const CharacterSurvey& survey);
 Json describe(const Rig& rig, const std::string& format);
 

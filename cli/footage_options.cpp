@@ -1,7 +1,8 @@
 #include "cli/footage_options.hpp"
 
+#include "cli/server_options.hpp"
 #include "formats/text/words.hpp"
-#include "server/ingest.hpp"
+#include "server/inputs/ingest.hpp"
 #include "server/stop_signals.hpp"
 #include "vision/centroid_source.hpp"
 
@@ -10,7 +11,7 @@ namespace sinew::cli {
 FootageOptions FootageCall::options(const Rig& cameras, Progress& progress) const {
   if (is_live(cameras)) catch_stop_signals();
   return {seconds, [&progress](double share) { progress.show(share); }, stop_was_signalled,
-          door_for_nodes(listen)};
+          door_for_nodes(entrance)};
 }
 
 void add_live_options(CLI::App& command, FootageCall& call, const std::string& seconds_help) {
@@ -20,18 +21,7 @@ void add_live_options(CLI::App& command, FootageCall& call, const std::string& s
         const bool in_range = parse_number(text) >= 0.1 && parse_number(text) <= 1e6;
         return in_range ? "" : "it is a number from 0.1 to 1000000";
       });
-  const auto set_address = [&call](const std::string& text) {
-    try {
-      call.listen = parse_address(text);
-    } catch (const std::invalid_argument& error) {
-      throw CLI::ValidationError("--listen", error.what());
-    }
-  };
-  command
-      .add_option_function<std::string>("--listen", set_address,
-                                        "The loopback address that the rig's nodes send to")
-      ->type_name("HOST:PORT")
-      ->default_str(call.listen.text());
+  add_entrance_options(command, call.entrance, "Where the rig's nodes send to");
 }
 
 void add_rig_and_videos(CLI::App& command, FootageCall& call) {

@@ -7,7 +7,7 @@
 
 #include "cli/progress.hpp"
 #include "pipeline/footage.hpp"
-#include "proto/address.hpp"
+#include "server/gate.hpp"
 
 namespace sinew::cli {
 
@@ -16,13 +16,13 @@ struct FootageCall {
   std::filesystem::path rig;
   std::vector<std::string> videos;
   double seconds = 0;
-  Address listen;
+  Entrance entrance;
 
   // For live cameras, Ctrl-C ends the footage and not the program.
   FootageOptions options(const Rig& cameras, Progress& progress) const;
 };
 
-// Adds --seconds and --listen.
+// Adds --seconds, and where nodes send to.
 void add_live_options(CLI::App& command, FootageCall& call, const std::string& seconds_help);
 
 // Adds --rig and the videos.

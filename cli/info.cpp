@@ -7,6 +7,7 @@
 #include "formats/calibration/foreign_rigs.hpp"
 #include "formats/character/bone_file.hpp"
 #include "formats/file.hpp"
+#include "formats/take/take_contents.hpp"
 #include "formats/text/words.hpp"
 
 namespace sinew::cli {
@@ -33,6 +34,7 @@ Json describe_path(const std::filesystem::path& path, const std::filesystem::pat
         "unknown format: the name must end in .c3d, .trc, .bvh, .glb, .gltf, .vrm, .vrma or .fbx, "
         "or for a rig in .toml, .yml, .xml, .qca.txt or .xcp");
   }
+  if (is_take_file(path)) return describe_take(path);
   return is_marker_file(path) ? describe(read_marker_file(path)) : describe(read_bvh(path));
 }
 
@@ -106,6 +108,14 @@ void print_description(const Json& facts) {
   if (facts.contains("joints")) {
     print_names("joints", facts["joints"]);
     return;
+  }
+  if (facts.contains("finished")) {
+    print_fact("timecode", facts["timecode"]);
+    print_fact("source", on_one_line(facts["source"].get<std::string>()));
+    print_fact("finished", facts["finished"].get<bool>() ? "yes" : "no");
+    print_fact("circled", facts["circled"].get<bool>() ? "yes" : "no");
+    print_fact("remarks", std::to_string(facts["remarks"].size()));
+    print_names("actors", facts["actors"]);
   }
   print_fact("first frame", facts["first_frame"].dump());
   print_fact("unit", facts["unit"].get<std::string>() +

@@ -54,6 +54,7 @@ void label_points(const LabelCall& call) {
   std::ranges::transform(call.subjects, std::back_inserter(subjects), read_actor);
   Progress progress("labelling");
   MarkerFile file = read_marker_file(call.points);
+  if (subjects.empty()) subjects = file.actors;
   MarkerFile output{.unit = file.unit};
   const double started = cpu_seconds();
   std::vector<PropPerformance> props =
@@ -90,7 +91,7 @@ void add_label(CLI::App& app) {
   command.add_option("-o,--output", call->output, "The .c3d or .trc file to write")
       ->required()
       ->check([](const std::string& name) {
-        return is_marker_file(name) ? "" : "the output is a .c3d or .trc file";
+        return is_marker_output(name) ? "" : std::string("the output is ") + kMarkerOutputs;
       });
   add_report_option(command, call->report);
   command.callback([call] { label_points(*call); });

@@ -42,6 +42,10 @@ void add_commands(CLI::App& app) {
   add_serve(app);
   add_watch(app);
   add_control(app);
+  add_takes(app);
+  add_share(app);
+  add_token(app);
+  add_gateway(app);
 }
 
 int run(int argc, char** argv) {

@@ -9,6 +9,7 @@
 #include "formats/file.hpp"
 #include "formats/marker_file.hpp"
 #include "formats/rig_file.hpp"
+#include "formats/take/take_contents.hpp"
 #include "pipeline/footage.hpp"
 #include "pipeline/video_points.hpp"
 
@@ -127,25 +128,31 @@ void reconstruct(const ReconstructCall& call) {
 void add_reconstruct(CLI::App& app) {
   const auto call = std::make_shared<ReconstructCall>();
   CLI::App* command = app.add_subcommand("reconstruct", "Find the markers in space from videos");
-  command->add_option("--rig", call->rig, "The cameras' calibration")
-      ->type_name("RIG.toml")
-      ->required();
-  command->add_option("videos", call->videos,
-                      "A recording for each camera, in the rig's order, or one file of centroids; "
-                      "the rig's own sources if none are given");
+  command
+      ->add_option("--rig", call->rig,
+                   "The cameras' calibration; a recorded take's own if not given")
+      ->type_name("RIG.toml");
+  command->add_option(
+      "videos", call->videos,
+      "A recording for each camera, in the rig's order, or one file of centroids or recorded take; "
+      "the rig's own sources if none are given");
   command->add_option("-o,--output", call->output, "The unlabelled points, as .c3d or .trc")
       ->required()
       ->check([](const std::string& name) {
-        const std::string extension = extension_of(name);
-        return extension == ".c3d" || extension == ".trc" ? ""
-                                                          : "the output is a .c3d or .trc file";
+        return is_marker_output(name) ? "" : std::string("the output is ") + kMarkerOutputs;
       });
   command
       ->add_option("--mended-rig", call->mended_rig,
                    "Write the rig with bumped cameras posed again")
       ->type_name("RIG.toml");
   add_report_option(*command, call->report);
-  command->callback([call] { reconstruct(*call); });
+  command->callback([call] {
+    if (call->rig.empty() && call->videos.size() == 1 && is_take_file(call->videos[0])) {
+      call->rig = call->videos[0];
+    }
+    if (call->rig.empty()) throw CLI::RequiredError("--rig");
+    reconstruct(*call);
+  });
 }
 
 }  // namespace sinew::cli

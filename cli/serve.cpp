@@ -4,12 +4,16 @@
 
 #include "cli/cast_options.hpp"
 #include "cli/commands.hpp"
+#include "cli/server_options.hpp"
+#include "cli/settings.hpp"
 #include "cli/take_options.hpp"
 #include "formats/actor_file.hpp"
 #include "formats/prop_file.hpp"
 #include "formats/rig_file.hpp"
-#include "server/camera_input.hpp"
-#include "server/recording.hpp"
+#include "formats/take/take_contents.hpp"
+#include "server/inputs/camera_input.hpp"
+#include "server/inputs/feeds.hpp"
+#include "server/inputs/played_file.hpp"
 #include "server/stop_signals.hpp"
 
 namespace sinew::cli {
@@ -18,47 +22,84 @@ namespace {
 struct ServeCall : CastCall {
   std::filesystem::path rig;
   std::filesystem::path play;
+  std::string natnet;
+  std::string qtm;
   std::vector<std::filesystem::path> subjects;
   std::vector<std::filesystem::path> props;
-  std::string listen = Address().text();
   std::string actor;
   std::string up;
+  std::filesystem::path record;
+  double record_memory_mb = 1e-6 * RecorderOptions().most_waiting_bytes;
+  ServiceOptions service;
+
+  int input_count() const {
+    return std::ranges::count(std::array{rig.empty(), play.empty(), natnet.empty(), qtm.empty()},
+                              false);
+  }
 };
 
-Address listening_address(const std::string& text) {
+Address feed_address(const std::string& text, std::uint16_t usual_port) {
   try {
     Address address = parse_address(text);
-    if (address.is_loopback()) return address;
+    if (text.find(':') == std::string::npos) address.port = usual_port;
+    return address;
   } catch (const std::invalid_argument& error) {
-    throw CLI::ValidationError("--listen", error.what());
+    throw CLI::ValidationError(error.what());
   }
-  throw CLI::ValidationError("--listen", text +
-                                             " is not a loopback address, and the server has no "
-                                             "access control; use 127.0.0.1 and an SSH tunnel");
 }
 
-Show show_of(const ServeCall& call) {
+Show show_of(const ServeCall& call, Closet& closet) {
   TakeOptions options{.actor = call.actor, .up = parse_up_axis(call.up)};
   for (const auto& path : call.subjects) options.subjects.push_back(read_actor(path));
-  LiveSetup setup{.props = read_props(call.props)};
-  setup.wardrobe = wardrobe_of(call);
-  if (call.rig.empty()) return show_recording(call.play, options, std::move(setup));
-  Rig rig = read_rig(call.rig);
-  if (options.up) rig.up = options.up;
-  setup.rig = to_y_up(rig);
-  setup.actors = options.subjects;
-  return {
-      .name = call.rig.filename().string(), .setup = std::move(setup), .input = open_cameras(rig)};
+  Show show{.name = call.service.takes.folder.filename().string()};
+  show.setup.props = read_props(call.props);
+  show.setup.wardrobe = wardrobe_of(call, closet);
+  if (!call.play.empty()) return show_file(call.play, options, std::move(show.setup));
+  show.setup.actors = options.subjects;
+  if (!call.rig.empty()) {
+    show.name = call.rig.filename().string();
+    show.rig = read_rig(call.rig);
+    show.rig.up = options.up.value_or(up_axis_of(show.rig));
+    show.setup.rig = to_y_up(show.rig);
+    show.input = open_cameras(show.rig);
+  } else if (call.input_count() > 0) {
+    const bool is_qtm = !call.qtm.empty();
+    const Address address =
+        is_qtm ? feed_address(call.qtm, kQtmPort) : feed_address(call.natnet, kNatNetPort);
+    show.name = (is_qtm ? "QTM at " : "Motive at ") + address.text();
+    show.input =
+        run_feed(show.name, std::bind_front(is_qtm ? open_qtm : open_natnet, address), options.up);
+  }
+  return show;
+}
+
+ServiceOptions service_options(const ServeCall& call) {
+  ServiceOptions options = call.service;
+  options.record = !call.record.empty();
+  if (options.record) options.takes.folder = call.record;
+  options.takes.most_waiting_bytes = std::llround(1e6 * call.record_memory_mb);
+  if (call.input_count() > 1 ||
+      (call.input_count() == 0 && (options.record || options.takes.folder.empty()))) {
+    throw CLI::ValidationError("give one of --rig, --play, --natnet and --qtm, or --takes alone");
+  }
+  if (!call.actor.empty() && call.play.empty()) throw CLI::ValidationError("--actor is for --play");
+  if (!options.nats.url.empty() && options.entrance.tokens.empty()) {
+    throw CLI::ValidationError("--nats needs --tokens, as gateways let in no one without a token");
+  }
+  check_listening(options.entrance.listening());
+  if (call.input_count() == 0) takes_in(options.takes.folder);
+  if (!options.characters.empty() && !is_directory(options.characters)) {
+    throw CLI::ValidationError("--characters", options.characters.string() + " is no folder");
+  }
+  return options;
 }
 
 void run_serve(const ServeCall& call) {
-  if (call.rig.empty() == call.play.empty())
-    throw CLI::ValidationError("give one of --rig and --play");
-  Service service(listening_address(call.listen));
-  Show show = show_of(call);
-  finish_cast(call, show);
-  service.start(std::move(show));
+  Service service(service_options(call));
+  Show show = show_of(call, service.closet());
+  finish_cast(call, service.closet(), show);
   catch_stop_signals();
+  service.start(std::move(show));
   std::cout << service.url() << '\n' << std::flush;
   service.serve_until(stop_was_signalled);
   if (service.frames_dropped() > 0) {
@@ -66,30 +107,65 @@ void run_serve(const ServeCall& call) {
   }
 }
 
+void add_input_options(CLI::App& command, ServeCall& call) {
+  command.add_option("--rig", call.rig, "Capture with these cameras")->type_name("RIG.toml");
+  command.add_option("--play", call.play, "Loop a take or a motion in real time")
+      ->type_name("FILE");
+  command.add_option("--natnet", call.natnet, "Take markers from OptiTrack Motive")
+      ->type_name("HOST[:PORT]");
+  command.add_option("--qtm", call.qtm, "Take markers from Qualisys QTM")->type_name("HOST[:PORT]");
+  command
+      .add_option("--subject", call.subjects,
+                  "An actor from `sinew subject`; repeat for several. With none, whoever walks in")
+      ->type_name("ACTOR.toml")
+      ->allow_extra_args(false);
+  command.add_option("--actor", call.actor, "Play this actor of a take with several")
+      ->type_name("NAME");
+  add_prop_option(command, call.props);
+  add_up_option(command, call.up);
+}
+
+void add_recording_options(CLI::App& command, ServeCall& call) {
+  command
+      .add_option("--takes", call.service.takes.folder,
+                  "Serve the takes here, and record here when told to")
+      ->type_name("DIR");
+  command.add_option("--record", call.record, "The same, and record from the start")
+      ->type_name("DIR");
+  command
+      .add_option("--record-memory", call.record_memory_mb,
+                  "How much may wait for a full or slow disk")
+      ->type_name("MB")
+      ->check(CLI::Range(0.01, 1e6).description(""))
+      ->capture_default_str();
+  command
+      .add_option("--characters", call.service.characters,
+                  "More characters for viewers to choose from")
+      ->type_name("DIR");
+}
+
 }  // namespace
 
 void add_serve(CLI::App& app) {
   const auto call = std::make_shared<ServeCall>();
-  CLI::App& command = *app.add_subcommand("serve", "Capture live, or loop a file, and stream it");
-  command.add_option("--rig", call->rig, "Capture with these cameras")->type_name("RIG.toml");
-  CLI::Option* play =
-      command.add_option("--play", call->play, "Loop a take or a motion in real time")
-          ->type_name("FILE");
-  command
-      .add_option("--subject", call->subjects,
-                  "An actor from `sinew subject`; repeat for several. With none, whoever walks in")
-      ->type_name("ACTOR.toml")
-      ->allow_extra_args(false);
-  command.add_option("--actor", call->actor, "Play this actor of a take with several")
-      ->type_name("NAME")
-      ->needs(play);
-  add_prop_option(command, call->props);
+  CLI::App& command =
+      *app.add_subcommand("serve", "Capture live or loop a file; record it and stream it");
+  add_input_options(command, *call);
   add_cast_options(command, *call);
-  add_up_option(command, call->up);
-  command.add_option("--listen", call->listen, "A loopback address; port 0 picks a free port")
-      ->type_name("HOST:PORT")
-      ->capture_default_str();
-  command.callback([call] { run_serve(*call); });
+  add_recording_options(command, *call);
+  add_entrance_options(command, call->service.entrance, "Where viewers and nodes connect");
+  command
+      .add_option("--public-url", call->service.public_url,
+                  "What links from `sinew share` start with")
+      ->type_name("URL");
+  add_nats_options(command, call->service.nats);
+  const auto apply_settings = add_settings_option(
+      command,
+      {{"--rig", "--play", "--natnet", "--qtm"}, Rivals::value_type{"--takes", "--record"}});
+  command.callback([=] {
+    apply_settings();
+    run_serve(*call);
+  });
 }
 
 }  // namespace sinew::cli

@@ -170,7 +170,7 @@ void add_simulate(CLI::App& app) {
   add_bump_options(*command, *call);
   command->add_option("--truth", call->truth, "Also write the markers as filmed, as .c3d or .trc")
       ->check([](const std::string& name) {
-        return is_marker_file(name) ? "" : "the truth is a .c3d or .trc file";
+        return is_marker_output(name) ? "" : std::string("the truth is ") + kMarkerOutputs;
       });
   add_up_option(*command, call->up);
   add_report_option(*command, call->report);

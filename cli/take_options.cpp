@@ -68,7 +68,9 @@ void add_prop_option(CLI::App& command, std::vector<std::filesystem::path>& prop
 }
 
 void add_take_options(CLI::App& command, TakeCall& call, const std::string& extension) {
-  command.add_option("take", call.take, "Markers, with or without names, as C3D or TRC")
+  command
+      .add_option("take", call.take,
+                  "Markers, with or without names, as C3D, TRC or a recorded take")
       ->required();
   command
       .add_option("-o,--output", call.output,

@@ -1,66 +1,128 @@
-#include <fmt/core.h>
+#include <spdlog/spdlog.h>
 
 #include <cstdio>
+#include <thread>
 
 #include "cli/commands.hpp"
+#include "cli/server_options.hpp"
 #include "client/watch_client.hpp"
+#include "proto/messages.hpp"
 #include "proto/stream.hpp"
+#include "vision/steady_time.hpp"
 
 namespace sinew::cli {
 namespace {
 
 struct WatchCall {
-  Address address;
+  std::string url;
   std::optional<std::int64_t> frames;
+  double retry_s = 5;
 };
 
-void print_stream(const WatchCall& call) {
-  WatchClient client(call.address);
-  StreamDecoder decoder;
-  // The scene, which comes first, is printed even if no frame is wanted.
-  bool has_scene = false;
-  std::int64_t frames = 0;
-  while (!has_scene || frames != call.frames) {
-    const std::optional<std::string> message = client.receive(std::chrono::milliseconds(100));
-    if (!message) continue;
-    const StreamDecoder::Update update = decoder.decode(*message);
-    if (std::holds_alternative<std::monostate>(update)) continue;
-    has_scene = true;
-    if (std::holds_alternative<StreamFrame>(update)) ++frames;
-    fmt::print("{}\n", update_as_json(*message));
-    if (std::fflush(stdout) != 0) throw std::runtime_error("cannot write to standard output");
-  }
-}
+class StreamPrinter {
+ public:
+  explicit StreamPrinter(const WatchCall& call) : call_(call), server_(server_at(call.url)) {}
 
-void run_watch(const WatchCall& call) {
-  try {
-    print_stream(call);
-  } catch (const StreamEnded&) {
-    if (call.frames) throw;
-  } catch (const StreamError& error) {
-    throw std::runtime_error(call.address.text() + ": " + error.what());
+  void run() {
+    while (true) {
+      try {
+        follow();
+        return;
+      } catch (const Refused&) {
+        throw;
+      } catch (const StreamError& error) {
+        throw std::runtime_error(server_.text() + ": " + error.what());
+      } catch (const ConnectionError& error) {
+        if (!was_connected_) throw;
+        if (!try_again(error)) return;
+      }
+    }
   }
-}
+
+ private:
+  // Once it is time to give up, it throws unless the server had said goodbye.
+  bool try_again(const ConnectionError& error) {
+    if (!lost_s_) {
+      lost_s_ = steady_seconds();
+      loss_ = std::current_exception();
+      was_told_ = dynamic_cast<const StreamEnded*>(&error) != nullptr;
+      if (call_.retry_s > 0)
+        spdlog::warn("{}; trying again for {:g} s", error.what(), call_.retry_s);
+    }
+    if (steady_seconds() < *lost_s_ + call_.retry_s) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(200));
+      return true;
+    }
+    if (!was_told_ || call_.frames) std::rethrow_exception(loss_);
+    return false;
+  }
+
+  void follow() {
+    WatchClient client(server_, resume_);
+    StreamDecoder decoder;
+    // The scene, which comes first, is printed even if no frame is wanted.
+    bool has_scene = false;
+    while (!has_scene || frames_ != call_.frames) {
+      const std::optional<std::string> message = client.receive(std::chrono::milliseconds(100));
+      if (!message) continue;
+      was_connected_ = true;
+      lost_s_.reset();
+      const StreamDecoder::Update update = decoder.decode(*message);
+      const std::string json = update_as_json(*message);
+      if (json == "{}") continue;
+      fmt::print("{}\n", json);
+      if (std::fflush(stdout) != 0) throw std::runtime_error("cannot write to standard output");
+      has_scene = has_scene || std::holds_alternative<StreamScene>(update);
+      if (const auto* frame = std::get_if<StreamFrame>(&update)) {
+        ++frames_;
+        if (plays_take_) resume_ = "frame=" + std::to_string(frame->stamp.index + 1);
+        if (frame->stamp.index == last_frame_) return;
+      } else if (std::holds_alternative<std::monostate>(update) && plays_take_) {
+        note_playback(*message);
+      }
+    }
+  }
+
+  // A take of its own is printed once, unless it loops.
+  void note_playback(const std::string& message) {
+    v1::Update update;
+    if (!parse_bytes(message, update) || !update.has_playback()) return;
+    const v1::Playback& playback = update.playback();
+    if (!playback.error().empty() && frames_ == 0) throw std::runtime_error(playback.error());
+    if (playback.frames() == 0 || playback.loop()) return;
+    const std::int64_t end = playback.speed() > 0 ? playback.frames() - 1 : 0;
+    last_frame_ = playback.paused() ? static_cast<std::int64_t>(playback.frame()) : end;
+  }
+
+  const WatchCall& call_;
+  ServerLink server_;
+  bool plays_take_ = query_value(server_.query, "take").has_value();
+  std::string resume_;
+  std::int64_t frames_ = 0;
+  std::optional<std::int64_t> last_frame_;
+  bool was_connected_ = false;
+  std::optional<double> lost_s_;
+  std::exception_ptr loss_;
+  bool was_told_ = false;
+};
 
 }  // namespace
 
 void add_watch(CLI::App& app) {
   const auto call = std::make_shared<WatchCall>();
   CLI::App& command = *app.add_subcommand("watch", "Print a server's stream as JSON lines");
-  const auto set_address = [call](const std::string& url) {
-    try {
-      call->address = parse_watch_url(url);
-    } catch (const std::invalid_argument& error) {
-      throw CLI::ValidationError(error.what());
-    }
-  };
   command
-      .add_option_function<std::string>("URL", set_address, "ws://HOST:PORT/v1/watch, or HOST:PORT")
+      .add_option("URL", call->url,
+                  "ws://HOST:PORT/v1/watch, HOST:PORT, or a link from `sinew share`")
       ->required();
   command.add_option("--frames", call->frames, "Stop after the scene and this many frames")
       ->type_name("N")
       ->check(CLI::Range(0, std::numeric_limits<int>::max()).description(""));
-  command.callback([call] { run_watch(*call); });
+  command.add_option("--retry", call->retry_s, "How long to try again once the stream is lost")
+      ->type_name("SECONDS")
+      ->check(CLI::Range(0.0, 1e9).description(""))
+      ->capture_default_str();
+  command.callback([call] { StreamPrinter(*call).run(); });
 }
 
 }  // namespace sinew::cli

@@ -1,11 +1,21 @@
 #pragma once
 
 #include "client/socket_client.hpp"
-#include "proto/control.hpp"
+#include "proto/messages.hpp"
+#include "sinew/v1/control.pb.h"
 
 namespace sinew {
 
 // Returns once the server has carried the command out or refused it. Throws ConnectionError.
-Answer send_command(const Address& address, const Command& command);
+inline v1::Answer send_command(const ServerLink& server, const v1::Command& command) {
+  const HttpReply reply = http_request(server, kControlRoute, message_as_json(command));
+  v1::Answer answer;
+  try {
+    parse_json(reply.body, answer);
+  } catch (const std::invalid_argument&) {
+    answer.set_error(server.text() + " did not take the command: " + reply.summary());
+  }
+  return answer;
+}
 
 }  // namespace sinew

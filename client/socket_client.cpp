@@ -1,16 +1,15 @@
 #include "client/socket_client.hpp"
 
-// Asio 1.74 uses std::exchange without including this.
-#include <utility>
-
+#include "proto/any_stream.hpp"
+// These come after that header's mending of Asio.
 #include <boost/asio/connect.hpp>
-#include <boost/asio/ip/tcp.hpp>
-#include <boost/beast/core.hpp>
+#include <boost/beast/http.hpp>
 #include <boost/beast/websocket.hpp>
 
 namespace sinew {
 namespace {
 
+namespace http = boost::beast::http;
 namespace websocket = boost::beast::websocket;
 using Tcp = boost::asio::ip::tcp;
 using boost::system::error_code;
@@ -22,27 +21,140 @@ constexpr std::size_t kLargestMessage = 256 << 20;
 // What waits in the kernel cannot be skipped, so a slow reader stays fresh only if this is small.
 constexpr int kSocketBufferBytes = 65536;
 
+// A large character takes a while to read.
+constexpr std::chrono::seconds kTimeToAnswer{120};
+
+// Opens a connection, and checks the server's certificate against those that OpenSSL trusts.
+class Dialler {
+ public:
+  Dialler(ServerLink server, boost::asio::io_context& context)
+      : server_(std::move(server)), resolver_(context) {}
+
+  const ServerLink& server() const { return server_; }
+
+  void dial(AnyStream& stream, std::function<void(error_code)> done) {
+    stream_ = &stream;
+    done_ = std::move(done);
+    resolver_.async_resolve(server_.host, std::to_string(server_.port),
+                            [this](error_code error, const Tcp::resolver::results_type& found) {
+                              error ? done_(error) : connect(found);
+                            });
+  }
+
+  // In the URL it would be kept in a proxy's log.
+  void add_token(http::fields& fields) const {
+    if (!server_.token.empty()) fields.set(http::field::authorization, "Bearer " + server_.token);
+  }
+
+  [[noreturn]] void fail(error_code error) const {
+    if (tls_ == nullptr) {
+      throw ConnectionError("no server at " + server_.text() + " (" + error.message() +
+                            "); start one with sinew serve");
+    }
+    const long verdict = SSL_get_verify_result(tls_->native_handle());
+    if (verdict == X509_V_OK) {
+      throw ConnectionError(server_.text() + " does not speak TLS (" + error.message() + ")");
+    }
+    throw Refused("the certificate of " + server_.text() + " is not trusted (" +
+                  X509_verify_cert_error_string(verdict) +
+                  "); SSL_CERT_FILE can name the certificate to trust");
+  }
+
+ private:
+  void connect(const Tcp::resolver::results_type& endpoints) {
+    Tcp::socket& socket = stream_->next_layer();
+    boost::asio::async_connect(socket, endpoints, [&](error_code error, const Tcp::endpoint&) {
+      if (!error) {
+        socket.set_option(Tcp::socket::receive_buffer_size(kSocketBufferBytes));
+        socket.set_option(Tcp::socket::send_buffer_size(kSocketBufferBytes));
+        socket.set_option(Tcp::no_delay(true));
+      }
+      error || !server_.tls ? done_(error) : secure();
+    });
+  }
+
+  void secure() {
+    trust_.emplace(boost::asio::ssl::context::tls_client).set_default_verify_paths();
+    tls_ = &stream_->start_tls(*trust_);
+    tls_->set_verify_mode(boost::asio::ssl::verify_peer);
+    SSL* const session = tls_->native_handle();
+    if (X509_VERIFY_PARAM_set1_ip_asc(SSL_get0_param(session), server_.host.c_str()) != 1) {
+      SSL_set1_host(session, server_.host.c_str());
+      SSL_ctrl(session, SSL_CTRL_SET_TLSEXT_HOSTNAME, TLSEXT_NAMETYPE_host_name,
+               server_.host.data());
+    }
+    tls_->async_handshake(AnyStream::Tls::client, done_);
+  }
+
+  ServerLink server_;
+  Tcp::resolver resolver_;
+  std::optional<boost::asio::ssl::context> trust_;
+  AnyStream* stream_ = nullptr;
+  AnyStream::Tls* tls_ = nullptr;
+  std::function<void(error_code)> done_;
+};
+
 }  // namespace
+
+std::string HttpReply::summary() const {
+  const std::string line = body.substr(0, body.find('\n'));
+  const bool is_reason = line.size() + 1 == body.size() && line.size() < 300 &&
+                         std::ranges::none_of(line, [](unsigned char c) { return c < ' '; });
+  return "HTTP " + std::to_string(status) + (is_reason ? ": " + line : "");
+}
+
+HttpReply http_request(const ServerLink& server, std::string_view route, const std::string& body) {
+  boost::asio::io_context context(1);
+  AnyStream stream{Tcp::socket(context)};
+  Dialler dialler(server, context);
+  error_code error;
+  const auto keep = [&](error_code result, std::size_t /*bytes*/ = 0) { error = result; };
+  const auto failed = [&] {
+    error = boost::asio::error::timed_out;
+    context.restart();
+    context.run_for(kTimeToAnswer);
+    return error.failed();
+  };
+  dialler.dial(stream, keep);
+  if (failed()) dialler.fail(error);
+  http::request<http::string_body> request(body.empty() ? http::verb::get : http::verb::post,
+                                           server.prefix + std::string(route), 11, body);
+  request.set(http::field::host, server.text());
+  if (!body.empty()) request.set(http::field::content_type, "application/json");
+  dialler.add_token(request);
+  request.prepare_payload();
+  http::async_write(stream, request, keep);
+  boost::beast::flat_buffer buffer;
+  http::response_parser<http::string_body> response;
+  response.body_limit(kLargestMessage);
+  if (!failed()) {
+    http::async_read(stream, buffer, response, keep);
+    if (!failed()) return {static_cast<int>(response.get().result_int()), response.get().body()};
+  }
+  throw ConnectionError(server.text() + " gave no answer (" + error.message() + ")");
+}
 
 class SocketClient::Link {
  public:
-  Link(Address address, std::string target)
-      : address_(std::move(address)), target_(std::move(target)) {
+  Link(const ServerLink& server, std::string target)
+      : dialler_(server, context_), target_(std::move(target)) {
     stream_.binary(true);
     stream_.read_message_max(kLargestMessage);
-    resolver_.async_resolve(address_.host, std::to_string(address_.port),
-                            [this](error_code error, const Tcp::resolver::results_type& found) {
-                              if (succeeded(error)) connect(found);
-                            });
+    stream_.set_option(websocket::stream_base::decorator(
+        [this](websocket::request_type& request) { dialler_.add_token(request); }));
+    dialler_.dial(stream_.next_layer(), [this](error_code error) {
+      if (succeeded(error)) shake_hands();
+    });
   }
 
   std::optional<std::string> receive(std::chrono::milliseconds patience) {
     context_.restart();
     if (phase_ == Phase::kIdle) read();
-    context_.run_for(patience);
+    const auto deadline = std::chrono::steady_clock::now() + patience;
+    while (phase_ != Phase::kIdle && !error_ && context_.run_one_until(deadline) > 0) continue;
     if (error_) fail();
     if (phase_ < Phase::kReading && std::chrono::steady_clock::now() > open_by_) {
-      throw ConnectionError(address_.text() + " does not answer");
+      throw ConnectionError(dialler_.server().text() + " does not answer");
     }
     if (phase_ != Phase::kIdle) return std::nullopt;
     std::string message = boost::beast::buffers_to_string(buffer_.data());
@@ -77,19 +189,9 @@ class SocketClient::Link {
     return !error;
   }
 
-  void connect(const Tcp::resolver::results_type& endpoints) {
-    boost::asio::async_connect(stream_.next_layer(), endpoints,
-                               [this](error_code error, const Tcp::endpoint&) {
-                                 if (succeeded(error)) shake_hands();
-                               });
-  }
-
   void shake_hands() {
     phase_ = Phase::kShakingHands;
-    stream_.next_layer().set_option(Tcp::socket::receive_buffer_size(kSocketBufferBytes));
-    stream_.next_layer().set_option(Tcp::socket::send_buffer_size(kSocketBufferBytes));
-    stream_.next_layer().set_option(Tcp::no_delay(true));
-    stream_.async_handshake(response_, address_.text(), target_, [this](error_code error) {
+    stream_.async_handshake(response_, dialler_.server().text(), target_, [this](error_code error) {
       if (succeeded(error)) read();
     });
   }
@@ -102,16 +204,16 @@ class SocketClient::Link {
   }
 
   [[noreturn]] void fail() const {
-    const std::string place = address_.text();
-    if (phase_ == Phase::kConnecting) {
-      throw ConnectionError("no server at " + place + " (" + error_.message() +
-                            "); start one with sinew serve");
-    }
+    const std::string place = dialler_.server().text();
+    if (phase_ == Phase::kConnecting) dialler_.fail(error_);
     if (phase_ == Phase::kShakingHands) {
-      const bool declined = error_ == websocket::error::upgrade_declined;
-      throw ConnectionError(
-          place + " gave no Sinew stream (" +
-          (declined ? "HTTP " + std::to_string(response_.result_int()) : error_.message()) + ")");
+      if (error_ != websocket::error::upgrade_declined) {
+        throw ConnectionError(place + " gave no Sinew stream (" + error_.message() + ")");
+      }
+      const HttpReply reply{static_cast<int>(response_.result_int()), response_.body()};
+      const std::string line = place + " gave no Sinew stream (" + reply.summary() + ")";
+      if (reply.status / 100 == 4) throw Refused(line);
+      throw ConnectionError(line);
     }
     // Not the error, which is another if the server left before its goodbye was answered.
     if (stream_.reason().code == websocket::close_code::going_away)
@@ -124,21 +226,20 @@ class SocketClient::Link {
                           (reason.empty() ? error_.message() : reason) + ")");
   }
 
-  Address address_;
+  boost::asio::io_context context_{1};
+  Dialler dialler_;
   std::string target_;
   std::chrono::steady_clock::time_point open_by_ = std::chrono::steady_clock::now() + kTimeToOpen;
   boost::beast::flat_buffer buffer_;
   std::optional<std::string> outgoing_;
   websocket::response_type response_;
-  boost::asio::io_context context_{1};
-  Tcp::resolver resolver_{context_};
-  websocket::stream<Tcp::socket, false> stream_{context_};
+  websocket::stream<AnyStream, false> stream_{Tcp::socket(context_)};
   Phase phase_ = Phase::kConnecting;
   error_code error_;
 };
 
-SocketClient::SocketClient(const Address& address, std::string target)
-    : link_(std::make_unique<Link>(address, std::move(target))) {}
+SocketClient::SocketClient(const ServerLink& server, std::string_view route, std::string_view query)
+    : link_(std::make_unique<Link>(server, server.target(route, query))) {}
 
 SocketClient::~SocketClient() = default;
 

@@ -28,10 +28,23 @@ class Refused : public ConnectionError {
   using ConnectionError::ConnectionError;
 };
 
+struct HttpReply {
+  int status = 0;
+  std::string body;
+
+  // The status, and the server's reason if that is one short line.
+  std::string summary() const;
+};
+
+// GET, or POST if there is a body. The route may have a query. Throws ConnectionError.
+HttpReply http_request(const ServerLink& server, std::string_view route,
+                       const std::string& body = {});
+
 // One WebSocket to a server. It has no thread: it connects within receive().
 class SocketClient {
  public:
-  SocketClient(const Address& address, std::string target);
+  // `query` is as in ServerLink::target().
+  SocketClient(const ServerLink& server, std::string_view route, std::string_view query = {});
   ~SocketClient();
 
   // The next message, or nothing if none came in time. Throws ConnectionError.

@@ -8,6 +8,8 @@ find_package(CLI11 REQUIRED)
 find_package(Protobuf REQUIRED)
 find_package(Boost 1.74 REQUIRED)
 find_package(hwy REQUIRED)
+find_package(OpenSSL REQUIRED)
+find_package(SQLite3 REQUIRED)
 pkg_check_modules(VIDEO REQUIRED IMPORTED_TARGET
   libavformat libavcodec libavutil libswscale libturbojpeg gstreamer-1.0)
 # GLib asks for -pthread, which the precompiled header is made without.

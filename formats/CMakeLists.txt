@@ -1,6 +1,6 @@
-sinew_module(formats sinew_core spdlog::spdlog tomlplusplus::tomlplusplus)
+sinew_module(formats sinew_proto spdlog::spdlog tomlplusplus::tomlplusplus)
 target_link_libraries(sinew_formats PRIVATE nlohmann_json::nlohmann_json
-                      PkgConfig::character_libraries meshoptimizer::meshoptimizer pugixml yaml-cpp)
+                      PkgConfig::character_libraries meshoptimizer::meshoptimizer pugixml yaml-cpp SQLite::SQLite3)
 sinew_cold(sinew_formats)
 
 # The marker sets are data files, built into the program so that it runs from any folder.

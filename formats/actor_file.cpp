@@ -18,7 +18,7 @@ constexpr double kLongestOffset = 3;
 
 class ActorReader {
  public:
-  explicit ActorReader(std::filesystem::path path) : file_(std::move(path)) {}
+  explicit ActorReader(TomlFile file) : file_(std::move(file)) {}
 
   Actor read() const {
     const toml::table& file = file_.table();
@@ -79,10 +79,13 @@ class ActorReader {
 
 }  // namespace
 
-Actor read_actor(const std::filesystem::path& path) { return ActorReader(path).read(); }
+Actor read_actor(const std::filesystem::path& path) { return ActorReader(TomlFile(path)).read(); }
 
-void write_actor(const std::filesystem::path& path, const Actor& actor,
-                 const std::vector<std::string>& notes) {
+Actor parse_actor(const std::string& text, const std::filesystem::path& path) {
+  return ActorReader(TomlFile(path, text)).read();
+}
+
+std::string actor_text(const Actor& actor, const std::vector<std::string>& notes) {
   std::string text =
       "# A Sinew actor. Offsets are in metres, in a T-pose: x to the actor's left, y up, z "
       "forward.\n";
@@ -105,7 +108,12 @@ void write_actor(const std::filesystem::path& path, const Actor& actor,
     text += fmt::format("{} = {{ offset = {}{} }}\n", joint.name, toml_offset(joint.offset),
                         joint.tip ? ", tip = " + toml_offset(*joint.tip) : "");
   }
-  write_file(path, text);
+  return text;
+}
+
+void write_actor(const std::filesystem::path& path, const Actor& actor,
+                 const std::vector<std::string>& notes) {
+  write_file(path, actor_text(actor, notes));
 }
 
 }  // namespace sinew

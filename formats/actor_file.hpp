@@ -13,4 +13,8 @@ Actor read_actor(const std::filesystem::path& path);
 void write_actor(const std::filesystem::path& path, const Actor& actor,
                  const std::vector<std::string>& notes = {});
 
+// The same as text. `path` is for messages.
+Actor parse_actor(const std::string& text, const std::filesystem::path& path);
+std::string actor_text(const Actor& actor, const std::vector<std::string>& notes = {});
+
 }  // namespace sinew

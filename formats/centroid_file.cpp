@@ -5,6 +5,7 @@
 #include <cmath>
 #include <set>
 
+#include "formats/take/take_contents.hpp"
 #include "formats/text/cells.hpp"
 #include "formats/text/words.hpp"
 
@@ -32,7 +33,7 @@ void check_centroids_version(const std::filesystem::path& path, const std::strin
 
 bool is_centroid_file(const std::filesystem::path& path) {
   const std::string extension = extension_of(path);
-  return extension == ".csv" || extension == ".tsv" || extension == ".txt";
+  return extension == ".csv" || extension == ".tsv" || extension == ".txt" || is_take_file(path);
 }
 
 CentroidReader::CentroidReader(std::filesystem::path path, const std::string& name,

@@ -11,6 +11,7 @@
 
 namespace sinew {
 
+// A table of them, or a recorded take.
 bool is_centroid_file(const std::filesystem::path& path);
 
 // One camera's images from a CSV file, one by one. With titles, a row is a blob. Without, it is an

@@ -3,27 +3,33 @@
 #include "formats/c3d/c3d.hpp"
 #include "formats/file.hpp"
 #include "formats/marker_rules.hpp"
+#include "formats/take/take_contents.hpp"
 #include "formats/trc.hpp"
 
 namespace sinew {
 namespace {
 
-void require_marker_file(const std::filesystem::path& path) {
+MarkerFile read_by_extension(const std::filesystem::path& path) {
   if (!is_marker_file(path)) {
-    throw FileError(path, "not a marker file: the name must end in .c3d or .trc");
+    throw FileError(path, std::string("not a marker file: the name must end in ") + kMarkerInputs);
   }
+  if (is_take_file(path)) return read_take_markers(path);
+  return extension_of(path) == ".c3d" ? read_c3d(path) : read_trc(path);
 }
 
 }  // namespace
 
-bool is_marker_file(const std::filesystem::path& path) {
+bool is_marker_output(const std::filesystem::path& path) {
   const std::string extension = extension_of(path);
   return extension == ".c3d" || extension == ".trc";
 }
 
+bool is_marker_file(const std::filesystem::path& path) {
+  return is_marker_output(path) || is_take_file(path);
+}
+
 MarkerFile read_marker_file(const std::filesystem::path& path) {
-  require_marker_file(path);
-  MarkerFile file = extension_of(path) == ".c3d" ? read_c3d(path) : read_trc(path);
+  MarkerFile file = read_by_extension(path);
   std::vector<std::string>& names = file.take.names;
   for (std::size_t m = 0; m < names.size(); ++m) {
     if (names[m].empty()) names[m] = unnamed_point(m);
@@ -32,7 +38,9 @@ MarkerFile read_marker_file(const std::filesystem::path& path) {
 }
 
 void write_marker_file(const std::filesystem::path& path, const MarkerFile& file) {
-  require_marker_file(path);
+  if (!is_marker_output(path)) {
+    throw FileError(path, std::string("markers are written as ") + kMarkerOutputs);
+  }
   if (extension_of(path) == ".c3d") {
     write_c3d(path, file);
   } else {

@@ -4,13 +4,14 @@
 #include <string>
 #include <vector>
 
-#include "core/body/markers.hpp"
+#include "core/body/actor.hpp"
+#include "core/math/up_axis.hpp"
 
 namespace sinew {
 
-// Every point of a C3D or TRC file, with the file's own axes and origin.
+// Every point of a file, with the file's own axes and origin.
 struct MarkerFile {
-  // "c3d" or "trc".
+  // "c3d", "trc" or "sinew".
   std::string format;
   // In metres, going by `unit`. Names are as in the file, with any subject prefix.
   MarkerTake take;
@@ -20,6 +21,10 @@ struct MarkerFile {
   bool unit_stated = true;
   // Names that the file itself lists as angles, forces or other results of a model.
   std::vector<std::string> model_outputs;
+  // If the file is sure of it.
+  std::optional<UpAxis> up;
+  // The saved actors that it was captured with.
+  std::vector<Actor> actors;
   // What else the file holds. Neither is read, nor written again.
   std::size_t analog_channels = 0;
   std::size_t events = 0;
@@ -29,8 +34,12 @@ struct MarkerFile {
 inline constexpr std::size_t kMostSamples = 320'000'000;
 inline constexpr std::size_t kMostPoints = 65535;
 
-// Whether the extension is one that the two functions below know.
+inline constexpr const char* kMarkerInputs = ".c3d, .trc or .sinew";
+inline constexpr const char* kMarkerOutputs = ".c3d or .trc";
+
+// Whether the extension is one of those.
 bool is_marker_file(const std::filesystem::path& path);
+bool is_marker_output(const std::filesystem::path& path);
 
 // The format follows the extension. Both throw FileError; a doubt about a file is logged.
 MarkerFile read_marker_file(const std::filesystem::path& path);

@@ -53,7 +53,7 @@ std::vector<Prop> read_props(std::span<const std::filesystem::path> paths) {
   return props;
 }
 
-void write_prop(const std::filesystem::path& path, const Prop& prop) {
+std::string prop_text(const Prop& prop) {
   std::string text = fmt::format(
       "# A Sinew prop. Offsets are in metres; add the same to all to move its origin.\n"
       "version = {}\nname = {}\n\nmarkers = [\n",
@@ -62,7 +62,11 @@ void write_prop(const std::filesystem::path& path, const Prop& prop) {
     text += fmt::format("  {{ name = {}, offset = {} }},\n", toml_string(prop.marker_names[m]),
                         toml_offset(prop.offsets[m]));
   }
-  write_file(path, text + "]\n");
+  return text + "]\n";
+}
+
+void write_prop(const std::filesystem::path& path, const Prop& prop) {
+  write_file(path, prop_text(prop));
 }
 
 }  // namespace sinew

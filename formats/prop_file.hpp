@@ -12,6 +12,7 @@ Prop read_prop(const std::filesystem::path& path);
 // No two may share a name.
 std::vector<Prop> read_props(std::span<const std::filesystem::path> paths);
 
+std::string prop_text(const Prop& prop);
 void write_prop(const std::filesystem::path& path, const Prop& prop);
 
 }  // namespace sinew

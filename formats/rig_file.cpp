@@ -9,20 +9,12 @@
 
 #include "formats/calibration/foreign_rigs.hpp"
 #include "formats/file.hpp"
+#include "formats/take/take_contents.hpp"
+#include "formats/text/toml_file.hpp"
 #include "formats/text/words.hpp"
 
 namespace sinew {
 namespace {
-
-toml::table parse_rig_text(const std::filesystem::path& path) {
-  const std::string text = read_rig_text(path);
-  try {
-    return toml::parse(text);
-  } catch (const toml::parse_error& error) {
-    throw FileError(path, fmt::format("line {}: {}", error.source().begin.line,
-                                      on_one_line(error.description())));
-  }
-}
 
 // One table of a rig file, which every complaint names.
 class RigTable {
@@ -279,8 +271,15 @@ Rig read_rig(const std::filesystem::path& path, RigNeeds needs) {
 }
 
 Rig read_rig_in_unit(const std::filesystem::path& path, RigNeeds needs, double metres_per_unit) {
+  if (is_take_file(path)) return read_take_rig(path);
   if (rig_format_of(path) != "toml") return read_foreign_rig(path, needs, metres_per_unit);
-  const toml::table file = parse_rig_text(path);
+  return parse_rig(read_rig_text(path), path, needs, metres_per_unit);
+}
+
+Rig parse_rig(const std::string& text, const std::filesystem::path& path, RigNeeds needs,
+              double metres_per_unit) {
+  const TomlFile parsed(path, text);
+  const toml::table& file = parsed.table();
   Rig rig;
   if (const toml::table* table = file["metadata"].as_table()) {
     const RigTable metadata(path, "metadata", *table);

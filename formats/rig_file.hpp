@@ -24,11 +24,17 @@ SourceKind kind_of_source(std::string_view source);
 enum class RigNeeds : std::uint8_t { kSizes, kLenses, kPoses };
 
 // The TOML of Anipose and Pose2Sim, with a source per camera. Cameras are in the file's order, and
-// files that are sources get absolute paths. Both throw FileError.
+// files that are sources get absolute paths. A recorded take gives its own rig. Both throw
+// FileError.
 Rig read_rig(const std::filesystem::path& path, RigNeeds needs = RigNeeds::kPoses);
 
 // A source in or below the file's folder is written relative to it, and a relative one as it is.
 // A camera whose lens is not calibrated is written without a matrix or a pose.
 void write_rig(const std::filesystem::path& path, const Rig& rig);
+
+// The same as text, for a file at `path`.
+Rig parse_rig(const std::string& text, const std::filesystem::path& path, RigNeeds needs,
+              double metres_per_unit = 1);
+std::string rig_text(const Rig& rig, const std::filesystem::path& path);
 
 }  // namespace sinew

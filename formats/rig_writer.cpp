@@ -1,22 +1,12 @@
 #include <fmt/format.h>
-#include <toml++/toml.h>
-
-#include <sstream>
 
 #include "core/math/rotation.hpp"
-#include "core/text/letters.hpp"
 #include "formats/file.hpp"
 #include "formats/rig_file.hpp"
+#include "formats/text/toml_file.hpp"
 
 namespace sinew {
 namespace {
-
-std::string toml_string(const std::string& text) {
-  std::ostringstream stream;
-  stream << toml::toml_formatter(toml::value(as_utf8(text)),
-                                 toml::format_flags::allow_unicode_strings);
-  return stream.str();
-}
 
 // All with a point or an exponent: older TOML readers refuse a list of mixed types.
 std::string toml_floats(const std::vector<double>& values) {
@@ -88,7 +78,7 @@ std::string camera_text(const Camera& camera, const std::filesystem::path& rig_p
 
 }  // namespace
 
-void write_rig(const std::filesystem::path& path, const Rig& rig) {
+std::string rig_text(const Rig& rig, const std::filesystem::path& path) {
   std::string text;
   // Anipose sorts the tables by name, so their numbers are of one length.
   const std::size_t digits = std::max<std::size_t>(2, std::to_string(rig.cameras.size()).size());
@@ -97,7 +87,11 @@ void write_rig(const std::filesystem::path& path, const Rig& rig) {
   }
   text += fmt::format("[metadata]\nversion = {}\n", kRigVersion);
   if (rig.up) text += fmt::format("up = \"{}\"\n", to_string(*rig.up));
-  write_file(path, text);
+  return text;
+}
+
+void write_rig(const std::filesystem::path& path, const Rig& rig) {
+  write_file(path, rig_text(rig, path));
 }
 
 }  // namespace sinew

@@ -77,7 +77,8 @@ bool reclaim_loose_markers(const Actor& saved, const MarkerTake& points, MarkerG
   const auto reclaim = [&](const LeftOut& point) {
     const std::string_view own_name = without_subject(point.name);
     const std::string& neighbour = points.names[group.columns[0]];
-    const std::string prefix = neighbour.substr(0, neighbour.size() - without_subject(neighbour).size());
+    const std::string prefix =
+        neighbour.substr(0, neighbour.size() - without_subject(neighbour).size());
     const std::size_t column = std::ranges::find(points.names, point.name) - points.names.begin();
     if (point.reason != "not on a body" || point.name != prefix + std::string(own_name) ||
         std::ranges::count(saved.markers, own_name, &WornMarker::name) == 0 ||
@@ -209,7 +210,10 @@ Take load_take(const std::filesystem::path& path, const TakeOptions& options) {
   return load_take(read_marker_file(path), path, options);
 }
 
-Take load_take(MarkerFile file, const std::filesystem::path& path, const TakeOptions& options) {
+Take load_take(MarkerFile file, const std::filesystem::path& path, const TakeOptions& given) {
+  TakeOptions options = given;
+  if (!options.up) options.up = file.up;
+  if (options.subjects.empty()) options.subjects = file.actors;
   MarkerTake& points = file.take;
   if (points.frame_count == 0) throw FileError(path, "it has no frames");
   if (!is_labelled(points)) {

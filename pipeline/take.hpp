@@ -63,7 +63,7 @@ struct TakeOptions {
 // Finds the actors of a take: at least one, or else it throws FileError.
 Take load_take(const std::filesystem::path& path, const TakeOptions& options = {});
 // The same for a file that is already read; `path` is for messages.
-Take load_take(MarkerFile file, const std::filesystem::path& path, const TakeOptions& options = {});
+Take load_take(MarkerFile file, const std::filesystem::path& path, const TakeOptions& given = {});
 
 // Whether enough of its points have names, and keep them, to be solved without labelling.
 bool is_labelled(const MarkerTake& take);

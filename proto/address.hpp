@@ -1,12 +1,15 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
 namespace sinew {
 
 inline constexpr std::string_view kWatchRoute = "/v1/watch";
+inline constexpr std::string_view kIngestRoute = "/v1/ingest";
+inline constexpr std::string_view kControlRoute = "/v1/control";
 
 // Where a server is.
 struct Address {
@@ -16,7 +19,7 @@ struct Address {
 
   // "127.0.0.1:7420" or "[::1]:7420".
   std::string text() const;
-  std::string watch_url() const;
+  std::string watch_url(bool tls = false) const;
   // Whether the host can only mean this machine. It asks no name server.
   bool is_loopback() const;
 };
@@ -24,7 +27,30 @@ struct Address {
 // From HOST:PORT, or HOST alone for the usual port. Throws std::invalid_argument.
 Address parse_address(std::string_view text);
 
-// The same, with ws:// or http:// before it and /v1/watch after it if the user likes.
-Address parse_watch_url(std::string_view url);
+// A server as a client reaches it.
+struct ServerLink : Address {
+  ServerLink(Address address = {}) : Address(std::move(address)) {}
+
+  bool tls = false;
+  // What a proxy has before the routes, such as "/stage"; else empty.
+  std::string prefix;
+  // Both are as in a URL. The query is without the token and the format.
+  std::string token;
+  std::string query;
+
+  // The path and query for a route. `more` is like the query, and comes before it.
+  std::string target(std::string_view route, std::string_view more = {}) const;
+};
+
+// From HOST:PORT or a ws, wss, http or https URL, which may end in a route of the server's. With no
+// token in it, the environment's SINEW_TOKEN is taken. Throws std::invalid_argument.
+ServerLink parse_watch_url(std::string_view url);
+
+// For one part of a URL's path or query.
+std::string percent_encoded(std::string_view text);
+std::string percent_decoded(std::string_view text);
+
+// The first value of a key in a query such as "a=1&b=2", decoded.
+std::optional<std::string> query_value(std::string_view query, std::string_view key);
 
 }  // namespace sinew

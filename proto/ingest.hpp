@@ -5,10 +5,9 @@
 #include <string_view>
 
 #include "core/camera/camera_event.hpp"
+#include "proto/address.hpp"
 
 namespace sinew {
-
-inline constexpr std::string_view kIngestRoute = "/v1/ingest";
 
 // One message of a camera node. With neither a name nor an event, it shows that the node is alive.
 struct NodeMessage {

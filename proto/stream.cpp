@@ -1,12 +1,10 @@
 #include "proto/stream.hpp"
 
-#include <google/protobuf/stubs/logging.h>
-
 #include <algorithm>
 
 #include "core/text/letters.hpp"
 #include "proto/body_messages.hpp"
-#include "proto/json.hpp"
+#include "proto/messages.hpp"
 #include "sinew/v1/watch.pb.h"
 
 namespace sinew {
@@ -38,15 +36,30 @@ void pack_foot(const FootContact& foot, v1::FootContact& message) {
   message.set_toe(foot.toe);
 }
 
+using MarkerMessages = google::protobuf::RepeatedPtrField<v1::Marker>;
+
+void pack_markers(std::span<const Sample> markers, MarkerMessages& messages) {
+  for (std::size_t index = 0; index < markers.size(); ++index) {
+    if (!markers[index]) continue;
+    v1::Marker& marker = *messages.Add();
+    marker.set_index(index);
+    pack(*markers[index], *marker.mutable_position());
+  }
+}
+
+std::vector<Sample> unpack_markers(const MarkerMessages& messages, std::size_t names) {
+  std::vector<Sample> markers(names);
+  for (const v1::Marker& marker : messages) {
+    if (marker.index() >= names) throw StreamError("a marker has no name");
+    markers[marker.index()] = unpack(marker.position());
+  }
+  return markers;
+}
+
 void pack_actor_frame(const StreamFrame::Actor& actor, v1::ActorFrame& message) {
   message.set_id(actor.id);
   message.set_tracked(actor.tracked);
-  for (std::size_t index = 0; index < actor.markers.size(); ++index) {
-    if (!actor.markers[index]) continue;
-    v1::Marker& marker = *message.add_markers();
-    marker.set_index(index);
-    pack(*actor.markers[index], *marker.mutable_position());
-  }
+  pack_markers(actor.markers, *message.mutable_markers());
   if (actor.pose) pack(*actor.pose, *message.mutable_pose());
   if (actor.character_pose) pack(*actor.character_pose, *message.mutable_character_pose());
   pack_foot(actor.feet[0], *message.mutable_left_foot());
@@ -60,11 +73,7 @@ StreamFrame::Actor unpack_actor_frame(const v1::ActorFrame& message, const Strea
   const StreamScene::Actor* known = scene.find(message.id());
   if (known == nullptr) throw StreamError("a frame has an actor that the scene has not");
   StreamFrame::Actor actor{.id = message.id(), .tracked = message.tracked()};
-  actor.markers.resize(known->marker_names.size());
-  for (const v1::Marker& marker : message.markers()) {
-    if (marker.index() >= actor.markers.size()) throw StreamError("a marker has no name");
-    actor.markers[marker.index()] = unpack(marker.position());
-  }
+  actor.markers = unpack_markers(message.markers(), known->marker_names.size());
   if (message.has_pose()) actor.pose = unpack(message.pose(), known->skeleton);
   if (message.has_character_pose()) {
     actor.character_pose = unpack(message.character_pose(), known->character->skeleton);
@@ -100,7 +109,8 @@ StreamScene unpack_scene(const v1::Scene& message) {
                             actor.name(),
                             {actor.marker_names().begin(), actor.marker_names().end()},
                             unpack(actor.skeleton()),
-                            std::make_shared<Character>(unpack(actor.character()))});
+                            std::make_shared<Character>(unpack(actor.character())),
+                            actor.character_file()});
   }
   for (const v1::Prop& prop : message.props()) scene.props.push_back(unpack_prop(prop));
   return scene;
@@ -117,14 +127,15 @@ StreamFrame unpack_frame(const v1::Frame& message, const StreamScene& scene,
   for (const v1::PropFrame& prop : message.props()) {
     const auto known = std::ranges::find(prop_ids, prop.id());
     if (known == prop_ids.end()) throw StreamError("a frame has a prop that the scene has not");
-    frame.props[known - prop_ids.begin()] = {
-        Rigid3{unpack(prop.rotation()), unpack(prop.position())}, prop.tracked()};
+    const std::size_t index = known - prop_ids.begin();
+    frame.props[index] = {Rigid3{unpack(prop.rotation()), unpack(prop.position())}, prop.tracked(),
+                          unpack_markers(prop.markers(), scene.props[index].offsets.size())};
   }
   return frame;
 }
 
 StreamStatus unpack_status(const v1::Status& message) {
-  StreamStatus status;
+  StreamStatus status{.recording = message.recording()};
   for (const v1::Notice& notice : message.notices()) {
     status.notices.push_back({notice.kind(), notice.subject(), notice.text()});
   }
@@ -132,11 +143,8 @@ StreamStatus unpack_status(const v1::Status& message) {
 }
 
 v1::Update parse_update(std::string_view bytes) {
-  const google::protobuf::LogSilencer one_line_is_enough;
   v1::Update update;
-  if (!update.ParseFromArray(bytes.data(), std::ssize(bytes))) {
-    throw StreamError("a message is not a Sinew update");
-  }
+  if (!parse_bytes(bytes, update)) throw StreamError("a message is not a Sinew update");
   return update;
 }
 
@@ -159,6 +167,7 @@ std::string encode(const StreamScene& scene, bool with_skins) {
     v1::Actor& packed = *message.add_actors();
     packed.set_id(actor.id);
     packed.set_name(as_utf8(actor.name));
+    packed.set_character_file(actor.character_file);
     for (const std::string& name : actor.marker_names) packed.add_marker_names(as_utf8(name));
     if (actor.skeleton.size() > 0) pack(actor.skeleton, *packed.mutable_skeleton());
     pack(*actor.character, *packed.mutable_character());
@@ -190,6 +199,7 @@ std::string encode(const StreamFrame& frame) {
     v1::PropFrame& packed = *message.add_props();
     packed.set_id(index + 1);
     packed.set_tracked(prop.tracked);
+    pack_markers(prop.markers, *packed.mutable_markers());
     pack(prop.world_from_prop->translation, *packed.mutable_position());
     pack(prop.world_from_prop->rotation, *packed.mutable_rotation());
   }
@@ -199,6 +209,7 @@ std::string encode(const StreamFrame& frame) {
 std::string encode(const StreamStatus& status) {
   v1::Update update;
   v1::Status& message = *update.mutable_status();
+  message.set_recording(status.recording);
   for (const Notice& notice : status.notices) {
     v1::Notice& packed = *message.add_notices();
     packed.set_kind(notice.kind);
@@ -212,18 +223,38 @@ std::string update_as_json(std::string_view update) {
   return message_as_json(parse_update(update));
 }
 
+std::string lean_update(std::string_view update) {
+  v1::Update message = parse_update(update);
+  if (message.has_frame()) {
+    message.mutable_frame()->clear_points();
+    for (v1::ActorFrame& actor : *message.mutable_frame()->mutable_actors()) actor.clear_markers();
+    for (v1::PropFrame& prop : *message.mutable_frame()->mutable_props()) prop.clear_markers();
+  } else if (message.has_scene()) {
+    for (v1::Actor& actor : *message.mutable_scene()->mutable_actors()) {
+      actor.mutable_character()->clear_skin();
+    }
+  }
+  return message.SerializeAsString();
+}
+
 StreamDecoder::Update StreamDecoder::decode(std::string_view update) {
   const v1::Update message = parse_update(update);
-  if (message.has_scene()) {
-    scene_ = unpack_scene(message.scene());
-    prop_ids_.clear();
-    for (const v1::Prop& prop : message.scene().props()) prop_ids_.push_back(prop.id());
-    return *scene_;
-  }
+  if (message.has_scene()) return decode(message.scene());
   if (message.has_status()) return unpack_status(message.status());
-  if (!message.has_frame()) return {};
+  if (message.has_frame()) return decode(message.frame());
+  return {};
+}
+
+StreamScene StreamDecoder::decode(const v1::Scene& scene) {
+  scene_ = unpack_scene(scene);
+  prop_ids_.clear();
+  for (const v1::Prop& prop : scene.props()) prop_ids_.push_back(prop.id());
+  return *scene_;
+}
+
+StreamFrame StreamDecoder::decode(const v1::Frame& frame) const {
   if (!scene_) throw StreamError("a frame came before the scene");
-  return unpack_frame(message.frame(), *scene_, prop_ids_);
+  return unpack_frame(frame, *scene_, prop_ids_);
 }
 
 }  // namespace sinew

@@ -20,6 +20,11 @@
 // The messages of sinew/v1/watch.proto as core types; that file says what each field means.
 namespace sinew {
 
+namespace v1 {
+class Scene;
+class Frame;
+}  // namespace v1
+
 inline constexpr std::uint32_t kStreamVersion = 1;
 
 struct StreamScene {
@@ -31,6 +36,7 @@ struct StreamScene {
     Skeleton skeleton;
     // Never null.
     std::shared_ptr<const Character> character;
+    std::string character_file;
   };
 
   std::string name;
@@ -62,12 +68,13 @@ struct StreamFrame {
   double latency_s = 0;
   std::vector<Actor> actors;
   std::vector<Vec3> points;
-  // In the scene's order. Their markers are not sent.
+  // In the scene's order.
   std::vector<PropFrame> props;
 };
 
 struct StreamStatus {
   std::vector<Notice> notices;
+  std::string recording;
 };
 
 // A message that is damaged, contradicts its scene, or is of a later version.
@@ -81,6 +88,9 @@ std::string encode(const StreamScene& scene, bool with_skins = false);
 std::string encode(const StreamFrame& frame);
 std::string encode(const StreamStatus& status);
 
+// An encoded Update without its markers and points, or its skins.
+std::string lean_update(std::string_view update);
+
 // An encoded Update as one line of JSON.
 std::string update_as_json(std::string_view update);
 
@@ -91,6 +101,8 @@ class StreamDecoder {
   using Update = std::variant<std::monostate, StreamScene, StreamFrame, StreamStatus>;
 
   Update decode(std::string_view update);
+  StreamScene decode(const v1::Scene& scene);
+  StreamFrame decode(const v1::Frame& frame) const;
 
  private:
   std::optional<StreamScene> scene_;

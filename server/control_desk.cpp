@@ -1,46 +1,202 @@
 #include "server/control_desk.hpp"
 
-#include <fmt/format.h>
+#include <spdlog/spdlog.h>
 
-#include <algorithm>
-#include <stdexcept>
-#include <utility>
-
-#include "pipeline/load_character.hpp"
+#include "formats/text/words.hpp"
+#include "proto/messages.hpp"
+#include "server/takes/take_folder.hpp"
 
 namespace sinew {
+namespace {
 
-void ControlDesk::obey(const Command& command) {
-  const auto& dress = std::get<SetCharacter>(command);
-  const auto character = load_live_character(dress.character, dress.bones);
-  const std::scoped_lock lock(mutex_);
-  if (!can_retarget_) {
-    throw std::runtime_error(
-        "a motion is being played on its own skeleton; serve it with --character");
-  }
-  if (dress.actor.empty()) {
-    wardrobe_ = {character};
-  } else if (std::ranges::find(actors_, dress.actor) != actors_.end()) {
-    wardrobe_.own[dress.actor] = character;
-  } else {
-    throw std::runtime_error(fmt::format("there is no actor named {}; there are: {}", dress.actor,
-                                         fmt::join(actors_, ", ")));
-  }
-  changed_ = true;
+constexpr int kNewestRemarks = 32;
+constexpr std::size_t kLongestRemark = 2000;
+constexpr std::size_t kLongestAuthor = 100;
+constexpr std::size_t kMostRemarksOnATake = 10000;
+constexpr double kLongestShareS = 366 * 86400;
+
+const std::string& within(const std::string& text, std::size_t most, const char* what) {
+  if (text.size() <= most) return text;
+  throw std::invalid_argument(fmt::format("{} has at most {} bytes", what, most));
 }
 
-void ControlDesk::set_cast(const std::vector<DressedActor>& cast) {
-  const std::scoped_lock lock(mutex_);
-  actors_.clear();
-  for (const DressedActor& member : cast) {
-    actors_.push_back(member.actor.name);
-    can_retarget_ = !member.character->bones.empty();
+// Anyone can type any name, so the token's is there too.
+std::string author_of(const std::string& given, const v1::Access& access) {
+  if (given.empty() || given == access.name()) return access.name();
+  return access.name().empty() ? given : given + " (" + access.name() + ")";
+}
+
+}  // namespace
+
+HttpAnswer ControlDesk::answer(const HttpRequest& request, const v1::Access& access) {
+  require_method(request, "POST");
+  v1::Answer answer;
+  const HttpAnswer outcome = answer_or_error([&] {
+    v1::Command command;
+    parse_json(request.body, command, UnknownFields::kRefused);
+    try {
+      obey(command, access, answer);
+    } catch (const FileError& error) {
+      throw HttpError(400, error.what());
+    }
+    return HttpAnswer{};
+  });
+  if (outcome.status != 200) answer.set_error(std::string(trimmed(outcome.body)));
+  return {outcome.status, message_as_json(answer) + '\n', kJsonType};
+}
+
+void ControlDesk::obey(const v1::Command& command, const v1::Access& access, v1::Answer& answer) {
+  const bool reviews = command.has_add_note() || command.has_circle_take();
+  require_right(access, reviews ? kReviewRight : kOperateRight);
+  if (command.has_add_note()) add_note(command.add_note(), access);
+  if (command.has_circle_take()) circle(command.circle_take(), access);
+  if (!reviews) operate(command, access, answer);
+}
+
+void ControlDesk::operate(const v1::Command& command, const v1::Access& access,
+                          v1::Answer& answer) {
+  switch (command.kind_case()) {
+    case v1::Command::kSetCharacter: {
+      const v1::SetCharacter& dress = command.set_character();
+      stage_.dressing_room.dress(dress.actor(),
+                                 stage_.closet.wear(dress.character(), dress.bones()));
+      break;
+    }
+    case v1::Command::kStartTake:
+      answer.set_take(recorder().start(command.start_take().name()));
+      break;
+    case v1::Command::kStopTake: {
+      const Recorder::Stopped stopped = recorder().stop();
+      answer.set_take(stopped.take);
+      answer.set_warning(stopped.warning);
+      break;
+    }
+    case v1::Command::kMarkTake: {
+      const v1::Remark mark = recorder().mark(
+          within(command.mark_take().text(), kLongestRemark, "a mark"), access.name());
+      answer.set_take(mark.take());
+      announce(mark);
+      break;
+    }
+    case v1::Command::kRenameTake: {
+      const v1::RenameTake& rename = command.rename_take();
+      if (stage_.recorder != nullptr && (stage_.recorder->is_writing(rename.take()) ||
+                                         stage_.recorder->is_writing(rename.name()))) {
+        throw std::invalid_argument("a take of that name is still being written; stop it first");
+      }
+      rename_take(stage_.takes, rename.take(), rename.name());
+      answer.set_take(rename.name());
+      break;
+    }
+    case v1::Command::kReview:
+      steer_review(command.review());
+      break;
+    case v1::Command::kShare:
+      share(command.share(), access, answer);
+      break;
+    case v1::Command::kRevoke:
+      stage_.gate.tokens().revoke(command.revoke().id());
+      break;
+    case v1::Command::kListTokens:
+      for (const v1::Access& token : stage_.gate.tokens().list()) *answer.add_tokens() = token;
+      break;
+    default:
+      throw std::invalid_argument("the command is empty");
   }
 }
 
-std::optional<Wardrobe> ControlDesk::take_wardrobe() {
+Recorder& ControlDesk::recorder() const {
+  if (stage_.recorder != nullptr) return *stage_.recorder;
+  throw std::invalid_argument("to record, start the server with an input, and --takes or --record");
+}
+
+void ControlDesk::add_note(const v1::AddNote& note, const v1::Access& access) {
+  require_take(access, note.take());
+  TakeFile take(existing_take(stage_.takes, note.take()));
+  if (note.frame() >= take.frame_count()) {
+    throw std::invalid_argument(
+        fmt::format("{} has only {} frames", note.take(), take.frame_count()));
+  }
+  if (trimmed(note.text()).empty()) throw std::invalid_argument("a note needs some text");
+  if (take.remarks().size() >= kMostRemarksOnATake) {
+    throw std::invalid_argument(fmt::format("a take has at most {} remarks", kMostRemarksOnATake));
+  }
+  v1::Remark remark;
+  remark.set_take(note.take());
+  remark.set_kind("note");
+  remark.set_frame(note.frame());
+  remark.set_timecode(timecode_of(take.header(), note.frame()));
+  remark.set_author(author_of(within(note.author(), kLongestAuthor, "an author"), access));
+  remark.set_text(within(note.text(), kLongestRemark, "a note"));
+  remark.set_made_unix_s(unix_seconds());
+  take.append({.remarks = {remark}});
+  announce(remark);
+}
+
+void ControlDesk::circle(const v1::CircleTake& circle, const v1::Access& access) {
+  require_take(access, circle.take());
+  TakeFile(existing_take(stage_.takes, circle.take())).set_circled(!circle.undo());
+  v1::Remark remark;
+  remark.set_take(circle.take());
+  remark.set_kind(circle.undo() ? "uncircled" : "circled");
+  remark.set_author(access.name());
+  remark.set_made_unix_s(unix_seconds());
+  announce(remark);
+}
+
+void ControlDesk::announce(const v1::Remark& remark) {
+  {
+    const std::scoped_lock lock(mutex_);
+    auto& newest = *remarks_.mutable_remarks()->mutable_remarks();
+    *newest.Add() = remark;
+    if (newest.size() > kNewestRemarks) newest.erase(newest.begin());
+    stage_.outlet.post(kRemarksTopic, std::make_shared<Packet>(remarks_.SerializeAsString()));
+  }
+  const std::string by = remark.author().empty() ? "" : " by " + remark.author();
+  const std::string what = remark.timecode().empty()
+                               ? ""
+                               : fmt::format(" at frame {}: {}", remark.frame(), remark.text());
+  spdlog::info("{}: {}", remark.take(), on_one_line(remark.kind() + by + what));
+}
+
+void ControlDesk::steer_review(const v1::Steer& steer) {
+  if (!steer.character().empty()) stage_.closet.character(steer.character());
   const std::scoped_lock lock(mutex_);
-  return std::exchange(changed_, false) ? std::optional(wardrobe_) : std::nullopt;
+  Transport steered = review_;
+  const std::string& name = steer.has_take() ? steer.take() : review_.state().take();
+  if (name.empty() && !steer.has_take()) throw std::invalid_argument("name a take to review");
+  std::optional<TakeFile> take;
+  if (!name.empty()) take.emplace(existing_take(stage_.takes, name));
+  const std::int64_t frames = take ? take->frame_count() : 0;
+  const double now_s = steady_seconds();
+  steered.steer(steer, now_s);
+  if (take) steered.set_length(frames, take->header().rate, now_s);
+  review_ = steered;
+  stage_.outlet.post(kReviewTopic, review_.packet_at(now_s));
+}
+
+void ControlDesk::share(const v1::Share& share, const v1::Access& giver, v1::Answer& answer) const {
+  Tokens& tokens = stage_.gate.tokens();
+  if (!(share.seconds() > 0 && share.seconds() <= kLongestShareS)) {
+    throw std::invalid_argument("a link must expire, within a year");
+  }
+  if (!share.live() && !share.all_takes() && share.takes().empty()) {
+    throw std::invalid_argument("a link must be for the live stage or for takes");
+  }
+  for (const std::string& take : share.takes()) existing_take(stage_.takes, take);
+  v1::Access& access = *answer.add_tokens();
+  access.set_name(within(share.name(), kLongestAuthor, "a name"));
+  access.add_rights(kWatchRight);
+  if (share.review()) access.add_rights(kReviewRight);
+  access.set_live(share.live());
+  access.set_all_takes(share.all_takes());
+  *access.mutable_takes() = share.takes();
+  access.set_expires_unix_s(unix_seconds() + share.seconds());
+  answer.set_token(tokens.add(access));
+  if (!stage_.public_url.empty())
+    answer.set_link(link_to(stage_.public_url, answer.token(), access));
+  spdlog::info("token {} was made{}", access.id(),
+               giver.name().empty() ? "" : " by " + giver.name());
 }
 
 }  // namespace sinew

@@ -1,34 +1,47 @@
 #pragma once
 
-#include <mutex>
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "pipeline/live_pipeline.hpp"
-#include "proto/control.hpp"
+#include "server/dressing_room.hpp"
+#include "server/gate.hpp"
+#include "server/stream/transport.hpp"
+#include "server/takes/closet.hpp"
+#include "server/takes/recorder.hpp"
 
 namespace sinew {
 
-// Carries out an operator's commands. Slow work, as reading a file, is done on the caller's thread,
-// and the stage's thread only picks up the result.
+// Carries out the commands of /v1/control, on the callers' threads.
 class ControlDesk {
  public:
-  explicit ControlDesk(Wardrobe wardrobe) : wardrobe_(std::move(wardrobe)) {}
+  // All of it must outlive the desk's use.
+  struct Stage {
+    Gate& gate;
+    Closet& closet;
+    DressingRoom& dressing_room;
+    // Null if nothing can be recorded.
+    Recorder* recorder;
+    Outlet& outlet;
+    std::filesystem::path takes;
+    // The start of a link; may be empty.
+    std::string public_url;
+  };
 
-  // Throws with the reason if it cannot be done, and then nothing has changed.
-  void obey(const Command& command);
+  explicit ControlDesk(Stage stage) : stage_(std::move(stage)) {}
 
-  // For the stage's thread: who is there, and the wardrobe if it has changed.
-  void set_cast(const std::vector<DressedActor>& cast);
-  std::optional<Wardrobe> take_wardrobe();
+  HttpAnswer answer(const HttpRequest& request, const v1::Access& access);
 
  private:
+  void obey(const v1::Command& command, const v1::Access& access, v1::Answer& answer);
+  void operate(const v1::Command& command, const v1::Access& access, v1::Answer& answer);
+  Recorder& recorder() const;
+  void add_note(const v1::AddNote& note, const v1::Access& access);
+  void circle(const v1::CircleTake& circle, const v1::Access& access);
+  void announce(const v1::Remark& remark);
+  void steer_review(const v1::Steer& steer);
+  void share(const v1::Share& share, const v1::Access& giver, v1::Answer& answer) const;
+
+  Stage stage_;
   std::mutex mutex_;
-  Wardrobe wardrobe_;
-  bool changed_ = false;
-  std::vector<std::string> actors_;
-  bool can_retarget_ = true;
+  v1::Update remarks_;
+  Transport review_;
 };
 
 }  // namespace sinew

@@ -10,7 +10,7 @@ void NoticeBoard::post(std::span<const Notice> notices) {
   for (const Notice& notice : notices) waiting_.push(notice);
 }
 
-std::optional<StreamStatus> NoticeBoard::review() {
+std::optional<StreamStatus> NoticeBoard::review(const std::function<void(const Notice&)>& hear) {
   FreshQueue<Notice> posted(kMostWaiting);
   {
     const std::scoped_lock lock(mutex_);
@@ -21,6 +21,7 @@ std::optional<StreamStatus> NoticeBoard::review() {
   while (!posted.empty()) {
     const Notice notice = posted.pop();
     spdlog::log(notice.over ? spdlog::level::info : spdlog::level::warn, "{}", notice.text);
+    if (hear) hear(notice);
     const std::size_t ended = std::erase_if(standing, [&](const Notice& other) {
       return other.kind == notice.kind && other.subject == notice.subject;
     });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <mutex>
 #include <optional>
 #include <span>
@@ -17,7 +18,8 @@ class NoticeBoard {
   void post(std::span<const Notice> notices);
 
   // Logs what was posted, and returns all that stands if that has changed. For one thread.
-  std::optional<StreamStatus> review();
+  // `hear` is given each too.
+  std::optional<StreamStatus> review(const std::function<void(const Notice&)>& hear = {});
 
  private:
   static constexpr std::size_t kMostWaiting = 4096;

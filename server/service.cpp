@@ -1,104 +1,190 @@
 #include "server/service.hpp"
 
-#include <algorithm>
-#include <thread>
+#include <spdlog/spdlog.h>
 
-#include "server/broadcast.hpp"
+#include "formats/rig_file.hpp"
 #include "server/control_desk.hpp"
+#include "server/relay/uplink.hpp"
+#include "server/stage_thread.hpp"
+#include "server/stream/stream_server.hpp"
+#include "server/takes/take_folder.hpp"
+#include "server/takes/take_routes.hpp"
 
 namespace sinew {
 namespace {
 
-// A queue holds this much. Less drops frames whenever a thread is scheduled late; more shows a
-// stale pose for longer when the work cannot keep up.
+// The stage's queue holds this much. Less drops frames whenever a thread is scheduled late; more
+// shows a stale pose for longer when the work cannot keep up.
 constexpr double kSlackS = 0.1;
 
 std::size_t backlog_at(double rate) { return std::clamp(std::ceil(kSlackS * rate), 4.0, 128.0); }
 
-HttpAnswer answer_command(ControlDesk& desk, const std::string& json) {
-  try {
-    desk.obey(command_from_json(json));
-    return {200, to_json(Answer{}) + "\n", true};
-  } catch (const std::exception& error) {
-    return {400, to_json(Answer{error.what()}) + "\n", true};
-  }
+TakeHeader header_of(const Show& show) {
+  TakeHeader header{.rate = show.setup.rate, .source = show.name};
+  Rig rig = show.rig.cameras.empty() ? show.setup.rig : show.rig;
+  // A source may hold a password.
+  for (Camera& camera : rig.cameras) camera.source.clear();
+  if (!rig.cameras.empty()) header.rig = rig_text(rig, "rig.toml");
+  return header;
 }
 
 }  // namespace
 
-// What the stage's thread does with a frame.
-class Service::Performance {
+class Service::State final : public Outlet {
  public:
-  Performance(Show show, WebServer& web, NoticeBoard& board)
-      : show_(std::move(show)),
-        pipeline_(show_.setup),
-        vmc_(show_.vmc),
-        desk_(std::make_shared<ControlDesk>(show_.setup.wardrobe)),
-        web_(web),
-        board_(board) {
-    web_.on_control(
-        [desk = desk_](const std::string& json) { return answer_command(*desk, json); });
+  explicit State(const ServiceOptions& options)
+      : options_(options),
+        gate_(options.entrance),
+        closet_(options.characters),
+        take_routes_(options.takes.folder, closet_),
+        server_(options.entrance.listening()) {}
+
+  // Nothing may come in once any part has gone.
+  ~State() override {
+    stop_capture();
+    if (uplink_) uplink_->stop();
+    server_.stop();
+  }
+  State(const State&) = delete;
+  State& operator=(const State&) = delete;
+
+  std::string url() const { return server_.url(); }
+  Closet& closet() { return closet_; }
+  std::size_t frames_dropped() const { return frames_dropped_; }
+
+  void post(Topic topic, SharedPacket packet) override {
+    if (uplink_) uplink_->post(topic, packet);
+    server_.post(topic, std::move(packet));
+  }
+  void publish(FramePacket frame) override {
+    server_.publish(frame);
+    if (uplink_) uplink_->publish(std::move(frame));
   }
 
-  StreamScene recast() {
-    desk_->set_cast(pipeline_.cast());
-    vmc_.set_cast(pipeline_.cast());
-    return scene_of(show_.name, show_.setup, pipeline_);
+  void start(Show show) {
+    input_ = std::move(show.input);
+    show.setup.rate = input_ ? input_->rate() : 0;
+    show.setup.real_time = true;
+    const std::filesystem::path& folder = options_.takes.folder;
+    if (!folder.empty() && input_) {
+      prepare_take_folder(folder);
+      recorder_ = std::make_unique<Recorder>(options_.takes, header_of(show), board_);
+    }
+    dressing_room_.emplace(show.setup.wardrobe);
+    desk_.emplace(ControlDesk::Stage{gate_, closet_, *dressing_room_, recorder_.get(), *this,
+                                     folder, options_.public_url});
+    const Responder respond = std::bind_front(&State::respond, this);
+    if (!options_.nats.url.empty()) uplink_.emplace(options_.nats, respond, board_);
+    server_.metrics().add_stage(show.setup.rig);
+    if (input_) {
+      perform(std::move(show));
+    } else {
+      post(kSceneTopic, std::make_shared<Packet>(encode(StreamScene{.name = show.name})));
+    }
+    if (uplink_) uplink_->start();
+    server_.start(respond);
   }
 
-  void work(const InputFrame& input, Clock::time_point captured) {
-    if (auto wardrobe = desk_->take_wardrobe()) pipeline_.dress(std::move(*wardrobe));
-    const LiveFrame& live = pipeline_.process(input);
-    if (live.recast) web_.set_scene(recast());
-    StreamFrame frame = for_viewers(live, show_.setup.rate);
-    vmc_.merge(frame);
-    frame.latency_s = std::chrono::duration<double>(Clock::now() - captured).count();
-    web_.publish(encode(frame));
-    vmc_.send(frame);
-    board_.post(live.notices);
-    if (show_.observer) show_.observer(live, frame.latency_s);
+  void tend() {
+    if (stage_) {
+      stage_->rethrow_failure();
+      server_.metrics().set_frames_dropped(frames_dropped_ = stage_->frames_dropped());
+      board_.post(input_->take_notices());
+    }
+    const Recorder::State recorder = recorder_ ? recorder_->review() : Recorder::State();
+    server_.metrics().set_recorder(!recorder.take.empty(), recorder.waiting_bytes,
+                                   recorder.frames_lost);
+    const auto changed = board_.review([this](const Notice& notice) {
+      if (recorder_) recorder_->add_notice(notice);
+    });
+    if (!changed && recorder.take == status_.recording) return;
+    if (recorder.take != status_.recording) log_take(recorder.take);
+    status_ = {changed ? changed->notices : status_.notices, recorder.take};
+    server_.metrics().set_notices(status_.notices);
+    post(kStatusTopic, std::make_shared<Packet>(encode(status_)));
+  }
+
+  void finish() {
+    stop_capture();
+    if (recorder_) recorder_->finish();
   }
 
  private:
-  Show show_;
-  LivePipeline pipeline_;
-  VmcLinks vmc_;
-  // The network may outlive this object.
-  std::shared_ptr<ControlDesk> desk_;
-  WebServer& web_;
-  NoticeBoard& board_;
+  void perform(Show show) {
+    const double rate = show.setup.rate;
+    const auto performance = std::make_shared<LivePerformance>(
+        std::move(show), LivePerformance::Crew{*this, board_, server_.metrics(), closet_,
+                                               *dressing_room_, recorder_.get()});
+    for (IncomingRoute& route : input_->routes()) server_.add_route(std::move(route));
+    if (options_.record && recorder_) recorder_->start({});
+    stage_ = std::make_unique<StageThread>(backlog_at(rate),
+                                           std::bind_front(&LivePerformance::work, performance));
+    input_->start([this](InputFrame frame, Clock::time_point captured) {
+      if (recorder_) {
+        recorder_->add_input(frame,
+                             std::chrono::duration<double>(captured.time_since_epoch()).count());
+      }
+      server_.metrics().count_input(frame);
+      stage_->push(std::move(frame), captured);
+    });
+  }
+
+  HttpAnswer respond(const HttpRequest& request) {
+    return gate_.answer(request, [&](const v1::Access& access) {
+      if (request.path() == kControlRoute) return desk_->answer(request, access);
+      if (auto answer = take_routes_.answer(request, access)) return std::move(*answer);
+      throw HttpError(404, "Not found. This is Sinew; its stream is the WebSocket /v1/watch.");
+    });
+  }
+
+  void log_take(const std::string& take) const {
+    if (!status_.recording.empty()) spdlog::info("{}: stopped", status_.recording);
+    if (!take.empty())
+      spdlog::info("recording {}", take_path(options_.takes.folder, take).string());
+  }
+
+  void stop_capture() {
+    input_.reset();
+    if (stage_) stage_->drain();
+    stage_.reset();
+  }
+
+  ServiceOptions options_;
+  Gate gate_;
+  Closet closet_;
+  TakeRoutes take_routes_;
+  NoticeBoard board_;
+  StreamServer server_;
+  std::unique_ptr<Recorder> recorder_;
+  std::optional<DressingRoom> dressing_room_;
+  std::optional<ControlDesk> desk_;
+  std::optional<Uplink> uplink_;
+  std::unique_ptr<StageThread> stage_;
+  std::unique_ptr<Input> input_;
+  StreamStatus status_;
+  std::size_t frames_dropped_ = 0;
 };
 
-void Service::start(Show show) {
-  input_ = std::move(show.input);
-  const double rate = show.setup.rate = input_->rate();
-  show.setup.real_time = true;
-  const auto performance = std::make_shared<Performance>(std::move(show), web_, board_);
-  for (IncomingRoute& route : input_->routes()) web_.add_route(std::move(route));
-  web_.start(performance->recast(), backlog_at(rate));
-  stage_ = std::make_unique<StageThread>(
-      backlog_at(rate), [performance](const InputFrame& input, Clock::time_point captured) {
-        performance->work(input, captured);
-      });
-  input_->start([stage = stage_.get()](InputFrame frame, Clock::time_point captured) {
-    stage->push(std::move(frame), captured);
-  });
-}
+Service::Service(const ServiceOptions& options) : state_(std::make_unique<State>(options)) {}
 
-void Service::tend() {
-  stage_->rethrow_failure();
-  board_.post(input_->take_notices());
-  if (const auto status = board_.review()) web_.set_status(encode(*status));
-}
+Service::~Service() = default;
+
+std::string Service::url() const { return state_->url(); }
+
+Closet& Service::closet() { return state_->closet(); }
+
+void Service::start(Show show) { state_->start(std::move(show)); }
+
+void Service::tend() { state_->tend(); }
 
 void Service::serve_until(const std::function<bool()>& done) {
   while (!done()) {
     tend();
     std::this_thread::sleep_for(std::chrono::milliseconds(25));
   }
-  input_.reset();
-  frames_dropped_ = stage_->frames_dropped();
-  stage_.reset();
+  state_->finish();
 }
+
+std::size_t Service::frames_dropped() const { return state_->frames_dropped(); }
 
 }  // namespace sinew

@@ -26,6 +26,13 @@ void StageThread::push(InputFrame frame, Clock::time_point captured) {
   arrived_.notify_one();
 }
 
+void StageThread::drain() const {
+  for (int wait = 0; wait < 250; ++wait) {
+    if (const std::scoped_lock lock(mutex_); queue_.empty() || failure_) return;
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+}
+
 std::size_t StageThread::frames_dropped() const {
   const std::scoped_lock lock(mutex_);
   return dropped_;

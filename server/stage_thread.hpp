@@ -7,7 +7,7 @@
 #include <thread>
 
 #include "server/fresh_queue.hpp"
-#include "server/input.hpp"
+#include "server/inputs/input.hpp"
 
 namespace sinew {
 
@@ -21,6 +21,9 @@ class StageThread {
 
   // Never waits for the work, and any thread may call it.
   void push(InputFrame frame, Clock::time_point captured);
+
+  // Waits a moment for the frames that are queued.
+  void drain() const;
 
   std::size_t frames_dropped() const;
 

@@ -5,7 +5,9 @@
 #include "core/camera/masks.hpp"
 #include "formats/centroid_file.hpp"
 #include "formats/rig_file.hpp"
+#include "formats/take/take_contents.hpp"
 #include "vision/spotter.hpp"
+#include "vision/take_source.hpp"
 
 namespace sinew {
 namespace {
@@ -47,6 +49,7 @@ class CentroidFileSource final : public CentroidSource {
 
 std::unique_ptr<CentroidSource> open_centroids(const Camera& camera, std::size_t place) {
   if (kind_of_source(camera.source) == SourceKind::kFile && is_centroid_file(camera.source)) {
+    if (is_take_file(camera.source)) return open_take_centroids(camera, place);
     return std::make_unique<CentroidFileSource>(camera, place);
   }
   return std::make_unique<Spotter>(camera, open_checked_video(camera));

@@ -16,12 +16,12 @@ constexpr int kWrongCall = 2;
 struct ViewCall {
   std::string source;
   // Absent when the source is a file.
-  std::optional<Address> address;
+  std::optional<ServerLink> address;
   std::string screenshot;
   double at_s = 0;
 };
 
-std::optional<Address> address_in(const std::string& source) {
+std::optional<ServerLink> address_in(const std::string& source) {
   std::error_code ignored;
   if (source.find(':') == std::string::npos || std::filesystem::exists(source, ignored)) return {};
   try {
@@ -40,7 +40,8 @@ int open_viewer(ViewCall call) {
   // Where they share a machine, the capture comes before its picture. OpenGL's threads inherit
   // this.
   std::ignore = nice(5);
-  Window window("Sinew - " + call.source, call.screenshot.empty());
+  Window window("Sinew - " + (server ? call.source : call.address->text()),
+                call.screenshot.empty());
   if (call.screenshot.empty()) {
     view_stream(window, *call.address);
   } else {
@@ -53,7 +54,8 @@ int parse_and_view(int argc, char** argv) {
   ViewCall call;
   CLI::App app("Shows a Sinew stream, or plays a take or a motion.", "sinew-view");
   app.set_version_flag("--version", "sinew-view " SINEW_VERSION);
-  app.add_option("SOURCE", call.source, "A server's URL or HOST:PORT, or a C3D, TRC or BVH file")
+  app.add_option("SOURCE", call.source,
+                 "A server's URL or HOST:PORT, or the file of a take or a motion")
       ->required();
   CLI::Option* screenshot =
       app.add_option("--screenshot", call.screenshot, "Save the first posed frame, and exit")

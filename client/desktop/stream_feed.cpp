@@ -37,7 +37,7 @@ bool is_posed_by(const StreamFrame& frame, double time_s) {
   return frame.time_s >= time_s && std::ranges::any_of(frame.actors, is_posed);
 }
 
-StreamFeed::StreamFeed(Address address, std::optional<double> hold_at_s)
+StreamFeed::StreamFeed(ServerLink address, std::optional<double> hold_at_s)
     : address_(std::move(address)),
       hold_at_s_(hold_at_s),
       thread_([this](const std::stop_token& stop) { run(stop); }) {}
@@ -61,7 +61,7 @@ void StreamFeed::run(const std::stop_token& stop) {
 }
 
 void StreamFeed::follow(const std::stop_token& stop) {
-  WatchClient client(address_, "?skins=true");
+  WatchClient client(address_, "skins=true");
   StreamDecoder decoder;
   RateMeter meter;
   std::vector<Notice> notices;
@@ -71,6 +71,10 @@ void StreamFeed::follow(const std::stop_token& stop) {
     StreamDecoder::Update update = decoder.decode(*message);
     const std::scoped_lock lock(mutex_);
     if (auto* status = std::get_if<StreamStatus>(&update)) {
+      if (!status->recording.empty()) {
+        status->notices.push_back(
+            {"recording", status->recording, "Recording " + status->recording});
+      }
       state_.notices = notices = std::move(status->notices);
     } else if (auto* scene = std::get_if<StreamScene>(&update)) {
       state_.scene = std::make_shared<StreamScene>(std::move(*scene));

@@ -35,7 +35,7 @@ bool is_posed_by(const StreamFrame& frame, double time_s);
 class StreamFeed {
  public:
   // With `hold_at_s`, it stops at the first frame that is posed by then.
-  explicit StreamFeed(Address address, std::optional<double> hold_at_s = std::nullopt);
+  explicit StreamFeed(ServerLink address, std::optional<double> hold_at_s = std::nullopt);
 
   FeedState state() const;
 
@@ -44,7 +44,7 @@ class StreamFeed {
   // Returns when it is stopped or holds, and throws when the stream is lost.
   void follow(const std::stop_token& stop);
 
-  Address address_;
+  ServerLink address_;
   std::optional<double> hold_at_s_;
   mutable std::mutex mutex_;
   FeedState state_;

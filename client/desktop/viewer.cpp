@@ -83,7 +83,7 @@ FeedState wait_for_pose(const StreamFeed& feed, double at_s) {
 
 }  // namespace
 
-void view_stream(Window& window, const Address& address) {
+void view_stream(Window& window, const ServerLink& address) {
   Studio studio(window, window.is_software());
   const StreamFeed feed(address);
   while (!window.is_closed()) {
@@ -97,7 +97,7 @@ void view_stream(Window& window, const Address& address) {
   }
 }
 
-void take_screenshot(Window& window, const Address& address, double at_s,
+void take_screenshot(Window& window, const ServerLink& address, double at_s,
                      const std::filesystem::path& png) {
   const StreamFeed feed(address, at_s);
   Studio studio(window, false);

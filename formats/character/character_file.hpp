@@ -79,6 +79,9 @@ CharacterSurvey survey_character(const std::filesystem::path& path,
 // For a built-in character: a node for each joint, and its skin as one mesh.
 CharacterFile character_file_of(const Character& character);
 
+// The bytes of one file with all that it needs, and with its nodes named as its joints are.
+std::string character_as_glb(const CharacterFile& file);
+
 struct ClipFileOptions {
   // False leaves the meshes out of an FBX file.
   bool mesh = true;

@@ -55,4 +55,11 @@ std::string text_cell(std::string_view text) {
   return cell + '"';
 }
 
+std::string csv_cell(std::string_view text) {
+  const bool is_formula = trimmed(text).find_first_of("=+-@") == 0;
+  const std::string cell = text_cell((is_formula ? "'" : "") + std::string(text));
+  const bool needs_quotes = !cell.starts_with('"') && cell.find_first_of(",;") != std::string::npos;
+  return needs_quotes ? '"' + cell + '"' : cell;
+}
+
 }  // namespace sinew

@@ -19,4 +19,7 @@ std::string cell_text(std::string_view cell);
 // The cell that reads back as this text, between tabs.
 std::string text_cell(std::string_view text);
 
+// The same between commas. Text that a spreadsheet would run as a formula gets an apostrophe first.
+std::string csv_cell(std::string_view text);
+
 }  // namespace sinew

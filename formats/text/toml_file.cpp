@@ -7,22 +7,32 @@
 #include "core/text/letters.hpp"
 #include "formats/file.hpp"
 #include "formats/text/line_reader.hpp"
+#include "formats/text/words.hpp"
 
 namespace sinew {
+namespace {
 
-TomlFile::TomlFile(std::filesystem::path path) : path_(std::move(path)) {
+std::string toml_text_of(const std::filesystem::path& path) {
   constexpr std::size_t kMostBytes = 1U << 20U;
-  LineReader lines(path_);
+  LineReader lines(path);
   std::string text;
   while (const auto line = lines.next()) {
     text.append(as_utf8(*line)).push_back('\n');
     if (text.size() > kMostBytes) lines.fail("a file of this kind has at most 1 MB");
   }
+  return text;
+}
+
+}  // namespace
+
+TomlFile::TomlFile(const std::filesystem::path& path) : TomlFile(path, toml_text_of(path)) {}
+
+TomlFile::TomlFile(std::filesystem::path path, const std::string& text) : path_(std::move(path)) {
   try {
     table_ = toml::parse(text);
   } catch (const toml::parse_error& error) {
-    throw FileError(path_,
-                    fmt::format("line {}: {}", error.source().begin.line, error.description()));
+    throw FileError(path_, fmt::format("line {}: {}", error.source().begin.line,
+                                       on_one_line(error.description())));
   }
 }
 

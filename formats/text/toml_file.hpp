@@ -13,7 +13,9 @@ namespace sinew {
 // failure is a FileError that names the line.
 class TomlFile {
  public:
-  explicit TomlFile(std::filesystem::path path);
+  explicit TomlFile(const std::filesystem::path& path);
+  // For text that was kept inside that file.
+  TomlFile(std::filesystem::path path, const std::string& text);
 
   const toml::table& table() const { return table_; }
   const std::filesystem::path& path() const { return path_; }

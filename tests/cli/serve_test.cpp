@@ -114,8 +114,8 @@ TEST_F(Serve, PlaysARealTake) {
 TEST_F(Serve, StopsCleanlyOnASignalAndSoDoesItsWatcher) {
   for (const int signal : {SIGINT, SIGTERM}) {
     serve({"--play", motion_file()});
-    Process watcher({program("sinew"), "watch", url});
-    Process counter({program("sinew"), "watch", url, "--frames", "1000000"});
+    Process watcher({program("sinew"), "watch", url, "--retry", "0"});
+    Process counter({program("sinew"), "watch", url, "--frames", "1000000", "--retry", "0"});
     watcher.first_line();
     counter.first_line();
     server->signal(signal);

@@ -4,8 +4,8 @@
 
 #include "core/body/figure.hpp"
 #include "core/math/rotation.hpp"
-#include "server/web_server.hpp"
 #include "sim/characters.hpp"
+#include "tests/support/open_server.hpp"
 
 namespace sinew::view {
 namespace {
@@ -78,9 +78,9 @@ TEST(Director, LeavesOutWhatIsSwitchedOffOrNotSeen) {
 }
 
 TEST(StreamFeed, SaysWhenTheStreamIsLostAndConnectsAgain) {
-  std::optional<WebServer> server(Address{.port = 0});
+  std::optional<test::OpenServer> server(Address{.port = 0});
   const Address address = server->address();
-  server->start(one_actor("first"), 4);
+  server->start(one_actor("first"));
   const StreamFeed feed(address);
   const auto comes_to = [&](const std::string& name, bool connected) {
     for (int attempt = 0; attempt < 6000; ++attempt) {
@@ -95,7 +95,7 @@ TEST(StreamFeed, SaysWhenTheStreamIsLostAndConnectsAgain) {
   // The port is taken again at once, so that no other test can get it.
   server.emplace(address);
   ASSERT_TRUE(comes_to("first", false));
-  server->start(one_actor("second"), 4);
+  server->start(one_actor("second"));
   EXPECT_TRUE(comes_to("second", true));
 }
 

@@ -4,7 +4,7 @@
 #include <csignal>
 
 #include "client/desktop/director.hpp"
-#include "server/playback.hpp"
+#include "server/inputs/playback.hpp"
 #include "server/service.hpp"
 #include "tests/support/process.hpp"
 #include "tests/support/raw_socket.hpp"
@@ -62,7 +62,7 @@ TEST_F(Viewer, DrawsAPartWhereTheServerPutIt) {
   const Character ball{
       "", skeleton, {{.bone = 1, .from_radius = 0.1, .to_radius = 0.1, .colour = {1, 0.3, 0}}}};
   const Pose raised{{3, 1, 2}, {Quat(Eigen::AngleAxisd(0.6, Vec3::UnitZ())), Quat::Identity()}};
-  Service service({.port = 0});
+  Service service(Address{.port = 0});
   const LiveSetup setup{.actors = {{}}, .wardrobe = {std::make_shared<Character>(ball)}};
   service.start({"", setup, play_motion({skeleton, 30, {{.pose = raised}}})});
   const Outcome outcome = shoot(service.url());

@@ -19,7 +19,7 @@ class Cast : public testing::Test {
   void serve(std::vector<std::string> words) {
     words.insert(words.begin(), {program("sinew"), "serve", "--listen", "127.0.0.1:0"});
     url = server.emplace(std::move(words)).first_line();
-    client.emplace(parse_watch_url(url), "?skins=true");
+    client.emplace(parse_watch_url(url), "skins=true");
   }
 
   // Follows the stream until `holds`, for 20 s of frames at most.

@@ -14,9 +14,20 @@ TEST(Address, EveryFormOfAUrlNamesTheSameStream) {
   EXPECT_EQ(parse_watch_url("localhost").text(), "localhost:7420");
 }
 
+TEST(Address, ALinkKeepsItsProxyPathItsTokenAndWhatItAsksFor) {
+  const ServerLink link =
+      parse_watch_url("https://Gate.example/stage/?take=a%20b&token=T0&format=json#x");
+  EXPECT_TRUE(link.tls);
+  EXPECT_EQ(link.text(), "gate.example:443");
+  EXPECT_EQ(link.token, "T0");
+  EXPECT_EQ(link.target(kWatchRoute, "skins=true"), "/stage/v1/watch?skins=true&take=a%20b");
+  EXPECT_EQ(query_value(link.query, "take"), "a b");
+  EXPECT_EQ(percent_decoded(percent_encoded("é/%+ &") + "%4"), "é/%+ &%4");
+}
+
 TEST(Address, RefusesWhatIsNoStream) {
   for (const char* url : {"", ":80", "a:", "a:65536", "a:-1", "a:8o", "a b:80", "[::1", "[::1]80",
-                          "::1", "wss://a:80", "ws://a:80/other"}) {
+                          "::1", "ftp://a:80", "ws://a:80/v1/other", "a:80/other"}) {
     EXPECT_THROW(parse_watch_url(url), std::invalid_argument) << url;
   }
 }

@@ -1,4 +1,4 @@
-#include "server/camera_input.hpp"
+#include "server/inputs/camera_input.hpp"
 
 #include <gtest/gtest.h>
 

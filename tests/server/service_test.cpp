@@ -8,7 +8,8 @@
 
 #include "client/watch_client.hpp"
 #include "proto/stream.hpp"
-#include "server/playback.hpp"
+#include "server/inputs/playback.hpp"
+#include "server/stage_thread.hpp"
 #include "sim/characters.hpp"
 #include "tests/support/synthetic_take.hpp"
 
@@ -65,7 +66,7 @@ TEST(Playback, RefusesWhatCannotBePlayed) {
 TEST(Service, AViewerSeesTheActorWhereTheTruthIs) {
   const SyntheticTake take(2);
   std::atomic<int> observed = 0;
-  Service service({.port = 0});
+  Service service(Address{.port = 0});
   const LiveSetup setup{.actors = {take.actor},
                         .wardrobe = {std::make_shared<Character>(built_in_character())}};
   service.start(
@@ -93,7 +94,7 @@ TEST(Service, AViewerSeesTheActorWhereTheTruthIs) {
 
 TEST(Service, AFailureOnTheStagesThreadReachesTheCaller) {
   const SyntheticTake take(0.1);
-  Service service({.port = 0});
+  Service service(Address{.port = 0});
   const LiveSetup setup{
       .actors = {{}},
       .wardrobe = {std::make_shared<Character>(stick_figure(take.motion.skeleton))}};

@@ -6,9 +6,9 @@
 #include "formats/rig_file.hpp"
 #include "pipeline/footage.hpp"
 #include "proto/ingest.hpp"
-#include "server/camera_input.hpp"
-#include "server/web_server.hpp"
+#include "server/inputs/camera_input.hpp"
 #include "tests/sources/helpers.hpp"
+#include "tests/support/open_server.hpp"
 #include "tests/support/process.hpp"
 #include "tests/support/raw_socket.hpp"
 #include "vision/paced_source.hpp"
@@ -32,7 +32,7 @@ class Nodes : public testing::Test {
       return play_as_live(open_centroids(camera, place));
     });
     for (const IncomingRoute& route : input->routes()) server->add_route(route);
-    server->start({}, 1);
+    server->start({});
     input->start([this](InputFrame frame, Clock::time_point) {
       const std::scoped_lock lock(mutex);
       frames.push_back(std::get<CentroidFrame>(std::move(frame)));
@@ -83,7 +83,7 @@ class Nodes : public testing::Test {
   std::mutex mutex;
   std::vector<CentroidFrame> frames;
   std::string told;
-  std::optional<WebServer> server;
+  std::optional<OpenServer> server;
   std::unique_ptr<Input> input;
 };
 

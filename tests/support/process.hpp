@@ -29,6 +29,9 @@ class Process {
 
   // Waits for the first whole line on stdout. Throws if none comes within a minute.
   std::string first_line() const;
+  // Its stdout so far.
+  std::string output() const { return contents(scratch_ / "out"); }
+  pid_t id() const { return pid_; }
   void signal(int number) const;
   Outcome wait();
 

@@ -152,7 +152,9 @@ void GlbBuilder::add_animation(const Clip& clip, const std::vector<Clip::Track>&
   add("animations", std::move(animation));
 }
 
-void GlbBuilder::write(const std::filesystem::path& path) {
+void GlbBuilder::write(const std::filesystem::path& path) { write_file(path, bytes()); }
+
+std::string GlbBuilder::bytes() {
   append_aligned(binary_, "");
   json_.erase("buffers");
   json_["buffers"][0]["byteLength"] = binary_.size();
@@ -160,17 +162,13 @@ void GlbBuilder::write(const std::filesystem::path& path) {
   text.resize((text.size() + 3) / 4 * 4, ' ');
   const std::size_t size = 28 + text.size() + binary_.size();
   if (size > std::numeric_limits<std::uint32_t>::max()) {
-    throw FileError(path, "would be over the 4 GiB that a GLB file can hold");
+    throw std::invalid_argument("would be over the 4 GiB that a GLB file can hold");
   }
   const auto word = [](std::size_t value) {
     return std::string(bytes_of(std::vector{static_cast<std::uint32_t>(value)}));
   };
-  OutputFile file(path);
-  file.write("glTF" + word(2) + word(size) + word(text.size()) + "JSON");
-  file.write(text);
-  file.write(word(binary_.size()) + "BIN" + '\0');
-  file.write(binary_);
-  file.commit();
+  return "glTF" + word(2) + word(size) + word(text.size()) + "JSON" + text + word(binary_.size()) +
+         "BIN" + '\0' + binary_;
 }
 
 }  // namespace sinew

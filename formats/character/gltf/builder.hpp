@@ -32,6 +32,7 @@ class GlbBuilder {
   void add_animation(const Clip& clip, const std::vector<Clip::Track>& tracks,
                      const std::map<NodeIndex, Vec3>& scales = {});
 
+  std::string bytes();
   void write(const std::filesystem::path& path);
 
  private:

@@ -121,6 +121,14 @@ void write_with_clip(const std::filesystem::path& path, GlbBuilder glb, const Ch
 
 }  // namespace
 
+std::string character_as_glb(const CharacterFile& file) {
+  GlbBuilder glb = file.gltf ? GlbBuilder(*file.gltf) : GlbBuilder(in_gltf_terms(file).model);
+  for (NodeIndex n = 0; n < file.model.nodes.size(); ++n) {
+    glb.json()["nodes"][n]["name"] = file.model.nodes[n].name;
+  }
+  return glb.bytes();
+}
+
 void write_glb(const std::filesystem::path& path, const CharacterFile& file, const Clip& clip) {
   if (file.gltf) {
     write_with_clip(path, GlbBuilder(*file.gltf), file, clip);

@@ -1,0 +1,283 @@
+// Usage: stream_bench [SOAK_SECONDS]
+// Loads a recording service on loopback. Alone it measures the delay from the last centroid to a
+// viewer, and 1,000 viewers beside a bare loop of socket writes. With a time it soaks, and prints
+// its memory. The times are by the wall clock, so it needs a quiet machine.
+
+#include <fmt/core.h>
+#include <netinet/tcp.h>
+#include <spdlog/spdlog.h>
+#include <sys/epoll.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <deque>
+
+#include "bench/crowd.hpp"
+#include "client/watch_client.hpp"
+#include "core/math/statistics.hpp"
+#include "proto/ingest.hpp"
+#include "server/inputs/camera_input.hpp"
+#include "server/inputs/feed_socket.hpp"
+#include "server/service.hpp"
+#include "sim/point_score.hpp"
+
+namespace sinew {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::size_t kNodeCount = 8;
+constexpr std::size_t kViewerCount = 1000;
+
+// Camera nodes send one actor's centroids, forward and backward by turns, to a service.
+class LoadedStage {
+ public:
+  explicit LoadedStage(const std::filesystem::path& takes) : service_(options_with(takes)) {
+    Show show;
+    show.setup.rig = build_stage(crowd_.scenes, {kNodeCount});
+    footage_ = Film(show.setup.rig, crowd_.scenes, Crowd::kRate).ideal_footage(0.05);
+    for (Camera& camera : show.setup.rig.cameras) {
+      camera.source = "node";
+      camera.capture.rate = Crowd::kRate;
+    }
+    rig_ = show.setup.rig;
+    show.setup.actors = crowd_.actors;
+    show.setup.wardrobe.common = service_.closet().character("mannequin");
+    show.input = open_cameras(rig_);
+    service_.start(std::move(show));
+    tender_ = std::jthread([this](const std::stop_token& stop) {
+      service_.serve_until([&] { return stop.stop_requested(); });
+    });
+    for (std::size_t camera = 0; camera < kNodeCount; ++camera) plug_in(camera);
+  }
+
+  ServerLink link() const { return parse_watch_url(service_.url()); }
+
+  double metric(const std::string& name) const {
+    const std::string text = http_request(link(), "/metrics").body;
+    return std::stod(text.substr(text.find("\n" + name + " ") + name.size() + 2));
+  }
+
+  void unplug(std::size_t camera) { nodes_[camera].reset(); }
+  void plug_in(std::size_t camera) {
+    SocketClient& node = nodes_[camera].emplace(link(), kIngestRoute);
+    while (!node.is_open()) node.receive(1ms);
+    const Lens& lens = rig_.cameras[camera].lens;
+    node.send(encode(NodeMessage{steady_seconds(), rig_.cameras[camera].name}));
+    node.send(encode(
+        NodeMessage{steady_seconds(), {}, CameraOpened{lens.width, lens.height, Crowd::kRate}}));
+  }
+
+  // Waits for the next frame's time, and returns when its last image left.
+  double send_frame() {
+    const auto due = static_cast<std::int64_t>((steady_seconds() - start_s_) * Crowd::kRate) + 1;
+    const double due_s = start_s_ + due / Crowd::kRate;
+    sleep_until_steady(due_s, {});
+    const auto last = std::ssize(crowd_.scenes) - 1;
+    double sent_s = 0;
+    for (std::size_t camera = 0; camera < kNodeCount; ++camera) {
+      if (!nodes_[camera]) continue;
+      const Exposure exposure{due_s, due,
+                              footage_[camera][std::abs(due % (2 * last) - last)].centroids};
+      std::string message = encode(NodeMessage{steady_seconds(), {}, SpottedImage{exposure}});
+      sent_s = steady_seconds();
+      nodes_[camera]->send(std::move(message));
+    }
+    return sent_s;
+  }
+
+ private:
+  static ServiceOptions options_with(const std::filesystem::path& takes) {
+    ServiceOptions options(Address{.port = 0});
+    options.takes.folder = takes;
+    options.record = true;
+    return options;
+  }
+
+  Crowd crowd_{1, 600};
+  Rig rig_;
+  Footage footage_;
+  Service service_;
+  std::jthread tender_;
+  std::array<std::optional<SocketClient>, kNodeCount> nodes_;
+  double start_s_ = steady_seconds();
+};
+
+// Sockets whose bytes one thread reads and counts, at as little cost as can be.
+class Drains {
+ public:
+  ~Drains() {
+    reader_ = {};
+    close(epoll_);
+  }
+
+  void add(const Address& server, const std::string& request, bool reads) {
+    const FeedSocket& socket = sockets_.emplace_back(SOCK_STREAM);
+    const int small = 16384;
+    if (!reads) setsockopt(socket.descriptor(), SOL_SOCKET, SO_RCVBUF, &small, sizeof(small));
+    socket.connect_to(resolve_ipv4(server));
+    socket.send_all(request);
+    epoll_event event{EPOLLIN, {.fd = socket.descriptor()}};
+    if (reads) epoll_ctl(epoll_, EPOLL_CTL_ADD, socket.descriptor(), &event);
+  }
+  void drop_oldest() { sockets_.pop_front(); }
+  double bytes() const { return bytes_; }
+
+ private:
+  void read(const std::stop_token& stop) {
+    std::vector<epoll_event> events(2 * kViewerCount);
+    std::vector<char> buffer(1U << 16U);
+    while (!stop.stop_requested()) {
+      const int count = epoll_wait(epoll_, events.data(), std::ssize(events), 0);
+      for (int i = 0; i < count; ++i) {
+        bytes_ += std::max<ssize_t>(
+            recv(events[i].data.fd, buffer.data(), buffer.size(), MSG_DONTWAIT), 0);
+      }
+      std::this_thread::sleep_for(20ms);
+    }
+  }
+
+  int epoll_ = epoll_create1(EPOLL_CLOEXEC);
+  std::deque<FeedSocket> sockets_;
+  std::atomic<std::size_t> bytes_ = 0;
+  std::jthread reader_{[this](const std::stop_token& stop) { read(stop); }};
+};
+
+std::string watch_request(const std::string& query) {
+  return "GET /v1/watch?" + query +
+         " HTTP/1.1\r\nHost: localhost\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
+         "Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n";
+}
+
+// Returns the size of a frame without markers, with its WebSocket header.
+double measure_delay(LoadedStage& stage) {
+  WatchClient viewer(stage.link(), "markers=false");
+  StreamDecoder decoder;
+  std::vector<double> delays_ms;
+  Spread bytes;
+  for (int frame = -240; frame < 1200; ++frame) {
+    while (const auto stale = viewer.receive(1ms)) decoder.decode(*stale);
+    const double sent_s = stage.send_frame();
+    while (const auto message = viewer.receive(100ms)) {
+      const double delay_ms = 1e3 * (steady_seconds() - sent_s);
+      const StreamDecoder::Update update = decoder.decode(*message);
+      const auto* shown = std::get_if<StreamFrame>(&update);
+      if (shown == nullptr) continue;
+      if (frame >= 0 && shown->actors[0].tracked) {
+        delays_ms.push_back(delay_ms);
+        bytes.add(message->size() + 4.0);
+      }
+      break;
+    }
+  }
+  fmt::print(
+      "last centroid to a viewer: {:.2f} ms median, {:.2f} ms at the 99th percentile, in {} "
+      "frames\n",
+      median(delays_ms), quantile(delays_ms, 0.99), delays_ms.size());
+  return bytes.mean();
+}
+
+double bare_writes_a_second(std::size_t bytes) {
+  const FeedSocket door(SOCK_STREAM);
+  sockaddr_in place = resolve_ipv4({.port = 0});
+  socklen_t size = sizeof(place);
+  check_socket_call(bind(door.descriptor(), reinterpret_cast<sockaddr*>(&place), size), "no port");
+  getsockname(door.descriptor(), reinterpret_cast<sockaddr*>(&place), &size);
+  listen(door.descriptor(), 1);
+  Drains readers;
+  std::vector<int> sockets(kViewerCount * 9 / 10);
+  for (int& socket : sockets) {
+    readers.add({.port = ntohs(place.sin_port)}, "", true);
+    socket = accept(door.descriptor(), nullptr, nullptr);
+    const int yes = 1;
+    setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &yes, sizeof(yes));
+  }
+  const std::string message(bytes, 'x');
+  const double start_s = steady_seconds();
+  while (steady_seconds() < start_s + 3) {
+    for (const int socket : sockets) send(socket, message.data(), bytes, MSG_NOSIGNAL);
+  }
+  std::ranges::for_each(sockets, close);
+  return readers.bytes() / bytes / (steady_seconds() - start_s);
+}
+
+double measure_viewers(LoadedStage& stage, int rate, double frame_bytes) {
+  Drains viewers;
+  for (std::size_t i = 0; i < kViewerCount; ++i) {
+    viewers.add(stage.link(), watch_request(fmt::format("markers=false&rate={}", rate)),
+                i % 10 != 0);
+    if (i % 20 == 0) stage.send_frame();
+  }
+  for (int frame = 0; frame < 240; ++frame) stage.send_frame();
+  const double dropped = stage.metric("sinew_frames_dropped_total");
+  const double published = stage.metric("sinew_frames_total");
+  const double bytes = viewers.bytes();
+  const double start_s = steady_seconds();
+  constexpr int kFrames = 1200;
+  for (int frame = 0; frame < kFrames; ++frame) stage.send_frame();
+  const double delivered = (viewers.bytes() - bytes) / frame_bytes / (steady_seconds() - start_s);
+  std::this_thread::sleep_for(100ms);
+  fmt::print(
+      "{:g} viewers ask for {} Hz, a tenth stalled: the rest get {:.1f} Hz; the stage published "
+      "{:g} of {} frames and dropped {:g}\n",
+      stage.metric("sinew_viewers"), rate, delivered / (0.9 * kViewerCount),
+      stage.metric("sinew_frames_total") - published, kFrames,
+      stage.metric("sinew_frames_dropped_total") - dropped);
+  return delivered;
+}
+
+void soak(LoadedStage& stage, double seconds) {
+  const std::array queries{"rate=30", "markers=false&skins=true", "format=json&rate=5",
+                           "take=take_001&character=brute&loop=true&rate=30", "rate=60"};
+  constexpr std::size_t kPresent = 20;
+  Drains viewers;
+  const double start_s = steady_seconds();
+  double print_s = 0;
+  for (std::size_t turn = 0; steady_seconds() < start_s + seconds; ++turn) {
+    viewers.add(stage.link(), watch_request(queries[turn % queries.size()]), turn % 7 != 0);
+    if (turn >= kPresent) viewers.drop_oldest();
+    if (turn % 20 == 5) stage.unplug(turn / 20 % kNodeCount);
+    if (turn % 20 == 10) stage.plug_in(turn / 20 % kNodeCount);
+    for (int frame = 0; frame < 30; ++frame) stage.send_frame();
+    if (steady_seconds() < start_s + print_s) continue;
+    fmt::print("{:4.0f} s: {:.1f} MB, after {} viewers\n", print_s,
+               1e-6 * stage.metric("process_resident_memory_bytes"), turn + 1);
+    std::ignore = std::fflush(stdout);
+    print_s += (seconds - 1) / 10;
+  }
+}
+
+void load_stage(const std::filesystem::path& takes, double soak_s) {
+  std::optional<LoadedStage> stage(takes);
+  if (soak_s > 0) {
+    soak(*stage, soak_s);
+    return;
+  }
+  const double frame_bytes = measure_delay(*stage);
+  const double at_sixty = measure_viewers(*stage, 60, frame_bytes);
+  const double at_most = measure_viewers(*stage, 120, frame_bytes);
+  stage.reset();
+  const double bare = bare_writes_a_second(std::lround(frame_bytes));
+  fmt::print(
+      "a bare loop writes {:.0f} messages of {:.0f} bytes a second; those are {:.0f}% and {:.0f}% "
+      "of it\n",
+      bare, frame_bytes, 100 * at_sixty / bare, 100 * at_most / bare);
+}
+
+}  // namespace
+}  // namespace sinew
+
+int main(int argc, char** argv) {
+  spdlog::set_level(spdlog::level::err);
+  std::string folder = std::filesystem::temp_directory_path() / "sinew-bench-XXXXXX";
+  if (mkdtemp(folder.data()) == nullptr) return 1;
+  int status = 0;
+  try {
+    sinew::load_stage(folder, argc > 1 ? std::stod(argv[1]) : 0);
+  } catch (const std::exception& error) {
+    spdlog::error("{}", error.what());
+    status = 1;
+  }
+  std::filesystem::remove_all(folder);
+  return status;
+}

@@ -1,0 +1,24 @@
+# A server with takes, NATS, and a gateway for an HTTPS proxy on this machine. First make a token:
+#   docker compose run --rm stage token add desk --rights watch,review,operate --tokens tokens.toml
+services:
+  nats:
+    image: nats:2
+    restart: always
+
+  stage:
+    build: &build { context: .., dockerfile: deploy/Dockerfile }
+    # Add an input, such as --natnet HOST or --rig FILE.
+    command: serve --takes . --tokens tokens.toml --listen 0.0.0.0:7420 --nats nats://nats:4222
+    volumes: ["state:/var/lib/sinew"]
+    ports: ["127.0.0.1:7421:7420"]
+    stop_grace_period: 30s
+    restart: always
+
+  gateway:
+    build: *build
+    command: gateway --nats nats://nats:4222 --listen 0.0.0.0:7420
+    ports: ["127.0.0.1:7420:7420"]
+    restart: always
+
+volumes:
+  state:

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "formats/file.hpp"
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+// As much of SQLite as a take needs. Every failure is a FileError.
+namespace sinew {
+
+struct Blob {
+  std::string_view bytes;
+};
+
+class Query {
+ public:
+  // Moves to the next row, or runs a statement that has none.
+  bool next();
+  std::int64_t whole(int column) const;
+  double real(int column) const;
+  // Of text or a blob. Valid until next().
+  std::string_view bytes(int column) const;
+
+ private:
+  friend class Database;
+  Query(const class Database& database, const char* sql);
+
+  void bind(std::int64_t value);
+  void bind(double value);
+  void bind(std::string_view text);
+  void bind(Blob blob);
+
+  const Database* database_;
+  std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement_;
+  int bound_ = 0;
+};
+
+class Database {
+ public:
+  // The file must be there. It is opened for writing if it may be, since that is needed to undo a
+  // commit that was cut off.
+  explicit Database(std::filesystem::path path);
+
+  const std::filesystem::path& path() const { return path_; }
+
+  template <class... Values>
+  Query query(const char* sql, const Values&... values) const {
+    Query made(*this, sql);
+    (made.bind(values), ...);
+    return made;
+  }
+  template <class... Values>
+  void run(const char* sql, const Values&... values) {
+    query(sql, values...).next();
+  }
+  void run_script(const char* sql);
+  // The file's own bytes, as committed; fewer where it ends.
+  std::string read_raw(std::size_t offset, std::size_t count);
+
+  // All that `work` does is kept, or none of it.
+  template <class Work>
+  void in_one_commit(const Work& work) {
+    run_script("BEGIN IMMEDIATE");
+    try {
+      work();
+      run_script("COMMIT");
+    } catch (const FileError&) {
+      roll_back();
+      throw;
+    }
+  }
+
+ private:
+  friend class Query;
+
+  void check(int result) const;
+  void roll_back();
+
+  std::filesystem::path path_;
+  std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
+};
+
+}  // namespace sinew

@@ -1,0 +1,221 @@
+#include "formats/take/take_contents.hpp"
+
+#include <fmt/format.h>
+#include <spdlog/spdlog.h>
+
+#include <map>
+
+#include "formats/actor_file.hpp"
+#include "formats/marker_rules.hpp"
+#include "formats/rig_file.hpp"
+#include "formats/take/take_file.hpp"
+#include "formats/text/cells.hpp"
+#include "proto/stream.hpp"
+
+namespace sinew {
+namespace {
+
+using SolvedVisit = std::function<void(std::size_t, const StreamScene&, const StreamFrame&)>;
+
+void visit_solved(const TakeFile& take, std::int64_t end, const SolvedVisit& visit) {
+  const std::vector<std::int64_t> casts = take.cast_frames();
+  StreamDecoder decoder;
+  try {
+    for (std::size_t i = 0; i < casts.size(); ++i) {
+      const StreamScene scene = decoder.decode(take.scene(casts[i]));
+      take.read_frames(casts[i], std::min(end, i + 1 < casts.size() ? casts[i + 1] : end),
+                       [&](std::int64_t frame, const v1::Frame& solved) {
+                         visit(frame, scene, decoder.decode(solved));
+                       });
+    }
+  } catch (const StreamError& error) {
+    throw FileError(take.path(), error.what());
+  }
+}
+
+// The cast only grows, and an actor keeps their markers, so the last has everyone.
+v1::Scene last_scene(const TakeFile& take) {
+  const std::vector<std::int64_t> casts = take.cast_frames();
+  return casts.empty() ? v1::Scene() : take.scene(casts.back());
+}
+
+void warn_of_gaps(const TakeFile& take, std::size_t unsolved) {
+  const std::string name = take.path().string();
+  const v1::TakeInfo info = take.info();
+  if (!info.finished()) {
+    spdlog::warn("{}: it is still being recorded, or its server was killed; it has {} frames", name,
+                 info.frames());
+  }
+  for (const v1::Loss& loss : info.losses()) {
+    spdlog::warn("{}: frames {} to {} were lost while the disk was full or slow", name,
+                 loss.first(), loss.last());
+  }
+  if (unsolved == 0) return;
+  spdlog::warn("{}: the live stages had no time for {} frames; `sinew {}` recovers them", name,
+               unsolved, take.header().rig.empty() ? "label" : "reconstruct");
+}
+
+// Adds as many columns as the fullest frame needs.
+void add_strays(const std::filesystem::path& path, MarkerTake& take,
+                const std::vector<std::vector<Vec3>>& strays) {
+  std::size_t most = 0;
+  for (const std::vector<Vec3>& points : strays) most = std::max(most, points.size());
+  if (most == 0) return;
+  const std::size_t named = take.names.size();
+  check_take_size(path, take.frame_count, named + most);
+  std::vector<std::optional<std::size_t>> columns(named + most);
+  for (std::size_t column = 0; column < named; ++column) columns[column] = column;
+  take = select_markers(take, columns);
+  for (std::size_t frame = 0; frame < strays.size(); ++frame) {
+    for (std::size_t i = 0; i < strays[frame].size(); ++i)
+      take.at(frame, named + i) = strays[frame][i];
+  }
+}
+
+// Returns how many frames the stages skipped. Centroids must be reconstructed first.
+std::size_t add_unsolved_points(const TakeFile& file, const std::vector<bool>& solved,
+                                std::vector<std::vector<Vec3>>& strays) {
+  std::size_t unsolved = 0;
+  for (auto hole = std::ranges::find(solved, false); hole != solved.end();) {
+    const auto end = std::find(hole, solved.end(), true);
+    file.read_inputs(hole - solved.begin(), end - solved.begin(),
+                     [&](std::int64_t frame, const v1::Input& input) {
+                       // The last few were on their way when the server was killed.
+                       unsolved += end == solved.end() ? 0 : 1;
+                       for (int i = 0; i + 2 < input.points_size(); i += 3) {
+                         const Vec3 point(input.points(i), input.points(i + 1),
+                                          input.points(i + 2));
+                         if (point.allFinite()) strays[frame].push_back(point);
+                       }
+                     });
+    hole = std::find(end, solved.end(), false);
+  }
+  return unsolved;
+}
+
+}  // namespace
+
+bool is_take_file(const std::filesystem::path& path) {
+  return extension_of(path) == kTakeExtension;
+}
+
+MarkerFile read_take_markers(const std::filesystem::path& path) {
+  const TakeFile file(path);
+  MarkerFile read{.format = "sinew", .take = {file.header().rate, 0}, .up = UpAxis::kPlusY};
+  MarkerTake& take = read.take;
+  take.frame_count = file.frame_count();
+  const v1::Scene scene = last_scene(file);
+  std::map<std::uint32_t, std::pair<std::size_t, std::size_t>> columns_of_actor;
+  for (const v1::Actor& actor : scene.actors()) {
+    columns_of_actor[actor.id()] = {take.names.size(), actor.marker_names_size()};
+    for (const std::string& name : actor.marker_names()) {
+      take.names.push_back(scene.actors_size() > 1 ? actor.name() + ":" + name : name);
+    }
+  }
+  check_take_size(path, take.frame_count, std::max<std::size_t>(take.names.size(), 1));
+  take.samples.resize(take.frame_count * take.names.size());
+  std::vector<std::vector<Vec3>> strays(take.frame_count);
+  std::vector<bool> solved(take.frame_count);
+  visit_solved(file, take.frame_count,
+               [&](std::size_t frame, const StreamScene&, const StreamFrame& shown) {
+                 for (const StreamFrame::Actor& actor : shown.actors) {
+                   const auto [first, count] = columns_of_actor[actor.id];
+                   for (std::size_t m = 0; m < std::min(count, actor.markers.size()); ++m) {
+                     take.at(frame, first + m) = actor.markers[m];
+                   }
+                 }
+                 strays[frame] = shown.points;
+                 for (const PropFrame& prop : shown.props) {
+                   std::ranges::copy(seen_points(prop.markers), std::back_inserter(strays[frame]));
+                 }
+                 solved[frame] = true;
+               });
+  warn_of_gaps(file, add_unsolved_points(file, solved, strays));
+  add_strays(path, take, strays);
+  if (const std::vector<std::int64_t> casts = file.cast_frames(); !casts.empty()) {
+    for (const auto& [kind, name, toml] : file.documents(casts.back())) {
+      if (kind == "actor") read.actors.push_back(parse_actor(toml, path));
+    }
+  }
+  if (std::ssize(read.actors) != scene.actors_size()) read.actors.clear();
+  return read;
+}
+
+Rig read_take_rig(const std::filesystem::path& path) {
+  const TakeFile file(path);
+  if (file.header().rig.empty()) {
+    throw FileError(path, "it was not captured with cameras, so it has no rig and no centroids");
+  }
+  Rig rig = parse_rig(file.header().rig, path, RigNeeds::kPoses);
+  for (Camera& camera : rig.cameras) camera.source = std::filesystem::absolute(path);
+  return rig;
+}
+
+Motion read_take_motion(const std::filesystem::path& path, const std::string& actor) {
+  const TakeFile file(path);
+  const v1::Scene scene = last_scene(file);
+  std::vector<std::string> names;
+  for (const v1::Actor& one : scene.actors()) names.push_back(one.name());
+  const auto wanted =
+      actor.empty() && names.size() == 1 ? names.begin() : std::ranges::find(names, actor);
+  if (wanted == names.end()) {
+    throw FileError(path, names.empty() ? "nobody was tracked in it"
+                                        : fmt::format("choose one of its actors with --actor: {}",
+                                                      fmt::join(names, ", ")));
+  }
+  const std::uint32_t id = scene.actors(wanted - names.begin()).id();
+  const std::size_t frames = file.frame_count();
+  check_take_size(path, frames, 32);
+  Motion motion{.rate = file.header().rate};
+  visit_solved(
+      file, frames, [&](std::size_t frame, const StreamScene& cast, const StreamFrame& shown) {
+        const auto found = std::ranges::find(shown.actors, id, &StreamFrame::Actor::id);
+        if (found == shown.actors.end() || !found->pose) return;
+        const Skeleton& skeleton = cast.find(id)->skeleton;
+        if (!motion.frames.empty() && skeleton.size() != motion.skeleton.size()) {
+          throw FileError(path, fmt::format("frame {} has another skeleton", frame));
+        }
+        motion.skeleton = skeleton;
+        // A frame without a pose holds the one before it, or else shows the first.
+        const PoseFrame posed{.pose = *found->pose, .feet = found->feet, .tracked = found->tracked};
+        motion.frames.resize(frame,
+                             PoseFrame(motion.frames.empty() ? posed : motion.frames.back()));
+        motion.frames.push_back(posed);
+      });
+  if (motion.frames.empty()) throw FileError(path, *wanted + " was never tracked in it");
+  motion.frames.resize(frames, PoseFrame(motion.frames.back()));
+  warn_of_gaps(file, 0);
+  return motion;
+}
+
+std::string remarks_as_csv(const std::vector<std::filesystem::path>& takes) {
+  std::string csv = "take,circled,frame,timecode,kind,author,text\r\n";
+  for (const std::filesystem::path& path : takes) {
+    const TakeFile take(path);
+    const v1::TakeInfo info = take.info();
+    const std::string start = csv_cell(info.name()) + (info.circled() ? ",yes," : ",no,");
+    if (info.circled()) csv += start + "," + info.timecode() + ",circled,,\r\n";
+    for (const v1::Remark& remark : take.remarks()) {
+      csv +=
+          fmt::format("{}{},{},{},{},{}\r\n", start, remark.frame(), remark.timecode(),
+                      csv_cell(remark.kind()), csv_cell(remark.author()), csv_cell(remark.text()));
+    }
+  }
+  return csv;
+}
+
+std::vector<std::filesystem::path> takes_in(const std::filesystem::path& folder) {
+  std::vector<std::filesystem::path> takes;
+  std::error_code error;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
+    if (entry.path().extension() == kTakeExtension && entry.is_regular_file() &&
+        !entry.is_symlink()) {
+      takes.push_back(entry.path());
+    }
+  }
+  if (error) throw FileError(folder, "cannot be read: " + error.message());
+  std::ranges::sort(takes);
+  return takes;
+}
+
+}  // namespace sinew

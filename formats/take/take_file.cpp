@@ -1,0 +1,244 @@
+#include "formats/take/take_file.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "core/text/letters.hpp"
+#include "proto/messages.hpp"
+
+namespace sinew {
+namespace {
+
+// "Sinw".
+constexpr std::int64_t kTakeApplication = 0x53696E77;
+constexpr std::int64_t kTakeVersion = 1;
+constexpr std::int64_t kMostTakeFrames = 4'000'000'000;
+
+constexpr const char* kTakeTables = R"sql(
+  CREATE TABLE take (key TEXT PRIMARY KEY, value);
+  CREATE TABLE inputs (frame INTEGER PRIMARY KEY, input BLOB NOT NULL);
+  CREATE TABLE frames (frame INTEGER PRIMARY KEY, solved BLOB NOT NULL);
+  CREATE TABLE scenes (frame INTEGER PRIMARY KEY, scene BLOB NOT NULL);
+  CREATE TABLE documents (frame INTEGER, kind TEXT, name TEXT, toml TEXT);
+  CREATE TABLE remarks (frame INTEGER, kind TEXT, author TEXT, text TEXT, made_unix_s REAL);
+  CREATE TABLE losses (first INTEGER PRIMARY KEY, last INTEGER NOT NULL);
+)sql";
+constexpr const char* kSetFact = "INSERT OR REPLACE INTO take VALUES (?, ?)";
+
+std::int64_t whole_answer(Query query) { return query.next() ? query.whole(0) : 0; }
+
+// It must not open the file: closing that would drop the locks that this process has on it.
+const std::filesystem::path& readable(const std::filesystem::path& path) {
+  std::error_code error;
+  if (std::filesystem::file_size(path, error) == 0) throw FileError(path, "the file is empty");
+  if (error) throw FileError(path, "cannot be read: " + error.message());
+  return path;
+}
+
+}  // namespace
+
+TakeFile::TakeFile(const std::filesystem::path& path) : database_(readable(path)) {
+  if (whole_answer(database_.query("PRAGMA application_id")) != kTakeApplication) {
+    throw FileError(path, "this database is no Sinew take");
+  }
+  const std::int64_t version = whole_answer(database_.query("PRAGMA user_version"));
+  if (version != kTakeVersion) {
+    throw FileError(path, fmt::format("this is a take of version {}, and this Sinew reads version "
+                                      "{}; update Sinew",
+                                      version, kTakeVersion));
+  }
+  header_.rate = fact("rate").real(0);
+  header_.started_unix_s = fact("started_unix_s").real(0);
+  header_.time_of_day_s = fact("time_of_day_s").real(0);
+  header_.source = as_utf8(fact("source").bytes(0));
+  header_.rig = fact("rig").bytes(0);
+  if (!(header_.rate >= 0.01 && header_.rate <= 1e6 && header_.time_of_day_s >= 0 &&
+        header_.time_of_day_s < 1e6)) {
+    throw FileError(path, "its rate or its time of day is damaged");
+  }
+}
+
+TakeFile::TakeFile(const std::filesystem::path& path, TakeHeader header)
+    : database_(path), header_(std::move(header)) {
+  // With a write-ahead log, a take that was cut off would be in two files. So SQLite's default of a
+  // rollback journal stays.
+  database_.run_script("PRAGMA page_size = 32768");
+  database_.in_one_commit([&] {
+    database_.run_script(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}; {}",
+                                     kTakeApplication, kTakeVersion, kTakeTables)
+                             .c_str());
+    database_.run(kSetFact, "rate", header_.rate);
+    database_.run(kSetFact, "started_unix_s", header_.started_unix_s);
+    database_.run(kSetFact, "time_of_day_s", header_.time_of_day_s);
+    database_.run(kSetFact, "source", as_utf8(header_.source));
+    database_.run(kSetFact, "rig", header_.rig);
+    for (const char* key : {"finished", "circled"}) database_.run(kSetFact, key, std::int64_t{0});
+  });
+}
+
+Query TakeFile::fact(const char* key) const {
+  Query query = database_.query("SELECT value FROM take WHERE key = ?", key);
+  if (!query.next()) throw FileError(path(), fmt::format("its table `take` has no {}", key));
+  return query;
+}
+
+std::int64_t TakeFile::frame_count() const {
+  std::int64_t count = 0;
+  for (const char* sql : {"SELECT max(frame) + 1 FROM inputs", "SELECT max(frame) + 1 FROM frames",
+                          "SELECT max(last) + 1 FROM losses"}) {
+    count = std::max(count, whole_answer(database_.query(sql)));
+  }
+  if (count > kMostTakeFrames) throw FileError(path(), "a frame's number is damaged");
+  return count;
+}
+
+v1::TakeInfo TakeFile::info() const {
+  v1::TakeInfo info;
+  info.set_name(as_utf8(path().stem().string()));
+  info.set_rate(header_.rate);
+  info.set_finished(fact("finished").whole(0) != 0);
+  info.set_frames(frame_count());
+  info.set_started_unix_s(header_.started_unix_s);
+  info.set_timecode(timecode_of(header_, 0));
+  info.set_timecode_rate(timecode_rate(header_));
+  info.set_source(header_.source);
+  info.set_circled(fact("circled").whole(0) != 0);
+  for (Query actors = database_.query("SELECT DISTINCT name FROM documents WHERE kind != 'prop'");
+       actors.next();) {
+    info.add_actors(as_utf8(actors.bytes(0)));
+  }
+  for (Query losses = database_.query("SELECT first, last FROM losses"); losses.next();) {
+    v1::Loss& loss = *info.add_losses();
+    loss.set_first(losses.whole(0));
+    loss.set_last(losses.whole(1));
+  }
+  return info;
+}
+
+std::vector<v1::Remark> TakeFile::remarks() const {
+  std::vector<v1::Remark> remarks;
+  for (Query row = database_.query(
+           "SELECT frame, kind, author, text, made_unix_s FROM remarks ORDER BY frame, rowid");
+       row.next();) {
+    v1::Remark& remark = remarks.emplace_back();
+    remark.set_take(as_utf8(path().stem().string()));
+    remark.set_frame(row.whole(0));
+    remark.set_timecode(timecode_of(header_, remark.frame()));
+    remark.set_kind(as_utf8(row.bytes(1)));
+    remark.set_author(as_utf8(row.bytes(2)));
+    remark.set_text(as_utf8(row.bytes(3)));
+    remark.set_made_unix_s(row.real(4));
+  }
+  return remarks;
+}
+
+std::vector<std::int64_t> TakeFile::cast_frames() const {
+  std::vector<std::int64_t> frames;
+  for (Query row = database_.query("SELECT frame FROM scenes ORDER BY frame"); row.next();) {
+    frames.push_back(row.whole(0));
+  }
+  return frames;
+}
+
+v1::Scene TakeFile::scene(std::int64_t cast_frame) const {
+  Query row = database_.query("SELECT scene FROM scenes WHERE frame = ?", cast_frame);
+  v1::Scene scene;
+  if (!row.next() || !parse_bytes(row.bytes(0), scene)) {
+    throw FileError(path(), fmt::format("the scene of frame {} is missing or damaged", cast_frame));
+  }
+  return scene;
+}
+
+std::vector<TakeCast::Document> TakeFile::documents(std::int64_t cast_frame) const {
+  std::vector<TakeCast::Document> documents;
+  for (Query row =
+           database_.query("SELECT kind, name, toml FROM documents WHERE frame = ?", cast_frame);
+       row.next();) {
+    documents.push_back(
+        {std::string(row.bytes(0)), std::string(row.bytes(1)), std::string(row.bytes(2))});
+  }
+  return documents;
+}
+
+void TakeFile::read_rows(const char* sql, std::int64_t first, std::int64_t end,
+                         google::protobuf::Message& message,
+                         const std::function<void(std::int64_t)>& visit) const {
+  std::vector<TakeRows::Row> rows;
+  for (first = std::max<std::int64_t>(first, 0); first < end; first = rows.back().frame + 1) {
+    rows.clear();
+    for (Query row = database_.query(sql, first, end); row.next();) {
+      rows.push_back({row.whole(0), std::string(row.bytes(1))});
+    }
+    if (rows.empty()) return;
+    for (const auto& [frame, bytes] : rows) {
+      if (frame < first || frame >= end || !parse_bytes(bytes, message)) {
+        throw FileError(path(), fmt::format("frame {} is damaged", frame));
+      }
+      visit(frame);
+    }
+  }
+}
+
+void TakeFile::read_frames(std::int64_t first, std::int64_t end,
+                           const std::function<void(std::int64_t, v1::Frame&)>& visit) const {
+  v1::Frame solved;
+  read_rows(
+      "SELECT frame, solved FROM frames WHERE frame >= ? AND frame < ? ORDER BY frame LIMIT 512",
+      first, end, solved, [&](std::int64_t frame) { visit(frame, solved); });
+}
+
+void TakeFile::read_inputs(std::int64_t first, std::int64_t end,
+                           const std::function<void(std::int64_t, const v1::Input&)>& visit) const {
+  v1::Input input;
+  read_rows(
+      "SELECT frame, input FROM inputs WHERE frame >= ? AND frame < ? ORDER BY frame LIMIT 512",
+      first, end, input, [&](std::int64_t frame) { visit(frame, input); });
+}
+
+void TakeFile::append(const TakeRows& rows) {
+  database_.in_one_commit([&] {
+    for (const auto& [frame, message] : rows.inputs) {
+      database_.run("INSERT OR REPLACE INTO inputs VALUES (?, ?)", frame, Blob{message});
+    }
+    for (const auto& [frame, message] : rows.frames) {
+      database_.run("INSERT OR REPLACE INTO frames VALUES (?, ?)", frame, Blob{message});
+    }
+    for (const TakeCast& cast : rows.casts) {
+      database_.run("INSERT OR REPLACE INTO scenes VALUES (?, ?)", cast.frame, Blob{cast.scene});
+      for (const auto& [kind, name, toml] : cast.documents) {
+        database_.run("INSERT INTO documents VALUES (?, ?, ?, ?)", cast.frame, kind, name, toml);
+      }
+    }
+    for (const v1::Remark& remark : rows.remarks) {
+      database_.run("INSERT INTO remarks VALUES (?, ?, ?, ?, ?)", std::int64_t{remark.frame()},
+                    remark.kind(), remark.author(), remark.text(), remark.made_unix_s());
+    }
+    for (const v1::Loss& loss : rows.losses) {
+      database_.run("INSERT OR REPLACE INTO losses VALUES (?, ?)", std::int64_t{loss.first()},
+                    std::int64_t{loss.last()});
+    }
+    if (rows.finishes) database_.run(kSetFact, "finished", std::int64_t{1});
+  });
+}
+
+void TakeFile::set_circled(bool circled) {
+  database_.run(kSetFact, "circled", std::int64_t{circled ? 1 : 0});
+}
+
+int timecode_rate(const TakeHeader& header) {
+  for (const int rate : {30, 25, 24}) {
+    if (std::lround(header.rate) % rate == 0) return rate;
+  }
+  return 30;
+}
+
+std::string timecode_of(const TakeHeader& header, std::int64_t frame) {
+  const int rate = timecode_rate(header);
+  const auto count = static_cast<std::int64_t>((header.time_of_day_s + frame / header.rate) * rate);
+  const std::int64_t seconds = count / rate;
+  return fmt::format("{:02}:{:02}:{:02}:{:02}", seconds / 3600 % 24, seconds / 60 % 60,
+                     seconds % 60, count % rate);
+}
+
+}  // namespace sinew

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "formats/take/database.hpp"
+#include "sinew/v1/takes.pb.h"
+
+namespace sinew {
+
+struct TakeHeader {
+  double rate = 0;
+  double started_unix_s = 0;
+  // Local, since midnight.
+  double time_of_day_s = 0;
+  std::string source;
+  // As TOML; empty if there were no cameras.
+  std::string rig;
+};
+
+// Who and what is on stage, from one frame on.
+struct TakeCast {
+  struct Document {
+    // "actor" for one that was saved beforehand, "live actor" or "prop".
+    std::string kind;
+    std::string name;
+    std::string toml;
+  };
+
+  std::int64_t frame = 0;
+  // An encoded Scene.
+  std::string scene;
+  std::vector<Document> documents;
+};
+
+// What one commit adds to a take.
+struct TakeRows {
+  struct Row {
+    std::int64_t frame = 0;
+    std::string message;
+  };
+
+  // Encoded Inputs and Frames.
+  std::vector<Row> inputs, frames;
+  std::vector<TakeCast> casts;
+  std::vector<v1::Remark> remarks;
+  // One replaces any that starts at the same frame.
+  std::vector<v1::Loss> losses;
+  bool finishes = false;
+};
+
+// A recorded take: one SQLite file. Its frames count from 0. Every failure is a FileError.
+class TakeFile {
+ public:
+  explicit TakeFile(const std::filesystem::path& path);
+  // Lays a new take out in an empty file.
+  TakeFile(const std::filesystem::path& path, TakeHeader header);
+
+  const std::filesystem::path& path() const { return database_.path(); }
+  const TakeHeader& header() const { return header_; }
+  std::int64_t frame_count() const;
+  v1::TakeInfo info() const;
+  std::vector<v1::Remark> remarks() const;
+
+  // The frames at which a cast begins, rising.
+  std::vector<std::int64_t> cast_frames() const;
+  v1::Scene scene(std::int64_t cast_frame) const;
+  std::vector<TakeCast::Document> documents(std::int64_t cast_frame) const;
+
+  // Those that there are from `first` until before `end`. A take that is still being recorded is
+  // held up only for a moment at a time.
+  void read_frames(std::int64_t first, std::int64_t end,
+                   const std::function<void(std::int64_t, v1::Frame&)>& visit) const;
+  void read_inputs(std::int64_t first, std::int64_t end,
+                   const std::function<void(std::int64_t, const v1::Input&)>& visit) const;
+
+  void append(const TakeRows& rows);
+  void set_circled(bool circled);
+
+ private:
+  Query fact(const char* key) const;
+  void read_rows(const char* sql, std::int64_t first, std::int64_t end,
+                 google::protobuf::Message& message,
+                 const std::function<void(std::int64_t)>& visit) const;
+
+  Database database_;
+  TakeHeader header_;
+};
+
+// 24, 25 or 30: the one that the take's rate is a multiple of, or else 30.
+int timecode_rate(const TakeHeader& header);
+// HH:MM:SS:FF, by the local time of day.
+std::string timecode_of(const TakeHeader& header, std::int64_t frame);
+
+}  // namespace sinew

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <memory>
+
+#include "pipeline/camera_board.hpp"
+#include "pipeline/footage.hpp"
+#include "server/gate.hpp"
+#include "server/stream/incoming_route.hpp"
+
+namespace sinew {
+
+// /v1/ingest: lets a node report at the board for each camera whose source is a node, with its
+// times brought to this machine's clock.
+IncomingRoute ingest_route(std::shared_ptr<CameraBoard> board);
+
+// For footage from nodes: a server with that route and no frames to watch.
+NodeDoor door_for_nodes(const Entrance& entrance = {});
+
+}  // namespace sinew

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+
+#include "core/text/notice.hpp"
+#include "pipeline/live_pipeline.hpp"
+#include "server/stream/incoming_route.hpp"
+
+namespace sinew {
+
+using Clock = std::chrono::steady_clock;
+
+// Where live frames come from: cameras, or a file played in real time. It runs threads of its own
+// from start() until it is destroyed.
+class Input {
+ public:
+  // Takes a frame, and when it was captured. It never blocks, and any thread may call it.
+  using Sink = std::function<void(InputFrame, Clock::time_point)>;
+
+  virtual ~Input() = default;
+
+  virtual double rate() const = 0;
+  virtual void start(Sink sink) = 0;
+  // What began or ended since the last call. Any thread may call it.
+  virtual std::vector<Notice> take_notices() { return {}; }
+  // What the server must listen on for it. They may outlive it.
+  virtual std::vector<IncomingRoute> routes() { return {}; }
+};
+
+}  // namespace sinew

@@ -1,0 +1,166 @@
+#include "server/inputs/marker_feed.hpp"
+
+#include <fmt/core.h>
+
+#include <thread>
+
+#include "core/math/statistics.hpp"
+#include "vision/steady_time.hpp"
+
+namespace sinew {
+namespace {
+
+constexpr double kTimeForFirstFramesS = 10;
+constexpr std::size_t kFramesForRate = 12;
+constexpr double kFeedSilenceS = 1;
+// A system that has started anew may have forgotten this client.
+constexpr double kRedialAfterS = 3;
+constexpr double kFarthestPointM = 1000;
+// A datagram may be overtaken by this many.
+constexpr std::int64_t kMostLateFrames = 3;
+
+// Of the system's own count, which a stream may thin out.
+struct FeedPace {
+  double rate = 0;
+  std::int64_t step = 1;
+};
+
+std::optional<FeedPace> pace_of(const std::vector<FedFrame>& frames) {
+  std::vector<double> periods;
+  std::vector<double> steps;
+  for (std::size_t i = 1; i < frames.size(); ++i) {
+    const double step = frames[i].number - frames[i - 1].number;
+    if (step <= 0 || !(frames[i].time_s > frames[i - 1].time_s)) continue;
+    periods.push_back((frames[i].time_s - frames[i - 1].time_s) / step);
+    steps.push_back(step);
+  }
+  if (periods.size() + 1 < kFramesForRate) return std::nullopt;
+  const double step = std::ranges::min(steps);
+  double rate = 1 / (median(periods) * step);
+  // Stamps are whole microseconds, and some are the time of arrival.
+  const double whole = std::round(rate);
+  const bool is_broadcast = std::abs(rate * 1.001 / whole - 1) < 2e-4;
+  if (std::abs(rate / whole - 1) < 0.01) rate = is_broadcast ? whole / 1.001 : whole;
+  return FeedPace{rate, std::llround(step)};
+}
+
+class FeedInput final : public Input {
+ public:
+  FeedInput(std::string name, FeedOpener open, std::optional<UpAxis> up)
+      : name_(std::move(name)), open_(std::move(open)), up_(up) {
+    const double deadline_s = steady_seconds() + kTimeForFirstFramesS;
+    std::string trouble = "it sends no frames; is it streaming?";
+    while (pace_.rate == 0) {
+      if (steady_seconds() > deadline_s) throw std::runtime_error(name_ + ": " + trouble);
+      try {
+        if (!feed_) feed_ = open_();
+        if (const auto frame = feed_->next()) pace_ = learn_pace(*frame).value_or(pace_);
+      } catch (const std::invalid_argument& error) {
+        trouble = error.what();
+      } catch (const std::runtime_error& error) {
+        throw std::runtime_error(name_ + ": " + error.what());
+      }
+    }
+    if (pace_.rate < 1 || pace_.rate > 10000) {
+      throw std::runtime_error(
+          fmt::format("{}: its rate, {:g} Hz, is not from 1 to 10000", name_, pace_.rate));
+    }
+  }
+
+  double rate() const override { return pace_.rate; }
+
+  void start(Sink sink) override {
+    thread_ = std::jthread([this, sink = std::move(sink)](const std::stop_token& stop) {
+      heard_s_ = dialled_s_ = steady_seconds();
+      while (!stop.stop_requested()) listen(sink, stop);
+    });
+  }
+
+  std::vector<Notice> take_notices() override {
+    const std::scoped_lock lock(mutex_);
+    return std::exchange(notices_, {});
+  }
+
+ private:
+  std::optional<FeedPace> learn_pace(const FedFrame& frame) {
+    recent_.push_back({frame.number, frame.time_s});
+    const std::optional<FeedPace> pace = pace_of(recent_);
+    if (pace || recent_.size() > 4 * kFramesForRate) recent_.clear();
+    return pace;
+  }
+
+  void tell(const std::string& kind, bool stands, const std::string& text) {
+    if (std::exchange(told_[kind], stands) == stands) return;
+    const std::scoped_lock lock(mutex_);
+    notices_.push_back({kind, name_, name_ + " " + text, !stands});
+  }
+
+  void listen(const Sink& sink, const std::stop_token& stop) {
+    try {
+      if (!feed_ || steady_seconds() > std::max(heard_s_, dialled_s_) + kRedialAfterS) {
+        feed_.reset();
+        feed_ = open_();
+        dialled_s_ = steady_seconds();
+      }
+      if (std::optional<FedFrame> frame = feed_->next()) deliver(std::move(*frame), sink);
+      if (steady_seconds() > heard_s_ + kFeedSilenceS) tell("source_lost", true, "sends no frames");
+    } catch (const std::invalid_argument& error) {
+      garbled_s_ = steady_seconds();
+      tell("source_garbled", true, std::string("sends packets that are left out: ") + error.what());
+    } catch (const std::runtime_error& error) {
+      feed_.reset();
+      tell("source_lost", true, std::string("is lost, and is tried again: ") + error.what());
+      sleep_until_steady(steady_seconds() + 0.5, stop);
+    }
+  }
+
+  void deliver(FedFrame frame, const Sink& sink) {
+    const double now_s = steady_seconds();
+    const std::int64_t steps = (frame.number - number_.value_or(frame.number)) / pace_.step;
+    if (number_ && steps <= 0 && steps >= -kMostLateFrames) return;
+    const double waited = (now_s - std::exchange(heard_s_, now_s)) * pace_.rate;
+    // Its count has jumped, as when a recording loops or the system has started anew.
+    const bool cut = number_ && (steps < 0 || steps > waited + pace_.rate);
+    index_ += cut ? std::max(1LL, std::llround(waited)) : steps;
+    number_ = frame.number;
+    tell("source_lost", false, "sends frames again");
+    if (now_s > garbled_s_ + 2) tell("source_garbled", false, "sends sound packets again");
+    if (const std::optional<FeedPace> pace = learn_pace(frame)) {
+      const double rate = pace->rate * pace->step / pace_.step;
+      const bool differs = std::abs(rate / pace_.rate - 1) > 0.1;
+      tell("source_rate", differs,
+           differs
+               ? fmt::format("now runs at {:.0f} Hz, and the stage at {:g}; start the server anew",
+                             rate, pace_.rate)
+               : "runs at the stage's rate again");
+    }
+    std::erase_if(frame.points,
+                  [](const Vec3& point) { return !(point.norm() < kFarthestPointM); });
+    const Quat turn = world_from_file(up_.value_or(feed_->up()));
+    for (Vec3& point : frame.points) point = turn * point;
+    sink(PointFrame{{index_, cut}, std::move(frame.points)}, steady_time(now_s));
+  }
+
+  std::string name_;
+  FeedOpener open_;
+  std::optional<UpAxis> up_;
+  std::unique_ptr<MarkerFeed> feed_;
+  FeedPace pace_;
+  std::vector<FedFrame> recent_;
+  std::optional<std::int64_t> number_;
+  std::int64_t index_ = 0;
+  double heard_s_ = 0, dialled_s_ = 0, garbled_s_ = 0;
+  std::map<std::string, bool> told_;
+  std::mutex mutex_;
+  std::vector<Notice> notices_;
+  std::jthread thread_;
+};
+
+}  // namespace
+
+std::unique_ptr<Input> run_feed(const std::string& name, FeedOpener open,
+                                std::optional<UpAxis> up) {
+  return std::make_unique<FeedInput>(name, std::move(open), up);
+}
+
+}  // namespace sinew

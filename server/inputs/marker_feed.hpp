@@ -1,0 +1,33 @@
+#pragma once
+
+#include "server/inputs/input.hpp"
+
+namespace sinew {
+
+// One frame of another maker's system.
+struct FedFrame {
+  std::int64_t number = 0;
+  // By that system's clock.
+  double time_s = 0;
+  // All that were measured, named or not, in metres.
+  std::vector<Vec3> points;
+};
+
+// One connection to such a system. Its methods throw std::runtime_error if that is lost, and
+// std::invalid_argument for a packet that makes no sense.
+class MarkerFeed {
+ public:
+  virtual ~MarkerFeed() = default;
+
+  // Nothing if none comes within about a tenth of a second.
+  virtual std::optional<FedFrame> next() = 0;
+  virtual UpAxis up() const { return UpAxis::kPlusY; }
+};
+
+using FeedOpener = std::function<std::unique_ptr<MarkerFeed>()>;
+
+// Gives PointFrames, and connects again whenever it must. It first waits for some frames, to learn
+// their rate, and throws if none come. `up` overrides the feed's own; `name` is for messages.
+std::unique_ptr<Input> run_feed(const std::string& name, FeedOpener open, std::optional<UpAxis> up);
+
+}  // namespace sinew

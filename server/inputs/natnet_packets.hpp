@@ -1,0 +1,42 @@
+#pragma once
+
+#include "server/inputs/marker_feed.hpp"
+
+// OptiTrack's NatNet, from 3.0. A payload is a packet without its four bytes of header. Decoding
+// throws std::invalid_argument.
+namespace sinew::natnet {
+
+enum class Message : std::uint8_t {
+  kConnect = 0,
+  kServerInfo = 1,
+  kFrame = 7,
+  kDisconnect = 9,
+  kKeepAlive = 10
+};
+
+struct Version {
+  int major = 0;
+  int minor = 0;
+
+  auto operator<=>(const Version&) const = default;
+};
+
+struct ServerInfo {
+  std::string application;
+  // Of its frames, which do not say.
+  Version version;
+  std::uint16_t data_port = 0;
+  // In network order; absent for unicast.
+  std::optional<std::uint32_t> group;
+};
+
+std::string packet(Message message, std::string_view payload = {});
+std::string connect_packet();
+// Nothing if the packet is of another kind.
+std::optional<std::string_view> payload_of(std::string_view packet, Message message);
+
+ServerInfo decode_server_info(std::string_view payload);
+// Markers that Motive only filled in from a model are left out.
+FedFrame decode_frame(std::string_view payload, Version version);
+
+}  // namespace sinew::natnet

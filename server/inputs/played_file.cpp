@@ -1,0 +1,145 @@
+#include "server/inputs/played_file.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include "core/fit/standing.hpp"
+#include "core/math/statistics.hpp"
+#include "formats/bvh.hpp"
+#include "formats/file.hpp"
+#include "pipeline/retarget_take.hpp"
+#include "pipeline/take_props.hpp"
+#include "server/inputs/playback.hpp"
+#include "sim/characters.hpp"
+
+namespace sinew {
+namespace {
+
+// A figure outside this range was not written in centimetres.
+constexpr double kSmallestFigureM = 0.9;
+constexpr double kLargestFigureM = 2.8;
+constexpr double kUsualFigureM = 1.7;
+
+// The joints' paths in a spread of frames.
+MarkerTake sampled_joints(const Motion& motion) {
+  Motion sample{motion.skeleton, motion.rate, {}};
+  for (const std::size_t frame : spaced_indices(motion.frames.size(), 100)) {
+    sample.frames.push_back(motion.frames[frame]);
+  }
+  return joint_paths(sample);
+}
+
+// The longest side of the box round the joints, in a frame where the figure is stretched out.
+double figure_size(const MarkerTake& joints) {
+  std::vector<double> sizes;
+  for (std::size_t frame = 0; frame < joints.frame_count; ++frame) {
+    Eigen::AlignedBox3d box;
+    for (const Vec3& point : seen_points(joints.frame(frame))) box.extend(point);
+    sizes.push_back(box.sizes().maxCoeff());
+  }
+  return quantile(sizes, 0.8);
+}
+
+double viewing_factor(double size_m) {
+  // From centimetres, millimetres and metres. Other units are too near each other to tell apart.
+  for (const double factor : {1.0, 0.1, 100.0}) {
+    if (factor * size_m >= kSmallestFigureM && factor * size_m <= kLargestFigureM) return factor;
+  }
+  return size_m > 0 ? kUsualFigureM / size_m : 1;
+}
+
+void rescale_motion(Motion& motion, double factor) {
+  for (Joint& joint : motion.skeleton.joints) {
+    joint.offset *= factor;
+    if (joint.tip) *joint.tip *= factor;
+  }
+  for (PoseFrame& frame : motion.frames) frame.pose.root_position *= factor;
+}
+
+// BVH states neither its unit nor its up axis.
+void make_viewable(Motion& motion, std::optional<UpAxis> up, const std::string& name) {
+  const double size = figure_size(sampled_joints(motion));
+  if (const double factor = viewing_factor(size); factor != 1) {
+    spdlog::warn(
+        "{}: in centimetres its figure is {:.3g} m tall, so it is shown {:.3g} times as large",
+        name, size, factor);
+    rescale_motion(motion, factor);
+  }
+  if (!up) up = find_up_axis(sampled_joints(motion));
+  if (up == UpAxis::kPlusY) return;
+  spdlog::info("{}: shown with {} as up; --up chooses another axis", name, to_string(*up));
+  const Quat turn = world_from_file(*up);
+  for (PoseFrame& frame : motion.frames) {
+    frame.pose.root_position = turn * frame.pose.root_position;
+    frame.pose.rotations[0] = turn * frame.pose.rotations[0];
+  }
+}
+
+Show show_motion(const std::filesystem::path& path, const TakeOptions& options, LiveSetup setup) {
+  if (!options.subjects.empty() || !options.actor.empty()) {
+    throw FileError(path, "it is a finished motion, so --subject and --actor do not apply");
+  }
+  setup.actors = {{.name = path.stem().string()}};
+  Wardrobe& wardrobe = setup.wardrobe;
+  wardrobe.common = wardrobe.character_of(setup.actors[0].name);
+  if (!wardrobe.common && !is_character_file(path)) {
+    Motion motion = read_bvh(path);
+    make_viewable(motion, options.up, path.string());
+    wardrobe.common = std::make_shared<Character>(stick_figure(motion.skeleton));
+    return {.setup = std::move(setup), .input = play_motion(std::move(motion))};
+  }
+  HumanoidHints hints;
+  if (options.up) hints.up = direction(*options.up);
+  SourceMotion source = load_motion(path, {}, hints);
+  for (const std::string& guess : source.guesses) spdlog::info("{}: {}", path.string(), guess);
+  if (!wardrobe.common) wardrobe.common = std::make_shared<Character>(source.performer);
+  ready_for_live(source);
+  setup.performer = std::make_shared<Character>(std::move(source.performer));
+  return {.setup = std::move(setup), .input = play_motion(std::move(source.motion))};
+}
+
+Show show_points(MarkerTake points, const TakeOptions& options, LiveSetup setup) {
+  const UpAxis up = options.up ? *options.up : find_up_axis(points);
+  transform(points, world_from_file(up).toRotationMatrix());
+  setup.actors = options.subjects;
+  return {.setup = std::move(setup), .input = play_points(std::move(points))};
+}
+
+Show show_markers(const std::filesystem::path& path, const TakeOptions& options, LiveSetup setup) {
+  MarkerFile file = read_marker_file(path);
+  if (file.take.frame_count == 0) throw FileError(path, "it has no frames");
+  if (!is_labelled(file.take)) {
+    TakeOptions upright = options;
+    if (!upright.up) upright.up = file.up;
+    return show_points(std::move(file.take), upright, std::move(setup));
+  }
+  MarkerTake points = setup.props.empty() ? MarkerTake() : file.take;
+  // A prop in the hand must not be fitted as a part of the actor.
+  find_sure_props(setup.props, file.take, true);
+  Take take = load_take(std::move(file), path, options);
+  MarkerTake strays = points_off_actors(std::move(points), take);
+  std::vector<MarkerTake> markers;
+  for (Performance& performance : take.performances) {
+    setup.actors.push_back(std::move(performance.actor));
+    markers.push_back(std::move(performance.markers));
+  }
+  return {.setup = std::move(setup), .input = play_markers(std::move(markers), std::move(strays))};
+}
+
+}  // namespace
+
+Show show_file(const std::filesystem::path& path, const TakeOptions& options, LiveSetup setup) {
+  if (!is_motion_file(path) && !is_marker_file(path)) {
+    throw FileError(path,
+                    "only takes (C3D, TRC, .sinew) and motions (BVH, glTF, FBX) can be played");
+  }
+  try {
+    Show show = is_motion_file(path) ? show_motion(path, options, std::move(setup))
+                                     : show_markers(path, options, std::move(setup));
+    show.name = path.filename().string();
+    return show;
+  } catch (const std::invalid_argument& error) {
+    throw FileError(path, error.what());
+  }
+}
+
+}  // namespace sinew

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <filesystem>
+
+#include "pipeline/take.hpp"
+#include "server/service.hpp"
+
+namespace sinew {
+
+// A file that loops in real time: a take, with or without names, or a motion. Throws FileError.
+// Of `setup`, the props and the wardrobe are kept; a motion with no character in that is shown on
+// its own skeleton.
+Show show_file(const std::filesystem::path& path, const TakeOptions& options, LiveSetup setup);
+
+}  // namespace sinew

@@ -1,0 +1,76 @@
+#include "server/performance.hpp"
+
+#include "server/broadcast.hpp"
+
+namespace sinew {
+
+LivePerformance::LivePerformance(Show show, const Crew& crew)
+    : show_(std::move(show)),
+      crew_(crew),
+      actors_were_saved_(!show_.setup.actors.empty()),
+      pipeline_(show_.setup),
+      vmc_(show_.vmc) {
+  recast();
+}
+
+void LivePerformance::recast() {
+  crew_.dressing_room.set_cast(pipeline_->cast());
+  vmc_.set_cast(pipeline_->cast());
+  StreamScene scene = scene_of(show_.name, show_.setup, *pipeline_);
+  for (StreamScene::Actor& actor : scene.actors) {
+    actor.character_file = crew_.closet.route_of(*actor.character);
+  }
+  const auto cast = std::make_shared<RecordedCast>();
+  cast->scene =
+      std::make_shared<Packet>([scene = std::move(scene)] { return encode(scene, true); });
+  for (const DressedActor& member : pipeline_->cast()) cast->actors.push_back(member.actor);
+  cast->saved = actors_were_saved_;
+  cast->props = show_.setup.props;
+  crew_.outlet.post(kSceneTopic, cast->scene);
+  cast_ = cast;
+}
+
+// A fault in a stage must not end the take, whose raw frames can be solved again.
+const LiveFrame* LivePerformance::process(const InputFrame& input) {
+  constexpr double kPauseAfterFailureS = 0.25;
+  if (failed_s_ && steady_seconds() < *failed_s_ + kPauseAfterFailureS) return nullptr;
+  try {
+    if (auto wardrobe = crew_.dressing_room.take_wardrobe()) {
+      pipeline_->dress(show_.setup.wardrobe = std::move(*wardrobe));
+    }
+    const LiveFrame& live = pipeline_->process(input);
+    if (std::exchange(failed_s_, std::nullopt)) {
+      crew_.board.post(std::array{Notice{"stage_failed", "", "the stages run again", true}});
+    }
+    return &live;
+  } catch (const std::exception& error) {
+    if (!std::exchange(failed_s_, steady_seconds())) {
+      crew_.board.post(std::array{Notice{"stage_failed", "",
+                                         std::string("a stage failed (") + error.what() +
+                                             ") and starts anew; recording goes on"}});
+    }
+    show_.setup.actors = cast_->actors;
+    pipeline_.emplace(show_.setup);
+    recast();
+    return nullptr;
+  }
+}
+
+void LivePerformance::work(const InputFrame& input, Clock::time_point captured) {
+  const LiveFrame* const live = process(input);
+  if (live == nullptr) return;
+  if (live->recast) recast();
+  StreamFrame frame = for_viewers(*live, show_.setup.rate);
+  vmc_.merge(frame);
+  frame.latency_s = std::chrono::duration<double>(Clock::now() - captured).count();
+  const auto packet = std::make_shared<Packet>(encode(frame));
+  crew_.outlet.publish({packet, frame.time_s, frame.stamp.cut});
+  vmc_.send(frame);
+  if (crew_.recorder != nullptr)
+    crew_.recorder->add_frame(frame.stamp.index, cast_, packet->whole());
+  crew_.board.post(live->notices);
+  crew_.metrics.count_frame(*live, frame.latency_s);
+  if (show_.observer) show_.observer(*live, frame.latency_s);
+}
+
+}  // namespace sinew

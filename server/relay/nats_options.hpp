@@ -1,0 +1,17 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+namespace sinew {
+
+struct NatsOptions {
+  // nats://[USER:PASSWORD@]HOST:PORT, or tls://...
+  std::string url;
+  // Tells apart the stages that share a NATS server.
+  std::string stage = "stage";
+  // Both may be empty.
+  std::filesystem::path credentials, trusted_certificates;
+};
+
+}  // namespace sinew

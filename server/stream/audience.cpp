@@ -1,0 +1,95 @@
+#include "server/stream/audience.hpp"
+
+#include "server/access.hpp"
+
+namespace sinew {
+namespace {
+
+constexpr double kRoundS = 1;
+constexpr std::uint64_t kRoundsAHeartbeat = 5;
+// Cameras' messages are read between these, so that a large audience does not delay them.
+constexpr std::size_t kViewersAtOnce = 32;
+
+}  // namespace
+
+void Audience::start_rounds() {
+  web_.post_after(kRoundS, [this] { start_rounds(); });
+  std::erase_if(guests_, std::mem_fn(&std::weak_ptr<Guest>::expired));
+  if (std::erase_if(viewers_, std::mem_fn(&std::weak_ptr<Viewer>::expired)) > 0) wake_all();
+  viewer_count_ = viewers_.size();
+  check_tokens();
+  if (++rounds_ % kRoundsAHeartbeat != 0) return;
+  for (const auto& seat : viewers_) seat.lock()->keep_alive();
+  wake_all();
+}
+
+std::shared_ptr<Conversation> Audience::seat(const Ticket& ticket, const ViewerWishes& wishes) {
+  const auto viewer = std::make_shared<Viewer>(ticket, wishes, web_, reels_);
+  add(viewer);
+  viewers_.push_back(viewer);
+  ++viewer_count_;
+  if (to_wake_ > 0) wake_all();
+  for (std::size_t topic = 0; topic < kTopicCount; ++topic) {
+    if (topics_[topic]) viewer->hear(static_cast<Topic>(topic), topics_[topic]);
+  }
+  return viewer;
+}
+
+void Audience::post(Topic topic, const SharedPacket& packet) {
+  topics_[topic] = packet;
+  for (const auto& seat : viewers_) {
+    if (const auto viewer = seat.lock()) viewer->hear(topic, packet);
+  }
+  wake_all();
+}
+
+void Audience::show(const ShownFrame& shown) {
+  if (shown.scene != topics_[kSceneTopic]) post(kSceneTopic, shown.scene);
+  if (!shown.frame.packet) return;
+  for (const auto& seat : viewers_) {
+    if (const auto viewer = seat.lock(); viewer && viewer->watches_live()) viewer->offer(shown);
+  }
+  wake_all();
+}
+
+void Audience::wake_all() {
+  if (viewers_.empty()) return;
+  if (std::exchange(to_wake_, viewers_.size()) == 0) wake_some();
+}
+
+void Audience::wake_some() {
+  to_wake_ = std::min(to_wake_, viewers_.size());
+  for (std::size_t i = 0; i < kViewersAtOnce && to_wake_ > 0; ++i, --to_wake_) {
+    next_to_wake_ = (next_to_wake_ + 1) % viewers_.size();
+    if (const auto viewer = viewers_[next_to_wake_].lock()) viewer->peer().wake();
+  }
+  if (to_wake_ > 0) web_.post([this] { wake_some(); });
+}
+
+// A stage that cannot be asked ends no token, though one may expire meanwhile.
+void Audience::check_tokens() {
+  std::set<std::string> tokens;
+  for (const auto& held : guests_) {
+    const auto guest = held.lock();
+    if (has_expired(guest->access())) guest->peer().dismiss({"the token has expired"});
+    if (!guest->access().id().empty()) tokens.insert(guest->token());
+  }
+  if (tokens.empty() || std::exchange(checking_, true)) return;
+  web_.offload([this, tokens]() mutable {
+    std::erase_if(tokens, [&](const std::string& token) {
+      const HttpRequest request{.target = std::string(kAccessRoute), .token = token};
+      return answer_or_error([&] { return stage_(request); }).status != 401;
+    });
+    web_.post([this, ended = std::move(tokens)] {
+      checking_ = false;
+      for (const auto& held : guests_) {
+        const auto guest = held.lock();
+        if (guest && ended.contains(guest->token())) {
+          guest->peer().dismiss({"the token has expired or was revoked"});
+        }
+      }
+    });
+  });
+}
+
+}  // namespace sinew

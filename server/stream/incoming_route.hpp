@@ -1,0 +1,20 @@
+#pragma once
+
+#include "server/web/http.hpp"
+
+namespace sinew {
+
+// A WebSocket route whose clients send camera data, and are sent nothing.
+struct IncomingRoute {
+  // Takes the messages of one client, and is destroyed when that client has gone.
+  using Receiver = std::function<std::optional<Dismissal>(std::string_view message)>;
+
+  std::string path;
+  // A larger message, or a longer silence, ends the connection.
+  std::size_t message_bytes = 0;
+  std::chrono::milliseconds silence{};
+  // It and its receivers are called on the network's thread, and must neither wait nor throw.
+  std::function<Receiver()> admit;
+};
+
+}  // namespace sinew

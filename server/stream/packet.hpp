@@ -1,0 +1,78 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "proto/stream.hpp"
+#include "vision/steady_time.hpp"
+
+namespace sinew {
+
+// An Update as all viewers share it. Each form is made once, and only if it is wanted.
+class Packet {
+ public:
+  explicit Packet(std::string bytes, double made_s = steady_seconds()) : made_s_(made_s) {
+    forms_[0] = std::move(bytes);
+  }
+  // For one that is slow to encode: that falls to the first who needs it.
+  explicit Packet(std::function<std::string()> encode) : encode_(std::move(encode)) {}
+
+  // By the steady clock.
+  double made_s() const { return made_s_; }
+
+  // Any thread may call this.
+  const std::string& whole() {
+    if (encode_) std::call_once(encoded_, [this] { forms_[0] = encode_(); });
+    return forms_[0];
+  }
+
+  // For the network's thread. A lean one is without markers or skins.
+  const std::string& form(bool lean, bool json) {
+    if (!lean && !json) return whole();
+    std::string& made = forms_[(lean ? 1 : 0) + (json ? 2 : 0)];
+    if (made.empty()) made = json ? update_as_json(form(lean, false)) : lean_update(whole());
+    return made;
+  }
+
+  // The same frame, saying that the source jumped. For the network's thread.
+  const std::shared_ptr<Packet>& with_cut() {
+    // Two messages in a row read as one with the fields of both.
+    if (!with_cut_) with_cut_ = std::make_shared<Packet>(whole() + encode(StreamFrame{{0, true}}));
+    return with_cut_;
+  }
+
+ private:
+  double made_s_ = steady_seconds();
+  std::function<std::string()> encode_;
+  std::once_flag encoded_;
+  std::array<std::string, 4> forms_;
+  std::shared_ptr<Packet> with_cut_;
+};
+
+using SharedPacket = std::shared_ptr<Packet>;
+
+// What holds until it is replaced. The numbers are those of relay.proto.
+enum Topic : std::uint8_t { kSceneTopic, kStatusTopic, kRemarksTopic, kReviewTopic };
+inline constexpr std::size_t kTopicCount = 4;
+
+struct FramePacket {
+  SharedPacket packet;
+  // By a clock that runs in real time.
+  double time_s = 0;
+  bool cut = false;
+};
+
+// Where a stage's news goes. No call waits, and any thread may make it.
+class Outlet {
+ public:
+  virtual ~Outlet() = default;
+
+  // A scene is that of the frames that are published after it.
+  virtual void post(Topic topic, SharedPacket packet) = 0;
+  virtual void publish(FramePacket frame) = 0;
+};
+
+}  // namespace sinew

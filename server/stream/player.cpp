@@ -1,0 +1,149 @@
+#include "server/stream/player.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace sinew {
+namespace {
+
+constexpr double kPauseAfterTroubleS = 1;
+constexpr double kShortestTickS = 0.004;
+// Frames that fell due while the thread was busy, and are still sent.
+constexpr std::int64_t kMostCaughtUp = 8;
+// At a higher speed, frames are skipped.
+constexpr double kMostFramesASecond = 480;
+
+std::int64_t wrapped(std::int64_t frame, std::int64_t length) {
+  return length == 0 ? frame : (frame % length + length) % length;
+}
+
+}  // namespace
+
+void Player::steer(const v1::Steer& steer) {
+  transport_.steer(steer, steady_seconds());
+  if (steer.has_take()) loaded_ = {};
+  restart();
+}
+
+void Player::follow(Transport transport) {
+  transport_ = std::move(transport);
+  follows_ = true;
+  restart();
+}
+
+void Player::tell(const std::string& error) const {
+  screen_.tell(transport_.packet_at(steady_seconds(), error));
+}
+
+void Player::restart() {
+  const std::pair wanted(transport_.state().take(), transport_.state().character());
+  if (std::exchange(loaded_, wanted) != wanted) behind_ = reel_ = ahead_ = nullptr;
+  if (reel_ && reel_->loaded && reel_->take_frames <= reel_->first + TakeReel::kFrames) {
+    behind_ = std::exchange(reel_, nullptr);
+  }
+  shown_.reset();
+  tick();
+}
+
+WebServer::Task Player::next_tick() {
+  return [weak = weak_from_this(), plan = ++plan_] {
+    if (const auto self = weak.lock(); self && self->plan_ == plan) self->tick();
+  };
+}
+
+void Player::tick_after(double seconds) { web_.post_after(seconds, next_tick()); }
+
+const TakeReel* Player::reel_at(std::int64_t frame) {
+  const std::int64_t first = frame - frame % TakeReel::kFrames;
+  if (!reel_ || reel_->first != first) {
+    if (reel_) behind_ = reel_;
+    reel_ = ahead_ && ahead_->first == first
+                ? std::exchange(ahead_, nullptr)
+                : reels_.get({loaded_.first, loaded_.second, token_}, first);
+  }
+  if (!reel_->loaded) {
+    reel_->waiting.push_back(next_tick());
+    return nullptr;
+  }
+  if (reel_->error.empty()) return reel_.get();
+  // A viewer's own playback waits for the stage, and misses nothing.
+  if (!follows_) {
+    v1::Playback held = transport_.at(steady_seconds());
+    held.clear_frames();
+    transport_ = {held, 0};
+  }
+  tell(reel_->error);
+  if (reel_->error_passes) tick_after(kPauseAfterTroubleS);
+  reel_ = nullptr;
+  shown_.reset();
+  return nullptr;
+}
+
+void Player::tick() {
+  ++plan_;
+  if (loaded_.first.empty()) {
+    tell();
+    return;
+  }
+  const double now_s = steady_seconds();
+  const std::int64_t length = transport_.state().frames();
+  const auto due = static_cast<std::int64_t>(std::floor(transport_.unwrapped_frame(now_s)));
+  const TakeReel* reel = reel_at(wrapped(due, length));
+  if (reel == nullptr) return;
+  if (reel->take_frames == 0) {
+    tell("The take has no frames yet.");
+    reel_ = nullptr;
+    tick_after(kPauseAfterTroubleS);
+    return;
+  }
+  if (reel->take_frames > length && (!follows_ || length == 0)) {
+    transport_.set_length(reel->take_frames, reel->rate, now_s);
+    if (shown_) *shown_ -= due - wrapped(due, length);
+    tick();
+    return;
+  }
+  if (!shown_) tell();
+  show(due, now_s);
+  const v1::Playback state = transport_.at(now_s);
+  if (state.paused()) {
+    if (!transport_.state().paused()) tell();
+    return;
+  }
+  const double pace = state.rate() * state.speed();
+  const std::int64_t beyond = pace > 0 ? reel->first + TakeReel::kFrames : reel->first - 1;
+  const std::int64_t next = beyond >= length ? 0 : wrapped(beyond, length);
+  if (!ahead_ || ahead_->first != next - next % TakeReel::kFrames) {
+    ahead_ = reels_.get({loaded_.first, loaded_.second, token_}, next - next % TakeReel::kFrames);
+  }
+  const double to_go = (pace > 0 ? due + 1.0 : due) - transport_.unwrapped_frame(now_s);
+  tick_after(std::max(to_go / pace, kShortestTickS));
+}
+
+void Player::show(std::int64_t unwrapped, double now_s) {
+  if (shown_ == unwrapped) return;
+  const v1::Playback& state = transport_.state();
+  const double pace = state.rate() * state.speed();
+  const bool catches_up = shown_ && pace > 0 && pace <= kMostFramesASecond;
+  const std::int64_t from =
+      catches_up ? std::max(*shown_ + 1, unwrapped - kMostCaughtUp) : unwrapped;
+  const bool is_last = transport_.at(now_s).paused();
+  for (std::int64_t each = from; each <= unwrapped; ++each) {
+    const std::int64_t frame = wrapped(each, state.frames());
+    const TakeReel* const reel =
+        frame - frame % TakeReel::kFrames == reel_->first ? reel_.get() : behind_.get();
+    if (reel == nullptr) continue;
+    auto found = reel->frames.upper_bound(frame);
+    // A seek into a hole shows the nearest frame.
+    if (found != reel->frames.begin()) --found;
+    if (found == reel->frames.end() || (shown_ && found->first != frame)) continue;
+    ShownFrame shown = found->second;
+    const bool jumps = !shown_ || each - frame != *shown_ - wrapped(*shown_, state.frames());
+    if (jumps) shown.frame = {shown.frame.packet->with_cut(), 0, true};
+    shown.frame.time_s = now_s - (unwrapped - each) / pace;
+    screen_.show(shown, !shown_ || (is_last && each == unwrapped));
+    shown_ = each;
+  }
+  shown_ = unwrapped;
+}
+
+}  // namespace sinew

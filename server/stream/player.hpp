@@ -1,0 +1,50 @@
+#pragma once
+
+#include "server/stream/reels.hpp"
+#include "server/stream/transport.hpp"
+
+namespace sinew {
+
+// Plays a take to one viewer, on the network's thread.
+class Player : public std::enable_shared_from_this<Player> {
+ public:
+  struct Screen {
+    // `insists` is for a frame that must be shown whatever the viewer's rate, as after a seek.
+    std::function<void(const ShownFrame&, bool insists)> show;
+    std::function<void(SharedPacket playback)> tell;
+  };
+
+  Player(WebServer& web, TakeReels& reels, std::string token, Screen screen)
+      : web_(web), reels_(reels), token_(std::move(token)), screen_(std::move(screen)) {}
+
+  // Throws std::invalid_argument.
+  void steer(const v1::Steer& steer);
+  // Goes on from where this is. If it has a length, it does not wait for frames that are late.
+  void follow(Transport transport);
+  void tell(const std::string& error = {}) const;
+
+ private:
+  void restart();
+  void tick();
+  void tick_after(double seconds);
+  WebServer::Task next_tick();
+  // Null while it is not there, and then another tick will come.
+  const TakeReel* reel_at(std::int64_t frame);
+  void show(std::int64_t unwrapped, double now_s);
+
+  WebServer& web_;
+  TakeReels& reels_;
+  std::string token_;
+  Screen screen_;
+  Transport transport_;
+  // The take and character that the reels are of.
+  std::pair<std::string, std::string> loaded_;
+  std::shared_ptr<TakeReel> behind_, reel_, ahead_;
+  // As Transport::unwrapped_frame(); absent after a jump.
+  std::optional<std::int64_t> shown_;
+  bool follows_ = false;
+  // A tick that was planned before this changed does nothing.
+  std::uint64_t plan_ = 0;
+};
+
+}  // namespace sinew

@@ -1,0 +1,88 @@
+#include "server/stream/reels.hpp"
+
+#include <fmt/core.h>
+
+#include "proto/messages.hpp"
+#include "sinew/v1/takes.pb.h"
+
+namespace sinew {
+namespace {
+
+HttpRequest take_request(const TakeReels::Source& source, std::string_view part_and_query) {
+  return {.target = fmt::format("/v1/takes/{}/{}&format=protobuf&character={}",
+                                percent_encoded(source.take), part_and_query,
+                                percent_encoded(source.character)),
+          .token = source.token};
+}
+
+constexpr auto kIsForgotten = [](const auto& entry) { return entry.second.expired(); };
+
+}  // namespace
+
+std::shared_ptr<TakeReel> TakeReels::get(const Source& source, std::int64_t first) {
+  const Key key{source.take, source.character, first};
+  std::shared_ptr<TakeReel> reel = reels_[key].lock();
+  // The last of a take may have grown since.
+  if (reel && (!reel->loaded || reel->take_frames > first + TakeReel::kFrames)) return reel;
+  std::erase_if(reels_, kIsForgotten);
+  reels_[key] = reel = std::make_shared<TakeReel>(first);
+  web_.offload([this, source, first, weak = std::weak_ptr(reel)] {
+    // A viewer who scrubs leaves many behind.
+    if (weak.expired()) return;
+    web_.post([weak, fetched = fetch(source, first)]() mutable {
+      const std::shared_ptr<TakeReel> wanted = weak.lock();
+      if (!wanted) return;
+      for (const WebServer::Task& wake : std::exchange(*wanted, std::move(fetched)).waiting) wake();
+    });
+  });
+  return reel;
+}
+
+TakeReel TakeReels::fetch(const Source& source, std::int64_t first) {
+  TakeReel reel{first, true};
+  const HttpAnswer outcome = answer_or_error([&] {
+    v1::Excerpt excerpt;
+    const std::string part = fmt::format("frames?first={}&count={}", first, TakeReel::kFrames);
+    if (!parse_bytes(whole_body(stage_(take_request(source, part))), excerpt) ||
+        excerpt.frames_size() != excerpt.scene_frames_size() || !(excerpt.rate() > 0)) {
+      throw HttpError(502, "The stage sent no excerpt.");
+    }
+    std::map<std::uint32_t, SharedPacket> scenes;
+    for (int i = 0; i < excerpt.frames_size(); ++i) {
+      SharedPacket& scene = scenes[excerpt.scene_frames(i)];
+      if (!scene) scene = fetch_scene(source, excerpt.scene_frames(i));
+      v1::Update update;
+      update.mutable_frame()->Swap(excerpt.mutable_frames(i));
+      reel.frames[update.frame().index()] = {
+          scene, {std::make_shared<Packet>(update.SerializeAsString()), 0, update.frame().cut()}};
+    }
+    reel.take_frames = excerpt.take_frames();
+    reel.rate = excerpt.rate();
+    return HttpAnswer{};
+  });
+  if (outcome.status == 200) return reel;
+  // It may have been fetched with another viewer's token, which was then revoked.
+  return {first, true, outcome.body.substr(0, outcome.body.size() - 1),
+          outcome.status == 401 || outcome.status >= 500};
+}
+
+SharedPacket TakeReels::fetch_scene(const Source& source, std::int64_t frame) {
+  const Key key{source.take, source.character, frame};
+  std::unique_lock lock(scenes_mutex_);
+  std::erase_if(scenes_, kIsForgotten);
+  if (SharedPacket known = scenes_[key].lock()) return known;
+  lock.unlock();
+  v1::Update update;
+  const std::string part = fmt::format("scene?frame={}&skins=true", frame);
+  if (!parse_bytes(whole_body(stage_(take_request(source, part))), *update.mutable_scene())) {
+    throw HttpError(502, "The stage sent no scene.");
+  }
+  SharedPacket scene = std::make_shared<Packet>(update.SerializeAsString());
+  lock.lock();
+  // Two reels must not differ in it, or their viewer would be sent the scene again.
+  if (SharedPacket known = scenes_[key].lock()) return known;
+  scenes_[key] = scene;
+  return scene;
+}
+
+}  // namespace sinew

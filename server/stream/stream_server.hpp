@@ -1,0 +1,39 @@
+#pragma once
+
+#include "server/metrics.hpp"
+#include "server/stream/incoming_route.hpp"
+#include "server/stream/packet.hpp"
+#include "server/web/web_server.hpp"
+
+namespace sinew {
+
+// What clients connect to, at a server and at a gateway alike. It serves the WebSockets, /healthz
+// and /metrics itself, and passes other requests on to a stage.
+class StreamServer final : public Outlet {
+ public:
+  // Takes the port at once, and throws as WebServer does.
+  explicit StreamServer(const Listening& listening);
+  ~StreamServer() override;
+
+  const Address& address() const;
+  std::string url() const;
+  Metrics& metrics();
+
+  // `stage` answers /v1/access and /healthz too.
+  void start(Responder stage);
+
+  // Once this returns, `stage` is no longer called.
+  void stop();
+
+  // Replaces any of the same path. Any thread may call it, before or after start().
+  void add_route(IncomingRoute route);
+
+  void post(Topic topic, SharedPacket packet) override;
+  void publish(FramePacket frame) override;
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace sinew

@@ -1,0 +1,176 @@
+#include "server/stream/viewer.hpp"
+
+#include "core/text/letters.hpp"
+#include "proto/messages.hpp"
+#include "server/access.hpp"
+
+namespace sinew {
+namespace {
+
+// A tenth of a second at 120 Hz. Less drops frames whenever a thread is scheduled late.
+constexpr std::size_t kViewerBacklog = 12;
+constexpr double kHighestViewerRate = 10000;
+constexpr int kMostViewerMessagesASecond = 240;
+
+v1::Steer steer_in_query(const HttpRequest& request) {
+  v1::Steer steer;
+  if (const auto take = request.query("take")) steer.set_take(as_utf8(*take));
+  if (const auto character = request.query("character")) steer.set_character(as_utf8(*character));
+  if (const auto frame = number_in_query(request, "frame", 0, 4e9)) steer.set_frame(*frame);
+  if (const auto speed = number_in_query(request, "speed", -16, 16)) steer.set_speed(*speed);
+  if (const auto paused = flag_in_query(request, "paused")) steer.set_paused(*paused);
+  if (const auto loop = flag_in_query(request, "loop")) steer.set_loop(*loop);
+  Transport().steer(steer, 0);
+  return steer;
+}
+
+}  // namespace
+
+ViewerWishes wishes_of(const HttpRequest& request, const v1::Access& access) {
+  require_right(access, kWatchRight);
+  ViewerWishes wishes{.json = wants_json(request, false),
+                      .skins = flag_in_query(request, "skins").value_or(false),
+                      .markers = flag_in_query(request, "markers").value_or(true),
+                      .rate = number_in_query(request, "rate", 0, kHighestViewerRate).value_or(0),
+                      .steer = steer_in_query(request)};
+  if (flag_in_query(request, "review").value_or(false)) {
+    wishes.source = ViewerWishes::Source::kSharedReview;
+  } else if (wishes.steer.has_take()) {
+    require_take(access, wishes.steer.take());
+    wishes.source = ViewerWishes::Source::kOwnPlayback;
+  } else {
+    require_live(access);
+  }
+  return wishes;
+}
+
+Viewer::Viewer(const Ticket& ticket, ViewerWishes wishes, WebServer& web, TakeReels& reels)
+    : Guest(ticket), wishes_(std::move(wishes)), waiting_(kViewerBacklog) {
+  if (wishes_.source == ViewerWishes::Source::kLive) return;
+  const auto show = [this](const ShownFrame& shown, bool insists) {
+    offer(shown, insists);
+    peer().wake();
+  };
+  const auto tell = [this](SharedPacket playback) {
+    playback_ = std::move(playback);
+    peer().wake();
+  };
+  player_ = std::make_shared<Player>(web, reels, token(), Player::Screen{show, tell});
+  if (wishes_.source == ViewerWishes::Source::kOwnPlayback) {
+    player_->steer(wishes_.steer);
+  } else {
+    player_->follow({});
+  }
+}
+
+bool Viewer::is_due(double time_s) {
+  if (wishes_.rate == 0) return true;
+  const double period_s = 1 / wishes_.rate;
+  // Rounding must not make 60 of 120 Hz uneven. Far behind, the source has started anew.
+  if (time_s < next_due_s_ - 1e-6 && time_s > next_due_s_ - 2 * period_s) return false;
+  next_due_s_ = (std::abs(time_s - next_due_s_) < period_s ? next_due_s_ : time_s) + period_s;
+  return true;
+}
+
+void Viewer::offer(const ShownFrame& shown, bool insists) {
+  if (shown.frame.packet && !is_due(shown.frame.time_s) && !insists) {
+    owes_cut_ = owes_cut_ || shown.frame.cut;
+    return;
+  }
+  ShownFrame kept = shown;
+  if (kept.frame.packet && std::exchange(owes_cut_, false)) {
+    kept.frame = {kept.frame.packet->with_cut(), 0, true};
+  }
+  const std::optional<ShownFrame> dropped = waiting_.push(std::move(kept));
+  FramePacket& oldest = waiting_.oldest().frame;
+  if (dropped && dropped->frame.cut && oldest.packet && !oldest.cut) {
+    oldest = {oldest.packet->with_cut(), 0, true};
+  }
+}
+
+void Viewer::hear(Topic topic, const SharedPacket& packet) {
+  const bool reviews = has_right(access(), kReviewRight) || has_right(access(), kOperateRight);
+  if (topic == kSceneTopic && watches_live()) offer({packet});
+  if (topic == kStatusTopic && watches_live()) status_ = packet;
+  if (topic == kRemarksTopic && reviews && access().all_takes()) remarks_ = packet;
+  if (topic == kReviewTopic && wishes_.source == ViewerWishes::Source::kSharedReview) {
+    follow(*packet);
+  }
+}
+
+void Viewer::follow(Packet& review) {
+  v1::Update update;
+  if (!parse_bytes(review.whole(), update)) return;
+  const v1::Playback& state = update.playback();
+  if (state.take().empty() || covers_take(access(), state.take())) {
+    player_->follow({state, review.made_s()});
+    return;
+  }
+  player_->follow({});
+  player_->tell("The token is not for the take that is being reviewed.");
+}
+
+void Viewer::keep_alive() {
+  if (std::exchange(was_silent_, true)) heartbeat_ = std::make_shared<Packet>(std::string());
+}
+
+std::optional<Dismissal> Viewer::receive(std::string_view message, bool is_text) {
+  if (const double now_s = steady_seconds(); now_s > second_end_s_) {
+    second_end_s_ = now_s + 1;
+    messages_ = 0;
+  }
+  if (++messages_ > kMostViewerMessagesASecond) {
+    return Dismissal{"the limit is " + std::to_string(kMostViewerMessagesASecond) +
+                     " messages a second"};
+  }
+  try {
+    v1::ViewerMessage parsed;
+    if (is_text) {
+      parse_json(message, parsed);
+    } else if (!parse_bytes(message, parsed)) {
+      return Dismissal{"this is no sinew.v1.ViewerMessage"};
+    }
+    obey(parsed);
+  } catch (const std::exception& error) {
+    if (!player_) return Dismissal{error.what()};
+    player_->tell(error.what());
+  }
+  return std::nullopt;
+}
+
+void Viewer::obey(const v1::ViewerMessage& message) {
+  if (!(message.rate() >= 0 && message.rate() <= kHighestViewerRate)) {
+    throw std::invalid_argument("the rate is from 0 to 10000");
+  }
+  if (message.has_rate()) wishes_.rate = message.rate();
+  if (message.has_markers()) wishes_.markers = message.markers();
+  if (!message.has_steer()) return;
+  if (wishes_.source != ViewerWishes::Source::kOwnPlayback) {
+    throw std::invalid_argument("only a viewer that was opened with ?take= can steer");
+  }
+  if (message.steer().has_take()) require_take(access(), message.steer().take());
+  player_->steer(message.steer());
+}
+
+std::shared_ptr<const std::string> Viewer::form_of(const SharedPacket& packet, bool lean) const {
+  return {packet, &packet->form(lean, wishes_.json)};
+}
+
+std::shared_ptr<const std::string> Viewer::next() {
+  while (!waiting_.empty() && waiting_.oldest().scene == scene_sent_ &&
+         !waiting_.oldest().frame.packet) {
+    waiting_.pop();
+  }
+  const bool was_silent = std::exchange(was_silent_, false);
+  if (!waiting_.empty() && waiting_.oldest().scene != scene_sent_) {
+    return form_of(scene_sent_ = waiting_.oldest().scene, !wishes_.skins);
+  }
+  for (SharedPacket* news : {&status_, &playback_, &remarks_, &heartbeat_}) {
+    if (*news) return form_of(std::exchange(*news, nullptr), false);
+  }
+  if (!waiting_.empty()) return form_of(waiting_.pop().frame.packet, !wishes_.markers);
+  was_silent_ = was_silent;
+  return nullptr;
+}
+
+}  // namespace sinew

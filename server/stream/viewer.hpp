@@ -1,0 +1,80 @@
+#pragma once
+
+#include "server/fresh_queue.hpp"
+#include "server/stream/player.hpp"
+#include "sinew/v1/control.pb.h"
+
+namespace sinew {
+
+struct Ticket {
+  Peer& peer;
+  std::string token;
+  v1::Access access;
+};
+
+// A WebSocket that a token let in.
+class Guest : public Conversation {
+ public:
+  explicit Guest(Ticket ticket) : ticket_(std::move(ticket)) {}
+
+  Peer& peer() const { return ticket_.peer; }
+  const std::string& token() const { return ticket_.token; }
+  const v1::Access& access() const { return ticket_.access; }
+
+ private:
+  Ticket ticket_;
+};
+
+// What /v1/watch is asked for.
+struct ViewerWishes {
+  enum class Source : std::uint8_t { kLive, kOwnPlayback, kSharedReview };
+
+  Source source = Source::kLive;
+  bool json = false;
+  bool skins = false;
+  bool markers = true;
+  // 0 for every frame.
+  double rate = 0;
+  v1::Steer steer;
+};
+
+// Throws an HttpError for what is wrong or not allowed.
+ViewerWishes wishes_of(const HttpRequest& request, const v1::Access& access);
+
+// One client of /v1/watch. It holds only the newest of what it has not yet been sent.
+class Viewer final : public Guest {
+ public:
+  Viewer(const Ticket& ticket, ViewerWishes wishes, WebServer& web, TakeReels& reels);
+
+  bool watches_live() const { return !player_; }
+
+  // These do not wake the peer.
+  void offer(const ShownFrame& shown, bool insists = false);
+  void hear(Topic topic, const SharedPacket& packet);
+  // Has a heartbeat sent, if nothing was since the last call.
+  void keep_alive();
+
+  std::optional<Dismissal> receive(std::string_view message, bool is_text) override;
+  std::shared_ptr<const std::string> next() override;
+
+ private:
+  bool is_due(double time_s);
+  void obey(const v1::ViewerMessage& message);
+  void follow(Packet& review);
+  std::shared_ptr<const std::string> form_of(const SharedPacket& packet, bool lean) const;
+
+  ViewerWishes wishes_;
+  std::shared_ptr<Player> player_;
+  FreshQueue<ShownFrame> waiting_;
+  // A frame with a cut was skipped.
+  bool owes_cut_ = false;
+  double next_due_s_ = 0;
+  SharedPacket scene_sent_;
+  // Each is null once it is sent.
+  SharedPacket status_, remarks_, playback_, heartbeat_;
+  bool was_silent_ = false;
+  double second_end_s_ = 0;
+  int messages_ = 0;
+};
+
+}  // namespace sinew

@@ -1,0 +1,89 @@
+#include "server/takes/closet.hpp"
+
+#include "core/text/letters.hpp"
+#include "pipeline/load_character.hpp"
+#include "server/web/http.hpp"
+#include "sim/characters.hpp"
+
+namespace sinew {
+
+void Closet::look_in_folder() {
+  std::map<std::string, Entry> found;
+  for (const std::string_view name : kBuiltInCharacters) found[std::string(name)].source = name;
+  std::error_code ignored;
+  for (const auto& file : std::filesystem::directory_iterator(folder_, ignored)) {
+    if (is_character_format(file.path())) {
+      found[as_utf8(file.path().filename().string())].source = file.path();
+    }
+  }
+  const std::scoped_lock lock(mutex_);
+  entries_.merge(found);
+}
+
+std::shared_ptr<const Character> Closet::wear(const std::string& name_or_path,
+                                              const std::filesystem::path& bones) {
+  look_in_folder();
+  std::unique_lock lock(mutex_);
+  const auto listed = entries_.find(name_or_path);
+  Entry worn{listed == entries_.end() ? name_or_path : listed->second.source, bones};
+  lock.unlock();
+  if (std::error_code ignored; std::filesystem::is_regular_file(name_or_path, ignored)) {
+    worn.source = name_or_path;
+  }
+  worn.character = load_live_character(worn.source, bones);
+  const std::string own_name = as_utf8(std::filesystem::path(worn.source).filename().string());
+  lock.lock();
+  std::string name = own_name;
+  for (int number = 2; entries_.contains(name) && entries_[name].source != worn.source; ++number) {
+    name = std::to_string(number) + "-" + own_name;
+  }
+  entries_[name] = worn;
+  return worn.character;
+}
+
+std::vector<std::string> Closet::names() {
+  look_in_folder();
+  const std::scoped_lock lock(mutex_);
+  std::vector<std::string> names;
+  for (const auto& [name, entry] : entries_) names.push_back(name);
+  return names;
+}
+
+Closet::Entry Closet::entry(const std::string& name) {
+  look_in_folder();
+  const std::scoped_lock lock(mutex_);
+  const auto found = entries_.find(name);
+  if (found == entries_.end()) throw HttpError(404, "There is no such character.");
+  return found->second;
+}
+
+std::shared_ptr<const Character> Closet::character(const std::string& name) {
+  const Entry found = entry(name);
+  if (found.character) return found.character;
+  const auto loaded = load_live_character(found.source, found.bones);
+  const std::scoped_lock lock(mutex_);
+  std::shared_ptr<const Character>& kept = entries_[name].character;
+  if (!kept) kept = loaded;
+  return kept;
+}
+
+std::shared_ptr<const std::string> Closet::glb(const std::string& name) {
+  const Entry found = entry(name);
+  if (found.glb) return found.glb;
+  const auto bytes =
+      std::make_shared<std::string>(character_as_glb(load_character(found.source, found.bones)));
+  const std::scoped_lock lock(mutex_);
+  return entries_[name].glb = bytes;
+}
+
+std::string Closet::route_of(const Character& character) {
+  const std::scoped_lock lock(mutex_);
+  for (const auto& [name, entry] : entries_) {
+    if (entry.character.get() == &character) {
+      return std::string(kCharactersRoute) + "/" + percent_encoded(name);
+    }
+  }
+  return {};
+}
+
+}  // namespace sinew

@@ -1,0 +1,160 @@
+#include "server/takes/excerpts.hpp"
+
+#include "core/retarget/retargeter.hpp"
+#include "proto/body_messages.hpp"
+#include "proto/stream.hpp"
+#include "server/web/http.hpp"
+
+namespace sinew {
+namespace {
+
+constexpr std::size_t kMostRestingDressers = 64;
+// After a seek, retargeting starts this much earlier, so that feet are planted by the first frame.
+constexpr double kRunUpS = 0.5;
+
+std::int64_t cast_frame_at(const std::vector<std::int64_t>& casts, std::int64_t frame) {
+  if (casts.empty()) throw HttpError(404, "The take has no frames.");
+  const auto later = std::ranges::upper_bound(casts, frame);
+  return later == casts.begin() ? casts.front() : *std::prev(later);
+}
+
+// The stream says what touches the ground, and not what rests.
+FootContact held_where_it_touches(FootContact foot) {
+  if (foot.heel) foot.hold = FootHold::kHeel;
+  if (foot.toe) foot.hold = foot.heel ? FootHold::kWhole : FootHold::kToe;
+  return foot;
+}
+
+}  // namespace
+
+// Puts a take's frames, in order, on one character.
+class Excerpts::Dresser {
+ public:
+  Dresser(const TakeFile& take, std::shared_ptr<const Character> character)
+      : take_(take.path()), character_(std::move(character)) {}
+
+  bool goes_on(const TakeFile& take, const Character& character, std::int64_t frame) const {
+    return take.path() == take_ && &character == character_.get() && frame == next_;
+  }
+  void rest_at(std::int64_t frame) { next_ = frame; }
+
+  void dress(const TakeFile& take, std::int64_t cast_frame, v1::Frame& message) {
+    if (cast_frame_ != cast_frame) recast(take, cast_frame);
+    const StreamFrame frame = decoder_.decode(message);
+    std::vector<Vec3> prop_points;
+    for (const PropFrame& prop : frame.props) {
+      std::ranges::copy(seen_points(prop.markers), std::back_inserter(prop_points));
+    }
+    for (std::size_t i = 0; i < frame.actors.size(); ++i) {
+      const StreamFrame::Actor& actor = frame.actors[i];
+      v1::ActorFrame& packed = *message.mutable_actors(i);
+      packed.clear_character_pose();
+      // A played motion has only the pose of its own character.
+      const auto& pose = actor.pose ? actor.pose : actor.character_pose;
+      if (!pose || (!actor.pose && scene_.find(actor.id)->skeleton.size() > 0)) continue;
+      const PoseFrame source{
+          frame.stamp,
+          *pose,
+          {held_where_it_touches(actor.feet[0]), held_where_it_touches(actor.feet[1])},
+          {},
+          actor.tracked};
+      pack(retargeters_.at(actor.id).retarget(source, prop_points).pose,
+           *packed.mutable_character_pose());
+    }
+  }
+
+ private:
+  void recast(const TakeFile& take, std::int64_t cast_frame) {
+    scene_ = decoder_.decode(take.scene(cast_frame));
+    retargeters_.clear();
+    for (const StreamScene::Actor& actor : scene_.actors) {
+      const double rate = take.header().rate;
+      retargeters_.emplace(actor.id, actor.skeleton.size() > 0
+                                         ? Retargeter(actor.skeleton, *character_, rate)
+                                         : Retargeter(*actor.character, *character_, rate));
+    }
+    cast_frame_ = cast_frame;
+  }
+
+  std::filesystem::path take_;
+  std::shared_ptr<const Character> character_;
+  std::int64_t next_ = 0;
+  std::optional<std::int64_t> cast_frame_;
+  StreamDecoder decoder_;
+  StreamScene scene_;
+  std::map<std::uint32_t, Retargeter> retargeters_;
+};
+
+Excerpts::Excerpts(Closet& closet) : closet_(closet) {}
+
+Excerpts::~Excerpts() = default;
+
+std::unique_ptr<Excerpts::Dresser> Excerpts::dresser_for(const TakeFile& take,
+                                                         const std::string& character,
+                                                         std::int64_t first) {
+  const std::shared_ptr<const Character> worn = closet_.character(character);
+  std::unique_lock lock(mutex_);
+  const auto resting = std::ranges::find_if(
+      resting_, [&](const auto& dresser) { return dresser->goes_on(take, *worn, first); });
+  if (resting != resting_.end()) {
+    std::unique_ptr<Dresser> dresser = std::move(*resting);
+    resting_.erase(resting);
+    return dresser;
+  }
+  lock.unlock();
+  auto dresser = std::make_unique<Dresser>(take, worn);
+  const std::vector<std::int64_t> casts = take.cast_frames();
+  take.read_frames(first - std::lround(kRunUpS * take.header().rate), first,
+                   [&](std::int64_t frame, v1::Frame& message) {
+                     dresser->dress(take, cast_frame_at(casts, frame), message);
+                   });
+  return dresser;
+}
+
+v1::Excerpt Excerpts::cut(const TakeFile& take, const std::string& character, std::int64_t first,
+                          std::int64_t count) {
+  v1::Excerpt excerpt;
+  excerpt.set_take_frames(take.frame_count());
+  excerpt.set_rate(take.header().rate);
+  const std::vector<std::int64_t> casts = take.cast_frames();
+  std::unique_ptr<Dresser> dresser =
+      character.empty() ? nullptr : dresser_for(take, character, first);
+  take.read_frames(first, std::min<std::int64_t>(first + count, excerpt.take_frames()),
+                   [&](std::int64_t frame, v1::Frame& message) {
+                     message.set_index(frame);
+                     if (dresser) dresser->dress(take, cast_frame_at(casts, frame), message);
+                     excerpt.add_frames()->Swap(&message);
+                     excerpt.add_scene_frames(cast_frame_at(casts, frame));
+                   });
+  if (!dresser) return excerpt;
+  dresser->rest_at(first + count);
+  const std::scoped_lock lock(mutex_);
+  resting_.push_back(std::move(dresser));
+  if (resting_.size() > kMostRestingDressers) resting_.pop_front();
+  return excerpt;
+}
+
+v1::Scene Excerpts::scene(const TakeFile& take, const std::string& character, std::int64_t frame,
+                          bool skins) {
+  v1::Scene scene = take.scene(cast_frame_at(take.cast_frames(), frame));
+  scene.set_name(take.info().name());
+  const std::shared_ptr<const Character> worn =
+      character.empty() ? nullptr : closet_.character(character);
+  const std::vector<std::string> offered = closet_.names();
+  for (v1::Actor& actor : *scene.mutable_actors()) {
+    if (worn) {
+      actor.clear_character();
+      pack(*worn, *actor.mutable_character());
+      pack(worn->skin, *actor.mutable_character()->mutable_skin());
+      actor.set_character_file(closet_.route_of(*worn));
+    }
+    const std::string& route = actor.character_file();
+    if (std::ranges::count(offered, percent_decoded(route.substr(route.rfind('/') + 1))) == 0) {
+      actor.clear_character_file();
+    }
+    if (!skins) actor.mutable_character()->clear_skin();
+  }
+  return scene;
+}
+
+}  // namespace sinew

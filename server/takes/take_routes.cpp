@@ -1,0 +1,115 @@
+#include "server/takes/take_routes.hpp"
+
+#include "core/text/letters.hpp"
+#include "formats/take/take_contents.hpp"
+#include "server/takes/take_folder.hpp"
+
+namespace sinew {
+namespace {
+
+constexpr std::string_view kTakesRoute = "/v1/takes";
+constexpr double kMostExcerptFrames = 1024;
+
+// A copy of a file that changed meanwhile would be damaged, so it is cut short instead.
+HttpAnswer download(const std::filesystem::path& path) {
+  const auto written = std::filesystem::last_write_time(path);
+  const auto more = [=](std::size_t offset) {
+    // SQLite's locks last only while this process closes no descriptor of the file, so it reads.
+    std::string piece = Database(path).read_raw(offset, kPieceBytes);
+    if (std::filesystem::last_write_time(path) != written)
+      throw HttpError(409, "The take is being written.");
+    return piece;
+  };
+  return {200, more(0), "application/vnd.sqlite3", more, std::filesystem::file_size(path)};
+}
+
+HttpAnswer character_file(const std::shared_ptr<const std::string>& glb) {
+  const auto more = [glb](std::size_t offset) { return glb->substr(offset, kPieceBytes); };
+  return {200, more(0), "model/gltf-binary", more, glb->size()};
+}
+
+// A viewer is not told the server's paths.
+std::string without_folder(const FileError& error, const std::filesystem::path& path) {
+  const std::string_view line = error.what();
+  return as_utf8(line.starts_with(path.string()) ? line.substr(path.string().size() + 2) : line);
+}
+
+}  // namespace
+
+std::vector<std::filesystem::path> TakeRoutes::takes_for(const v1::Access& access) const {
+  if (folder_.empty()) return {};
+  std::vector<std::filesystem::path> takes = takes_in(folder_);
+  std::erase_if(takes,
+                [&](const auto& path) { return !covers_take(access, path.stem().string()); });
+  return takes;
+}
+
+HttpAnswer TakeRoutes::list_takes(const HttpRequest& request, const v1::Access& access) const {
+  v1::TakeList list;
+  for (const std::filesystem::path& path : takes_for(access)) {
+    v1::TakeInfo& info = *list.add_takes();
+    try {
+      info = TakeFile(path).info();
+    } catch (const FileError& error) {
+      info.set_name(as_utf8(path.stem().string()));
+      info.set_error(without_folder(error, path));
+    }
+  }
+  return answer_with(list, request);
+}
+
+HttpAnswer TakeRoutes::answer_take(const HttpRequest& request, const v1::Access& access,
+                                   std::string_view rest) {
+  const std::string name = percent_decoded(rest.substr(0, rest.find('/')));
+  const std::string_view part = rest.substr(std::min(rest.find('/'), rest.size()));
+  require_take(access, name);
+  const std::filesystem::path path = existing_take(folder_, name);
+  const std::string character = request.query("character").value_or("");
+  const auto frame = [&](const char* key) {
+    return number_in_query(request, key, 0, 4e9).value_or(0);
+  };
+  try {
+    const TakeFile take(path);
+    if (part == "/file") return download(path);
+    if (part == "/frames") {
+      const double count = number_in_query(request, "count", 1, kMostExcerptFrames).value_or(128);
+      return answer_with(excerpts_.cut(take, character, frame("first"), count), request);
+    }
+    if (part == "/scene") {
+      const bool skins = flag_in_query(request, "skins").value_or(false);
+      return answer_with(excerpts_.scene(take, character, frame("frame"), skins), request);
+    }
+    if (!part.empty()) throw HttpError(404, "A take has /frames, /scene and /file.");
+    v1::TakeInfo info = take.info();
+    for (const v1::Remark& remark : take.remarks()) {
+      if (has_right(access, kReviewRight) || remark.kind() != "note") *info.add_remarks() = remark;
+    }
+    return answer_with(info, request);
+  } catch (const FileError& error) {
+    throw HttpError(500, name + ": " + without_folder(error, path));
+  }
+}
+
+std::optional<HttpAnswer> TakeRoutes::answer(const HttpRequest& request, const v1::Access& access) {
+  const std::string_view path = request.path();
+  const auto is_below = [&](std::string_view route) {
+    return path.starts_with(route) && (path == route || path[route.size()] == '/');
+  };
+  if (path == "/v1/notes.csv") {
+    require_right(access, kReviewRight);
+    return HttpAnswer{200, remarks_as_csv(takes_for(access)), "text/csv; charset=utf-8"};
+  }
+  if (!is_below(kTakesRoute) && !is_below(kCharactersRoute)) return std::nullopt;
+  require_right(access, kWatchRight);
+  if (path == kTakesRoute) return list_takes(request, access);
+  if (is_below(kTakesRoute))
+    return answer_take(request, access, path.substr(kTakesRoute.size() + 1));
+  if (path != kCharactersRoute) {
+    return character_file(closet_.glb(percent_decoded(path.substr(kCharactersRoute.size() + 1))));
+  }
+  v1::CharacterList list;
+  for (const std::string& name : closet_.names()) list.add_characters(name);
+  return answer_with(list, request);
+}
+
+}  // namespace sinew

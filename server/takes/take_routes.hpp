@@ -1,0 +1,29 @@
+#pragma once
+
+#include "server/access.hpp"
+#include "server/takes/excerpts.hpp"
+
+namespace sinew {
+
+// /v1/takes, /v1/notes.csv and /v1/characters. Any thread may call it.
+class TakeRoutes {
+ public:
+  // The folder may be empty, for a server without takes.
+  TakeRoutes(std::filesystem::path folder, Closet& closet)
+      : folder_(std::move(folder)), closet_(closet), excerpts_(closet) {}
+
+  // Nothing if the path is none of these.
+  std::optional<HttpAnswer> answer(const HttpRequest& request, const v1::Access& access);
+
+ private:
+  std::vector<std::filesystem::path> takes_for(const v1::Access& access) const;
+  HttpAnswer list_takes(const HttpRequest& request, const v1::Access& access) const;
+  HttpAnswer answer_take(const HttpRequest& request, const v1::Access& access,
+                         std::string_view rest);
+
+  std::filesystem::path folder_;
+  Closet& closet_;
+  Excerpts excerpts_;
+};
+
+}  // namespace sinew

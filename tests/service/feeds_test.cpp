@@ -1,0 +1,249 @@
+#include "server/inputs/feeds.hpp"
+
+#include <atomic>
+#include <regex>
+
+#include "server/inputs/feed_socket.hpp"
+#include "server/inputs/natnet_packets.hpp"
+#include "server/inputs/packet_reader.hpp"
+#include "tests/service/stage.hpp"
+
+namespace sinew::test {
+namespace {
+
+template <class... Values>
+std::string packed(Values... values) {
+  std::string bytes;
+  (append_value(bytes, values), ...);
+  return bytes;
+}
+
+std::string packed_point(const Vec3& point) {
+  return packed<float, float, float>(point.x(), point.y(), point.z());
+}
+
+// With one of everything, a marker that is only modelled, and the last point unlabelled.
+std::string natnet_frame(int number, const std::vector<Vec3>& points, natnet::Version version) {
+  const bool sized = version >= natnet::Version{4, 1};
+  const auto section = [&](int count, const std::string& items) {
+    return packed(count) + (sized ? packed<int>(items.size()) : "") + items;
+  };
+  const auto marker = [](const Vec3& point, std::uint16_t flags) {
+    return packed(1) + packed_point(point) + packed(0.014F, flags, 0.F);
+  };
+  const std::string body(38, '\1');
+  std::string labelled = marker(Vec3(9, 9, 9), 0x05);
+  for (const Vec3& point : points) labelled += marker(point, 0x0A);
+  const std::string plate = packed(1, 1, 2, 0.F, 0.F);
+  return natnet::packet(
+      natnet::Message::kFrame,
+      packed(number) +
+          section(1, std::string("all\0", 4) + packed(1) + packed_point(Vec3(9, 9, 9))) +
+          section(1, packed_point(points.back())) + section(1, body) +
+          section(1, packed(1, 1) + body) +
+          (sized ? section(1, packed(1, 1) + body + packed(0)) : "") +
+          section(points.size() + 1, labelled) + section(1, plate) + section(1, plate) +
+          packed(0, 0, number / 120.0) + std::string(sized ? 38 : 30, '\0'));
+}
+
+std::string qtm_packet(int type, const std::string& body) {
+  return packed<int, int>(8 + body.size(), type) + body;
+}
+
+class Feeds : public StageTest {
+ protected:
+  // On a free port of loopback.
+  static Address bound(const FeedSocket& socket) {
+    sockaddr_in place = resolve_ipv4({.port = 0});
+    socklen_t size = sizeof(place);
+    EXPECT_EQ(bind(socket.descriptor(), reinterpret_cast<sockaddr*>(&place), size), 0);
+    getsockname(socket.descriptor(), reinterpret_cast<sockaddr*>(&place), &size);
+    return {.port = ntohs(place.sin_port)};
+  }
+
+  std::vector<Vec3> points_of(int number) const {
+    return seen_points(take.markers.frame(number % 240));
+  }
+
+  void be_motive(const FeedSocket& socket, natnet::Version version, bool multicast,
+                 const std::stop_token& stop) const {
+    const std::uint16_t data_port = bound(FeedSocket(SOCK_DGRAM)).port;
+    // With no hops to live, it stays on this machine.
+    const sockaddr_in group = resolve_ipv4({"239.255.42.99", data_port});
+    const in_addr loopback{htonl(INADDR_LOOPBACK)};
+    const int hops = 0;
+    setsockopt(socket.descriptor(), IPPROTO_IP, IP_MULTICAST_IF, &loopback, sizeof(loopback));
+    setsockopt(socket.descriptor(), IPPROTO_IP, IP_MULTICAST_TTL, &hops, sizeof(hops));
+    std::optional<sockaddr_in> client;
+    const auto send_to = [&](const sockaddr_in& peer, const std::string& packet) {
+      sendto(socket.descriptor(), packet.data(), packet.size(), 0,
+             reinterpret_cast<const sockaddr*>(&peer), sizeof(peer));
+    };
+    for (int number = 5000; !stop.stop_requested(); ++number) {
+      std::array<char, 512> request{};
+      sockaddr_in sender{};
+      socklen_t size = sizeof(sender);
+      if (socket.wait(8) && recvfrom(socket.descriptor(), request.data(), request.size(), 0,
+                                     reinterpret_cast<sockaddr*>(&sender), &size) > 4) {
+        send_to(sender,
+                natnet::packet(
+                    natnet::Message::kServerInfo,
+                    std::string(260, '\0') + packed<char, char>(version.major, version.minor) +
+                        std::string(10, '\0') + packed(data_port, multicast, group.sin_addr)));
+        client = multicast ? group : sender;
+      }
+      if (client && !silent) send_to(*client, natnet_frame(number, points_of(number), version));
+    }
+  }
+
+  // Millimetres with X up, every other marker unlabelled, and each packet in two pieces.
+  void be_qtm(int client, const std::stop_token& stop) const {
+    const auto say = [&](const std::string& bytes) {
+      for (const std::string& piece : {bytes.substr(0, 5), bytes.substr(5)})
+        send(client, piece.data(), piece.size(), MSG_NOSIGNAL);
+    };
+    say(qtm_packet(1, std::string("QTM RT Interface connected") + '\0'));
+    for (const auto& [type, reply] : {std::pair{1, "Version set to 1.25"},
+                                      {2,
+                                       "<QTM_Parameters_Ver_1.25><The_3D><AxisUpwards>+X</"
+                                       "AxisUpwards></The_3D></QTM_Parameters_Ver_1.25>"}}) {
+      std::array<char, 512> request{};
+      recv(client, request.data(), request.size(), 0);
+      say(qtm_packet(6, "\x04") + qtm_packet(type, std::string(reply) + '\0'));
+    }
+    for (int number = 1; !stop.stop_requested() && !silent; ++number) {
+      std::array<std::string, 2> markers{packed(-1, -1, -1), ""};
+      std::size_t count = 0;
+      for (const Vec3& point : points_of(number)) {
+        const bool named = count++ % 2 == 0;
+        markers[named ? 0 : 1] +=
+            packed_point(world_from_file(UpAxis::kPlusX).conjugate() * point * 1000) +
+            (named ? "" : packed(7));
+      }
+      say(qtm_packet(3,
+                     packed<std::int64_t, int, int>(number * 1'000'000LL / 120, number, 3) +
+                         qtm_packet(5, packed(0, 0)) +
+                         qtm_packet(1, packed<int, int>(markers[0].size() / 12, 0) + markers[0]) +
+                         qtm_packet(2, packed<int, int>(markers[1].size() / 16, 0) + markers[1])));
+      std::this_thread::sleep_for(8ms);
+    }
+    close(client);
+  }
+
+  void expect_the_performer_and_a_return() {
+    Spectator viewer(link);
+    const auto is_tracked = [](const v1::Update& update) {
+      return update.has_frame() && update.frame().actors(0).tracked();
+    };
+    const v1::Frame frame = viewer.until(is_tracked).frame();
+    EXPECT_EQ(viewer.scene.rate(), 120);
+    EXPECT_EQ(frame.actors(0).markers_size() + frame.points_size(), take.markers.names.size());
+    EXPECT_NEAR(frame.actors(0).pose().root_position().y(), 0.95, 0.1);
+    silent = true;
+    viewer.await_notice("source_lost");
+    silent = false;
+    viewer.await_notice("source_lost", false);
+    EXPECT_GT(viewer.until(is_tracked).frame().index(), frame.index());
+  }
+
+  std::atomic<bool> silent = false;
+};
+
+TEST_F(Feeds, MotiveDrivesTheActorByUnicastAndMulticast) {
+  for (const bool multicast : {false, true}) {
+    const FeedSocket socket(SOCK_DGRAM);
+    const Address address = bound(socket);
+    const std::jthread motive([&](const std::stop_token& stop) {
+      be_motive(socket, multicast ? natnet::Version{3, 1} : natnet::Version{4, 1}, multicast, stop);
+    });
+    serve(run_feed("Motive", std::bind_front(open_natnet, address), {}));
+    expect_the_performer_and_a_return();
+    stop();
+  }
+}
+
+TEST_F(Feeds, QtmDrivesTheActorAndIsDialledAgain) {
+  const FeedSocket door(SOCK_STREAM);
+  const Address address = bound(door);
+  EXPECT_THAT(run_sinew({"serve", "--qtm", address.text(), "--listen", "127.0.0.1:0"}).err,
+              HasSubstr("QTM at " + address.text() + ": cannot connect"));
+  listen(door.descriptor(), 1);
+  const std::jthread qtm([&](const std::stop_token& stop) {
+    while (!stop.stop_requested()) {
+      if (door.wait(20)) be_qtm(accept(door.descriptor(), nullptr, nullptr), stop);
+    }
+  });
+  serve(run_feed("QTM", std::bind_front(open_qtm, address), {}));
+  expect_the_performer_and_a_return();
+  stop();
+}
+
+TEST(NatNet, EveryVersionGivesTheMeasuredPointsAndACutFrameIsRefused) {
+  const std::vector<Vec3> points{{1, 2, 3}, {4, 5, 6}};
+  for (const natnet::Version version : {natnet::Version{3, 0}, {3, 1}, {4, 0}, {4, 1}}) {
+    const std::string payload = natnet_frame(60, points, version).substr(4);
+    const FedFrame frame = natnet::decode_frame(payload, version);
+    EXPECT_EQ(std::tie(frame.number, frame.time_s, frame.points), std::tuple(60, 0.5, points));
+    for (std::size_t size = 0; size + 40 < payload.size(); ++size) {
+      EXPECT_THROW(natnet::decode_frame(payload.substr(0, size), version), std::invalid_argument);
+    }
+  }
+}
+
+// The UDP payloads in a pcapng file of Ethernet frames.
+std::vector<std::string> datagrams_in(const std::string& capture) {
+  constexpr std::size_t kEthernetIpAndUdp = 42;
+  std::vector<std::string> datagrams;
+  for (std::size_t at = 0; at < capture.size();) {
+    PacketReader block(std::string_view(capture).substr(at));
+    const bool is_packet = block.count() == 6;
+    at += block.count();
+    if (!is_packet) continue;
+    block.take(12);
+    const std::size_t size = block.count();
+    block.count();
+    if (size >= kEthernetIpAndUdp + 4)
+      datagrams.emplace_back(block.take(size).substr(kEthernetIpAndUdp));
+  }
+  return datagrams;
+}
+
+TEST(NatNet, RealTrafficDecodesAsOptiTracksOwnClientPrintedIt) {
+  SKIP_WITHOUT_DATA();
+  std::map<std::int64_t, FedFrame> frames;
+  natnet::ServerInfo info;
+  for (const std::string& packet : datagrams_in(contents(data_file("live/traffic.pcapng")))) {
+    if (const auto payload = natnet::payload_of(packet, natnet::Message::kServerInfo))
+      info = natnet::decode_server_info(*payload);
+    if (const auto payload = natnet::payload_of(packet, natnet::Message::kFrame)) {
+      const FedFrame frame = natnet::decode_frame(*payload, {3, 0});
+      frames[frame.number] = frame;
+    }
+  }
+  EXPECT_EQ(std::tie(info.application, info.version.major, info.data_port),
+            std::tuple("Motive", 3, 1511));
+  EXPECT_EQ(info.group, inet_addr("239.255.42.99"));
+  EXPECT_EQ(frames.size(), 518);
+  std::istringstream printout(contents(data_file("live/SampleClient_output.txt")));
+  const std::regex measured(R"(Occluded=0.*ModelSolved=0.*pos=(.*),(.*),(.*)\])");
+  std::int64_t number = 0;
+  int checked = 0;
+  for (std::string line; std::getline(printout, line);) {
+    if (line.starts_with("FrameID : ")) number = std::stol(line.substr(10));
+    std::smatch found;
+    if (!line.starts_with("Labeled Marker [") || !frames.contains(number) ||
+        !std::regex_search(line, found, measured))
+      continue;
+    const Vec3 printed(std::stod(found[1]), std::stod(found[2]), std::stod(found[3]));
+    const auto is_it = [&](const Vec3& point) {
+      return (point - printed).cwiseAbs().maxCoeff() < 0.0051;
+    };
+    EXPECT_EQ(std::ranges::count_if(frames[number].points, is_it), 1) << line;
+    ++checked;
+  }
+  EXPECT_GT(checked, 1000);
+  EXPECT_EQ(frames[162734].points.size(), 6);
+}
+
+}  // namespace
+}  // namespace sinew::test
