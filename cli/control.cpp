@@ -62,8 +62,8 @@ void add_stage_commands(CLI::App& control, const std::shared_ptr<ControlCall>& c
                      &Order::mutable_start_take);
   start.text("name", "take_001 and so on if not given",
              [](Order& c) { return c.mutable_start_take()->mutable_name(); });
-  CommandMaker(control, call, "stop", "Stop the take, and wait until it is on disk",
-               &Order::mutable_stop_take);
+  const CommandMaker stop(control, call, "stop", "Stop the take, and wait until it is on disk",
+                          &Order::mutable_stop_take);
   CommandMaker mark(control, call, "mark", "Mark the present frame of the take",
                     &Order::mutable_mark_take);
   mark.text("text", "What happens there",

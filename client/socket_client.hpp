@@ -45,10 +45,10 @@ class SocketClient {
  public:
   // `query` is as in ServerLink::target().
   SocketClient(const ServerLink& server, std::string_view route, std::string_view query = {});
-  ~SocketClient();
+  virtual ~SocketClient();
 
   // The next message, or nothing if none came in time. Throws ConnectionError.
-  std::optional<std::string> receive(std::chrono::milliseconds patience);
+  virtual std::optional<std::string> receive(std::chrono::milliseconds patience);
 
   bool is_open() const;
   // Once it is open. Throws ConnectionError, also if the server takes nothing for seconds.

@@ -12,13 +12,13 @@ class WatchClient : public SocketClient {
       : SocketClient(server, kWatchRoute, query), place_(server.text()) {}
 
   // It skips the server's heartbeats, and throws ConnectionError if they stop.
-  std::optional<std::string> receive(std::chrono::milliseconds patience) {
+  std::optional<std::string> receive(std::chrono::milliseconds patience) override {
     constexpr std::chrono::seconds kLongestSilence{30};
     const auto asked = std::chrono::steady_clock::now();
     while (true) {
       std::optional<std::string> message = SocketClient::receive(patience);
       const auto waited = std::chrono::steady_clock::now() - asked;
-      silence_ = message ? waited.zero() : silence_ + waited;
+      silence_ = message ? std::chrono::nanoseconds(0) : silence_ + waited;
       if (silence_ > kLongestSilence) throw ConnectionError(place_ + " has fallen silent");
       if (!message || (!message->empty() && *message != "{}")) return message;
       if (waited > patience) return std::nullopt;

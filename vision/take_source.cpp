@@ -59,7 +59,7 @@ class TakeCentroids final : public CentroidSource {
     for (const v1::InputImage& image : input.images()) {
       if (!first_s_ && image.has_time_s()) first_s_ = image.time_s() - frame / format_.rate;
     }
-    if (std::ssize(input.images()) <= std::ptrdiff_t(place_)) return;
+    if (std::cmp_less_equal(input.images_size(), place_)) return;
     const v1::InputImage& image = input.images(place_);
     if (!image.has_time_s()) return;
     const double time_s = image.time_s() - *first_s_;

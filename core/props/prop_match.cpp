@@ -103,7 +103,7 @@ void match_spoke_pairs(const Prop& prop, std::span<const Vec3> points, const Pro
 
 PropMatch match_near(const Prop& prop, const Rigid3& guess, std::span<const Vec3> points,
                      double reach_m) {
-  const PropMatch first = nearest_to_prop(prop, guess, points, reach_m);
+  PropMatch first = nearest_to_prop(prop, guess, points, reach_m);
   if (first.count == 0 || first.count == prop.offsets.size()) return first;
   const PropMatch second =
       nearest_to_prop(prop, first.world_from_prop, points, 2 * kPropToleranceM);

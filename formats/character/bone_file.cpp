@@ -14,7 +14,7 @@ constexpr std::int64_t kBoneFileVersion = 1;
 
 class BoneFileReader {
  public:
-  explicit BoneFileReader(std::filesystem::path path) : file_(std::move(path)) {}
+  explicit BoneFileReader(const std::filesystem::path& path) : file_(path) {}
 
   HumanoidHints read() {
     file_.check_version(kBoneFileVersion, "a bone file");

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <bit>
-#include <cstring>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -26,7 +25,7 @@ class PacketReader {
   template <class T>
   T read() {
     T value{};
-    std::memcpy(&value, take(sizeof(T)).data(), sizeof(T));
+    take(sizeof(T)).copy(reinterpret_cast<char*>(&value), sizeof(T));
     return value;
   }
   std::size_t count() { return read<std::uint32_t>(); }

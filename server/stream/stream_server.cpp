@@ -67,7 +67,8 @@ class StreamServer::State {
 
   void add_route(IncomingRoute route) {
     const std::scoped_lock lock(mutex_);
-    routes_[route.path] = route;
+    const std::string path = route.path;
+    routes_[path] = std::move(route);
   }
 
   void post(Topic topic, SharedPacket packet) {

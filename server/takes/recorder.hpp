@@ -82,7 +82,7 @@ class Recorder {
   Take* recording();
   bool is_known(const std::string& name) const;
   bool admit(Take& take, std::int64_t frame, std::size_t bytes);
-  void add_remark(Take& take, v1::Remark& remark);
+  static void add_remark(Take& take, v1::Remark& remark);
   void tell(const char* kind, bool stands, const std::string& text);
 
   std::string free_name(const std::string& wanted, const std::filesystem::path& folder) const;
