@@ -8,7 +8,8 @@
 #include <array>
 #include <csignal>
 #include <cstdlib>
-#include <filesystem>
+
+#include "formats/file.hpp"
 
 namespace sinew::cli {
 
@@ -20,12 +21,9 @@ bool has_display() {
 }
 
 ViewerProcess::ViewerProcess(std::string url) {
-  std::error_code error;
-  std::string program =
-      std::filesystem::read_symlink("/proc/self/exe", error).replace_filename("sinew-view");
+  std::string program = program_folder() / "sinew-view";
   const std::array<char*, 3> arguments{program.data(), url.data(), nullptr};
-  if (!error &&
-      posix_spawn(&pid_, program.c_str(), nullptr, nullptr, arguments.data(), environ) == 0) {
+  if (posix_spawn(&pid_, program.c_str(), nullptr, nullptr, arguments.data(), environ) == 0) {
     state_ = State::kOpen;
   }
 }

@@ -18,6 +18,8 @@ if(SINEW_SANITIZE)
   add_compile_options(-O1 -g1 -fsanitize=${SINEW_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  # Protobuf's headers would lay out its classes otherwise than Debian's library does.
+  add_compile_options(-U__SANITIZE_THREAD__)
   add_link_options(-fsanitize=${SINEW_SANITIZE})
 endif()
 

@@ -18,6 +18,9 @@ class FileError : public std::runtime_error {
 // In lower case, with its dot.
 std::string extension_of(const std::filesystem::path& path);
 
+// Where the running program is.
+std::filesystem::path program_folder();
+
 // The whole of a file. One that is missing, empty or larger than `most_bytes` is a FileError.
 std::string read_file(const std::filesystem::path& path, std::uintmax_t most_bytes);
 

@@ -20,9 +20,7 @@ void pack_part(const Character::Part& part, v1::Part& message) {
   message.set_start_radius(part.from_radius);
   message.set_end_radius(part.to_radius);
   pack(part.scale, *message.mutable_scale());
-  message.mutable_colour()->set_r(part.colour.x());
-  message.mutable_colour()->set_g(part.colour.y());
-  message.mutable_colour()->set_b(part.colour.z());
+  pack(part.colour, *message.mutable_colour());
 }
 
 Skin unpack_skin(const v1::Skin& message, const Skeleton& skeleton) {
@@ -59,6 +57,14 @@ void pack(const Vec3& vector, v1::Vector3& message) {
   message.set_y(vector.y());
   message.set_z(vector.z());
 }
+
+void pack(const Vec3& colour, v1::Colour& message) {
+  message.set_r(colour.x());
+  message.set_g(colour.y());
+  message.set_b(colour.z());
+}
+
+Vec3 unpack(const v1::Colour& message) { return {message.r(), message.g(), message.b()}; }
 
 void pack(const Quat& rotation, v1::Quaternion& message) {
   message.set_x(rotation.x());
@@ -162,10 +168,9 @@ Character unpack(const v1::Character& message) {
   Character character{message.name(), unpack(message.skeleton()), {}};
   for (const v1::Part& part : message.parts()) {
     if (part.joint() >= character.skeleton.size()) throw StreamError("a part has no joint");
-    const v1::Colour& colour = part.colour();
     character.parts.push_back({part.joint(), unpack(part.start()), unpack(part.end()),
                                part.start_radius(), part.end_radius(), unpack(part.scale()),
-                               Vec3(colour.r(), colour.g(), colour.b())});
+                               unpack(part.colour())});
   }
   for (const auto& [bone, joint] : message.bones()) {
     if (joint >= character.skeleton.size()) throw StreamError("a bone has no joint");

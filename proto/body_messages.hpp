@@ -9,6 +9,7 @@
 namespace sinew {
 
 void pack(const Vec3& vector, v1::Vector3& message);
+void pack(const Vec3& colour, v1::Colour& message);
 void pack(const Quat& rotation, v1::Quaternion& message);
 void pack(const Skeleton& skeleton, v1::Skeleton& message);
 void pack(const Pose& pose, v1::Pose& message);
@@ -17,6 +18,7 @@ void pack(const Character& character, v1::Character& message);
 void pack(const Skin& skin, v1::Skin& message);
 
 Vec3 unpack(const v1::Vector3& message);
+Vec3 unpack(const v1::Colour& message);
 Quat unpack(const v1::Quaternion& message);
 Skeleton unpack(const v1::Skeleton& message);
 Pose unpack(const v1::Pose& message, const Skeleton& skeleton);

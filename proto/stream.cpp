@@ -5,6 +5,7 @@
 #include "core/text/letters.hpp"
 #include "proto/body_messages.hpp"
 #include "proto/messages.hpp"
+#include "proto/scenery_messages.hpp"
 #include "sinew/v1/watch.pb.h"
 
 namespace sinew {
@@ -113,6 +114,7 @@ StreamScene unpack_scene(const v1::Scene& message) {
                             actor.character_file()});
   }
   for (const v1::Prop& prop : message.props()) scene.props.push_back(unpack_prop(prop));
+  scene.scenery = unpack(message.scenery());
   return scene;
 }
 
@@ -131,6 +133,8 @@ StreamFrame unpack_frame(const v1::Frame& message, const StreamScene& scene,
     frame.props[index] = {Rigid3{unpack(prop.rotation()), unpack(prop.position())}, prop.tracked(),
                           unpack_markers(prop.markers(), scene.props[index].offsets.size())};
   }
+  frame.scenery = unpack(message.scenery(), scene.scenery);
+  frame.time_of_day_s = message.time_of_day_s();
   return frame;
 }
 
@@ -178,6 +182,8 @@ std::string encode(const StreamScene& scene, bool with_skins) {
     packed.set_id(message.props_size());
     pack_prop(prop, packed);
   }
+  if (!scene.scenery.objects.empty() || !scene.scenery.cloths.empty())
+    pack(scene.scenery, *message.mutable_scenery());
   return update.SerializeAsString();
 }
 
@@ -203,6 +209,8 @@ std::string encode(const StreamFrame& frame) {
     pack(prop.world_from_prop->translation, *packed.mutable_position());
     pack(prop.world_from_prop->rotation, *packed.mutable_rotation());
   }
+  if (!frame.scenery.empty()) pack(frame.scenery, *message.mutable_scenery());
+  message.set_time_of_day_s(frame.time_of_day_s);
   return update.SerializeAsString();
 }
 

@@ -13,6 +13,7 @@
 #include "core/body/actor.hpp"
 #include "core/body/character.hpp"
 #include "core/body/motion.hpp"
+#include "core/body/scenery.hpp"
 #include "core/camera/camera.hpp"
 #include "core/props/prop.hpp"
 #include "core/text/notice.hpp"
@@ -47,6 +48,7 @@ struct StreamScene {
   std::vector<Actor> actors;
   // A prop's id is its index plus 1.
   std::vector<Prop> props;
+  Scenery scenery;
 
   // Null if there is none.
   const Actor* find(std::uint32_t id) const;
@@ -70,6 +72,8 @@ struct StreamFrame {
   std::vector<Vec3> points;
   // In the scene's order.
   std::vector<PropFrame> props;
+  SceneryFrame scenery;
+  double time_of_day_s = 0;
 };
 
 struct StreamStatus {

@@ -1,8 +1,22 @@
 #include "server/performance.hpp"
 
+#include <ctime>
+
+#include "server/access.hpp"
 #include "server/broadcast.hpp"
 
 namespace sinew {
+namespace {
+
+double time_of_day(double seconds_ago) {
+  const double unix_s = unix_seconds() - seconds_ago;
+  const auto whole = static_cast<std::time_t>(unix_s);
+  std::tm local{};
+  localtime_r(&whole, &local);
+  return std::fmod(unix_s + static_cast<double>(local.tm_gmtoff), 24 * 3600);
+}
+
+}  // namespace
 
 LivePerformance::LivePerformance(Show show, const Crew& crew)
     : show_(std::move(show)),
@@ -63,6 +77,7 @@ void LivePerformance::work(const InputFrame& input, Clock::time_point captured) 
   StreamFrame frame = for_viewers(*live, show_.setup.rate);
   vmc_.merge(frame);
   frame.latency_s = std::chrono::duration<double>(Clock::now() - captured).count();
+  frame.time_of_day_s = time_of_day(frame.latency_s);
   const auto packet = std::make_shared<Packet>(encode(frame));
   crew_.outlet.publish({packet, frame.time_s, frame.stamp.cut});
   vmc_.send(frame);

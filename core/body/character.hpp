@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -31,6 +32,8 @@ struct Skin {
   std::vector<std::array<std::uint32_t, 3>> triangles;
 };
 
+struct SpringRig;
+
 // A body to show a motion on. At rest it stands on y = 0 and faces +Z, in metres, in whatever pose
 // it was modelled in.
 struct Character {
@@ -55,6 +58,8 @@ struct Character {
   Skin skin;
   // world_from_node at rest for each joint, for a file that other programs pose in those axes.
   std::vector<Quat> own_axes;
+  // Its hair, tail and skirt; null if it has none.
+  std::shared_ptr<const SpringRig> springs;
 };
 
 }  // namespace sinew

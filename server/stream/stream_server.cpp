@@ -4,6 +4,7 @@
 #include "proto/messages.hpp"
 #include "server/access.hpp"
 #include "server/stream/audience.hpp"
+#include "server/web/page.hpp"
 
 namespace sinew {
 namespace {
@@ -118,10 +119,7 @@ class StreamServer::State {
   HttpAnswer respond(const HttpRequest& request) {
     const std::optional<IncomingRoute> incoming = route_at(request.path());
     if (request.path() != kControlRoute) require_method(request, "GET");
-    if (request.path() == "/") {
-      return {200,
-              "This is Sinew. Open this link with sinew-view, or print it with sinew watch.\n"};
-    }
+    if (is_page_route(request.path())) return answer_with_page(request);
     if (request.path() == "/metrics") {
       const v1::Access access = access_of(request);
       require_right(access, kWatchRight);

@@ -116,6 +116,7 @@ class Connection final : public Peer, public std::enable_shared_from_this<Connec
     request.host = raw[http::field::host].to_string();
     request.origin = raw[http::field::origin].to_string();
     request.asks_for_websocket = beast::websocket::is_upgrade(raw);
+    request.accepts_gzip = http::token_list(raw[http::field::accept_encoding]).exists("gzip");
     return request;
   }
 
@@ -149,7 +150,8 @@ class Connection final : public Peer, public std::enable_shared_from_this<Connec
                          "\r\nContent-Type: " + answer_.content_type +
                          "\r\nContent-Length: " + std::to_string(answer_.size) +
                          "\r\nX-Content-Type-Options: nosniff\r\nCache-Control: no-store"
-                         "\r\nConnection: close\r\n";
+                         "\r\nConnection: close\r\n" +
+                         answer_.header_lines;
     if (answer_.status == 401) header += "WWW-Authenticate: Bearer\r\n";
     if (!answer_.allowed_origin.empty()) {
       header += "Access-Control-Allow-Origin: " + answer_.allowed_origin + "\r\n";

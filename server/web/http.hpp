@@ -30,6 +30,7 @@ struct HttpRequest {
   bool asks_for_websocket = false;
   // It came through a gateway.
   bool relayed = false;
+  bool accepts_gzip = false;
 
   std::string_view path() const { return std::string_view(target).substr(0, target.find('?')); }
   std::optional<std::string> query(std::string_view key) const {
@@ -96,6 +97,8 @@ struct HttpAnswer {
   // A page of this origin may read it.
   std::string allowed_origin;
   std::optional<WebSocket> websocket;
+  // More lines for the header, each with its line end. They never hold a client's text.
+  std::string header_lines;
 };
 
 // It may wait, and may throw.
