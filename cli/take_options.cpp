@@ -70,7 +70,7 @@ void add_prop_option(CLI::App& command, std::vector<std::filesystem::path>& prop
 void add_take_options(CLI::App& command, TakeCall& call, const std::string& extension) {
   command
       .add_option("take", call.take,
-                  "Markers, with or without names, as C3D, TRC or a recorded take")
+                  "Markers, with or without names, as C3D, TRC, CSV, TSV or a recorded take")
       ->required();
   command
       .add_option("-o,--output", call.output,
@@ -103,7 +103,8 @@ Take load(const TakeCall& call) {
     progress->show(done);
   };
   for (const auto& path : call.subjects) options.subjects.push_back(read_actor(path));
-  Take take = load_take_with_props(call.take, options, read_props(call.props));
+  Take take =
+      load_take_with_props(read_marker_file(call.take), call.take, options, read_props(call.props));
   for (const Performance& performance : take.performances) {
     spdlog::info("{}: {} markers{}, {} up", performance.actor.name,
                  performance.actor.markers.size(),

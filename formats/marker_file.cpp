@@ -3,6 +3,7 @@
 #include "formats/c3d/c3d.hpp"
 #include "formats/file.hpp"
 #include "formats/marker_rules.hpp"
+#include "formats/tables/marker_tables.hpp"
 #include "formats/take/take_contents.hpp"
 #include "formats/trc.hpp"
 
@@ -14,18 +15,19 @@ MarkerFile read_by_extension(const std::filesystem::path& path) {
     throw FileError(path, std::string("not a marker file: the name must end in ") + kMarkerInputs);
   }
   if (is_take_file(path)) return read_take_markers(path);
-  return extension_of(path) == ".c3d" ? read_c3d(path) : read_trc(path);
+  if (extension_of(path) == ".trc") return read_trc(path);
+  return extension_of(path) == ".c3d" ? read_c3d(path) : read_marker_table(path);
 }
 
 }  // namespace
 
 bool is_marker_output(const std::filesystem::path& path) {
   const std::string extension = extension_of(path);
-  return extension == ".c3d" || extension == ".trc";
+  return extension == ".c3d" || extension == ".trc" || extension == ".csv";
 }
 
 bool is_marker_file(const std::filesystem::path& path) {
-  return is_marker_output(path) || is_take_file(path);
+  return is_marker_output(path) || is_take_file(path) || extension_of(path) == ".tsv";
 }
 
 MarkerFile read_marker_file(const std::filesystem::path& path) {
@@ -43,6 +45,8 @@ void write_marker_file(const std::filesystem::path& path, const MarkerFile& file
   }
   if (extension_of(path) == ".c3d") {
     write_c3d(path, file);
+  } else if (extension_of(path) == ".csv") {
+    write_marker_csv(path, file);
   } else {
     write_trc(path, file);
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -9,9 +10,13 @@
 
 namespace sinew {
 
+namespace c3d {
+struct Extras;
+}
+
 // Every point of a file, with the file's own axes and origin.
 struct MarkerFile {
-  // "c3d", "trc" or "sinew".
+  // "c3d", "trc", "csv", "motive", "nexus", "qualisys" or "sinew".
   std::string format;
   // In metres, going by `unit`. Names are as in the file, with any subject prefix.
   MarkerTake take;
@@ -25,7 +30,12 @@ struct MarkerFile {
   std::optional<UpAxis> up;
   // The saved actors that it was captured with.
   std::vector<Actor> actors;
-  // What else the file holds. Neither is read, nor written again.
+  // Each has one for each sample, or is empty: whether it was made and not measured, and a C3D's
+  // word of residual and cameras.
+  std::vector<bool> filled;
+  std::vector<std::uint16_t> residuals;
+  // All else that a C3D holds, which only another can keep.
+  std::shared_ptr<const c3d::Extras> extras;
   std::size_t analog_channels = 0;
   std::size_t events = 0;
 };
@@ -34,8 +44,8 @@ struct MarkerFile {
 inline constexpr std::size_t kMostSamples = 320'000'000;
 inline constexpr std::size_t kMostPoints = 65535;
 
-inline constexpr const char* kMarkerInputs = ".c3d, .trc or .sinew";
-inline constexpr const char* kMarkerOutputs = ".c3d or .trc";
+inline constexpr const char* kMarkerInputs = ".c3d, .trc, .csv, .tsv or .sinew";
+inline constexpr const char* kMarkerOutputs = ".c3d, .trc or .csv";
 
 // Whether the extension is one of those.
 bool is_marker_file(const std::filesystem::path& path);

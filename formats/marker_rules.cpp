@@ -50,6 +50,14 @@ double metres_per_unit(const std::filesystem::path& path, std::string_view unit)
   return length_unit(path, unit).metres;
 }
 
+std::optional<double> parse_coordinate(std::string_view cell) {
+  constexpr std::array<std::string_view, 6> kGaps{"na", "n/a", "#n/a", "null", "none", "-"};
+  if (cell.empty()) return NAN;
+  if (const auto value = parse_number(cell)) return value;
+  return std::ranges::count(kGaps, lower_case(cell)) > 0 ? std::optional<double>(NAN)
+                                                         : std::nullopt;
+}
+
 void check_take_size(const std::filesystem::path& path, std::size_t frames, std::size_t points) {
   if (points > kMostPoints) {
     throw FileError(path, fmt::format("{} points are over the limit of {}", points, kMostPoints));

@@ -24,6 +24,13 @@ inline Sample stored_sample(const Vec3& stored, double metres) {
   return Vec3(stored * metres);
 }
 
+// Of a table's cell. A gap, such as an empty cell or N/A, is not a number; any other text is
+// nothing.
+std::optional<double> parse_coordinate(std::string_view cell);
+
+// Rows that a table's frame numbers may skip, in all.
+inline constexpr std::size_t kMostSkippedFrames = 100'000;
+
 // Each throws FileError past a limit.
 void check_take_size(const std::filesystem::path& path, std::size_t frames, std::size_t points);
 void check_frame_rate(const std::filesystem::path& path, double rate);

@@ -8,4 +8,8 @@ namespace sinew {
 MarkerFile read_trc(const std::filesystem::path& path);
 void write_trc(const std::filesystem::path& path, const MarkerFile& file);
 
+// After the header, a row for each frame: its number, its time, and each marker's X, Y and Z.
+void write_marker_rows(const std::filesystem::path& path, const std::string& header,
+                       const MarkerFile& file, char separator);
+
 }  // namespace sinew

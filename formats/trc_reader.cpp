@@ -17,12 +17,6 @@ namespace {
 
 // The frame's number and its time come before the coordinates.
 constexpr std::size_t kLeadingCells = 2;
-constexpr std::size_t kMostSkippedFrames = 100'000;
-
-bool means_missing(std::string_view cell) {
-  constexpr std::array<std::string_view, 6> kWords{"na", "n/a", "#n/a", "null", "none", "-"};
-  return std::ranges::find(kWords, lower_case(cell)) != kWords.end();
-}
 
 class TrcReader {
  public:
@@ -141,6 +135,7 @@ class TrcReader {
 
   void read_frame() {
     MarkerTake& take = file_.take;
+    if (is_cut_short()) return;
     check_row_length();
     cells_.resize(kLeadingCells + 3 * take.names.size());
     place_frame();
@@ -151,14 +146,20 @@ class TrcReader {
     ++take.frame_count;
   }
 
+  // Its last number may have lost digits, so the row is left out.
+  bool is_cut_short() const {
+    const std::size_t frames = file_.take.frame_count;
+    const std::size_t whole = kLeadingCells + 3 * file_.take.names.size();
+    if (lines_.line_ended() || (cells_.size() >= whole && frames + 1 >= stated_frames_))
+      return false;
+    spdlog::warn("{}: the file is cut short in the middle of a row, which is left out",
+                 path_.string());
+    return true;
+  }
+
   void check_row_length() const {
     const std::size_t markers = file_.take.names.size();
     const std::size_t whole = kLeadingCells + 3 * markers;
-    const std::size_t frames = file_.take.frame_count;
-    if (!lines_.line_ended() && (cells_.size() < whole || frames + 1 < stated_frames_)) {
-      lines_.fail(
-          fmt::format("the file is cut short: it has {} of {} frames", frames, stated_frames_));
-    }
     std::size_t filled = cells_.size();
     while (cells_[filled - 1].empty()) --filled;
     // A row may leave off its last empty cells, but blanks cannot tell which cells are empty.
@@ -197,9 +198,7 @@ class TrcReader {
 
   double coordinate(std::size_t marker, std::size_t axis) const {
     const std::string_view cell = cells_[kLeadingCells + 3 * marker + axis];
-    if (cell.empty()) return std::nan("");
-    if (const auto value = parse_number(cell)) return *value;
-    if (means_missing(cell)) return std::nan("");
+    if (const auto value = parse_coordinate(cell)) return *value;
     lines_.fail(fmt::format("{} of {} is {}, not a number", "XYZ"[axis],
                             name_to_write(file_.take, marker), excerpt(cell)));
   }

@@ -124,10 +124,9 @@ MarkerTake points_off_actors(MarkerTake points, const Take& take) {
   return points;
 }
 
-Take load_take_with_props(const std::filesystem::path& path, const TakeOptions& options,
-                          std::span<const Prop> props) {
-  if (props.empty()) return load_take(path, options);
-  MarkerFile file = read_marker_file(path);
+Take load_take_with_props(MarkerFile file, const std::filesystem::path& path,
+                          const TakeOptions& options, std::span<const Prop> props) {
+  if (props.empty()) return load_take(std::move(file), path, options);
   std::vector<PropPerformance> found = find_sure_props(props, file.take, options.live);
   Take take = load_take(file, path, options);
   turn_props(found, world_from_file(take.up));

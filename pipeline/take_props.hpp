@@ -22,7 +22,7 @@ MarkerTake with_prop_markers(const MarkerTake& take, std::span<const PropPerform
 MarkerTake points_off_actors(MarkerTake points, const Take& take);
 
 // load_take(), and the props. Throws FileError if one of them is in no frame.
-Take load_take_with_props(const std::filesystem::path& path, const TakeOptions& options,
-                          std::span<const Prop> props);
+Take load_take_with_props(MarkerFile file, const std::filesystem::path& path,
+                          const TakeOptions& options, std::span<const Prop> props);
 
 }  // namespace sinew

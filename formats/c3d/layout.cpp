@@ -1,6 +1,6 @@
 #include "formats/c3d/layout.hpp"
 
-#include <fmt/core.h>
+#include <spdlog/spdlog.h>
 
 #include <cmath>
 
@@ -18,6 +18,7 @@ constexpr std::size_t kFirstFrameAt = 6;
 constexpr std::size_t kLastFrameAt = 8;
 constexpr std::size_t kScaleAt = 12;
 constexpr std::size_t kDataBlockAt = 16;
+constexpr std::size_t kAnalogSamplesAt = 18;
 constexpr std::size_t kRateAt = 20;
 constexpr std::size_t kEventsAt = 300;
 
@@ -30,6 +31,18 @@ Processor processor_of(const std::filesystem::path& path, unsigned code) {
     throw FileError(path, fmt::format("not a C3D file: its processor type is {}", code));
   }
   return static_cast<Processor>(code);
+}
+
+std::string events_in(const std::string& header, Processor processor) {
+  constexpr std::size_t kTimesAt = 304;
+  constexpr std::size_t kFlagsAt = 376;
+  constexpr std::size_t kEnd = 468;
+  std::string bytes;
+  for (std::size_t at = kHeaderEventsAt; at < kTimesAt; at += 2)
+    append_word(bytes, read_word(&header[at], processor));
+  for (std::size_t at = kTimesAt; at < kFlagsAt; at += 4)
+    append_float(bytes, read_float(&header[at], processor));
+  return bytes + header.substr(kFlagsAt, kEnd - kFlagsAt);
 }
 
 // The decimal number that was meant: 59.94, not 59.939998626708984.
@@ -138,12 +151,17 @@ Layout read_layout(InputFile& file) {
   layout.data_offset = origin + (data_block - 1) * kBlock;
   layout.first_frame = word(kFirstFrameAt);
   layout.header_events = word(kEventsAt) <= 18 ? word(kEventsAt) : 0;
+  layout.analog_samples = word(kAnalogSamplesAt);
+  if (layout.header_events > 0) layout.event_bytes = events_in(header, processor);
   count_frames(layout, word(kLastFrameAt), file);
   mend_analog_values(layout, file);
   if (layout.frame_bytes() > 0 && data_bytes(layout, file) / layout.frame_bytes() < layout.frames) {
-    throw FileError(path,
-                    fmt::format("the file is cut short: it has {} of {} frames",
-                                data_bytes(layout, file) / layout.frame_bytes(), layout.frames));
+    const std::size_t held = data_bytes(layout, file) / layout.frame_bytes();
+    const std::string cause =
+        fmt::format("the file is cut short: it has {} of {} frames", held, layout.frames);
+    if (held == 0) throw FileError(path, cause);
+    spdlog::warn("{}: {}", path.string(), cause);
+    layout.frames = held;
   }
   check_take_size(path, layout.frames, layout.points);
   return layout;

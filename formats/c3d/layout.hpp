@@ -20,12 +20,17 @@ struct Layout {
   std::size_t first_frame = 1;
   std::size_t frames = 0;
   std::size_t header_events = 0;
+  // As Extras::header_events.
+  std::string event_bytes;
+  // Of each channel in a frame, as the header says.
+  std::size_t analog_samples = 0;
 
   std::size_t value_bytes() const { return scale < 0 ? 4 : 2; }
   std::size_t frame_bytes() const { return (4 * points + analog_values) * value_bytes(); }
 };
 
-// Throws FileError unless the file is a C3D that holds all of its frames.
+// Throws FileError unless the file is a C3D. Of one that is cut short, it warns and
+// counts the frames that are there.
 Layout read_layout(InputFile& file);
 
 // A parameter that counts something; 0 if it is missing or makes no sense.

@@ -11,6 +11,8 @@ inline constexpr std::size_t kBlock = 512;
 inline constexpr char kKey = 0x50;
 inline constexpr std::size_t kLargestWord = 65535;
 
+inline constexpr std::size_t kHeaderEventsAt = 298;
+
 // Whose numbers a file holds.
 enum class Processor : std::uint8_t { kIntel = 84, kDec = 85, kMips = 86 };
 

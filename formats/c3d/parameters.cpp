@@ -1,9 +1,8 @@
 #include "formats/c3d/parameters.hpp"
 
 #include <algorithm>
-#include <cstdlib>
+#include <cmath>
 #include <span>
-#include <tuple>
 
 #include "formats/text/words.hpp"
 
@@ -25,33 +24,54 @@ std::string list_part(std::string_view name, std::size_t part) {
   return std::string(name) + (part == 0 ? "" : std::to_string(part + 1));
 }
 
+std::string description_in(std::string_view rest) {
+  return rest.empty() ? "" : std::string(rest.substr(1, read_byte(&rest.front())));
+}
+
+std::string upper_case(std::string text) {
+  for (char& letter : text)
+    letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
+  return text;
+}
+
 }  // namespace
 
-Parameters::Parameters(std::string_view section, Processor processor) : processor_(processor) {
+Parameters::Parameters(std::string_view section, Processor processor) {
   std::map<int, std::string> groups;
   // A parameter may come before its group.
-  std::vector<std::tuple<int, std::string, Value>> found;
+  std::vector<std::pair<int, Value>> found;
   for (std::size_t at = kSectionHead; at + 2 <= section.size();) {
     const auto name_length = static_cast<std::size_t>(std::abs(signed_byte(section[at])));
     const int id = signed_byte(section[at + 1]);
     const std::size_t link = at + 2 + name_length;
     if (name_length == 0 || link + 2 > section.size()) break;
-    const std::string name = lower_case(trimmed(section.substr(at + 2, name_length)));
+    Label label{std::string(trimmed(section.substr(at + 2, name_length))), "",
+                signed_byte(section[at]) < 0};
+    const std::size_t step = read_word(&section[link], processor);
     if (id < 0) {
-      groups.emplace(-id, name);
-    } else if (auto value = parse_value(section.substr(link + 2))) {
-      found.emplace_back(id, name, std::move(*value));
+      label.description = description_in(section.substr(link + 2, step < 2 ? 256 : step - 2));
+      groups.emplace(-id, lower_case(label.name));
+      if (!label.name.empty()) groups_.emplace(lower_case(label.name), label);
+    } else if (auto value = parse_value(section.substr(link + 2), processor)) {
+      const std::size_t used = 4 + value->dimensions.size() + value->data.size();
+      label.description = description_in(
+          section.substr(link + used, step == 0 ? 256 : step - std::min(step, used)));
+      value->label = label;
+      found.emplace_back(id, std::move(*value));
     } else {
       break;
     }
-    const std::size_t step = read_word(&section[link], processor);
-    if (step == 0 || (id > 0 && step < std::get<Value>(found.back()).data.size())) break;
+    if (step == 0 || (id > 0 && step < found.back().second.data.size())) break;
     at = link + step;
   }
-  for (auto& [id, name, value] : found) values_.emplace(groups[id] + ':' + name, std::move(value));
+  for (auto& [id, value] : found) {
+    const std::string key = groups[id] + ':' + lower_case(value.label.name);
+    values_.emplace(key, std::move(value));
+  }
 }
 
-std::optional<Parameters::Value> Parameters::parse_value(std::string_view record) {
+std::optional<Parameters::Value> Parameters::parse_value(std::string_view record,
+                                                         Processor processor) {
   if (record.size() < 2) return std::nullopt;
   Value value{.type = signed_byte(record[0])};
   const std::size_t start = 2 + read_byte(&record[1]);
@@ -62,7 +82,12 @@ std::optional<Parameters::Value> Parameters::parse_value(std::string_view record
     size = std::min(size * value.dimensions.back(), record.size());
   }
   if (start + size > record.size()) return std::nullopt;
-  value.data = record.substr(start, size);
+  if (value.type != kWordType && value.type != kFloatType) value.data = record.substr(start, size);
+  while (value.data.size() < size) {
+    const char* const bytes = &record[start + value.data.size()];
+    value.type == kWordType ? append_word(value.data, read_word(bytes, processor))
+                            : append_float(value.data, read_float(bytes, processor));
+  }
   return value;
 }
 
@@ -73,8 +98,17 @@ std::optional<double> Parameters::number(const std::string& key, std::size_t ind
   const auto width = static_cast<std::size_t>(value.type);
   if ((index + 1) * width > value.data.size()) return std::nullopt;
   const char* bytes = &value.data[index * width];
-  if (value.type == kFloatType) return read_float(bytes, processor_);
-  return value.type == kWordType ? read_word(bytes, processor_) : read_byte(bytes);
+  if (value.type == kFloatType) return read_float(bytes, Processor::kIntel);
+  return value.type == kWordType ? read_word(bytes, Processor::kIntel) : read_byte(bytes);
+}
+
+std::vector<double> Parameters::numbers(const std::string& key) const {
+  std::vector<double> list;
+  for (std::size_t part = 0; has(list_part(key, part)); ++part) {
+    for (std::size_t index = 0; const auto value = number(list_part(key, part), index); ++index)
+      list.push_back(*value);
+  }
+  return list;
 }
 
 std::vector<std::string> Parameters::texts(const std::string& key) const {
@@ -96,66 +130,104 @@ std::string Parameters::text(const std::string& key) const {
   return list.empty() ? "" : list.front();
 }
 
-void ParameterWriter::open_group(std::string_view name) { add_record(-++group_, name, ""); }
-
-void ParameterWriter::add_word(std::string_view name, std::size_t word) {
-  std::string data;
-  append_word(data, word);
-  add_value(name, kWordType, {}, data);
+void Parameters::set(const std::string& key, Value value) {
+  const std::size_t colon = key.find(':');
+  groups_.emplace(key.substr(0, colon), Label{upper_case(key.substr(0, colon))});
+  value.label = has(key) ? values_[key].label : Label{};
+  value.label.name = upper_case(key.substr(colon + 1));
+  values_[key] = std::move(value);
 }
 
-void ParameterWriter::add_long(std::string_view name, std::size_t value) {
-  std::string data;
-  append_word(data, value & 0xFFFFU);
-  append_word(data, value >> 16U);
-  add_value(name, kWordType, {2}, data);
+void Parameters::set_word(const std::string& key, std::size_t word) {
+  Value value{kWordType};
+  append_word(value.data, word);
+  set(key, value);
 }
 
-void ParameterWriter::add_float(std::string_view name, double value) {
-  std::string data;
-  append_float(data, value);
-  add_value(name, kFloatType, {}, data);
+void Parameters::set_long(const std::string& key, std::size_t value) {
+  set_words(key, {static_cast<double>(value & 0xFFFFU), static_cast<double>(value >> 16U)});
 }
 
-void ParameterWriter::add_text(std::string_view name, std::string_view text) {
-  add_value(name, kTextType, {text.size()}, text);
+void Parameters::set_float(const std::string& key, double value) {
+  Value stored{kFloatType};
+  append_float(stored.data, value);
+  set(key, stored);
 }
 
-void ParameterWriter::add_texts(std::string_view name, const std::vector<std::string>& texts) {
-  for (std::size_t first = 0; first < texts.size(); first += kLongestList) {
+void Parameters::set_text(const std::string& key, std::string_view text) {
+  set(key, {kTextType, {text.size()}, std::string(text)});
+}
+
+void Parameters::set_texts(const std::string& key, const std::vector<std::string>& texts) {
+  for (std::size_t part = 1; has(list_part(key, part)); ++part) remove(list_part(key, part));
+  for (std::size_t first = 0; first == 0 || first < texts.size(); first += kLongestList) {
     const auto part = std::span(texts).subspan(first, std::min(kLongestList, texts.size() - first));
     std::size_t width = 1;
-    for (const std::string& text : part) width = std::max(width, text.size());
+    for (const std::string& text : part) width = std::clamp(text.size(), width, kLongestList);
     std::string data;
-    for (const std::string& text : part) data.append(text).append(width - text.size(), ' ');
-    add_value(list_part(name, first / kLongestList), kTextType, {width, part.size()}, data);
+    for (const std::string& text : part) data += (text + std::string(width, ' ')).substr(0, width);
+    set(list_part(key, first / kLongestList), {kTextType, {width, part.size()}, data});
   }
 }
 
-std::string ParameterWriter::section() const {
+void Parameters::set_words(const std::string& key, const std::vector<double>& words) {
+  for (std::size_t first = 0; first == 0 || first < words.size(); first += kLongestList) {
+    Value value{kWordType, {std::min(kLongestList, words.size() - first)}};
+    for (const double word : std::span(words).subspan(first, value.dimensions[0]))
+      append_word(value.data, std::llround(word));
+    set(list_part(key, first / kLongestList), value);
+  }
+}
+
+void Parameters::set_floats(const std::string& key, const std::vector<double>& values) {
+  const bool same_shape =
+      has(key) && values_[key].type == kFloatType && values_[key].data.size() == 4 * values.size();
+  const std::size_t most = same_shape ? values.size() + 1 : kLongestList;
+  for (std::size_t first = 0; first == 0 || first < values.size(); first += most) {
+    const std::size_t count = std::min(most, values.size() - first);
+    Value value{kFloatType, same_shape ? values_[key].dimensions : std::vector{count}};
+    for (const double each : std::span(values).subspan(first, count))
+      append_float(value.data, each);
+    set(list_part(key, first / most), value);
+  }
+}
+
+void Parameters::remove_group(const std::string& group) { groups_.erase(group); }
+
+std::string Parameters::section() const {
+  constexpr int kMostGroups = 127;
+  std::string bytes{1, kKey, 0, static_cast<char>(Processor::kIntel)};
+  const auto add_record = [&](int id, const Label& label, const std::string& content) {
+    // Some older programs fail on an empty description.
+    const std::string description = label.description.empty() ? " " : label.description;
+    const int length = std::ssize(label.name);
+    bytes += {static_cast<char>(label.locked ? -length : length), static_cast<char>(id)};
+    bytes += label.name;
+    append_word(bytes, 3 + content.size() + description.size());
+    bytes.append(content).append(1, static_cast<char>(description.size())).append(description);
+  };
+  // A reader that gives up at a strange group has then had those that it needs.
+  std::vector<std::string> order{"point", "analog", "force_platform", "trial"};
+  std::erase_if(order, [&](const std::string& group) { return !groups_.contains(group); });
+  for (const auto& [group, label] : groups_) {
+    if (std::ranges::count(order, group) == 0) order.push_back(group);
+  }
+  for (int id = 1; id <= std::min<int>(order.size(), kMostGroups); ++id) {
+    add_record(-id, groups_.at(order[id - 1]), "");
+    const std::string prefix = order[id - 1] + ':';
+    for (auto entry = values_.lower_bound(prefix);
+         entry != values_.end() && entry->first.starts_with(prefix); ++entry) {
+      const Value& value = entry->second;
+      std::string content{static_cast<char>(value.type),
+                          static_cast<char>(value.dimensions.size())};
+      for (const std::size_t dimension : value.dimensions) content += static_cast<char>(dimension);
+      if (!value.label.name.empty()) add_record(id, value.label, content + value.data);
+    }
+  }
   // At least one zero follows the records, to end them.
-  const std::size_t blocks = (kSectionHead + records_.size() + 2 + kBlock - 1) / kBlock;
-  std::string bytes{1, kKey, static_cast<char>(blocks), static_cast<char>(Processor::kIntel)};
-  bytes += records_;
-  bytes.resize(blocks * kBlock);
+  bytes.resize((bytes.size() + 2 + kBlock - 1) / kBlock * kBlock);
+  bytes[2] = static_cast<char>(bytes.size() / kBlock);
   return bytes;
-}
-
-void ParameterWriter::add_record(int id, std::string_view name, const std::string& content) {
-  // Some older programs fail on an empty description, so each is one blank.
-  constexpr std::string_view kDescription = "\1 ";
-  records_ += {static_cast<char>(name.size()), static_cast<char>(id)};
-  records_ += name;
-  append_word(records_, 2 + content.size() + kDescription.size());
-  records_.append(content).append(kDescription);
-}
-
-void ParameterWriter::add_value(std::string_view name, int type,
-                                std::initializer_list<std::size_t> dimensions,
-                                std::string_view data) {
-  std::string content{static_cast<char>(type), static_cast<char>(dimensions.size())};
-  for (const std::size_t dimension : dimensions) content += static_cast<char>(dimension);
-  add_record(group_, name, content.append(data));
 }
 
 }  // namespace sinew::c3d

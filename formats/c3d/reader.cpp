@@ -1,7 +1,9 @@
 #include <algorithm>
 #include <set>
 
+#include "core/text/letters.hpp"
 #include "formats/c3d/c3d.hpp"
+#include "formats/c3d/extras.hpp"
 #include "formats/c3d/layout.hpp"
 #include "formats/marker_rules.hpp"
 
@@ -41,31 +43,51 @@ std::vector<std::string> listed_model_outputs(const Parameters& parameters,
   return outputs;
 }
 
-Sample decode_point(const char* bytes, const Layout& layout, double metres) {
-  const auto value = [&](std::size_t index) -> double {
-    if (layout.scale < 0) return read_float(bytes + 4 * index, layout.processor);
-    return static_cast<std::int16_t>(read_word(bytes + 2 * index, layout.processor)) * layout.scale;
-  };
-  if (value(3) < 0) return std::nullopt;
-  return stored_sample({value(0), value(1), value(2)}, metres);
+double stored_value(const char* frame, std::size_t index, const Layout& layout) {
+  if (layout.scale < 0) return read_float(frame + 4 * index, layout.processor);
+  return static_cast<std::int16_t>(read_word(frame + 2 * index, layout.processor));
 }
 
-std::vector<Sample> read_samples(InputFile& input, const Layout& layout, double metres) {
-  std::vector<Sample> samples;
-  if (layout.points == 0) return samples;
-  samples.reserve(layout.frames * layout.points);
+void read_frames(InputFile& input, const Layout& layout, MarkerFile& file,
+                 std::vector<float>& analog) {
   const std::size_t size = layout.frame_bytes();
+  if (size == 0) return;
+  const double metres = metres_per_unit(input.path(), file.unit);
+  const double step = layout.scale < 0 ? 1 : layout.scale;
+  const bool is_unsigned =
+      layout.scale > 0 && lower_case(layout.parameters.text("analog:format")) == "unsigned";
+  file.take.samples.reserve(layout.frames * layout.points);
+  file.residuals.reserve(layout.frames * layout.points);
+  analog.reserve(layout.frames * layout.analog_values);
   const std::size_t frames_per_piece = 1 + (1U << 18U) / size;
   for (std::size_t f = 0; f < layout.frames; f += frames_per_piece) {
     const std::string piece = input.read(layout.data_offset + f * size,
                                          std::min(frames_per_piece, layout.frames - f) * size);
-    for (std::size_t at = 0; at < piece.size(); at += size) {
-      for (std::size_t m = 0; m < layout.points; ++m) {
-        samples.push_back(decode_point(&piece[at + 4 * m * layout.value_bytes()], layout, metres));
+    for (std::size_t at = 0; at + size <= piece.size(); at += size) {
+      const auto value = [&](std::size_t index) { return stored_value(&piece[at], index, layout); };
+      for (std::size_t i = 0; i < 4 * layout.points; i += 4) {
+        const double word = value(i + 3);
+        file.take.samples.push_back(
+            word < 0 ? Sample()
+                     : stored_sample(step * Vec3(value(i), value(i + 1), value(i + 2)), metres));
+        file.residuals.push_back(
+            word > 0 && word < 32768 ? static_cast<std::uint16_t>(std::ceil(word)) : 0);
+      }
+      for (std::size_t i = 4 * layout.points; i < 4 * layout.points + layout.analog_values; ++i) {
+        const double stored = value(i);
+        analog.push_back(is_unsigned && stored < 0 ? stored + 65536 : stored);
       }
     }
   }
-  return samples;
+}
+
+// The parameters count them, unless they do not fit the frames.
+std::size_t analog_channels(const Layout& layout) {
+  if (layout.analog_values == 0) return 0;
+  const std::size_t used = count_of(layout.parameters, "analog:used");
+  if (used > 0 && layout.analog_values % used == 0) return used;
+  const bool fits = layout.analog_samples > 0 && layout.analog_values % layout.analog_samples == 0;
+  return layout.analog_values / (fits ? layout.analog_samples : 1);
 }
 
 }  // namespace
@@ -78,11 +100,14 @@ MarkerFile read_c3d(const std::filesystem::path& path) {
   MarkerFile file{.format = "c3d"};
   set_unit(path, parameters.text("point:units"), file);
   file.take = {layout.rate, static_cast<std::int64_t>(layout.first_frame), c3d::point_names(layout),
-               layout.frames, c3d::read_samples(input, layout, metres_per_unit(path, file.unit))};
+               layout.frames};
+  file.analog_channels = c3d::analog_channels(layout);
+  const auto extras = std::make_shared<c3d::Extras>(c3d::Extras{
+      parameters, file.take.names, layout.event_bytes, std::abs(layout.scale), file.analog_channels,
+      layout.analog_values / std::max<std::size_t>(file.analog_channels, 1)});
+  c3d::read_frames(input, layout, file, extras->analog);
+  file.extras = extras;
   file.model_outputs = c3d::listed_model_outputs(parameters, file.take.names);
-  if (layout.analog_values > 0) {
-    file.analog_channels = std::max<std::size_t>(count_of(parameters, "analog:used"), 1);
-  }
   file.events = std::max(layout.header_events, count_of(parameters, "event:used"));
   return file;
 }

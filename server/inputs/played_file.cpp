@@ -129,8 +129,8 @@ Show show_markers(const std::filesystem::path& path, const TakeOptions& options,
 
 Show show_file(const std::filesystem::path& path, const TakeOptions& options, LiveSetup setup) {
   if (!is_motion_file(path) && !is_marker_file(path)) {
-    throw FileError(path,
-                    "only takes (C3D, TRC, .sinew) and motions (BVH, glTF, FBX) can be played");
+    throw FileError(
+        path, "only takes (C3D, TRC, CSV, TSV, .sinew) and motions (BVH, glTF, FBX) can be played");
   }
   try {
     Show show = is_motion_file(path) ? show_motion(path, options, std::move(setup))

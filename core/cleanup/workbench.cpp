@@ -1,0 +1,99 @@
+#include "core/cleanup/workbench.hpp"
+
+#include "core/math/statistics.hpp"
+
+namespace sinew::cleanup {
+namespace {
+
+constexpr std::size_t kBondFrames = 300;
+constexpr std::size_t kMostBonds = 24;
+constexpr std::size_t kWitnesses = 7;
+constexpr double kWorstStrain = 16;
+
+// From quantiles, so that swaps and spikes in a fifth of the frames change little.
+Bond bond_of(std::size_t other, std::vector<double> lengths) {
+  const double length = median(lengths);
+  for (double& each : lengths) each = std::abs(each - length);
+  return {other, length, quantile(std::move(lengths), 0.7)};
+}
+
+}  // namespace
+
+Workbench::Workbench(MarkerTake& repaired, std::vector<std::size_t> columns)
+    : take(repaired), markers(std::move(columns)), filled(take.samples.size()), locked_(filled) {}
+
+std::size_t Workbench::frames_in(double seconds) const {
+  return std::max(1L, std::lround(seconds * take.rate));
+}
+
+Stretch Workbench::around(const Stretch& frames, std::size_t margin) const {
+  return {frames.begin - std::min(frames.begin, margin),
+          std::min(frames.end + margin, take.frame_count)};
+}
+
+std::vector<Stretch> Workbench::gaps_of(std::size_t marker) const {
+  return stretches_where(all_frames(), [&](std::size_t frame) {
+    return !take.at(frame, marker) && !is_locked(frame, marker);
+  });
+}
+
+void Workbench::measure_bonds() {
+  bonds_.assign(take.names.size(), {});
+  const MarkerTake samples = select_frames(take, spaced_indices(take.frame_count, kBondFrames));
+  std::vector<double> lengths;
+  for (const std::size_t a : markers) {
+    for (const std::size_t b : markers) {
+      lengths.clear();
+      for (std::size_t f = 0; f < samples.frame_count && b < a; ++f) {
+        if (samples.at(f, a) && samples.at(f, b))
+          lengths.push_back((*samples.at(f, a) - *samples.at(f, b)).norm());
+      }
+      if (lengths.size() < 5) continue;
+      Bond bond = bond_of(b, lengths);
+      bonds_[a].push_back(bond);
+      bond.other = a;
+      bonds_[b].push_back(bond);
+    }
+  }
+  for (std::vector<Bond>& own : bonds_) {
+    // In a take with little motion all are steady, and then the near ones say most.
+    std::ranges::sort(own, {},
+                      [](const Bond& bond) { return bond.deviation_m + 0.015 * bond.length_m; });
+    own.resize(std::min(own.size(), kMostBonds));
+  }
+}
+
+std::span<const Bond> Workbench::witnesses(std::size_t marker) const {
+  return std::span(bonds_[marker]).first(std::min(kWitnesses, bonds_[marker].size()));
+}
+
+std::optional<double> Workbench::strain(std::size_t marker, const Vec3& point, std::size_t frame,
+                                        std::size_t except) const {
+  double sum = 0;
+  double weights = 0;
+  int count = 0;
+  for (const Bond& bond : witnesses(marker)) {
+    const Sample& witness = take.at(frame, bond.other);
+    if (!witness || bond.other == except) continue;
+    const double miss = (point - *witness).norm() - bond.length_m;
+    // One across a joint is often far from its usual length, and counts less.
+    const double weight = 1 / (1.5 * bond.deviation_m + 0.004);
+    sum += weight * std::min(square(weight * miss), kWorstStrain);
+    weights += weight;
+    ++count;
+  }
+  return count >= 2 ? std::optional(sum / weights) : std::nullopt;
+}
+
+void Workbench::lock(std::size_t marker, const Stretch& frames) {
+  for (std::size_t frame = frames.begin; frame < frames.end; ++frame)
+    locked_[index(frame, marker)] = true;
+}
+
+void Workbench::swap(std::size_t a, std::size_t b, const Stretch& frames) {
+  for (std::size_t frame = frames.begin; frame < frames.end; ++frame) {
+    std::swap(take.at(frame, a), take.at(frame, b));
+  }
+}
+
+}  // namespace sinew::cleanup

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <filesystem>
+
+#include "core/cleanup/repair.hpp"
+
+namespace sinew {
+
+// walk.corrections.toml, beside walk.c3d.
+std::filesystem::path corrections_beside(const std::filesystem::path& take);
+
+// Those that touch the take's frames, in order. Throws FileError, naming the line.
+std::vector<cleanup::Repair> read_corrections(const std::filesystem::path& path,
+                                              const MarkerTake& take);
+
+}  // namespace sinew

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <filesystem>
+
+#include "core/body/motion.hpp"
+
+namespace sinew {
+
+// Whether the name ends in .bvh, .csv or .mot.
+bool is_motion_output(const std::filesystem::path& path);
+
+// As BVH; as CSV, with that format's angles for every joint; or as OpenSim's MOT, with the
+// coordinates of its usual full-body models, which needs an actor's skeleton. Throws FileError.
+void write_motion(const std::filesystem::path& path, const Motion& motion);
+
+}  // namespace sinew
