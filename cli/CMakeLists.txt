@@ -6,6 +6,6 @@ sinew_join(sinew)
 sinew_cold(sinew)
 target_precompile_headers(sinew PRIVATE
   <CLI/CLI.hpp> <Eigen/Core> <Eigen/Geometry> <nlohmann/json.hpp> <spdlog/spdlog.h>)
-target_link_libraries(sinew PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(sinew PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json OpenSSL::Crypto)
 target_link_libraries(sinew PRIVATE sinew_server sinew_client sinew_pipeline sinew_calibration)
 

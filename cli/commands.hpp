@@ -10,12 +10,14 @@ namespace sinew::cli {
 void add_info(CLI::App& app);
 void add_convert(CLI::App& app);
 void add_label(CLI::App& app);
+void add_clean(CLI::App& app);
 
 // Solving
 void add_prop(CLI::App& app);
 void add_subject(CLI::App& app);
 void add_solve(CLI::App& app);
 void add_retarget(CLI::App& app);
+void add_batch(CLI::App& app);
 
 // Cameras
 void add_simulate(CLI::App& app);

@@ -3,10 +3,18 @@
 #include "cli/commands.hpp"
 #include "cli/describe_file.hpp"
 #include "cli/progress.hpp"
+#include "cli/take_options.hpp"
+#include "core/body/motion_axes.hpp"
+#include "core/fit/standing.hpp"
+#include "core/math/statistics.hpp"
+#include "core/retarget/reshape.hpp"
 #include "formats/bvh.hpp"
 #include "formats/calibration/foreign_rigs.hpp"
 #include "formats/file.hpp"
+#include "formats/marker_rules.hpp"
+#include "formats/tables/joint_angles.hpp"
 #include "formats/take/take_contents.hpp"
+#include "pipeline/reframe.hpp"
 
 namespace sinew::cli {
 namespace {
@@ -17,27 +25,76 @@ struct ConvertCall {
   std::filesystem::path report;
   std::string rig_unit = "m";
   std::string actor;
+  std::string range;
+  bool angles = false;
+  // Empty or 0 for what the file has.
+  struct {
+    std::string unit, up;
+    double rate = 0;
+  } from, to;
 };
 
 std::vector<std::string> not_carried(const MarkerFile& file, const std::filesystem::path& output) {
   std::vector<std::string> lost;
+  if (extension_of(output) == ".c3d") return lost;
   if (file.analog_channels > 0)
     lost.push_back(fmt::format("{} analog channels", file.analog_channels));
   if (file.events > 0) lost.push_back(fmt::format("{} events", file.events));
-  if (!file.model_outputs.empty() && extension_of(output) == ".trc") {
+  if (!file.model_outputs.empty()) {
     lost.push_back(
         fmt::format("the marking of {} points as model outputs", file.model_outputs.size()));
   }
   return lost;
 }
 
-Json convert_markers(const ConvertCall& call, Progress& progress) {
-  if (!is_marker_file(call.output)) {
-    throw FileError(call.input,
-                    "it holds markers and no skeleton; `sinew solve` makes a BVH of them");
+// From the input's axes to those that are asked for.
+Quat turn_asked(const ConvertCall& call, std::optional<UpAxis> up, const MarkerTake& points) {
+  if (!call.from.up.empty()) up = parse_up_axis(call.from.up);
+  if (!up) {
+    up = find_up_axis(points);
+    spdlog::info("{}: {} is taken as up; --from-up says otherwise", call.input.string(),
+                 to_string(*up));
   }
-  const MarkerFile file = read_marker_file(call.input);
+  return world_from_file(*parse_up_axis(call.to.up)).conjugate() * world_from_file(*up);
+}
+
+MarkerTake points_in_the_room(const MarkerFile& file) {
+  std::vector<std::size_t> columns;
+  for (std::size_t m = 0; m < file.take.names.size(); ++m) {
+    if (std::ranges::count(file.model_outputs, file.take.names[m]) == 0) columns.push_back(m);
+  }
+  return select_markers(select_frames(file.take, spaced_indices(file.take.frame_count, 500)),
+                        columns);
+}
+
+void change_markers(const ConvertCall& call, MarkerFile& file) {
+  MarkerTake& take = file.take;
+  if (!call.from.unit.empty()) {
+    const double factor =
+        metres_per_unit(call.input, call.from.unit) / metres_per_unit(call.input, file.unit);
+    transform(take, factor * Mat3::Identity());
+    file.unit = call.from.unit;
+  } else if (!file.unit_stated) {
+    spdlog::warn("{}: it names no unit, and is taken as {}; --from-unit says otherwise",
+                 call.input.string(), file.unit);
+  }
+  if (call.from.rate > 0) take.rate = exact_rate(call.from.rate);
+  if (!call.to.up.empty()) turn_file(file, turn_asked(call, file.up, points_in_the_room(file)));
+  if (!call.range.empty())
+    cut(file, frames_of(*parse_range(call.range), take.first_frame, take.frame_count, call.input));
+  if (call.to.rate > 0) change_rate(file, exact_rate(call.to.rate), call.input);
+  if (!call.to.unit.empty()) change_unit(file, call.to.unit, call.input);
+}
+
+Json convert_markers(const ConvertCall& call, Progress& progress) {
+  if (!is_marker_output(call.output) || call.angles) {
+    throw FileError(
+        call.input,
+        "it holds markers and no skeleton; `sinew solve` makes a BVH or angles of them");
+  }
+  MarkerFile file = read_marker_file(call.input);
   progress.show(0.5);
+  change_markers(call, file);
   write_marker_file(call.output, file);
   Json figures = describe(file);
   const std::vector<std::string> lost = not_carried(file, call.output);
@@ -45,23 +102,43 @@ Json convert_markers(const ConvertCall& call, Progress& progress) {
   if (!lost.empty()) {
     spdlog::warn("{}: not carried over: {}", call.input.string(), fmt::join(lost, ", "));
   }
-  if (!file.unit_stated) {
-    spdlog::warn("{}: it names no unit, and is written as millimetres", call.input.string());
-  }
   return figures;
 }
 
+void change_motion(const ConvertCall& call, Motion& motion) {
+  if (!call.from.unit.empty())
+    scale_motion(motion, 100 * metres_per_unit(call.input, call.from.unit));
+  if (call.from.rate > 0) motion.rate = exact_rate(call.from.rate);
+  if (!call.to.up.empty()) turn_motion(motion, turn_asked(call, {}, sampled_joints(motion)));
+  if (!call.range.empty())
+    keep_frames(motion.frames,
+                frames_of(*parse_range(call.range), 1, motion.frames.size(), call.input));
+  if (call.to.rate > 0 && !motion.frames.empty()) {
+    check_take_size(call.input, motion.frames.size() * call.to.rate / motion.rate,
+                    motion.skeleton.size());
+    motion = resampled(motion, exact_rate(call.to.rate));
+  }
+}
+
 Json convert_motion(const ConvertCall& call, Progress& progress) {
-  const Motion motion =
+  Motion motion =
       is_take_file(call.input) ? read_take_motion(call.input, call.actor) : read_bvh(call.input);
   progress.show(0.5);
-  if (is_marker_file(call.output)) {
-    write_marker_file(call.output, {.take = joint_paths(motion)});
+  change_motion(call, motion);
+  const bool as_points = is_marker_output(call.output) && !call.angles;
+  if (as_points) {
+    write_marker_file(call.output, {.take = joint_paths(motion),
+                                    .unit = call.to.unit.empty() ? "mm" : call.to.unit});
+  } else if (call.to.unit.empty()) {
+    write_motion(call.output, motion);
   } else {
+    if (extension_of(call.output) != ".bvh")
+      throw CLI::ValidationError("--unit", "tables of angles have their own");
+    scale_motion(motion, 0.01 / metres_per_unit(call.input, call.to.unit));
     write_bvh(call.output, motion);
   }
   Json figures = describe(motion);
-  figures["not_carried"] = is_marker_file(call.output) ? Json{"joint rotations"} : Json::array();
+  figures["not_carried"] = as_points ? Json{"joint rotations"} : Json::array();
   return figures;
 }
 
@@ -69,10 +146,24 @@ Json convert_rig(const ConvertCall& call) {
   if (extension_of(call.output) != ".toml") {
     throw FileError(call.output, "a calibration is written as .toml");
   }
-  const std::map<std::string, double> metres{{"m", 1}, {"cm", 0.01}, {"mm", 0.001}};
-  const Rig rig = read_rig_in_unit(call.input, RigNeeds::kSizes, metres.at(call.rig_unit));
+  const Rig rig =
+      read_rig_in_unit(call.input, RigNeeds::kSizes, metres_per_unit(call.input, call.rig_unit));
   write_rig(call.output, rig);
   return describe(rig, rig_format_of(call.input));
+}
+
+Json convert(const ConvertCall& call) {
+  check_apart(call.input, call.output);
+  const bool is_take = is_take_file(call.input);
+  if (is_rig_file(call.input) || (is_take && is_rig_file(call.output))) return convert_rig(call);
+  require_known_format(call.input);
+  if (!is_marker_output(call.output) && !is_motion_output(call.output))
+    throw FileError(call.output,
+                    "unknown format: the name must end in .c3d, .trc, .csv, .bvh or .mot");
+  Progress progress("converting");
+  const bool wants_poses = call.angles || !is_marker_output(call.output);
+  return is_marker_file(call.input) && !(is_take && wants_poses) ? convert_markers(call, progress)
+                                                                 : convert_motion(call, progress);
 }
 
 }  // namespace
@@ -80,35 +171,34 @@ Json convert_rig(const ConvertCall& call) {
 void add_convert(CLI::App& app) {
   const auto call = std::make_shared<ConvertCall>();
   CLI::App& command =
-      *app.add_subcommand("convert", "Change a file's format, keeping every point, name and axis");
-  command.add_option("input", call->input, "A .c3d, .trc or .bvh file, or a calibration")
-      ->required();
+      *app.add_subcommand("convert", "Change a file's format, unit, up axis, rate or range");
+  command.add_option("input", call->input, "Markers, a BVH file or a calibration")->required();
   command.add_option("output", call->output, "The file to write; its extension picks the format")
       ->required();
+  for (const bool is_input : {false, true}) {
+    auto& side = is_input ? call->from : call->to;
+    const std::string start = is_input ? "--from-" : "--";
+    const std::string whose = is_input ? " of the input, whatever it says or seems" : " to write";
+    command.add_option(start + "unit", side.unit, "The unit" + whose)
+        ->transform(CLI::IsMember({"mm", "cm", "dm", "m", "in", "ft"}, CLI::ignore_case));
+    command.add_option(start + "up", side.up, "The up axis" + whose)
+        ->type_name("AXIS")
+        ->check(check_axis);
+    command.add_option(start + "rate", side.rate, "The frame rate" + whose)
+        ->type_name("HZ")
+        ->check(number_within(0.001, 100'000));
+  }
+  add_range_option(command, call->range);
+  command.add_flag("--angles", call->angles,
+                   "Write a motion's CSV as joint angles, and not as points");
   command.add_option("--rig-unit", call->rig_unit, "The unit of a TOML or OpenCV calibration")
       ->check(CLI::IsMember({"m", "cm", "mm"}))
       ->capture_default_str();
   command.add_option("--actor", call->actor, "Whose live poses to write, of a recorded take")
       ->type_name("NAME");
   add_report_option(command, call->report);
-  command.callback([call] {
-    std::error_code missing;
-    if (std::filesystem::equivalent(call->input, call->output, missing)) {
-      throw FileError(call->output, "it is the input too; write to another name");
-    }
-    const bool is_take = is_take_file(call->input);
-    if (is_rig_file(call->input) || (is_take && is_rig_file(call->output))) {
-      write_report(call->report, call->input.filename().string(), convert_rig(*call));
-      return;
-    }
-    require_known_format(call->input);
-    require_known_format(call->output);
-    Progress progress("Converting");
-    write_report(call->report, call->input.filename().string(),
-                 is_marker_file(call->input) && !(is_take && extension_of(call->output) == ".bvh")
-                     ? convert_markers(*call, progress)
-                     : convert_motion(*call, progress));
-  });
+  command.callback(
+      [call] { write_report(call->report, call->input.filename().string(), convert(*call)); });
 }
 
 }  // namespace sinew::cli

@@ -19,9 +19,10 @@ Json describe_timing(const std::string& format, double rate, std::size_t frames)
 
 void require_known_format(const std::filesystem::path& path) {
   if (!is_marker_file(path) && extension_of(path) != ".bvh") {
-    throw FileError(path,
-                    "unknown format: the name must end in .c3d, .trc or .bvh, or for a "
-                    "calibration in .toml, .yml, .xml, .qca.txt or .xcp");
+    throw FileError(
+        path,
+        "unknown format: the name must end in .c3d, .trc, .csv, .tsv, .sinew or .bvh, or for a "
+        "calibration in .toml, .yml, .xml, .qca.txt or .xcp");
   }
 }
 

@@ -29,10 +29,10 @@ Json describe_path(const std::filesystem::path& path, const std::filesystem::pat
   }
   if (!bones.empty()) throw CLI::ValidationError("--bones is for a glTF, VRM or FBX file");
   if (!is_marker_file(path) && extension_of(path) != ".bvh") {
-    throw FileError(
-        path,
-        "unknown format: the name must end in .c3d, .trc, .bvh, .glb, .gltf, .vrm, .vrma or .fbx, "
-        "or for a rig in .toml, .yml, .xml, .qca.txt or .xcp");
+    throw FileError(path,
+                    "unknown format: the name must end in .c3d, .trc, .csv, .tsv, .sinew, .bvh, "
+                    ".glb, .gltf, .vrm, .vrma or .fbx, "
+                    "or for a rig in .toml, .yml, .xml, .qca.txt or .xcp");
   }
   if (is_take_file(path)) return describe_take(path);
   return is_marker_file(path) ? describe(read_marker_file(path)) : describe(read_bvh(path));
@@ -134,8 +134,9 @@ void add_info(CLI::App& app) {
   CLI::App& command =
       *app.add_subcommand("info", "Show what a take, a motion, a character or a rig holds");
   command
-      .add_option("file", call->input,
-                  "A .c3d, .trc, .bvh, .glb, .gltf, .vrm, .vrma or .fbx file, or a rig")
+      .add_option(
+          "file", call->input,
+          "A .c3d, .trc, .csv, .tsv, .sinew, .bvh, .glb, .gltf, .vrm, .vrma or .fbx file, or a rig")
       ->required();
   command.add_option("--bones", call->bones, "Overrides what is guessed of a character's bones")
       ->type_name("FILE.toml");

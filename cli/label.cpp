@@ -48,6 +48,7 @@ Json label_figures(const LabelCall& call, const NamedPoints& named, double secon
 }
 
 void label_points(const LabelCall& call) {
+  check_apart(call.points, call.output);
   check_folder(call.output);
   check_folder(call.report);
   std::vector<Actor> subjects;
@@ -55,7 +56,7 @@ void label_points(const LabelCall& call) {
   Progress progress("labelling");
   MarkerFile file = read_marker_file(call.points);
   if (subjects.empty()) subjects = file.actors;
-  MarkerFile output{.unit = file.unit};
+  MarkerFile output{.unit = file.unit, .extras = file.extras};
   const double started = cpu_seconds();
   std::vector<PropPerformance> props =
       find_sure_props(read_props(call.props), file.take, call.live);

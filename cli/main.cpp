@@ -21,12 +21,14 @@ void add_commands(CLI::App& app) {
   add_info(app);
   add_convert(app);
   add_label(app);
+  add_clean(app);
 
   // Solving
   add_prop(app);
   add_subject(app);
   add_solve(app);
   add_retarget(app);
+  add_batch(app);
 
   // Cameras
   add_cameras(app);

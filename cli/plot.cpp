@@ -92,15 +92,23 @@ std::string line_plot(const std::string& title, const std::vector<Series>& serie
     const auto columns = columns_of(series[s].values);
     svg += label(950 - 70 * static_cast<double>(series.size() - 1 - s), 14, series[s].name, "end",
                  ink);
-    svg += fmt::format(R"(<polyline fill="none" stroke="{}" points=")", ink);
+    svg += fmt::format(R"(<path fill="none" stroke="{}" d=")", ink);
+    bool drawing = false;
     for (std::size_t c = 0; c < columns.size(); ++c) {
       // Both extremes of each column, so that no spike is thinned away.
-      const auto [least, most] = std::ranges::minmax(columns[c]);
+      float least = NAN;
+      float most = NAN;
+      for (const float value : columns[c]) {
+        least = std::fmin(least, value);
+        most = std::fmax(most, value);
+      }
+      const bool continues = std::exchange(drawing, !std::isnan(least));
+      if (!drawing) continue;
       const bool rising = columns[c].front() < columns[c].back();
       const double x =
           kPlotLeft + static_cast<double>(kPlotColumns * c) / static_cast<double>(columns.size());
-      svg += fmt::format("{0:.1f},{1:.1f} {0:.1f},{2:.1f} ", x, y(rising ? least : most),
-                         y(rising ? most : least));
+      svg += fmt::format("{0}{1:.1f},{2:.1f} {1:.1f},{3:.1f}", continues ? 'L' : 'M', x,
+                         y(rising ? least : most), y(rising ? most : least));
     }
     svg += "\"/>";
   }

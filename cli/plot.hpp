@@ -12,7 +12,7 @@ struct Series {
   std::vector<float> values;
 };
 
-// A value per frame, over time. Its size does not grow with the number of frames.
+// A value per frame, over time; NaN is a gap. Its size does not grow with the number of frames.
 std::string line_plot(const std::string& title, const std::vector<Series>& series, double rate);
 
 // A row for each series, with a bar wherever its value is above zero.

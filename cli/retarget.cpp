@@ -1,3 +1,5 @@
+#include "cli/retarget.hpp"
+
 #include <spdlog/spdlog.h>
 
 #include <iostream>
@@ -5,15 +7,16 @@
 
 #include "cli/by_actor.hpp"
 #include "cli/commands.hpp"
+#include "cli/folder.hpp"
 #include "cli/progress.hpp"
 #include "cli/retarget_report.hpp"
-#include "cli/take_options.hpp"
+#include "cli/solve_report.hpp"
 #include "core/props/prop_take.hpp"
 #include "core/retarget/anatomy.hpp"
 #include "formats/character/bone_file.hpp"
 #include "formats/file.hpp"
 #include "pipeline/load_character.hpp"
-#include "pipeline/solve_take.hpp"
+#include "pipeline/reframe.hpp"
 
 namespace sinew::cli {
 namespace {
@@ -35,14 +38,8 @@ struct RetargetCall : TakeCall {
   bool free_arms = false;
 };
 
-// 29.97 and its kin are short for the broadcast rates.
-double exact_rate(double fps) {
-  const double whole = std::round(fps * 1.001);
-  return whole != fps && std::abs(whole / 1.001 - fps) < 0.005 ? whole / 1.001 : fps;
-}
-
 void check_retarget_call(const RetargetCall& call) {
-  for (const auto& path : {call.output, call.report}) check_folder(path);
+  check_outputs(call);
   const std::string format = extension_of(call.output);
   if (call.no_mesh && format != ".fbx") throw CLI::ValidationError("--no-mesh is for FBX output");
   if (!call.clip.empty() && !is_character_format(call.take))
@@ -50,8 +47,8 @@ void check_retarget_call(const RetargetCall& call) {
   const bool markers = !is_motion_file(call.take);
   if (markers && !call.source_bones.empty())
     throw CLI::ValidationError("--source-bones is for a motion, and not for a marker take");
-  if (!markers && !(call.subjects.empty() && call.props.empty()))
-    throw CLI::ValidationError("--subject and --prop are for a marker take");
+  if (!markers && !(call.subjects.empty() && call.props.empty() && call.corrections.empty()))
+    throw CLI::ValidationError("--subject, --prop and --corrections are for a marker take");
   if (!call.props.empty() && (format == ".bvh" || format == ".vrma" || call.in_place))
     spdlog::warn("hands keep hold of the props, which this output cannot carry");
   if (call.tolerance_mm > 0 && format == ".bvh")
@@ -81,7 +78,7 @@ class RetargetRun {
         characters_(by_actor("--character", call.characters)),
         bones_(by_actor("--bones", call.bones)) {}
 
-  void run() {
+  Findings run() {
     // A bad character is found before a long take is solved.
     for (const auto& [actor, name] : characters_) character_for(actor);
     if (is_motion_file(call_.take)) {
@@ -90,6 +87,7 @@ class RetargetRun {
       from_markers();
     }
     report_.write(call_.report, call_.take);
+    return findings_;
   }
 
  private:
@@ -130,11 +128,14 @@ class RetargetRun {
     check_actors(take);
     SourceMotion source = load_motion(call_.take, call_.clip, hints);
     tell_guesses(call_.take.string(), source.guesses);
+    std::vector<PoseFrame>& frames = source.motion.frames;
+    if (const auto range = parse_range(call_.range))
+      keep_frames(frames, frames_of(*range, 1, frames.size(), call_.take));
     dress(actor.name, std::move(source), output_for(call_, take, actor));
   }
 
   void from_markers() {
-    const Take take = load(call_);
+    const Take take = load(call_, findings_);
     check_actors(take);
     for (const Performance& performance : take.performances) {
       const Actor& actor = performance.actor;
@@ -143,7 +144,9 @@ class RetargetRun {
       {
         Progress progress("solving");
         const SolveOptions options{.progress = [&](double share) { progress.show(share); }};
-        source.motion = solve_take(actor, performance.markers, options).motion;
+        SolvedTake solved = solve_take(actor, performance.markers, options);
+        review_solve(performance, solved, findings_);
+        source.motion = std::move(solved.motion);
       }
       add_props(take.props, source);
       dress(actor.name, std::move(source), output);
@@ -190,6 +193,7 @@ class RetargetRun {
     if (keys && call_.tolerance_mm > 0)
       line += fmt::format(", with {} of {} keys", keys->kept, keys->before);
     std::cout << line << '\n';
+    findings_.outputs.push_back(output);
   }
 
   const RetargetCall& call_;
@@ -197,10 +201,13 @@ class RetargetRun {
   // By the character and its bone file.
   std::map<std::pair<std::string, std::string>, CharacterFile> files_;
   RetargetReport report_;
+  Findings findings_;
 };
 
 void add_retarget_inputs(CLI::App& command, RetargetCall& call) {
-  command.add_option("motion", call.take, "A BVH file, an animated glTF or FBX, or a marker take")
+  command
+      .add_option("motion", call.take,
+                  "A BVH file, an animated glTF or FBX, a marker take, or a folder")
       ->required();
   command
       .add_option("--character", call.characters,
@@ -217,32 +224,17 @@ void add_retarget_inputs(CLI::App& command, RetargetCall& call) {
       .add_option("--clip", call.clip, "Which clip of an animated character; the last if not given")
       ->type_name("NAME");
   command.add_option("--actor", call.actor, "Take only this actor of several")->type_name("NAME");
-  command
-      .add_option("--subject", call.subjects, "An actor from `sinew subject`, for a marker take")
-      ->type_name("ACTOR.toml")
-      ->allow_extra_args(false);
+  add_subject_option(command, call.subjects);
+  add_repair_options(command, call);
   add_prop_option(command, call.props);
   add_up_option(command, call.up);
-}
-
-// CLI::Range lets NaN through.
-auto number_within(double least, double most) {
-  return [=](const std::string& text) {
-    const double value = std::strtod(text.c_str(), nullptr);
-    return value >= least && value <= most ? "" : fmt::format("it is from {} to {}", least, most);
-  };
 }
 
 void add_retarget_outputs(CLI::App& command, RetargetCall& call) {
   command
       .add_option("-o,--output", call.output,
                   "A .glb, .vrm, .vrma, .fbx or .bvh file; {actor} in its name gives one per actor")
-      ->required()
-      ->check([](const std::string& name) {
-        return is_clip_file(name) || extension_of(name) == ".bvh"
-                   ? ""
-                   : "the output is a .glb, .vrm, .vrma, .fbx or .bvh file";
-      });
+      ->required();
   command
       .add_option("--clip-name", call.clip_name, "The new clip's name; the motion's if not given")
       ->type_name("NAME");
@@ -263,17 +255,37 @@ void add_retarget_outputs(CLI::App& command, RetargetCall& call) {
   add_report_option(command, call.report);
 }
 
+Findings retarget(const RetargetCall& call) {
+  check_retarget_call(call);
+  return RetargetRun(call).run();
+}
+
+FolderRules retarget_rules() {
+  using Path = const std::filesystem::path&;
+  return {[](Path path) { return is_marker_file(path) || is_motion_file(path); },
+          [](Path path) { return is_clip_file(path) || extension_of(path) == ".bvh"; },
+          ".glb, .vrm, .vrma, .fbx or .bvh", ".glb"};
+}
+
 }  // namespace
+
+Findings retarget_by(std::vector<std::string> arguments) {
+  RetargetCall call;
+  CLI::App command;
+  add_retarget_inputs(command, call);
+  add_retarget_outputs(command, call);
+  std::ranges::reverse(arguments);
+  command.parse(arguments);
+  check_output_name(call.output, retarget_rules());
+  return retarget(call);
+}
 
 void add_retarget(CLI::App& app) {
   const auto call = std::make_shared<RetargetCall>();
   CLI::App* command = app.add_subcommand("retarget", "Put a motion on a character");
   add_retarget_inputs(*command, *call);
   add_retarget_outputs(*command, *call);
-  command->callback([call] {
-    check_retarget_call(*call);
-    RetargetRun(*call).run();
-  });
+  command->callback([call] { for_each_take(*call, retarget_rules(), retarget); });
 }
 
 }  // namespace sinew::cli

@@ -1,6 +1,9 @@
 #include "cli/solve_report.hpp"
 
+#include <spdlog/spdlog.h>
+
 #include <algorithm>
+#include <ranges>
 
 #include "cli/plot.hpp"
 #include "core/math/rotation.hpp"
@@ -16,12 +19,6 @@ Json residual_figures(const std::vector<float>& residuals) {
   };
   return {{"mean_residual_mm", millimetres(mean(residuals))},
           {"p95_residual_mm", millimetres(quantile(residuals, 0.95))}};
-}
-
-// Numbered as the take numbers them, both ends included.
-Json frame_figures(const FrameRange& range, const MarkerTake& take) {
-  return {{"first_frame", take.first_frame + static_cast<std::int64_t>(range.begin)},
-          {"last_frame", take.first_frame + static_cast<std::int64_t>(range.end) - 1}};
 }
 
 Json contact_figures(const Motion& motion, const MarkerTake& take) {
@@ -118,7 +115,44 @@ std::string angle_plots(const Motion& motion) {
   return html;
 }
 
+void warn_of_doubts(const Performance& performance, const Quality& quality) {
+  if (quality.doubts.empty()) return;
+  const Doubt& longest = *std::ranges::max_element(
+      quality.doubts, {}, [](const Doubt& doubt) { return doubt.frames.size(); });
+  const std::int64_t first =
+      performance.markers.first_frame + static_cast<std::int64_t>(longest.frames.begin);
+  spdlog::warn("{}: frames {} to {}: {}{}", performance.actor.name, first,
+               first + static_cast<std::int64_t>(longest.frames.size()) - 1, longest.reason,
+               quality.doubts.size() > 1
+                   ? fmt::format("; the report of `sinew solve` lists {} more places to look at",
+                                 quality.doubts.size() - 1)
+                   : "");
+}
+
+void warn_of_faults(const Performance& performance, const SolvedTake& solved) {
+  constexpr std::size_t kMostWarnings = 5;
+  for (const MarkerFault& fault : solved.faults | std::views::take(kMostWarnings)) {
+    spdlog::warn("{}: from frame {}, {}", performance.actor.name,
+                 performance.markers.first_frame + fault.begin, describe(fault, performance.actor));
+  }
+  if (solved.faults.size() > kMostWarnings) {
+    spdlog::warn("{}: the report of `sinew solve` lists {} more faults of markers",
+                 performance.actor.name, solved.faults.size() - kMostWarnings);
+  }
+}
+
 }  // namespace
+
+Quality review_solve(const Performance& performance, const SolvedTake& solved, Findings& findings) {
+  Quality quality = assess(performance.actor, performance.markers, solved.motion);
+  warn_of_faults(performance, solved);
+  warn_of_doubts(performance, quality);
+  for (const Doubt& doubt : quality.doubts)
+    findings.add_doubt(doubt.frames.size(), solved.motion.rate);
+  findings.places += solved.faults.size();
+  findings.residual_mm = std::max(findings.residual_mm.value_or(0), 1000 * quality.mean_residual);
+  return quality;
+}
 
 void SolveReport::add(const Performance& performance, const SolvedTake& solved,
                       const Quality& quality, const std::filesystem::path& output) {

@@ -6,6 +6,9 @@
 
 namespace sinew::cli {
 
+// Measures a solve, and warns of what a person should look at.
+Quality review_solve(const Performance& performance, const SolvedTake& solved, Findings& findings);
+
 // Gathers the report of `sinew solve`, an actor at a time.
 class SolveReport {
  public:

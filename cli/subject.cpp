@@ -6,6 +6,7 @@
 #include "cli/progress.hpp"
 #include "cli/take_options.hpp"
 #include "formats/actor_file.hpp"
+#include "formats/file.hpp"
 
 namespace sinew::cli {
 namespace {
@@ -32,7 +33,8 @@ std::vector<std::string> notes_on(const TakeCall& call, const Take& take,
 
 void fit_subject(const TakeCall& call) {
   const Progress progress("fitting");
-  const Take take = load(call);
+  Findings findings;
+  const Take take = load(call, findings);
   Json figures = take_figures(call, take);
   for (const Performance& performance : take.performances) {
     const Actor& actor = performance.actor;
@@ -63,7 +65,9 @@ void add_subject(CLI::App& app) {
   const auto call = std::make_shared<TakeCall>();
   CLI::App* command =
       app.add_subcommand("subject", "Fit an actor: bone lengths, and where the markers sit");
-  add_take_options(*command, *call, ".toml");
+  add_take_options(*command, *call, ".toml")->check([](const std::string& name) {
+    return extension_of(name) == ".toml" ? "" : "the output is a .toml file";
+  });
   command
       ->add_option("--from", call->subjects,
                    "Keep the markers and bones of this actor, which you corrected")

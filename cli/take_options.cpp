@@ -5,10 +5,13 @@
 #include <algorithm>
 #include <map>
 
+#include "cli/clean_report.hpp"
 #include "cli/progress.hpp"
 #include "formats/actor_file.hpp"
 #include "formats/file.hpp"
+#include "formats/paths.hpp"
 #include "formats/prop_file.hpp"
+#include "pipeline/reframe.hpp"
 #include "pipeline/take_props.hpp"
 
 namespace sinew::cli {
@@ -16,17 +19,6 @@ namespace {
 
 constexpr std::string_view kActorField = "{actor}";
 constexpr std::size_t kLongestLogLine = 160;
-
-// A name from a file must not lead out of the output's folder.
-std::string as_file_name(std::string name) {
-  std::ranges::replace_if(
-      name,
-      [](unsigned char letter) {
-        return letter < 128 && std::isalnum(letter) == 0 && letter != '-';
-      },
-      '_');
-  return name;
-}
 
 // With `apart`, the output's name tells whose it is even if it has no field for that.
 std::filesystem::path output_named(const TakeCall& call, const Take& take, const std::string& whose,
@@ -51,14 +43,80 @@ std::filesystem::path output_named(const TakeCall& call, const Take& take, const
   return name;
 }
 
+// Points that had no names are cleaned once they have them, so that props keep theirs.
+Take load_cleaned(const TakeCall& call, const TakeOptions& options, Findings& findings) {
+  const auto clean = [&](MarkerFile& file) {
+    const CleanedTake cleaned =
+        clean_take(file, call.take, {.corrections = call.corrections, .take = options});
+    tell_cleaning(cleaned, file.take, findings);
+  };
+  const bool cleans = call.clean || !call.corrections.empty();
+  MarkerFile file = read_marker_file(call.take);
+  const bool has_names = is_labelled(file.take);
+  if (cleans && has_names) clean(file);
+  Take take = load_take_with_props(std::move(file), call.take, options, read_props(call.props));
+  if (!cleans || has_names) return take;
+  for (Performance& performance : take.performances) {
+    MarkerFile own{.take = std::move(performance.markers),
+                   .up = UpAxis::kPlusY,
+                   .actors = {performance.actor}};
+    clean(own);
+    performance.markers = std::move(own.take);
+  }
+  return take;
+}
+
 }  // namespace
+
+std::string check_axis(const std::string& axis) {
+  return parse_up_axis(axis) ? "" : "an axis is X, Y or Z, with a sign if need be";
+}
+
+std::function<std::string(const std::string&)> number_within(double least, double most) {
+  return [=](const std::string& text) {
+    const double value = std::strtod(text.c_str(), nullptr);
+    return value >= least && value <= most ? "" : fmt::format("it is from {} to {}", least, most);
+  };
+}
+
+double exact_rate(double fps) {
+  const double whole = std::round(fps * 1.001);
+  return whole != fps && whole > 0 && std::abs(whole / 1.001 - fps) < 0.005 ? whole / 1.001 : fps;
+}
 
 void add_up_option(CLI::App& command, std::string& up) {
   command.add_option("--up", up, "The take's up axis, such as Z or -Y; found if not given")
       ->type_name("AXIS")
-      ->check([](const std::string& axis) {
-        return parse_up_axis(axis) ? "" : "an axis is X, Y or Z, with a sign if need be";
+      ->check(check_axis);
+}
+
+void add_subject_option(CLI::App& command, std::vector<std::filesystem::path>& subjects) {
+  command.add_option("--subject", subjects, "An actor from `sinew subject`; repeat for several")
+      ->type_name("ACTOR.toml")
+      ->allow_extra_args(false);
+}
+
+void add_range_option(CLI::App& command, std::string& range) {
+  command
+      .add_option("--range", range, "Only these frames, as the file numbers them, with both ends")
+      ->type_name("FIRST:LAST")
+      ->check([](const std::string& text) {
+        return parse_range(text) ? "" : "a range is two frames in order, as in 100:250";
       });
+}
+
+void add_corrections_option(CLI::App& command, TakeCall& call) {
+  command
+      .add_option("--corrections", call.corrections,
+                  "Repairs that a person asks for; TAKE.corrections.toml if that exists")
+      ->type_name("FILE.toml");
+}
+
+void add_repair_options(CLI::App& command, TakeCall& call) {
+  command.add_flag("--clean", call.clean,
+                   "Repair swaps, spikes and gaps first, as `sinew clean` does");
+  add_corrections_option(command, call);
+  add_range_option(command, call.range);
 }
 
 void add_prop_option(CLI::App& command, std::vector<std::filesystem::path>& props) {
@@ -67,21 +125,18 @@ void add_prop_option(CLI::App& command, std::vector<std::filesystem::path>& prop
       ->allow_extra_args(false);
 }
 
-void add_take_options(CLI::App& command, TakeCall& call, const std::string& extension) {
+CLI::Option* add_take_options(CLI::App& command, TakeCall& call, const std::string& outputs) {
   command
       .add_option("take", call.take,
                   "Markers, with or without names, as C3D, TRC, CSV, TSV or a recorded take")
       ->required();
-  command
-      .add_option("-o,--output", call.output,
-                  "The " + extension + " file to write; {actor} in its name gives one per actor")
-      ->required()
-      ->check([extension](const std::string& name) {
-        return extension_of(name) == extension ? "" : "the output is a " + extension + " file";
-      });
   command.add_option("--actor", call.actor, "Take only this actor of several")->type_name("NAME");
   add_up_option(command, call.up);
   add_report_option(command, call.report);
+  return command
+      .add_option("-o,--output", call.output,
+                  "The " + outputs + " file to write; {actor} in its name gives one per actor")
+      ->required();
 }
 
 void check_folder(const std::filesystem::path& output) {
@@ -92,19 +147,45 @@ void check_folder(const std::filesystem::path& output) {
   }
 }
 
-Take load(const TakeCall& call) {
+void check_apart(const std::filesystem::path& input, const std::filesystem::path& output) {
+  if (std::error_code missing; std::filesystem::equivalent(input, output, missing))
+    throw FileError(output, "it is the input too; write to another name");
+}
+
+void check_outputs(const TakeCall& call) {
+  check_apart(call.take, call.output);
   check_folder(call.output);
   check_folder(call.report);
-  std::optional<Progress> progress;
+}
+
+void make_folder_for(const std::filesystem::path& output) {
+  std::error_code error;
+  const auto folder = output.parent_path();
+  if (!folder.empty() && folder.string().find(kActorField) == std::string::npos)
+    create_directories(folder, error);
+  if (error) throw FileError(folder, "the folder cannot be made: " + error.message());
+}
+
+TakeOptions take_options(const TakeCall& call) {
   TakeOptions options{
       .refit = call.refit, .actor = call.actor, .up = parse_up_axis(call.up), .live = call.live};
+  for (const auto& path : call.subjects) options.subjects.push_back(read_actor(path));
+  return options;
+}
+
+Take load(const TakeCall& call, Findings& findings) {
+  check_outputs(call);
+  std::optional<Progress> progress;
+  TakeOptions options = take_options(call);
   options.progress = [&](double done) {
-    if (!progress) progress.emplace("labelling");
+    if (!progress) progress.emplace("preparing");
     progress->show(done);
   };
-  for (const auto& path : call.subjects) options.subjects.push_back(read_actor(path));
-  Take take =
-      load_take_with_props(read_marker_file(call.take), call.take, options, read_props(call.props));
+  Take take = load_cleaned(call, options, findings);
+  if (const auto range = parse_range(call.range)) {
+    const MarkerTake& markers = take.performances.at(0).markers;
+    cut(take, frames_of(*range, markers.first_frame, markers.frame_count, call.take));
+  }
   for (const Performance& performance : take.performances) {
     spdlog::info("{}: {} markers{}, {} up", performance.actor.name,
                  performance.actor.markers.size(),
@@ -137,6 +218,11 @@ std::vector<std::string> describe_left_out(const Take& take) {
   for (const auto& [reason, group] : names)
     lines.push_back(fmt::format("{}: {}", reason, fmt::join(group, ", ")));
   return lines;
+}
+
+Json frame_figures(const FrameRange& range, const MarkerTake& take) {
+  return {{"first_frame", take.first_frame + static_cast<std::int64_t>(range.begin)},
+          {"last_frame", take.first_frame + static_cast<std::int64_t>(range.end) - 1}};
 }
 
 Json take_figures(const TakeCall& call, const Take& take) {

@@ -4,7 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "cli/report.hpp"
+#include "cli/jobs.hpp"
+#include "core/math/frame_range.hpp"
 #include "pipeline/take.hpp"
 
 // What the commands that read a take and write a file per actor have in common.
@@ -20,20 +21,41 @@ struct TakeCall {
   bool live = false;
   std::string actor;
   std::string up;
+  bool clean = false;
+  std::filesystem::path corrections;
+  std::string range;
 };
+
+// Checks of an option's text, which give what is wrong with it. CLI::Range lets NaN through.
+std::string check_axis(const std::string& axis);
+std::function<std::string(const std::string&)> number_within(double least, double most);
+
+// 29.97 and its kin are short for the broadcast rates.
+double exact_rate(double fps);
 
 void add_up_option(CLI::App& command, std::string& up);
 
+void add_subject_option(CLI::App& command, std::vector<std::filesystem::path>& subjects);
+void add_range_option(CLI::App& command, std::string& range);
+void add_corrections_option(CLI::App& command, TakeCall& call);
+// Adds --clean, --corrections and --range.
+void add_repair_options(CLI::App& command, TakeCall& call);
 void add_prop_option(CLI::App& command, std::vector<std::filesystem::path>& props);
 
-// Adds the take, -o, --actor, --up and --report. The output must have this extension.
-void add_take_options(CLI::App& command, TakeCall& call, const std::string& extension);
+// Adds the take, --actor, --up, --report and the option that it returns, -o.
+CLI::Option* add_take_options(CLI::App& command, TakeCall& call, const std::string& outputs);
 
 // Refuses an output whose folder is missing, before any slow work is done for it.
 void check_folder(const std::filesystem::path& output);
+void check_apart(const std::filesystem::path& input, const std::filesystem::path& output);
+// Both, for the output and the report.
+void check_outputs(const TakeCall& call);
+void make_folder_for(const std::filesystem::path& output);
 
-// Loads the take, and logs what was decided about it.
-Take load(const TakeCall& call);
+TakeOptions take_options(const TakeCall& call);
+
+// Loads the take, cleans and cuts it if that is asked for, and logs what was decided about it.
+Take load(const TakeCall& call, Findings& findings);
 
 // The output's name with {actor} filled in.
 std::filesystem::path output_for(const TakeCall& call, const Take& take, const Actor& actor);
@@ -42,6 +64,9 @@ std::filesystem::path output_for(const TakeCall& call, const Take& take, const P
 
 // Lines such as "virtual: PELO, PELA", one per reason.
 std::vector<std::string> describe_left_out(const Take& take);
+
+// Numbered as the take numbers them, both ends included.
+Json frame_figures(const FrameRange& range, const MarkerTake& take);
 
 // The figures that both reports start and end with.
 Json take_figures(const TakeCall& call, const Take& take);

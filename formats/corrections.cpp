@@ -64,7 +64,7 @@ class CorrectionReader {
     return std::ranges::find_if(take_.names, is_it) - take_.names.begin();
   }
 
-  cleanup::Stretch frames() const {
+  FrameRange frames() const {
     if (!at("frames")) return {0, take_.frame_count};
     const auto first = at("frames")[0].value<std::int64_t>();
     const auto last = at("frames")[1].value<std::int64_t>();

@@ -1,5 +1,6 @@
 #include "pipeline/load_motion.hpp"
 
+#include "core/body/motion_axes.hpp"
 #include "core/retarget/standing_rest.hpp"
 #include "formats/bvh.hpp"
 #include "formats/character/character_file.hpp"
@@ -9,16 +10,11 @@ namespace sinew {
 namespace {
 
 void bring_into_world(Motion& motion, const Humanoid& humanoid) {
-  const double unit = humanoid.metres_per_unit;
-  for (Joint& joint : motion.skeleton.joints) {
-    joint.offset *= unit;
-    if (joint.tip) *joint.tip *= unit;
-  }
+  scale_motion(motion, humanoid.metres_per_unit);
   for (PoseFrame& frame : motion.frames) {
     Pose& pose = frame.pose;
-    pose.root_position = humanoid.world_from_file * (unit * pose.root_position);
+    pose.root_position = humanoid.world_from_file * pose.root_position;
     pose.rotations[0] = humanoid.world_from_file * pose.rotations[0];
-    for (Shift& shift : pose.shifts) shift.by *= unit;
   }
 }
 

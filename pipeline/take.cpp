@@ -203,7 +203,8 @@ bool is_shuffled(const MarkerTake& take) {
 }  // namespace
 
 bool is_labelled(const MarkerTake& take) {
-  return std::ranges::count_if(take.names, std::not_fn(is_unlabelled)) >= 12 && !is_shuffled(take);
+  return std::ranges::count_if(take.names, std::not_fn(is_unlabelled)) >= kFewestBodyMarkers &&
+         !is_shuffled(take);
 }
 
 Take load_take(const std::filesystem::path& path, const TakeOptions& options) {

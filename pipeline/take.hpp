@@ -14,6 +14,8 @@
 
 namespace sinew {
 
+inline constexpr std::ptrdiff_t kFewestBodyMarkers = 12;
+
 // One actor in a take, ready to be solved.
 struct Performance {
   Actor actor;

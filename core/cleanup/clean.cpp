@@ -22,7 +22,7 @@ constexpr double kFarthestPieceM = 0.06;
 
 struct Gap {
   std::size_t marker = 0;
-  Stretch frames;
+  FrameRange frames;
   FillMethod method = FillMethod::kBest;
   bool by_hand = false;
 };
@@ -82,7 +82,7 @@ class Cleaner {
   std::vector<Gap> gaps() const {
     std::vector<Gap> all;
     for (const std::size_t marker : bench_.markers) {
-      for (const Stretch& frames : bench_.gaps_of(marker)) {
+      for (const FrameRange& frames : bench_.gaps_of(marker)) {
         Gap& gap = all.emplace_back(marker, frames);
         for (const Repair& asked : options_.corrections) {
           if (asked.kind == RepairKind::kFill && asked.marker == marker &&
@@ -134,7 +134,7 @@ class Cleaner {
 
   // The mean distance of a column's points from a fill, if they are not seen beside the marker.
   double piece_miss(const Gap& gap, const Fill& guess, std::size_t column,
-                    const Stretch& piece) const {
+                    const FrameRange& piece) const {
     Spread miss;
     for (std::size_t f = piece.begin; f < piece.end; ++f) {
       if (bench_.is_locked(f, column)) return HUGE_VAL;
@@ -153,10 +153,10 @@ class Cleaner {
 
   void join_pieces(const Gap& gap) {
     if (gap.by_hand) return;
-    std::vector<std::tuple<double, std::size_t, Stretch>> pieces;
+    std::vector<std::tuple<double, std::size_t, FrameRange>> pieces;
     for (const std::size_t column : options_.pieces) {
       const auto is_seen = [&](std::size_t f) { return bench_.take.at(f, column).has_value(); };
-      for (const Stretch& piece : stretches_where(gap.frames, is_seen))
+      for (const FrameRange& piece : ranges_where(gap.frames, is_seen))
         pieces.emplace_back(0, column, piece);
     }
     const std::optional<Fill> guess = pieces.empty() ? std::nullopt : best_fill(gap, false);
@@ -168,7 +168,7 @@ class Cleaner {
       const auto is_taken = [&](std::size_t f) {
         return bench_.take.at(f, gap.marker).has_value();
       };
-      if (miss > tolerance || !stretches_where(piece, is_taken).empty()) continue;
+      if (miss > tolerance || !ranges_where(piece, is_taken).empty()) continue;
       bench_.swap(gap.marker, column, piece);
       bench_.repairs.push_back(
           {RepairKind::kJoin, gap.marker, piece, column, {}, 1 - square(miss / tolerance) / 2});

@@ -29,7 +29,7 @@ std::optional<GapEnd> gap_end(const MarkerTake& take, std::size_t marker, const 
 
 }  // namespace
 
-std::optional<Fill> carried_fill(const Workbench& bench, std::size_t marker, const Stretch& gap,
+std::optional<Fill> carried_fill(const Workbench& bench, std::size_t marker, const FrameRange& gap,
                                  const Carrier& carrier, FillMethod method, double drift_m) {
   const auto first = gap_end(bench.take, marker, carrier, gap.begin - 1, -1);
   const auto last = gap_end(bench.take, marker, carrier, gap.end, 1);
@@ -57,7 +57,7 @@ std::optional<Fill> carried_fill(const Workbench& bench, std::size_t marker, con
   return fill;
 }
 
-std::optional<Fill> spline_fill(const Workbench& bench, std::size_t marker, const Stretch& gap) {
+std::optional<Fill> spline_fill(const Workbench& bench, std::size_t marker, const FrameRange& gap) {
   if (gap.begin == 0 || gap.end == bench.take.frame_count) return std::nullopt;
   auto fill = carried_fill(
       bench, marker, gap, [](std::size_t) { return Rigid3{}; }, FillMethod::kSpline, 0);
@@ -68,9 +68,9 @@ std::optional<Fill> spline_fill(const Workbench& bench, std::size_t marker, cons
   return fill;
 }
 
-Neighbours::Neighbours(const Workbench& bench, std::size_t marker, const Stretch& gap)
+Neighbours::Neighbours(const Workbench& bench, std::size_t marker, const FrameRange& gap)
     : take_(&bench.take) {
-  const Stretch needed = bench.around(gap, 1);
+  const FrameRange needed = bench.around(gap, 1);
   std::vector<std::pair<double, Bond>> ranked;
   for (const Bond& bond : bench.bonds(marker)) {
     double made = 0;
@@ -115,7 +115,7 @@ std::optional<Rigid3> Neighbours::world_from_local(std::size_t frame) const {
   return Rigid3{Quat(axes), *a};
 }
 
-std::optional<Fill> rigid_fill(const Workbench& bench, std::size_t marker, const Stretch& gap,
+std::optional<Fill> rigid_fill(const Workbench& bench, std::size_t marker, const FrameRange& gap,
                                const Neighbours& neighbours) {
   if (neighbours.bonds().empty()) return std::nullopt;
   double drift_m = 0.002;

@@ -19,15 +19,15 @@ using Carrier = std::function<std::optional<Rigid3>(std::size_t frame)>;
 
 // A cubic between the gap's ends, in the carrier's frame. `drift_m` is how far the marker is
 // thought to wander on it in a second.
-std::optional<Fill> carried_fill(const Workbench& bench, std::size_t marker, const Stretch& gap,
+std::optional<Fill> carried_fill(const Workbench& bench, std::size_t marker, const FrameRange& gap,
                                  const Carrier& carrier, FillMethod method, double drift_m);
 
-std::optional<Fill> spline_fill(const Workbench& bench, std::size_t marker, const Stretch& gap);
+std::optional<Fill> spline_fill(const Workbench& bench, std::size_t marker, const FrameRange& gap);
 
 // The steadiest neighbours that are seen throughout a gap and at its ends.
 class Neighbours {
  public:
-  Neighbours(const Workbench& bench, std::size_t marker, const Stretch& gap);
+  Neighbours(const Workbench& bench, std::size_t marker, const FrameRange& gap);
 
   // The first three are not in a line; empty if there are no such three.
   const std::vector<Bond>& bonds() const { return bonds_; }
@@ -39,11 +39,11 @@ class Neighbours {
   std::vector<Bond> bonds_;
 };
 
-std::optional<Fill> rigid_fill(const Workbench& bench, std::size_t marker, const Stretch& gap,
+std::optional<Fill> rigid_fill(const Workbench& bench, std::size_t marker, const FrameRange& gap,
                                const Neighbours& neighbours);
 
 // From how the marker goes with its neighbours elsewhere in the take.
-std::optional<Fill> learned_fill(const Workbench& bench, std::size_t marker, const Stretch& gap,
+std::optional<Fill> learned_fill(const Workbench& bench, std::size_t marker, const FrameRange& gap,
                                  const Neighbours& neighbours);
 
 }  // namespace sinew::cleanup

@@ -30,14 +30,14 @@ double matern(double distance) { return (1 + distance) * std::exp(-distance); }
 
 class Regression {
  public:
-  Regression(const Workbench& bench, std::size_t marker, const Stretch& gap,
+  Regression(const Workbench& bench, std::size_t marker, const FrameRange& gap,
              const Neighbours& neighbours)
       : bench_(bench), take_(bench.take), marker_(marker), gap_(gap), neighbours_(neighbours) {}
 
   std::optional<Fill> fill() {
     gather();
     if (frames_.size() < kFewestExamples) return std::nullopt;
-    const Stretch joined = bench_.around(gap_, 1);
+    const FrameRange joined = bench_.around(gap_, 1);
     Eigen::MatrixXd asked(features_.rows(), joined.size());
     for (std::size_t f = joined.begin; f < joined.end; ++f) {
       if (!describe(f, asked.col(f - joined.begin))) return std::nullopt;
@@ -66,14 +66,14 @@ class Regression {
 
   // Frames beside the gap come first, ever further apart, and then some from all round it.
   void gather() {
-    const Stretch reach = bench_.around(gap_, bench_.frames_in(kReachS));
+    const FrameRange reach = bench_.around(gap_, bench_.frames_in(kReachS));
     std::vector<std::size_t> wanted;
     for (std::size_t away = 1; away <= bench_.frames_in(0.3) + 3; away += 1 + away / 3) {
       if (away <= gap_.begin) wanted.push_back(gap_.begin - away);
       if (gap_.end + away <= take_.frame_count) wanted.push_back(gap_.end + away - 1);
     }
     const std::size_t beside = wanted.size();
-    const Stretch near = bench_.around(gap_, bench_.frames_in(0.3) + 3);
+    const FrameRange near = bench_.around(gap_, bench_.frames_in(0.3) + 3);
     for (const std::size_t i : spaced_indices(reach.size(), kCandidates)) {
       if (!near.overlaps({reach.begin + i, reach.begin + i + 1})) wanted.push_back(reach.begin + i);
     }
@@ -189,7 +189,7 @@ class Regression {
   const Workbench& bench_;
   const MarkerTake& take_;
   std::size_t marker_;
-  Stretch gap_;
+  FrameRange gap_;
   const Neighbours& neighbours_;
   // The examples, of which the first `beside_` are near the gap in time. A column each.
   std::vector<std::size_t> frames_;
@@ -199,7 +199,7 @@ class Regression {
 
 }  // namespace
 
-std::optional<Fill> learned_fill(const Workbench& bench, std::size_t marker, const Stretch& gap,
+std::optional<Fill> learned_fill(const Workbench& bench, std::size_t marker, const FrameRange& gap,
                                  const Neighbours& neighbours) {
   if (neighbours.bonds().empty()) return std::nullopt;
   return Regression(bench, marker, gap, neighbours).fill();

@@ -11,7 +11,7 @@ constexpr double kStrayStrain = 10;
 constexpr double kShortestStrayS = 0.1;
 
 // An impact or a whip moves the neighbours too, so the distances to them stay smooth.
-bool leaves_its_neighbours(const Workbench& bench, std::size_t marker, const Stretch& spike,
+bool leaves_its_neighbours(const Workbench& bench, std::size_t marker, const FrameRange& spike,
                            double height) {
   const MarkerTake& take = bench.take;
   int asked = 0;
@@ -31,7 +31,7 @@ bool leaves_its_neighbours(const Workbench& bench, std::size_t marker, const Str
 
 // How far these frames stand off the cubic through the two on either side, if they jump there and
 // back while the path beside them is smooth; else 0.
-double spike_height(const MarkerTake& take, std::size_t marker, const Stretch& spike) {
+double spike_height(const MarkerTake& take, std::size_t marker, const FrameRange& spike) {
   const auto at = [&](std::size_t frame) -> const Vec3& { return *take.at(frame, marker); };
   const Vec3& first = at(spike.begin - 1);
   const Vec3& last = at(spike.end);
@@ -51,13 +51,13 @@ double spike_height(const MarkerTake& take, std::size_t marker, const Stretch& s
              : 0;
 }
 
-void remove_spikes_within(Workbench& bench, std::size_t marker, const Stretch& seen) {
+void remove_spikes_within(Workbench& bench, std::size_t marker, const FrameRange& seen) {
   MarkerTake& take = bench.take;
   const std::size_t longest = std::min<std::size_t>(bench.frames_in(kLongestSpikeS), 6);
   for (std::size_t f = seen.begin + 2; f + 2 < seen.end; ++f) {
     const Vec3 bend = *take.at(f, marker) - 2 * *take.at(f - 1, marker) + *take.at(f - 2, marker);
     if (bend.squaredNorm() < square(kSmallestSpikeM / 2)) continue;
-    for (Stretch spike{f, f + 1}; spike.size() <= longest && spike.end + 1 < seen.end;
+    for (FrameRange spike{f, f + 1}; spike.size() <= longest && spike.end + 1 < seen.end;
          ++spike.end) {
       const double height = spike_height(take, marker, spike);
       if (height == 0 || !leaves_its_neighbours(bench, marker, spike, height)) continue;
@@ -77,7 +77,7 @@ void remove_spikes(Workbench& bench) {
     const auto is_open = [&](std::size_t f) {
       return bench.take.at(f, marker) && !bench.is_locked(f, marker);
     };
-    for (const Stretch& seen : stretches_where(bench.all_frames(), is_open))
+    for (const FrameRange& seen : ranges_where(bench.all_frames(), is_open))
       remove_spikes_within(bench, marker, seen);
   }
 }
@@ -88,7 +88,7 @@ void question_strays(Workbench& bench) {
       return bench.is_measured(f, marker) && !bench.is_locked(f, marker) &&
              bench.strain(marker, *bench.take.at(f, marker), f, marker) > kStrayStrain;
     };
-    for (const Stretch& frames : stretches_where(bench.all_frames(), strays)) {
+    for (const FrameRange& frames : ranges_where(bench.all_frames(), strays)) {
       if (frames.size() < bench.frames_in(kShortestStrayS)) continue;
       bench.questions.push_back(
           {marker, frames,

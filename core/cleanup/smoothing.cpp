@@ -4,20 +4,23 @@
 namespace sinew::cleanup {
 namespace {
 
-// A sinc in a Hann window, from its middle outward. The cut-off is in cycles a frame.
+// A sinc in a Hann window, from its middle outward, bent so that a parabola passes unchanged. The
+// cut-off is in cycles a frame.
 std::vector<double> low_pass_taps(double cutoff) {
   std::vector<double> taps(std::lround(1.5 / cutoff) + 1);
-  double sum = 0;
+  Vec3 moments = Vec3::Zero();
   for (std::size_t i = 0; i < taps.size(); ++i) {
     const double phase = 2 * kPi * cutoff * i;
     taps[i] = (i == 0 ? 1 : std::sin(phase) / phase) * square(std::cos(kPi / 2 * i / taps.size()));
-    sum += i == 0 ? taps[i] : 2 * taps[i];
+    moments += (i == 0 ? 1 : 2) * taps[i] * Vec3(1, square(i), square(square(i)));
   }
-  for (double& tap : taps) tap /= sum;
+  const double bend = moments[1] / moments[2];
+  for (std::size_t i = 0; i < taps.size(); ++i)
+    taps[i] *= (1 - bend * square(i)) / (moments[0] - bend * moments[1]);
   return taps;
 }
 
-void smooth_stretch(Workbench& bench, std::size_t marker, const Stretch& seen,
+void smooth_stretch(Workbench& bench, std::size_t marker, const FrameRange& seen,
                     const std::vector<double>& taps) {
   std::vector<Vec3> path;
   for (std::size_t f = seen.begin; f < seen.end; ++f) path.push_back(*bench.take.at(f, marker));
@@ -55,7 +58,7 @@ void smooth_markers(Workbench& bench, double cutoff_hz) {
   const std::vector<double> taps = low_pass_taps(cutoff_hz / bench.take.rate);
   for (const std::size_t marker : bench.markers) {
     const auto is_seen = [&](std::size_t f) { return bench.take.at(f, marker).has_value(); };
-    for (const Stretch& seen : stretches_where(bench.all_frames(), is_seen)) {
+    for (const FrameRange& seen : ranges_where(bench.all_frames(), is_seen)) {
       if (seen.size() > taps.size()) smooth_stretch(bench, marker, seen, taps);
     }
   }

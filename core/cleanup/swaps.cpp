@@ -58,12 +58,12 @@ double strain_saved(const Workbench& bench, std::size_t a, std::size_t b, std::s
 
 struct FoundSwap {
   std::size_t a = 0, b = 0;
-  Stretch frames;
+  FrameRange frames;
   double gain = 0;
 };
 
 // The best division of a window into swapped and sound frames, by Viterbi's algorithm.
-void find_swaps(const Workbench& bench, std::size_t a, std::size_t b, const Stretch& window,
+void find_swaps(const Workbench& bench, std::size_t a, std::size_t b, const FrameRange& window,
                 std::vector<FoundSwap>& found) {
   const MarkerTake& take = bench.take;
   const std::size_t count = window.size();
@@ -134,14 +134,15 @@ std::vector<FoundSwap> all_swaps(const Workbench& bench, const SuspectPairs& pai
   const std::size_t block = bench.frames_in(kBlockS);
   std::vector<FoundSwap> found;
   for (const auto& [pair, blocks] : pairs) {
-    std::vector<Stretch> windows;
+    std::vector<FrameRange> windows;
     for (const std::size_t each : blocks) {
-      const Stretch window =
+      const FrameRange window =
           bench.around({each * block, (each + 1) * block}, kBlocksAround * block);
       if (windows.empty() || window.begin > windows.back().end) windows.push_back(window);
       windows.back().end = window.end;
     }
-    for (const Stretch& window : windows) find_swaps(bench, pair.first, pair.second, window, found);
+    for (const FrameRange& window : windows)
+      find_swaps(bench, pair.first, pair.second, window, found);
   }
   std::erase_if(found, [](const FoundSwap& swap) { return swap.gain < kLeastGain; });
   std::ranges::sort(found, std::greater<>(), &FoundSwap::gain);
@@ -149,7 +150,7 @@ std::vector<FoundSwap> all_swaps(const Workbench& bench, const SuspectPairs& pai
 }
 
 // Whether a marker, or one that it is judged by, has changed there.
-bool is_touched(const Workbench& bench, std::size_t marker, const Stretch& frames,
+bool is_touched(const Workbench& bench, std::size_t marker, const FrameRange& frames,
                 const std::vector<bool>& changed) {
   for (std::size_t f = frames.begin; f < frames.end; ++f) {
     if (changed[bench.index(f, marker)]) return true;
@@ -171,7 +172,7 @@ void undo_swaps(Workbench& bench) {
     to_check.assign(to_check.size(), false);
     std::vector<bool> changed(bench.take.samples.size());
     for (const auto& [a, b, frames, gain] : found) {
-      const Stretch near = bench.around(frames, 1);
+      const FrameRange near = bench.around(frames, 1);
       for (std::size_t f = near.begin; f < near.end; ++f) to_check[f / block] = true;
       // It is judged again in the next round: beside a true swap, its mirror image fits too.
       if (is_touched(bench, a, near, changed) || is_touched(bench, b, near, changed)) continue;

@@ -26,13 +26,13 @@ std::size_t Workbench::frames_in(double seconds) const {
   return std::max(1L, std::lround(seconds * take.rate));
 }
 
-Stretch Workbench::around(const Stretch& frames, std::size_t margin) const {
+FrameRange Workbench::around(const FrameRange& frames, std::size_t margin) const {
   return {frames.begin - std::min(frames.begin, margin),
           std::min(frames.end + margin, take.frame_count)};
 }
 
-std::vector<Stretch> Workbench::gaps_of(std::size_t marker) const {
-  return stretches_where(all_frames(), [&](std::size_t frame) {
+std::vector<FrameRange> Workbench::gaps_of(std::size_t marker) const {
+  return ranges_where(all_frames(), [&](std::size_t frame) {
     return !take.at(frame, marker) && !is_locked(frame, marker);
   });
 }
@@ -85,12 +85,12 @@ std::optional<double> Workbench::strain(std::size_t marker, const Vec3& point, s
   return count >= 2 ? std::optional(sum / weights) : std::nullopt;
 }
 
-void Workbench::lock(std::size_t marker, const Stretch& frames) {
+void Workbench::lock(std::size_t marker, const FrameRange& frames) {
   for (std::size_t frame = frames.begin; frame < frames.end; ++frame)
     locked_[index(frame, marker)] = true;
 }
 
-void Workbench::swap(std::size_t a, std::size_t b, const Stretch& frames) {
+void Workbench::swap(std::size_t a, std::size_t b, const FrameRange& frames) {
   for (std::size_t frame = frames.begin; frame < frames.end; ++frame) {
     std::swap(take.at(frame, a), take.at(frame, b));
   }

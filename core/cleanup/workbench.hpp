@@ -22,11 +22,11 @@ class Workbench {
   std::vector<Repair> repairs;
   std::vector<OpenQuestion> questions;
 
-  Stretch all_frames() const { return {0, take.frame_count}; }
+  FrameRange all_frames() const { return {0, take.frame_count}; }
   std::size_t frames_in(double seconds) const;
   // Widened on both sides, within the take.
-  Stretch around(const Stretch& frames, std::size_t margin) const;
-  std::vector<Stretch> gaps_of(std::size_t marker) const;
+  FrameRange around(const FrameRange& frames, std::size_t margin) const;
+  std::vector<FrameRange> gaps_of(std::size_t marker) const;
 
   // Learns them anew from the take as it is now.
   void measure_bonds();
@@ -43,7 +43,7 @@ class Workbench {
   bool is_locked(std::size_t frame, std::size_t marker) const {
     return locked_[index(frame, marker)];
   }
-  void lock(std::size_t marker, const Stretch& frames);
+  void lock(std::size_t marker, const FrameRange& frames);
 
   bool is_measured(std::size_t frame, std::size_t marker) const {
     return take.at(frame, marker) && !filled[index(frame, marker)];
@@ -54,7 +54,7 @@ class Workbench {
   // One for each sample.
   std::vector<bool> filled;
 
-  void swap(std::size_t a, std::size_t b, const Stretch& frames);
+  void swap(std::size_t a, std::size_t b, const FrameRange& frames);
 
  private:
   std::vector<std::vector<Bond>> bonds_;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/math/types.hpp"
+#include "core/curves/cubic.hpp"
 
 namespace sinew {
 namespace {
@@ -12,15 +12,10 @@ constexpr std::size_t kPieceLengthSteps = 16;
 // A longer piece may fit where a shorter does not, so this many further lengths are tried.
 constexpr std::size_t kFurtherPieceTries = 3;
 
-// The shares of the two slopes in a piece's value.
-Vec2 slope_shares(double t) { return {t * square(1 - t), -square(t) * (1 - t)}; }
-
 HermiteValue piece_at(const HermiteKey& from, const HermiteKey& to, std::size_t sample) {
   const auto span = static_cast<double>(to.sample - from.sample);
   const double t = static_cast<double>(sample - from.sample) / span;
-  const Vec2 shares = span * slope_shares(t);
-  return from.value + ease(t) * (to.value - from.value) + shares[0] * from.slope_out +
-         shares[1] * to.slope_in;
+  return hermite<HermiteValue>(from.value, span * from.slope_out, span * to.slope_in, to.value, t);
 }
 
 HermiteValue sampled_slope(std::span<const HermiteValue> samples, std::size_t at) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/math/types.hpp"
+#include "core/curves/cubic.hpp"
 
 namespace sinew {
 namespace {
@@ -13,12 +13,6 @@ constexpr std::array kJerk{-1.0, 3.0, -3.0, 1.0};
 // Faint penalties on slope and curvature keep a fit to one or two samples determined.
 constexpr std::array kSlope{-1.0, 1.0};
 constexpr double kFaint = 1e-9;
-
-std::array<double, 4> basis(double t) {
-  const double s = 1 - t;
-  return {s * s * s / 6, (4 - 3 * t * t * (1 + s)) / 6, (4 - 3 * s * s * (1 + t)) / 6,
-          t * t * t / 6};
-}
 
 template <std::size_t N>
 void add_row(std::vector<std::array<double, 4>>& band, std::size_t first,
@@ -83,7 +77,7 @@ std::size_t SmoothingSpline::span_of(double position) const {
 
 SmoothingSpline::Value SmoothingSpline::at(double position) const {
   const std::size_t first = span_of(position);
-  const auto blend = basis(position - static_cast<double>(first));
+  const auto blend = b_spline_shares(position - static_cast<double>(first));
   Value value = Value::Zero();
   for (std::size_t k = 0; k < 4; ++k) value += blend[k] * control_[first + k];
   return value;
@@ -92,7 +86,7 @@ SmoothingSpline::Value SmoothingSpline::at(double position) const {
 void SmoothingSpline::shares_at(double position, std::vector<double>& shares) {
   // The normal matrix is symmetric, so one solve for the basis gives the whole row of the fit.
   const std::size_t first = span_of(position);
-  const auto blend = basis(position - static_cast<double>(first));
+  const auto blend = b_spline_shares(position - static_cast<double>(first));
   control_.assign(band_.size(), Value::Zero());
   for (std::size_t k = 0; k < 4; ++k) control_[first + k][0] = blend[k];
   solve_in_place();

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/curves/cubic.hpp"
+
 namespace sinew {
 namespace {
 
@@ -20,12 +22,10 @@ Value value_at(const Keys<Value>& keys, double time_s) {
   const double span = keys.times[next] - keys.times[last];
   const double t = (time_s - keys.times[last]) / span;
   if (keys.slopes_in.empty()) return straight_between(keys.values[last], keys.values[next], t);
-  const double arrived = ease(t);
-  return Value(((1 - arrived) * components(keys.values[last]) +
-                arrived * components(keys.values[next]) +
-                span * t * square(1 - t) * components(keys.slopes_out[last]) -
-                span * square(t) * (1 - t) * components(keys.slopes_in[next]))
-                   .eval());
+  using Numbers = std::decay_t<decltype(components(keys.values[0]))>;
+  return Value(
+      hermite<Numbers>(components(keys.values[last]), span * components(keys.slopes_out[last]),
+                       span * components(keys.slopes_in[next]), components(keys.values[next]), t));
 }
 
 template <class Value>

@@ -27,7 +27,8 @@ Pose pose_between(const Pose& a, const Pose& b, double share) {
   return pose;
 }
 
-// For each frame, the move over the floor that takes the resting character to where it is.
+}  // namespace
+
 std::vector<Rigid3> travel_of(const Motion& motion, JointIndex hips) {
   const std::size_t count = motion.frames.size();
   std::vector<SmoothingSpline::Value> places(count);
@@ -61,8 +62,6 @@ std::vector<Rigid3> travel_of(const Motion& motion, JointIndex hips) {
   }
   return travel;
 }
-
-}  // namespace
 
 Motion resampled(const Motion& motion, double rate) {
   Motion result{motion.skeleton, rate, {}};

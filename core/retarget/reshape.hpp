@@ -15,6 +15,9 @@ Motion resampled(const Motion& motion, double rate);
 // none.
 JointIndex root_bone(const Character& character);
 
+// For each frame, the smooth move over the floor that takes the resting figure to where it is.
+std::vector<Rigid3> travel_of(const Motion& motion, JointIndex hips);
+
 enum class Travel : std::uint8_t { kOnHips, kOnRoot, kRemoved };
 
 // Takes the smoothed path and heading of the hips out of them, and gives those to the root bone or

@@ -56,6 +56,21 @@ void change_plate_unit(Extras& extras, double factor, const std::string& unit) {
   if (!units.empty()) parameters.set_texts("analog:units", units);
 }
 
+void delay_events(Extras& extras, double seconds) {
+  std::vector<double> times = extras.parameters.numbers("event:times");
+  // Each is minutes and seconds.
+  for (std::size_t i = 1; i < times.size(); i += 2) times[i] += seconds;
+  if (!times.empty()) extras.parameters.set_floats("event:times", times);
+  constexpr std::size_t kTimesAt = 304 - kHeaderEventsAt;
+  constexpr std::size_t kHeaderEvents = 18;
+  if (extras.header_events.empty()) return;
+  std::string moved;
+  for (std::size_t i = 0; i < kHeaderEvents; ++i)
+    append_float(moved,
+                 read_float(&extras.header_events[kTimesAt + 4 * i], Processor::kIntel) + seconds);
+  extras.header_events.replace(kTimesAt, moved.size(), moved);
+}
+
 void regroup_analog(Extras& extras, double stretch, std::size_t frames) {
   const std::size_t channels = extras.analog_channels;
   if (extras.analog.empty()) return;

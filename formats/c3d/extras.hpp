@@ -28,6 +28,8 @@ void turn_plates(Extras& extras, const Mat3& new_from_old);
 // unit.
 void change_plate_unit(Extras& extras, double factor, const std::string& unit);
 
+void delay_events(Extras& extras, double seconds);
+
 // For `frames` at another rate, of which each lasts `stretch` old ones. The samples stay as they
 // are if a whole number of them fits in a frame.
 void regroup_analog(Extras& extras, double stretch, std::size_t frames);

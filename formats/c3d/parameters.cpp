@@ -1,6 +1,9 @@
 #include "formats/c3d/parameters.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <span>
 
@@ -14,6 +17,7 @@ constexpr int kWordType = 2;
 constexpr int kFloatType = 4;
 constexpr std::size_t kSectionHead = 4;
 constexpr std::size_t kLongestList = 255;
+constexpr std::array<std::string_view, 4> kOwnGroups{"point", "analog", "force_platform", "trial"};
 
 int signed_byte(char byte) {
   const auto value = static_cast<int>(read_byte(&byte));
@@ -65,7 +69,15 @@ Parameters::Parameters(std::string_view section, Processor processor) {
     at = link + step;
   }
   for (auto& [id, value] : found) {
-    const std::string key = groups[id] + ':' + lower_case(value.label.name);
+    std::string& group = groups[id];
+    if (group.empty()) {
+      group = "group" + std::to_string(id);
+      groups_.emplace(group, Label{upper_case(group)});
+    }
+    std::string key = group + ':' + lower_case(value.label.name);
+    // Programs differ on which of two counts, so both are passed on where Sinew changes neither.
+    if (has(key) && std::ranges::count(kOwnGroups, group) == 0)
+      key += fmt::format(" {:05}", values_.size());
     values_.emplace(key, std::move(value));
   }
 }
@@ -207,7 +219,7 @@ std::string Parameters::section() const {
     bytes.append(content).append(1, static_cast<char>(description.size())).append(description);
   };
   // A reader that gives up at a strange group has then had those that it needs.
-  std::vector<std::string> order{"point", "analog", "force_platform", "trial"};
+  std::vector<std::string> order(kOwnGroups.begin(), kOwnGroups.end());
   std::erase_if(order, [&](const std::string& group) { return !groups_.contains(group); });
   for (const auto& [group, label] : groups_) {
     if (std::ranges::count(order, group) == 0) order.push_back(group);

@@ -51,7 +51,7 @@ class TableReader {
   bool read_row(std::string_view line) {
     split_cells(line, header_.separator, cells_);
     const auto filled = std::ranges::count_if(cells_, std::not_fn(&std::string_view::empty));
-    if (filled == 0 || line.starts_with('#')) return true;
+    if (filled == 0 || (line.starts_with('#') && filled < 4)) return true;
     if (header_.file.format == "nexus" && filled == 1 && !parse_number(cells_[0])) return false;
     const std::size_t whole = header_.columns.back() + 3;
     if (!lines_.line_ended() &&

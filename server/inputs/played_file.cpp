@@ -2,6 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include "core/body/motion_axes.hpp"
 #include "core/fit/standing.hpp"
 #include "core/math/statistics.hpp"
 #include "formats/bvh.hpp"
@@ -18,15 +19,6 @@ namespace {
 constexpr double kSmallestFigureM = 0.9;
 constexpr double kLargestFigureM = 2.8;
 constexpr double kUsualFigureM = 1.7;
-
-// The joints' paths in a spread of frames.
-MarkerTake sampled_joints(const Motion& motion) {
-  Motion sample{motion.skeleton, motion.rate, {}};
-  for (const std::size_t frame : spaced_indices(motion.frames.size(), 100)) {
-    sample.frames.push_back(motion.frames[frame]);
-  }
-  return joint_paths(sample);
-}
 
 // The longest side of the box round the joints, in a frame where the figure is stretched out.
 double figure_size(const MarkerTake& joints) {
@@ -47,14 +39,6 @@ double viewing_factor(double size_m) {
   return size_m > 0 ? kUsualFigureM / size_m : 1;
 }
 
-void rescale_motion(Motion& motion, double factor) {
-  for (Joint& joint : motion.skeleton.joints) {
-    joint.offset *= factor;
-    if (joint.tip) *joint.tip *= factor;
-  }
-  for (PoseFrame& frame : motion.frames) frame.pose.root_position *= factor;
-}
-
 // BVH states neither its unit nor its up axis.
 void make_viewable(Motion& motion, std::optional<UpAxis> up, const std::string& name) {
   const double size = figure_size(sampled_joints(motion));
@@ -62,16 +46,12 @@ void make_viewable(Motion& motion, std::optional<UpAxis> up, const std::string& 
     spdlog::warn(
         "{}: in centimetres its figure is {:.3g} m tall, so it is shown {:.3g} times as large",
         name, size, factor);
-    rescale_motion(motion, factor);
+    scale_motion(motion, factor);
   }
   if (!up) up = find_up_axis(sampled_joints(motion));
   if (up == UpAxis::kPlusY) return;
   spdlog::info("{}: shown with {} as up; --up chooses another axis", name, to_string(*up));
-  const Quat turn = world_from_file(*up);
-  for (PoseFrame& frame : motion.frames) {
-    frame.pose.root_position = turn * frame.pose.root_position;
-    frame.pose.rotations[0] = turn * frame.pose.rotations[0];
-  }
+  turn_motion(motion, world_from_file(*up));
 }
 
 Show show_motion(const std::filesystem::path& path, const TakeOptions& options, LiveSetup setup) {

@@ -60,13 +60,13 @@ TEST_F(FileCommands, ConvertTurnsAMotionIntoJointPaths) {
 }
 
 TEST_F(FileCommands, AFailureIsOneLineAndLeavesNoOutput) {
-  const std::string cut = scratch_.write("cut.c3d", contents(take_).substr(0, 1024 + 40));
+  const std::string cut = scratch_.write("cut.c3d", contents(take_).substr(0, 300));
   for (const auto& [input, output, cause] :
        {std::tuple<std::string, std::string, std::string>{take_, "out.bvh", "sinew solve"},
         {take_, "out.xyz", "unknown format"},
         {take_, "nowhere/out.trc", "cannot be written"},
         {scratch_ / "absent.trc", "out.c3d", "No such file"},
-        {cut, "out.trc", "1 of 2 frames"}}) {
+        {cut, "out.trc", "cut.c3d"}}) {
     const Outcome outcome = run_sinew({"convert", input, scratch_ / output});
     EXPECT_EQ(outcome.status, 1);
     EXPECT_THAT(outcome.err, HasSubstr(cause));
@@ -76,9 +76,16 @@ TEST_F(FileCommands, AFailureIsOneLineAndLeavesNoOutput) {
   EXPECT_THAT(run_sinew({"convert", take_, take_}).err, HasSubstr("is the input too"));
 }
 
+TEST_F(FileCommands, WarnsOfAFileThatIsCutShort) {
+  const std::string cut = scratch_.write("cut.c3d", contents(take_).substr(0, 1024 + 40));
+  const Outcome outcome = run_sinew({"convert", cut, scratch_ / "out.trc"});
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.err, HasSubstr("1 of 2 frames"));
+}
+
 TEST_F(FileCommands, WarnsOfWhatIsDoubtfulOrLeftBehind) {
   SKIP_WITHOUT_DATA();
-  EXPECT_THAT(run_sinew({"convert", data_file("takes/pig-walk-b.c3d"), scratch_ / "a.c3d"}).err,
+  EXPECT_THAT(run_sinew({"convert", data_file("takes/pig-walk-b.c3d"), scratch_ / "a.trc"}).err,
               HasSubstr("not carried over: 13 analog channels"));
   EXPECT_THAT(run_sinew({"info", data_file("tables/comma-separated.trc")}).err,
               HasSubstr("says 652 frames, but there are 93"));

@@ -78,7 +78,7 @@ TEST_F(SolveCommand, SolvesEachActorAndKeepsTheirNamesAsText) {
   EXPECT_NEAR(read_bvh(folder / "out-Bo.bvh").frames[0].pose.root_position.x(),
               truth.frames[0].pose.root_position.x() + 3, 0.02);
   const std::string page = contents(folder / "r.html");
-  EXPECT_THAT(page, testing::AllOf(HasSubstr("Bo: joint angles"), HasSubstr("<polyline"),
+  EXPECT_THAT(page, testing::AllOf(HasSubstr("Bo: joint angles"), HasSubstr("<path"),
                                    testing::Not(HasSubstr("<b>"))));
 
   EXPECT_EQ(run_sinew({"solve", take, "--actor", "Bo", "-o", folder / "one.bvh"}).status, 0);
@@ -91,7 +91,7 @@ TEST_F(SolveCommand, ABadFileGetsOneLineAndNoOutput) {
   const std::string whole = contents(write_take({""}));
   for (const auto& path : {folder / "missing.c3d", folder.write("empty.c3d", ""),
                            folder.write("text.c3d", std::string(2000, 'x')),
-                           folder.write("cut.c3d", whole.substr(0, whole.size() / 2)),
+                           folder.write("cut.c3d", whole.substr(0, 300)),
                            folder.write("take.xyz", whole)}) {
     const Outcome outcome = run_sinew({"solve", path, "-o", folder / "out.bvh"});
     EXPECT_EQ(outcome.status, 1);

@@ -72,11 +72,15 @@ TEST_P(MarkerFormat, NumbersPointsThatHaveNoName) {
   EXPECT_THAT(read_marker_file(path()).take.names, testing::ElementsAre("M0", "*1", "M2"));
 }
 
-TEST_P(MarkerFormat, SaysHowManyFramesATruncatedFileHas) {
-  write_marker_file(path(), random_file(100, 8));
+TEST_P(MarkerFormat, ATruncatedFileGivesItsWholeFrames) {
+  MarkerFile whole = random_file(100, 8);
+  write_marker_file(path(), whole);
   std::filesystem::resize_file(path(), std::filesystem::file_size(path()) / 2);
-  EXPECT_THAT(refusal(read_marker_file, path()),
-              testing::ContainsRegex("cut short: it has 4[0-9] of 100 frames"));
+  const MarkerTake kept = read_marker_file(path()).take;
+  EXPECT_THAT(kept.frame_count, testing::AllOf(testing::Ge(40), testing::Lt(50)));
+  whole.take.samples.resize(kept.samples.size());
+  whole.take.frame_count = kept.frame_count;
+  EXPECT_LT(largest_difference(kept, whole.take), 1e-6);
 }
 
 TEST_P(MarkerFormat, RefusesWhatIsNotATake) {

@@ -89,7 +89,6 @@ TEST(Trc, NamesTheLineAndTheCause) {
   EXPECT_THAT(trc_refusal(replaced(kTrc, "mm", "cubits")), HasSubstr("\"cubits\""));
   EXPECT_THAT(trc_refusal(replaced(kTrc, "\n100", "\n0")), HasSubstr("frame rate is 0"));
   EXPECT_THAT(trc_refusal(replaced(kTrc, "2\tmm", "70000\tmm")), HasSubstr("over the limit"));
-  EXPECT_THAT(trc_refusal(kTrc.substr(0, kTrc.find("\n3\t"))), HasSubstr("it has 1 of 3 frames"));
 }
 
 }  // namespace

@@ -122,9 +122,11 @@ void write_with_clip(const std::filesystem::path& path, GlbBuilder glb, const Ch
 }  // namespace
 
 std::string character_as_glb(const CharacterFile& file) {
-  GlbBuilder glb = file.gltf ? GlbBuilder(*file.gltf) : GlbBuilder(in_gltf_terms(file).model);
-  for (NodeIndex n = 0; n < file.model.nodes.size(); ++n) {
-    glb.json()["nodes"][n]["name"] = file.model.nodes[n].name;
+  const CharacterFile shown = file.gltf ? file : in_gltf_terms(file);
+  GlbBuilder glb = file.gltf ? GlbBuilder(*file.gltf) : GlbBuilder(shown.model);
+  for (NodeIndex n = 0; n < shown.model.nodes.size(); ++n) {
+    glb.json()["nodes"][n]["name"] = shown.model.nodes[n].name;
+    glb.set_transform(n, shown.rest[n]);
   }
   return glb.bytes();
 }

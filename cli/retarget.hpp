@@ -1,0 +1,10 @@
+#pragma once
+
+#include "cli/jobs.hpp"
+
+namespace sinew::cli {
+
+// Does what `sinew retarget` does with these arguments, for one take.
+Findings retarget_by(std::vector<std::string> arguments);
+
+}  // namespace sinew::cli

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <algorithm>
+#include <filesystem>
+#include <string>
+
+namespace sinew {
+
+// A name from a file must not lead out of the output's folder.
+inline std::string as_file_name(std::string name) {
+  std::ranges::replace_if(
+      name,
+      [](unsigned char letter) {
+        return letter < 128 && std::isalnum(letter) == 0 && letter != '-';
+      },
+      '_');
+  return name;
+}
+
+// A path that a person wrote in the file `owner`, perhaps with Windows's slashes.
+inline std::filesystem::path path_beside(const std::filesystem::path& owner, std::string name) {
+  std::ranges::replace(name, '\\', '/');
+  return (owner.parent_path() / name).lexically_normal();
+}
+
+}  // namespace sinew

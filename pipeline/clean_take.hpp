@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/cleanup/clean.hpp"
+#include "pipeline/take.hpp"
+
+namespace sinew {
+
+struct CleanTakeOptions {
+  // With none, the file of corrections beside the take is followed, if there is one.
+  std::filesystem::path corrections;
+  double longest_gap_s = 10;
+  double smooth_hz = 0;
+  // For naming points, and for gaps that only a skeleton can bridge.
+  TakeOptions take;
+};
+
+struct CleanedTake {
+  std::vector<cleanup::Repair> repairs;
+  std::vector<cleanup::OpenQuestion> questions;
+  // The file that was followed; empty for none.
+  std::filesystem::path corrections;
+};
+
+// Whether its points must be labelled before they can be repaired. A few named markers, as of one
+// leg, need not be.
+bool needs_labels(const MarkerTake& take);
+
+// Replaces the file's points by named ones, in the same axes and unit.
+void label_file(MarkerFile& file, const std::filesystem::path& path, const TakeOptions& options);
+
+// Repairs a labelled file in place and marks what it fills. `path` is where it was read.
+CleanedTake clean_take(MarkerFile& file, const std::filesystem::path& path,
+                       const CleanTakeOptions& options = {});
+
+}  // namespace sinew

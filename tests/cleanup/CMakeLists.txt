@@ -1,0 +1,2 @@
+sinew_tests(cleanup sinew_pipeline sinew_sim)
+add_dependencies(cleanup_tests sinew)
