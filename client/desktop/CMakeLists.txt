@@ -1,6 +1,6 @@
 pkg_check_modules(graphics REQUIRED IMPORTED_TARGET glfw3 epoxy imgui stb)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(sinew_desktop STATIC ${sources})
 sinew_target(sinew_desktop sinew_client sinew_formats PkgConfig::graphics ${CMAKE_DL_LIBS})

@@ -4,7 +4,8 @@
 #include <imgui.h>
 
 #include <algorithm>
-#include <filesystem>
+
+#include "client/desktop/widgets.hpp"
 
 namespace sinew::view {
 namespace {
@@ -14,33 +15,6 @@ constexpr float kMargin = 16;
 constexpr ImGuiWindowFlags kFixedPanel = ImGuiWindowFlags_NoDecoration |
                                          ImGuiWindowFlags_AlwaysAutoResize |
                                          ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoNav;
-const Vec3 kWaitingColour(0.98, 0.75, 0.25);
-const Vec3 kLostColour(0.96, 0.35, 0.33);
-const Vec3 kDimColour(0.58, 0.62, 0.69);
-
-ImVec4 im_colour(const Vec3& colour, float alpha = 1) {
-  const Eigen::Vector3f floats = colour.cast<float>();
-  return {floats.x(), floats.y(), floats.z(), alpha};
-}
-
-// Names from the stream are never used as a format.
-void show_text(const std::string& text, const Vec3& colour = Vec3::Constant(0.92)) {
-  ImGui::TextColored(im_colour(colour), "%s", text.c_str());
-}
-
-void show_row(const std::string& name, const std::string& value) {
-  show_text(name, kDimColour);
-  ImGui::SameLine(kPanelWidth - ImGui::GetStyle().WindowPadding.x -
-                  ImGui::CalcTextSize(value.c_str()).x);
-  show_text(value);
-}
-
-// A dot at the right end of the line that was just shown.
-void show_dot(const Vec3& colour) {
-  const ImVec2 centre(ImGui::GetWindowPos().x + kPanelWidth - ImGui::GetStyle().WindowPadding.x - 5,
-                      (ImGui::GetItemRectMin().y + ImGui::GetItemRectMax().y) / 2);
-  ImGui::GetWindowDrawList()->AddCircleFilled(centre, 4.5, ImColor(im_colour(colour)));
-}
 
 void show_rule() {
   ImGui::Spacing();
@@ -141,25 +115,6 @@ void show_hints() {
 }
 
 }  // namespace
-
-void style_overlay() {
-  // Without it, ImGui's own small font is used.
-  const char* font = "/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf";
-  if (std::filesystem::exists(font)) ImGui::GetIO().Fonts->AddFontFromFileTTF(font, 15);
-  ImGuiStyle& style = ImGui::GetStyle();
-  style.WindowRounding = 8;
-  style.FrameRounding = 4;
-  style.WindowPadding = {14, 12};
-  style.FramePadding = {1, 1};
-  style.ItemSpacing = {8, 6};
-  style.ItemInnerSpacing = {8, 4};
-  style.Colors[ImGuiCol_WindowBg] = {0.105, 0.115, 0.145, 1};
-  style.Colors[ImGuiCol_Border] = style.Colors[ImGuiCol_Separator] = {1, 1, 1, 0.09};
-  style.Colors[ImGuiCol_Text] = {0.85, 0.87, 0.9, 1};
-  style.Colors[ImGuiCol_FrameBg] = {1, 1, 1, 0.09};
-  style.Colors[ImGuiCol_FrameBgHovered] = style.Colors[ImGuiCol_FrameBgActive] = {1, 1, 1, 0.2};
-  style.Colors[ImGuiCol_CheckMark] = {0.72, 0.78, 0.88, 1};
-}
 
 void show_overlay(const FeedState& feed, Toggles& toggles) {
   const Health health = health_of(feed);

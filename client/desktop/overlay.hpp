@@ -7,9 +7,6 @@
 
 namespace sinew::view {
 
-// Once, before the first frame.
-void style_overlay();
-
 // The status panel with its switches, and a banner while the stream is late or lost.
 void show_overlay(const FeedState& feed, Toggles& toggles);
 

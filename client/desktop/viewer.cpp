@@ -6,6 +6,7 @@
 #include "client/desktop/director.hpp"
 #include "client/desktop/overlay.hpp"
 #include "client/desktop/renderer.hpp"
+#include "client/desktop/widgets.hpp"
 
 namespace sinew::view {
 namespace {
@@ -43,7 +44,7 @@ class Studio {
  public:
   Studio(Window& window, bool frugal)
       : window_(window), renderer_(frugal), canvas_(frugal ? 0 : kSmoothSamples) {
-    style_overlay();
+    set_style();
   }
 
   const Canvas& draw(const FeedState& feed) {

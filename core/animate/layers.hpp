@@ -1,0 +1,45 @@
+#pragma once
+
+#include "core/animate/track.hpp"
+#include "core/body/motion.hpp"
+
+namespace sinew::animate {
+
+// Keys on one joint of a figure.
+struct Layer {
+  JointIndex joint = 0;
+  // Else it is added to what is there, in the parent's axes.
+  bool replaces = false;
+  std::optional<Track> rotation;
+  // Of the root alone.
+  std::optional<Track> position;
+  Weight weight;
+  // False lets go of the feet below the joint, by the weight.
+  bool keeps_feet = true;
+};
+
+// Pins or moves a wrist or an ankle. It has one of the three goals.
+struct Reach {
+  bool is_foot = false;
+  std::size_t side = 0;
+  std::optional<Track> position, offset;
+  // Where the limb is at this time.
+  std::optional<double> pin_s;
+  Weight weight;
+};
+
+struct Layering {
+  std::vector<Layer> layers;
+  std::vector<Reach> reaches;
+};
+
+// A limb's three joints, by their HumanIK names.
+std::array<std::string, 3> limb_names(bool is_foot, std::size_t side);
+// The axis that an elbow flexes about in this pose of a figure.
+Vec3 elbow_axis(const Skeleton& figure, const Pose& pose, std::size_t side);
+
+// Applies the layers in order and then the reaches, within the joints' limits, with held feet kept
+// still and with nothing below the floor. Lengths in them are divided by `scale`.
+void apply_layers(Motion& motion, const Layering& layering, double scale = 1);
+
+}  // namespace sinew::animate

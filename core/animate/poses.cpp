@@ -1,0 +1,186 @@
+#include "core/animate/poses.hpp"
+
+#include <complex>
+
+#include "core/body/figure.hpp"
+#include "core/curves/cubic.hpp"
+#include "core/retarget/turns.hpp"
+
+namespace sinew::animate {
+namespace {
+
+// A limb straightens gently over this share of its length, where it would otherwise snap.
+constexpr double kSoftReach = 0.01;
+
+// The four frames round a place. Past an end, the motion goes straight on.
+class FourPoses {
+ public:
+  FourPoses(const Motion& motion, double frame) {
+    const std::size_t last = motion.frames.size() - 1;
+    frame = std::clamp<double>(frame, 0, last);
+    const std::size_t before = std::min<std::size_t>(frame + 1e-7, last);
+    t_ = frame - before;
+    at_start_ = before == 0;
+    at_end_ = before + 2 > last;
+    for (std::size_t i = 0; i < 4; ++i)
+      frames_[i] = &motion.frames[std::min(std::max<std::size_t>(before + i, 1) - 1, last)];
+  }
+
+  bool is_on_a_frame() const { return t_ < 1e-7; }
+  const PoseFrame& nearest() const { return *frames_[t_ < 0.5 ? 1 : 2]; }
+
+  template <class Value, class Part>
+  Value blend(const Part& part) const {
+    const Value from = part(frames_[1]->pose);
+    const Value to = part(frames_[2]->pose);
+    return catmull_rom<Value>(at_start_ ? Value(2 * from - to) : part(frames_[0]->pose), from, to,
+                              at_end_ ? Value(2 * to - from) : part(frames_[3]->pose), t_);
+  }
+  Quat rotation(JointIndex joint) const {
+    const Quat& near = frames_[1]->pose.rotations[joint];
+    return Quat(blend<Eigen::Vector4d>([&](const Pose& pose) -> Eigen::Vector4d {
+             return std::copysign(1.0, near.dot(pose.rotations[joint])) *
+                    pose.rotations[joint].coeffs();
+           }))
+        .normalized();
+  }
+  Vec3 shift(JointIndex joint) const {
+    return blend<Vec3>([&](const Pose& pose) -> Vec3 {
+      const auto found = std::ranges::find(pose.shifts, joint, &Shift::joint);
+      return found == pose.shifts.end() ? Vec3::Zero() : found->by;
+    });
+  }
+  Vec3 root_position() const {
+    return blend<Vec3>([](const Pose& pose) { return pose.root_position; });
+  }
+
+ private:
+  std::array<const PoseFrame*, 4> frames_{};
+  double t_;
+  bool at_start_, at_end_;
+};
+
+}  // namespace
+
+PoseFrame frame_at(const Motion& motion, double frame) {
+  const FourPoses poses(motion, frame);
+  const PoseFrame& nearest = poses.nearest();
+  PoseFrame result{{}, nearest.pose, nearest.feet, {}, nearest.tracked};
+  if (poses.is_on_a_frame()) return result;
+  result.pose.root_position = poses.root_position();
+  for (JointIndex j = 0; j < result.pose.rotations.size(); ++j)
+    result.pose.rotations[j] = poses.rotation(j);
+  for (Shift& shift : result.pose.shifts) shift.by = poses.shift(shift.joint);
+  return result;
+}
+
+Rigid3 joint_at(const Motion& motion, JointIndex joint, double frame) {
+  const FourPoses poses(motion, frame);
+  Rigid3 place;
+  for (JointIndex j = joint; j != 0; j = motion.skeleton[j].parent)
+    place = Rigid3{poses.rotation(j), motion.skeleton[j].offset + poses.shift(j)} * place;
+  return Rigid3{poses.rotation(0), poses.root_position()} * place;
+}
+
+void move(Pose& pose, const Rigid3& new_from_old) {
+  pose.root_position = new_from_old * pose.root_position;
+  pose.rotations[0] = (new_from_old.rotation * pose.rotations[0]).normalized();
+}
+
+void mirror(Motion& motion) {
+  const Skeleton& figure = motion.skeleton;
+  std::vector<JointIndex> twins;
+  for (const Joint& joint : figure.joints) twins.push_back(figure.index_of(twin_name(joint.name)));
+  for (PoseFrame& frame : motion.frames) {
+    std::vector<Quat>& rotations = frame.pose.rotations;
+    for (JointIndex j = 0; j < twins.size(); ++j) {
+      if (j < twins[j]) std::swap(rotations[j], rotations[twins[j]]);
+      rotations[j].vec().tail<2>() *= -1;
+    }
+    frame.pose.root_position.x() *= -1;
+    std::swap(frame.feet[0], frame.feet[1]);
+  }
+}
+
+Quat heading_turn(double heading) { return about(Vec3::UnitY(), heading); }
+
+double heading_of(const Quat& rotation) {
+  return std::remainder(2 * std::atan2(rotation.y(), rotation.w()), 2 * kPi);
+}
+
+Rigid3 stance_of(const Pose& pose) {
+  return {heading_turn(heading_of(pose.rotations[0])), level_part(pose.root_position)};
+}
+
+PoseFrame mixed(const PoseFrame& from, const PoseFrame& to, double share) {
+  PoseFrame frame = share < 0.5 ? from : to;
+  frame.pose.root_position =
+      from.pose.root_position + share * (to.pose.root_position - from.pose.root_position);
+  for (JointIndex j = 0; j < frame.pose.rotations.size(); ++j)
+    frame.pose.rotations[j] = mix_turns(from.pose.rotations[j], to.pose.rotations[j], share);
+  return frame;
+}
+
+Rigid3 best_overlay(const Skeleton& figure, std::span<const PoseFrame> still,
+                    std::span<const PoseFrame> moved) {
+  constexpr double kHeldFootWeight = 30;
+  const std::array<Leg, 2> legs = legs_of(figure);
+  // On the floor, a point is a complex number and a turn is a product.
+  std::complex<double> mean_a, mean_b, product;
+  double total = 0;
+  std::vector<Placement> a, b;
+  for (std::size_t f = 0; f < still.size(); ++f) {
+    forward_kinematics(figure, still[f].pose, a);
+    forward_kinematics(figure, moved[f].pose, b);
+    for (JointIndex j = 0; j < figure.size(); ++j) {
+      const std::complex<double> on_a(a[j].position.z(), a[j].position.x());
+      const std::complex<double> on_b(b[j].position.z(), b[j].position.x());
+      double weight = 1;
+      for (std::size_t side = 0; side < 2; ++side) {
+        if (j == legs[side].ankle && still[f].feet[side].any() && moved[f].feet[side].any())
+          weight = kHeldFootWeight;
+      }
+      total += weight;
+      mean_a += weight * on_a;
+      mean_b += weight * on_b;
+      product += weight * on_a * std::conj(on_b);
+    }
+  }
+  const double heading = std::arg(product - mean_a * std::conj(mean_b) / total);
+  const std::complex<double> shift = (mean_a - std::polar(1.0, heading) * mean_b) / total;
+  return {heading_turn(heading), {shift.imag(), 0, shift.real()}};
+}
+
+void bend_limb(const Skeleton& skeleton, const std::array<JointIndex, 3>& limb,
+               const Vec3& world_hinge, const Vec3& target, double weight, Pose& pose) {
+  const Rigid3 upper = world_from_joint(skeleton, pose, limb[0]);
+  const Rigid3 lower = world_from_joint(skeleton, pose, limb[1]);
+  const Rigid3 end = world_from_joint(skeleton, pose, limb[2]);
+  const Vec3 first = lower.translation - upper.translation;
+  const Vec3 second = end.translation - lower.translation;
+  // Turned by an angle, `second` has a dot product with `first` of along + reach * cos(angle -
+  // straight).
+  const double along = first.dot(world_hinge) * second.dot(world_hinge);
+  const std::complex<double> across(first.dot(second) - along,
+                                    first.dot(world_hinge.cross(second)));
+  const double still = first.squaredNorm() + second.squaredNorm() + 2 * along;
+  const double longest = std::sqrt(still + 2 * std::abs(across));
+  const double margin = std::min(kSoftReach * longest, longest - (first + second).norm()) + 1e-9;
+  const double asked = (target - upper.translation).norm();
+  const double distance = asked - soft_excess(asked - longest + margin, margin);
+  const double cosine = std::clamp((square(distance) - still) / (2 * std::abs(across)), -1.0, 1.0);
+  const double flexion = std::arg(across) + std::acos(cosine);
+  const Quat aim =
+      shortest_arc(first + about(world_hinge, flexion) * second, target - upper.translation);
+  const auto turn = [&](JointIndex joint, const Quat& world_from_it, const Quat& by) {
+    pose.rotations[joint] =
+        (pose.rotations[joint] * world_from_it.conjugate() * by * world_from_it).normalized();
+  };
+  const Quat swing = Quat::Identity().slerp(weight, aim);
+  const Quat bend = about(world_hinge, weight * flexion);
+  turn(limb[0], upper.rotation, swing);
+  turn(limb[1], lower.rotation, bend);
+  turn(limb[2], end.rotation, (swing * bend).conjugate());
+}
+
+}  // namespace sinew::animate
