@@ -1,0 +1,70 @@
+// What the server has beside the stream: rights, takes, characters, and one take's notes.
+import type { Access, TakeInfo } from './messages';
+import type { Server } from './net/server';
+
+// Notes reach only some tokens through the stream, and new takes reach none.
+const POLL_MS = 5000;
+
+/** The old value if nothing differs, so that the page is built again only for a change. */
+function unlessSame<Value>(old: Value, fresh: Value): Value {
+  return JSON.stringify(old) === JSON.stringify(fresh) ? old : fresh;
+}
+
+export class Library {
+  access: Access | undefined;
+  /** The newest first. */
+  takes: TakeInfo[] | undefined;
+  characters: string[] = [];
+  private details: TakeInfo | undefined;
+  private busy = false;
+  private stale = false;
+  private timer = 0;
+
+  constructor(
+    private readonly server: Server,
+    private readonly shownTake: () => string,
+  ) {}
+
+  /** The take that is shown, with its remarks. */
+  get take(): TakeInfo | undefined {
+    return this.details?.name === this.shownTake() ? this.details : undefined;
+  }
+
+  refresh(): void {
+    this.stale = true;
+    if (!this.busy) void this.fetchWhileStale();
+  }
+
+  private async fetchWhileStale(): Promise<void> {
+    clearTimeout(this.timer);
+    this.busy = true;
+    while (this.stale && !document.hidden) {
+      this.stale = false;
+      // What fails keeps its last value. It is the stream that tells of a lost server.
+      await Promise.allSettled([this.fetchAccess(), this.fetchTakes(), this.fetchShownTake()]);
+    }
+    this.busy = false;
+    this.timer = setTimeout(() => this.refresh(), POLL_MS);
+  }
+
+  private async fetchAccess(): Promise<void> {
+    this.access ??= await this.server.access();
+  }
+
+  private async fetchTakes(): Promise<void> {
+    const takes = await this.server.takes();
+    takes.sort((a, b) => b.startedUnixS - a.startedUnixS);
+    this.takes = unlessSame(this.takes, takes);
+  }
+
+  private async fetchShownTake(): Promise<void> {
+    const name = this.shownTake();
+    if (!name) return;
+    const [details, characters] = await Promise.all([
+      this.server.take(name),
+      this.server.characters(),
+    ]);
+    this.details = unlessSame(this.details, details);
+    this.characters = unlessSame(this.characters, characters);
+  }
+}

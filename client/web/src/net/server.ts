@@ -1,0 +1,105 @@
+// The HTTP routes of the server or gateway that the page came from.
+import type { Query } from '../link';
+import { Access, CharacterList, TakeInfo, TakeList } from '../messages';
+import type { Command, DeepPartial } from '../messages';
+
+const PATIENCE_MS = 15_000;
+
+export class ServerError extends Error {
+  /** The status is 0 if no answer came. */
+  constructor(
+    readonly status: number,
+    text: string,
+  ) {
+    super(text);
+  }
+}
+
+export function reasonOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+async function complaintIn(response: Response): Promise<string> {
+  const type = response.headers.get('Content-Type') ?? '';
+  if (type.includes('json')) return ((await response.json()) as { error?: string }).error ?? '';
+  // Anything else is a proxy's own page.
+  return type.includes('text/plain') ? (await response.text()).trim() : '';
+}
+
+export class Server {
+  constructor(readonly token: string) {}
+
+  /** Below the page's folder, which keeps a proxy's prefix and never leads to another origin. */
+  url(route: string, query: Query = {}): URL {
+    const url = new URL(`./${route.replace(/^\/+/, '')}`, location.href);
+    for (const [key, value] of Object.entries(query)) url.searchParams.set(key, value);
+    if (this.token) url.searchParams.set('token', this.token);
+    return url;
+  }
+
+  async access(): Promise<Access> {
+    return Access.decode(await this.message('v1/access'));
+  }
+
+  async takes(): Promise<TakeInfo[]> {
+    return TakeList.decode(await this.message('v1/takes')).takes;
+  }
+
+  async take(name: string): Promise<TakeInfo> {
+    return TakeInfo.decode(await this.message(`v1/takes/${encodeURIComponent(name)}`));
+  }
+
+  async characters(): Promise<string[]> {
+    return CharacterList.decode(await this.message('v1/characters')).characters;
+  }
+
+  async command(command: DeepPartial<Command>): Promise<{ token?: string }> {
+    const response = await this.ask(this.url('v1/control'), {
+      method: 'POST',
+      body: JSON.stringify(command),
+      signal: AbortSignal.timeout(PATIENCE_MS),
+    });
+    return (await response.json()) as { token?: string };
+  }
+
+  /** It may take any time, but is given up when nothing comes for a while. */
+  async download(route: string, onProgress: (share: number) => void): Promise<ArrayBuffer> {
+    const stalled = new AbortController();
+    const wait = () => setTimeout(() => stalled.abort(), 2 * PATIENCE_MS);
+    let timer = wait();
+    try {
+      const response = await this.ask(this.url(route), { signal: stalled.signal });
+      const size = Number(response.headers.get('Content-Length')) || Infinity;
+      let received = 0;
+      const counter = new TransformStream<Uint8Array, Uint8Array>({
+        transform(piece, output) {
+          clearTimeout(timer);
+          timer = wait();
+          received += piece.length;
+          onProgress(Math.min(received / size, 1));
+          output.enqueue(piece);
+        },
+      });
+      return await new Response(response.body?.pipeThrough(counter)).arrayBuffer();
+    } catch (error) {
+      throw error instanceof ServerError ? error : new ServerError(0, 'The download broke off.');
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  private async message(route: string): Promise<Uint8Array> {
+    const url = this.url(route, { format: 'protobuf' });
+    const response = await this.ask(url, { signal: AbortSignal.timeout(PATIENCE_MS) });
+    return new Uint8Array(await response.arrayBuffer());
+  }
+
+  private async ask(url: URL, request: RequestInit): Promise<Response> {
+    const response = await fetch(url, request).catch(() => {
+      throw new ServerError(0, 'The server does not answer.');
+    });
+    if (response.ok) return response;
+    const complaint = await complaintIn(response);
+    throw new ServerError(response.status, complaint || `The answer was ${response.status}.`);
+  }
+}

@@ -1,0 +1,84 @@
+// The message in the middle of the picture, when there is nothing to see: why, and what to do.
+import type { Session } from '../session';
+import type { Stage } from '../stage/stage';
+import { byId, setShown, setText, setTone, type Tone } from './dom';
+
+interface Message {
+  title: string;
+  text: string;
+  tone: Tone;
+}
+
+const NO_WEBGL: Message = {
+  title: 'This browser cannot draw 3D',
+  text: 'The viewer needs WebGL 2. Turn on graphics acceleration in the browser’s settings, try another browser, or open this link with sinew-view.',
+  tone: 'bad',
+};
+const GPU_LOST: Message = {
+  title: 'The browser stopped the picture',
+  text: 'It should be back in a moment. If not, close other tabs and load the page again.',
+  tone: 'warning',
+};
+
+function sentence(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1) + (text.endsWith('.') ? '' : '.');
+}
+
+function messageFor({ feed, server }: Session): Message | undefined {
+  const { connection, source, playback, moment } = feed;
+  if (connection.state === 'refused') {
+    return server.token
+      ? {
+          title: 'This link does not work',
+          text: `${sentence(connection.reason)} Ask whoever sent it for a new one.`,
+          tone: 'bad',
+        }
+      : {
+          title: 'You need a link to watch',
+          text: `${sentence(connection.reason)} The operator makes links with “sinew share”.`,
+          tone: 'bad',
+        };
+  }
+  if (connection.state === 'lost') {
+    const advice = 'Check that Sinew is running and that you are online. This page keeps trying.';
+    return {
+      title: 'No connection',
+      text: `${sentence(connection.reason)} ${advice}`,
+      tone: 'bad',
+    };
+  }
+  if (playback?.error && !moment) {
+    return { title: 'The take cannot be shown', text: sentence(playback.error), tone: 'warning' };
+  }
+  if (source.kind === 'review' && playback?.take === '') {
+    const text = 'It starts here by itself when the operator shows a take.';
+    return { title: 'Waiting for the review', text, tone: 'shared' };
+  }
+  if (source.kind === 'live' && connection.state === 'open' && !moment && feed.stalled) {
+    const text = 'The stage appears here when it sends frames. Meanwhile you can open a take.';
+    return { title: 'Nothing is live', text, tone: 'quiet' };
+  }
+  return undefined;
+}
+
+export class Curtain {
+  private readonly curtain = byId('curtain');
+  private readonly title = byId('curtain-title');
+  private readonly text = byId('curtain-text');
+
+  /** Without WebGL there is no stage. */
+  constructor(
+    private readonly session: Session,
+    private readonly stage: Stage | undefined,
+  ) {}
+
+  update(): void {
+    const { stage } = this;
+    const message = !stage ? NO_WEBGL : stage.screen.lost ? GPU_LOST : messageFor(this.session);
+    setShown(this.curtain, message !== undefined);
+    if (!message) return;
+    setText(this.title, message.title);
+    setText(this.text, message.text);
+    setTone(this.curtain, message.tone);
+  }
+}

@@ -1,0 +1,44 @@
+// Names over the actors' heads, where there are several or one is lost. A click follows that one.
+import type { Figure } from '../stage/figure';
+import type { Stage } from '../stage/stage';
+import { byId, changeDetector, make, setPressed, setShown, setText } from './dom';
+
+export class Labels {
+  private readonly layer = byId('labels');
+  private readonly castChanged = changeDetector();
+  private labels: [Figure, HTMLElement][] = [];
+
+  constructor(private readonly stage: Stage) {}
+
+  update(): void {
+    const { cast, viewpoint, screen, star } = this.stage;
+    if (this.castChanged(...cast.figures)) {
+      this.labels = cast.figures.map((figure) => [figure, this.labelFor(figure)]);
+      this.layer.replaceChildren(...this.labels.map(([, label]) => label));
+    }
+    for (const [figure, label] of this.labels) {
+      const place = figure.hipsPlace();
+      place.y += figure.crownOverHipsM + 0.08;
+      const { x, y, z } = place.project(viewpoint.camera);
+      const isWanted = !viewpoint.showsShot && (this.labels.length > 1 || !figure.tracked);
+      setShown(label, isWanted && Math.abs(z) < 1);
+      if (label.hidden) continue;
+      setText(label, figure.tracked ? figure.name : `${figure.name} · not tracked`);
+      setPressed(label, figure === star);
+      label.classList.toggle('held', !figure.tracked);
+      const [left, top] = [((1 + x) * screen.size.x) / 2, ((1 - y) * screen.size.y) / 2];
+      label.style.transform = `translate(${Math.round(left)}px, ${Math.round(top)}px) translate(-50%, -100%)`;
+    }
+  }
+
+  private labelFor(figure: Figure): HTMLElement {
+    const label = make('button', '');
+    label.title = 'Follow only this actor';
+    label.onclick = () => {
+      this.stage.star = this.stage.star === figure ? undefined : figure;
+      this.stage.viewpoint.follows = true;
+      this.stage.viewpoint.reframeIfUntouched();
+    };
+    return label;
+  }
+}

@@ -1,0 +1,60 @@
+// The picture's corner: whether the stage is recording, its notices, and what is loading.
+import type { Session } from '../session';
+import type { Stage } from '../stage/stage';
+import { byId, changeDetector, make, setShown, setText, setTone, type Tone, words } from './dom';
+
+const MOST_NOTICES = 3;
+const TOAST_MS = 6000;
+let toastTimer = 0;
+
+/** Says for a few seconds why something was not done. */
+export function toast(text: string): void {
+  const element = byId('toast');
+  setText(element, text);
+  setShown(element, true);
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => setShown(element, false), TOAST_MS);
+}
+
+export class Notices {
+  private readonly recording = byId('recording');
+  private readonly recordingName = byId('recording-name');
+  private readonly list = byId('notices');
+  private readonly changed = changeDetector();
+
+  constructor(
+    private readonly session: Session,
+    private readonly stage: Stage | undefined,
+  ) {}
+
+  update(): void {
+    const { feed } = this.session;
+    // What was true when the connection broke may be so no longer.
+    const status = feed.connection.state === 'open' ? feed.status : undefined;
+    setShown(this.recording, Boolean(status?.recording));
+    setText(this.recordingName, status?.recording ?? '');
+
+    const notices = status?.notices ?? [];
+    const lines = notices
+      .slice(0, MOST_NOTICES)
+      .map(({ text }): [string, Tone] => [text, 'warning']);
+    if (notices.length > MOST_NOTICES)
+      lines.push([`${notices.length - MOST_NOTICES} more`, 'warning']);
+    if (feed.playback?.error && feed.moment) lines.push([feed.playback.error, 'warning']);
+    const frame = feed.moment?.from.frame;
+    if (frame && !frame.scenery && !frame.actors.some((actor) => actor.characterPose)) {
+      lines.push(['Nobody is tracked', 'quiet']);
+    }
+    for (const { news, failed } of this.stage?.models.pending.slice(0, MOST_NOTICES) ?? []) {
+      lines.push([news, failed ? 'bad' : 'shared']);
+    }
+    if (!this.changed(...lines.flat())) return;
+    this.list.replaceChildren(
+      ...lines.map(([text, tone]) => {
+        const chip = make('li', 'chip', words('', text));
+        setTone(chip, tone);
+        return chip;
+      }),
+    );
+  }
+}

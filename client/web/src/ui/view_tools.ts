@@ -1,0 +1,54 @@
+// The buttons that choose how the stage is looked at.
+import type { Session } from '../session';
+import type { Stage } from '../stage/stage';
+import { button, byId, changeDetector, setAttribute, setPressed, setShown, setText } from './dom';
+
+export class ViewTools {
+  private readonly tools = byId('tools');
+  private readonly shot = button('shot');
+  private readonly shotName = byId('shot-name');
+  private readonly follow = button('follow');
+  private readonly markers = button('markers');
+  private readonly sourceChanged = changeDetector();
+
+  constructor(
+    private readonly session: Session,
+    private readonly stage: Stage,
+  ) {
+    const { viewpoint } = stage;
+    this.shot.onclick = () => (viewpoint.prefersShot = !viewpoint.prefersShot);
+    this.follow.onclick = () => {
+      viewpoint.follows = !this.isFollowing;
+      if (viewpoint.showsShot) viewpoint.prefersShot = false;
+    };
+    this.markers.onclick = () => session.toggleMarkers();
+    button('reset').onclick = () => {
+      stage.star = undefined;
+      viewpoint.reset();
+    };
+    const fullscreen = button('fullscreen');
+    setShown(fullscreen, Boolean(document.fullscreenEnabled));
+    fullscreen.onclick = () =>
+      document.fullscreenElement
+        ? document.exitFullscreen()
+        : document.documentElement.requestFullscreen();
+  }
+
+  private get isFollowing(): boolean {
+    const { viewpoint } = this.stage;
+    return viewpoint.follows && !viewpoint.showsShot;
+  }
+
+  update(): void {
+    const { feed, showsMarkers } = this.session;
+    const { viewpoint } = this.stage;
+    if (this.sourceChanged(feed.take)) viewpoint.reframeIfUntouched();
+    setShown(this.tools, feed.moment !== undefined);
+    setShown(this.shot, viewpoint.shotName !== undefined);
+    setText(this.shotName, viewpoint.shotName || 'Camera');
+    setAttribute(this.shot, 'aria-label', `The scene’s camera ${viewpoint.shotName ?? ''}`);
+    setPressed(this.shot, viewpoint.showsShot);
+    setPressed(this.follow, this.isFollowing);
+    setPressed(this.markers, showsMarkers);
+  }
+}
