@@ -18,6 +18,7 @@ void add_subject(CLI::App& app);
 void add_solve(CLI::App& app);
 void add_retarget(CLI::App& app);
 void add_batch(CLI::App& app);
+void add_edit(CLI::App& app);
 
 // Cameras
 void add_simulate(CLI::App& app);

@@ -29,6 +29,7 @@ void add_commands(CLI::App& app) {
   add_solve(app);
   add_retarget(app);
   add_batch(app);
+  add_edit(app);
 
   // Cameras
   add_cameras(app);

@@ -2,12 +2,14 @@
 
 #include <iostream>
 
+#include "cli/by_actor.hpp"
 #include "cli/cast_options.hpp"
 #include "cli/commands.hpp"
 #include "cli/server_options.hpp"
 #include "cli/settings.hpp"
 #include "cli/take_options.hpp"
 #include "formats/actor_file.hpp"
+#include "formats/file.hpp"
 #include "formats/prop_file.hpp"
 #include "formats/rig_file.hpp"
 #include "formats/take/take_contents.hpp"
@@ -54,6 +56,11 @@ Show show_of(const ServeCall& call, Closet& closet) {
   Show show{.name = call.service.takes.folder.filename().string()};
   show.setup.props = read_props(call.props);
   show.setup.wardrobe = wardrobe_of(call, closet);
+  if (extension_of(call.play) == ".toml") {
+    if (!call.vmc.empty() || !call.vmc_in.empty())
+      throw CLI::ValidationError("to send edits by VMC, export them and play that file");
+    return show_edits(call.play, value_for(by_actor("--character", call.characters), ""), closet);
+  }
   if (!call.play.empty()) return show_file(call.play, options, std::move(show.setup));
   show.setup.actors = options.subjects;
   if (!call.rig.empty()) {
@@ -109,7 +116,7 @@ void run_serve(const ServeCall& call) {
 
 void add_input_options(CLI::App& command, ServeCall& call) {
   command.add_option("--rig", call.rig, "Capture with these cameras")->type_name("RIG.toml");
-  command.add_option("--play", call.play, "Loop a take or a motion in real time")
+  command.add_option("--play", call.play, "Loop a take, a motion or an edit file in real time")
       ->type_name("FILE");
   command.add_option("--natnet", call.natnet, "Take markers from OptiTrack Motive")
       ->type_name("HOST[:PORT]");

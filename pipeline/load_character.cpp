@@ -19,13 +19,29 @@ CharacterFile read_any_character(const std::filesystem::path& path, const Humano
   return file;
 }
 
+// With one morph target, in which the chest swells.
+CharacterFile built_in_file(const Character& character) {
+  CharacterFile file = character_file_of(character);
+  const JointIndex chest = character.bones.at("Spine1");
+  const Vec3 centre = character.skeleton.rest_position(chest);
+  Model::BlendShape& shape = file.model.meshes.at(0).surfaces.at(0).shapes.emplace_back("inhale");
+  for (const Skin::Vertex& vertex : character.skin.vertices) {
+    double share = 0;
+    for (std::size_t i = 0; i < vertex.joints.size(); ++i)
+      share += vertex.joints[i] == chest ? vertex.weights[i] : 0;
+    shape.moves.emplace_back(
+        (share * (vertex.position - centre).cwiseProduct(Vec3(0.06, 0.02, 0.16))).cast<float>());
+  }
+  return file;
+}
+
 }  // namespace
 
 CharacterFile load_character(const std::string& name_or_path,
                              const std::filesystem::path& bone_file) {
   const std::filesystem::path path = name_or_path;
   if (!is_motion_file(path)) {
-    if (const auto built_in = built_in_character(name_or_path)) return character_file_of(*built_in);
+    if (const auto built_in = built_in_character(name_or_path)) return built_in_file(*built_in);
     throw FileError(path,
                     fmt::format("a character is a glTF, GLB, VRM, FBX or BVH file, or one of {}",
                                 fmt::join(kBuiltInCharacters, ", ")));

@@ -4,6 +4,7 @@
 
 #include "server/access.hpp"
 #include "server/broadcast.hpp"
+#include "server/programme.hpp"
 
 namespace sinew {
 namespace {
@@ -34,6 +35,7 @@ void LivePerformance::recast() {
   for (StreamScene::Actor& actor : scene.actors) {
     actor.character_file = crew_.closet.route_of(*actor.character);
   }
+  if (show_.programme) scene = show_.programme->scene;
   const auto cast = std::make_shared<RecordedCast>();
   cast->scene =
       std::make_shared<Packet>([scene = std::move(scene)] { return encode(scene, true); });
@@ -75,6 +77,11 @@ void LivePerformance::work(const InputFrame& input, Clock::time_point captured) 
   if (live == nullptr) return;
   if (live->recast) recast();
   StreamFrame frame = for_viewers(*live, show_.setup.rate);
+  if (show_.programme) {
+    StreamFrame finished = show_.programme->frame(frame.stamp.index % show_.programme->frames);
+    frame.actors = std::move(finished.actors);
+    frame.scenery = std::move(finished.scenery);
+  }
   vmc_.merge(frame);
   frame.latency_s = std::chrono::duration<double>(Clock::now() - captured).count();
   frame.time_of_day_s = time_of_day(frame.latency_s);

@@ -11,6 +11,8 @@
 
 namespace sinew {
 
+struct Programme;
+
 // What a service shows. Make `setup` apart, not in nested braces: if a later field throws, GCC 12
 // destroys the members of a nested one twice.
 struct Show {
@@ -26,6 +28,8 @@ struct Show {
   VmcSetup vmc;
   // The rig in its own axes, as takes keep it.
   Rig rig;
+  // If set, this is shown in a loop, and the input only keeps time.
+  std::shared_ptr<const Programme> programme;
 };
 
 // What the stage's thread does with a frame.

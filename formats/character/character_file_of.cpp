@@ -1,3 +1,4 @@
+#include "core/body/shapes.hpp"
 #include "formats/character/character_file.hpp"
 #include "formats/character/images.hpp"
 
@@ -15,15 +16,7 @@ Model::Surface surface_of(const Skin& skin) {
     }
     normalise(influences);
   }
-  const std::vector<Eigen::Vector3f>& at = surface.positions;
-  surface.normals.assign(at.size(), Eigen::Vector3f::Zero());
-  for (const auto& [a, b, c] : skin.triangles) {
-    const Eigen::Vector3f area = (at[b] - at[a]).cross(at[c] - at[a]);
-    for (const std::uint32_t corner : {a, b, c}) surface.normals[corner] += area;
-  }
-  for (Eigen::Vector3f& normal : surface.normals) {
-    normal = normal.squaredNorm() > 0 ? normal.normalized() : Eigen::Vector3f::UnitY();
-  }
+  surface.normals = smooth_normals(surface.positions, surface.triangles);
   return surface;
 }
 

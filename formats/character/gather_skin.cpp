@@ -86,19 +86,28 @@ void paint_skin(const Model& model, const std::vector<PaintJob>& jobs, Skin& ski
 
 }  // namespace
 
-Skin gather_skin(const Model& model, std::span<const Affine> file_from_node) {
+std::vector<std::vector<JointIndex>> moving_joints(const Model& model) {
   const std::vector<JointIndex> carriers = carrying_joints(model);
   const std::vector<bool> holds_scenery = scenery_holders(model);
-  Skin skin;
-  std::vector<PaintJob> jobs;
+  std::vector<std::vector<JointIndex>> all;
   for (const Model::Mesh& mesh : model.meshes) {
-    std::vector<JointIndex> joints;
+    std::vector<JointIndex>& joints = all.emplace_back();
     for (const Model::Bind& bind : mesh.binds) joints.push_back(carriers[bind.node]);
     if (mesh.binds.empty()) joints = {carriers[mesh.node]};
     const auto moves = [&](JointIndex joint) { return joint != kNoJoint && !holds_scenery[joint]; };
-    if (std::ranges::none_of(joints, moves)) continue;
+    if (std::ranges::none_of(joints, moves)) joints.clear();
     std::ranges::replace(joints, kNoJoint, JointIndex{0});
+  }
+  return all;
+}
 
+Skin gather_skin(const Model& model, std::span<const Affine> file_from_node) {
+  const auto joints_of_meshes = moving_joints(model);
+  Skin skin;
+  std::vector<PaintJob> jobs;
+  for (const Model::Mesh& mesh : model.meshes) {
+    const std::vector<JointIndex>& joints = joints_of_meshes[&mesh - model.meshes.data()];
+    if (joints.empty()) continue;
     const Model::Mesh at_rest = posed(mesh, file_from_node);
     for (std::size_t s = 0; s < mesh.surfaces.size(); ++s) {
       const Model::Surface& surface = at_rest.surfaces[s];

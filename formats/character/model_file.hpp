@@ -45,6 +45,9 @@ CharacterFile find_character(CharacterFile file, const std::map<std::string, Nod
 // Local transforms that put the nodes where the meshes were bound, if that is another pose.
 std::optional<std::vector<Trs>> bind_pose(const Model& model);
 
+// For each mesh, the joint of each of its binds, or of its node; none if the body does not move it.
+std::vector<std::vector<JointIndex>> moving_joints(const Model& model);
+
 // The meshes that the joints move, in the file's world, with their textures' colours.
 Skin gather_skin(const Model& model, std::span<const Affine> file_from_node);
 

@@ -10,6 +10,7 @@
 #include "pipeline/retarget_take.hpp"
 #include "pipeline/take_props.hpp"
 #include "server/inputs/playback.hpp"
+#include "server/programme.hpp"
 #include "sim/characters.hpp"
 
 namespace sinew {
@@ -107,10 +108,22 @@ Show show_markers(const std::filesystem::path& path, const TakeOptions& options,
 
 }  // namespace
 
+Show show_edits(const std::filesystem::path& path, const std::string& character, Closet& closet) {
+  edits::Library library(character.empty() ? std::string(kBuiltInCharacters[0]) : character);
+  const auto film = std::make_shared<edits::Film>(make_film(read_script(TomlFile(path), library)));
+  for (const auto& [frames, text] : film->shortfalls)
+    spdlog::warn("from {:.2f} s, {}", frames.begin / film->script.rate, text);
+  Show show{.name = path.filename().string()};
+  show.programme = std::make_shared<Programme>(programme_of(film, closet));
+  show.input = play_points({.rate = film->script.rate, .frame_count = film->frames.size()});
+  return show;
+}
+
 Show show_file(const std::filesystem::path& path, const TakeOptions& options, LiveSetup setup) {
   if (!is_motion_file(path) && !is_marker_file(path)) {
-    throw FileError(
-        path, "only takes (C3D, TRC, CSV, TSV, .sinew) and motions (BVH, glTF, FBX) can be played");
+    throw FileError(path,
+                    "only takes (C3D, TRC, CSV, TSV, .sinew), motions (BVH, glTF, FBX) and edits "
+                    "(TOML) can be played");
   }
   try {
     Show show = is_motion_file(path) ? show_motion(path, options, std::move(setup))

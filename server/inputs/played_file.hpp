@@ -12,4 +12,7 @@ namespace sinew {
 // its own skeleton.
 Show show_file(const std::filesystem::path& path, const TakeOptions& options, LiveSetup setup);
 
+// An edit file. `character` is for its actors that have none, and may be empty.
+Show show_edits(const std::filesystem::path& path, const std::string& character, Closet& closet);
+
 }  // namespace sinew

@@ -1,11 +1,20 @@
 #include "server/takes/closet.hpp"
 
 #include "core/text/letters.hpp"
+#include "formats/character/look.hpp"
+#include "formats/character/scene_file.hpp"
 #include "pipeline/load_character.hpp"
 #include "server/web/http.hpp"
 #include "sim/characters.hpp"
 
 namespace sinew {
+namespace {
+
+std::string route_to(const std::string& name) {
+  return std::string(kCharactersRoute) + "/" + percent_encoded(name);
+}
+
+}  // namespace
 
 void Closet::look_in_folder() {
   std::map<std::string, Entry> found;
@@ -31,21 +40,42 @@ std::shared_ptr<const Character> Closet::wear(const std::string& name_or_path,
     worn.source = name_or_path;
   }
   worn.character = load_live_character(worn.source, bones);
-  const std::string own_name = as_utf8(std::filesystem::path(worn.source).filename().string());
   lock.lock();
+  entries_[name_for(worn.source)] = worn;
+  return worn.character;
+}
+
+std::string Closet::name_for(const std::string& source) const {
+  const std::string own_name = as_utf8(std::filesystem::path(source).filename().string());
   std::string name = own_name;
-  for (int number = 2; entries_.contains(name) && entries_[name].source != worn.source; ++number) {
+  for (int number = 2; entries_.contains(name) && entries_.at(name).source != source; ++number) {
     name = std::to_string(number) + "-" + own_name;
   }
-  entries_[name] = worn;
-  return worn.character;
+  return name;
+}
+
+std::string Closet::offer(const Entry& entry) {
+  const std::scoped_lock lock(mutex_);
+  return route_to(entries_.try_emplace(name_for(entry.source), entry).first->first);
+}
+
+std::string Closet::offer_character(const std::string& name_or_path,
+                                    const std::filesystem::path& bones) {
+  return offer({name_or_path, bones});
+}
+
+std::string Closet::offer_model(const std::filesystem::path& path) {
+  read_prop_model(path);
+  return offer({path, {}, true});
 }
 
 std::vector<std::string> Closet::names() {
   look_in_folder();
   const std::scoped_lock lock(mutex_);
   std::vector<std::string> names;
-  for (const auto& [name, entry] : entries_) names.push_back(name);
+  for (const auto& [name, entry] : entries_) {
+    if (!entry.is_model) names.push_back(name);
+  }
   return names;
 }
 
@@ -70,18 +100,26 @@ std::shared_ptr<const Character> Closet::character(const std::string& name) {
 std::shared_ptr<const std::string> Closet::glb(const std::string& name) {
   const Entry found = entry(name);
   if (found.glb) return found.glb;
-  const auto bytes =
-      std::make_shared<std::string>(character_as_glb(load_character(found.source, found.bones)));
+  const auto bytes = std::make_shared<std::string>(character_as_glb(
+      found.is_model ? read_prop_model(found.source) : load_character(found.source, found.bones)));
   const std::scoped_lock lock(mutex_);
   return entries_[name].glb = bytes;
+}
+
+std::shared_ptr<const std::string> Closet::look(const std::string& name) {
+  const Entry found = entry(name);
+  if (found.look) return found.look;
+  const auto bytes = std::make_shared<std::string>(
+      look_of(found.is_model ? read_prop_model(found.source)
+                             : with_morph_targets(load_character(found.source, found.bones))));
+  const std::scoped_lock lock(mutex_);
+  return entries_[name].look = bytes;
 }
 
 std::string Closet::route_of(const Character& character) {
   const std::scoped_lock lock(mutex_);
   for (const auto& [name, entry] : entries_) {
-    if (entry.character.get() == &character) {
-      return std::string(kCharactersRoute) + "/" + percent_encoded(name);
-    }
+    if (entry.character.get() == &character) return route_to(name);
   }
   return {};
 }

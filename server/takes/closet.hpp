@@ -21,10 +21,16 @@ class Closet {
   std::shared_ptr<const Character> wear(const std::string& name_or_path,
                                         const std::filesystem::path& bones = {});
 
+  // These give the route of a file that is read when it is first asked for.
+  std::string offer_character(const std::string& name_or_path, const std::filesystem::path& bones);
+  std::string offer_model(const std::filesystem::path& path);
+
   std::vector<std::string> names();
-  // These two throw an HttpError of 404 for any other name.
+  // These throw an HttpError of 404 for any other name.
   std::shared_ptr<const Character> character(const std::string& name);
   std::shared_ptr<const std::string> glb(const std::string& name);
+  // The bytes of a v1::Look.
+  std::shared_ptr<const std::string> look(const std::string& name);
 
   // Empty for a character that is not from here. It never waits for a file.
   std::string route_of(const Character& character);
@@ -33,12 +39,17 @@ class Closet {
   struct Entry {
     std::string source;
     std::filesystem::path bones;
+    // It is no humanoid, and is not listed.
+    bool is_model = false;
     // Null until they are wanted.
     std::shared_ptr<const Character> character;
-    std::shared_ptr<const std::string> glb;
+    std::shared_ptr<const std::string> glb, look;
   };
 
   void look_in_folder();
+  // With the mutex held. It is the same for the same source.
+  std::string name_for(const std::string& source) const;
+  std::string offer(const Entry& entry);
   Entry entry(const std::string& name);
 
   std::filesystem::path folder_;

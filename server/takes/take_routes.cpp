@@ -23,9 +23,9 @@ HttpAnswer download(const std::filesystem::path& path) {
   return {200, more(0), "application/vnd.sqlite3", more, std::filesystem::file_size(path)};
 }
 
-HttpAnswer character_file(const std::shared_ptr<const std::string>& glb) {
-  const auto more = [glb](std::size_t offset) { return glb->substr(offset, kPieceBytes); };
-  return {200, more(0), "model/gltf-binary", more, glb->size()};
+HttpAnswer in_pieces(const std::shared_ptr<const std::string>& bytes, const char* type) {
+  const auto more = [bytes](std::size_t offset) { return bytes->substr(offset, kPieceBytes); };
+  return {200, more(0), type, more, bytes->size()};
 }
 
 // A viewer is not told the server's paths.
@@ -105,7 +105,10 @@ std::optional<HttpAnswer> TakeRoutes::answer(const HttpRequest& request, const v
   if (is_below(kTakesRoute))
     return answer_take(request, access, path.substr(kTakesRoute.size() + 1));
   if (path != kCharactersRoute) {
-    return character_file(closet_.glb(percent_decoded(path.substr(kCharactersRoute.size() + 1))));
+    const std::string_view rest = path.substr(kCharactersRoute.size() + 1);
+    if (!rest.ends_with("/look"))
+      return in_pieces(closet_.glb(percent_decoded(rest)), "model/gltf-binary");
+    return in_pieces(closet_.look(percent_decoded(rest.substr(0, rest.rfind('/')))), kProtobufType);
   }
   v1::CharacterList list;
   for (const std::string& name : closet_.names()) list.add_characters(name);

@@ -13,7 +13,12 @@ std::size_t add_vertex_rows(GlbBuilder& glb, const std::vector<Row>& rows) {
                         GlbBuilder::Use::kVertices);
 }
 
+std::size_t list_size(GlbBuilder& glb, const char* list) {
+  return glb.json().contains(list) ? glb.json()[list].size() : 0;
+}
+
 void add_gltf_materials(GlbBuilder& glb, const Model& model) {
+  const std::size_t first = list_size(glb, "textures");
   for (const Model::Texture& texture : model.textures) {
     nlohmann::json image;
     image["name"] = texture.name;
@@ -32,9 +37,11 @@ void add_gltf_materials(GlbBuilder& glb, const Model& model) {
     metal["roughnessFactor"] = material.roughness;
     item["emissiveFactor"] = json_numbers(material.emission);
     if (material.colour.w() < 1) item["alphaMode"] = "BLEND";
-    if (material.colour_texture) metal["baseColorTexture"]["index"] = *material.colour_texture;
-    if (material.normal_texture) item["normalTexture"]["index"] = *material.normal_texture;
-    if (material.emission_texture) item["emissiveTexture"]["index"] = *material.emission_texture;
+    if (material.colour_texture)
+      metal["baseColorTexture"]["index"] = first + *material.colour_texture;
+    if (material.normal_texture) item["normalTexture"]["index"] = first + *material.normal_texture;
+    if (material.emission_texture)
+      item["emissiveTexture"]["index"] = first + *material.emission_texture;
     glb.add("materials", std::move(item));
   }
 }
@@ -62,7 +69,8 @@ void add_gltf_influences(GlbBuilder& glb, const Model::Surface& surface,
   }
 }
 
-nlohmann::json gltf_primitive(GlbBuilder& glb, const Model& model, const Model::Surface& surface) {
+nlohmann::json gltf_primitive(GlbBuilder& glb, const Model& model, const Model::Surface& surface,
+                              std::size_t first_material) {
   nlohmann::json primitive;
   nlohmann::json& attributes = primitive["attributes"];
   attributes["POSITION"] = add_vertex_rows(glb, surface.positions);
@@ -78,7 +86,7 @@ nlohmann::json gltf_primitive(GlbBuilder& glb, const Model& model, const Model::
   add_gltf_influences(glb, surface, attributes);
   primitive["indices"] =
       glb.add_accessor(bytes_of(surface.triangles), kGltfUnsignedInt, 1, GlbBuilder::Use::kIndices);
-  if (surface.material) primitive["material"] = *surface.material;
+  if (surface.material) primitive["material"] = first_material + *surface.material;
   for (const Model::BlendShape& shape : surface.shapes) {
     primitive["targets"].emplace_back()["POSITION"] = add_vertex_rows(glb, shape.moves);
   }
@@ -87,7 +95,7 @@ nlohmann::json gltf_primitive(GlbBuilder& glb, const Model& model, const Model::
 
 // Joints that move no vertex are listed too, so that importers make bones of them.
 std::size_t add_gltf_skin(GlbBuilder& glb, const Model& model, const std::vector<Affine>& world,
-                          std::vector<Model::Bind> binds) {
+                          std::vector<Model::Bind> binds, NodeIndex first_node) {
   const Affine file_from_mesh = world[binds[0].node] * binds[0].node_from_mesh;
   std::vector<bool> listed(model.nodes.size());
   for (const Model::Bind& bind : binds) listed[bind.node] = true;
@@ -98,7 +106,7 @@ std::size_t add_gltf_skin(GlbBuilder& glb, const Model& model, const std::vector
   nlohmann::json skin;
   std::vector<float> matrices;
   for (const auto& [node, node_from_mesh] : binds) {
-    skin["joints"].push_back(node);
+    skin["joints"].push_back(first_node + node);
     matrices.insert(matrices.end(), node_from_mesh.data(), node_from_mesh.data() + 16);
   }
   skin["inverseBindMatrices"] = glb.add_floats(matrices, 16, GlbBuilder::Use::kOther);
@@ -111,29 +119,38 @@ GlbBuilder::GlbBuilder(const Model& model) {
   json_["asset"]["version"] = "2.0";
   json_["asset"]["generator"] = "Sinew";
   json_["scene"] = 0;
-  for (NodeIndex n = 0; n < model.nodes.size(); ++n) {
-    const Model::Node& node = model.nodes[n];
-    json_["nodes"][n]["name"] = node.name;
-    set_transform(n, node.local);
-    (node.parent == kNoNode ? json_["scenes"][0]["nodes"] : json_["nodes"][node.parent]["children"])
-        .push_back(n);
-  }
-  add_gltf_materials(*this, model);
+  json_["scenes"][0] = nlohmann::json::object();
+  add_model(model);
+}
+
+NodeIndex GlbBuilder::add_model(const Model& model, const std::string& name_prefix,
+                                NodeIndex parent) {
+  const NodeIndex first = list_size(*this, "nodes");
+  for (const Model::Node& node : model.nodes)
+    set_transform(add("nodes", {{"name", name_prefix + node.name}}), node.local);
+  for (NodeIndex n = 0; n < model.nodes.size(); ++n)
+    hang(first + n, model.nodes[n].parent == kNoNode ? parent : first + model.nodes[n].parent);
+  const std::size_t first_material = list_size(*this, "materials");
+  const auto is_added = [&](const Model::Mesh& mesh) { return meshes_.contains(&mesh); };
+  if (std::ranges::none_of(model.meshes, is_added)) add_gltf_materials(*this, model);
   const std::vector<Affine> world = file_from_nodes(model);
   for (const Model::Mesh& mesh : model.meshes) {
     if (mesh.surfaces.empty()) continue;
-    nlohmann::json item;
-    item["name"] = mesh.name;
-    for (const Model::Surface& surface : mesh.surfaces) {
-      item["primitives"].push_back(gltf_primitive(*this, model, surface));
+    if (!is_added(mesh)) {
+      nlohmann::json item;
+      item["name"] = mesh.name;
+      for (const Model::Surface& surface : mesh.surfaces)
+        item["primitives"].push_back(gltf_primitive(*this, model, surface, first_material));
+      for (const Model::BlendShape& shape : mesh.surfaces[0].shapes)
+        item["extras"]["targetNames"].push_back(shape.name);
+      meshes_[&mesh] = add("meshes", std::move(item));
     }
-    for (const Model::BlendShape& shape : mesh.surfaces[0].shapes) {
-      item["extras"]["targetNames"].push_back(shape.name);
-    }
-    json_["nodes"][mesh.node]["mesh"] = add("meshes", std::move(item));
-    if (mesh.binds.empty()) continue;
-    json_["nodes"][mesh.node]["skin"] = add_gltf_skin(*this, model, world, mesh.binds);
+    json_["nodes"][first + mesh.node]["mesh"] = meshes_[&mesh];
+    if (!mesh.binds.empty())
+      json_["nodes"][first + mesh.node]["skin"] =
+          add_gltf_skin(*this, model, world, mesh.binds, first);
   }
+  return first;
 }
 
 }  // namespace sinew

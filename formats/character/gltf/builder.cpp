@@ -35,32 +35,34 @@ class ChannelWriter {
       append_floats(values, as_key_value(keys.values[k]));
       if (cubic) append_floats(values, keys.slopes_out[k]);
     }
-    add_channel(node, path, keys.times, values, sizeof(Value) / sizeof(double), cubic);
+    add({{{"node", node}, {"path", path}}, keys.times, values, sizeof(Value) / sizeof(double)},
+        cubic);
   }
 
-  nlohmann::json& animation() { return animation_; }
-
- private:
-  void add_channel(NodeIndex node, const char* path, const std::vector<double>& times,
-                   const std::vector<float>& values, std::size_t width, bool cubic) {
+  void add(const GlbBuilder::Channel& keys, bool cubic = false) {
+    const auto& [target, times, values, width, steps] = keys;
     if (!std::ranges::all_of(values, [](float value) { return std::isfinite(value); })) {
-      throw std::invalid_argument(std::string("the clip has a ") + path + " that is not a number");
+      throw std::invalid_argument("the clip has a " + target["path"].get<std::string>() +
+                                  " that is not a number");
     }
     const auto [input, is_new] = inputs_.try_emplace({times.begin(), times.end()});
     if (is_new) input->second = glb_.add_floats(input->first, 1, GlbBuilder::Use::kOther);
     nlohmann::json channel;
     channel["sampler"] = animation_["samplers"].size();
-    channel["target"]["node"] = node;
-    channel["target"]["path"] = path;
+    channel["target"] = target;
     animation_["channels"].push_back(std::move(channel));
     nlohmann::json sampler;
     sampler["input"] = input->second;
     sampler["output"] =
         glb_.add_accessor(bytes_of(values), kGltfFloat, width, GlbBuilder::Use::kOther);
-    sampler["interpolation"] = cubic ? "CUBICSPLINE" : "LINEAR";
+    sampler["interpolation"] = steps ? "STEP" : "LINEAR";
+    if (cubic) sampler["interpolation"] = "CUBICSPLINE";
     animation_["samplers"].push_back(std::move(sampler));
   }
 
+  nlohmann::json& animation() { return animation_; }
+
+ private:
   GlbBuilder& glb_;
   nlohmann::json animation_;
   std::map<std::vector<float>, std::size_t> inputs_;
@@ -83,6 +85,25 @@ GlbBuilder::GlbBuilder(const GltfDocument& document)
 std::size_t GlbBuilder::add(const char* list, nlohmann::json item) {
   json_[list].push_back(std::move(item));
   return json_[list].size() - 1;
+}
+
+// With no scene, importers show every node.
+void GlbBuilder::hang(NodeIndex node, NodeIndex parent) {
+  if (parent != kNoNode) {
+    json_["nodes"][parent]["children"].push_back(node);
+  } else if (json_.contains("scenes") && !json_["scenes"].empty()) {
+    const nlohmann::json shown = json_.value("scene", nlohmann::json(0));
+    json_["scenes"]
+         [shown.is_number_unsigned() && shown < json_["scenes"].size() ? shown.get<std::size_t>()
+                                                                       : 0]["nodes"]
+             .push_back(node);
+  }
+}
+
+NodeIndex GlbBuilder::add_node(nlohmann::json item, NodeIndex parent) {
+  const NodeIndex node = add("nodes", std::move(item));
+  hang(node, parent);
+  return node;
 }
 
 std::size_t GlbBuilder::add_view(std::string_view bytes, Use use) {
@@ -133,13 +154,15 @@ void GlbBuilder::set_transform(NodeIndex node, const Trs& local) {
 }
 
 void GlbBuilder::add_animation(const Clip& clip, const std::vector<Clip::Track>& tracks,
-                               const std::map<NodeIndex, Vec3>& scales) {
+                               const std::map<NodeIndex, Vec3>& scales,
+                               std::span<const Channel> more) {
   ChannelWriter channels(*this);
   for (NodeIndex n = 0; n < tracks.size(); ++n) {
     channels.add(n, "translation", tracks[n].position);
     channels.add(n, "rotation", tracks[n].rotation);
   }
   for (const auto& [node, scale] : scales) channels.add(node, "scale", Keys<Vec3>{{0}, {scale}});
+  for (const Channel& channel : more) channels.add(channel);
   NameGiver names;
   for (const nlohmann::json& other : json_["animations"]) {
     if (other.contains("name") && other["name"].is_string()) names.reserve(other["name"]);

@@ -36,8 +36,8 @@ Model::Material read_gltf_material(const JsonField& root, const JsonField& field
 
 class GltfMeshReader {
  public:
-  explicit GltfMeshReader(const GltfDocument& document)
-      : root_(document.root()), accessors_(document) {}
+  GltfMeshReader(const GltfDocument& document, bool with_shapes)
+      : root_(document.root()), accessors_(document), with_shapes_(with_shapes) {}
 
   Model::Mesh read(NodeIndex index) {
     const JsonField node = root_["nodes"].at(index);
@@ -55,6 +55,11 @@ class GltfMeshReader {
       accessors_.spend(primitive, 200);
       accessors_.unpack(primitive);
       Model::Surface surface = read_surface(primitive, mesh.binds.size());
+      for (std::size_t s = 0; s < surface.shapes.size(); ++s) {
+        const JsonField names =
+            (field["extras"]["targetNames"] ? field : primitive)["extras"]["targetNames"];
+        surface.shapes[s].name = s < names.size() ? names.at(s).text() : fmt::format("morph_{}", s);
+      }
       if (!surface.triangles.empty()) mesh.surfaces.push_back(std::move(surface));
     }
     return mesh;
@@ -134,9 +139,8 @@ class GltfMeshReader {
       primitive.fail(fmt::format("takes the file over the limit of {} vertices", kMostVertices));
     }
 
-    const auto gather = [&]<class Row>(const char* name, std::size_t width,
+    const auto gather = [&]<class Row>(const JsonField& reference, std::size_t width,
                                        std::vector<Row>& rows) {
-      const JsonField reference = attributes[name];
       if (!reference) return;
       const GltfArray& array =
           for_each_vertex(accessors_.read_loosely(reference, width), reference, positions.size());
@@ -145,10 +149,16 @@ class GltfMeshReader {
         std::copy_n(array[v], std::min<std::size_t>(array.width, row.size()), row.data());
       }
     };
-    gather("POSITION", 3, surface.positions);
-    gather("NORMAL", 3, surface.normals);
-    gather("TEXCOORD_0", 2, surface.uvs);
-    gather("COLOR_0", 3, surface.colours);
+    gather(attributes["POSITION"], 3, surface.positions);
+    gather(attributes["NORMAL"], 3, surface.normals);
+    gather(attributes["TEXCOORD_0"], 2, surface.uvs);
+    gather(attributes["COLOR_0"], 3, surface.colours);
+    for (std::size_t t = 0; with_shapes_ && t < primitive["targets"].size(); ++t) {
+      accessors_.spend(primitive, used.size());
+      std::vector<Eigen::Vector3f>& moves = surface.shapes.emplace_back().moves;
+      gather(primitive["targets"].at(t)["POSITION"], 3, moves);
+      moves.resize(used.size(), Eigen::Vector3f::Zero());
+    }
     surface.material = primitive["material"].optional_index(root_["materials"].size());
     if (bind_count > 0)
       surface.influences = read_influences(attributes, used, positions.size(), bind_count);
@@ -183,14 +193,15 @@ class GltfMeshReader {
 
   JsonField root_;
   AccessorReader accessors_;
+  bool with_shapes_;
   std::size_t vertex_count_ = 0;
 };
 
 }  // namespace
 
-void read_gltf_meshes(const GltfDocument& document, Model& model) {
+void read_gltf_meshes(const GltfDocument& document, Model& model, bool with_shapes) {
   const JsonField root = document.root();
-  GltfMeshReader reader(document);
+  GltfMeshReader reader(document, with_shapes);
   for (const JsonField& image : root["images"].items()) {
     const std::string_view bytes =
         image["bufferView"] ? document.view_bytes(image["bufferView"]) : "";

@@ -6,7 +6,7 @@
 namespace sinew {
 
 // Adds the textures, materials and meshes to a model that has its nodes.
-void read_gltf_meshes(const GltfDocument& document, Model& model);
+void read_gltf_meshes(const GltfDocument& document, Model& model, bool with_shapes = false);
 
 std::vector<CharacterFile::OwnClip> list_gltf_clips(const GltfDocument& document);
 NodeClip read_gltf_clip(const GltfDocument& document, std::span<const Trs> locals,

@@ -29,9 +29,47 @@ void scale_to_metres(CharacterFile& file) {
   file.model.metres_per_unit = 1;
 }
 
-// A character from elsewhere as glTF wants it: in metres, with its bones below one node that turns
-// Y up, and its skinned meshes at the top.
+// Players leave a bone as the last clip left it, so what other clips move is keyed at rest.
+std::map<NodeIndex, Vec3> hold_what_others_move(const CharacterFile& file,
+                                                std::vector<Clip::Track>& tracks) {
+  std::map<NodeIndex, Vec3> scales;
+  if (!file.gltf) return scales;
+  for (const JsonField& animation : file.gltf->root()["animations"].items()) {
+    for (const JsonField& channel : animation["channels"].items()) {
+      const auto n = channel["target"]["node"].optional_index(tracks.size());
+      if (!n || file.model.nodes[*n].joint == kNoJoint) continue;
+      const Trs& local = file.model.nodes[*n].local;
+      const std::string path = channel["target"]["path"].text();
+      auto& [rotation, position] = tracks[*n];
+      if (path == "rotation" && rotation.times.empty()) rotation = {{0}, {local.rotation}};
+      if (path == "translation" && position.times.empty()) position = {{0}, {local.translation}};
+      if (path == "scale") scales[*n] = local.scale;
+    }
+  }
+  return scales;
+}
+
+void add_gltf_props(GlbBuilder& glb, const CharacterFile& file, NodeKeys& keys) {
+  NameGiver names = names_beside(file.model);
+  for (const auto& [name, track] : keys.props) {
+    nlohmann::json item;
+    item["name"] = names.unique(name.empty() ? "Prop" : as_utf8(name));
+    glb.set_transform(glb.add_node(std::move(item)), sample(track, {}, 0));
+    keys.nodes.push_back(track);
+  }
+}
+
+void write_with_clip(const std::filesystem::path& path, GlbBuilder glb, const CharacterFile& file,
+                     const Clip& clip) {
+  const OwnNodeKeys keys = key_own_nodes(glb, file, clip);
+  glb.add_animation(clip, keys.tracks, keys.scales);
+  glb.write(path);
+}
+
+}  // namespace
+
 CharacterFile in_gltf_terms(CharacterFile file) {
+  file.gltf.reset();
   scale_to_metres(file);
   Model& model = file.model;
   NameGiver names = names_beside(model);
@@ -60,49 +98,7 @@ CharacterFile in_gltf_terms(CharacterFile file) {
   return file;
 }
 
-// Players leave a bone as the last clip left it, so what other clips move is keyed at rest.
-std::map<NodeIndex, Vec3> hold_what_others_move(const CharacterFile& file,
-                                                std::vector<Clip::Track>& tracks) {
-  std::map<NodeIndex, Vec3> scales;
-  if (!file.gltf) return scales;
-  for (const JsonField& animation : file.gltf->root()["animations"].items()) {
-    for (const JsonField& channel : animation["channels"].items()) {
-      const auto n = channel["target"]["node"].optional_index(tracks.size());
-      if (!n || file.model.nodes[*n].joint == kNoJoint) continue;
-      const Trs& local = file.model.nodes[*n].local;
-      const std::string path = channel["target"]["path"].text();
-      auto& [rotation, position] = tracks[*n];
-      if (path == "rotation" && rotation.times.empty()) rotation = {{0}, {local.rotation}};
-      if (path == "translation" && position.times.empty()) position = {{0}, {local.translation}};
-      if (path == "scale") scales[*n] = local.scale;
-    }
-  }
-  return scales;
-}
-
-// The scene that is shown. With none, importers show every node.
-std::optional<std::size_t> shown_scene(const CharacterFile& file) {
-  if (!file.gltf) return 0;
-  const JsonField scenes = file.gltf->root()["scenes"];
-  if (scenes.size() == 0) return std::nullopt;
-  const std::size_t scene = file.gltf->root()["scene"].optional_index(scenes.size()).value_or(0);
-  return scenes.at(scene)["nodes"].size() > 0 ? std::optional(scene) : std::nullopt;
-}
-
-void add_gltf_props(GlbBuilder& glb, const CharacterFile& file, NodeKeys& keys) {
-  NameGiver names = names_beside(file.model);
-  for (const auto& [name, track] : keys.props) {
-    nlohmann::json item;
-    item["name"] = names.unique(name.empty() ? "Prop" : as_utf8(name));
-    const NodeIndex node = glb.add("nodes", std::move(item));
-    glb.set_transform(node, sample(track, {}, 0));
-    keys.nodes.push_back(track);
-    if (const auto scene = shown_scene(file)) glb.json()["scenes"][*scene]["nodes"].push_back(node);
-  }
-}
-
-void write_with_clip(const std::filesystem::path& path, GlbBuilder glb, const CharacterFile& file,
-                     const Clip& clip) {
+OwnNodeKeys key_own_nodes(GlbBuilder& glb, const CharacterFile& file, const Clip& clip) {
   NodeKeys keys = to_node_keys(file, clip);
   const std::map<NodeIndex, Vec3> scales = hold_what_others_move(file, keys.nodes);
   const NodeIndex hips =
@@ -115,11 +111,8 @@ void write_with_clip(const std::filesystem::path& path, GlbBuilder glb, const Ch
       glb.set_transform(n, file.model.nodes[n].local);
   }
   add_gltf_props(glb, file, keys);
-  glb.add_animation(clip, keys.nodes, scales);
-  glb.write(path);
+  return {std::move(keys.nodes), scales};
 }
-
-}  // namespace
 
 std::string character_as_glb(const CharacterFile& file) {
   const CharacterFile shown = file.gltf ? file : in_gltf_terms(file);

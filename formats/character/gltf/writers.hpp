@@ -4,6 +4,20 @@
 
 namespace sinew {
 
+class GlbBuilder;
+
+// A character from elsewhere as glTF wants it: in metres, with its bones below one node that turns
+// Y up, and its skinned meshes at the top.
+CharacterFile in_gltf_terms(CharacterFile file);
+
+struct OwnNodeKeys {
+  std::vector<Clip::Track> tracks;
+  std::map<NodeIndex, Vec3> scales;
+};
+
+// Readies a builder that has the character's nodes alone for the clip, and adds the clip's props.
+OwnNodeKeys key_own_nodes(GlbBuilder& glb, const CharacterFile& file, const Clip& clip);
+
 // The character's own document, or one made from its model, with the clip as its last animation.
 void write_glb(const std::filesystem::path& path, const CharacterFile& file, const Clip& clip);
 

@@ -1,0 +1,171 @@
+#include <spdlog/spdlog.h>
+
+#include <iostream>
+
+#include "cli/commands.hpp"
+#include "cli/plot.hpp"
+#include "cli/progress.hpp"
+#include "cli/take_options.hpp"
+#include "formats/character/scene_file.hpp"
+#include "formats/file.hpp"
+#include "formats/tables/joint_angles.hpp"
+#include "pipeline/edit/film.hpp"
+#include "pipeline/retarget_take.hpp"
+#include "sim/characters.hpp"
+
+namespace sinew::cli {
+namespace {
+
+using edits::Film;
+
+struct EditCall : TakeCall {
+  std::string character;
+  double tolerance_mm = 0;
+  std::string clip_name;
+};
+
+void write_whole_scene(const EditCall& call, const Film& film) {
+  SceneExport scene{.scenery = film.scenery, .frames = film.frames};
+  for (const Film::Player& player : film.players) {
+    const Motion motion = film.motion(player);
+    SceneExport::Player& shown = scene.players.emplace_back(
+        player.name, film.script.roles[player.role].file.get(),
+        call.tolerance_mm > 0 ? to_reduced_clip(motion, call.tolerance_mm / 1000)
+                              : to_clip(motion));
+    shown.clip.name = call.clip_name;
+    for (std::size_t f = 0; f < film.frames.size(); ++f) {
+      for (const auto& [name, weight] : film.morphs(player, f))
+        shown.morphs[name].push_back(weight);
+    }
+  }
+  write_scene(call.output, scene);
+}
+
+std::vector<std::string> write_each_actor(const EditCall& call, const Film& film) {
+  Take cast;
+  std::vector<const Film::Player*> chosen;
+  for (const Film::Player& player : film.players) {
+    if (call.actor.empty() ? player.extra.has_value() : player.name != call.actor) continue;
+    cast.performances.push_back({{player.name}});
+    chosen.push_back(&player);
+  }
+  if (chosen.empty()) throw FileError(call.take, "it has no actor named " + call.actor);
+  std::vector<std::string> outputs;
+  for (const Film::Player* player : chosen) {
+    const edits::Role& role = film.script.roles[player->role];
+    const std::string& output = outputs.emplace_back(output_for(call, cast, Actor{player->name}));
+    if (!is_motion_output(output)) {
+      save_motion(output, *role.file, film.motion(*player),
+                  {.clip_name = call.clip_name, .tolerance_m = call.tolerance_mm / 1000});
+    } else {
+      write_motion(output, role.character.empty()
+                               ? film.motion(*player)
+                               : rooted_at_hips(film.motion(*player), role.file->character));
+    }
+  }
+  const bool has_morphs =
+      std::ranges::any_of(film.script.roles, [](const auto& role) { return !role.morphs.empty(); });
+  if (!film.frames[0].empty() || has_morphs || film.players.size() > film.script.roles.size())
+    spdlog::warn(
+        "{}: objects, cameras, morphs, crowds, cloth and particles are only in a .glb of the whole "
+        "scene",
+        outputs[0]);
+  return outputs;
+}
+
+void report_film(const EditCall& call, const Film& film, const std::vector<std::string>& outputs) {
+  const edits::Script& script = film.script;
+  Json figures{{"edits", call.take.string()},
+               {"outputs", outputs},
+               {"rate", script.rate},
+               {"frames", film.frames.size()},
+               {"layers_ms", 1000 * film.layering_s},
+               {"retarget_ms", 1000 * film.dressing_s},
+               {"staging_ms", 1000 * film.staging_s},
+               {"clips", Json::array()},
+               {"actions", Json::array()},
+               {"shortfalls", Json::array()}};
+  std::vector<Series> rows;
+  for (const edits::ClipNote& clip : script.clips) {
+    const Onset& span = script.spans.at(clip.name).onset;
+    figures["clips"].push_back(
+        {{"name", clip.name},
+         {"actor", clip.actor},
+         {"start_s", span.start_s},
+         {"end_s", span.end_s()},
+         {"loop_from_s", clip.loop_s ? Json(clip.loop_s->x()) : Json()},
+         {"loop_to_s", clip.loop_s ? Json(clip.loop_s->y()) : Json()},
+         {"loop_mismatch_mm", clip.loop_s ? Json(1000 * clip.loop_mismatch_m) : Json()}});
+  }
+  for (const auto& [name, span] : script.spans) {
+    if (!span.is_clip)
+      figures["actions"].push_back(
+          {{"name", name}, {"start_s", span.onset.start_s}, {"end_s", span.onset.end_s()}});
+    Series& row = rows.emplace_back(name);
+    for (std::size_t f = 0; f < script.frames; ++f)
+      row.values.push_back(static_cast<float>(f / script.rate >= span.onset.start_s &&
+                                              f / script.rate <= span.onset.end_s()));
+  }
+  for (const auto& [frames, text] : film.shortfalls)
+    figures["shortfalls"].push_back({{"start_s", frames.begin / script.rate},
+                                     {"end_s", (frames.end - 1) / script.rate},
+                                     {"reason", text}});
+  write_report(call.report, "Edits of " + call.take.filename().string(), figures,
+               {{"Clips and actions", timeline_plot(rows, script.rate)}});
+}
+
+void edit(EditCall call) {
+  check_outputs(call);
+  Progress progress("editing");
+  if (call.clip_name.empty()) call.clip_name = call.take.stem().string();
+  if (call.character.empty() && !is_motion_output(call.output))
+    call.character = kBuiltInCharacters[0];
+  edits::Library library(call.character);
+  edits::Script script = read_script(TomlFile(call.take), library);
+  for (const std::filesystem::path& source : library.files()) check_apart(source, call.output);
+  progress.show(0.5);
+  const Film film = make_film(std::move(script));
+  for (const auto& [frames, text] : film.shortfalls)
+    spdlog::warn("from {:.2f} s, {}", frames.begin / film.script.rate, text);
+  const bool is_whole = extension_of(call.output) == ".glb" && call.actor.empty() &&
+                        call.output.string().find("{actor}") == std::string::npos;
+  if (is_whole) write_whole_scene(call, film);
+  const std::vector<std::string> outputs =
+      is_whole ? std::vector{call.output.string()} : write_each_actor(call, film);
+  for (const std::string& output : outputs)
+    std::cout << fmt::format("{}: {} frames at {:.5g} Hz\n", output, film.frames.size(),
+                             film.script.rate);
+  if (!call.report.empty()) report_film(call, film, outputs);
+}
+
+}  // namespace
+
+void add_edit(CLI::App& app) {
+  const auto call = std::make_shared<EditCall>();
+  CLI::App& command =
+      *app.add_subcommand("edit", "Cut, loop, key and film motions by a list of edits");
+  command.add_option("edits", call->take, "The edit file")->type_name("EDITS.toml")->required();
+  command
+      .add_option(
+          "-o,--output", call->output,
+          "A .glb of the whole scene, or for each actor a .bvh, .fbx, .vrm, .vrma, .csv or .mot")
+      ->required()
+      ->check([](const std::string& name) {
+        return is_clip_file(name) || is_motion_output(name)
+                   ? ""
+                   : "the output is a .glb, .bvh, .fbx, .vrm, .vrma, .csv or .mot file";
+      });
+  command.add_option("--character", call->character, "For actors to whom the file gives none")
+      ->type_name("FILE");
+  command.add_option("--actor", call->actor, "Write only this actor")->type_name("NAME");
+  command
+      .add_option("--clip-name", call->clip_name, "The new clip's name; the file's if not given")
+      ->type_name("NAME");
+  command.add_option("--tolerance", call->tolerance_mm, "Keep few keys, as `retarget` does")
+      ->type_name("MM")
+      ->check(number_within(0, 100));
+  add_report_option(command, call->report);
+  command.callback([call] { edit(*call); });
+}
+
+}  // namespace sinew::cli

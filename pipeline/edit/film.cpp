@@ -1,0 +1,224 @@
+#include "pipeline/edit/film.hpp"
+
+#include <fmt/format.h>
+
+#include "core/animate/poses.hpp"
+#include "core/physics/secondary_motion.hpp"
+#include "core/retarget/footing.hpp"
+#include "core/retarget/retargeter.hpp"
+#include "dynamics/limp.hpp"
+#include "formats/file.hpp"
+#include "pipeline/cpu_clock.hpp"
+
+namespace sinew::edits {
+namespace {
+
+constexpr double kMissedGoalM = 0.03;
+constexpr double kSlidingMS = 0.05;
+// Points of cloth and particles in all frames, of 13 bytes each.
+constexpr std::size_t kMostBakedPoints = 300'000'000;
+
+Motion on_character(const Role& role) {
+  const Motion& motion = role.motion;
+  if (role.character.empty()) return motion;
+  const Character figure = named_character(motion.skeleton);
+  const Physique body(figure);
+  Retargeter retargeter(figure, role.file->character, motion.rate);
+  const std::array feet{plan_footing(body, motion, 0), plan_footing(body, motion, 1)};
+  Motion dressed{role.file->character.skeleton, motion.rate, {}};
+  dressed.frames.reserve(motion.frames.size());
+  for (std::size_t f = 0; f < motion.frames.size(); ++f)
+    dressed.frames.push_back(retargeter.retarget(motion.frames[f], feet[0][f], feet[1][f]));
+  return dressed;
+}
+
+void note_shortfalls(const std::vector<double>& misses, double most,
+                     const std::function<std::string(double)>& words, Film& film) {
+  for (const FrameRange& frames :
+       ranges_where(misses.size(), [&](std::size_t f) { return misses[f] > most; }))
+    film.shortfalls.push_back(
+        {frames, words(*std::max_element(&misses[frames.begin], misses.data() + frames.end))});
+}
+
+// A character's arms are not its actor's, so a hand is brought the last of the way on the
+// character.
+void finish_reach(const Role& role, const animate::Reach& reach, Motion& dressed, Film& film) {
+  const auto names = animate::limb_names(reach.is_foot, reach.side);
+  std::array<JointIndex, 3> limb{};
+  std::ranges::transform(names, limb.begin(), [&](const std::string& name) {
+    return role.file->character.bones.at(name);
+  });
+  const Vec3 pinned =
+      animate::joint_at(dressed, limb[2], reach.pin_s.value_or(0) * dressed.rate).translation;
+  std::vector<double> misses(dressed.frames.size());
+  for (std::size_t f = 0; f < misses.size(); ++f) {
+    const double time_s = f / dressed.rate;
+    const double weight = reach.weight.at(time_s);
+    if (weight == 0 || time_s > role.limp_s.value_or(HUGE_VAL)) continue;
+    Pose& pose = dressed.frames[f].pose;
+    const Vec3 goal = reach.position ? reach.position->vector(time_s) : pinned;
+    if (!reach.is_foot && !role.character.empty()) {
+      const Vec3 hinge =
+          animate::elbow_axis(role.motion.skeleton, role.motion.frames[f].pose, reach.side);
+      animate::bend_limb(dressed.skeleton, limb, hinge, goal, square(weight), pose);
+    }
+    if (weight == 1)
+      misses[f] = (world_from_joint(dressed.skeleton, pose, limb[2]).translation - goal).norm();
+  }
+  note_shortfalls(
+      misses, kMissedGoalM,
+      [&](double most) {
+        return fmt::format("{}'s {} cannot reach its goal, by up to {:.0f} cm", role.name, names[2],
+                           100 * most);
+      },
+      film);
+}
+
+void check_feet(const Role& role, Film& film) {
+  const Motion& motion = role.motion;
+  for (std::size_t side = 0; side < 2; ++side) {
+    const JointIndex ankle = motion.skeleton.index_of(sided(side, "Foot"));
+    std::vector<double> speeds(motion.frames.size());
+    Sample before;
+    for (std::size_t f = 0; f < speeds.size(); ++f) {
+      const PoseFrame& frame = motion.frames[f];
+      const Sample place =
+          frame.feet[side].hold == FootHold::kWhole
+              ? Sample(world_from_joint(motion.skeleton, frame.pose, ankle).translation)
+              : Sample();
+      if (place && before)
+        speeds[f] = std::hypot(place->x() - before->x(), place->z() - before->z()) * motion.rate;
+      before = place;
+    }
+    note_shortfalls(
+        speeds, kSlidingMS,
+        [&](double most) {
+          return fmt::format("{}'s {} is dragged at up to {:.0f} cm/s, as its leg cannot reach",
+                             role.name, sided(side, "Foot"), 100 * most);
+        },
+        film);
+  }
+}
+
+void perform_role(Role& role, Film& film) {
+  const double started = cpu_seconds();
+  apply_layers(role.motion, role.layering, role.scale);
+  const std::size_t limp = std::lround(role.limp_s.value_or(0) * role.motion.rate);
+  if (role.limp_s && limp < role.motion.frames.size())
+    go_limp(role.motion, limp, {.tone = role.tone});
+  check_feet(role, film);
+  const double layered = cpu_seconds();
+  Motion& dressed = film.dressed.emplace_back(on_character(role));
+  for (const animate::Reach& reach : role.layering.reaches) {
+    if (!reach.offset) finish_reach(role, reach, dressed, film);
+  }
+  film.layering_s += layered - started;
+  film.dressing_s += cpu_seconds() - layered;
+}
+
+// An effect that names no actor is the first one's.
+void simulate(std::size_t index, Film& film) {
+  const Script& script = film.script;
+  const Role& role = script.roles[index];
+  Effects effects = script.effects;
+  std::vector<const animate::Weight*> weights;
+  const auto is_others = [&](const EffectLabel& effect) {
+    return effect.actor.empty() ? index > 0 : effect.actor != role.name;
+  };
+  for (std::size_t e = 0; e < effects.emitters.size(); ++e) {
+    if (!is_others(effects.emitters[e])) weights.push_back(&script.emitter_weights[e]);
+  }
+  std::erase_if(effects.springs, is_others);
+  std::erase_if(effects.cloths, is_others);
+  std::erase_if(effects.emitters, is_others);
+  if (!role.has_physics || !SecondaryMotion::is_needed(role.file->character, effects)) return;
+
+  std::vector<std::string> names;
+  for (const Scenery::Object& object : film.scenery.objects) names.push_back(object.name);
+  SecondaryMotion physics(role.file->character, effects, names);
+  std::ranges::copy(physics.cloths(), std::back_inserter(film.scenery.cloths));
+  Motion motion = film.motion({.role = index});
+  std::vector<Rigid3> places(names.size());
+  std::vector<double> strengths(weights.size());
+  std::size_t points = 0;
+  for (std::size_t f = 0; f < film.frames.size(); ++f) {
+    SceneryFrame& frame = film.frames[f];
+    std::ranges::transform(frame.objects, places.begin(), &ObjectState::world_from_object);
+    std::ranges::transform(weights, strengths.begin(),
+                           [&](const auto* weight) { return weight->at(film.action_s(f)); });
+    physics.step(std::max(0.0, film.action_s(f) - film.action_s(f - std::min<std::size_t>(f, 1))),
+                 motion.frames[f], places, frame, strengths);
+    for (const auto& cloth : frame.cloths) points += cloth.size();
+    for (const ParticleCloud& cloud : frame.particles) points += cloud.points.size();
+    if (points > kMostBakedPoints)
+      throw std::invalid_argument("its cloth and particles would take over 4 GB; make it shorter");
+  }
+  film.simulated[index] = std::move(motion);
+}
+
+}  // namespace
+
+double Film::action_s(std::size_t frame) const {
+  return action_time(script.staging.bullet_times, frame / script.rate);
+}
+
+PoseFrame Film::pose(const Player& player, std::size_t frame) const {
+  if (!player.extra && !simulated[player.role].frames.empty())
+    return simulated[player.role].frames[frame];
+  const Extra extra = player.extra.value_or(Extra{});
+  PoseFrame posed =
+      animate::frame_at(dressed[player.role], (action_s(frame) - extra.delay_s) * script.rate);
+  posed.stamp.index = static_cast<std::int64_t>(frame);
+  animate::move(posed.pose, extra.place);
+  return posed;
+}
+
+std::map<std::string, float> Film::morphs(const Player& player, std::size_t frame) const {
+  std::map<std::string, float> weights;
+  for (const auto& [name, track] : script.roles[player.role].morphs)
+    weights[name] = track.number(action_s(frame) - player.extra.value_or(Extra{}).delay_s);
+  return weights;
+}
+
+Motion Film::motion(const Player& player) const {
+  Motion whole{dressed[player.role].skeleton, script.rate, {}};
+  for (std::size_t f = 0; f < frames.size(); ++f) whole.frames.push_back(pose(player, f));
+  return whole;
+}
+
+Film make_film(Script script) {
+  Film film{std::move(script)};
+  std::vector<Role>& roles = film.script.roles;
+  for (std::size_t r = 0; r < roles.size(); ++r) {
+    perform_role(roles[r], film);
+    film.players.push_back({roles[r].name, r});
+  }
+  const double started = cpu_seconds();
+  std::vector<const Motion*> actors;
+  for (std::size_t r = 0; r < roles.size(); ++r) {
+    actors.push_back(&film.dressed[r]);
+    for (std::size_t e = 0; e < roles[r].extras.size(); ++e)
+      film.players.push_back({fmt::format("{}-{}", roles[r].name, e + 1), r, roles[r].extras[e]});
+  }
+  const animate::Staging& staging = film.script.staging;
+  const double rate = film.script.rate;
+  animate::Stagehand stagehand(staging, actors);
+  for (const animate::StagedObject& object : staging.objects)
+    film.scenery.objects.push_back(object.look);
+  film.frames.resize(
+      std::lround(film_time(staging.bullet_times, (film.script.frames - 1) / rate) * rate) + 1);
+  for (std::size_t f = 0; f < film.frames.size(); ++f) film.frames[f] = stagehand.at(f / rate);
+  film.simulated.resize(roles.size());
+  try {
+    for (std::size_t r = 0; r < roles.size(); ++r) simulate(r, film);
+  } catch (const std::invalid_argument& error) {
+    // An effect's own fault says where it is.
+    if (std::string_view(error.what()).starts_with(film.script.path.string()))
+      throw std::runtime_error(error.what());
+    throw FileError(film.script.path, error.what());
+  }
+  film.staging_s = cpu_seconds() - started;
+  return film;
+}
+
+}  // namespace sinew::edits

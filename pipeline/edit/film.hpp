@@ -1,0 +1,44 @@
+#pragma once
+
+#include "pipeline/edit/script.hpp"
+
+namespace sinew::edits {
+
+// A script with all of its edits applied: what is played and exported.
+struct Film {
+  // An actor, or a copy of one.
+  struct Player {
+    std::string name;
+    std::size_t role = 0;
+    std::optional<Extra> extra;
+  };
+  // Something that was asked for and could not be quite done.
+  struct Shortfall {
+    FrameRange frames;
+    std::string text;
+  };
+
+  Script script;
+  std::vector<Player> players;
+  // For each role: on its character and in the action's time; and if it has effects, in the film's.
+  std::vector<Motion> dressed, simulated;
+  Scenery scenery;
+  // One for each frame of the film.
+  std::vector<SceneryFrame> frames;
+  // By the action's frames.
+  std::vector<Shortfall> shortfalls;
+  // CPU time of the layers, limits and feet; of retargeting; and of the rest.
+  double layering_s = 0;
+  double dressing_s = 0;
+  double staging_s = 0;
+
+  double action_s(std::size_t frame) const;
+  PoseFrame pose(const Player& player, std::size_t frame) const;
+  std::map<std::string, float> morphs(const Player& player, std::size_t frame) const;
+  Motion motion(const Player& player) const;
+};
+
+// Throws FileError.
+Film make_film(Script script);
+
+}  // namespace sinew::edits

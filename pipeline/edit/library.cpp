@@ -1,0 +1,106 @@
+#include "pipeline/edit/library.hpp"
+
+#include "core/body/figure.hpp"
+#include "core/retarget/motion_contacts.hpp"
+#include "formats/character/scene_file.hpp"
+#include "formats/file.hpp"
+#include "pipeline/clean_take.hpp"
+#include "pipeline/load_character.hpp"
+#include "pipeline/retarget_take.hpp"
+#include "pipeline/solve_take.hpp"
+#include "sim/performer.hpp"
+
+namespace sinew::edits {
+namespace {
+
+constexpr double kPerformerHz = 120;
+
+Motion on_figure(SourceMotion source, const Skeleton& figure) {
+  Motion motion = retarget_take(std::move(source), named_character(figure)).motion;
+  for (PoseFrame& frame : motion.frames) {
+    frame.pose.shifts.clear();
+    for (JointIndex j = 1; j < figure.size(); ++j) figure[j].limits.clamp(frame.pose.rotations[j]);
+  }
+  return motion;
+}
+
+// A BVH from `sinew solve` keeps its bones. Any other skeleton gives only its size.
+Skeleton figure_for(const Character& performer) {
+  Skeleton figure = human_figure();
+  const Skeleton& own = performer.skeleton;
+  const auto is_alike = [](const Joint& ours, const Joint& theirs) {
+    return ours.name == theirs.name && ours.parent == theirs.parent;
+  };
+  if (!std::ranges::equal(figure.joints, own.joints, is_alike))
+    return scaled_figure(Physique(performer).size());
+  for (JointIndex j = 0; j < figure.size(); ++j) {
+    figure.joints[j].offset = own[j].offset;
+    if (figure[j].tip && own[j].tip) figure.joints[j].tip = own[j].tip;
+  }
+  const JointIndex ankle = figure.index_of("LeftFoot");
+  figure.joints[0].offset.y() += body_scale(figure) * human_figure().rest_position(ankle).y() -
+                                 figure.rest_position(ankle).y();
+  return figure;
+}
+
+Library::Take solved_take(const Library::TakeName& name) {
+  MarkerFile file = read_marker_file(name.path);
+  if (name.clean && needs_labels(file.take)) label_file(file, name.path, {});
+  if (name.clean) clean_take(file, name.path);
+  const sinew::Take take = load_take(std::move(file), name.path, {.actor = name.part});
+  if (take.performances.size() > 1) {
+    throw FileError(name.path, "it has several actors; choose one, as with part = \"" +
+                                   take.performances[0].actor.name + "\"");
+  }
+  const Performance& performance = take.performances[0];
+  Motion motion = solve_take(performance.actor, performance.markers).motion;
+  const double floor_m = floor_height(Physique(named_character(motion.skeleton)), motion);
+  for (PoseFrame& frame : motion.frames) frame.pose.root_position.y() -= floor_m;
+  return {std::move(motion), performance.markers.first_frame};
+}
+
+Library::Take load(const Library::TakeName& name) {
+  if (name.path == kPerformerTake) return {perform(human_figure(), kPerformerHz, 1)};
+  if (!is_motion_file(name.path)) return solved_take(name);
+  SourceMotion source = load_motion(name.path, name.part);
+  const Skeleton figure = figure_for(source.performer);
+  ready_for_live(source);
+  return {on_figure(std::move(source), figure)};
+}
+
+}  // namespace
+
+const Library::Take& Library::take(const TakeName& name) { return take(name, name); }
+
+const Library::Take& Library::take(const TakeName& name, const TakeName& figure) {
+  if (const auto known = takes_.find({name, figure}); known != takes_.end()) return known->second;
+  if (name == figure) return takes_[{name, figure}] = load(name);
+  const Take& own = take(name);
+  SourceMotion source{named_character(own.motion.skeleton), own.motion};
+  return takes_[{name, figure}] = {on_figure(std::move(source), take(figure).motion.skeleton),
+                                   own.first_frame};
+}
+
+std::shared_ptr<const CharacterFile> Library::character(const std::string& name_or_path,
+                                                        const std::filesystem::path& bones) {
+  std::shared_ptr<const CharacterFile>& kept = characters_[{name_or_path, bones}];
+  if (!kept)
+    kept = std::make_shared<CharacterFile>(with_morph_targets(load_character(name_or_path, bones)));
+  return kept;
+}
+
+std::vector<std::filesystem::path> Library::files() const {
+  std::vector<std::filesystem::path> paths;
+  for (const auto& [names, take] : takes_) paths.push_back(names.first.path);
+  for (const auto& [names, file] : characters_) paths.emplace_back(names.first);
+  return paths;
+}
+
+double Library::scale(const TakeName& figure, const CharacterFile& character) {
+  double& kept = scales_[{figure, &character}];
+  if (kept == 0)
+    kept = Retargeter(take(figure).motion.skeleton, character.character, kPerformerHz).scale();
+  return kept;
+}
+
+}  // namespace sinew::edits

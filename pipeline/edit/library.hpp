@@ -1,0 +1,56 @@
+#pragma once
+
+#include <map>
+
+#include "formats/character/character_file.hpp"
+
+namespace sinew::edits {
+
+// The take that needs no file.
+inline constexpr std::string_view kPerformerTake = "performer";
+
+// The takes and characters that edits are made of. Each is loaded once, so that an editor can apply
+// its edits again and again. All of it throws FileError.
+class Library {
+ public:
+  struct Take {
+    // On a resized human_figure(), with its contacts, and its floor at 0.
+    Motion motion;
+    std::int64_t first_frame = 1;
+  };
+  struct TakeName {
+    std::filesystem::path path;
+    // Which of the file's actors, or of a character's clips.
+    std::string part;
+    bool clean = false;
+
+    auto operator<=>(const TakeName&) const = default;
+  };
+
+  // For actors that are given none. If it is empty, they keep their own skeletons.
+  explicit Library(std::string usual_character = {})
+      : usual_character_(std::move(usual_character)) {}
+
+  const std::string& usual_character() const { return usual_character_; }
+
+  const Take& take(const TakeName& name);
+  // The same on the figure of another take.
+  const Take& take(const TakeName& name, const TakeName& figure);
+
+  std::shared_ptr<const CharacterFile> character(const std::string& name_or_path,
+                                                 const std::filesystem::path& bones);
+  // The character's world is the take's times this.
+  double scale(const TakeName& figure, const CharacterFile& character);
+
+  // Those that it has loaded.
+  std::vector<std::filesystem::path> files() const;
+
+ private:
+  std::string usual_character_;
+  std::map<std::pair<TakeName, TakeName>, Take> takes_;
+  std::map<std::pair<std::string, std::filesystem::path>, std::shared_ptr<const CharacterFile>>
+      characters_;
+  std::map<std::pair<TakeName, const CharacterFile*>, double> scales_;
+};
+
+}  // namespace sinew::edits

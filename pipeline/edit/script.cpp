@@ -1,0 +1,169 @@
+#include "pipeline/edit/script.hpp"
+
+#include <fmt/format.h>
+
+#include "core/animate/poses.hpp"
+#include "core/animate/sequence.hpp"
+#include "core/math/random.hpp"
+#include "core/retarget/turns.hpp"
+#include "formats/effects_file.hpp"
+#include "formats/text/words.hpp"
+
+namespace sinew::edits {
+namespace {
+
+constexpr int kMostExtras = 500;
+constexpr double kSecondsToFall = 3;
+// Poses that a scene may hold, of about 3 kB each.
+constexpr double kMostPoses = 2e6;
+constexpr std::array kLayerModes{"add", "replace"};
+constexpr std::array kLimbEnds{"lefthand", "righthand", "leftfoot", "rightfoot"};
+constexpr std::array<std::string_view, 3> kWeightKeys{"weight", "during", "fade"};
+
+void read_layer(const Entry& entry, Role& role) {
+  const Skeleton& figure = role.motion.skeleton;
+  std::vector<std::string> names;
+  for (const Joint& joint : figure.joints) names.push_back(joint.name);
+  const auto joint = std::ranges::find(names, lower_case(entry.text("joint")), lower_case);
+  if (joint == names.end())
+    entry.fail("joint", fmt::format("`joint` is one of {}", fmt::join(names, ", ")));
+  if (entry.has("position") && joint != names.begin())
+    entry.fail("position", "only Hips has a position; use an [[ik]] to move a hand or a foot");
+  if (!entry.has("position") && !entry.has("rotation"))
+    entry.fail("", "a layer needs a `rotation` or a `position`");
+  role.layering.layers.push_back(
+      {static_cast<JointIndex>(joint - names.begin()), entry.choice("mode", kLayerModes, false),
+       entry.track("rotation", kRotation), entry.track("position", kPlace), entry.weight(),
+       entry.flag("plant", true)});
+}
+
+void read_reach(const Entry& entry, Role& role) {
+  entry.check_choice({"position", "offset", "pin"}, true);
+  entry.text("joint");
+  const std::size_t end = entry.choice("joint", kLimbEnds, 0UL);
+  role.layering.reaches.push_back(
+      {end >= 2, end % 2, entry.track("position", kPlace), entry.track("offset", kPlace),
+       entry.has("pin") ? std::optional(entry.time("pin")) : std::nullopt, entry.weight()});
+}
+
+void read_morph(const Entry& entry, Role& role) {
+  std::set<std::string> names;
+  for (const Model::Mesh& mesh : role.file->model.meshes) {
+    for (const Model::Surface& surface : mesh.surfaces) {
+      for (const Model::BlendShape& shape : surface.shapes) names.insert(shape.name);
+    }
+  }
+  const std::string name = entry.text("name");
+  // A bare skeleton stands in for the character where the output has no mesh.
+  if (!names.contains(name) && !role.character.empty())
+    entry.fail("name",
+               fmt::format("{} has no morph target {}, only: {}", role.name, excerpt(name),
+                           names.empty() ? "none" : fmt::to_string(fmt::join(names, ", "))));
+  if (!role.morphs.emplace(name, entry.track("weight", {1, -10, 10}).value_or(1.0)).second)
+    entry.fail("name", "it is keyed above too");
+}
+
+// In rows and columns from `position`, each turned about its own first place.
+void read_crowd(const Entry& entry, Role& role) {
+  const int count = entry.count("count", 1, kMostExtras, 1);
+  const int columns = entry.count("columns", 1, kMostExtras, std::ceil(std::sqrt(count)));
+  const Vec3 start = role.scale * level_part(role.motion.frames[0].pose.root_position);
+  const Vec3 spacing = entry.vector("spacing", kPlace, {1.2, 0, 1.2});
+  const Vec3 first = entry.vector("position", kPlace, start + Vec3(spacing.x(), 0, 0));
+  const Quat turn = animate::heading_turn(radians(entry.number("turn", -720, 720, 0)));
+  const double scatter = entry.number("scatter", 0, 100, 0);
+  const Vec2 delays = entry.has("delay") ? entry.range("delay", 0, 600) : Vec2::Zero();
+  Random random(entry.count("seed", 0, 1 << 30, 1));
+  for (int i = 0; i < count; ++i) {
+    const int row = i / columns;
+    Vec3 place = first + turn * spacing.cwiseProduct(Vec3(i % columns, row, row));
+    for (const int axis : {0, 2}) place[axis] += random.uniform(-scatter, scatter);
+    role.extras.push_back({{turn, place - turn * start}, random.uniform(delays[0], delays[1])});
+  }
+  if (role.extras.size() > kMostExtras) entry.fail("count", "an actor has at most 500 copies");
+}
+
+void set_length(const Entry& top, Script& script) {
+  double length_s = 0;
+  for (const Role& role : script.roles) {
+    const double own_s =
+        role.limp_s ? *role.limp_s + kSecondsToFall : (role.motion.frames.size() - 1) / script.rate;
+    length_s = std::max(length_s, own_s);
+    for (const Extra& extra : role.extras) length_s = std::max(length_s, own_s + extra.delay_s);
+  }
+  length_s = top.time("length", length_s);
+  if (length_s < 0 || length_s > animate::kLongestSequenceS ||
+      length_s * script.rate * script.roles.size() > kMostPoses)
+    top.fail("length",
+             "a scene lasts up to an hour, and its actors have two million frames in all at most");
+  script.frames = std::lround(length_s * script.rate) + 1;
+  for (Role& role : script.roles)
+    role.motion.frames.resize(script.frames, PoseFrame(role.motion.frames.back()));
+}
+
+void read_scene_effects(const Entry& top, Script& script) {
+  script.effects = read_effects(top.context().file, kWeightKeys);
+  for (const char* kind : {"spring", "cloth", "emitter"}) {
+    for (const Entry& entry : top.tables(kind, {})) {
+      role_index(entry, script);
+      if (kind == std::string_view("emitter")) {
+        script.emitter_weights.push_back(entry.weight());
+      } else if (std::ranges::any_of(kWeightKeys, std::bind_front(&Entry::has, &entry))) {
+        entry.fail("", "of the effects, only an emitter has a weight");
+      }
+    }
+  }
+}
+
+}  // namespace
+
+std::string read_name(const Entry& entry, const std::function<bool(const std::string&)>& taken,
+                      std::optional<std::string> otherwise) {
+  std::string name = entry.text("name", std::move(otherwise));
+  if (name.empty() || name.size() > 100 || name.find('.') != std::string::npos ||
+      split_time(name).first != name)
+    entry.fail("name", "a name has 1 to 100 letters and no dot, and does not end as in \"-2\"");
+  if (taken && taken(name)) entry.fail("name", "the name " + excerpt(name) + " is taken");
+  return name;
+}
+
+std::size_t role_index(const Entry& entry, const Script& script) {
+  const std::string name = entry.text("actor", script.roles[0].name);
+  const auto role = std::ranges::find(script.roles, name, &Role::name);
+  if (role == script.roles.end()) entry.fail("actor", "no [[actor]] is named " + excerpt(name));
+  return role - script.roles.begin();
+}
+
+Script read_script(const TomlFile& file, Library& library) {
+  file.check_version(kEditsVersion, "an edit file");
+  EditContext context{file};
+  const Entry top(
+      context, file.table(), "",
+      {"version", "rate", "length", "actor", "clip", "action", "layer", "ik", "morph", "crowd",
+       "object", "light", "camera", "cut", "bullet_time", "spring", "cloth", "emitter", "wind"});
+  Script script{file.path()};
+  read_sequences(top, library, script);
+  const auto for_roles = [&](const char* key, Entry::Keys known,
+                             void (*read)(const Entry&, Role&)) {
+    for (const Entry& entry : top.tables(key, known))
+      read(entry, script.roles[role_index(entry, script)]);
+  };
+  for_roles("layer",
+            {"actor", "joint", "mode", "rotation", "position", "weight", "during", "fade", "plant"},
+            read_layer);
+  for_roles("ik", {"actor", "joint", "position", "offset", "pin", "weight", "during", "fade"},
+            read_reach);
+  for_roles("morph", {"actor", "name", "weight"}, read_morph);
+  for_roles(
+      "crowd",
+      {"actor", "count", "columns", "position", "spacing", "turn", "scatter", "delay", "seed"},
+      read_crowd);
+  set_length(top, script);
+  read_staging(top, script);
+  read_scene_effects(top, script);
+  script.spans = std::move(context.spans);
+  script.curves = std::move(context.curves);
+  return script;
+}
+
+}  // namespace sinew::edits

@@ -1,0 +1,74 @@
+#pragma once
+
+#include "core/animate/layers.hpp"
+#include "core/animate/staging.hpp"
+#include "core/physics/effects.hpp"
+#include "formats/edits/entry.hpp"
+#include "pipeline/edit/library.hpp"
+
+namespace sinew::edits {
+
+inline constexpr std::int64_t kEditsVersion = 1;
+
+// A copy of an actor's whole motion.
+struct Extra {
+  Rigid3 place;
+  double delay_s = 0;
+};
+
+struct Role {
+  std::string name;
+  std::shared_ptr<const CharacterFile> file;
+  // What `file` was loaded from; empty for the actor's own skeleton.
+  std::string character;
+  std::filesystem::path bones;
+  // Its clips end to end, on its figure. The scene is this world times `scale`.
+  Motion motion;
+  double scale = 1;
+  animate::Layering layering;
+  std::optional<double> limp_s;
+  double tone = 0.2;
+  bool has_physics = true;
+  std::map<std::string, animate::Track> morphs;
+  std::vector<Extra> extras;
+};
+
+// What became of a clip.
+struct ClipNote {
+  std::string name;
+  std::string actor;
+  // Of a loop: the seconds of the take that it was cut from, and how well they closed.
+  std::optional<Vec2> loop_s;
+  double loop_mismatch_m = 0;
+};
+
+// An edit file with its names resolved and its clips cut.
+struct Script {
+  std::filesystem::path path;
+  double rate = 0;
+  // Of the action, without bullet time. Each role's motion has as many.
+  std::size_t frames = 0;
+  std::vector<Role> roles;
+  animate::Staging staging;
+  Effects effects;
+  // One for each emitter.
+  std::vector<animate::Weight> emitter_weights;
+  std::vector<ClipNote> clips;
+  std::map<std::string, NamedSpan, std::less<>> spans;
+  std::vector<FileCurve> curves;
+};
+
+// Throws FileError, naming the line.
+Script read_script(const TomlFile& file, Library& library);
+
+// The steps of that, in order, and what they share.
+void read_sequences(const Entry& top, Library& library, Script& script);
+void read_staging(const Entry& top, Script& script);
+animate::Journey read_journey(const Entry& owner, double scale = 1);
+// `actor`, or else the first.
+std::size_t role_index(const Entry& entry, const Script& script);
+// Unique among `taken`, and fit to be used in times and anchors.
+std::string read_name(const Entry& entry, const std::function<bool(const std::string&)>& taken,
+                      std::optional<std::string> otherwise = {});
+
+}  // namespace sinew::edits
