@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "formats/character/gltf/readers.hpp"
 #include "formats/character/model_file.hpp"
 
 namespace sinew {
@@ -223,6 +224,7 @@ CharacterFile find_character(CharacterFile file, const StatedBones& bones,
                          stance.lift * Vec3::UnitY()};
   file.metres_per_unit = file.model.metres_per_unit * stance.humanoid.metres_per_unit;
   std::ranges::move(stance.humanoid.guesses, std::back_inserter(file.guesses));
+  if (file.gltf) read_vrm_springs(file);
   return file;
 }
 

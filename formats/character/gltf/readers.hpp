@@ -8,6 +8,9 @@ namespace sinew {
 // Adds the textures, materials and meshes to a model that has its nodes.
 void read_gltf_meshes(const GltfDocument& document, Model& model);
 
+// Gives a character that has been found the spring bones of its file, in either version of VRM.
+void read_vrm_springs(CharacterFile& file);
+
 std::vector<CharacterFile::OwnClip> list_gltf_clips(const GltfDocument& document);
 NodeClip read_gltf_clip(const GltfDocument& document, std::span<const Trs> locals,
                         std::size_t index);
