@@ -8,4 +8,5 @@ target_precompile_headers(sinew PRIVATE
   <CLI/CLI.hpp> <Eigen/Core> <Eigen/Geometry> <nlohmann/json.hpp> <spdlog/spdlog.h>)
 target_link_libraries(sinew PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_link_libraries(sinew PRIVATE sinew_server sinew_client sinew_pipeline sinew_calibration)
+target_link_libraries(sinew PRIVATE sinew_dynamics)
 

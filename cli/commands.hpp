@@ -16,6 +16,7 @@ void add_prop(CLI::App& app);
 void add_subject(CLI::App& app);
 void add_solve(CLI::App& app);
 void add_retarget(CLI::App& app);
+void add_dynamics(CLI::App& app);
 
 // Cameras
 void add_simulate(CLI::App& app);

@@ -27,6 +27,7 @@ void add_commands(CLI::App& app) {
   add_subject(app);
   add_solve(app);
   add_retarget(app);
+  add_dynamics(app);
 
   // Cameras
   add_cameras(app);

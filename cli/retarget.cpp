@@ -5,6 +5,7 @@
 
 #include "cli/by_actor.hpp"
 #include "cli/commands.hpp"
+#include "cli/physics_options.hpp"
 #include "cli/progress.hpp"
 #include "cli/retarget_report.hpp"
 #include "cli/take_options.hpp"
@@ -33,6 +34,7 @@ struct RetargetCall : TakeCall {
   bool in_place = false;
   bool no_mesh = false;
   bool free_arms = false;
+  PhysicsCall physics;
 };
 
 // 29.97 and its kin are short for the broadcast rates.
@@ -180,6 +182,7 @@ class RetargetRun {
     options.retarget.adapt_arms = !call_.free_arms;
     options.progress = [&](double share) { progress.show(share); };
     RetargetedTake result = retarget_take(std::move(source), file.character, options);
+    if (effects_) bake_physics(*effects_, actor, file.character, result.motion);
     if (reporting) report_.add_result(file, result);
     std::string line =
         fmt::format("{}: {} frames at {:.5g} Hz on {}", output.string(),
@@ -194,6 +197,7 @@ class RetargetRun {
 
   const RetargetCall& call_;
   ByActor characters_, bones_;
+  std::optional<Effects> effects_ = spring_effects(call_.physics);
   // By the character and its bone file.
   std::map<std::pair<std::string, std::string>, CharacterFile> files_;
   RetargetReport report_;
@@ -270,6 +274,7 @@ void add_retarget(CLI::App& app) {
   CLI::App* command = app.add_subcommand("retarget", "Put a motion on a character");
   add_retarget_inputs(*command, *call);
   add_retarget_outputs(*command, *call);
+  add_baked_physics_options(*command, call->physics);
   command->callback([call] {
     check_retarget_call(*call);
     RetargetRun(*call).run();

@@ -4,6 +4,7 @@
 
 #include "cli/cast_options.hpp"
 #include "cli/commands.hpp"
+#include "cli/physics_options.hpp"
 #include "cli/server_options.hpp"
 #include "cli/settings.hpp"
 #include "cli/take_options.hpp"
@@ -31,6 +32,7 @@ struct ServeCall : CastCall {
   std::filesystem::path record;
   double record_memory_mb = 1e-6 * RecorderOptions().most_waiting_bytes;
   ServiceOptions service;
+  PhysicsCall physics;
 
   int input_count() const {
     return std::ranges::count(std::array{rig.empty(), play.empty(), natnet.empty(), qtm.empty()},
@@ -98,6 +100,7 @@ void run_serve(const ServeCall& call) {
   Service service(service_options(call));
   Show show = show_of(call, service.closet());
   finish_cast(call, service.closet(), show);
+  set_up_physics(call.physics, show.setup);
   catch_stop_signals();
   service.start(std::move(show));
   std::cout << service.url() << '\n' << std::flush;
@@ -152,6 +155,7 @@ void add_serve(CLI::App& app) {
       *app.add_subcommand("serve", "Capture live or loop a file; record it and stream it");
   add_input_options(command, *call);
   add_cast_options(command, *call);
+  add_live_physics_options(command, call->physics);
   add_recording_options(command, *call);
   add_entrance_options(command, call->service.entrance, "Where viewers and nodes connect");
   command

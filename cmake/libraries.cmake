@@ -16,6 +16,7 @@ pkg_check_modules(VIDEO REQUIRED IMPORTED_TARGET
 set_property(TARGET PkgConfig::VIDEO PROPERTY INTERFACE_COMPILE_OPTIONS "")
 pkg_check_modules(character_libraries REQUIRED IMPORTED_TARGET assimp draco stb zlib)
 find_package(meshoptimizer REQUIRED)
+pkg_check_modules(BULLET REQUIRED IMPORTED_TARGET bullet-float64)
 
 # Debian ships OpenCV's CMake files only with all of its modules, which are a gigabyte to install.
 find_path(OPENCV_INCLUDE opencv2/core.hpp PATH_SUFFIXES opencv4 REQUIRED)

@@ -7,6 +7,7 @@
 #include "core/retarget/retargeter.hpp"
 #include "pipeline/actor_stages.hpp"
 #include "pipeline/live_labeller.hpp"
+#include "pipeline/live_springs.hpp"
 #include "pipeline/marker_faults.hpp"
 
 namespace sinew {
@@ -19,6 +20,7 @@ struct PerformerStages {
   std::optional<Retargeter> retargeter;
   // Hides the step in the character when the actor is fitted anew.
   std::optional<PoseFade> fade;
+  LiveSprings springs;
 };
 
 bool is_finished_motion(const LiveSetup& setup) {
@@ -38,6 +40,7 @@ class LivePipeline::Stages {
       : rate_(setup.rate),
         wardrobe_(setup.wardrobe),
         performer_(setup.performer),
+        effects_(setup.effects),
         reconstructor_(setup.rig, {.rate = setup.rate}),
         props_(setup.props, setup.rate) {
     if (!is_finished_motion(setup)) labeller_.emplace(setup.actors, rate_, setup.real_time);
@@ -94,6 +97,9 @@ class LivePipeline::Stages {
       performers_[index]->retargeter.emplace(*performer_, *member.character, rate_);
     } else if (labeller_) {
       performers_[index]->retargeter.emplace(member.actor.skeleton, *member.character, rate_);
+    }
+    if (effects_ && member.character) {
+      performers_[index]->springs = {*member.character, effects_->of(member.actor.name), rate_};
     }
     recast_ = true;
   }
@@ -179,12 +185,14 @@ class LivePipeline::Stages {
     std::optional<PoseFrame>& character = out_.performers[index].character;
     character = stages.retargeter ? stages.retargeter->retarget(posed, prop_points_) : posed;
     stages.fade->apply(*character);
+    stages.springs.swing(*character);
     end_lap(kRetargeting);
   }
 
   double rate_;
   Wardrobe wardrobe_;
   std::shared_ptr<const Character> performer_;
+  std::optional<Effects> effects_;
   Reconstructor reconstructor_;
   PropTracker props_;
   std::optional<LiveLabeller> labeller_;

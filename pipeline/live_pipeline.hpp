@@ -11,6 +11,7 @@
 #include "core/camera/camera.hpp"
 #include "core/camera/centroids.hpp"
 #include "core/label/stage_labeller.hpp"
+#include "core/physics/effects.hpp"
 #include "core/props/prop.hpp"
 
 namespace sinew {
@@ -40,6 +41,8 @@ struct LiveSetup {
   bool real_time = false;
   // What poses as input are poses of. Without it, they are already those of the character.
   std::shared_ptr<const Character> performer;
+  // Chains to swing beside the characters' own, and wind. With none at all, nothing swings.
+  std::optional<Effects> effects = Effects();
 };
 
 struct DressedActor {
@@ -74,7 +77,7 @@ struct LiveFrame {
   std::array<double, kLiveStageNames.size()> seconds{};
 };
 
-// The live stages in a row: reconstruct, label, solve, smooth, plant the feet, retarget.
+// The live stages in a row: reconstruct, label, solve, smooth, plant the feet, retarget, swing.
 class LivePipeline {
  public:
   explicit LivePipeline(const LiveSetup& setup);

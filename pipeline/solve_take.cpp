@@ -87,7 +87,7 @@ SolvedTake solve_take(const Actor& actor, const MarkerTake& markers, const Solve
   if (std::ranges::any_of(solved.faults, pulled)) solve_poses(actor, markers, options, solved);
   if (options.smooth) smooth_motion(solved.motion);
   const double started = cpu_seconds();
-  plant_feet(solved.motion);
+  if (options.plant) plant_feet(solved.motion);
   solved.solve_seconds += cpu_seconds() - started;
   return solved;
 }

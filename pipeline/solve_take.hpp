@@ -14,6 +14,8 @@ struct SolveOptions {
   bool smooth = true;
   // Told the share that is done, now and then.
   std::function<void(double)> progress;
+  // Offline, false leaves the feet as the markers have them, which is truer to the forces.
+  bool plant = true;
 };
 
 struct SolvedTake {

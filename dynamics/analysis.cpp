@@ -1,0 +1,52 @@
+#include "dynamics/analysis.hpp"
+
+#include "core/physics/particle_system.hpp"
+
+namespace sinew {
+namespace {
+
+constexpr double kShortestWeighing = 0.25;
+// Against the body's weight.
+constexpr double kLargestResidual = 0.5;
+constexpr double kShortestUnexplained = 0.1;
+
+}  // namespace
+
+double DynamicsAnalysis::weight_n() const { return mass_kg * kGravity; }
+
+DynamicsAnalysis analyse_dynamics(const Motion& motion, const AnalysisOptions& options) {
+  const double cutoff_hz = options.cutoff_hz ? *options.cutoff_hz : fitting_cutoff_hz(motion);
+  DynamicsAnalysis analysis{typical_mass_kg(motion.skeleton), "size"};
+  if (options.given_mass_kg) {
+    analysis = {*options.given_mass_kg, "given"};
+  } else if (options.stated_mass_kg) {
+    analysis = {*options.stated_mass_kg, "file"};
+  } else if (!options.plates.empty()) {
+    const PlateAgreement weighing = compare_with_plates(
+        inverse_dynamics(motion, {analysis.mass_kg, cutoff_hz, options.plates}));
+    if (weighing.frames >= kShortestWeighing * motion.rate && weighing.impulse_ratio > 0.4 &&
+        weighing.impulse_ratio < 2.5) {
+      analysis = {analysis.mass_kg * weighing.impulse_ratio, "plates"};
+    }
+  }
+  const DynamicsOptions chosen{analysis.mass_kg, cutoff_hz, options.plates};
+  analysis.cutoff_hz = cutoff_hz;
+  analysis.frames = inverse_dynamics(motion, chosen);
+  for (std::size_t side = 0; side < 2; ++side) {
+    analysis.legs.at(side) = leg_efforts(motion, analysis.frames, side, chosen);
+  }
+  analysis.agreement = compare_with_plates(analysis.frames);
+  analysis.flights = find_flights(motion);
+  const std::vector<bool> borne = borne_beside_feet(motion);
+  analysis.unexplained = ranges_where(motion.frames.size(), [&](std::size_t f) {
+    const DynamicsFrame& frame = analysis.frames[f];
+    return frame.tracked &&
+           (borne[f] || frame.residual_force.norm() > kLargestResidual * analysis.weight_n());
+  });
+  std::erase_if(analysis.unexplained, [&](const FrameRange& range) {
+    return range.size() < kShortestUnexplained * motion.rate;
+  });
+  return analysis;
+}
+
+}  // namespace sinew

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+#include "dynamics/flight.hpp"
+#include "dynamics/leg_muscles.hpp"
+
+namespace sinew {
+
+struct AnalysisOptions {
+  // With neither, the plates weigh the actor, or else their size gives a guess.
+  std::optional<double> given_mass_kg, stated_mass_kg;
+  // With none, it is fitted to the motion.
+  std::optional<double> cutoff_hz;
+  std::span<const ForcePlate> plates;
+};
+
+// All that is worked out for one actor.
+struct DynamicsAnalysis {
+  double mass_kg = 0;
+  // "given", "file", "plates" or "size".
+  std::string_view mass_source;
+  double cutoff_hz = 0;
+  std::vector<DynamicsFrame> frames;
+  // Left, then right.
+  std::array<std::vector<LegEffort>, 2> legs;
+  PlateAgreement agreement;
+  std::vector<Flight> flights;
+  // Where the feet cannot be all that bears the body, so that the torques are wrong.
+  std::vector<FrameRange> unexplained;
+
+  double weight_n() const;
+};
+
+// Throws std::invalid_argument, as inverse_dynamics() does.
+DynamicsAnalysis analyse_dynamics(const Motion& motion, const AnalysisOptions& options = {});
+
+// A row for each frame, as .csv or as OpenSim's .mot. Throws FileError.
+void write_dynamics(const std::filesystem::path& path, const DynamicsAnalysis& analysis,
+                    const Motion& motion, std::int64_t first_frame);
+
+}  // namespace sinew

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "core/body/motion.hpp"
+#include "core/math/capsule.hpp"
+
+namespace sinew {
+
+// Where a foot can press on the ground.
+struct Footprint {
+  // Under the heel, the ball and the tip of the toes, at the height of the sole's lowest point.
+  Vec3 heel, ball, tip;
+  bool loaded = false;
+
+  Vec3 middle() const { return (heel + tip) / 2; }
+  Capsule sole() const { return {heel, tip, 0.04}; }
+  // The point of the sole that is nearest to this one.
+  Vec3 nearest(const Vec3& point) const;
+};
+
+// Left, then right.
+using Footprints = std::array<Footprint, 2>;
+
+// For each frame. A foot is loaded in its contacts, and for as long as its toes push off.
+std::vector<Footprints> find_footprints(const Motion& motion);
+
+}  // namespace sinew

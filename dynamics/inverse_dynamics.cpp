@@ -1,0 +1,150 @@
+#include "dynamics/inverse_dynamics.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "core/body/figure.hpp"
+#include "core/math/rotation.hpp"
+#include "core/math/statistics.hpp"
+#include "core/physics/particle_system.hpp"
+#include "dynamics/foot_loads.hpp"
+#include "dynamics/low_pass.hpp"
+
+namespace sinew {
+namespace {
+
+constexpr std::size_t kFewestDynamicsFrames = 5;
+
+// In each frame, what must act on a segment, beside gravity, for it to move as it does.
+std::vector<Wrench> needs_of(const BodySegment& segment, const Motion& motion,
+                             std::span<const std::size_t> footfalls, LowPass& low_pass) {
+  LowPass::Signal path;
+  LowPass::Signal turns;
+  for (const PoseFrame& frame : motion.frames) {
+    const Rigid3 place = world_from_joint(motion.skeleton, frame.pose, segment.bone);
+    path.push_back(LowPass::padded(place * segment.centre));
+    const bool flipped = !turns.empty() && turns.back().dot(place.rotation.coeffs()) < 0;
+    turns.emplace_back((flipped ? -1 : 1) * place.rotation.coeffs());
+  }
+  path = low_pass.smooth(path, footfalls);
+  turns = low_pass.smooth(std::move(turns));
+  for (Eigen::Vector4d& turn : turns) turn.normalize();
+
+  std::vector<Wrench> needs;
+  for (std::size_t f = 0; f < path.size(); ++f) {
+    const Quat turn(turns[f]);
+    const Vec3 spin = 2 * (turn.conjugate() * Quat(low_pass.slope(turns, f))).vec();
+    const Vec3 spin_rate = 2 * (turn.conjugate() * Quat(low_pass.bend(turns, f))).vec();
+    needs.push_back(
+        Wrench::at(path[f].head<3>(),
+                   segment.mass_kg * (low_pass.bend(path, f).head<3>() + kGravity * Vec3::UnitY()),
+                   turn * Vec3(segment.inertia * spin_rate + spin.cross(segment.inertia * spin))));
+  }
+  return needs;
+}
+
+std::vector<std::size_t> footfalls_in(std::span<const Footprints> prints) {
+  std::vector<std::size_t> frames;
+  for (std::size_t f = 1; f < prints.size(); ++f) {
+    const auto lands = [&](std::size_t side) {
+      return prints[f].at(side).loaded && !prints[f - 1].at(side).loaded;
+    };
+    if (lands(0) || lands(1)) frames.push_back(f);
+  }
+  return frames;
+}
+
+// From the leaves inward, each joint carries all that is beyond it.
+void find_torques(const Skeleton& skeleton, std::span<const Placement> places,
+                  std::vector<Wrench>& carried, DynamicsFrame& out) {
+  const auto legs = legs_of(skeleton);
+  for (std::size_t side = 0; side < 2; ++side) {
+    carried[legs.at(side).ankle] += out.feet.at(side).reaction * -1;
+  }
+  out.torques.assign(skeleton.size(), Vec3::Zero());
+  for (JointIndex j = skeleton.size() - 1; j > 0; --j) {
+    const JointIndex parent = skeleton[j].parent;
+    out.torques[j] =
+        places[parent].rotation.transpose() * carried[j].moment_about(places[j].position);
+    carried[parent] += carried[j];
+  }
+  out.residual_force = carried[0].force;
+  out.residual_torque = carried[0].moment_about(places[0].position);
+}
+
+}  // namespace
+
+double fitting_cutoff_hz(const Motion& motion) {
+  // A walk turns the shins at about 6 radians a second, and a sprint at three times that.
+  constexpr double kHertzPerSpin = 0.65;
+  const std::size_t span = std::max(1L, std::lround(0.04 * motion.rate));
+  double fastest = 0;
+  for (const char* name : {"LeftLeg", "RightLeg", "LeftForeArm", "RightForeArm"}) {
+    const JointIndex bone = motion.skeleton.index_of(name);
+    const auto turn = [&](std::size_t f) {
+      return world_from_joint(motion.skeleton, motion.frames[f].pose, bone).rotation;
+    };
+    std::vector<double> spins;
+    for (std::size_t f = span; f < motion.frames.size(); ++f) {
+      spins.push_back(log_rotation(turn(f) * turn(f - span).conjugate()).norm() * motion.rate /
+                      span);
+    }
+    fastest = std::max(fastest, quantile(std::move(spins), 0.99));
+  }
+  return std::clamp(std::round(kHertzPerSpin * fastest), 4.0, 15.0);
+}
+
+std::vector<DynamicsFrame> inverse_dynamics(const Motion& motion, const DynamicsOptions& options) {
+  const std::size_t count = motion.frames.size();
+  std::vector<double> weights;
+  for (const PoseFrame& frame : motion.frames) weights.push_back(frame.tracked ? 1 : 0);
+  if (std::ranges::count(weights, 1) < std::ptrdiff_t{kFewestDynamicsFrames}) {
+    throw std::invalid_argument("the actor is seen in fewer than 5 frames, which show no forces");
+  }
+  LowPass low_pass(weights, motion.rate, options.cutoff_hz);
+  const std::vector<BodySegment> segments = body_segments(motion.skeleton, options.mass_kg);
+  const std::vector<Footprints> prints = find_footprints(motion);
+  const std::vector<std::size_t> footfalls = footfalls_in(prints);
+  std::vector<std::vector<Wrench>> needs;
+  std::vector<Wrench> needed(count);
+  for (const BodySegment& segment : segments) {
+    needs.push_back(needs_of(segment, motion, footfalls, low_pass));
+    for (std::size_t f = 0; f < count; ++f) needed[f] += needs.back()[f];
+  }
+
+  std::vector<DynamicsFrame> frames(count);
+  std::vector<Placement> places;
+  for (std::size_t f = 0; f < count; ++f) {
+    forward_kinematics(motion.skeleton, motion.frames[f].pose, places);
+    frames[f] = {motion.frames[f].tracked, centre_of_mass(segments, places), needed[f].force};
+  }
+  load_feet(prints, motion.rate, needed, options.plates, frames);
+  std::vector<Wrench> carried;
+  for (std::size_t f = 0; f < count; ++f) {
+    forward_kinematics(motion.skeleton, motion.frames[f].pose, places);
+    carried.assign(places.size(), {});
+    for (std::size_t s = 0; s < segments.size(); ++s) carried[segments[s].bone] = needs[s][f];
+    find_torques(motion.skeleton, places, carried, frames[f]);
+  }
+  return frames;
+}
+
+PlateAgreement compare_with_plates(std::span<const DynamicsFrame> frames) {
+  PlateAgreement agreement;
+  Vec3 squares = Vec3::Zero();
+  double measured = 0;
+  double needed = 0;
+  for (const DynamicsFrame& frame : frames) {
+    if (!frame.plate_force || !frame.tracked) continue;
+    ++agreement.frames;
+    squares += (frame.needed_force - *frame.plate_force).cwiseAbs2();
+    measured += frame.plate_force->y();
+    needed += frame.needed_force.y();
+  }
+  if (agreement.frames == 0) return agreement;
+  agreement.rms_error = (squares / static_cast<double>(agreement.frames)).cwiseSqrt();
+  agreement.impulse_ratio = measured / needed;
+  return agreement;
+}
+
+}  // namespace sinew

@@ -1,0 +1,130 @@
+#include "dynamics/leg_muscles.hpp"
+
+#include <Eigen/LU>
+#include <algorithm>
+
+#include "core/body/figure.hpp"
+#include "dynamics/hill_muscle.hpp"
+#include "dynamics/low_pass.hpp"
+
+namespace sinew {
+namespace {
+
+constexpr std::size_t kMuscleCount = kLegMuscles.size();
+using MuscleValues = Eigen::Matrix<double, kMuscleCount, 1>;
+
+struct LegMuscle {
+  HillMuscle hill;
+  // At the hip, knee and ankle, with the signs of LegEffort::torques.
+  Vec3 lever_m;
+  // The joints' angles at which the fibre has its best length and the tendon is just slack.
+  Vec3 best_degrees;
+  // The share of a change in length that reaches the fibres, which lie at an angle.
+  double pennation;
+
+  double length_at(const Vec3& angles) const {
+    return hill.best_length_m + hill.tendon_slack_m -
+           pennation * lever_m.dot(angles - radians(1) * best_degrees);
+  }
+};
+
+// Geyer and Herr's, for 80 kg and with constant levers, resized for this actor.
+std::array<LegMuscle, kMuscleCount> muscles_for(double mass_kg, double size) {
+  std::array<LegMuscle, kMuscleCount> muscles{{
+      {{2000, 0.11, 0.10}, {-0.10, 0, 0}, {0, 0, 0}, 0.5},
+      {{1500, 0.11, 0.13}, {0.10, 0, 0}, {-30, 0, 0}, 0.5},
+      {{3000, 0.10, 0.31}, {0.08, 0.05, 0}, {-25, 0, 0}, 0.7},
+      {{6000, 0.08, 0.23}, {0, -0.06, 0}, {0, 55, 0}, 0.7},
+      {{1500, 0.05, 0.40}, {0, 0.05, 0.05}, {0, 15, -10}, 0.7},
+      {{4000, 0.04, 0.26, 6}, {0, 0, 0.05}, {0, 0, -10}, 0.5},
+      {{800, 0.06, 0.24}, {0, 0, -0.04}, {0, 0, 20}, 0.7},
+  }};
+  for (LegMuscle& muscle : muscles) {
+    muscle.hill.max_force_n *= mass_kg / 80;
+    muscle.hill.best_length_m *= size;
+    muscle.hill.tendon_slack_m *= size;
+    muscle.lever_m *= size;
+  }
+  return muscles;
+}
+
+// The least sum of squares, none negative, that makes the torques. Each joint has a muscle of its
+// own or two to either side, so there is always a way. With so few, every set of pullers is tried.
+MuscleValues least_effort(const Eigen::Matrix<double, 3, kMuscleCount>& torque_per_effort,
+                          const Vec3& torques) {
+  MuscleValues best = MuscleValues::Zero();
+  double least = std::numeric_limits<double>::infinity();
+  for (unsigned pullers = 1; pullers < 1U << kMuscleCount; ++pullers) {
+    auto used = torque_per_effort;
+    for (std::size_t m = 0; m < kMuscleCount; ++m) used.col(m) *= (pullers >> m) & 1U;
+    const Mat3 reach = used * used.transpose() + 1e-6 * Mat3::Identity();
+    const MuscleValues efforts = (used.transpose() * (reach.inverse() * torques)).cwiseMax(0);
+    const double cost = efforts.squaredNorm() + 1e3 * (used * efforts - torques).squaredNorm();
+    if (cost >= least) continue;
+    least = cost;
+    best = efforts;
+  }
+  return best;
+}
+
+// About the parent's X axis, from where the bone points.
+double pitch_of(const Quat& rotation, const Vec3& bone) {
+  const Vec3 now = rotation * bone;
+  return std::atan2(bone.cross(now).x(), bone.tail<2>().dot(now.tail<2>()));
+}
+
+}  // namespace
+
+std::vector<LegEffort> leg_efforts(const Motion& motion, std::span<const DynamicsFrame> frames,
+                                   std::size_t side, const DynamicsOptions& options) {
+  const Leg leg = legs_of(motion.skeleton).at(side);
+  const auto muscles = muscles_for(options.mass_kg, body_scale(motion.skeleton));
+  std::vector<LegEffort> efforts(frames.size());
+  // A muscle is too slow to make a heel strike's jolt.
+  LowPass low_pass(std::vector(frames.size(), 1.0), motion.rate, options.cutoff_hz);
+  LowPass::Signal demands;
+  for (std::size_t f = 0; f < frames.size(); ++f) {
+    const std::vector<Vec3>& torques = frames[f].torques;
+    efforts[f].torques = {torques[leg.hip].x(), torques[leg.knee].x(), torques[leg.ankle].x()};
+    demands.push_back(LowPass::padded(efforts[f].torques));
+  }
+  demands = low_pass.smooth(std::move(demands));
+
+  std::array<LowPass::Signal, kMuscleCount> fibres;
+  for (std::size_t f = 0; f < frames.size(); ++f) {
+    const std::vector<Quat>& turns = motion.frames[f].pose.rotations;
+    const Vec3 angles(pitch_of(turns[leg.hip], -Vec3::UnitY()),
+                      pitch_of(turns[leg.knee], -Vec3::UnitY()),
+                      pitch_of(turns[leg.ankle], Vec3::UnitZ()));
+    Eigen::Matrix<double, 3, kMuscleCount> torque_per_effort;
+    MuscleValues strengths;
+    for (std::size_t m = 0; m < kMuscleCount; ++m) {
+      const HillMuscle& hill = muscles.at(m).hill;
+      const double fibre =
+          muscles.at(m).length_at(angles) - hill.tendon_length(0.1 * hill.max_force_n);
+      strengths[m] = hill.max_force_n * std::max(0.01, hill.force_length(fibre));
+      torque_per_effort.col(m) = strengths[m] * muscles.at(m).lever_m;
+    }
+    const MuscleValues forces =
+        least_effort(torque_per_effort, demands[f].head<3>()).cwiseProduct(strengths);
+    for (std::size_t m = 0; m < kMuscleCount; ++m) {
+      // The force stretches the tendon, and the fibre takes up the rest of the length.
+      const LegMuscle& muscle = muscles.at(m);
+      efforts[f].forces_n.at(m) = forces[m];
+      fibres.at(m).emplace_back(muscle.length_at(angles) - muscle.hill.tendon_length(forces[m]), 0,
+                                0, 0);
+    }
+  }
+  for (std::size_t m = 0; m < kMuscleCount; ++m) {
+    const LowPass::Signal fibre = low_pass.smooth(std::move(fibres.at(m)));
+    for (std::size_t f = 0; f < frames.size(); ++f) {
+      const double needed = muscles.at(m).hill.activation_for(
+          efforts[f].forces_n.at(m), fibre[f][0], low_pass.slope(fibre, f)[0]);
+      efforts[f].activations.at(m) = std::min(needed, 1.0);
+      efforts[f].too_weak = efforts[f].too_weak || needed > 1;
+    }
+  }
+  return efforts;
+}
+
+}  // namespace sinew

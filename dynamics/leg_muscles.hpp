@@ -1,0 +1,28 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+#include <vector>
+
+#include "dynamics/inverse_dynamics.hpp"
+
+namespace sinew {
+
+inline constexpr std::array<std::string_view, 7> kLegMuscles{
+    "iliopsoas", "gluteus", "hamstrings", "vasti", "gastrocnemius", "soleus", "tibialis"};
+
+struct LegEffort {
+  // Of the hip, knee and ankle, about the leg's left-right axis, in N m. Positive extends the hip,
+  // flexes the knee and points the foot.
+  Vec3 torques = Vec3::Zero();
+  // By kLegMuscles. Activations are from 0 to 1.
+  std::array<double, kLegMuscles.size()> forces_n{}, activations{};
+  // A muscle would have needed more than full activation.
+  bool too_weak = false;
+};
+
+// For each frame, what the muscles of one leg must do to make its torques with the least effort.
+std::vector<LegEffort> leg_efforts(const Motion& motion, std::span<const DynamicsFrame> frames,
+                                   std::size_t side, const DynamicsOptions& options);
+
+}  // namespace sinew

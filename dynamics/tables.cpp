@@ -1,0 +1,81 @@
+#include <fmt/format.h>
+
+#include "dynamics/analysis.hpp"
+#include "formats/file.hpp"
+#include "formats/text/words.hpp"
+
+namespace sinew {
+namespace {
+
+// Calls `cell(stem, ending, value)` for each column after the time. What is not known is NaN.
+template <class Cell>
+void each_dynamics_cell(const DynamicsAnalysis& analysis, const Skeleton& skeleton, std::size_t f,
+                        Cell cell) {
+  const DynamicsFrame& frame = analysis.frames[f];
+  const auto cells = [&](const std::string& stem, const Vec3& vector) {
+    for (int axis = 0; axis < 3; ++axis)
+      cell(stem, std::string_view("xyz").substr(axis, 1), vector[axis]);
+  };
+  cells("com_", frame.centre_of_mass);
+  cells("marker_force_", frame.needed_force);
+  cells("plate_force_", frame.plate_force.value_or(Vec3::Constant(NAN)));
+  const std::array<std::string, 2> sides{"left_", "right_"};
+  for (std::size_t side = 0; side < 2; ++side) {
+    const FootLoad& foot = frame.feet.at(side);
+    cells(sides.at(side) + "ground_force_v", foot.reaction.force);
+    cells(sides.at(side) + "ground_force_p", foot.point);
+    cells(sides.at(side) + "ground_torque_", foot.reaction.moment_about(foot.point));
+    cell(sides.at(side), "measured", foot.measured ? 1 : 0);
+  }
+  for (JointIndex j = 1; j < skeleton.size(); ++j) {
+    if (!skeleton[j].name.ends_with("ToeBase"))
+      cells(skeleton[j].name + "_torque_", frame.torques[j]);
+  }
+  cells("residual_force_", frame.residual_force);
+  cells("residual_torque_", frame.residual_torque);
+  for (std::size_t side = 0; side < 2; ++side) {
+    for (std::size_t m = 0; m < kLegMuscles.size(); ++m) {
+      cell(sides.at(side), kLegMuscles.at(m), analysis.legs.at(side)[f].activations.at(m));
+    }
+  }
+}
+
+}  // namespace
+
+void write_dynamics(const std::filesystem::path& path, const DynamicsAnalysis& analysis,
+                    const Motion& motion, std::int64_t first_frame) {
+  const bool is_mot = extension_of(path) == ".mot";
+  const char gap = is_mot ? '\t' : ',';
+  std::string row = is_mot ? "time" : "frame,time";
+  std::size_t columns = 1;
+  each_dynamics_cell(analysis, motion.skeleton, 0,
+                     [&](const std::string& stem, std::string_view ending, double /*value*/) {
+                       row += fmt::format("{}{}{}", gap, stem, ending);
+                       ++columns;
+                     });
+  OutputFile file(path);
+  if (is_mot) {
+    file.write(fmt::format("dynamics\nversion=1\nnRows={}\nnColumns={}\ninDegrees=no\nendheader\n",
+                           analysis.frames.size(), columns));
+  }
+  file.write(row + '\n');
+  for (std::size_t f = 0; f < analysis.frames.size(); ++f) {
+    row = is_mot ? "" : fmt::format("{},", first_frame + static_cast<std::int64_t>(f));
+    // As in a TRC of the same take, so that OpenSim can pair the two.
+    append_number(
+        row, static_cast<double>(std::max<std::int64_t>(first_frame - 1, 0) + f) / motion.rate, 6);
+    each_dynamics_cell(analysis, motion.skeleton, f,
+                       [&](const std::string& /*stem*/, std::string_view /*ending*/, double value) {
+                         row += gap;
+                         if (analysis.frames[f].tracked && std::isfinite(value)) {
+                           append_number(row, value, 4);
+                         } else if (is_mot) {
+                           row += "NaN";
+                         }
+                       });
+    file.write(row + '\n');
+  }
+  file.commit();
+}
+
+}  // namespace sinew

@@ -1,0 +1,2 @@
+sinew_tests(dynamics sinew_dynamics sinew_pipeline)
+add_dependencies(dynamics_tests sinew)
