@@ -19,6 +19,7 @@ void add_solve(CLI::App& app);
 void add_retarget(CLI::App& app);
 void add_batch(CLI::App& app);
 void add_edit(CLI::App& app);
+void add_dynamics(CLI::App& app);
 
 // Cameras
 void add_simulate(CLI::App& app);

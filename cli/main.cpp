@@ -30,6 +30,7 @@ void add_commands(CLI::App& app) {
   add_retarget(app);
   add_batch(app);
   add_edit(app);
+  add_dynamics(app);
 
   // Cameras
   add_cameras(app);

@@ -8,6 +8,7 @@
 #include "cli/by_actor.hpp"
 #include "cli/commands.hpp"
 #include "cli/folder.hpp"
+#include "cli/physics_options.hpp"
 #include "cli/progress.hpp"
 #include "cli/retarget_report.hpp"
 #include "cli/solve_report.hpp"
@@ -36,6 +37,7 @@ struct RetargetCall : TakeCall {
   bool in_place = false;
   bool no_mesh = false;
   bool free_arms = false;
+  PhysicsCall physics;
 };
 
 void check_retarget_call(const RetargetCall& call) {
@@ -183,6 +185,7 @@ class RetargetRun {
     options.retarget.adapt_arms = !call_.free_arms;
     options.progress = [&](double share) { progress.show(share); };
     RetargetedTake result = retarget_take(std::move(source), file.character, options);
+    if (effects_) bake_physics(*effects_, actor, file.character, result.motion);
     if (reporting) report_.add_result(file, result);
     std::string line =
         fmt::format("{}: {} frames at {:.5g} Hz on {}", output.string(),
@@ -198,6 +201,7 @@ class RetargetRun {
 
   const RetargetCall& call_;
   ByActor characters_, bones_;
+  std::optional<Effects> effects_ = spring_effects(call_.physics);
   // By the character and its bone file.
   std::map<std::pair<std::string, std::string>, CharacterFile> files_;
   RetargetReport report_;
@@ -252,6 +256,7 @@ void add_retarget_outputs(CLI::App& command, RetargetCall& call) {
   command.add_flag("--free-arms", call.free_arms,
                    "Only copy the arms' directions: keep no touch, and let them enter the body");
   command.add_flag("--no-mesh", call.no_mesh, "Write FBX with the skeleton alone");
+  add_baked_physics_options(command, call.physics);
   add_report_option(command, call.report);
 }
 

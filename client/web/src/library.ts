@@ -16,6 +16,7 @@ export class Library {
   takes: TakeInfo[] | undefined;
   characters: string[] = [];
   private details: TakeInfo | undefined;
+  private growth: { take: string; seenMs: number } | undefined;
   private busy = false;
   private stale = false;
   private timer = 0;
@@ -28,6 +29,13 @@ export class Library {
   /** The take that is shown, with its remarks. */
   get take(): TakeInfo | undefined {
     return this.details?.name === this.shownTake() ? this.details : undefined;
+  }
+
+  /** The take that is growing, if any. Only the live stream is told outright what is recorded. */
+  get recording(): string {
+    const { growth } = this;
+    const take = this.takes?.find(({ name, finished }) => name === growth?.take && !finished);
+    return growth && take && performance.now() - growth.seenMs < 2 * POLL_MS ? take.name : '';
   }
 
   refresh(): void {
@@ -54,6 +62,10 @@ export class Library {
   private async fetchTakes(): Promise<void> {
     const takes = await this.server.takes();
     takes.sort((a, b) => b.startedUnixS - a.startedUnixS);
+    for (const { name, frames } of takes.filter(({ finished }) => !finished)) {
+      const grew = this.takes?.some((before) => before.name === name && before.frames < frames);
+      if (grew) this.growth = { take: name, seenMs: performance.now() };
+    }
     this.takes = unlessSame(this.takes, takes);
   }
 

@@ -26,6 +26,13 @@ export class Session {
     });
   }
 
+  /** The name of the take that is being recorded; empty if none is known to be. */
+  get recording(): string {
+    const { connection, source, status } = this.feed;
+    if (connection.state !== 'open') return '';
+    return source.kind === 'live' ? (status?.recording ?? '') : this.library.recording;
+  }
+
   may(right: 'review' | 'operate'): boolean {
     return may(this.library.access, right);
   }

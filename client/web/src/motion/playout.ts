@@ -23,6 +23,8 @@ const SLEW = 0.08;
 const LONGEST_BLEND_S = 0.25;
 const LONGEST_INTERVAL_S = 1;
 const MOST_ENTRIES = 256;
+// A page that draws nothing for this long is busy, or hidden.
+const BUSY_S = 0.15;
 
 /** The extremes of arrival time less stream time, over the last few seconds. */
 class Transit {
@@ -30,18 +32,19 @@ class Transit {
   least = 0;
   most = 0;
 
-  add(nowS: number, transitS: number): void {
+  /** A frame that was `heldUp` by the page itself says nothing of how late the line can be. */
+  add(nowS: number, transitS: number, heldUp: boolean): void {
     const second = Math.floor(nowS);
     this.seconds = this.seconds.filter((each) => each.second > second - MEMORY_S);
     let newest = this.seconds.at(-1);
     if (newest?.second !== second) {
-      this.seconds.push((newest = { second, least: transitS, most: transitS }));
+      this.seconds.push((newest = { second, least: transitS, most: -Infinity }));
     }
     newest.least = Math.min(newest.least, transitS);
-    newest.most = Math.max(newest.most, transitS);
+    if (!heldUp) newest.most = Math.max(newest.most, transitS);
     this.least = Math.min(...this.seconds.map((each) => each.least));
     this.most = Math.min(
-      Math.max(...this.seconds.map((each) => each.most)),
+      Math.max(this.least, ...this.seconds.map((each) => each.most)),
       this.least + MOST_JITTER_S,
     );
   }
@@ -54,6 +57,8 @@ export class Playout<Item> {
   /** The clock's time less the stream's time that is being shown. */
   private lagS = 0;
   private readS = 0;
+  /** When the page last came back from being busy. */
+  private busyS = -Infinity;
 
   /** How much later than the promptest frames the tardiest have lately come. */
   get jitterS(): number {
@@ -74,13 +79,11 @@ export class Playout<Item> {
     } else if (last) {
       timeS = Math.max(timeS, last.timeS + this.intervalS);
     }
-    this.transit.add(nowS, nowS - timeS);
+    const heldUp = nowS - this.readS > BUSY_S || nowS - this.busyS < BUSY_S;
+    this.transit.add(nowS, nowS - timeS, heldUp);
     this.entries.push({ item, timeS, blends });
     if (this.entries.length > MOST_ENTRIES) this.entries.shift();
-    if (!last) {
-      this.lagS = this.wantedLagS();
-      this.readS = nowS;
-    }
+    if (!last) this.lagS = this.wantedLagS();
   }
 
   /** Forgets what waits, so that the next item is shown at once. */
@@ -89,11 +92,13 @@ export class Playout<Item> {
   }
 
   read(nowS: number): Between<Item> | undefined {
+    const elapsedS = Math.max(nowS - this.readS, 0);
+    this.readS = nowS;
+    if (elapsedS > BUSY_S) this.busyS = nowS;
     const newest = this.entries.at(-1);
     if (!newest) return undefined;
     const excessS = this.lagS - this.wantedLagS();
-    const reachS = SLEW * Math.max(nowS - this.readS, 0);
-    this.readS = nowS;
+    const reachS = SLEW * elapsedS;
     // After a stall, the present matters more than what was missed.
     this.lagS -= excessS > MOST_JITTER_S ? excessS : Math.max(Math.min(excessS, reachS), -reachS);
     // With nothing to show, time waits, and goes on from there when frames come.

@@ -54,7 +54,7 @@ export class Stage {
   constructor(canvas: HTMLCanvasElement, server: Server) {
     this.screen = new Screen(canvas);
     this.viewpoint = new Viewpoint(canvas);
-    this.models = new Models(server, () => this.onModel());
+    this.models = new Models(server, () => (this.stale = true));
     this.cast = new Cast(this.models);
     this.scenery = new Scenery(this.models);
     this.world.background = BACKDROP;
@@ -92,11 +92,6 @@ export class Stage {
     screen.present(this.world, viewpoint.camera, moved || turned, timeS);
   }
 
-  private onModel(): void {
-    this.stale = true;
-    this.viewpoint.reframeIfUntouched();
-  }
-
   private setScene(scene: watch.Scene): void {
     this.scene = scene;
     this.stale = true;
@@ -107,7 +102,6 @@ export class Stage {
   }
 
   private show(moment: Moment | undefined, markers: boolean): void {
-    const figures = this.cast.figures.length;
     this.moment = moment;
     this.stale = false;
     this.cast.show(moment);
@@ -115,7 +109,6 @@ export class Stage {
     this.scenery.show(moment?.from.frame.scenery, moment?.to.frame.scenery, moment?.mix ?? 0);
     this.capture.visible = markers;
     if (markers) this.capture.show(moment?.from.frame);
-    if (this.cast.figures.length > figures) this.viewpoint.reframeIfUntouched();
   }
 
   private light(): void {
@@ -132,6 +125,7 @@ export class Stage {
     const { figures } = this.cast;
     const followed = this.star && figures.includes(this.star) ? [this.star] : figures;
     const bounds = boundsOfAll(followed);
-    return bounds && { bounds, heading: followed[0]?.heading() ?? 0 };
+    const heightM = Math.max(...followed.map((figure) => figure.heightM));
+    return bounds && { bounds, heightM, heading: followed[0]?.heading() ?? 0 };
   }
 }

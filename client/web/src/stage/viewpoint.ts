@@ -9,12 +9,15 @@ const FOLLOW_TIME_S = 0.35;
 // Further than anyone moves between two pictures, so the source has jumped.
 const JUMP_M = 0.75;
 const NEAR_ENOUGH_M = 0.002;
-const ROOM_ROUND_ACTION = 1.4;
+const ROOM_ROUND_ACTOR = 1.4;
+const ROOM_AT_SIDES = 1.1;
 const FIRST_VIEW = { polar: 1.38, azimuth: 0.45 };
 
 /** What there is to look at, and which way it faces. */
 export interface Subject {
   bounds: Sphere;
+  /** Of the tallest actor. */
+  heightM: number;
   heading: number;
 }
 
@@ -59,26 +62,13 @@ export class Viewpoint {
     this.follows = true;
   }
 
-  /** The subject has changed its size. A view that the user has chosen stays. */
-  reframeIfUntouched(): void {
-    if (!this.touched && this.follows) this.framed = false;
-  }
-
   moveOrbit(subject: Subject | undefined, elapsedS: number): void {
     const { target } = this.orbit;
     // Only a pan moves the target. A pinch pans a little too, which should not count.
     const panned = target.distanceTo(this.lastTarget) > 0.02 * this.orbit.getDistance();
     if (panned) this.follows = false;
     if (subject && !this.framed) this.frame(subject);
-    if (subject && this.follows) {
-      const { center } = subject.bounds;
-      const step = center.clone().sub(target);
-      const jumped = center.distanceTo(this.lastCentre) > JUMP_M;
-      const arrives = jumped || step.length() < NEAR_ENOUGH_M;
-      if (!arrives) step.multiplyScalar(1 - Math.exp(-elapsedS / FOLLOW_TIME_S));
-      target.add(step);
-      this.orbitCamera.position.add(step);
-    }
+    if (subject && this.follows) this.follow(subject, elapsedS);
     if (subject) this.lastCentre.copy(subject.bounds.center);
     this.lastTarget.copy(target);
     this.orbit.update();
@@ -104,14 +94,33 @@ export class Viewpoint {
     camera.updateMatrixWorld();
   }
 
-  private frame({ bounds, heading }: Subject): void {
-    const narrowing = Math.min(1.3 * this.camera.aspect, 1);
-    const tangent = narrowing * Math.tan(MathUtils.degToRad(ORBIT_FIELD_DEGREES / 2));
-    const distance = (ROOM_ROUND_ACTION * bounds.radius) / tangent;
+  private follow(subject: Subject, elapsedS: number): void {
+    const { target } = this.orbit;
+    const { center } = subject.bounds;
+    const jumped = center.distanceTo(this.lastCentre) > JUMP_M;
+    const shareOf = (gapM: number) =>
+      jumped || gapM < NEAR_ENOUGH_M ? 1 : 1 - Math.exp(-elapsedS / FOLLOW_TIME_S);
+    const arm = this.orbitCamera.position.clone().sub(target);
+    target.lerp(center, shareOf(target.distanceTo(center)));
+    // Actors walk apart, and the picture changes its shape. A user's own zoom stays.
+    const lackM = this.touched ? 0 : this.distanceFor(subject) - arm.length();
+    arm.setLength(arm.length() + lackM * shareOf(Math.abs(lackM)));
+    this.orbitCamera.position.addVectors(target, arm);
+  }
+
+  /** Far enough for the tallest actor, even at the near side, and for all of them across. */
+  private distanceFor({ bounds, heightM }: Subject): number {
+    const tangent = Math.tan(MathUtils.degToRad(ORBIT_FIELD_DEGREES / 2));
+    const forHeight = (ROOM_ROUND_ACTOR * heightM) / 2 / tangent + bounds.radius - heightM / 2;
+    return Math.max(forHeight, (ROOM_AT_SIDES * bounds.radius) / tangent / this.camera.aspect);
+  }
+
+  private frame(subject: Subject): void {
+    const { bounds, heading } = subject;
     this.azimuth ??= heading + FIRST_VIEW.azimuth;
     this.orbit.target.copy(bounds.center);
     this.orbitCamera.position
-      .setFromSphericalCoords(distance, FIRST_VIEW.polar, this.azimuth)
+      .setFromSphericalCoords(this.distanceFor(subject), FIRST_VIEW.polar, this.azimuth)
       .add(bounds.center);
     this.framed = true;
   }

@@ -48,7 +48,8 @@ function messageFor({ feed, server }: Session): Message | undefined {
     };
   }
   if (playback?.error && !moment) {
-    return { title: 'The take cannot be shown', text: sentence(playback.error), tone: 'warning' };
+    const text = `${sentence(playback.error)} The list of takes has all that this link can open.`;
+    return { title: 'The take cannot be shown', text, tone: 'warning' };
   }
   if (source.kind === 'review' && playback?.take === '') {
     const text = 'It starts here by itself when the operator shows a take.';

@@ -37,7 +37,6 @@ export class Labels {
     label.onclick = () => {
       this.stage.star = this.stage.star === figure ? undefined : figure;
       this.stage.viewpoint.follows = true;
-      this.stage.viewpoint.reframeIfUntouched();
     };
     return label;
   }

@@ -28,11 +28,11 @@ export class Notices {
   ) {}
 
   update(): void {
-    const { feed } = this.session;
+    const { feed, recording } = this.session;
     // What was true when the connection broke may be so no longer.
     const status = feed.connection.state === 'open' ? feed.status : undefined;
-    setShown(this.recording, Boolean(status?.recording));
-    setText(this.recordingName, status?.recording ?? '');
+    setShown(this.recording, recording !== '');
+    setText(this.recordingName, recording);
 
     const notices = status?.notices ?? [];
     const lines = notices

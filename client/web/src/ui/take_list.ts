@@ -45,7 +45,7 @@ export class TakeList {
   }
 
   update(): void {
-    const { feed, library } = this.session;
+    const { feed, library, recording } = this.session;
     const { access, takes } = library;
     setShown(this.live, access?.live ?? false);
     setShown(this.review, Boolean(access && (access.allTakes || access.takes.length > 0)));
@@ -54,7 +54,6 @@ export class TakeList {
     setPressed(this.circledToggle, this.onlyCircled);
 
     const sought = this.search.value.trim().toLowerCase();
-    const recording = feed.status?.recording;
     if (!this.changed(takes, feed, sought, this.onlyCircled, recording)) return;
     setText(this.count, takes?.length ? String(takes.length) : '');
     const rows = (takes ?? [])

@@ -45,12 +45,12 @@ export class Timeline {
       if (!this.held) this.scrubber.valueAsNumber = frame;
       this.scrubber.style.setProperty('--played', `${(100 * frame) / last}%`);
     }
-    if (this.scaleChanged(last, rate, this.widthPx)) this.drawRuler(last / rate);
+    if (this.scaleChanged(last, rate, this.widthPx)) this.drawRuler(frames > 1 ? last / rate : 0);
     if (this.pinsChanged(last, library.take)) this.drawPins(library.take, last);
   }
 
   private drawRuler(lengthS: number): void {
-    const pixelsPerS = this.widthPx / lengthS;
+    const pixelsPerS = this.widthPx / (lengthS || 1);
     const tickS = TICKS_S.find((seconds) => seconds * pixelsPerS >= LEAST_TICK_PIXELS) ?? lengthS;
     this.ruler.replaceChildren();
     for (let atS = 0; (lengthS - atS) * pixelsPerS > LEAST_TICK_PIXELS / 2; atS += tickS) {

@@ -1,7 +1,7 @@
 // The buttons that choose how the stage is looked at.
 import type { Session } from '../session';
 import type { Stage } from '../stage/stage';
-import { button, byId, changeDetector, setAttribute, setPressed, setShown, setText } from './dom';
+import { button, byId, setAttribute, setPressed, setShown, setText } from './dom';
 
 export class ViewTools {
   private readonly tools = byId('tools');
@@ -9,7 +9,6 @@ export class ViewTools {
   private readonly shotName = byId('shot-name');
   private readonly follow = button('follow');
   private readonly markers = button('markers');
-  private readonly sourceChanged = changeDetector();
 
   constructor(
     private readonly session: Session,
@@ -42,7 +41,6 @@ export class ViewTools {
   update(): void {
     const { feed, showsMarkers } = this.session;
     const { viewpoint } = this.stage;
-    if (this.sourceChanged(feed.take)) viewpoint.reframeIfUntouched();
     setShown(this.tools, feed.moment !== undefined);
     setShown(this.shot, viewpoint.shotName !== undefined);
     setText(this.shotName, viewpoint.shotName || 'Camera');
