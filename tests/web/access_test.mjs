@@ -7,10 +7,11 @@ import { writeStride } from './support/motions.mjs';
 import { newFolder, serve, sinew } from './support/sinew.mjs';
 
 describe('a server with tokens', () => {
-  let browser, server, token;
+  let browser, server, token, lasting;
   before(async () => {
     const tokens = ['--tokens', join(newFolder(), 'tokens.toml')];
     token = sinew('token', 'add', 'desk', '--rights', 'watch,review,operate', ...tokens);
+    lasting = sinew('token', 'add', 'wall', '--rights', 'watch', ...tokens);
     const args = ['--play', writeStride(), '--character', 'mannequin', '--takes', newFolder()];
     [browser, server] = await Promise.all([launch(), serve([...args, ...tokens], { token })]);
     await server.record('secret', 5);
@@ -56,6 +57,20 @@ describe('a server with tokens', () => {
     const { id } = await (await fetch(link.replace('/?', '/v1/access?'))).json();
     await server.command({ revoke: { id } });
     await viewer.sees('#curtain', /revoked.*a new one/);
+  });
+
+  test('a link to a moment passes on a token that expires, and none that lasts', async (t) => {
+    const passing = new URL(share('walk')).searchParams.get('token');
+    const linkWith = (own) => `${server.url}?token=${own}&take=walk&paused=true`;
+    const { page, sees } = await viewerFor(t, browser, linkWith(passing));
+    async function sharedToken() {
+      await page.click('#share');
+      await sees('#share-dialog');
+      return new URL(await page.inputValue('#share-link')).searchParams.get('token');
+    }
+    assert.equal(await sharedToken(), passing);
+    await page.goto(linkWith(lasting));
+    assert.equal(await sharedToken(), null);
   });
 
   test('an operator shares a link that can only watch, and leads a review', async (t) => {

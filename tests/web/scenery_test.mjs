@@ -207,6 +207,17 @@ describe('scenes', () => {
     });
   }
 
+  test('two actors in one character are both textured, from one texture', async () => {
+    const actors = [1, 2].map((id) => actorIn(id, 'twin', '/v1/characters/vrm1'));
+    const scenery = { shot: shot('wide', 0) };
+    begin({ actors }, { actors: [standing(1, -2), standing(2, 2)], scenery });
+    for (const x of [-2, 2]) await hueIs(1, [x + 0.1, 1.5, 0]);
+    const textures = await viewer.page.evaluate(() =>
+      window.spy.drawn.filter(({ name }) => name === 'Mask').map(({ material }) => material.map.id),
+    );
+    assert.deepEqual(textures, [textures[0], textures[0]]);
+  });
+
   test('a click on one of several actors follows that one', async () => {
     const actors = [actorIn(1, 'Ann'), actorIn(2, 'Bo')];
     begin({ actors }, { actors: [standing(1, -0.6), standing(2, 0.6, { tracked: false })] });

@@ -57,7 +57,14 @@ export async function dracoTriangle() {
   });
 }
 
-/** The joints are the stream's. On the last is a mesh `Mask` with the targets Smile and Frown. */
+/** One green pixel, as a BMP file. */
+function greenImage() {
+  const words = Uint32Array.of(58, 0, 54, 40, 1, 1, (24 << 16) | 1, 0, 4, 0, 0, 0, 0, 0x00ff00);
+  const bytes = Buffer.concat([Buffer.from('BM'), Buffer.from(words.buffer)]);
+  return { uri: `data:image/bmp;base64,${bytes.toString('base64')}` };
+}
+
+/** The joints are the stream's. On the last is a green `Mask` with the targets Smile and Frown. */
 export function maskedCharacter(joints, extensions) {
   const nodes = joints.map(({ name, offset: { x = 0, y = 0, z = 0 } }, i) => ({
     name,
@@ -67,6 +74,9 @@ export function maskedCharacter(joints, extensions) {
   const targets = [{ POSITION: 0 }, { POSITION: 0 }];
   return oneBufferGlb(Buffer.from(CORNERS.buffer), {
     extensions,
+    images: [greenImage()],
+    textures: [{ source: 0 }],
+    materials: [{ pbrMetallicRoughness: { metallicFactor: 0, baseColorTexture: { index: 0 } } }],
     nodes: [...nodes, { name: 'Mask', mesh: 0 }],
     accessors: [{ ...cornersAccessor, bufferView: 0 }],
     meshes: [

@@ -1,9 +1,7 @@
-// Fetches and reads the server's GLB files.
-import { Light } from 'three';
-import { DRACOLoader } from 'three/addons/loaders/DRACOLoader.js';
-import { type GLTF, GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
+// Fetches the server's GLB files, and tells how far each has come.
+import type { GLTF } from 'three/addons/loaders/GLTFLoader.js';
 import { reasonOf, type Server, ServerError } from '../net/server';
-import { fitForStudio } from './materials';
+import { readGlb } from './read_glb';
 
 const MOST_KEPT_FILES = 4;
 const RETRY_MS = 2000;
@@ -24,23 +22,11 @@ interface Download {
 export class Models {
   private readonly downloads = new Map<string, Download>();
   private readonly orders = new Set<Order>();
-  private readonly loader = new GLTFLoader();
 
   constructor(
     private readonly server: Server,
     private readonly onLoad: () => void,
-  ) {
-    // These two are fetched only for a file that needs them. The server unpacks meshopt itself.
-    const draco = new DRACOLoader().setDecoderPath(new URL('web/', location.href).href);
-    this.loader.setDRACOLoader(draco.setWorkerLimit(1));
-    this.loader.register((parser) => ({
-      name: 'without_clips',
-      beforeRoot() {
-        delete (parser.json as { animations?: unknown }).animations;
-        return null;
-      },
-    }));
-  }
+  ) {}
 
   get pending(): Order[] {
     for (const order of this.orders) {
@@ -57,9 +43,7 @@ export class Models {
         order.news = `Loading ${name}: ${Math.floor(100 * share)}%`;
       });
       if (!bytes) return;
-      const model = await this.loader.parseAsync(bytes, '');
-      model.scene.traverse((object) => (object.visible &&= !(object instanceof Light)));
-      fitForStudio(model.scene);
+      const model = await readGlb(bytes);
       if (!order.cancelled) await use(model);
       order.news = '';
       this.onLoad();

@@ -9,6 +9,7 @@ const MODES: Record<Feed['source']['kind'], [string, Tone]> = {
   take: ['Take', 'accent'],
   review: ['Shared review', 'shared'],
 };
+const MOST_NAMES = 3;
 const UNSTEADY_JITTER_S = 0.3;
 
 export function timecodeOf({ feed, library, transport }: Session): string {
@@ -57,7 +58,8 @@ export class Header {
     );
     setText(this.mode, mode);
     setTone(this.mode, modeTone);
-    const actors = scene?.actors.map((actor) => actor.name).join(', ');
+    const names = scene?.actors.map((actor) => actor.name) ?? [];
+    const actors = names.length > MOST_NAMES ? `${names.length} actors` : names.join(', ');
     const rate = scene?.rate && `${Number(scene.rate.toFixed(2))} Hz`;
     setText(this.subtitle, [actors, rate].filter(Boolean).join(' · '));
     setText(this.timecode, timecodeOf(this.session));

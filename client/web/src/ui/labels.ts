@@ -3,6 +3,9 @@ import type { Figure } from '../stage/figure';
 import type { Stage } from '../stage/stage';
 import { byId, changeDetector, make, setPressed, setShown, setText } from './dom';
 
+// A crowd's names would hide it.
+const MOST_NAMED = 8;
+
 export class Labels {
   private readonly layer = byId('labels');
   private readonly castChanged = changeDetector();
@@ -16,11 +19,12 @@ export class Labels {
       this.labels = cast.figures.map((figure) => [figure, this.labelFor(figure)]);
       this.layer.replaceChildren(...this.labels.map(([, label]) => label));
     }
+    const namesAll = this.labels.length > 1 && this.labels.length <= MOST_NAMED;
     for (const [figure, label] of this.labels) {
       const place = figure.hipsPlace();
       place.y += figure.crownOverHipsM + 0.08;
       const { x, y, z } = place.project(viewpoint.camera);
-      const isWanted = !viewpoint.showsShot && (this.labels.length > 1 || !figure.tracked);
+      const isWanted = !viewpoint.showsShot && (namesAll || !figure.tracked);
       setShown(label, isWanted && Math.abs(z) < 1);
       if (label.hidden) continue;
       setText(label, figure.tracked ? figure.name : `${figure.name} · not tracked`);

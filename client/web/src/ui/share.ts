@@ -5,6 +5,9 @@ import { button, byId, setEnabled, setText } from './dom';
 import { timecodeOf } from './header';
 
 const GUEST_LINK_S = 24 * 3600;
+const OPEN_SERVER_TERMS = 'This server has no tokens, so the link works on its own machine only.';
+const LASTING_TOKEN_TERMS =
+  'Your token never expires, so it is left out. Whoever opens the link adds their own, as token=…';
 
 export class Share {
   private readonly open = button('share');
@@ -37,20 +40,19 @@ export class Share {
     this.dialog.showModal();
   }
 
-  /** An operator's own token never goes into a link: the guest gets one that can only watch. */
+  /** The token for a guest, and what to say of it. */
   private async passFor(take: string): Promise<{ token: string; terms: string } | undefined> {
-    const { access } = this.session.library;
-    if (!access?.id)
-      return {
-        token: '',
-        terms: 'This server has no tokens, so the link works on its own machine only.',
-      };
-    if (!this.session.may('operate')) {
-      const end = new Date(1000 * access.expiresUnixS).toLocaleString();
-      const until = access.expiresUnixS ? `, until ${end}` : '';
-      const terms = `Whoever has this link can see and do all that you can${until}.`;
-      return { token: this.session.server.token, terms };
-    }
+    const { library, server } = this.session;
+    if (!library.access?.id) return { token: '', terms: OPEN_SERVER_TERMS };
+    if (this.session.may('operate')) return this.newPassFor(take);
+    // It may be an operator's after all: a gateway does not tell of that right.
+    if (!library.access.expiresUnixS) return { token: '', terms: LASTING_TOKEN_TERMS };
+    const end = new Date(1000 * library.access.expiresUnixS).toLocaleString();
+    const terms = `It carries your token. Whoever has it can do all that the token allows, until ${end}.`;
+    return { token: server.token, terms };
+  }
+
+  private async newPassFor(take: string) {
     const share = { name: 'guest', live: !take, takes: take ? [take] : [], seconds: GUEST_LINK_S };
     const token = (await this.session.command({ share }))?.token;
     const terms = `Whoever has this link can watch ${take ? 'this take' : 'the stage'} for a day.`;

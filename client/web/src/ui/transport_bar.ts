@@ -23,6 +23,7 @@ export class TransportBar {
   private readonly loop = button('loop');
   private readonly speed = byId<HTMLSelectElement>('speed');
   private readonly elapsed = byId('elapsed');
+  private readonly length = byId('length');
   private readonly frameNumber = byId('frame-number');
   private readonly speedChanged = changeDetector();
   private readonly timeline: Timeline;
@@ -57,7 +58,8 @@ export class TransportBar {
     const frames = playback?.frames ?? 0;
     const rate = playback?.rate || 1;
     this.timeline.update(frames, rate);
-    setText(this.elapsed, `${duration(transport.frame / rate, 1)} / ${duration(frames / rate, 1)}`);
+    setText(this.elapsed, duration(transport.frame / rate, 1));
+    setText(this.length, ` / ${duration(frames / rate, 1)}`);
     setText(this.frameNumber, `Frame ${transport.frame}`);
   }
 }
