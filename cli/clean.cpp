@@ -4,8 +4,10 @@
 #include "cli/commands.hpp"
 #include "cli/folder.hpp"
 #include "cli/progress.hpp"
+#include "dynamics/flight.hpp"
 #include "formats/file.hpp"
 #include "pipeline/cpu_clock.hpp"
+#include "pipeline/solve_take.hpp"
 
 namespace sinew::cli {
 namespace {
@@ -26,6 +28,27 @@ void write_filled_list(const std::filesystem::path& output, const MarkerFile& fi
       filled.emplace_back(Json{{"marker", take.names[m]}}).update(frame_figures(frames, take));
   }
   write_file(path, json_text({{"version", 1}, {"filled", filled}}));
+}
+
+// Null if the markers are no body that can be solved.
+Json flight_figures(MarkerFile file, const CleanCall& call) {
+  TakeOptions options = take_options(call);
+  options.label = false;
+  Json rows = Json::array();
+  try {
+    for (const Performance& performance :
+         load_take(std::move(file), call.take, options).performances) {
+      for (const Flight& flight :
+           unballistic_flights(solve_take(performance.actor, performance.markers).motion)) {
+        Json& row = rows.emplace_back(Json{{"actor", performance.actor.name}});
+        row.update(frame_figures(flight.frames, performance.markers));
+        row.update({{"fall_m_s2", flight.fall_m_s2}, {"stray_mm", 1000 * flight.stray_m}});
+      }
+    }
+  } catch (const FileError&) {
+    return {};
+  }
+  return rows;
 }
 
 Findings clean(const CleanCall& call) {
@@ -57,6 +80,7 @@ Findings clean(const CleanCall& call) {
                {"first_frame", take.first_frame},
                {"us_per_frame", 1e6 * seconds / static_cast<double>(take.frame_count)},
                {"smooth_hz", call.smooth_hz > 0 ? Json(call.smooth_hz) : Json()}};
+  figures["unballistic_flights"] = flight_figures(file, call);
   figures.update(cleaning_figures(cleaned, take));
   write_report(call.report, "Cleaning of " + call.take.filename().string(), figures,
                plots ? cleaning_plots(cleaned, before, take) : std::vector<ReportSection>());

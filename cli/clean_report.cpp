@@ -14,7 +14,6 @@ using cleanup::Repair;
 using cleanup::RepairKind;
 
 constexpr std::size_t kMostPlottedRepairs = 40;
-constexpr double kUnsureRepair = 0.5;
 
 const char* kind_name(const Repair& repair) {
   return cleanup::kRepairNames.at(static_cast<std::size_t>(repair.kind));
@@ -90,8 +89,7 @@ void tell_cleaning(const CleanedTake& cleaned, const MarkerTake& take, Findings&
                count(RepairKind::kFill));
   findings.repairs += cleaned.repairs.size();
   for (const Repair& repair : cleaned.repairs) {
-    if (repair.confidence < kUnsureRepair && !repair.by_hand)
-      findings.add_doubt(repair.frames.size(), take.rate);
+    if (repair.is_unsure()) findings.add_doubt(repair.frames.size(), take.rate);
   }
   for (const auto& question : cleaned.questions)
     findings.add_doubt(question.frames.size(), take.rate);

@@ -25,6 +25,7 @@ namespace {
 struct ServeCall : CastCall {
   std::filesystem::path rig;
   std::filesystem::path play;
+  std::filesystem::path open;
   std::string natnet;
   std::string qtm;
   std::vector<std::filesystem::path> subjects;
@@ -88,15 +89,17 @@ ServiceOptions service_options(const ServeCall& call) {
   if (options.record) options.takes.folder = call.record;
   options.takes.most_waiting_bytes = std::llround(1e6 * call.record_memory_mb);
   if (call.input_count() > 1 ||
-      (call.input_count() == 0 && (options.record || options.takes.folder.empty()))) {
-    throw CLI::ValidationError("give one of --rig, --play, --natnet and --qtm, or --takes alone");
+      (call.input_count() == 0 &&
+       (options.record || (options.takes.folder.empty() && call.open.empty())))) {
+    throw CLI::ValidationError(
+        "give one of --rig, --play, --natnet and --qtm, or --takes or --open alone");
   }
   if (!call.actor.empty() && call.play.empty()) throw CLI::ValidationError("--actor is for --play");
   if (!options.nats.url.empty() && options.entrance.tokens.empty()) {
     throw CLI::ValidationError("--nats needs --tokens, as gateways let in no one without a token");
   }
   check_listening(options.entrance.listening());
-  if (call.input_count() == 0) takes_in(options.takes.folder);
+  if (call.input_count() == 0 && !options.takes.folder.empty()) takes_in(options.takes.folder);
   if (!options.characters.empty() && !is_directory(options.characters)) {
     throw CLI::ValidationError("--characters", options.characters.string() + " is no folder");
   }
@@ -108,6 +111,8 @@ void run_serve(const ServeCall& call) {
   Show show = show_of(call, service.closet());
   finish_cast(call, service.closet(), show);
   set_up_physics(call.physics, show.setup);
+  if (!call.open.empty())
+    service.open(call.open, value_for(by_actor("--character", call.characters), ""));
   catch_stop_signals();
   service.start(std::move(show));
   std::cout << service.url() << '\n' << std::flush;
@@ -120,6 +125,10 @@ void run_serve(const ServeCall& call) {
 void add_input_options(CLI::App& command, ServeCall& call) {
   command.add_option("--rig", call.rig, "Capture with these cameras")->type_name("RIG.toml");
   command.add_option("--play", call.play, "Loop a take, a motion or an edit file in real time")
+      ->type_name("FILE");
+  command
+      .add_option("--open", call.open,
+                  "Serve a take, a motion or an edit file for a viewer to work on")
       ->type_name("FILE");
   command.add_option("--natnet", call.natnet, "Take markers from OptiTrack Motive")
       ->type_name("HOST[:PORT]");

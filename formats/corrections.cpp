@@ -93,9 +93,7 @@ std::filesystem::path corrections_beside(const std::filesystem::path& take) {
   return std::filesystem::path(take).replace_extension(".corrections.toml");
 }
 
-std::vector<cleanup::Repair> read_corrections(const std::filesystem::path& path,
-                                              const MarkerTake& take) {
-  const TomlFile file(path);
+std::vector<cleanup::Repair> read_corrections(const TomlFile& file, const MarkerTake& take) {
   file.check_version(kCorrectionsVersion, "a file of corrections");
   std::vector<cleanup::Repair> corrections;
   for (const auto& [key, value] : file.table()) {

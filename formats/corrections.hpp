@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "core/cleanup/repair.hpp"
+#include "formats/text/toml_file.hpp"
 
 namespace sinew {
 
@@ -10,7 +11,6 @@ namespace sinew {
 std::filesystem::path corrections_beside(const std::filesystem::path& take);
 
 // Those that touch the take's frames, in order. Throws FileError, naming the line.
-std::vector<cleanup::Repair> read_corrections(const std::filesystem::path& path,
-                                              const MarkerTake& take);
+std::vector<cleanup::Repair> read_corrections(const TomlFile& file, const MarkerTake& take);
 
 }  // namespace sinew

@@ -110,8 +110,12 @@ CleanedTake clean_take(MarkerFile& file, const std::filesystem::path& path,
   cleanup::CleanOptions work{.longest_gap_s = options.longest_gap_s,
                              .smooth_hz = options.smooth_hz,
                              .progress = options.take.progress};
-  if (!cleaned.corrections.empty())
-    work.corrections = read_corrections(cleaned.corrections, file.take);
+  if (options.corrections_text) {
+    work.corrections =
+        read_corrections({corrections_beside(path), *options.corrections_text}, file.take);
+  } else if (!cleaned.corrections.empty()) {
+    work.corrections = read_corrections(TomlFile(cleaned.corrections), file.take);
+  }
   choose_columns(file, work);
   work.solve_skeleton = [&](const MarkerTake& points) {
     return modelled_markers(points, file, path, options.take);

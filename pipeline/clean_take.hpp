@@ -12,6 +12,8 @@ struct CleanTakeOptions {
   double smooth_hz = 0;
   // For naming points, and for gaps that only a skeleton can bridge.
   TakeOptions take;
+  // What an editor has made of that file, in its place.
+  std::optional<std::string> corrections_text;
 };
 
 struct CleanedTake {

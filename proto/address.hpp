@@ -10,6 +10,7 @@ namespace sinew {
 inline constexpr std::string_view kWatchRoute = "/v1/watch";
 inline constexpr std::string_view kIngestRoute = "/v1/ingest";
 inline constexpr std::string_view kControlRoute = "/v1/control";
+inline constexpr std::string_view kDocumentRoute = "/v1/document";
 
 // Where a server is.
 struct Address {

@@ -4,6 +4,7 @@
 
 #include "formats/rig_file.hpp"
 #include "server/control_desk.hpp"
+#include "server/document/open_document.hpp"
 #include "server/relay/uplink.hpp"
 #include "server/stage_thread.hpp"
 #include "server/stream/stream_server.hpp"
@@ -50,6 +51,9 @@ class Service::State final : public Outlet {
 
   std::string url() const { return server_.url(); }
   Closet& closet() { return closet_; }
+  void open(const std::filesystem::path& file, const std::string& character) {
+    document_.emplace(file, character, closet_);
+  }
   std::size_t frames_dropped() const { return frames_dropped_; }
 
   void post(Topic topic, SharedPacket packet) override {
@@ -132,6 +136,8 @@ class Service::State final : public Outlet {
   HttpAnswer respond(const HttpRequest& request) {
     return gate_.answer(request, [&](const v1::Access& access) {
       if (request.path() == kControlRoute) return desk_->answer(request, access);
+      if (auto answer = document_ ? document_->answer(request, access) : std::nullopt)
+        return std::move(*answer);
       if (auto answer = take_routes_.answer(request, access)) return std::move(*answer);
       throw HttpError(404, "Not found. This is Sinew; its stream is the WebSocket /v1/watch.");
     });
@@ -153,6 +159,7 @@ class Service::State final : public Outlet {
   Gate gate_;
   Closet closet_;
   TakeRoutes take_routes_;
+  std::optional<OpenDocument> document_;
   NoticeBoard board_;
   StreamServer server_;
   std::unique_ptr<Recorder> recorder_;
@@ -172,6 +179,10 @@ Service::~Service() = default;
 std::string Service::url() const { return state_->url(); }
 
 Closet& Service::closet() { return state_->closet(); }
+
+void Service::open(const std::filesystem::path& file, const std::string& character) {
+  state_->open(file, character);
+}
 
 void Service::start(Show show) { state_->start(std::move(show)); }
 

@@ -31,6 +31,9 @@ class Service {
   // Characters that are worn from here are offered to viewers too.
   Closet& closet();
 
+  // Serves a file to work on, as /v1/document. Call it before start(). Throws FileError.
+  void open(const std::filesystem::path& file, const std::string& character);
+
   // Call it once. Frames flow from when it returns.
   void start(Show show);
 

@@ -15,7 +15,7 @@ struct ClipCut {
   double to_s = HUGE_VAL;
   // Both run on the clip's own time. A warp gives the seconds since `from_s`, until its last key.
   Track speed = 1.0;
-  std::optional<Curve> warp;
+  std::shared_ptr<const Curve> warp;
   bool mirrored = false;
 };
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include "core/curves/arc_path.hpp"
 #include "core/math/rotation.hpp"
 
@@ -31,7 +33,8 @@ struct Track {
   }
 
   CurveValue value;
-  std::optional<Curve> curve;
+  // Null if it has the value.
+  std::shared_ptr<const Curve> curve;
   std::vector<Drive> drives;
 };
 

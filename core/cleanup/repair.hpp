@@ -29,6 +29,8 @@ struct Repair {
   // Of a fill or a spike.
   double expected_error_m = 0;
   bool by_hand = false;
+
+  bool is_unsure() const { return confidence < 0.5 && !by_hand; }
 };
 
 // What is left as it was, for a person to look at.

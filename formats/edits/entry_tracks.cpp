@@ -69,7 +69,8 @@ animate::Track Entry::track(std::string_view key, const Quantity& quantity,
     std::vector<CurveKey> keys;
     for (const toml::node& node : *entry.needed("keys").as_array())
       keys.push_back(key_of(node, quantity));
-    track.curve = entry.attempt("keys", [&] { return Curve(keys, entry.style(quantity)); });
+    track.curve =
+        entry.attempt("keys", [&] { return std::make_shared<Curve>(keys, entry.style(quantity)); });
     context_->curves.push_back({entry.path(), quantity, *track.curve});
   }
   if (!entry.has("add")) return track;

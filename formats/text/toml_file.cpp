@@ -10,9 +10,8 @@
 #include "formats/text/words.hpp"
 
 namespace sinew {
-namespace {
 
-std::string toml_text_of(const std::filesystem::path& path) {
+std::string read_toml_text(const std::filesystem::path& path) {
   constexpr std::size_t kMostBytes = 1U << 20U;
   LineReader lines(path);
   std::string text;
@@ -23,9 +22,7 @@ std::string toml_text_of(const std::filesystem::path& path) {
   return text;
 }
 
-}  // namespace
-
-TomlFile::TomlFile(const std::filesystem::path& path) : TomlFile(path, toml_text_of(path)) {}
+TomlFile::TomlFile(const std::filesystem::path& path) : TomlFile(path, read_toml_text(path)) {}
 
 TomlFile::TomlFile(std::filesystem::path path, const std::string& text) : path_(std::move(path)) {
   try {

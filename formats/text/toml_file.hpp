@@ -33,6 +33,9 @@ class TomlFile {
   toml::table table_;
 };
 
+// In UTF-8, with plain line ends. Throws FileError.
+std::string read_toml_text(const std::filesystem::path& path);
+
 std::string toml_string(std::string_view text);
 // To a hundredth of a millimetre.
 std::string toml_offset(const Vec3& offset);

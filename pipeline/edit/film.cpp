@@ -6,6 +6,7 @@
 #include "core/physics/secondary_motion.hpp"
 #include "core/retarget/footing.hpp"
 #include "core/retarget/retargeter.hpp"
+#include "core/retarget/turns.hpp"
 #include "dynamics/limp.hpp"
 #include "formats/file.hpp"
 #include "pipeline/cpu_clock.hpp"
@@ -79,16 +80,15 @@ void check_feet(const Role& role, Film& film) {
   for (std::size_t side = 0; side < 2; ++side) {
     const JointIndex ankle = motion.skeleton.index_of(sided(side, "Foot"));
     std::vector<double> speeds(motion.frames.size());
-    Sample before;
-    for (std::size_t f = 0; f < speeds.size(); ++f) {
-      const PoseFrame& frame = motion.frames[f];
-      const Sample place =
-          frame.feet[side].hold == FootHold::kWhole
-              ? Sample(world_from_joint(motion.skeleton, frame.pose, ankle).translation)
-              : Sample();
-      if (place && before)
-        speeds[f] = std::hypot(place->x() - before->x(), place->z() - before->z()) * motion.rate;
-      before = place;
+    const auto is_held = [&](std::size_t f) {
+      return motion.frames[f].feet[side].hold == FootHold::kWhole;
+    };
+    const auto place = [&](std::size_t f) {
+      return world_from_joint(motion.skeleton, motion.frames[f].pose, ankle).translation;
+    };
+    for (std::size_t f = 1; f < speeds.size(); ++f) {
+      if (is_held(f - 1) && is_held(f))
+        speeds[f] = level_part(place(f) - place(f - 1)).norm() * motion.rate;
     }
     note_shortfalls(
         speeds, kSlidingMS,

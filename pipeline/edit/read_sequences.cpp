@@ -114,6 +114,9 @@ class SequenceReader {
 
   Motion motion_of(const Entry& clip, const Library::Take& take, ClipNote& note) const {
     const animate::ClipCut cut = cut_of(clip, take);
+    note.take_rate = take.motion.rate;
+    note.take_s = (take.motion.frames.size() - 1) / note.take_rate;
+    note.cut_s = {cut.from_s, std::min(cut.to_s, note.take_s)};
     Motion motion = cut_clip(take.motion, cut, script_.rate);
     if (!clip.has("loop")) {
       if (clip.has("repeat") || clip.has("loop_seconds"))
@@ -208,7 +211,7 @@ class SequenceReader {
     }
     dress(actor, figure, role);
     place(actor, role, ranges);
-    const double start_s = actor.time("start", 0);
+    const double start_s = role.start_s = actor.time("start", 0);
     if (start_s < 0 || start_s > animate::kLongestSequenceS)
       actor.fail("start", "an actor starts within the first hour");
     const std::size_t waiting = std::lround(start_s * script_.rate);

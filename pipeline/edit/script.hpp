@@ -25,6 +25,7 @@ struct Role {
   // Its clips end to end, on its figure. The scene is this world times `scale`.
   Motion motion;
   double scale = 1;
+  double start_s = 0;
   animate::Layering layering;
   std::optional<double> limp_s;
   double tone = 0.2;
@@ -37,7 +38,11 @@ struct Role {
 struct ClipNote {
   std::string name;
   std::string actor;
-  // Of a loop: the seconds of the take that it was cut from, and how well they closed.
+  // The seconds of its take that it has, and that take's length and rate.
+  Vec2 cut_s = Vec2::Zero();
+  double take_s = 0;
+  double take_rate = 0;
+  // Of a loop: the seconds of the clip that it was cut from, and how well they closed.
   std::optional<Vec2> loop_s;
   double loop_mismatch_m = 0;
 };

@@ -40,21 +40,6 @@ double viewing_factor(double size_m) {
   return size_m > 0 ? kUsualFigureM / size_m : 1;
 }
 
-// BVH states neither its unit nor its up axis.
-void make_viewable(Motion& motion, std::optional<UpAxis> up, const std::string& name) {
-  const double size = figure_size(sampled_joints(motion));
-  if (const double factor = viewing_factor(size); factor != 1) {
-    spdlog::warn(
-        "{}: in centimetres its figure is {:.3g} m tall, so it is shown {:.3g} times as large",
-        name, size, factor);
-    scale_motion(motion, factor);
-  }
-  if (!up) up = find_up_axis(sampled_joints(motion));
-  if (up == UpAxis::kPlusY) return;
-  spdlog::info("{}: shown with {} as up; --up chooses another axis", name, to_string(*up));
-  turn_motion(motion, world_from_file(*up));
-}
-
 Show show_motion(const std::filesystem::path& path, const TakeOptions& options, LiveSetup setup) {
   if (!options.subjects.empty() || !options.actor.empty()) {
     throw FileError(path, "it is a finished motion, so --subject and --actor do not apply");
@@ -63,8 +48,7 @@ Show show_motion(const std::filesystem::path& path, const TakeOptions& options, 
   Wardrobe& wardrobe = setup.wardrobe;
   wardrobe.common = wardrobe.character_of(setup.actors[0].name);
   if (!wardrobe.common && !is_character_file(path)) {
-    Motion motion = read_bvh(path);
-    make_viewable(motion, options.up, path.string());
+    Motion motion = viewable_bvh(path, options.up);
     wardrobe.common = std::make_shared<Character>(stick_figure(motion.skeleton));
     return {.setup = std::move(setup), .input = play_motion(std::move(motion))};
   }
@@ -107,6 +91,24 @@ Show show_markers(const std::filesystem::path& path, const TakeOptions& options,
 }
 
 }  // namespace
+
+Motion viewable_bvh(const std::filesystem::path& path, std::optional<UpAxis> up) {
+  const std::string name = path.string();
+  Motion motion = read_bvh(path);
+  if (motion.frames.empty()) throw FileError(path, "it has no frames");
+  const double size = figure_size(sampled_joints(motion));
+  if (const double factor = viewing_factor(size); factor != 1) {
+    spdlog::warn(
+        "{}: in centimetres its figure is {:.3g} m tall, so it is shown {:.3g} times as large",
+        name, size, factor);
+    scale_motion(motion, factor);
+  }
+  if (!up) up = find_up_axis(sampled_joints(motion));
+  if (up == UpAxis::kPlusY) return motion;
+  spdlog::info("{}: shown with {} as up; --up chooses another axis", name, to_string(*up));
+  turn_motion(motion, world_from_file(*up));
+  return motion;
+}
 
 Show show_edits(const std::filesystem::path& path, const std::string& character, Closet& closet) {
   edits::Library library(character.empty() ? std::string(kBuiltInCharacters[0]) : character);

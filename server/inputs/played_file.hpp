@@ -12,6 +12,9 @@ namespace sinew {
 // its own skeleton.
 Show show_file(const std::filesystem::path& path, const TakeOptions& options, LiveSetup setup);
 
+// BVH states neither its unit nor its up axis, so this guesses both, and says so.
+Motion viewable_bvh(const std::filesystem::path& path, std::optional<UpAxis> up);
+
 // An edit file. `character` is for its actors that have none, and may be empty.
 Show show_edits(const std::filesystem::path& path, const std::string& character, Closet& closet);
 

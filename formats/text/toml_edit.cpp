@@ -1,0 +1,100 @@
+#include "formats/text/toml_edit.hpp"
+
+#include <fmt/core.h>
+
+#include "formats/text/words.hpp"
+
+namespace sinew {
+
+TomlText::TomlText(std::string text) : text_(std::move(text)) { replace(0, 0, ""); }
+
+void TomlText::replace(std::size_t from, std::size_t to, const std::string& with) {
+  try {
+    table_ = toml::parse(text_.replace(from, to - from, with));
+  } catch (const toml::parse_error& error) {
+    throw std::invalid_argument("that would not be TOML: " + on_one_line(error.description()));
+  }
+}
+
+const toml::node& TomlText::node(const std::string& path) const {
+  if (!at(path)) throw std::invalid_argument("the file has no " + excerpt(path));
+  return *at(path).node();
+}
+
+// Columns count letters, and not bytes.
+std::size_t TomlText::offset(const toml::source_position& position) const {
+  std::size_t byte = 0;
+  for (std::size_t line = 1; line < position.line; ++line) byte = text_.find('\n', byte) + 1;
+  for (std::size_t column = 1; column < position.column && byte < text_.size(); ++column) {
+    ++byte;
+    while ((static_cast<unsigned char>(text_[byte]) & 0xC0U) == 0x80) ++byte;
+  }
+  return byte;
+}
+
+std::string TomlText::source(const std::string& path) const {
+  const toml::source_region& region = node(path).source();
+  return text_.substr(offset(region.begin), offset(region.end) - offset(region.begin));
+}
+
+void TomlText::set(const std::string& path, const std::string& value) {
+  if (at(path)) {
+    replace(offset(node(path).source().begin), offset(node(path).source().end), value);
+    return;
+  }
+  // A table that only dotted keys have made has no place of its own.
+  for (std::size_t dot = path.rfind('.'); dot != std::string::npos && dot > 0;
+       dot = path.rfind('.', dot - 1)) {
+    const toml::table* owner = node(path.substr(0, dot)).as_table();
+    if (owner == nullptr) break;
+    const std::size_t start = offset(owner->source().begin);
+    const std::string pair = path.substr(dot + 1) + " = " + value;
+    if (text_[start] == '{') {
+      const std::size_t end = text_.find_last_not_of(" \t", offset(owner->source().end) - 2) + 1;
+      replace(end, end, (owner->empty() ? " " : ", ") + pair);
+      return;
+    }
+    if (text_[start] != '[') continue;
+    const std::size_t line_end = std::min(text_.find('\n', start), text_.size());
+    replace(line_end, line_end, "\n" + pair);
+    return;
+  }
+  node(path);
+}
+
+void TomlText::insert(const std::string& list, std::size_t index, const std::string& value) {
+  if (const toml::node* next = at(list)[index].node()) {
+    const std::size_t start = offset(next->source().begin);
+    const std::size_t margin = text_.find_last_not_of(" \t", start - 1);
+    replace(start, start,
+            value + "," + (text_[margin] == '\n' ? text_.substr(margin, start - margin) : " "));
+    return;
+  }
+  const std::size_t end = offset(node(fmt::format("{}[{}]", list, index - 1)).source().end);
+  replace(end, end, ", " + value);
+}
+
+void TomlText::erase(const std::string& list, std::size_t index) {
+  const auto region = [&](std::size_t i) { return node(fmt::format("{}[{}]", list, i)).source(); };
+  if (at(list)[index + 1]) {
+    replace(offset(region(index).begin), offset(region(index + 1).begin), "");
+  } else {
+    replace(offset(index > 0 ? region(index - 1).end : region(index).begin),
+            offset(region(index).end), "");
+  }
+}
+
+void TomlText::append(const std::string& tables) {
+  replace(text_.size(), text_.size(), (text_.ends_with('\n') ? "\n" : "\n\n") + tables);
+}
+
+std::string toml_numbers(std::span<const double> numbers) {
+  std::string text;
+  for (const double number : numbers) {
+    if (!(std::abs(number) < 1e12)) throw std::invalid_argument("a number is out of all range");
+    append_number(text += text.empty() ? "" : ", ", number, 4);
+  }
+  return numbers.size() == 1 ? text : "[" + text + "]";
+}
+
+}  // namespace sinew

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <toml++/toml.h>
+
+#include <span>
+#include <string>
+
+namespace sinew {
+
+// Changes a TOML text in place, so that a person's comments and layout stay. A path is as in
+// "layer[2].rotation.keys[0]". Each throws std::invalid_argument for a path that leads nowhere.
+class TomlText {
+ public:
+  explicit TomlText(std::string text);
+
+  const std::string& text() const { return text_; }
+  const toml::table& table() const { return table_; }
+  toml::node_view<const toml::node> at(const std::string& path) const {
+    return std::as_const(table_).at_path(path);
+  }
+  // As it is written.
+  std::string source(const std::string& path) const;
+
+  // Replaces a value, or adds its key to the table that it belongs in.
+  void set(const std::string& path, const std::string& value);
+  void insert(const std::string& list, std::size_t index, const std::string& value);
+  void erase(const std::string& list, std::size_t index);
+  // After an empty line.
+  void append(const std::string& tables);
+
+ private:
+  const toml::node& node(const std::string& path) const;
+  std::size_t offset(const toml::source_position& position) const;
+  void replace(std::size_t from, std::size_t to, const std::string& with);
+
+  std::string text_;
+  toml::table table_;
+};
+
+// To four decimals. Several are a list.
+std::string toml_numbers(std::span<const double> numbers);
+inline std::string toml_number(double number) { return toml_numbers({&number, 1}); }
+
+}  // namespace sinew

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "formats/text/toml_edit.hpp"
+#include "server/document/work.hpp"
+
+// An edit file as an editor sees it, and the changes that an editor makes to it.
+namespace sinew {
+
+void describe_edits(const edits::Film& film, const toml::table& file, v1::Document& document);
+
+// In the file's units.
+std::vector<double> shown_value(const edits::FileCurve& curve, double time_s);
+
+std::vector<std::string> edit_additions();
+
+// `script` is that of the text before the change.
+void change_edits(TomlText& text, const edits::Script& script, const v1::Change& change);
+
+}  // namespace sinew

@@ -1,0 +1,31 @@
+#include "core/text/letters.hpp"
+#include "server/document/work.hpp"
+
+namespace sinew {
+
+v1::Lane& add_lane(v1::Document& document, const std::string& name) {
+  v1::Lane& lane = *document.add_lanes();
+  lane.set_name(as_utf8(name));
+  return lane;
+}
+
+v1::Span& add_span(v1::Lane& lane, const std::string& kind, const FrameRange& frames,
+                   const std::string& text) {
+  v1::Span& span = *lane.add_spans();
+  span.set_kind(kind);
+  span.set_first_frame(frames.begin);
+  span.set_last_frame(frames.end - 1.0);
+  span.set_text(as_utf8(text));
+  return span;
+}
+
+void add_contacts(v1::Document& document, const Motion& motion) {
+  for (std::size_t side = 0; side < 2; ++side) {
+    v1::Lane& lane = add_lane(document, sided(side, " foot"));
+    const auto touches = [&](std::size_t f) { return motion.frames[f].feet[side].any(); };
+    for (const FrameRange& frames : ranges_where(motion.frames.size(), touches))
+      add_span(lane, "contact", frames, "");
+  }
+}
+
+}  // namespace sinew
