@@ -102,7 +102,7 @@ void DynamicsReport::add(const Performance& performance, const DynamicsAnalysis&
     std::ranges::replace(title, '_', ' ');
     torques += line_plot(title + ", N m", lines, take.rate);
   }
-  std::string muscles = "<p>Rough: seven muscles of an average leg, in one plane.</p>";
+  std::string muscles = "<p>Rough: eight muscles of an average leg, in one plane.</p>";
   for (std::size_t m = 0; m < kLegMuscles.size(); ++m) {
     const auto lines = for_both_legs(analysis, [&](std::size_t side, std::size_t f) {
       return analysis.legs.at(side)[f].activations.at(m);

@@ -17,8 +17,10 @@ constexpr double kHighestSole = 0.06;
 constexpr double kLongestHandover = 0.35;
 constexpr double kLowestBody = 0.6;
 
-// In a step, the weight passes smoothly from one foot to the other. Gives the left's share there.
-std::vector<std::optional<double>> handovers(std::span<const Footprints> frames, double rate) {
+// In a step, the load on the foot behind fades smoothly from what it was, and the one in front
+// takes the rest. Gives the left's share there.
+std::vector<std::optional<double>> handovers(std::span<const Footprints> frames, double rate,
+                                             std::span<const Wrench> needed) {
   const auto down = [&](std::size_t f, std::size_t side) { return frames[f].at(side).loaded; };
   std::vector<std::optional<double>> shares(frames.size());
   for (const FrameRange& both :
@@ -29,7 +31,9 @@ std::vector<std::optional<double>> handovers(std::span<const Footprints> frames,
     if (!down(both.begin - 1, from_left ? 0 : 1) || !down(both.end, from_left ? 1 : 0)) continue;
     for (std::size_t f = both.begin; f < both.end; ++f) {
       const double done = ease(static_cast<double>(f + 1 - both.begin) / (both.size() + 1));
-      shares[f] = from_left ? 1 - done : done;
+      const double before = needed[both.begin - 1].force.y() / std::max(1.0, needed[f].force.y());
+      const double behind = std::clamp(before, 0.0, 1.0) * (1 - done);
+      shares[f] = from_left ? behind : 1 - behind;
     }
   }
   return shares;
@@ -146,7 +150,7 @@ class FrameLoader {
 
 void load_feet(std::span<const Footprints> prints, double rate, std::span<const Wrench> needed,
                std::span<const ForcePlate> plates, std::span<DynamicsFrame> frames) {
-  const auto left_shares = handovers(prints, rate);
+  const auto left_shares = handovers(prints, rate, needed);
   for (std::size_t f = 0; f < frames.size(); ++f) {
     FrameLoader loader(prints[f], f, frames[f]);
     loader.take_plates(plates);

@@ -24,22 +24,23 @@ std::vector<Footprints> find_footprints(const Motion& motion) {
   for (std::size_t side = 0; side < 2; ++side) {
     const Leg leg = legs_of(skeleton).at(side);
     const Vec3 ball(leg.ball.x(), leg.heel.y(), leg.ball.z());
-    Vec3 tip_before = Vec3::Zero();
+    const Vec3 toes = ball + skeleton.bone(leg.toes);
+    const auto foot_at = [&](std::size_t f) {
+      return world_from_joint(skeleton, motion.frames[f].pose, leg.ankle);
+    };
     for (std::size_t f = 0; f < prints.size(); ++f) {
-      const PoseFrame& frame = motion.frames[f];
-      const Rigid3 foot = world_from_joint(skeleton, frame.pose, leg.ankle);
-      const Vec3 tip = foot * Vec3(ball + skeleton.bone(leg.toes));
+      const Rigid3 foot = foot_at(f);
       Footprint& print = prints[f].at(side);
-      print = {foot * leg.heel, foot * ball, tip, frame.feet.at(side).any()};
+      print = {foot * leg.heel, foot * ball, foot * toes, motion.frames[f].feet.at(side).any()};
+      const std::size_t other = f > 0 ? f - 1 : std::min<std::size_t>(1, prints.size() - 1);
+      const double hips_move =
+          (motion.frames[f].pose.root_position - motion.frames[other].pose.root_position).norm();
+      const bool may_push =
+          (f > 0 && prints[other].at(side).loaded) ||
+          (print.tip.y() < 0 && (f == 0 || hips_move * motion.rate > kRunningSpeed));
+      if (may_push && (print.tip - foot_at(other) * toes).norm() < kPushingToeSpeed * hips_move)
+        print.loaded = true;
       print.heel.y() = print.ball.y() = print.tip.y() = std::min(print.heel.y(), print.ball.y());
-      if (f > 0 && !print.loaded) {
-        const double hips_move =
-            (frame.pose.root_position - motion.frames[f - 1].pose.root_position).norm();
-        const bool runs_on_toes = tip.y() < 0 && hips_move * motion.rate > kRunningSpeed;
-        print.loaded = (prints[f - 1].at(side).loaded || runs_on_toes) &&
-                       (tip - tip_before).norm() < kPushingToeSpeed * hips_move;
-      }
-      tip_before = tip;
     }
   }
   return prints;

@@ -15,7 +15,8 @@ struct Footprint {
   bool loaded = false;
 
   Vec3 middle() const { return (heel + tip) / 2; }
-  Capsule sole() const { return {heel, tip, 0.04}; }
+  // What can bear the whole body, which the tips of the toes cannot.
+  Capsule sole() const { return {heel + 0.15 * (ball - heel), ball, 0.04}; }
   // The point of the sole that is nearest to this one.
   Vec3 nearest(const Vec3& point) const;
 };

@@ -75,11 +75,11 @@ void find_torques(const Skeleton& skeleton, std::span<const Placement> places,
 }  // namespace
 
 double fitting_cutoff_hz(const Motion& motion) {
-  // A walk turns the shins at about 6 radians a second, and a sprint at three times that.
-  constexpr double kHertzPerSpin = 0.65;
+  // A walk turns the thighs at about 3 radians a second, a run at 6 and a sprint at 16.
+  constexpr double kHertzPerSpin = 1.25;
   const std::size_t span = std::max(1L, std::lround(0.04 * motion.rate));
   double fastest = 0;
-  for (const char* name : {"LeftLeg", "RightLeg", "LeftForeArm", "RightForeArm"}) {
+  for (const char* name : {"LeftUpLeg", "RightUpLeg", "LeftArm", "RightArm"}) {
     const JointIndex bone = motion.skeleton.index_of(name);
     const auto turn = [&](std::size_t f) {
       return world_from_joint(motion.skeleton, motion.frames[f].pose, bone).rotation;

@@ -28,7 +28,8 @@ struct LegMuscle {
   }
 };
 
-// Geyer and Herr's, for 80 kg and with constant levers, resized for this actor.
+// Geyer and Herr's, with a short flexor of the knee. They are for 80 kg and with constant levers,
+// resized for this actor.
 std::array<LegMuscle, kMuscleCount> muscles_for(double mass_kg, double size) {
   std::array<LegMuscle, kMuscleCount> muscles{{
       {{2000, 0.11, 0.10}, {-0.10, 0, 0}, {0, 0, 0}, 0.5},
@@ -38,6 +39,7 @@ std::array<LegMuscle, kMuscleCount> muscles_for(double mass_kg, double size) {
       {{1500, 0.05, 0.40}, {0, 0.05, 0.05}, {0, 15, -10}, 0.7},
       {{4000, 0.04, 0.26, 6}, {0, 0, 0.05}, {0, 0, -10}, 0.5},
       {{800, 0.06, 0.24}, {0, 0, -0.04}, {0, 0, 20}, 0.7},
+      {{350, 0.12, 0.10}, {0, 0.04, 0}, {0, 20, 0}, 0.7},
   }};
   for (LegMuscle& muscle : muscles) {
     muscle.hill.max_force_n *= mass_kg / 80;
@@ -48,23 +50,27 @@ std::array<LegMuscle, kMuscleCount> muscles_for(double mass_kg, double size) {
   return muscles;
 }
 
-// The least sum of squares, none negative, that makes the torques. Each joint has a muscle of its
-// own or two to either side, so there is always a way. With so few, every set of pullers is tried.
+// The least sum of squares, none negative, that makes the torques. That is the set of pullers which
+// all want to pull while no other does. `pullers`, a bit for each, is the last frame's and is tried
+// first.
 MuscleValues least_effort(const Eigen::Matrix<double, 3, kMuscleCount>& torque_per_effort,
-                          const Vec3& torques) {
-  MuscleValues best = MuscleValues::Zero();
-  double least = std::numeric_limits<double>::infinity();
-  for (unsigned pullers = 1; pullers < 1U << kMuscleCount; ++pullers) {
-    auto used = torque_per_effort;
-    for (std::size_t m = 0; m < kMuscleCount; ++m) used.col(m) *= (pullers >> m) & 1U;
-    const Mat3 reach = used * used.transpose() + 1e-6 * Mat3::Identity();
-    const MuscleValues efforts = (used.transpose() * (reach.inverse() * torques)).cwiseMax(0);
-    const double cost = efforts.squaredNorm() + 1e3 * (used * efforts - torques).squaredNorm();
-    if (cost >= least) continue;
-    least = cost;
-    best = efforts;
+                          const Vec3& torques, unsigned& pullers) {
+  // In N m: the strength of a reserve at each joint, for where every muscle is slack.
+  constexpr double kReserve = 1;
+  for (unsigned changed = 0; changed < 1U << kMuscleCount; ++changed) {
+    const auto pulls = [&](std::size_t m) { return (((pullers ^ changed) >> m) & 1U) != 0; };
+    Mat3 reach = square(kReserve) * Mat3::Identity();
+    for (std::size_t m = 0; m < kMuscleCount; ++m) {
+      if (pulls(m)) reach += torque_per_effort.col(m) * torque_per_effort.col(m).transpose();
+    }
+    const MuscleValues wanted = torque_per_effort.transpose() * (reach.inverse() * torques);
+    std::size_t m = 0;
+    while (m < kMuscleCount && (pulls(m) ? wanted[m] : -wanted[m]) > -1e-9) ++m;
+    if (m < kMuscleCount) continue;
+    pullers ^= changed;
+    return wanted.cwiseMax(0);
   }
-  return best;
+  return MuscleValues::Constant(NAN);
 }
 
 // About the parent's X axis, from where the bone points.
@@ -91,6 +97,7 @@ std::vector<LegEffort> leg_efforts(const Motion& motion, std::span<const Dynamic
   demands = low_pass.smooth(std::move(demands));
 
   std::array<LowPass::Signal, kMuscleCount> fibres;
+  unsigned pullers = 0;
   for (std::size_t f = 0; f < frames.size(); ++f) {
     const std::vector<Quat>& turns = motion.frames[f].pose.rotations;
     const Vec3 angles(pitch_of(turns[leg.hip], -Vec3::UnitY()),
@@ -106,7 +113,7 @@ std::vector<LegEffort> leg_efforts(const Motion& motion, std::span<const Dynamic
       torque_per_effort.col(m) = strengths[m] * muscles.at(m).lever_m;
     }
     const MuscleValues forces =
-        least_effort(torque_per_effort, demands[f].head<3>()).cwiseProduct(strengths);
+        least_effort(torque_per_effort, demands[f].head<3>(), pullers).cwiseProduct(strengths);
     for (std::size_t m = 0; m < kMuscleCount; ++m) {
       // The force stretches the tendon, and the fibre takes up the rest of the length.
       const LegMuscle& muscle = muscles.at(m);

@@ -8,8 +8,9 @@
 
 namespace sinew {
 
-inline constexpr std::array<std::string_view, 7> kLegMuscles{
-    "iliopsoas", "gluteus", "hamstrings", "vasti", "gastrocnemius", "soleus", "tibialis"};
+inline constexpr std::array<std::string_view, 8> kLegMuscles{
+    "iliopsoas",     "gluteus", "hamstrings", "vasti",
+    "gastrocnemius", "soleus",  "tibialis",   "biceps_short"};
 
 struct LegEffort {
   // Of the hip, knee and ankle, about the leg's left-right axis, in N m. Positive extends the hip,

@@ -16,8 +16,9 @@ LowPass::LowPass(std::span<const double> weights, double rate, double cutoff_hz)
   const double stiffness = SmoothingSpline::stiffness_for_cutoff(cycles);
   const auto reach = static_cast<std::size_t>(std::ceil(1.5 / cycles));
   Signal jolted(4 * reach + 1, Value::Zero());
-  for (std::size_t f = 2 * reach + 1; f + 1 < jolted.size(); ++f) {
-    const double risen = std::min(1.0, static_cast<double>(f - 2 * reach) / (kJoltSeconds * rate));
+  for (std::size_t f = 2 * reach; f + 1 < jolted.size(); ++f) {
+    const double risen =
+        std::min(1.0, static_cast<double>(f + 1 - 2 * reach) / (kJoltSeconds * rate));
     jolted[f + 1] = 2 * jolted[f] - jolted[f - 1] + Value::Constant(risen);
   }
   spline_.prepare(std::vector(jolted.size(), 1.0), stiffness);

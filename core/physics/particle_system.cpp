@@ -143,14 +143,12 @@ void ParticleSystem::collide(const Obstacles& obstacles, float obstacle_move, fl
     }
     const float depth = laws_.radius_m - position[1];
     if (depth <= 0) continue;
-    // It gained no speed below the floor.
     const float fall = velocities_[i][1];
-    if (fall < 0) {
-      velocities_[i][1] =
-          -std::sqrt(std::max(0.0F, fall * fall - 2 * std::max(0.0F, laws_.gravity) * depth));
-    }
     position[1] = laws_.radius_m;
     bounce(velocities_[i], Vector{0, 1, 0, 0}, Vector{});
+    // The speed that it gained below the floor does not count for the rebound.
+    const float square_impact = fall * fall - 2 * std::max(0.0F, laws_.gravity) * depth;
+    if (fall < 0) velocities_[i][1] = laws_.restitution * std::sqrt(std::max(0.0F, square_impact));
   }
 }
 

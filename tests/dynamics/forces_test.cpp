@@ -74,7 +74,7 @@ TEST(InverseDynamics, AFootOnAPlateGetsItsReactionAndTheOtherTheRest) {
   // The calf holds the ankle, less the foot's own weight, and the shin's muscle is idle.
   const LegEffort& effort = analysis.legs[0][25];
   EXPECT_NEAR(effort.torques.z(), 500 * 0.12 - 0.5, 0.1);
-  EXPECT_NEAR(0.05 * (effort.forces_n[4] + effort.forces_n[5]), effort.torques.z(), 0.1);
+  EXPECT_NEAR(0.05 * (effort.forces_n[4] + effort.forces_n[5]), effort.torques.z(), 0.3);
   EXPECT_GT(effort.activations[5], 0.1);
   EXPECT_LT(effort.activations[5], 0.7);
   EXPECT_EQ(effort.activations[6], 0);

@@ -80,8 +80,8 @@ TEST_F(EffectsOnStage, ParticlesInheritVelocityAndLiveTheirLife) {
 }
 
 TEST_F(EffectsOnStage, AttractionAndFlockingKeepACloudTogether) {
-  for (int i = 0; i < 3; ++i) add_torch().spread_m_s = 0.5;
-  effects.emitters[1].attraction_m_s2 = 3;
+  for (int i = 0; i < 3; ++i) add_torch().spread_m_s = 1;
+  effects.emitters[1].attraction_m_s2 = 6;
   effects.emitters[2].flocking = 1;
   start();
   run(2);
@@ -147,7 +147,7 @@ TEST_F(EffectsOnStage, AClothThatIsLoweredFoldsOnTheFloorAndOnItself) {
                             .columns = 16});
   start();
   for (int f = 0; f < 120; ++f) {
-    frame.pose.root_position.y() -= 0.007;
+    frame.pose.root_position += Vec3(0, -0.007, f < 60 ? 0.004 : -0.008);
     step(1.0 / 60);
   }
   const ClothPoints& points = out.cloths[0];
