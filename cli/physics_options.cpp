@@ -24,11 +24,12 @@ void add_baked_physics_options(CLI::App& command, PhysicsCall& call) {
 
 void add_live_physics_options(CLI::App& command, PhysicsCall& call) {
   call.on = true;
-  CLI::Option* off = command.add_flag("--no-physics{false}", call.on, "Keep spring bones still");
+  CLI::Option* off = command.add_flag("--no-physics", call.off, "Keep spring bones still");
   add_effects_option(command, call)->excludes(off);
 }
 
 std::optional<Effects> spring_effects(const PhysicsCall& call) {
+  if (call.off) return std::nullopt;
   if (call.effects.empty()) return call.on ? std::optional(Effects()) : std::nullopt;
   const Effects effects = read_effects_file(call.effects);
   if (!effects.cloths.empty() || !effects.emitters.empty()) {

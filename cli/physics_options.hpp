@@ -10,7 +10,9 @@
 namespace sinew::cli {
 
 struct PhysicsCall {
+  // As --physics and --no-physics.
   bool on = false;
+  bool off = false;
   std::filesystem::path effects;
 };
 

@@ -117,7 +117,7 @@ void ParticleEmitter::give_birth(const Vec3& place, const Vec3& velocity, double
   const double speed = effect_.spread_m_s * std::cbrt(random_.uniform());
   const Vec3 start = velocity + speed * random_.direction();
   const Vec3 fallen = -effect_.gravity * kGravity * age_s * Vec3::UnitY();
-  particles_.add(place + age_s * (start + fallen / 2), start + fallen);
+  particles_.add(place + age_s * (start + fallen / 2), start + fallen, true);
   born_s_.push_back(time_s_ - age_s);
 }
 

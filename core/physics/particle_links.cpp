@@ -15,6 +15,8 @@ constexpr float kBriefestPush = 1.0F / 1500;
 constexpr float kPairsLifeSeconds = 1.0F / 125;
 constexpr float kPairsReach = 1.4F;
 constexpr float kMostStrain = 0.04F;
+// Shortening a thread by more than its excess passes a pull along the cloth in far fewer rounds.
+constexpr float kOvershoot = 1.8F;
 
 }  // namespace
 
@@ -80,7 +82,8 @@ bool ParticleSystem::tighten() {
     const Vector apart = at[link.b] - at[link.a];
     const float now = square_norm(apart);
     if (now <= (1 + kMostStrain) * (1 + kMostStrain) * link.square_length) continue;
-    const Vector half_excess = apart * (0.5F - 0.5F * std::sqrt(link.square_length / now));
+    const Vector half_excess =
+        apart * (kOvershoot * 0.5F * (1 - std::sqrt(link.square_length / now)));
     at[link.a] += half_excess;
     at[link.b] -= half_excess;
     any = true;

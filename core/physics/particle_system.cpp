@@ -18,10 +18,10 @@ constexpr float kPinReturnPerSecond = 60;
 
 }  // namespace
 
-void ParticleSystem::add(const Vec3& position, const Vec3& velocity) {
+void ParticleSystem::add(const Vec3& position, const Vec3& velocity, bool emerging) {
   positions_.push_back(lanes::load(position));
   velocities_.push_back(lanes::load(velocity));
-  clearings_.emplace_back();
+  clearings_.push_back({.emerging = emerging});
   if (laws_.spacing_m > 0) as_added_.push_back(positions_.back());
 }
 
@@ -129,6 +129,7 @@ void ParticleSystem::collide(const Obstacles& obstacles, float obstacle_move, fl
                        square_norm(position - clearing.centre) < clearing.radius * clearing.radius;
     for (int push = 0; push < kMostPushes && !clear; ++push) {
       const Obstacles::Touch touch = obstacles.nearest(position);
+      if (clearing.emerging && touch.gap < gap_m) break;
       clearing = {position, touch.gap - laws_.radius_m};
       if (touch.gap >= gap_m) {
         clearing.radius = std::max(clearing.radius, kUnmoved);

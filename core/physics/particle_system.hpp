@@ -38,7 +38,8 @@ class ParticleSystem {
 
   explicit ParticleSystem(const ParticleLaws& laws) : laws_(laws) {}
 
-  void add(const Vec3& position, const Vec3& velocity = Vec3::Zero());
+  // An `emerging` one meets no obstacle until it has once been clear of them all.
+  void add(const Vec3& position, const Vec3& velocity = Vec3::Zero(), bool emerging = false);
   // Only for particles that nothing holds.
   void remove_oldest(std::size_t count);
 
@@ -75,6 +76,7 @@ class ParticleSystem {
   struct Clearing {
     lanes::Vector centre{};
     float radius = 0;
+    bool emerging = false;
   };
 
   static float square_norm(lanes::Vector v) { return lanes::dot(v, v); }

@@ -79,6 +79,22 @@ TEST_F(EffectsOnStage, ParticlesInheritVelocityAndLiveTheirLife) {
   }
 }
 
+TEST_F(EffectsOnStage, ParticlesLeaveTheBodyFreelyAndThenBounceOffIt) {
+  effects.emitters.push_back({.bone = "Head",
+                              .life_s = 2,
+                              .velocity = {0, 4, 0},
+                              .spread_m_s = 0,
+                              .drag_per_s = 0,
+                              .restitution = 0});
+  start();
+  run(0.6);
+  const double head = character.skeleton.rest_position(character.bones.at("Head")).y();
+  const auto height = [&] { return out.particles[0].points[0].y(); };
+  EXPECT_NEAR(height(), head + 4 * 0.595 - kGravity * square(0.595) / 2, 0.002);
+  run(0.25);
+  EXPECT_GT(height(), head + 0.05);
+}
+
 TEST_F(EffectsOnStage, AttractionAndFlockingKeepACloudTogether) {
   for (int i = 0; i < 3; ++i) add_torch().spread_m_s = 1;
   effects.emitters[1].attraction_m_s2 = 6;
