@@ -36,6 +36,9 @@ void warn_of_dynamics(const Performance& performance, const DynamicsAnalysis& an
   } else if (std::abs(analysis.agreement.impulse_ratio - 1) > 0.1) {
     spdlog::warn("{}: the force plates weigh {:.0f} kg, and not {:.0f}; check them and --mass",
                  name, analysis.mass_kg * analysis.agreement.impulse_ratio, analysis.mass_kg);
+  } else if (analysis.agreement.rms_error.y() > 0.15 * analysis.weight_n()) {
+    spdlog::warn("{}: markers and force plates agree poorly, so trust only the feet on plates",
+                 name);
   }
   if (!analysis.unexplained.empty()) {
     spdlog::warn("{}: {}: the feet do not seem to bear the body alone, so the torques are wrong{}",

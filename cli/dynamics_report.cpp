@@ -116,7 +116,7 @@ void DynamicsReport::add(const Performance& performance, const DynamicsAnalysis&
     entry["frames_beyond_strength"][side == 0 ? "left" : "right"] =
         std::ranges::count(analysis.legs.at(side), true, &LegEffort::too_weak);
   }
-  entry["flights"] = entry["not_borne_by_feet"] = Json::array();
+  for (const char* list : {"flights", "not_borne_by_feet"}) entry[list] = Json::array();
   for (const Flight& flight : analysis.flights) {
     entry["flights"]
         .emplace_back(stretch_figures(flight.frames, take))

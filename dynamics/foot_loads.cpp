@@ -19,7 +19,7 @@ constexpr double kLowestBody = 0.6;
 
 // In a step, the load on the foot behind fades smoothly from what it was, and the one in front
 // takes the rest. Gives the left's share there.
-std::vector<std::optional<double>> handovers(std::span<const Footprints> frames, double rate,
+std::vector<std::optional<double>> handovers(std::span<const SolePatches> frames, double rate,
                                              std::span<const Wrench> needed) {
   const auto down = [&](std::size_t f, std::size_t side) { return frames[f].at(side).loaded; };
   std::vector<std::optional<double>> shares(frames.size());
@@ -41,9 +41,9 @@ std::vector<std::optional<double>> handovers(std::span<const Footprints> frames,
 
 class FrameLoader {
  public:
-  FrameLoader(const Footprints& prints, std::size_t frame, DynamicsFrame& out)
-      : frame_(frame), out_(out), prints_(prints), loaded_{prints[0].loaded, prints[1].loaded} {
-    for (std::size_t side = 0; side < 2; ++side) out.feet.at(side).point = prints.at(side).middle();
+  FrameLoader(const SolePatches& soles, std::size_t frame, DynamicsFrame& out)
+      : frame_(frame), out_(out), soles_(soles), loaded_{soles[0].loaded, soles[1].loaded} {
+    for (std::size_t side = 0; side < 2; ++side) out.feet.at(side).point = soles.at(side).middle();
   }
 
   void take_plates(std::span<const ForcePlate> plates) {
@@ -55,7 +55,7 @@ class FrameLoader {
       if (reaction.force.y() < kLoadedNewtons) continue;
       const Vec3 centre = reaction.centre_of_pressure(plate.height());
       const auto distance = [&](std::size_t side) {
-        return prints_.at(side).sole().distance(centre);
+        return soles_.at(side).sole().distance(centre);
       };
       if (loaded_[0] && loaded_[1] && overlaps(0, plate) && overlaps(1, plate)) {
         shares_a_plate = {true, true};
@@ -90,14 +90,14 @@ class FrameLoader {
     double left = open[0] ? 1 : 0;
     if (open[0] && open[1]) left = handover.value_or(lever_share(rest));
     const std::array shares{left, 1 - left};
-    const Vec3 between = left * prints_[0].middle() + (1 - left) * prints_[1].middle();
+    const Vec3 between = left * soles_[0].middle() + (1 - left) * soles_[1].middle();
     const Vec3 centre = rest.centre_of_pressure(between.y());
     Vec3 mean_point = Vec3::Zero();
     for (std::size_t side = 0; side < 2; ++side) {
       if (!open.at(side)) continue;
       // Each foot presses as far from its middle as both do from theirs, but within its sole.
       out_.feet.at(side).point =
-          prints_.at(side).nearest(prints_.at(side).middle() + centre - between);
+          soles_.at(side).nearest(soles_.at(side).middle() + centre - between);
       mean_point += shares.at(side) * out_.feet.at(side).point;
     }
     // Two legs push towards the body like struts, so the one in front brakes.
@@ -115,15 +115,15 @@ class FrameLoader {
 
  private:
   double lever_share(const Wrench& both) const {
-    const Vec3 span = prints_[0].middle() - prints_[1].middle();
-    const Vec3 centre = both.centre_of_pressure(prints_[1].ball.y());
-    return std::clamp(span.dot(centre - prints_[1].middle()) / (span.squaredNorm() + 1e-12), 0.0,
+    const Vec3 span = soles_[0].middle() - soles_[1].middle();
+    const Vec3 centre = both.centre_of_pressure(soles_[1].ball.y());
+    return std::clamp(span.dot(centre - soles_[1].middle()) / (span.squaredNorm() + 1e-12), 0.0,
                       1.0);
   }
 
   bool overlaps(std::size_t side, const ForcePlate& plate) const {
-    const Footprint& print = prints_.at(side);
-    return std::min(plate.beyond_edge(print.heel), plate.beyond_edge(print.ball)) < 0;
+    const SolePatch& patch = soles_.at(side);
+    return std::min(plate.beyond_edge(patch.heel), plate.beyond_edge(patch.ball)) < 0;
   }
 
   // Its heel and its ball are both over plates.
@@ -136,23 +136,23 @@ class FrameLoader {
         return over;
       });
     };
-    return is_over_one(prints_.at(side).heel) && is_over_one(prints_.at(side).ball);
+    return is_over_one(soles_.at(side).heel) && is_over_one(soles_.at(side).ball);
   }
 
   std::size_t frame_;
   DynamicsFrame& out_;
-  const Footprints& prints_;
+  const SolePatches& soles_;
   std::array<bool, 2> loaded_;
   double plate_height_ = 0;
 };
 
 }  // namespace
 
-void load_feet(std::span<const Footprints> prints, double rate, std::span<const Wrench> needed,
+void load_feet(std::span<const SolePatches> soles, double rate, std::span<const Wrench> needed,
                std::span<const ForcePlate> plates, std::span<DynamicsFrame> frames) {
-  const auto left_shares = handovers(prints, rate, needed);
+  const auto left_shares = handovers(soles, rate, needed);
   for (std::size_t f = 0; f < frames.size(); ++f) {
-    FrameLoader loader(prints[f], f, frames[f]);
+    FrameLoader loader(soles[f], f, frames[f]);
     loader.take_plates(plates);
     loader.share_out(needed[f], left_shares[f]);
   }

@@ -43,11 +43,11 @@ std::vector<Wrench> needs_of(const BodySegment& segment, const Motion& motion,
   return needs;
 }
 
-std::vector<std::size_t> footfalls_in(std::span<const Footprints> prints) {
+std::vector<std::size_t> footfalls_in(std::span<const SolePatches> soles) {
   std::vector<std::size_t> frames;
-  for (std::size_t f = 1; f < prints.size(); ++f) {
+  for (std::size_t f = 1; f < soles.size(); ++f) {
     const auto lands = [&](std::size_t side) {
-      return prints[f].at(side).loaded && !prints[f - 1].at(side).loaded;
+      return soles[f].at(side).loaded && !soles[f - 1].at(side).loaded;
     };
     if (lands(0) || lands(1)) frames.push_back(f);
   }
@@ -103,8 +103,8 @@ std::vector<DynamicsFrame> inverse_dynamics(const Motion& motion, const Dynamics
   }
   LowPass low_pass(weights, motion.rate, options.cutoff_hz);
   const std::vector<BodySegment> segments = body_segments(motion.skeleton, options.mass_kg);
-  const std::vector<Footprints> prints = find_footprints(motion);
-  const std::vector<std::size_t> footfalls = footfalls_in(prints);
+  const std::vector<SolePatches> soles = find_sole_patches(motion);
+  const std::vector<std::size_t> footfalls = footfalls_in(soles);
   std::vector<std::vector<Wrench>> needs;
   std::vector<Wrench> needed(count);
   for (const BodySegment& segment : segments) {
@@ -118,7 +118,7 @@ std::vector<DynamicsFrame> inverse_dynamics(const Motion& motion, const Dynamics
     forward_kinematics(motion.skeleton, motion.frames[f].pose, places);
     frames[f] = {motion.frames[f].tracked, centre_of_mass(segments, places), needed[f].force};
   }
-  load_feet(prints, motion.rate, needed, options.plates, frames);
+  load_feet(soles, motion.rate, needed, options.plates, frames);
   std::vector<Wrench> carried;
   for (std::size_t f = 0; f < count; ++f) {
     forward_kinematics(motion.skeleton, motion.frames[f].pose, places);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <memory>
 #include <stdexcept>
 
 #include "core/body/figure.hpp"
@@ -37,11 +38,11 @@ Rigid3 from_bullet(const btTransform& t) {
 class JointStop : public btTypedConstraint {
  public:
   // `parent_from_socket` turns the parent's axes to those that the limits are in.
-  JointStop(btRigidBody& parent, btRigidBody& child, const JointLimits& limits,
-            const Quat& parent_from_socket, double friction_n_m)
+  JointStop(btRigidBody& parent, btRigidBody& child, JointLimits limits, Quat parent_from_socket,
+            double friction_n_m)
       : btTypedConstraint(D6_CONSTRAINT_TYPE, parent, child),
-        limits_(limits),
-        parent_from_socket_(parent_from_socket),
+        limits_(std::move(limits)),
+        parent_from_socket_(std::move(parent_from_socket)),
         friction_n_m_(friction_n_m) {}
 
   void getInfo1(btConstraintInfo1* info) override { *info = {5, 0}; }
@@ -83,9 +84,9 @@ class JointStop : public btTypedConstraint {
 // The joints between that have no segment stay as they are in the first pose.
 class RagDoll {
  public:
-  RagDoll(const Skeleton& skeleton, const Pose& pose, const LimpOptions& options)
+  RagDoll(const Skeleton& skeleton, Pose pose, const LimpOptions& options)
       : skeleton_(skeleton),
-        first_(pose),
+        first_(std::move(pose)),
         segments_(body_segments(skeleton, kDollMass)),
         floor_shape_({0, 1, 0}, options.floor_m) {
     give_the_neck_mass();

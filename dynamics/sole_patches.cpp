@@ -1,4 +1,4 @@
-#include "dynamics/footprints.hpp"
+#include "dynamics/sole_patches.hpp"
 
 #include "core/body/figure.hpp"
 
@@ -12,15 +12,15 @@ constexpr double kRunningSpeed = 2.5;
 
 }  // namespace
 
-Vec3 Footprint::nearest(const Vec3& point) const {
+Vec3 SolePatch::nearest(const Vec3& point) const {
   const Vec3 core = sole().nearest_on_axis(point);
   const Vec3 aside(point.x() - core.x(), 0, point.z() - core.z());
   return core + aside * std::min(1.0, sole().radius / (aside.norm() + 1e-12));
 }
 
-std::vector<Footprints> find_footprints(const Motion& motion) {
+std::vector<SolePatches> find_sole_patches(const Motion& motion) {
   const Skeleton& skeleton = motion.skeleton;
-  std::vector<Footprints> prints(motion.frames.size());
+  std::vector<SolePatches> soles(motion.frames.size());
   for (std::size_t side = 0; side < 2; ++side) {
     const Leg leg = legs_of(skeleton).at(side);
     const Vec3 ball(leg.ball.x(), leg.heel.y(), leg.ball.z());
@@ -28,22 +28,22 @@ std::vector<Footprints> find_footprints(const Motion& motion) {
     const auto foot_at = [&](std::size_t f) {
       return world_from_joint(skeleton, motion.frames[f].pose, leg.ankle);
     };
-    for (std::size_t f = 0; f < prints.size(); ++f) {
+    for (std::size_t f = 0; f < soles.size(); ++f) {
       const Rigid3 foot = foot_at(f);
-      Footprint& print = prints[f].at(side);
-      print = {foot * leg.heel, foot * ball, foot * toes, motion.frames[f].feet.at(side).any()};
-      const std::size_t other = f > 0 ? f - 1 : std::min<std::size_t>(1, prints.size() - 1);
+      SolePatch& patch = soles[f].at(side);
+      patch = {foot * leg.heel, foot * ball, foot * toes, motion.frames[f].feet.at(side).any()};
+      const std::size_t other = f > 0 ? f - 1 : std::min<std::size_t>(1, soles.size() - 1);
       const double hips_move =
           (motion.frames[f].pose.root_position - motion.frames[other].pose.root_position).norm();
       const bool may_push =
-          (f > 0 && prints[other].at(side).loaded) ||
-          (print.tip.y() < 0 && (f == 0 || hips_move * motion.rate > kRunningSpeed));
-      if (may_push && (print.tip - foot_at(other) * toes).norm() < kPushingToeSpeed * hips_move)
-        print.loaded = true;
-      print.heel.y() = print.ball.y() = print.tip.y() = std::min(print.heel.y(), print.ball.y());
+          (f > 0 && soles[other].at(side).loaded) ||
+          (patch.tip.y() < 0 && (f == 0 || hips_move * motion.rate > kRunningSpeed));
+      if (may_push && (patch.tip - foot_at(other) * toes).norm() < kPushingToeSpeed * hips_move)
+        patch.loaded = true;
+      patch.heel.y() = patch.ball.y() = patch.tip.y() = std::min(patch.heel.y(), patch.ball.y());
     }
   }
-  return prints;
+  return soles;
 }
 
 }  // namespace sinew

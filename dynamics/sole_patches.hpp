@@ -9,7 +9,7 @@
 namespace sinew {
 
 // Where a foot can press on the ground.
-struct Footprint {
+struct SolePatch {
   // Under the heel, the ball and the tip of the toes, at the height of the sole's lowest point.
   Vec3 heel, ball, tip;
   bool loaded = false;
@@ -22,9 +22,9 @@ struct Footprint {
 };
 
 // Left, then right.
-using Footprints = std::array<Footprint, 2>;
+using SolePatches = std::array<SolePatch, 2>;
 
 // For each frame. A foot is loaded in its contacts, and for as long as its toes push off.
-std::vector<Footprints> find_footprints(const Motion& motion);
+std::vector<SolePatches> find_sole_patches(const Motion& motion);
 
 }  // namespace sinew
