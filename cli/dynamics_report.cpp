@@ -102,7 +102,7 @@ void DynamicsReport::add(const Performance& performance, const DynamicsAnalysis&
     std::ranges::replace(title, '_', ' ');
     torques += line_plot(title + ", N m", lines, take.rate);
   }
-  std::string muscles = "<p>Rough: seven muscles of an average leg, in one plane.</p>";
+  std::string muscles = "<p>Rough: eight muscles of an average leg, in one plane.</p>";
   for (std::size_t m = 0; m < kLegMuscles.size(); ++m) {
     const auto lines = for_both_legs(analysis, [&](std::size_t side, std::size_t f) {
       return analysis.legs.at(side)[f].activations.at(m);
@@ -116,7 +116,7 @@ void DynamicsReport::add(const Performance& performance, const DynamicsAnalysis&
     entry["frames_beyond_strength"][side == 0 ? "left" : "right"] =
         std::ranges::count(analysis.legs.at(side), true, &LegEffort::too_weak);
   }
-  entry["flights"] = entry["not_borne_by_feet"] = Json::array();
+  for (const char* list : {"flights", "not_borne_by_feet"}) entry[list] = Json::array();
   for (const Flight& flight : analysis.flights) {
     entry["flights"]
         .emplace_back(stretch_figures(flight.frames, take))

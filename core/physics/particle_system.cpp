@@ -18,10 +18,10 @@ constexpr float kPinReturnPerSecond = 60;
 
 }  // namespace
 
-void ParticleSystem::add(const Vec3& position, const Vec3& velocity) {
+void ParticleSystem::add(const Vec3& position, const Vec3& velocity, bool emerging) {
   positions_.push_back(lanes::load(position));
   velocities_.push_back(lanes::load(velocity));
-  clearings_.emplace_back();
+  clearings_.push_back({.emerging = emerging});
   if (laws_.spacing_m > 0) as_added_.push_back(positions_.back());
 }
 
@@ -129,6 +129,7 @@ void ParticleSystem::collide(const Obstacles& obstacles, float obstacle_move, fl
                        square_norm(position - clearing.centre) < clearing.radius * clearing.radius;
     for (int push = 0; push < kMostPushes && !clear; ++push) {
       const Obstacles::Touch touch = obstacles.nearest(position);
+      if (clearing.emerging && touch.gap < gap_m) break;
       clearing = {position, touch.gap - laws_.radius_m};
       if (touch.gap >= gap_m) {
         clearing.radius = std::max(clearing.radius, kUnmoved);
@@ -143,14 +144,12 @@ void ParticleSystem::collide(const Obstacles& obstacles, float obstacle_move, fl
     }
     const float depth = laws_.radius_m - position[1];
     if (depth <= 0) continue;
-    // It gained no speed below the floor.
     const float fall = velocities_[i][1];
-    if (fall < 0) {
-      velocities_[i][1] =
-          -std::sqrt(std::max(0.0F, fall * fall - 2 * std::max(0.0F, laws_.gravity) * depth));
-    }
     position[1] = laws_.radius_m;
     bounce(velocities_[i], Vector{0, 1, 0, 0}, Vector{});
+    // The speed that it gained below the floor does not count for the rebound.
+    const float square_impact = fall * fall - 2 * std::max(0.0F, laws_.gravity) * depth;
+    if (fall < 0) velocities_[i][1] = laws_.restitution * std::sqrt(std::max(0.0F, square_impact));
   }
 }
 

@@ -9,21 +9,22 @@
 namespace sinew {
 
 // Where a foot can press on the ground.
-struct Footprint {
+struct SolePatch {
   // Under the heel, the ball and the tip of the toes, at the height of the sole's lowest point.
   Vec3 heel, ball, tip;
   bool loaded = false;
 
   Vec3 middle() const { return (heel + tip) / 2; }
-  Capsule sole() const { return {heel, tip, 0.04}; }
+  // What can bear the whole body, which the tips of the toes cannot.
+  Capsule sole() const { return {heel + 0.15 * (ball - heel), ball, 0.04}; }
   // The point of the sole that is nearest to this one.
   Vec3 nearest(const Vec3& point) const;
 };
 
 // Left, then right.
-using Footprints = std::array<Footprint, 2>;
+using SolePatches = std::array<SolePatch, 2>;
 
 // For each frame. A foot is loaded in its contacts, and for as long as its toes push off.
-std::vector<Footprints> find_footprints(const Motion& motion);
+std::vector<SolePatches> find_sole_patches(const Motion& motion);
 
 }  // namespace sinew
