@@ -43,6 +43,12 @@ const char* Target::noun() const {
   return kind == TargetKind::kWand ? "wand" : "board";
 }
 
+bool could_be_wand(std::span<const double> places_m) {
+  const auto is_amiss = [](double a, double b) { return !(b - a >= 0.005 && b - a <= 10); };
+  return places_m.size() >= 2 && places_m.size() <= 8 &&
+         std::ranges::adjacent_find(places_m, is_amiss) == places_m.end();
+}
+
 Target wand_target(std::span<const double> places_m) {
   // Perspective shifts a marker along the wand's image by up to about half of this share.
   constexpr double kLeastAsymmetry = 0.12;

@@ -24,6 +24,9 @@ struct Target {
   double length() const { return (points.back() - points.front()).norm(); }
 };
 
+// Whether these rising places are 2 to 8, and 5 mm to 10 m apart.
+bool could_be_wand(std::span<const double> places_m);
+
 // From two or more rising places along the wand.
 Target wand_target(std::span<const double> places_m);
 

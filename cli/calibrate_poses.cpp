@@ -4,6 +4,7 @@
 #include "cli/calibrate_inputs.hpp"
 #include "cli/calibrate_report.hpp"
 #include "cli/progress.hpp"
+#include "core/camera/posed.hpp"
 #include "formats/file.hpp"
 #include "formats/text/words.hpp"
 
@@ -106,7 +107,7 @@ void conclude_poses(const CalibrateCall& call, const std::string& title, const P
 
 CalibrateRigs open_posed_rigs(const CalibrateCall& call) {
   CalibrateRigs rigs = open_calibrate_rigs(call, RigNeeds::kPoses);
-  if (rigs.stored.cameras[0].position() == rigs.stored.cameras[1].position()) {
+  if (!has_poses(rigs.stored)) {
     throw FileError(call.rig, "its cameras have no poses; find them with `sinew calibrate wand`");
   }
   return rigs;

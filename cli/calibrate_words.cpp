@@ -39,9 +39,7 @@ calibration::Target typed_wand(const std::string& text) {
     places.push_back(typed_length("--wand", part, -5000, 5000));
   }
   std::ranges::sort(places);
-  const auto too_near = [](double a, double b) { return b - a < 0.005; };
-  if (places.size() < 2 || places.size() > 8 ||
-      std::ranges::adjacent_find(places, too_near) != places.end()) {
+  if (!calibration::could_be_wand(places)) {
     throw CLI::ValidationError("--wand",
                                "give where 2 to 8 markers sit along the wand, in millimetres and 5 "
                                "or more apart, as in 0,160,500");

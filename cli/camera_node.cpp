@@ -9,6 +9,7 @@
 #include "vision/live_camera.hpp"
 #include "vision/paced_source.hpp"
 #include "vision/steady_time.hpp"
+#include "vision/viewfinder.hpp"
 
 namespace sinew::cli {
 namespace {
@@ -72,9 +73,22 @@ class NodeOutbox {
   FreshQueue<CameraEvent> images_{kNodeBacklog};
 };
 
+// Passes on what the operator's desk asks, and the camera's answer unless that is `sent` already.
+void serve_desk(SocketClient& client, Viewfinder& viewfinder, Viewfinder::SharedReport& sent) {
+  try {
+    if (const auto order = client.receive({})) viewfinder.pass_on(decode_camera_order(*order));
+  } catch (const std::invalid_argument& error) {
+    spdlog::warn("an order of the server is not followed: {}", error.what());
+  }
+  const Viewfinder::SharedReport report = viewfinder.latest();
+  if (std::exchange(sent, report) == report) return;
+  client.send(encode(NodeMessage{.sent_s = steady_seconds(), .report = *report}));
+}
+
 // `trouble` is the last that was logged, and is cleared once the server has kept the node a while.
 void send_to_server(const ServerLink& server, const std::string& name, NodeOutbox& outbox,
-                    const std::function<bool()>& stop, std::string& trouble) {
+                    Viewfinder& viewfinder, const std::function<bool()>& stop,
+                    std::string& trouble) {
   SocketClient client(server, kIngestRoute);
   while (!client.is_open()) {
     if (stop()) return;
@@ -82,10 +96,13 @@ void send_to_server(const ServerLink& server, const std::string& name, NodeOutbo
   }
   client.send(encode(NodeMessage{steady_seconds(), name}));
   outbox.reset();
+  // It answers an order of an earlier connection.
+  Viewfinder::SharedReport sent = viewfinder.latest();
   double accepted_s = steady_seconds() + 1;
   while (!stop()) {
     std::optional<CameraEvent> event = outbox.take(kNodeHeartbeat);
     client.send(encode(NodeMessage{steady_seconds(), {}, std::move(event)}));
+    serve_desk(client, viewfinder, sent);
     if (steady_seconds() < accepted_s) continue;
     spdlog::info("sending as camera {} to {}", name, server.text());
     accepted_s = HUGE_VAL;
@@ -98,8 +115,10 @@ void send_to_server(const ServerLink& server, const std::string& name, NodeOutbo
 void run_camera_node(const Camera& camera, std::size_t place, const ServerLink& server,
                      const std::function<bool()>& stop) {
   const bool is_recording = kind_of_source(camera.source) == SourceKind::kFile;
+  const auto viewfinder = std::make_shared<Viewfinder>();
   const auto open = [=] {
     auto source = open_centroids(camera, place);
+    source->attach(viewfinder);
     return is_recording ? play_as_live(std::move(source)) : std::move(source);
   };
   NodeOutbox outbox;
@@ -109,7 +128,7 @@ void run_camera_node(const Camera& camera, std::size_t place, const ServerLink& 
   std::string trouble;
   while (!stop()) {
     try {
-      send_to_server(server, camera.name, outbox, stop, trouble);
+      send_to_server(server, camera.name, outbox, *viewfinder, stop, trouble);
     } catch (const Refused&) {
       throw;
     } catch (const ConnectionError& error) {

@@ -16,6 +16,7 @@ class CaptureLog::Tap final : public Input {
     });
   }
   std::vector<Notice> take_notices() override { return cameras_->take_notices(); }
+  std::shared_ptr<CameraBank> cameras() override { return cameras_->cameras(); }
 
  private:
   std::unique_ptr<Input> cameras_;

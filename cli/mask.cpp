@@ -5,9 +5,9 @@
 #include "cli/camera_commands.hpp"
 #include "cli/footage_options.hpp"
 #include "cli/report.hpp"
-#include "core/camera/masks.hpp"
 #include "formats/file.hpp"
 #include "formats/rig_file.hpp"
+#include "pipeline/learned_masks.hpp"
 
 namespace sinew::cli {
 namespace {
@@ -26,23 +26,6 @@ std::vector<MaskLearner> watch_empty_stage(const MaskCall& call, const Rig& rig)
   std::vector<MaskLearner> learners(rig.cameras.size());
   while (const auto image = stream.next()) learners[image->camera].add(image->exposure.centroids);
   return learners;
-}
-
-void add_learned_masks(const MaskLearner& learner, Camera& camera) {
-  const auto refuse = [&](const char* cause) {
-    throw std::runtime_error(fmt::format("camera {}: {}", camera.name, cause));
-  };
-  if (learner.images() == 0) refuse("it gave no image to learn from");
-  if (learner.saw_movement()) refuse("something bright moved in its view; empty the stage first");
-  std::ranges::copy(learner.boxes(camera.lens), std::back_inserter(camera.masks));
-  if (camera.masks.size() > kMostMasks) refuse("it sees too many bright spots; lower its exposure");
-}
-
-// Boxes that overlap count twice.
-double masked_share(const Camera& camera) {
-  double pixels = 0;
-  for (const PixelBox& box : camera.masks) pixels += 1.0 * box.width * box.height;
-  return std::min(1.0, pixels / camera.lens.width / camera.lens.height);
 }
 
 void learn_masks(const MaskCall& call) {

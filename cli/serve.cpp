@@ -7,6 +7,7 @@
 #include "cli/server_options.hpp"
 #include "cli/settings.hpp"
 #include "cli/take_options.hpp"
+#include "core/camera/posed.hpp"
 #include "formats/actor_file.hpp"
 #include "formats/prop_file.hpp"
 #include "formats/rig_file.hpp"
@@ -48,6 +49,14 @@ Address feed_address(const std::string& text, std::uint16_t usual_port) {
   }
 }
 
+// One with lenses but no poses is served too, so that it can be calibrated from the desk.
+Rig rig_to_serve(const std::filesystem::path& path, std::optional<UpAxis> up) {
+  const bool posed = has_poses(read_rig(path, RigNeeds::kSizes));
+  Rig rig = read_rig(path, posed ? RigNeeds::kPoses : RigNeeds::kLenses);
+  rig.up = up.value_or(posed ? up_axis_of(rig) : rig.up.value_or(UpAxis::kPlusY));
+  return rig;
+}
+
 Show show_of(const ServeCall& call, Closet& closet) {
   TakeOptions options{.actor = call.actor, .up = parse_up_axis(call.up)};
   for (const auto& path : call.subjects) options.subjects.push_back(read_actor(path));
@@ -58,8 +67,8 @@ Show show_of(const ServeCall& call, Closet& closet) {
   show.setup.actors = options.subjects;
   if (!call.rig.empty()) {
     show.name = call.rig.filename().string();
-    show.rig = read_rig(call.rig);
-    show.rig.up = options.up.value_or(up_axis_of(show.rig));
+    show.rig = rig_to_serve(call.rig, options.up);
+    show.rig_file = call.rig;
     show.setup.rig = to_y_up(show.rig);
     show.input = open_cameras(show.rig);
   } else if (call.input_count() > 0) {

@@ -7,8 +7,9 @@
 namespace sinew {
 
 // Returns once the server has carried the command out or refused it. Throws ConnectionError.
-inline v1::Answer send_command(const ServerLink& server, const v1::Command& command) {
-  const HttpReply reply = http_request(server, kControlRoute, message_as_json(command));
+inline v1::Answer post_command(const ServerLink& server, std::string_view route,
+                               const std::string& json) {
+  const HttpReply reply = http_request(server, route, json);
   v1::Answer answer;
   try {
     parse_json(reply.body, answer);
@@ -16,6 +17,10 @@ inline v1::Answer send_command(const ServerLink& server, const v1::Command& comm
     answer.set_error(server.text() + " did not take the command: " + reply.summary());
   }
   return answer;
+}
+
+inline v1::Answer send_command(const ServerLink& server, const v1::Command& command) {
+  return post_command(server, kControlRoute, message_as_json(command));
 }
 
 }  // namespace sinew

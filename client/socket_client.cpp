@@ -149,7 +149,8 @@ class SocketClient::Link {
 
   std::optional<std::string> receive(std::chrono::milliseconds patience) {
     context_.restart();
-    if (phase_ == Phase::kIdle) read();
+    // A message may have come during send().
+    if (phase_ == Phase::kIdle && !holds_message_) read();
     const auto deadline = std::chrono::steady_clock::now() + patience;
     while (phase_ != Phase::kIdle && !error_ && context_.run_one_until(deadline) > 0) continue;
     if (error_) fail();
@@ -159,6 +160,7 @@ class SocketClient::Link {
     if (phase_ != Phase::kIdle) return std::nullopt;
     std::string message = boost::beast::buffers_to_string(buffer_.data());
     buffer_.clear();
+    holds_message_ = false;
     return message;
   }
 
@@ -199,7 +201,8 @@ class SocketClient::Link {
   void read() {
     phase_ = Phase::kReading;
     stream_.async_read(buffer_, [this](error_code error, std::size_t) {
-      if (succeeded(error)) phase_ = Phase::kIdle;
+      holds_message_ = succeeded(error);
+      if (holds_message_) phase_ = Phase::kIdle;
     });
   }
 
@@ -235,6 +238,7 @@ class SocketClient::Link {
   websocket::response_type response_;
   websocket::stream<AnyStream, false> stream_{Tcp::socket(context_)};
   Phase phase_ = Phase::kConnecting;
+  bool holds_message_ = false;
   error_code error_;
 };
 

@@ -15,12 +15,13 @@ struct LiveLabeller::State {
     std::int64_t frames_left = 0;
   };
 
-  State(std::vector<Actor> saved, double rate, bool is_real_time)
+  State(std::vector<Actor> saved, double rate, bool is_real_time, bool strangers)
       : actors(std::move(saved)),
+        saved_count(actors.size()),
         revisions(actors.size()),
         labeller(actors, rate),
         real_time(is_real_time) {
-    if (actors.empty()) scout.emplace(built_in_set_layouts(), rate);
+    if (actors.empty() || strangers) scout.emplace(built_in_set_layouts(), rate);
   }
 
   void finish_if_due(LiveScout::Lane lane) {
@@ -28,8 +29,11 @@ struct LiveLabeller::State {
     if (!job.result.valid() || --job.frames_left > 0) return;
     if (real_time && job.result.wait_for(std::chrono::seconds(0)) != std::future_status::ready)
       return;
-    for (const std::size_t index : scout->finish(lane, job.result.get())) {
-      const Actor& actor = scout->person(index).actor;
+    for (const std::size_t person : scout->finish(lane, job.result.get())) {
+      Actor actor = scout->person(person).actor;
+      while (std::ranges::count(std::span(actors).first(saved_count), actor.name, &Actor::name) > 0)
+        actor.name += '+';
+      const std::size_t index = saved_count + person;
       if (index < actors.size()) {
         actors[index] = actor;
         ++revisions[index];
@@ -48,7 +52,19 @@ struct LiveLabeller::State {
       jobs[lane] = {std::async(std::launch::async, std::move(errand->run)), errand->frames};
   }
 
+  // The scout knows only those whom it found.
+  const LabelledFrame& for_scout(const LabelledFrame& frame) {
+    if (saved_count == 0) return frame;
+    of_strangers.stamp = frame.stamp;
+    of_strangers.actors.assign(frame.actors.begin() + saved_count, frame.actors.end());
+    of_strangers.strays = frame.strays;
+    return of_strangers;
+  }
+
+  // The saved ones first.
   std::vector<Actor> actors;
+  std::size_t saved_count;
+  LabelledFrame of_strangers;
   std::vector<std::uint32_t> revisions;
   StageLabeller labeller;
   bool real_time;
@@ -57,8 +73,8 @@ struct LiveLabeller::State {
   std::vector<Notice> notices;
 };
 
-LiveLabeller::LiveLabeller(std::vector<Actor> saved, double rate, bool real_time)
-    : state_(std::make_unique<State>(std::move(saved), rate, real_time)) {}
+LiveLabeller::LiveLabeller(std::vector<Actor> saved, double rate, bool real_time, bool strangers)
+    : state_(std::make_unique<State>(std::move(saved), rate, real_time, strangers)) {}
 
 LiveLabeller::~LiveLabeller() = default;
 
@@ -68,7 +84,7 @@ const LabelledFrame& LiveLabeller::process(const PointFrame& frame) {
   constexpr std::array kLanes{LiveScout::kQuickLane, LiveScout::kSlowLane};
   for (const LiveScout::Lane lane : kLanes) state.finish_if_due(lane);
   const LabelledFrame& labelled = state.labeller.process(frame);
-  state.scout->observe(labelled);
+  state.scout->observe(state.for_scout(labelled));
   for (const LiveScout::Lane lane : kLanes) state.start_if_free(lane);
   state.notices = state.scout->take_notices();
   for (const Notice& notice : state.labeller.notices()) state.notices.push_back(notice);
@@ -80,7 +96,8 @@ const std::vector<Actor>& LiveLabeller::actors() const { return state_->actors; 
 std::uint32_t LiveLabeller::revision(std::size_t actor) const { return state_->revisions[actor]; }
 
 std::string LiveLabeller::marker_set(std::size_t actor) const {
-  return state_->scout ? state_->scout->person(actor).marker_set() : "";
+  const std::size_t saved = state_->saved_count;
+  return actor < saved ? "" : state_->scout->person(actor - saved).marker_set();
 }
 
 std::span<const Notice> LiveLabeller::notices() const {

@@ -13,7 +13,8 @@ namespace sinew {
 class LiveLabeller {
  public:
   // `real_time` says that no frame may wait for a slow fit. Without it, a replay is exact.
-  LiveLabeller(std::vector<Actor> saved, double rate, bool real_time);
+  // With `strangers`, whoever walks in is named beside the saved actors.
+  LiveLabeller(std::vector<Actor> saved, double rate, bool real_time, bool strangers = false);
   // Waits for any fit that is under way.
   ~LiveLabeller();
 

@@ -40,7 +40,8 @@ class LivePipeline::Stages {
         performer_(setup.performer),
         reconstructor_(setup.rig, {.rate = setup.rate}),
         props_(setup.props, setup.rate) {
-    if (!is_finished_motion(setup)) labeller_.emplace(setup.actors, rate_, setup.real_time);
+    if (!is_finished_motion(setup))
+      labeller_.emplace(setup.actors, rate_, setup.real_time, setup.strangers);
     for (const Actor& actor : setup.actors) admit(cast_.size(), actor);
     recast_ = false;
   }

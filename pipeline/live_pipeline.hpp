@@ -40,6 +40,8 @@ struct LiveSetup {
   bool real_time = false;
   // What poses as input are poses of. Without it, they are already those of the character.
   std::shared_ptr<const Character> performer;
+  // Whoever walks in is tracked beside `actors` too.
+  bool strangers = false;
 };
 
 struct DressedActor {

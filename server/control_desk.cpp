@@ -28,14 +28,14 @@ std::string author_of(const std::string& given, const v1::Access& access) {
 
 }  // namespace
 
-HttpAnswer ControlDesk::answer(const HttpRequest& request, const v1::Access& access) {
+HttpAnswer answer_command(const HttpRequest& request, google::protobuf::Message& command,
+                          const std::function<void(v1::Answer&)>& obey) {
   require_method(request, "POST");
   v1::Answer answer;
   const HttpAnswer outcome = answer_or_error([&] {
-    v1::Command command;
     parse_json(request.body, command, UnknownFields::kRefused);
     try {
-      obey(command, access, answer);
+      obey(answer);
     } catch (const FileError& error) {
       throw HttpError(400, error.what());
     }
@@ -43,6 +43,12 @@ HttpAnswer ControlDesk::answer(const HttpRequest& request, const v1::Access& acc
   });
   if (outcome.status != 200) answer.set_error(std::string(trimmed(outcome.body)));
   return {outcome.status, message_as_json(answer) + '\n', kJsonType};
+}
+
+HttpAnswer ControlDesk::answer(const HttpRequest& request, const v1::Access& access) {
+  v1::Command command;
+  return answer_command(request, command,
+                        [&](v1::Answer& answer) { obey(command, access, answer); });
 }
 
 void ControlDesk::obey(const v1::Command& command, const v1::Access& access, v1::Answer& answer) {

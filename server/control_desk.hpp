@@ -8,6 +8,10 @@
 
 namespace sinew {
 
+// Reads a POST's JSON into `command`, calls `obey`, and gives its Answer or else the error as one.
+HttpAnswer answer_command(const HttpRequest& request, google::protobuf::Message& command,
+                          const std::function<void(v1::Answer&)>& obey);
+
 // Carries out the commands of /v1/control, on the callers' threads.
 class ControlDesk {
  public:

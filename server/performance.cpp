@@ -2,6 +2,7 @@
 
 #include <ctime>
 
+#include "core/camera/posed.hpp"
 #include "server/access.hpp"
 #include "server/broadcast.hpp"
 
@@ -21,10 +22,47 @@ double time_of_day(double seconds_ago) {
 LivePerformance::LivePerformance(Show show, const Crew& crew)
     : show_(std::move(show)),
       crew_(crew),
-      actors_were_saved_(!show_.setup.actors.empty()),
-      pipeline_(show_.setup),
+      saved_actors_(show_.setup.actors.size()),
       vmc_(show_.vmc) {
+  if (!has_poses(show_.setup.rig)) show_.setup.rig = {};
+  pipeline_ = std::make_unique<LivePipeline>(show_.setup);
   recast();
+}
+
+LivePerformance::Glimpse LivePerformance::glimpse() const {
+  const std::scoped_lock lock(mutex_);
+  return {pipeline_->cast(), strays_, standing_};
+}
+
+void LivePerformance::restage(LiveSetup setup, const std::function<void()>& commit) {
+  if (!has_poses(setup.rig)) setup.rig = {};
+  std::unique_lock lock(mutex_);
+  setup.wardrobe = show_.setup.wardrobe;
+  lock.unlock();
+  auto pipeline = std::make_unique<LivePipeline>(setup);
+  commit();
+  lock.lock();
+  pipeline->dress(setup.wardrobe = show_.setup.wardrobe);
+  std::swap(pipeline_, pipeline);
+  show_.setup = std::move(setup);
+  saved_actors_ = show_.setup.actors.size();
+  for (Notice& notice : standing_) {
+    notice = {notice.kind, notice.subject, "no longer: " + notice.text, true};
+  }
+  crew_.board.post(std::exchange(standing_, {}));
+  recast();
+  // The old stages may wait for a fit as they end.
+  lock.unlock();
+}
+
+void LivePerformance::tell(std::span<const Notice> notices) {
+  for (const Notice& notice : notices) {
+    std::erase_if(standing_, [&](const Notice& other) {
+      return other.kind == notice.kind && other.subject == notice.subject;
+    });
+    if (!notice.over) standing_.push_back(notice);
+  }
+  crew_.board.post(notices);
 }
 
 void LivePerformance::recast() {
@@ -38,7 +76,7 @@ void LivePerformance::recast() {
   cast->scene =
       std::make_shared<Packet>([scene = std::move(scene)] { return encode(scene, true); });
   for (const DressedActor& member : pipeline_->cast()) cast->actors.push_back(member.actor);
-  cast->saved = actors_were_saved_;
+  cast->saved = saved_actors_ > 0 && cast->actors.size() == saved_actors_;
   cast->props = show_.setup.props;
   crew_.outlet.post(kSceneTopic, cast->scene);
   cast_ = cast;
@@ -52,7 +90,10 @@ const LiveFrame* LivePerformance::process(const InputFrame& input) {
     if (auto wardrobe = crew_.dressing_room.take_wardrobe()) {
       pipeline_->dress(show_.setup.wardrobe = std::move(*wardrobe));
     }
-    const LiveFrame& live = pipeline_->process(input);
+    const auto* unposed =
+        show_.setup.rig.cameras.empty() ? std::get_if<CentroidFrame>(&input) : nullptr;
+    const LiveFrame& live = unposed != nullptr ? pipeline_->process(PointFrame{unposed->stamp})
+                                               : pipeline_->process(input);
     if (std::exchange(failed_s_, std::nullopt)) {
       crew_.board.post(std::array{Notice{"stage_failed", "", "the stages run again", true}});
     }
@@ -64,15 +105,19 @@ const LiveFrame* LivePerformance::process(const InputFrame& input) {
                                              ") and starts anew; recording goes on"}});
     }
     show_.setup.actors = cast_->actors;
-    pipeline_.emplace(show_.setup);
+    pipeline_ = std::make_unique<LivePipeline>(show_.setup);
     recast();
     return nullptr;
   }
 }
 
 void LivePerformance::work(const InputFrame& input, Clock::time_point captured) {
+  const std::scoped_lock lock(mutex_);
+  input_kind_ = input.index();
   const LiveFrame* const live = process(input);
   if (live == nullptr) return;
+  strays_.stamp = live->stamp;
+  strays_.points = live->strays;
   if (live->recast) recast();
   StreamFrame frame = for_viewers(*live, show_.setup.rate);
   vmc_.merge(frame);
@@ -83,7 +128,7 @@ void LivePerformance::work(const InputFrame& input, Clock::time_point captured) 
   vmc_.send(frame);
   if (crew_.recorder != nullptr)
     crew_.recorder->add_frame(frame.stamp.index, cast_, packet->whole());
-  crew_.board.post(live->notices);
+  tell(live->notices);
   crew_.metrics.count_frame(*live, frame.latency_s);
   if (show_.observer) show_.observer(*live, frame.latency_s);
 }

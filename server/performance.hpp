@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 
 #include "server/dressing_room.hpp"
@@ -26,6 +27,8 @@ struct Show {
   VmcSetup vmc;
   // The rig in its own axes, as takes keep it.
   Rig rig;
+  // Where that was read from, and where the desk saves it; may be empty.
+  std::filesystem::path rig_file;
 };
 
 // What the stage's thread does with a frame.
@@ -47,14 +50,38 @@ class LivePerformance {
 
   void work(const InputFrame& input, Clock::time_point captured);
 
+  // The rest is for the desk, on any thread.
+  struct Glimpse {
+    std::vector<DressedActor> cast;
+    // Of the last frame.
+    PointFrame strays;
+    // Those of the stages that are not over.
+    std::vector<Notice> notices;
+  };
+  Glimpse glimpse() const;
+  template <class Frame>
+  bool is_given() const {
+    return input_kind_ == InputFrame(Frame{}).index();
+  }
+  // Starts the stages anew with another rig or cast, and the characters that are worn. They are
+  // made on the caller's thread, and then `commit` is called. If either throws, the old ones run
+  // on.
+  void restage(LiveSetup setup, const std::function<void()>& commit);
+
  private:
+  void tell(std::span<const Notice> notices);
   const LiveFrame* process(const InputFrame& input);
   void recast();
 
   Show show_;
   Crew crew_;
-  bool actors_were_saved_;
-  std::optional<LivePipeline> pipeline_;
+  // Held for a frame, and by the desk for a moment between two.
+  mutable std::mutex mutex_;
+  std::atomic<std::size_t> input_kind_ = 0;
+  std::size_t saved_actors_;
+  std::unique_ptr<LivePipeline> pipeline_;
+  PointFrame strays_;
+  std::vector<Notice> standing_;
   VmcLinks vmc_;
   std::shared_ptr<const RecordedCast> cast_;
   // While the stages fail: when they last did.

@@ -2,8 +2,9 @@
 
 #include <spdlog/spdlog.h>
 
-#include "formats/rig_file.hpp"
 #include "server/control_desk.hpp"
+#include "server/desk/capture_desk.hpp"
+#include "server/desk/stage_keeper.hpp"
 #include "server/relay/uplink.hpp"
 #include "server/stage_thread.hpp"
 #include "server/stream/stream_server.hpp"
@@ -21,10 +22,7 @@ std::size_t backlog_at(double rate) { return std::clamp(std::ceil(kSlackS * rate
 
 TakeHeader header_of(const Show& show) {
   TakeHeader header{.rate = show.setup.rate, .source = show.name};
-  Rig rig = show.rig.cameras.empty() ? show.setup.rig : show.rig;
-  // A source may hold a password.
-  for (Camera& camera : rig.cameras) camera.source.clear();
-  if (!rig.cameras.empty()) header.rig = rig_text(rig, "rig.toml");
+  header.rig = rig_for_takes(show.rig.cameras.empty() ? show.setup.rig : show.rig);
   return header;
 }
 
@@ -73,6 +71,9 @@ class Service::State final : public Outlet {
     dressing_room_.emplace(show.setup.wardrobe);
     desk_.emplace(ControlDesk::Stage{gate_, closet_, *dressing_room_, recorder_.get(), *this,
                                      folder, options_.public_url});
+    capture_desk_.emplace(
+        show, input_.get(),
+        CaptureDesk::Stage{closet_, *dressing_room_, board_, recorder_.get(), folder});
     const Responder respond = std::bind_front(&State::respond, this);
     if (!options_.nats.url.empty()) uplink_.emplace(options_.nats, respond, board_);
     server_.metrics().add_stage(show.setup.rig);
@@ -101,6 +102,7 @@ class Service::State final : public Outlet {
     if (recorder.take != status_.recording) log_take(recorder.take);
     status_ = {changed ? changed->notices : status_.notices, recorder.take};
     server_.metrics().set_notices(status_.notices);
+    if (capture_desk_) capture_desk_->set_status(status_);
     post(kStatusTopic, std::make_shared<Packet>(encode(status_)));
   }
 
@@ -115,6 +117,7 @@ class Service::State final : public Outlet {
     const auto performance = std::make_shared<LivePerformance>(
         std::move(show), LivePerformance::Crew{*this, board_, server_.metrics(), closet_,
                                                *dressing_room_, recorder_.get()});
+    capture_desk_->attend(performance);
     for (IncomingRoute& route : input_->routes()) server_.add_route(std::move(route));
     if (options_.record && recorder_) recorder_->start({});
     stage_ = std::make_unique<StageThread>(backlog_at(rate),
@@ -132,6 +135,7 @@ class Service::State final : public Outlet {
   HttpAnswer respond(const HttpRequest& request) {
     return gate_.answer(request, [&](const v1::Access& access) {
       if (request.path() == kControlRoute) return desk_->answer(request, access);
+      if (request.path() == kDeskRoute) return capture_desk_->answer(request, access);
       if (auto answer = take_routes_.answer(request, access)) return std::move(*answer);
       throw HttpError(404, "Not found. This is Sinew; its stream is the WebSocket /v1/watch.");
     });
@@ -158,6 +162,7 @@ class Service::State final : public Outlet {
   std::unique_ptr<Recorder> recorder_;
   std::optional<DressingRoom> dressing_room_;
   std::optional<ControlDesk> desk_;
+  std::optional<CaptureDesk> capture_desk_;
   std::optional<Uplink> uplink_;
   std::unique_ptr<StageThread> stage_;
   std::unique_ptr<Input> input_;

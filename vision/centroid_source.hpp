@@ -8,6 +8,8 @@
 
 namespace sinew {
 
+class Viewfinder;
+
 // What a camera sees, image by image: from images through a detector, or from a file of centroids.
 // Its methods are those of FrameSource, but a recording's stamps always have a time and a number.
 class CentroidSource {
@@ -21,6 +23,8 @@ class CentroidSource {
   virtual SpottedImage look() = 0;
   virtual void restart() = 0;
   virtual std::vector<std::string> mismatches() const = 0;
+  // A source with images carries out its orders from now on, in look().
+  virtual void attach(const std::shared_ptr<Viewfinder>& /*viewfinder*/) {}
 };
 
 using CentroidSources = std::vector<std::unique_ptr<CentroidSource>>;

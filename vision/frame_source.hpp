@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/camera/camera.hpp"
+#include "core/camera/camera_order.hpp"
 #include "vision/image.hpp"
 
 namespace sinew {
@@ -48,6 +49,8 @@ class FrameSource {
   virtual void restart() = 0;
   // A sentence for each setting of the rig that the source did not take.
   virtual std::vector<std::string> mismatches() const { return {}; }
+  // Sets the exposure and the gain that it names, while images flow, and reads both back.
+  virtual DeviceDials tune(const CameraTuning& /*tuning*/) { return {}; }
 };
 
 using FrameSources = std::vector<std::unique_ptr<FrameSource>>;

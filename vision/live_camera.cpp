@@ -11,7 +11,8 @@ constexpr double kReopenPauseS = 0.5;
 void relay_images(CentroidSource& source, const LiveCamera::Listener& listener,
                   const std::stop_token& stop) {
   const VideoFormat format = source.format();
-  listener(CameraOpened{format.width, format.height, format.rate, source.mismatches()});
+  CameraOpened opened{format.width, format.height, format.rate, source.mismatches()};
+  listener(opened);
   LiveStamper stamper(format.rate);
   while (!stop.stop_requested()) {
     const double asked_s = steady_seconds();
@@ -22,6 +23,10 @@ void relay_images(CentroidSource& source, const LiveCamera::Listener& listener,
     image.exposure.time_s = time->time_s;
     image.exposure.number = time->number;
     listener(std::move(image));
+    // It has been tuned.
+    if (source.mismatches() == opened.mismatches) continue;
+    opened.mismatches = source.mismatches();
+    listener(opened);
   }
 }
 

@@ -29,6 +29,9 @@ class PacedSource final : public CentroidSource {
   SpottedImage look() override { return recording_->look(); }
   void restart() override { start_lap(lap_); }
   std::vector<std::string> mismatches() const override { return recording_->mismatches(); }
+  void attach(const std::shared_ptr<Viewfinder>& viewfinder) override {
+    recording_->attach(viewfinder);
+  }
 
   bool grab() override {
     // As many as a camera's buffers hold.

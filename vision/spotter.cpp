@@ -6,6 +6,8 @@
 
 #include "formats/file.hpp"
 #include "formats/rig_file.hpp"
+#include "vision/preview.hpp"
+#include "vision/viewfinder.hpp"
 
 namespace sinew {
 
@@ -72,6 +74,19 @@ void Spotter::check_length() const {
   }
 }
 
+void Spotter::attach(const std::shared_ptr<Viewfinder>& viewfinder) {
+  viewfinder_ = viewfinder;
+  viewfinder_->start_anew();
+}
+
+void Spotter::obey(const CameraOrder& order) {
+  const CameraTuning& tuning = order.tuning;
+  // A USB camera takes milliseconds to answer, so it is asked only when something changes.
+  if (!dials_ || tuning.exposure_s || tuning.gain) dials_ = source_->tune(tuning);
+  if (tuning.threshold) threshold_ = tuning.threshold;
+  if (threshold_ == CameraTuning::kAutomatic) threshold_.reset();
+}
+
 SpottedImage Spotter::look() {
   SpottedImage spotted{{stamp_.time_s.value_or(0), stamp_.number.value_or(0)}};
   const std::optional<ImageView> image = source_->retrieve();
@@ -79,8 +94,18 @@ SpottedImage Spotter::look() {
     spotted.fault = ImageFault::kDamaged;
     return spotted;
   }
-  const std::vector<Centroid>& blobs =
-      detector_.detect(*image, threshold_ ? *threshold_ : threshold_for(*image));
+  const std::optional<CameraOrder> order = viewfinder_ ? viewfinder_->take_order() : std::nullopt;
+  if (order) obey(*order);
+  const int threshold = threshold_ ? *threshold_ : threshold_for(*image);
+  const std::vector<Centroid>& blobs = detector_.detect(*image, threshold);
+  if (order) {
+    CameraReport report{order->number, *dials_, threshold, !threshold_};
+    if (order->preview_width > 0) {
+      report.jpeg = preview_jpeg(*image, order->preview_width);
+      report.blobs = blobs;
+    }
+    viewfinder_->report(std::move(report));
+  }
   if (detector_.overexposed()) {
     spotted.fault = ImageFault::kOverexposed;
   } else if (repeats_.is_repeat(blobs)) {

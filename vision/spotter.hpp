@@ -22,8 +22,10 @@ class Spotter final : public CentroidSource {
   SpottedImage look() override;
   void restart() override;
   std::vector<std::string> mismatches() const override;
+  void attach(const std::shared_ptr<Viewfinder>& viewfinder) override;
 
  private:
+  void obey(const CameraOrder& order);
   void take_own_stamp();
   void check_length() const;
 
@@ -38,6 +40,9 @@ class Spotter final : public CentroidSource {
   // By the source alone, and with the file of times.
   ImageStamp own_;
   ImageStamp stamp_;
+  std::shared_ptr<Viewfinder> viewfinder_;
+  // Absent until they are first read.
+  std::optional<DeviceDials> dials_;
 };
 
 }  // namespace sinew

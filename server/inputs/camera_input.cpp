@@ -1,6 +1,7 @@
 #include "server/inputs/camera_input.hpp"
 
 #include "core/camera/frame_assembler.hpp"
+#include "server/desk/camera_bank.hpp"
 #include "server/inputs/cameras_in_step.hpp"
 #include "server/inputs/ingest.hpp"
 #include "vision/spotter.hpp"
@@ -11,11 +12,14 @@ namespace {
 
 class LiveCameraInput final : public Input {
  public:
-  LiveCameraInput(const Rig& rig, const LiveCameras::Opener& open) : cameras_(rig, open) {}
+  LiveCameraInput(const Rig& rig, const LiveCameras::Opener& open, Viewfinders viewfinders)
+      : cameras_(rig, open), viewfinders_(std::move(viewfinders)) {}
 
   double rate() const override { return cameras_.board()->rate(); }
   std::vector<Notice> take_notices() override { return cameras_.board()->take_notices(); }
-  std::vector<IncomingRoute> routes() override { return {ingest_route(cameras_.board())}; }
+  std::vector<IncomingRoute> routes() override {
+    return {ingest_route(cameras_.board(), viewfinders_)};
+  }
 
   void start(Sink sink) override {
     CameraBoard& board = *cameras_.board();
@@ -35,27 +39,66 @@ class LiveCameraInput final : public Input {
 
  private:
   LiveCameras cameras_;
+  Viewfinders viewfinders_;
 };
+
+// Cameras that were opened without masks, whose frames go through the desk's bank.
+class BankedCameras final : public Input {
+ public:
+  BankedCameras(std::shared_ptr<CameraBank> bank, std::unique_ptr<Input> input)
+      : bank_(std::move(bank)), input_(std::move(input)) {}
+
+  double rate() const override { return input_->rate(); }
+  std::vector<Notice> take_notices() override { return input_->take_notices(); }
+  std::vector<IncomingRoute> routes() override { return input_->routes(); }
+  std::shared_ptr<CameraBank> cameras() override { return bank_; }
+
+  void start(Sink sink) override {
+    input_->start([this, deliver = std::move(sink)](InputFrame frame, Clock::time_point captured) {
+      bank_->pass(std::get<CentroidFrame>(frame));
+      deliver(std::move(frame), captured);
+    });
+  }
+
+ private:
+  std::shared_ptr<CameraBank> bank_;
+  std::unique_ptr<Input> input_;
+};
+
+std::unique_ptr<Input> play_banked(const Rig& rig, CentroidSources unmasked) {
+  const auto bank = std::make_shared<CameraBank>(rig);
+  for (std::size_t i = 0; i < unmasked.size(); ++i) unmasked[i]->attach(bank->viewfinders().at(i));
+  return std::make_unique<BankedCameras>(bank, play_in_step(rig, std::move(unmasked)));
+}
 
 }  // namespace
 
 std::unique_ptr<Input> run_live_cameras(const Rig& rig, const LiveCameras::Opener& open) {
-  return std::make_unique<LiveCameraInput>(rig, open);
+  const auto bank = std::make_shared<CameraBank>(rig);
+  const auto open_attached = [open, bank](const Camera& camera, std::size_t place) {
+    std::unique_ptr<CentroidSource> source = open(camera, place);
+    source->attach(bank->viewfinders()[place]);
+    return source;
+  };
+  return std::make_unique<BankedCameras>(
+      bank,
+      std::make_unique<LiveCameraInput>(without_masks(rig), open_attached, bank->viewfinders()));
 }
 
 std::unique_ptr<Input> run_cameras(const Rig& rig, FrameSources recordings) {
+  const Rig unmasked = without_masks(rig);
   CentroidSources sources;
   for (std::unique_ptr<FrameSource>& recording : recordings) {
     sources.push_back(
-        std::make_unique<Spotter>(rig.cameras.at(sources.size()), std::move(recording)));
+        std::make_unique<Spotter>(unmasked.cameras.at(sources.size()), std::move(recording)));
   }
-  return play_in_step(rig, std::move(sources));
+  return play_banked(rig, std::move(sources));
 }
 
 std::unique_ptr<Input> open_cameras(const Rig& rig) {
   if (rig.cameras.size() < 2) throw std::runtime_error("a rig needs at least two cameras");
   return is_live(rig) ? run_live_cameras(rig, open_centroids)
-                      : play_in_step(rig, open_recordings(rig));
+                      : play_banked(rig, open_recordings(without_masks(rig)));
 }
 
 }  // namespace sinew

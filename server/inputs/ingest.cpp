@@ -29,6 +29,7 @@ std::string node_text(const std::string& text) {
 // What all nodes share, on the network's thread.
 struct NodeRoll {
   std::shared_ptr<CameraBoard> board;
+  Viewfinders viewfinders;
   std::set<std::size_t> connected;
 };
 
@@ -43,7 +44,7 @@ class NodeSession {
   NodeSession(const NodeSession&) = delete;
   NodeSession& operator=(const NodeSession&) = delete;
 
-  std::optional<Dismissal> receive(std::string_view bytes) {
+  std::optional<Dismissal> receive(std::string_view bytes, std::string& reply) {
     const double arrived_s = steady_seconds();
     try {
       count_message(arrived_s);
@@ -53,6 +54,7 @@ class NodeSession {
       if (message.event) {
         report(std::move(*message.event), sent_s - message.sent_s, arrived_s - sent_s);
       }
+      if (viewfinder_) serve_desk(std::move(message.report), reply);
       return std::nullopt;
     } catch (const std::invalid_argument& error) {
       farewell_ = std::string("its node was refused: ") + error.what();
@@ -83,7 +85,17 @@ class NodeSession {
     const auto [place, is_free] = roll_->connected.insert(camera - cameras.begin());
     if (!is_free) return Dismissal{"another node is sending for " + name, true};
     camera_ = *place;
+    if (roll_->viewfinders.empty()) return std::nullopt;
+    viewfinder_ = roll_->viewfinders.at(*place);
+    viewfinder_->start_anew();
     return std::nullopt;
+  }
+
+  // Orders ride on the node's messages, which come several times a second.
+  void serve_desk(std::optional<CameraReport> answer, std::string& reply) {
+    if (answer) viewfinder_->report(std::move(*answer));
+    if (!reply.empty()) return;
+    if (const std::optional<CameraOrder> order = viewfinder_->take_order()) reply = encode(*order);
   }
 
   void report(CameraEvent event, double offset_s, double late_s) {
@@ -112,6 +124,7 @@ class NodeSession {
 
   std::shared_ptr<NodeRoll> roll_;
   std::optional<std::size_t> camera_;
+  std::shared_ptr<Viewfinder> viewfinder_;
   bool opened_ = false;
   std::string farewell_ = "its node has disconnected";
   ArrivalClock clock_;
@@ -121,12 +134,14 @@ class NodeSession {
 
 }  // namespace
 
-IncomingRoute ingest_route(std::shared_ptr<CameraBoard> board) {
+IncomingRoute ingest_route(std::shared_ptr<CameraBoard> board, Viewfinders viewfinders) {
   const auto roll = std::make_shared<NodeRoll>();
+  roll->viewfinders = std::move(viewfinders);
   roll->board = std::move(board);
   return {std::string(kIngestRoute), kMostNodeMessageBytes, kLongestNodeSilence, [roll] {
-            return [session = std::make_shared<NodeSession>(roll)](std::string_view bytes) {
-              return session->receive(bytes);
+            return [session = std::make_shared<NodeSession>(roll)](std::string_view bytes,
+                                                                   std::string& reply) {
+              return session->receive(bytes, reply);
             };
           }};
 }

@@ -9,6 +9,8 @@
 
 namespace sinew {
 
+class CameraBank;
+
 using Clock = std::chrono::steady_clock;
 
 // Where live frames come from: cameras, or a file played in real time. It runs threads of its own
@@ -26,6 +28,8 @@ class Input {
   virtual std::vector<Notice> take_notices() { return {}; }
   // What the server must listen on for it. They may outlive it.
   virtual std::vector<IncomingRoute> routes() { return {}; }
+  // Null unless it is a rig's cameras.
+  virtual std::shared_ptr<CameraBank> cameras() { return nullptr; }
 };
 
 }  // namespace sinew

@@ -4,10 +4,12 @@
 
 namespace sinew {
 
-// A WebSocket route whose clients send camera data, and are sent nothing.
+// A WebSocket route whose clients send camera data.
 struct IncomingRoute {
-  // Takes the messages of one client, and is destroyed when that client has gone.
-  using Receiver = std::function<std::optional<Dismissal>(std::string_view message)>;
+  // Takes the messages of one client, and is destroyed when that client has gone. It may fill
+  // `reply`, unless that still holds one that waits to be sent.
+  using Receiver =
+      std::function<std::optional<Dismissal>(std::string_view message, std::string& reply)>;
 
   std::string path;
   // A larger message, or a longer silence, ends the connection.

@@ -1,6 +1,7 @@
 #include "server/stream/stream_server.hpp"
 
 #include "core/text/letters.hpp"
+#include "proto/desk.hpp"
 #include "proto/messages.hpp"
 #include "server/access.hpp"
 #include "server/stream/audience.hpp"
@@ -17,11 +18,18 @@ class Sender final : public Guest {
       : Guest(ticket), receiver_(std::move(receiver)) {}
 
   std::optional<Dismissal> receive(std::string_view message, bool /*is_text*/) override {
-    return receiver_(message);
+    std::optional<Dismissal> dismissal = receiver_(message, reply_);
+    if (!dismissal && !reply_.empty()) peer().wake();
+    return dismissal;
+  }
+
+  std::shared_ptr<const std::string> next() override {
+    return reply_.empty() ? nullptr : std::make_shared<std::string>(std::exchange(reply_, {}));
   }
 
  private:
   IncomingRoute::Receiver receiver_;
+  std::string reply_;
 };
 
 bool names_this_machine(const std::string& host) {
@@ -118,7 +126,8 @@ class StreamServer::State {
 
   HttpAnswer respond(const HttpRequest& request) {
     const std::optional<IncomingRoute> incoming = route_at(request.path());
-    if (request.path() != kControlRoute) require_method(request, "GET");
+    if (request.path() != kControlRoute && request.path() != kDeskRoute)
+      require_method(request, "GET");
     if (is_page_route(request.path())) return answer_with_page(request);
     if (request.path() == "/metrics") {
       const v1::Access access = access_of(request);

@@ -90,6 +90,13 @@ std::string Recorder::start(const std::string& name) {
   return takes_.emplace_back(std::move(take)).name;
 }
 
+bool Recorder::between_takes(const std::function<void(TakeHeader&)>& change) {
+  const std::scoped_lock one_at_a_time(naming_);
+  if (const std::scoped_lock lock(mutex_); recording() != nullptr) return false;
+  change(header_);
+  return true;
+}
+
 Recorder::Stopped Recorder::stop() {
   std::unique_lock lock(mutex_);
   Take* const take = recording();

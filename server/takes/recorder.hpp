@@ -42,6 +42,9 @@ class Recorder {
   // At the present frame.
   v1::Remark mark(const std::string& text, const std::string& author);
   bool is_writing(const std::string& take) const;
+  // Lets `change` alter the header of the takes to come, and starts none meanwhile. False, and it
+  // is not called, if one is being recorded.
+  bool between_takes(const std::function<void(TakeHeader&)>& change);
 
   // Every frame that is captured, whether or not the stages have time for it.
   void add_input(const InputFrame& input, double captured_s);

@@ -38,6 +38,7 @@ void VmcLinks::set_cast(const std::vector<DressedActor>& cast) {
       const auto named = std::ranges::find_if(
           cast, [&](const DressedActor& member) { return member.actor.name == link->actor_name; });
       link->actor = link->actor_name.empty() ? unnamed++ : named - cast.begin();
+      link->avatar.reset();
       if (link->actor < cast.size())
         link->avatar.emplace(*cast[link->actor].character, normalised_);
     }

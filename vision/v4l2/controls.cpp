@@ -131,4 +131,15 @@ std::vector<std::string> set_controls(DeviceFile& device, const CaptureSettings&
   return mismatches;
 }
 
+DeviceDials dials_of(DeviceFile& device) {
+  const std::vector<DeviceControl> controls = controls_of(device);
+  const auto dial = [&](const CaptureSettings& one) -> std::optional<Dial> {
+    const ControlWish wish = control_wishes(controls, one).at(0);
+    const DeviceControl* control = wish.control;
+    if (control == nullptr || !control->value) return std::nullopt;
+    return Dial{*control->value * wish.step, control->least * wish.step, control->most * wish.step};
+  };
+  return {dial({.exposure_s = 0}), dial({.gain = 0})};
+}
+
 }  // namespace sinew

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/camera/camera.hpp"
+#include "core/camera/camera_order.hpp"
 #include "vision/v4l2/device_file.hpp"
 
 namespace sinew {
@@ -24,5 +25,7 @@ std::vector<DeviceControl> controls_of(DeviceFile& device);
 // Sets exposure, gain, trigger and the other controls, and reads each back. Gives a sentence for
 // each that did not take.
 std::vector<std::string> set_controls(DeviceFile& device, const CaptureSettings& wanted);
+
+DeviceDials dials_of(DeviceFile& device);
 
 }  // namespace sinew

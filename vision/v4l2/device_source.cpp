@@ -51,6 +51,13 @@ class DeviceSource final : public FrameSource {
   std::vector<std::string> mismatches() const override { return mismatches_; }
   void restart() override { connect(); }
 
+  DeviceDials tune(const CameraTuning& tuning) override {
+    if (tuning.exposure_s) camera_.capture.exposure_s = tuning.exposure_s;
+    if (tuning.gain) camera_.capture.gain = tuning.gain;
+    if (tuning.exposure_s || tuning.gain) note_mismatches(set_controls(*device_, camera_.capture));
+    return dials_of(*device_);
+  }
+
   bool grab() override {
     if (held_) check(device_->call(VIDIOC_QBUF, &*held_));
     held_.reset();
@@ -105,7 +112,12 @@ class DeviceSource final : public FrameSource {
     const std::vector<std::string> controls = set_controls(*device_, camera_.capture);
     // Pulses set the pace of a triggered camera.
     format_.rate = rate && !is_triggered() ? *rate : rate_of_unstated(*this, camera_);
-    mismatches_ = format_mismatches(camera_.capture, format_.rate, mode.pixel_format);
+    pixel_format_ = mode.pixel_format;
+    note_mismatches(controls);
+  }
+
+  void note_mismatches(const std::vector<std::string>& controls) {
+    mismatches_ = format_mismatches(camera_.capture, format_.rate, pixel_format_);
     mismatches_.insert(mismatches_.end(), controls.begin(), controls.end());
   }
 
@@ -167,6 +179,7 @@ class DeviceSource final : public FrameSource {
   std::filesystem::path path_;
   DeviceOpener open_;
   VideoFormat format_;
+  std::string pixel_format_;
   std::vector<std::string> mismatches_;
   std::optional<GreyDecoder> decoder_;
   // Closing it, with no buffer mapped, stops the stream.

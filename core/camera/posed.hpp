@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/camera/camera.hpp"
+
+namespace sinew {
+
+// Cameras that have not been posed all stand at the origin.
+inline bool has_poses(const Rig& rig) {
+  for (std::size_t i = 0; i < rig.cameras.size(); ++i) {
+    for (std::size_t j = 0; j < i; ++j) {
+      if (rig.cameras[i].position() == rig.cameras[j].position()) return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace sinew

@@ -1,0 +1,83 @@
+#include "server/desk/camera_bank.hpp"
+
+#include <utility>
+
+#include "pipeline/live_cameras.hpp"
+#include "vision/steady_time.hpp"
+
+namespace sinew {
+namespace {
+
+constexpr double kRateWindowS = 1;
+
+}  // namespace
+
+void CameraBank::Tape::add(const CentroidFrame& frame) {
+  const std::scoped_lock lock(mutex_);
+  for (std::size_t i = 0; i < footage_.size(); ++i) {
+    if (frame.times_s[i])
+      footage_[i].push_back({*frame.times_s[i], frame.stamp.index, frame.cameras[i]});
+  }
+}
+
+Footage CameraBank::Tape::take() {
+  const std::scoped_lock lock(mutex_);
+  return std::exchange(footage_, Footage(footage_.size()));
+}
+
+CameraBank::CameraBank(const Rig& rig) : feeds_(rig.cameras.size()) {
+  set_masks(rig);
+  for (const Camera& camera : rig.cameras) {
+    Viewfinder& viewfinder = *viewfinders_.emplace_back(std::make_shared<Viewfinder>());
+    // A node's own rig does not know what was set at the desk.
+    if (is_node(camera))
+      viewfinder.order({camera.capture.exposure_s, camera.capture.gain, camera.threshold});
+  }
+}
+
+void CameraBank::pass(CentroidFrame& frame) {
+  const double now_s = steady_seconds();
+  const std::scoped_lock lock(mutex_);
+  if (const std::shared_ptr<Tape> tape = tape_.lock()) tape->add(frame);
+  if (!counting_since_s_) counting_since_s_ = now_s;
+  if (const double counted_s = now_s - *counting_since_s_; counted_s >= kRateWindowS) {
+    for (Feed& feed : feeds_) feed.glance.rate = std::exchange(feed.images, 0) / counted_s;
+    counting_since_s_ = now_s;
+  }
+  for (std::size_t i = 0; i < feeds_.size(); ++i) {
+    if (!frame.times_s[i]) continue;
+    Feed& feed = feeds_[i];
+    feed.images += 1;
+    feed.seen_s = now_s;
+    feed.glance.blobs = frame.cameras[i];
+    feed.mask.remove_covered(frame.cameras[i]);
+  }
+}
+
+void CameraBank::set_masks(const Rig& rig) {
+  for (std::size_t i = 0; i < feeds_.size(); ++i) {
+    Mask mask(rig.cameras.at(i).masks);
+    const std::scoped_lock lock(mutex_);
+    std::swap(feeds_[i].mask, mask);
+  }
+}
+
+CameraBank::Glance CameraBank::glance(std::size_t camera) const {
+  const std::scoped_lock lock(mutex_);
+  const Feed& feed = feeds_.at(camera);
+  return steady_seconds() < feed.seen_s + kRateWindowS ? feed.glance : Glance{};
+}
+
+std::shared_ptr<CameraBank::Tape> CameraBank::start_tape() {
+  auto tape = std::make_shared<Tape>(feeds_.size());
+  const std::scoped_lock lock(mutex_);
+  tape_ = tape;
+  return tape;
+}
+
+Rig without_masks(Rig rig) {
+  for (Camera& camera : rig.cameras) camera.masks.clear();
+  return rig;
+}
+
+}  // namespace sinew

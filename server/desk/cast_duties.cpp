@@ -1,0 +1,195 @@
+#include "server/desk/cast_duties.hpp"
+
+#include <fmt/core.h>
+
+#include <thread>
+
+#include "core/props/prop_take.hpp"
+#include "formats/actor_file.hpp"
+#include "formats/prop_file.hpp"
+#include "formats/text/words.hpp"
+#include "server/desk/kept_files.hpp"
+#include "server/web/http.hpp"
+#include "vision/steady_time.hpp"
+
+namespace sinew {
+namespace {
+
+constexpr const char* kActorsFolder = "actors";
+constexpr const char* kPropsFolder = "props";
+constexpr double kPickReachM = 0.02;
+constexpr std::size_t kFramesOfAPickedProp = 30;
+constexpr double kLongestLookAtPropS = 2;
+
+template <class Member>
+void add_member(std::vector<Member>& members, Member member) {
+  if (std::ranges::count(members, member.name, &Member::name) > 0) {
+    throw std::invalid_argument(excerpt(member.name) + " is on the stage already");
+  }
+  members.push_back(std::move(member));
+}
+
+template <class Member>
+void remove_member(std::vector<Member>& members, const std::string& name, const char* noun) {
+  if (std::erase_if(members, [&](const Member& member) { return member.name == name; }) > 0) return;
+  throw std::invalid_argument(fmt::format("there is no {} named {}", noun, excerpt(name)));
+}
+
+void save_member(const std::filesystem::path& path, const std::string& text) {
+  keep_earlier(path);
+  replace_file(path, text);
+}
+
+// Each of the points serves once.
+Sample take_nearest(std::vector<Vec3>& points, const v1::Vector3& picked) {
+  const auto distance = [&](const Vec3& point) {
+    return (point - Vec3(picked.x(), picked.y(), picked.z())).norm();
+  };
+  const auto nearest = std::ranges::min_element(points, {}, distance);
+  if (nearest == points.end() || !(distance(*nearest) < kPickReachM)) return std::nullopt;
+  const Vec3 found = *nearest;
+  points.erase(nearest);
+  return found;
+}
+
+// Several frames average the noise out, and show whether the points belong together.
+MarkerTake watch_picked_points(const LivePerformance& performance, const v1::MakeProp& command) {
+  MarkerTake take;
+  for (int i = 1; i <= command.points_size(); ++i) take.names.push_back(fmt::format("M{}", i));
+  std::optional<std::int64_t> last;
+  for (const double end_s = steady_seconds() + kLongestLookAtPropS;
+       take.frame_count < kFramesOfAPickedProp && steady_seconds() < end_s;
+       std::this_thread::sleep_for(std::chrono::milliseconds(10))) {
+    PointFrame strays = performance.glimpse().strays;
+    if (std::exchange(last, strays.stamp.index) == strays.stamp.index) continue;
+    for (const v1::Vector3& picked : command.points()) {
+      take.samples.push_back(take_nearest(strays.points, picked));
+    }
+    take.frame_count += 1;
+  }
+  const auto is_rare = [](double share) { return share < 0.5; };
+  if (const auto missing = std::ranges::count_if(seen_shares(take), is_rare)) {
+    throw std::invalid_argument(
+        fmt::format("{} of the {} points have no unnamed marker at them; lay the prop still, in "
+                    "good view, and pick its markers again",
+                    missing, take.names.size()));
+  }
+  return take;
+}
+
+}  // namespace
+
+std::string CastDuties::why_props_are_fixed() const {
+  const LivePerformance* performance = stage_.performance();
+  if (performance == nullptr) return "this server only has takes; start it with --rig to capture";
+  if (performance->is_given<PoseFrame>()) return "a motion is being played, which has no markers";
+  return folder_.empty() ? "there is no folder to save in; serve a rig file, or give --takes" : "";
+}
+
+std::string CastDuties::why_actors_are_fixed() const {
+  const LivePerformance* performance = stage_.performance();
+  return performance != nullptr && performance->is_given<LabelledFrame>()
+             ? "the take that is being played has named its actors already"
+             : why_props_are_fixed();
+}
+
+LiveSetup CastDuties::setup_unless(const std::string& reason) const {
+  if (!reason.empty()) throw HttpError(409, reason);
+  return stage_.setup();
+}
+
+void CastDuties::describe(v1::DeskCast& cast) const {
+  const LiveSetup setup = stage_.setup();
+  cast.set_actors_fixed(why_actors_are_fixed());
+  cast.set_props_fixed(why_props_are_fixed());
+  for (const Actor& actor : setup.actors) cast.add_saved_actors(as_utf8(actor.name));
+  for (const Prop& prop : setup.props) cast.add_props(as_utf8(prop.name));
+  cast.set_tracks_strangers(setup.strangers || setup.actors.empty());
+  if (folder_.empty()) return;
+  for (const std::string& name : names_of_files(folder_ / kActorsFolder))
+    cast.add_actor_files(name);
+  for (const std::string& name : names_of_files(folder_ / kPropsFolder)) cast.add_prop_files(name);
+}
+
+std::string CastDuties::save_actor(const v1::SaveActor& command) {
+  LiveSetup setup = setup_unless(why_actors_are_fixed());
+  const std::filesystem::path path = named_file(folder_ / kActorsFolder, command.name());
+  const LivePerformance::Glimpse now = stage_.performance()->glimpse();
+  const auto member = std::ranges::find(now.cast, command.actor(),
+                                        [](const DressedActor& one) { return one.actor.name; });
+  if (member == now.cast.end()) {
+    throw std::invalid_argument("there is no actor named " + excerpt(command.actor()));
+  }
+  Actor actor = member->actor;
+  actor.name = command.name();
+  // As a later day will read it.
+  const std::string text = actor_text(actor);
+  std::erase_if(setup.actors, [&](const Actor& other) { return other.name == command.actor(); });
+  add_member(setup.actors, parse_actor(text, path));
+  stage_.change_cast(setup, [&] { save_member(path, text); });
+  dressing_room_.dress(actor.name, member->character);
+  const bool is_rough = std::ranges::any_of(now.notices, [&](const Notice& notice) {
+    return notice.kind == "actor_rough" && notice.subject == command.actor();
+  });
+  return is_rough ? "the fit was still rough; to better it, remove the actor, let them move every "
+                    "joint for half a minute, and save again"
+                  : "";
+}
+
+void CastDuties::load_actor(const std::string& name) {
+  LiveSetup setup = setup_unless(why_actors_are_fixed());
+  Actor actor = read_actor(named_file(folder_ / kActorsFolder, name));
+  actor.name = name;
+  add_member(setup.actors, std::move(actor));
+  stage_.change_cast(setup);
+}
+
+void CastDuties::remove_actor(const std::string& name) {
+  LiveSetup setup = setup_unless(why_actors_are_fixed());
+  remove_member(setup.actors, name, "saved actor");
+  stage_.change_cast(setup);
+}
+
+void CastDuties::track_strangers(bool on) {
+  LiveSetup setup = setup_unless(why_actors_are_fixed());
+  if (!on && setup.actors.empty()) {
+    throw std::invalid_argument("with no saved actor, nobody would be tracked; save or load one");
+  }
+  if (std::exchange(setup.strangers, on) != on) stage_.change_cast(setup);
+}
+
+std::string CastDuties::make_prop(const v1::MakeProp& command) {
+  LiveSetup setup = setup_unless(why_props_are_fixed());
+  const std::filesystem::path path = named_file(folder_ / kPropsFolder, command.name());
+  if (command.points_size() < 3 || std::cmp_greater(command.points_size(), Prop::kMostMarkers)) {
+    throw std::invalid_argument(fmt::format("a prop has 3 to {} markers", Prop::kMostMarkers));
+  }
+  const MarkerTake markers = watch_picked_points(*stage_.performance(), command);
+  DefinedProp defined;
+  try {
+    defined = define_prop(command.name(), markers);
+  } catch (const std::runtime_error& error) {
+    throw std::invalid_argument(error.what());
+  }
+  add_member(setup.props, defined.prop);
+  stage_.change_cast(setup, [&] { save_member(path, prop_text(defined.prop)); });
+  return defined.symmetric ? "it looks the same turned another way, and may come back from being "
+                             "hidden turned so; move one marker by 2 cm"
+                           : "";
+}
+
+void CastDuties::load_prop(const std::string& name) {
+  LiveSetup setup = setup_unless(why_props_are_fixed());
+  Prop prop = read_prop(named_file(folder_ / kPropsFolder, name));
+  prop.name = name;
+  add_member(setup.props, std::move(prop));
+  stage_.change_cast(setup);
+}
+
+void CastDuties::remove_prop(const std::string& name) {
+  LiveSetup setup = setup_unless(why_props_are_fixed());
+  remove_member(setup.props, name, "prop");
+  stage_.change_cast(setup);
+}
+
+}  // namespace sinew

@@ -1,0 +1,57 @@
+#include "server/desk/kept_files.hpp"
+
+#include <fmt/chrono.h>
+
+#include <algorithm>
+
+#include "formats/file.hpp"
+#include "formats/text/words.hpp"
+#include "server/takes/take_folder.hpp"
+
+namespace sinew {
+
+void keep_earlier(const std::filesystem::path& path) {
+  std::error_code error;
+  if (!exists(path, error)) return;
+  const std::filesystem::path folder = path.parent_path() / "earlier";
+  create_directories(folder, error);
+  const std::string stem =
+      fmt::format("{}-{:%Y%m%d-%H%M%S}", path.stem().string(), fmt::localtime(std::time(nullptr)));
+  for (int number = 1; !error; ++number) {
+    const std::string name = number == 1 ? stem : fmt::format("{}_{}", stem, number);
+    if (copy_file(path, folder / (name + path.extension().string()), error)) return;
+    if (error == std::errc::file_exists) error.clear();
+  }
+  throw FileError(folder,
+                  "cannot keep the earlier " + path.filename().string() + ": " + error.message());
+}
+
+void replace_file(const std::filesystem::path& path, const std::string& text) {
+  std::error_code error;
+  create_directories(path.parent_path(), error);
+  const std::filesystem::file_status before = status(path, error);
+  write_file(exists(before) ? canonical(path) : path, text);
+  if (exists(before)) permissions(path, before.permissions(), error);
+}
+
+std::filesystem::path named_file(const std::filesystem::path& folder, const std::string& name) {
+  try {
+    return take_path(folder, name).replace_extension(".toml");
+  } catch (const std::invalid_argument&) {
+    throw std::invalid_argument(
+        excerpt(name) +
+        R"( cannot be a name: use up to 200 bytes, none of / \ : * ? " < > |, and no dot first)");
+  }
+}
+
+std::vector<std::string> names_of_files(const std::filesystem::path& folder) {
+  std::vector<std::string> names;
+  std::error_code ignored;
+  for (const auto& file : std::filesystem::directory_iterator(folder, ignored)) {
+    if (file.path().extension() == ".toml") names.push_back(as_utf8(file.path().stem().string()));
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+}  // namespace sinew

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <memory>
+#include <mutex>
+
+#include "core/camera/camera_order.hpp"
+
+namespace sinew {
+
+// Where orders wait for one camera, and where it leaves its reports. Any thread may call it, and
+// only await() waits.
+class Viewfinder {
+ public:
+  using SharedReport = std::shared_ptr<const CameraReport>;
+
+  // Joins any order that still waits. Returns the number to await.
+  std::uint64_t order(const CameraTuning& tuning, int preview_width = 0);
+  // The same for an order that was numbered elsewhere.
+  void pass_on(const CameraOrder& order);
+  // False if it has not been carried out by then, on the steady clock.
+  bool await(std::uint64_t number, double until_s) const;
+
+  // Null until the camera has reported, which a source of centroids never does.
+  SharedReport latest() const;
+  // The latest with a preview, unless that is too old to be taken for the present.
+  SharedReport latest_preview() const;
+
+  // For the camera. One that starts anew has forgotten its tuning, and is given all of it again.
+  void start_anew();
+  std::optional<CameraOrder> take_order();
+  void report(CameraReport report);
+
+ private:
+  void merge(const CameraOrder& order);
+
+  mutable std::mutex mutex_;
+  mutable std::condition_variable reported_;
+  // Spares the camera's thread the lock.
+  std::atomic<bool> has_order_ = false;
+  CameraOrder waiting_;
+  CameraTuning whole_tuning_;
+  SharedReport latest_;
+  SharedReport preview_;
+  double preview_s_ = 0;
+};
+
+}  // namespace sinew
