@@ -1,0 +1,30 @@
+#pragma once
+
+#include "client/desktop/desk/desk_seat.hpp"
+
+namespace sinew::view {
+
+// The three steps that set a stage up, or the one that is under way.
+class CalibrationTab {
+ public:
+  explicit CalibrationTab(DeskSeat& seat) : seat_(seat) {}
+
+  void show();
+
+ private:
+  void show_masks();
+  void show_wand();
+  void show_floor();
+  // From millimetres. Nothing if one is no number, and the operator is told.
+  std::optional<std::vector<double>> typed_metres(const TypedText& text);
+  void send(const v1::DeskCommand& command) { seat_.link.send(DeskTopic::kCalibration, command); }
+
+  DeskSeat& seat_;
+  bool adds_masks_ = false;
+  TypedText wand_{};
+  bool walks_ = false;
+  TypedText arms_{};
+  TypedText marker_height_{};
+};
+
+}  // namespace sinew::view

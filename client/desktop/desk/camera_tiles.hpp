@@ -1,0 +1,36 @@
+#pragma once
+
+#include <map>
+
+#include "client/desktop/desk/desk_link.hpp"
+#include "core/math/types.hpp"
+
+namespace sinew::view {
+
+Vec3 health_colour(const v1::DeskCamera& camera);
+// "60 Hz · 41 blobs", without those that are masked.
+std::string camera_figures(const v1::DeskCamera& camera);
+// Of the image that the wand has been in.
+double covered_share(const v1::ProcedureCamera& camera);
+// To ask for, for a tile that wide.
+int preview_width_for(double tile_width);
+
+// Draws cameras' images with their blobs, masks and coverage. Its textures are freed with the
+// context.
+class CameraTiles {
+ public:
+  // As a button at the cursor of the current window.
+  bool show(const DeskLink::View& view, int camera, const Vec2& size, bool outlined);
+
+ private:
+  struct Texture {
+    unsigned id = 0;
+    std::shared_ptr<const PreviewPixels> pixels;
+  };
+
+  unsigned texture_of(int camera, const std::shared_ptr<const PreviewPixels>& pixels);
+
+  std::map<int, Texture> textures_;
+};
+
+}  // namespace sinew::view

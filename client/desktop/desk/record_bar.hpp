@@ -1,0 +1,22 @@
+#pragma once
+
+#include "client/desktop/desk/desk_seat.hpp"
+#include "client/desktop/stream_feed.hpp"
+
+namespace sinew::view {
+
+// One line: the take's name, record or stop, and mark. It also copes without a desk.
+class RecordBar {
+ public:
+  explicit RecordBar(DeskSeat& seat) : seat_(seat) {}
+
+  void show(const FeedState& feed);
+
+ private:
+  void show_controls(const std::string& take);
+
+  DeskSeat& seat_;
+  TypedText name_{};
+};
+
+}  // namespace sinew::view
