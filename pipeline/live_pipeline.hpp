@@ -43,6 +43,8 @@ struct LiveSetup {
   std::shared_ptr<const Character> performer;
   // Chains to swing beside the characters' own, and wind. With none at all, nothing swings.
   std::optional<Effects> effects = Effects();
+  // Whoever walks in is tracked beside `actors` too.
+  bool strangers = false;
 };
 
 struct DressedActor {
