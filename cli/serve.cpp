@@ -1,4 +1,6 @@
+#include <poll.h>
 #include <spdlog/spdlog.h>
+#include <unistd.h>
 
 #include <iostream>
 
@@ -36,6 +38,7 @@ struct ServeCall : CastCall {
   std::filesystem::path record;
   double record_memory_mb = 1e-6 * RecorderOptions().most_waiting_bytes;
   ServiceOptions service;
+  bool until_stdin_ends = false;
   PhysicsCall physics;
 
   int input_count() const {
@@ -115,6 +118,11 @@ ServiceOptions service_options(const ServeCall& call) {
   return options;
 }
 
+bool stdin_has_ended() {
+  pollfd input{STDIN_FILENO, POLLRDHUP, 0};
+  return poll(&input, 1, 0) > 0;
+}
+
 void run_serve(const ServeCall& call) {
   Service service(service_options(call));
   Show show = show_of(call, service.closet());
@@ -125,7 +133,8 @@ void run_serve(const ServeCall& call) {
   catch_stop_signals();
   service.start(std::move(show));
   std::cout << service.url() << '\n' << std::flush;
-  service.serve_until(stop_was_signalled);
+  service.serve_until(
+      [&] { return stop_was_signalled() || (call.until_stdin_ends && stdin_has_ended()); });
   if (service.frames_dropped() > 0) {
     spdlog::warn("the stages had no time for {} frames", service.frames_dropped());
   }
@@ -187,6 +196,8 @@ void add_serve(CLI::App& app) {
       .add_option("--public-url", call->service.public_url,
                   "What links from `sinew share` start with")
       ->type_name("URL");
+  command.add_flag("--until-stdin-ends", call->until_stdin_ends,
+                   "Stop when the program at the other end of stdin does");
   add_nats_options(command, call->service.nats);
   const auto apply_settings = add_settings_option(
       command,

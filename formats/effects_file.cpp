@@ -187,11 +187,7 @@ void read_effect_list(const TomlFile& file, std::string_view kind,
     if (std::ranges::count(list, effect.name, &Effect::name) > 0) {
       table.fail(fmt::format("another {} is named {}", heading, excerpt(effect.name)));
     }
-    if (table.find("actor") != nullptr && table.find("clip") != nullptr) {
-      table.fail("give either actor or clip");
-    }
     table.text("actor", effect.actor);
-    table.text("clip", effect.actor);
     read_effect(table, effect);
     table.finish();
     list.push_back(std::move(effect));

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "sinew/v1/document.pb.h"
+
 namespace sinew::view {
 namespace {
 
@@ -16,30 +18,70 @@ constexpr double kRoomAroundM = 2;
 
 }  // namespace
 
-Picture Director::direct(const FeedState& feed, double elapsed_s) {
-  if (!feed.frame) return {};
-  if (std::exchange(jumps_, feed.jumps) != feed.jumps) {
-    painter_.jump();
-    on_subject_ = false;
+MarkerMarks marker_marks(const FeedState& feed, const v1::Document* document) {
+  MarkerMarks marks;
+  for (const Notice& notice : feed.notices) {
+    if (notice.kind.starts_with("marker_")) marks[notice.subject] = kDoubtedColour;
   }
-  if (!faces_actor_) face_actor(*feed.scene, *feed.frame);
-  Picture picture = painter_.paint(*feed.scene, *feed.frame, toggles, orbit);
-  if (toggles.follow && !picture.subjects.isEmpty()) {
-    Vec3 goal = picture.subjects.center();
-    goal.y() = std::clamp(Orbit().target.y(), goal.y() - kFreeHeightM / 2, goal.y() + kFreeHeightM);
-    const double across_m = picture.subjects.sizes().maxCoeff() + kRoomAroundM;
-    if (!on_subject_) orbit.distance_m = std::max(orbit.distance_m, across_m);
-    const double share =
-        std::exchange(on_subject_, true) ? -std::expm1(-elapsed_s / kFollowLagS) : 1;
-    orbit.target += share * (goal - orbit.target);
+  if (document == nullptr || !feed.frame) return marks;
+  const auto frame = static_cast<double>(feed.frame->stamp.index);
+  for (const v1::Lane& lane : document->lanes()) {
+    for (const v1::Span& span : lane.spans()) {
+      if (frame < span.first_frame() || frame > span.last_frame()) continue;
+      for (const std::string& name : span.markers())
+        marks.emplace(name, span.kind() == "doubt" ? kDoubtedColour : kRepairedColour);
+    }
+  }
+  return marks;
+}
+
+void Director::jump() {
+  painter_.jump();
+  on_subject_ = false;
+}
+
+void Director::follow(const Picture& picture, double elapsed_s) {
+  Vec3 goal = picture.subjects.center();
+  goal.y() = std::clamp(Orbit().target.y(), goal.y() - kFreeHeightM / 2, goal.y() + kFreeHeightM);
+  if (!std::exchange(has_framed_, true))
+    orbit.distance_m =
+        std::max({orbit.distance_m, picture.subjects.sizes().maxCoeff() + kRoomAroundM,
+                  2.7 * picture.tallest_m});
+  const double share = std::exchange(on_subject_, true) ? -std::expm1(-elapsed_s / kFollowLagS) : 1;
+  orbit.target += share * (goal - orbit.target);
+}
+
+Picture Director::direct(const FeedState& feed, const Viewport& viewport, Looks& looks,
+                         double elapsed_s) {
+  Picture picture;
+  if (feed.frame) {
+    if (std::exchange(jumps_, feed.jumps) != feed.jumps) jump();
+    if (std::abs(feed.frame->stamp.index - std::exchange(index_, feed.frame->stamp.index)) >
+        feed.scene->rate)
+      painter_.jump();
+    if (!faces_actor_) face_actor(*feed.scene, *feed.frame);
+    picture = painter_.paint({*feed.scene, *feed.frame, toggles, orbit, marks, looks});
+    if (toggles.trails && toggles.markers) {
+      for (std::size_t i = 1; i < feed.recent.size(); ++i)
+        add_trails(picture, *feed.recent[i - 1].frame, *feed.recent[i].frame,
+                   static_cast<double>(i) / feed.recent.size());
+    }
+    if (toggles.follow && !picture.subjects.isEmpty()) follow(picture, elapsed_s);
+  }
+  picture.eye = orbit.eye_in(viewport);
+  picture.centre = orbit.target;
+  if (feed.frame && feed.frame->scenery.shot && toggles.shot) {
+    const Shot& shot = *feed.frame->scenery.shot;
+    picture.eye = {shot.world_from_camera,
+                   2 * std::tan(std::clamp(shot.field_of_view, 0.01, 3.0) / 2), 0.05, viewport};
   }
   return picture;
 }
 
 void Director::reset_view() {
   orbit = {};
-  toggles.follow = true;
-  faces_actor_ = on_subject_ = false;
+  toggles.follow = toggles.shot = true;
+  faces_actor_ = on_subject_ = has_framed_ = false;
 }
 
 void Director::face_actor(const StreamScene& scene, const StreamFrame& frame) {

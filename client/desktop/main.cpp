@@ -1,24 +1,33 @@
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include <CLI/CLI.hpp>
 #include <iostream>
 
-#include "client/desktop/private_server.hpp"
 #include "client/desktop/viewer.hpp"
 #include "formats/file.hpp"
 
 namespace sinew::view {
 namespace {
 
+using namespace std::chrono_literals;
+
 constexpr int kFailed = 1;
 constexpr int kWrongCall = 2;
+constexpr auto kShortestFrame = 7ms;
+constexpr auto kShortestSoftwareFrame = 33ms;
+constexpr double kPatienceForAPoseS = 30;
 
 struct ViewCall {
   std::string source;
   // Absent when the source is a file.
   std::optional<ServerLink> address;
+  std::string character;
   std::string screenshot;
   double at_s = 0;
+  std::string render;
+  std::optional<std::int64_t> first, last;
+  std::pair<int, int> size{1280, 720};
 };
 
 std::optional<ServerLink> address_in(const std::string& source) {
@@ -31,62 +40,138 @@ std::optional<ServerLink> address_in(const std::string& source) {
   }
 }
 
-int open_viewer(ViewCall call) {
-  std::optional<PrivateServer> server;
-  if (!call.address) {
-    call.address = server.emplace(call.source).wait_for_address();
-    if (!call.address) return kFailed;
+void wait_for_pose(Session& session, double at_s) {
+  Clock::time_point waiting_since = Clock::now();
+  for (session.update(); !session.feed().frame || !is_posed_by(*session.feed().frame, at_s);
+       session.update()) {
+    const FeedState& feed = session.feed();
+    if (!feed.trouble.empty()) throw std::runtime_error(feed.trouble);
+    if (feed.playback && !feed.playback->error().empty())
+      throw std::runtime_error(feed.playback->error());
+    if (feed.frame && feed.frame->time_s < at_s && !feed.playback) waiting_since = Clock::now();
+    if (seconds_since(waiting_since) > kPatienceForAPoseS + (feed.playback ? at_s : 0)) {
+      throw std::runtime_error(
+          fmt::format("no actor was found in {} s, so there is no picture; see what the server "
+                      "sends with sinew watch",
+                      kPatienceForAPoseS));
+    }
+    std::this_thread::sleep_for(10ms);
   }
-  // Where they share a machine, the capture comes before its picture. OpenGL's threads inherit
-  // this.
-  std::ignore = nice(5);
-  Window window("Sinew - " + (server ? call.source : call.address->text()),
-                call.screenshot.empty());
-  if (call.screenshot.empty()) {
-    view_stream(window, *call.address);
-  } else {
-    take_screenshot(window, *call.address, call.at_s, call.screenshot);
-  }
-  return 0;
 }
 
-int parse_and_view(int argc, char** argv) {
-  ViewCall call;
-  CLI::App app("Shows a Sinew stream, or plays a take or a motion.", "sinew-view");
+void take_screenshot(Viewer& viewer, const ViewCall& call) {
+  wait_for_pose(viewer.session(), viewer.session().document() != nullptr ? 0 : call.at_s);
+  // ImGui measures a panel in one frame and shows it in the next.
+  for (viewer.draw(); viewer.session().looks().is_loading(); viewer.draw())
+    std::this_thread::sleep_for(20ms);
+  viewer.draw().save_png(call.screenshot);
+}
+
+void render(Session& session, const ViewCall& call) {
+  wait_for_pose(session, 0);
+  const std::int64_t first = session.numbered(0);
+  const std::int64_t frames = session.feed().playback ? session.feed().playback->frames() : 0;
+  const FrameRange range{
+      static_cast<std::size_t>(call.first.value_or(first) - first),
+      static_cast<std::size_t>(call.last.value_or(first + frames - 1) - first + 1)};
+  Shoot shoot({call.render, range, {call.size.first / 2 * 2, call.size.second / 2 * 2}}, session,
+              {});
+  while (shoot.step()) {
+    if (isatty(STDERR_FILENO) != 0)
+      fmt::print(stderr, "rendering {:.0f}%\r", 100 * shoot.share_done());
+    std::this_thread::sleep_for(1ms);
+  }
+}
+
+void open_viewer(const ViewCall& call) {
+  const bool is_shown = call.screenshot.empty() && call.render.empty();
+  const std::optional<double> hold_at_s =
+      call.screenshot.empty() ? std::nullopt : std::optional(call.at_s);
+  // Where they share a machine, the capture comes before its picture. OpenGL's threads inherit
+  // this.
+  if (call.address) std::ignore = nice(5);
+  Window window("Sinew - " + (call.address ? call.address->text() : call.source), is_shown);
+  set_style();
+  auto session = call.address ? std::make_unique<Session>(*call.address, nullptr, hold_at_s)
+                              : open_file(call.source, call.character, hold_at_s);
+  if (!call.render.empty()) {
+    render(*session, call);
+    return;
+  }
+  Viewer viewer(window, std::move(session), is_shown && window.is_software());
+  if (!is_shown) take_screenshot(viewer, call);
+  while (is_shown && !viewer.is_done()) {
+    const Clock::time_point start = Clock::now();
+    viewer.draw().copy_to_window();
+    window.present();
+    std::this_thread::sleep_until(start +
+                                  (window.is_software() ? kShortestSoftwareFrame : kShortestFrame));
+  }
+}
+
+void add_options(CLI::App& app, ViewCall& call) {
   app.set_version_flag("--version", "sinew-view " SINEW_VERSION);
   app.add_option("SOURCE", call.source,
-                 "A server's URL or HOST:PORT, or the file of a take or a motion")
+                 "A server's URL or HOST:PORT, or a take, a motion or an edit file")
       ->required();
+  app.add_option("--character", call.character, "The character to show a file on")
+      ->type_name("FILE");
   CLI::Option* screenshot =
       app.add_option("--screenshot", call.screenshot, "Save the first posed frame, and exit")
           ->type_name("PNG")
           ->check([](const std::string& name) {
             return extension_of(name) == ".png" ? "" : "its name must end in .png";
           });
-  app.add_option("--at", call.at_s, "Wait until this time of the stream before the screenshot")
+  app.add_option("--at", call.at_s, "Take the screenshot at this time of the stream or the file")
       ->type_name("SECONDS")
       ->check(CLI::Range(0.0, 1e9).description(""))
       ->needs(screenshot);
+  CLI::Option* video =
+      app.add_option("--render", call.render, "Write a video or numbered PNG files, and exit")
+          ->type_name("FILE")
+          ->check([](const std::string& name) {
+            return is_shootable(name) ? "" : "it is .mp4, .mov, .mkv, .webm or .png";
+          })
+          ->excludes(screenshot);
+  app.add_option("--first", call.first, "The first frame to render")->needs(video);
+  app.add_option("--last", call.last, "The last")->needs(video);
+  app.add_option("--size", call.size, "Of what is rendered")
+      ->type_name("WIDTHxHEIGHT")
+      ->delimiter('x')
+      ->check(CLI::Range(16, 8192).description(""))
+      ->needs(video);
+}
+
+int parse_and_view(int argc, char** argv) {
+  ViewCall call;
+  CLI::App app("Shows a Sinew server, or opens a take, a motion or an edit file.", "sinew-view");
+  add_options(app, call);
   try {
     app.parse(argc, argv);
     call.address = address_in(call.source);
+    if (call.address && !call.character.empty())
+      throw CLI::ValidationError("--character is for a file; a server has its own");
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {
     std::cerr << "sinew-view: error: " << error.what() << " (see --help)\n";
     return kWrongCall;
   }
-  return open_viewer(std::move(call));
+  open_viewer(call);
+  return 0;
 }
 
 }  // namespace
 }  // namespace sinew::view
 
 int main(int argc, char** argv) {
+  int status = sinew::view::kFailed;
   try {
-    return sinew::view::parse_and_view(argc, argv);
+    status = sinew::view::parse_and_view(argc, argv);
   } catch (const std::exception& error) {
     std::cerr << "sinew-view: error: " << error.what() << '\n';
-    return sinew::view::kFailed;
   }
+  // Errands may still be running, and must not see the libraries shut down.
+  std::cout.flush();
+  std::quick_exit(status);
 }

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <optional>
-
-#include "core/math/types.hpp"
+#include "client/desktop/eye.hpp"
 
 namespace sinew::view {
 
@@ -23,9 +21,7 @@ struct Orbit {
   // The view's axes are x right, y up and z towards the eye.
   Mat3 world_from_view() const;
   Vec3 eye() const;
-  Eigen::Matrix4d clip_from_world(const Vec2& window) const;
-  // From the top left corner. Nothing for a point behind the eye.
-  std::optional<Vec2> pixel_of(const Vec3& point, const Vec2& window) const;
+  Eye eye_in(const Viewport& viewport) const;
 };
 
 }  // namespace sinew::view

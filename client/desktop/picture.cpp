@@ -80,18 +80,22 @@ void add_caption(Picture& picture, const std::string& text, const Vec3& hips,
 }
 
 void add_markers(Picture& picture, const StreamScene::Actor& known, const StreamFrame::Actor& actor,
-                 const Toggles& toggles) {
+                 const Toggles& toggles, const MarkerMarks& marks) {
   for (std::size_t index = 0; index < actor.markers.size(); ++index) {
     const Sample& marker = actor.markers[index];
-    if (!marker) continue;
-    if (toggles.markers) picture.details.push_back(dot(*marker, 0.012, kMarkerColour, 0.75));
-    if (toggles.marker_names) picture.labels.push_back({known.marker_names[index], *marker});
+    if (!marker || !toggles.markers) continue;
+    const std::string& name = known.marker_names[index];
+    const auto mark = marks.contains(name) ? marks.find(name) : marks.find(known.name + ":" + name);
+    picture.details.push_back(mark == marks.end() ? dot(*marker, 0.012, kMarkerColour, 0.75)
+                                                  : dot(*marker, 0.018, mark->second, 0.9));
+    picture.markers.push_back({*marker, known.name, name});
+    if (toggles.marker_names) picture.labels.push_back({name, *marker});
   }
 }
 
 void add_actor(Picture& picture, const StreamScene::Actor& known, const StreamFrame::Actor& actor,
-               const Toggles& toggles) {
-  add_markers(picture, known, actor, toggles);
+               const Toggles& toggles, const MarkerMarks& marks) {
+  add_markers(picture, known, actor, toggles, marks);
   if (!actor.pose || (!toggles.skeleton && !toggles.markers)) return;
   picture.subjects.extend(actor.pose->root_position);
   const std::vector<Placement> joints = forward_kinematics(known.skeleton, *actor.pose);
@@ -139,6 +143,27 @@ void add_camera(Picture& picture, const Camera& camera) {
   picture.labels.push_back({camera.name, lens + Vec3(0, 0.3, 0)});
 }
 
+std::vector<JointMatrix> skinning(const Skeleton& skeleton, const std::vector<Placement>& joints) {
+  std::vector<Vec3> at_rest;
+  std::vector<JointMatrix> matrices;
+  for (JointIndex j = 0; j < skeleton.size(); ++j) {
+    at_rest.emplace_back(skeleton[j].offset +
+                         (j == 0 ? Vec3(0, 0, 0) : at_rest[skeleton[j].parent]));
+    matrices.push_back(joint_matrix(joints[j].rotation, joints[j] * -at_rest[j]));
+  }
+  return matrices;
+}
+
+// The scene's own, as a camera with the axes of a real one.
+Camera camera_of(const Shot& shot) {
+  Camera camera{.name = shot.camera};
+  camera.lens.width = 1600;
+  camera.lens.height = 900;
+  camera.lens.focal = Vec2::Constant(450 / std::tan(shot.field_of_view / 2));
+  camera.camera_from_world = (shot.world_from_camera * Rigid3{Quat(0, 1, 0, 0)}).inverse();
+  return camera;
+}
+
 // Such a camera would fill the view, or its stand would cross the actor.
 bool is_in_the_way(const Camera& camera, const Orbit& orbit) {
   return on_floor(camera.position() - orbit.eye()).norm() < std::min(0.8 * orbit.distance_m, 4.0);
@@ -153,58 +178,75 @@ Rigid3 hips_of(const Character& character, const Pose& pose) {
 }
 
 void Painter::add_character(Picture& picture, const StreamScene::Actor& known,
-                            const StreamFrame::Actor& actor, const Toggles& toggles,
-                            const Orbit& orbit) {
+                            const StreamFrame::Actor& actor, const Subject& subject) {
+  const Toggles& toggles = subject.toggles;
   const Character& character = *known.character;
   Pose pose = *actor.character_pose;
   if (actor.pose) {
     const Vec3 apart = on_floor(actor.pose->root_position - hips_of(character, pose).translation);
     pose.root_position += to_actor_.try_emplace(actor.id, apart).first->second;
-    if (toggles.side_by_side) pose.root_position += kBesideM * orbit.world_from_view().col(0);
+    if (toggles.side_by_side)
+      pose.root_position += kBesideM * subject.orbit.world_from_view().col(0);
   }
   const Vec3 hips = hips_of(character, pose).translation;
   picture.subjects.extend(hips);
   const std::vector<Placement> joints = forward_kinematics(character.skeleton, pose);
-  const auto shade = [&]<class Colour>(Colour& colour) {
-    if (!actor.tracked) colour = (colour + 2 * kHeldColour.cast<typename Colour::Scalar>()) / 3;
-  };
-  if (character.skin.vertices.empty()) {
+  if (const auto look = subject.looks.character(known.character_file, known.character)) {
+    picture.figures.push_back({look, skinning(character.skeleton, joints), Vec3::Ones(),
+                               actor.tracked ? 0 : 0.7, actor.expressions});
+  } else if (character.parts.empty()) {
+    add_skeleton(picture, character.skeleton, joints, kCharacterColour);
+  } else {
     for (Character::Part part : character.parts) {
-      shade(part.colour);
+      if (!actor.tracked) part.colour = (part.colour + 2 * kHeldColour) / 3;
       picture.bodies.push_back(shape_of(part, joints[part.bone]));
     }
-  } else {
-    Skinner& skinner = skinners_.try_emplace(actor.id, known.character).first->second;
-    if (skinner.character() != known.character) skinner = Skinner(known.character);
-    picture.skins.push_back(skinner.pose(joints));
-    for (Surface::Vertex& vertex : picture.skins.back().vertices) shade(vertex.colour);
   }
-  if (character.skin.vertices.empty() && character.parts.empty()) {
-    add_skeleton(picture, character.skeleton, joints, kCharacterColour);
+  for (const char* limb : {"LeftHand", "RightHand", "LeftFoot", "RightFoot"}) {
+    if (character.bones.contains(limb))
+      picture.limbs.push_back({joints[character.bones.at(limb)].position, known.name, limb});
   }
-  if (toggles.contacts)
+  for (std::size_t v = 0; v < character.skin.vertices.size(); v += 16)
+    picture.tallest_m = std::max(picture.tallest_m, character.skin.vertices[v].position.y());
+  if (toggles.contacts && !(toggles.shot && subject.frame.scenery.shot))
     add_contacts(picture, character.skeleton, character.bones, joints, actor.feet, 0.078);
   if (actor.pose && toggles.side_by_side) add_caption(picture, character.name, hips, joints);
 }
 
-Picture Painter::paint(const StreamScene& scene, const StreamFrame& frame, const Toggles& toggles,
-                       const Orbit& orbit) {
+void add_trails(Picture& picture, const StreamFrame& from, const StreamFrame& to, double newer) {
+  for (std::size_t a = 0; a < std::min(from.actors.size(), to.actors.size()); ++a) {
+    const std::vector<Sample>& was = from.actors[a].markers;
+    const std::vector<Sample>& is = to.actors[a].markers;
+    for (std::size_t m = 0; m < std::min(was.size(), is.size()); ++m) {
+      if (was[m] && is[m])
+        picture.details.push_back(
+            rod(*was[m], *is[m], 0.0025, (0.3 + 0.5 * newer) * kMarkerColour, 1));
+    }
+  }
+}
+
+Picture Painter::paint(const Subject& subject) {
+  const auto& [scene, frame, toggles, orbit, marks, looks] = subject;
   Picture picture;
   for (const StreamFrame::Actor& actor : frame.actors) {
     const StreamScene::Actor& known = *scene.find(actor.id);
-    add_actor(picture, known, actor, toggles);
-    if (actor.character_pose && toggles.character)
-      add_character(picture, known, actor, toggles, orbit);
+    add_actor(picture, known, actor, toggles, marks);
+    if (actor.character_pose && toggles.character) add_character(picture, known, actor, subject);
   }
   for (std::size_t p = 0; p < frame.props.size() && toggles.props; ++p) {
     if (frame.props[p].world_from_prop) add_prop(picture, scene.props[p], frame.props[p]);
   }
   for (const Vec3& point : frame.points) {
-    if (toggles.points) picture.details.push_back(dot(point, 0.012, kPointColour, 0.75));
+    if (!toggles.points) break;
+    picture.details.push_back(dot(point, 0.012, kPointColour, 0.75));
+    picture.markers.push_back({point});
   }
   for (const Camera& camera : scene.cameras) {
     if (toggles.cameras && !is_in_the_way(camera, orbit)) add_camera(picture, camera);
   }
+  if (toggles.props) add_scenery(picture, scene.scenery, frame.scenery, looks);
+  if (frame.scenery.shot && toggles.cameras && !toggles.shot)
+    add_camera(picture, camera_of(*frame.scenery.shot));
   return picture;
 }
 

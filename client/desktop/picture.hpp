@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "client/desktop/look.hpp"
 #include "client/desktop/orbit.hpp"
-#include "client/desktop/skinning.hpp"
 #include "proto/stream.hpp"
 
 namespace sinew::view {
@@ -22,9 +22,12 @@ struct Toggles {
   bool cameras = true;
   bool side_by_side = true;
   bool follow = true;
+  bool trails = false;
+  // Through the scene's own camera, if it has one.
+  bool shot = true;
 };
 
-// sRGB. The overlay's legend uses them too.
+// sRGB. The panels uses them too.
 inline const Vec3 kCharacterColour(0.96, 0.47, 0.16);
 inline const Vec3 kSkeletonColour(0.33, 0.62, 0.96);
 inline const Vec3 kMarkerColour(1.0, 0.97, 0.85);
@@ -32,9 +35,14 @@ inline const Vec3 kPointColour(1.0, 0.33, 0.5);
 inline const Vec3 kContactColour(0.25, 0.86, 0.58);
 inline const Vec3 kPropColour(0.72, 0.52, 0.98);
 inline const Vec3 kCameraColour(0.55, 0.6, 0.7);
+inline const Vec3 kRepairedColour(0.3, 0.88, 0.95);
+inline const Vec3 kDoubtedColour(1.0, 0.25, 0.2);
 
-// All but skins are made of these: the hull of two balls, put into the world by a linear map. It is
-// laid out as the vertex shader reads it.
+// The colours of markers that are not as they were measured, by name or by "actor:name".
+using MarkerMarks = std::map<std::string, Vec3>;
+
+// All but figures are made of these: the hull of two balls, put into the world by a linear map. It
+// is laid out as the vertex shader reads it.
 struct Shape {
   // In the space before the map, each with its radius last.
   std::array<float, 4> from, to;
@@ -52,8 +60,52 @@ struct Label {
   bool is_caption = false;
 };
 
+using JointMatrix = Eigen::Matrix<float, 3, 4, Eigen::RowMajor | Eigen::DontAlign>;
+
+inline JointMatrix joint_matrix(const Mat3& linear, const Vec3& translation) {
+  JointMatrix matrix;
+  matrix << linear.cast<float>(), translation.cast<float>();
+  return matrix;
+}
+
+struct Figure {
+  std::shared_ptr<const Look> look;
+  // From the look's space to the world, for each of its joints.
+  std::vector<JointMatrix> joints;
+  Vec3 tint = Vec3::Ones();
+  double greyness = 0;
+  std::map<std::string, float> morphs;
+};
+
+// A disc that faces the eye, as the vertex shader reads it: its place and size, and sRGB and
+// opacity.
+struct Spark {
+  std::array<float, 4> place, colour;
+};
+
+struct Lamp {
+  Vec3 position;
+  // Linear, in candela.
+  Vec3 light;
+};
+
+// Something that can be clicked.
+struct Pick {
+  Vec3 position = Vec3::Zero();
+  std::string actor;
+  // Empty for a point that has none.
+  std::string name;
+};
+
 struct Picture {
-  std::vector<Surface> skins;
+  Eye eye;
+  // Of the floor that is drawn.
+  Vec3 centre = Vec3::Zero();
+  std::vector<Figure> figures;
+  std::vector<Spark> sparks;
+  std::vector<Lamp> lights;
+  // Each character has four limbs, or none.
+  std::vector<Pick> markers, limbs;
   // Large enough to need a fine mesh.
   std::vector<Shape> bodies;
   // Small, and they cast a shadow too.
@@ -64,7 +116,12 @@ struct Picture {
   std::vector<Label> labels;
   // What the camera should follow.
   Eigen::AlignedBox3d subjects;
+  double tallest_m = 0;
 };
+
+void add_scenery(Picture& picture, const Scenery& scenery, const SceneryFrame& frame, Looks& looks);
+// The way of each marker from one frame to the next, which is the brighter the `newer` it is.
+void add_trails(Picture& picture, const StreamFrame& from, const StreamFrame& to, double newer);
 
 // Of the character's hips, in the world. Without a map of its bones, of its root.
 Rigid3 hips_of(const Character& character, const Pose& pose);
@@ -76,16 +133,23 @@ class Painter {
   // The next frame has nothing to do with the last.
   void jump() { to_actor_.clear(); }
 
-  Picture paint(const StreamScene& scene, const StreamFrame& frame, const Toggles& toggles,
-                const Orbit& orbit);
+  struct Subject {
+    const StreamScene& scene;
+    const StreamFrame& frame;
+    const Toggles& toggles;
+    const Orbit& orbit;
+    const MarkerMarks& marks;
+    Looks& looks;
+  };
+
+  Picture paint(const Subject& subject);
 
  private:
   void add_character(Picture& picture, const StreamScene::Actor& known,
-                     const StreamFrame::Actor& actor, const Toggles& toggles, const Orbit& orbit);
+                     const StreamFrame::Actor& actor, const Subject& subject);
 
-  // Both by the actor's id.
+  // By the actor's id.
   std::map<std::uint32_t, Vec3> to_actor_;
-  std::map<std::uint32_t, Skinner> skinners_;
 };
 
 }  // namespace sinew::view

@@ -1,69 +1,78 @@
 #include "client/desktop/private_server.hpp"
 
-#include <fcntl.h>
-#include <sys/prctl.h>
+#include <spawn.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
 #include <csignal>
+#include <iostream>
 #include <system_error>
-#include <utility>
+#include <vector>
+
+#include "formats/file.hpp"
 
 namespace sinew::view {
 namespace {
 
-constexpr int kCouldNotRun = 127;
-
-// The one beside this program, or else the one on the PATH.
-std::string server_program() {
-  std::error_code ignored;
-  const auto beside = std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path();
-  return std::filesystem::exists(beside / "sinew", ignored) ? beside / "sinew" : "sinew";
+// Nothing once the other end is closed.
+std::optional<std::string> read_line(int socket) {
+  std::string line;
+  for (char letter = 0; read(socket, &letter, 1) == 1; line += letter) {
+    if (letter == '\n') return line;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
 
-PrivateServer::PrivateServer(const std::filesystem::path& file) {
-  const std::string program = server_program();
-  const std::string play = "--play=" + file.string();
-  const pid_t viewer = getpid();
+PrivateServer::PrivateServer(const std::filesystem::path& file, const std::string& character) {
+  std::error_code absent;
+  const std::filesystem::path beside = program_folder() / "sinew";
+  std::vector<std::string> words{exists(beside, absent) ? beside.string() : "sinew", "serve",
+                                 "--open=" + file.string(), "--listen=127.0.0.1:0",
+                                 "--until-stdin-ends"};
+  if (!character.empty()) words.push_back("--character=" + character);
+  std::vector<char*> arguments(words.size() + 1);
+  std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
   std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) == 0) pid_ = fork();
-  if (ends[1] == 0 || pid_ < 0) {
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
     throw std::system_error(errno, std::generic_category(), "cannot start a server");
-  }
-  if (pid_ == 0) {
-    prctl(PR_SET_PDEATHSIG, SIGTERM);
-    if (getppid() == viewer && dup2(ends[1], STDOUT_FILENO) >= 0) {
-      execlp(program.c_str(), "sinew", "serve", play.c_str(), "--listen=127.0.0.1:0", nullptr);
-    }
-    _exit(kCouldNotRun);
-  }
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
+    posix_spawn_file_actions_adddup2(&actions, ends[1], stream);
+  const int failure =
+      posix_spawnp(&pid_, arguments[0], &actions, nullptr, arguments.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
   close(ends[1]);
-  output_ = ends[0];
+  socket_ = ends[0];
+  if (failure == 0) return;
+  close(socket_);
+  throw std::runtime_error("cannot run sinew; put it beside sinew-view, or on the PATH");
 }
 
 PrivateServer::~PrivateServer() {
-  if (pid_ > 0) {
-    kill(pid_, SIGTERM);
-    waitpid(pid_, nullptr, 0);
-  }
-  close(output_);
+  kill(pid_, SIGTERM);
+  waitpid(pid_, nullptr, 0);
+  log_ = {};
+  close(socket_);
 }
 
-std::optional<Address> PrivateServer::wait_for_address() {
-  std::string line;
-  for (char letter = 0; read(output_, &letter, 1) == 1; line += letter) {
-    if (letter == '\n') return parse_watch_url(line);
+Address PrivateServer::wait_for_address() {
+  constexpr std::string_view kError = "sinew: error: ";
+  while (const auto line = read_line(socket_)) {
+    if (line->starts_with(kError)) throw std::runtime_error(line->substr(kError.size()));
+    if (line->starts_with("ws://")) {
+      log_ = std::jthread([this] {
+        while (const auto later = read_line(socket_)) std::cerr << *later << '\n';
+      });
+      return parse_watch_url(*line);
+    }
+    std::cerr << *line << '\n';
   }
-  int status = 0;
-  waitpid(std::exchange(pid_, 0), &status, 0);
-  if (!WIFEXITED(status)) throw std::runtime_error("the server for the file was killed");
-  if (WEXITSTATUS(status) == kCouldNotRun) {
-    throw std::runtime_error("cannot run sinew; put it beside sinew-view, or on the PATH");
-  }
-  return std::nullopt;
+  throw std::runtime_error("the server for the file was killed");
 }
 
 }  // namespace sinew::view

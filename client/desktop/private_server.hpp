@@ -3,26 +3,30 @@
 #include <sys/types.h>
 
 #include <filesystem>
-#include <optional>
+#include <thread>
 
 #include "proto/address.hpp"
 
 namespace sinew::view {
 
-// `sinew serve --play FILE` on a free port. It ends with this object, or with this process.
+// `sinew serve --open FILE` on a free port. It ends with this object, or with this process however
+// that dies. Its warnings go to this process's stderr.
 class PrivateServer {
  public:
-  explicit PrivateServer(const std::filesystem::path& file);
+  // `character` may be empty.
+  PrivateServer(const std::filesystem::path& file, const std::string& character);
   ~PrivateServer();
   PrivateServer(const PrivateServer&) = delete;
   PrivateServer& operator=(const PrivateServer&) = delete;
 
-  // Waits until it serves. Nothing if it refused the file, in which case it has said why on stderr.
-  std::optional<Address> wait_for_address();
+  // Throws std::runtime_error with the server's reason if it cannot open the file.
+  Address wait_for_address();
 
  private:
   pid_t pid_ = 0;
-  int output_ = -1;
+  // One socket is its stdin, its stdout and its stderr.
+  int socket_ = -1;
+  std::jthread log_;
 };
 
 }  // namespace sinew::view

@@ -1,34 +1,20 @@
 #include "client/desktop/stream_feed.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <utility>
 
 #include "client/watch_client.hpp"
+#include "proto/messages.hpp"
 
 namespace sinew::view {
 namespace {
 
-constexpr std::chrono::milliseconds kTimeToNoticeAStop{100};
+constexpr std::chrono::milliseconds kTimeBetweenSteers{15};
 constexpr std::chrono::milliseconds kPauseBeforeRetry{300};
-
-// Frames a second of the viewer's own clock, over the last whole second.
-class RateMeter {
- public:
-  double count(Clock::time_point now) {
-    ++frames_;
-    const double seconds = std::chrono::duration<double>(now - since_).count();
-    if (seconds >= 1) {
-      rate_ = std::exchange(frames_, 0) / seconds;
-      since_ = now;
-    }
-    return rate_;
-  }
-
- private:
-  double rate_ = 0;
-  int frames_ = 0;
-  Clock::time_point since_ = Clock::now();
-};
+constexpr std::chrono::milliseconds kRemembered{500};
+constexpr double kWaitForFirstFrameS = 0.3;
 
 }  // namespace
 
@@ -47,6 +33,11 @@ FeedState StreamFeed::state() const {
   return state_;
 }
 
+void StreamFeed::steer(const v1::Steer& steer) {
+  const std::scoped_lock lock(mutex_);
+  (steer_ ? *steer_ : steer_.emplace()).MergeFrom(steer);
+}
+
 void StreamFeed::run(const std::stop_token& stop) {
   while (!stop.stop_requested()) {
     try {
@@ -60,36 +51,94 @@ void StreamFeed::run(const std::stop_token& stop) {
   }
 }
 
+std::string StreamFeed::query() const {
+  const std::scoped_lock lock(mutex_);
+  if (!state_.playback || !state_.frame || !query_value(address_.query, "take"))
+    return "skins=true";
+  const v1::Playback& last = *state_.playback;
+  return fmt::format("skins=true&take={}&character={}&frame={}&paused={}&loop={}&speed={}",
+                     percent_encoded(last.take()), percent_encoded(last.character()),
+                     state_.frame->stamp.index, last.paused(), last.loop(), last.speed());
+}
+
+void StreamFeed::take_scene() {
+  const auto name_of = [](const StreamScene::Actor& actor) {
+    return std::pair(actor.name, actor.character->name);
+  };
+  if (!state_.scene ||
+      !std::ranges::equal(state_.scene->actors, next_scene_->actors, {}, name_of, name_of))
+    ++state_.jumps;
+  state_.scene = std::exchange(next_scene_, nullptr);
+  state_.frame.reset();
+  state_.recent.clear();
+}
+
+void StreamFeed::take_frame(StreamFrame frame) {
+  if (next_scene_) take_scene();
+  const Clock::time_point now = Clock::now();
+  std::vector<FeedState::Arrival>& recent = state_.recent;
+  const bool is_scrubbed = state_.playback && state_.playback->paused();
+  if (frame.stamp.cut && !is_scrubbed) ++state_.jumps;
+  if (frame.stamp.cut || now - state_.heard > kRemembered) recent.clear();
+  std::erase_if(recent, [&](const FeedState::Arrival& old) { return now - old.due > kRemembered; });
+  Clock::time_point due = now;
+  if (recent.size() > 2) {
+    const auto interval = (recent.back().due - recent.front().due) / (std::ssize(recent) - 1);
+    due = recent.back().due + interval;
+    due = std::max(due + (now - due) / 4, recent.back().due + interval / 8);
+    state_.arrival_rate +=
+        0.02 *
+        (1 / std::max(std::chrono::duration<double>(interval).count(), 1e-4) - state_.arrival_rate);
+  } else if (state_.arrival_rate == 0) {
+    state_.arrival_rate = state_.scene->rate;
+  }
+  state_.heard = now;
+  state_.frame = std::make_shared<StreamFrame>(std::move(frame));
+  recent.push_back({state_.frame, due});
+}
+
+void StreamFeed::take_news(const v1::Update& update) {
+  if (update.has_playback()) state_.playback = update.playback();
+  if (update.has_remarks()) ++state_.remarks;
+  if (!update.has_status()) return;
+  state_.notices.clear();
+  for (const v1::Notice& notice : update.status().notices())
+    state_.notices.push_back({notice.kind(), notice.subject(), notice.text()});
+  const std::string& take = update.status().recording();
+  if (!take.empty()) state_.notices.push_back({"recording", take, "Recording " + take});
+}
+
 void StreamFeed::follow(const std::stop_token& stop) {
-  WatchClient client(address_, "skins=true");
+  WatchClient client(address_, query());
   StreamDecoder decoder;
-  RateMeter meter;
-  std::vector<Notice> notices;
+  Clock::time_point steered;
+  bool is_new = true;
   while (!stop.stop_requested()) {
-    const std::optional<std::string> message = client.receive(kTimeToNoticeAStop);
-    if (!message) continue;
-    StreamDecoder::Update update = decoder.decode(*message);
-    const std::scoped_lock lock(mutex_);
-    if (auto* status = std::get_if<StreamStatus>(&update)) {
-      if (!status->recording.empty()) {
-        status->notices.push_back(
-            {"recording", status->recording, "Recording " + status->recording});
-      }
-      state_.notices = notices = std::move(status->notices);
-    } else if (auto* scene = std::get_if<StreamScene>(&update)) {
-      state_.scene = std::make_shared<StreamScene>(std::move(*scene));
-      state_.frame.reset();
-      state_.notices = notices;
-      state_.heard = Clock::now();
-      state_.trouble.clear();
-      ++state_.jumps;
-    } else if (auto* frame = std::get_if<StreamFrame>(&update)) {
-      state_.heard = Clock::now();
-      state_.arrival_rate = meter.count(state_.heard);
-      if (frame->stamp.cut) ++state_.jumps;
-      state_.frame = std::make_shared<StreamFrame>(std::move(*frame));
-      if (hold_at_s_ && is_posed_by(*state_.frame, *hold_at_s_)) return;
-    }
+    const std::optional<std::string> message = client.receive(kTimeBetweenSteers);
+    v1::Update update;
+    if (message && !parse_bytes(*message, update))
+      throw StreamError("a message is not a Sinew update");
+    std::optional<StreamFrame> frame;
+    if (update.has_frame()) frame = decoder.decode(update.frame());
+    const auto scene = update.has_scene()
+                           ? std::make_shared<StreamScene>(decoder.decode(update.scene()))
+                           : nullptr;
+
+    std::unique_lock lock(mutex_);
+    if (message && std::exchange(is_new, false)) state_.notices = {};
+    if (message) state_.trouble.clear();
+    if (scene) std::tie(next_scene_, state_.heard) = std::pair(scene, Clock::now());
+    if (next_scene_ && (!state_.frame || seconds_since(state_.heard) > kWaitForFirstFrameS))
+      take_scene();
+    take_news(update);
+    if (frame) take_frame(std::move(*frame));
+    if (hold_at_s_ && state_.frame && is_posed_by(*state_.frame, *hold_at_s_)) return;
+    if (!steer_ || !client.is_open() || Clock::now() - steered < kTimeBetweenSteers) continue;
+    v1::ViewerMessage asking;
+    *asking.mutable_steer() = *std::exchange(steer_, std::nullopt);
+    lock.unlock();
+    client.send(asking.SerializeAsString());
+    steered = Clock::now();
   }
 }
 

@@ -1,18 +1,82 @@
 #pragma once
 
-#include <filesystem>
-
+#include "client/desktop/desk/desk_panel.hpp"
+#include "client/desktop/panels/curve_editor.hpp"
+#include "client/desktop/panels/document_panel.hpp"
+#include "client/desktop/panels/handles.hpp"
+#include "client/desktop/panels/takes_panel.hpp"
+#include "client/desktop/panels/timeline.hpp"
+#include "client/desktop/shoot.hpp"
 #include "client/desktop/window.hpp"
-#include "proto/address.hpp"
 
-// Both throw std::runtime_error if the server cannot be reached at first.
 namespace sinew::view {
 
-// Shows the stream until the window is closed.
-void view_stream(Window& window, const ServerLink& address);
+// Starts a private server for it, and waits. `character` may be empty. Throws std::runtime_error.
+std::unique_ptr<Session> open_file(const std::filesystem::path& file,
+                                   const std::string& character = {},
+                                   std::optional<double> hold_at_s = {});
 
-// Saves the first posed frame at or after this time of the stream. Throws if none comes.
-void take_screenshot(Window& window, const ServerLink& address, double at_s,
-                     const std::filesystem::path& png);
+// The whole window: the picture, and the panels round it.
+class Viewer {
+ public:
+  // `frugal` is for a renderer that runs on the CPU.
+  Viewer(Window& window, std::unique_ptr<Session> session, bool frugal);
+
+  // Takes in the user's input, and draws one picture.
+  const Canvas& draw();
+  // As if it were dropped on the window.
+  void open(const std::filesystem::path& file);
+  // The window was closed, and nothing is left unsaved.
+  bool is_done() const { return is_done_; }
+
+  Session& session() { return *work_->session; }
+  const Picture& picture() const { return picture_; }
+  Director& director() { return work_->director; }
+
+ private:
+  // All that belongs to one session.
+  struct Workspace {
+    explicit Workspace(std::unique_ptr<Session> opened) : session(std::move(opened)) {
+      if (session->document() == nullptr && session->may("operate"))
+        capture.emplace(session->server());
+    }
+
+    std::unique_ptr<Session> session;
+    Director director;
+    Handles handles;
+    Timeline timeline;
+    CurveEditor curves;
+    DocumentPanel document;
+    TakesPanel takes;
+    // For an operator of a stage.
+    std::optional<DeskPanel> capture;
+    bool shows_curves = false;
+    // For trails, while a take is paused.
+    Reel around;
+    std::pair<std::string, std::size_t> around_asked;
+    Errand<Reel> around_errand;
+    std::unique_ptr<Shoot> shoot;
+  };
+
+  Viewport show_panels();
+  void show_top_bar();
+  void show_side_panel();
+  void show_bottom_panel();
+  void show_render_dialog();
+  void tend_leaving();
+  FeedState feed_to_draw();
+
+  Window& window_;
+  std::unique_ptr<Workspace> work_;
+  Renderer renderer_;
+  Canvas canvas_;
+  Picture picture_;
+  bool has_panels_ = true;
+  std::string render_path_;
+  // What comes once changes are saved or given up: another file, or with no name the end.
+  std::optional<std::filesystem::path> next_;
+  Errand<std::unique_ptr<Session>> opening_;
+  bool is_done_ = false;
+};
 
 }  // namespace sinew::view

@@ -9,6 +9,7 @@
 #include <imgui.h>
 
 #include <stdexcept>
+#include <utility>
 
 namespace sinew::view {
 namespace {
@@ -40,6 +41,10 @@ Window::Window(const std::string& title, bool visible) {
   }
   glfwMakeContextCurrent(window_);
   glfwSwapInterval(1);
+  glfwSetWindowUserPointer(window_, this);
+  glfwSetDropCallback(window_, [](GLFWwindow* window, int /*count*/, const char** paths) {
+    static_cast<Window*>(glfwGetWindowUserPointer(window))->dropped_ = paths[0];
+  });
   const std::string_view renderer = reinterpret_cast<const char*>(glGetString(GL_RENDERER));
   is_software_ = renderer.starts_with("llvmpipe") || renderer.starts_with("softpipe");
 
@@ -56,7 +61,15 @@ Window::~Window() {
   glfwTerminate();
 }
 
-bool Window::is_closed() const { return glfwWindowShouldClose(window_) == GLFW_TRUE; }
+bool Window::take_close_request() {
+  const bool asked = glfwWindowShouldClose(window_) == GLFW_TRUE;
+  glfwSetWindowShouldClose(window_, GLFW_FALSE);
+  return asked;
+}
+
+std::optional<std::string> Window::take_dropped_file() {
+  return std::exchange(dropped_, std::nullopt);
+}
 
 Eigen::Vector2i Window::size() const {
   Eigen::Vector2i size;

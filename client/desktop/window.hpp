@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <optional>
 #include <string>
 
 struct GLFWwindow;
@@ -18,7 +19,9 @@ class Window {
 
   // Whether OpenGL runs on the CPU.
   bool is_software() const { return is_software_; }
-  bool is_closed() const;
+  // Each is told once.
+  bool take_close_request();
+  std::optional<std::string> take_dropped_file();
   // In pixels; zero while it is minimised.
   Eigen::Vector2i size() const;
 
@@ -31,6 +34,7 @@ class Window {
  private:
   GLFWwindow* window_ = nullptr;
   bool is_software_ = false;
+  std::optional<std::string> dropped_;
 };
 
 }  // namespace sinew::view

@@ -33,6 +33,10 @@ const std::map<std::string, const char*>& addition_texts() {
   return texts;
 }
 
+std::string numbers_of(const google::protobuf::RepeatedField<double>& list) {
+  return toml_numbers({list.data(), static_cast<std::size_t>(list.size())});
+}
+
 // Words such as "wave.end + 0.5" keep their name.
 void shift_time(TomlText& text, const std::string& path, double by_s) {
   if (by_s == 0) return;
@@ -72,7 +76,7 @@ void set_key(TomlText& text, const edits::Script& script, const v1::SetKey& aske
   if (asked.has_time_s())
     shift_time(text, key + (is_pair ? "[0]" : ".at"), asked.time_s() - keys[asked.index()].time_s);
   if (!asked.value().empty())
-    text.set(key + (is_pair ? "[1]" : ".value"), toml_numbers(asked.value()));
+    text.set(key + (is_pair ? "[1]" : ".value"), numbers_of(asked.value()));
   if (!asked.continuity().empty()) {
     // A smoother key chooses its own slopes again.
     std::string pairs;
@@ -83,8 +87,8 @@ void set_key(TomlText& text, const edits::Script& script, const v1::SetKey& aske
     }
     text.set(key, fmt::format("{{ {}continuity = {} }}", pairs, toml_string(asked.continuity())));
   }
-  if (!asked.slope_in().empty()) text.set(key + ".slope_in", toml_numbers(asked.slope_in()));
-  if (!asked.slope_out().empty()) text.set(key + ".slope_out", toml_numbers(asked.slope_out()));
+  if (!asked.slope_in().empty()) text.set(key + ".slope_in", numbers_of(asked.slope_in()));
+  if (!asked.slope_out().empty()) text.set(key + ".slope_out", numbers_of(asked.slope_out()));
   if (asked.has_reach_in()) text.set(key + ".reach_in", toml_number(asked.reach_in()));
   if (asked.has_reach_out()) text.set(key + ".reach_out", toml_number(asked.reach_out()));
 }

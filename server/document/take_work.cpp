@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "core/physics/secondary_motion.hpp"
+#include "core/retarget/anatomy.hpp"
 #include "core/text/letters.hpp"
 #include "dynamics/flight.hpp"
 #include "formats/corrections.hpp"

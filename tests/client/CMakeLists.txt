@@ -1,2 +1,2 @@
-sinew_tests(client sinew_desktop sinew_server)
+sinew_tests(client sinew_desktop sinew_server opencv)
 add_dependencies(client_tests sinew-view)

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "client/desktop/between.hpp"
 #include "core/body/figure.hpp"
 #include "core/math/rotation.hpp"
 #include "sim/characters.hpp"
@@ -11,6 +12,13 @@ namespace sinew::view {
 namespace {
 
 const Vec2 kWindow(1280, 720);
+
+std::optional<Vec2> pixel_of(const Orbit& orbit, const Vec3& point) { return orbit.eye_in({}).pixel_of(point); }
+
+Picture direct(Director& director, const FeedState& feed, double elapsed_s) {
+  Looks looks;
+  return director.direct(feed, {}, looks, elapsed_s);
+}
 
 StreamScene one_actor(const std::string& name = "") {
   return {name,
@@ -45,36 +53,58 @@ TEST(Orbit, APanKeepsTheTargetUnderThePointer) {
   orbit.turn({0.3, 0.1});
   orbit.zoom(3);
   const Vec3 grabbed = orbit.target;
-  EXPECT_TRUE(orbit.pixel_of(grabbed, kWindow)->isApprox(kWindow / 2));
+  EXPECT_TRUE(pixel_of(orbit, grabbed)->isApprox(kWindow / 2));
   orbit.pan(Vec2(100, 50) / kWindow.y());
-  EXPECT_TRUE(orbit.pixel_of(grabbed, kWindow)->isApprox(kWindow / 2 + Vec2(100, 50)));
-  EXPECT_FALSE(orbit.pixel_of(2 * orbit.eye() - orbit.target, kWindow));
+  EXPECT_TRUE(pixel_of(orbit, grabbed)->isApprox(kWindow / 2 + Vec2(100, 50)));
+  EXPECT_FALSE(pixel_of(orbit, 2 * orbit.eye() - orbit.target));
 }
 
 TEST(Director, StartsInFrontWithTheCharacterBesideTheActorWhereverTheyStand) {
   Director director;
   const FeedState feed = standing_at({30, 0, -20}, 1, kPi);
-  const Picture picture = director.direct(feed, 0);
+  const Picture picture = direct(director, feed, 0);
   const Vec3 hips = feed.frame->actors[0].pose->root_position;
   EXPECT_LT(director.orbit.eye().z(), hips.z() - 2);
-  EXPECT_NEAR(director.orbit.pixel_of(hips, kWindow)->x(), 490, 60);
-  EXPECT_NEAR(director.orbit.pixel_of(hips_in(picture), kWindow)->x(), 790, 60);
+  EXPECT_NEAR(pixel_of(director.orbit, hips)->x(), 490, 60);
+  EXPECT_NEAR(pixel_of(director.orbit, hips_in(picture))->x(), 790, 60);
 }
 
 TEST(Director, AddsNoTravelOfItsOwnToTheCharacter) {
   Director director;
-  const Vec3 start = hips_in(director.direct(standing_at({1, 0, 0}, 1), 0));
-  const Vec3 end = hips_in(director.direct(standing_at({1, 0, 2}, 1), 0.1));
+  const Vec3 start = hips_in(direct(director, standing_at({1, 0, 0}, 1), 0));
+  const Vec3 end = hips_in(direct(director, standing_at({1, 0, 2}, 1), 0.1));
   EXPECT_LT((end - start - Vec3(0, 0, 1.8)).norm(), 1e-5);
 }
 
 TEST(Director, LeavesOutWhatIsSwitchedOffOrNotSeen) {
   Director director;
   director.toggles = {.character = false, .skeleton = false, .follow = false};
-  const Picture picture = director.direct(standing_at({5, 0, 0}, 1), 1);
+  const Picture picture = direct(director, standing_at({5, 0, 0}, 1), 1);
   EXPECT_EQ(picture.bodies.size() + picture.bones.size(), 0);
   EXPECT_EQ(picture.details.size(), 1);
   EXPECT_EQ(director.orbit.target, Orbit().target);
+}
+
+TEST(Director, ColoursAMarkerByItsStateAndDrawsItsTrail) {
+  Director director;
+  director.toggles = {.character = false, .skeleton = false, .trails = true};
+  FeedState feed = standing_at({1, 0, 0}, 1);
+  feed.recent = {{standing_at({0, 0, 0}, 1).frame}, {feed.frame}};
+  feed.notices = {{"marker_fallen", "Anna:A", ""}};
+  director.marks = marker_marks(feed, nullptr);
+  const Picture picture = direct(director, feed, 0);
+  ASSERT_EQ(picture.details.size(), 2);
+  EXPECT_FLOAT_EQ(picture.details[0].colour[1], kDoubtedColour.y());
+  EXPECT_EQ(picture.details[1].to[0] - picture.details[1].from[0], 1);
+}
+
+TEST(StreamFeed, IsShownBetweenItsFrames) {
+  FeedState feed;
+  const Clock::time_point start = Clock::now();
+  for (int f = 0; f < 4; ++f) feed.recent.push_back({feed.frame = standing_at({1.0 * f, 0, 0}, 1).frame, start + std::chrono::milliseconds(100 * f)});
+  const auto shown_at = [&](int ms) { return frame_to_show(feed, start + std::chrono::milliseconds(ms)).actors[0].pose->root_position.x(); };
+  EXPECT_NEAR(shown_at(325), 1.75, 1e-6);
+  EXPECT_EQ(shown_at(900), 3);
 }
 
 TEST(StreamFeed, SaysWhenTheStreamIsLostAndConnectsAgain) {

@@ -2,6 +2,8 @@
 #include <stb_image.h>
 
 #include <csignal>
+#include <opencv2/imgcodecs.hpp>
+#include <opencv2/videoio.hpp>
 
 #include "client/desktop/director.hpp"
 #include "server/inputs/playback.hpp"
@@ -34,7 +36,7 @@ class Viewer : public testing::Test {
     return Process(command({source, "--screenshot", png, "--at", "0.2"})).wait();
   }
 
-  // The places in the screenshot, to the right of the panel, whose colour passes the test.
+  // The places in the screenshot, between the panels, whose colour passes the test.
   std::vector<Vec2> pixels_where(bool (*passes)(int red, int green, int blue)) const {
     int width = 0;
     int height = 0;
@@ -42,7 +44,7 @@ class Viewer : public testing::Test {
     std::vector<Vec2> found;
     for (int i = 0; i < width * height; ++i) {
       const stbi_uc* rgb = image + 3 * i;
-      if (i % width > 250 && passes(rgb[0], rgb[1], rgb[2]))
+      if (i % width > 190 && i % width < 940 && i / width > 45 && i / width < 500 && passes(rgb[0], rgb[1], rgb[2]))
         found.emplace_back(i % width, i / width);
     }
     stbi_image_free(image);
@@ -74,8 +76,8 @@ TEST_F(Viewer, DrawsAPartWhereTheServerPutIt) {
   for (const Vec2& pixel : pixels_where([](int red, int, int blue) { return red > blue + 15; })) {
     drawn.extend(pixel);
   }
-  EXPECT_LT((drawn.center() - *orbit.pixel_of(centre, {1280, 720})).norm(), 3);
-  EXPECT_NEAR(drawn.sizes().x(), 52, 6);
+  EXPECT_LT((drawn.center() - *orbit.eye_in({{184, 41}, {762, 679}}).pixel_of(centre)).norm(), 3);
+  EXPECT_NEAR(drawn.sizes().x(), 49, 6);
 }
 
 TEST_F(Viewer, PlaysAFileAndDrawsTheCharacterBesideTheSkeleton) {
@@ -83,17 +85,33 @@ TEST_F(Viewer, PlaysAFileAndDrawsTheCharacterBesideTheSkeleton) {
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   const std::vector<Vec2> character = pixels_where(is_orange);
   const std::vector<Vec2> skeleton = pixels_where(is_blue);
-  ASSERT_GT(character.size(), 1000);
-  ASSERT_GT(skeleton.size(), 1000);
-  EXPECT_GT(character[character.size() / 2].x(), 640);
-  EXPECT_LT(skeleton[skeleton.size() / 2].x(), 640);
+  ASSERT_GT(character.size(), 500);
+  ASSERT_GT(skeleton.size(), 500);
+  EXPECT_GT(character[character.size() / 2].x(), 565);
+  EXPECT_LT(skeleton[skeleton.size() / 2].x(), 565);
+}
+
+TEST_F(Viewer, RendersARangeToImagesOrAVideo) {
+  const std::string file = SyntheticTake(2).write(scratch / "walk.c3d");
+  for (const char* name : {"shot.png", "walk.mp4"}) {
+    const Outcome outcome = Process(command({file, "--render", scratch / name, "--first", "61", "--last", "70", "--size", "320x200"})).wait();
+    ASSERT_EQ(outcome.status, 0) << outcome.err;
+  }
+  EXPECT_NE(contents(scratch / "shot-00061.png"), contents(scratch / "shot-00070.png"));
+  EXPECT_FALSE(exists(scratch / "shot-00071.png"));
+  cv::VideoCapture video((scratch / "walk.mp4").string(), cv::CAP_FFMPEG);
+  cv::Mat last;
+  int frames = 0;
+  for (cv::Mat image; video.read(image); ++frames) last = image.clone();
+  ASSERT_EQ(frames, 10);
+  EXPECT_GT(cv::PSNR(last, cv::imread((scratch / "shot-00070.png").string())), 28);
 }
 
 TEST_F(Viewer, ItsPrivateServerDiesWithIt) {
   const std::string file = SyntheticTake(2).write(scratch / "walk.c3d");
   const auto server_comes_to = [&](bool running) {
     for (int attempt = 0; attempt < 1000; ++attempt) {
-      if ((Process({"pgrep", "-f", "serve --play=" + file}).wait().status == 0) == running)
+      if ((Process({"pgrep", "-f", "serve --open=" + file}).wait().status == 0) == running)
         return true;
       std::this_thread::sleep_for(std::chrono::milliseconds(30));
     }
@@ -114,7 +132,8 @@ TEST_F(Viewer, SaysInOneLineWhatIsMissing) {
       {Process({"env", "-u", "DISPLAY", "-u", "WAYLAND_DISPLAY", program("sinew-view"),
                 nobody.address()})
            .wait(),
-       "no display"}};
+       "no display"},
+      {Process({"env", "MESA_GL_VERSION_OVERRIDE=2.1", "DISPLAY=:" + screen.first_line(), program("sinew-view"), nobody.address()}).wait(), "no OpenGL 3.3"}};
   for (const auto& [outcome, words] : failures) {
     EXPECT_EQ(outcome.status, 1);
     EXPECT_THAT(outcome.err, HasSubstr(words));

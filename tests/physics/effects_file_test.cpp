@@ -21,7 +21,7 @@ actor = "Ann"
 pins = [{bone = "LeftHand"}, {bone = "RightHand", offset_m = [0, 0.1, 0]}]
 rows = 8
 [[spring]]
-clip = "Bob"
+actor = "Bob"
 bones = ["Tail"]
 gravity_power = 2
 [[emitter]]

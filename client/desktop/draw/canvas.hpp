@@ -4,6 +4,7 @@
 
 #include <Eigen/Core>
 #include <filesystem>
+#include <vector>
 
 namespace sinew::view {
 
@@ -20,6 +21,8 @@ class Canvas {
   void resolve() const;
 
   void copy_to_window() const;
+  // Rows of red, green and blue, from the bottom.
+  std::vector<unsigned char> pixels() const;
   // The file is written whole or not at all.
   void save_png(const std::filesystem::path& path) const;
 

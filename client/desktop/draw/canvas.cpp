@@ -1,4 +1,4 @@
-#include "client/desktop/canvas.hpp"
+#include "client/desktop/draw/canvas.hpp"
 
 #include <stb_image_write.h>
 
@@ -8,6 +8,8 @@
 #include "formats/file.hpp"
 
 namespace sinew::view {
+
+constexpr int kChannels = 3;
 
 Canvas::Canvas(int samples) : samples_(samples) {
   glGenFramebuffers(1, &sampled_);
@@ -49,18 +51,21 @@ void Canvas::copy(GLuint from, GLuint to) const {
                     GL_NEAREST);
 }
 
-void Canvas::save_png(const std::filesystem::path& path) const {
-  constexpr int kChannels = 3;
+std::vector<unsigned char> Canvas::pixels() const {
   std::vector<unsigned char> pixels(kChannels * size_.prod());
   glBindFramebuffer(GL_READ_FRAMEBUFFER, flat_);
   glPixelStorei(GL_PACK_ALIGNMENT, 1);
   glReadPixels(0, 0, size_.x(), size_.y(), GL_RGB, GL_UNSIGNED_BYTE, pixels.data());
+  return pixels;
+}
+
+void Canvas::save_png(const std::filesystem::path& path) const {
   std::string png;
   const auto append = [](void* out, void* bytes, int count) {
     static_cast<std::string*>(out)->append(static_cast<const char*>(bytes), count);
   };
   stbi_flip_vertically_on_write(1);
-  if (stbi_write_png_to_func(append, &png, size_.x(), size_.y(), kChannels, pixels.data(), 0) ==
+  if (stbi_write_png_to_func(append, &png, size_.x(), size_.y(), kChannels, pixels().data(), 0) ==
       0) {
     throw FileError(path, "the picture cannot be encoded");
   }

@@ -10,6 +10,18 @@ uniform vec3 eye;
 uniform vec3 to_light;
 // The centre's x and z, and the half width, of the square of floor that is being drawn.
 uniform vec3 square;
+uniform int lamp_count;
+uniform vec3 lamp_places[8];
+uniform vec3 lamp_lights[8];
+// Linear. Within a hand's breadth of a lamp it grows no more.
+vec3 lamplight(vec3 place, vec3 outward) {
+  vec3 sum = vec3(0);
+  for (int i = 0; i < lamp_count; ++i) {
+    vec3 to_lamp = lamp_places[i] - place;
+    sum += lamp_lights[i] * max(dot(outward, normalize(to_lamp)), 0.0) / (3.14 * dot(to_lamp, to_lamp) + 0.3);
+  }
+  return sum;
+}
 )";
 
 // A vertex is on one of two caps, which meet the cone between them where it is tangent to both.
@@ -39,36 +51,84 @@ void main() {
   gl_Position = clip_from_world * vec4(position, 1);
 })";
 
+// Each row of `joints` is one joint's matrix.
 inline constexpr const char* kSkinVertex = R"(
 layout(location = 0) in vec3 place;
 layout(location = 1) in vec3 outward;
-layout(location = 2) in vec3 colour;
+layout(location = 2) in vec2 place_in_image;
+layout(location = 3) in vec4 colour;
+layout(location = 4) in vec4 own_joints;
+layout(location = 5) in vec4 weights;
+uniform sampler2D joints;
 out vec3 normal;
 out vec3 position;
+out vec2 uv;
 out vec4 paint;
 void main() {
-  position = place;
-  normal = outward;
-  paint = vec4(colour * colour, 0);
+  mat3x4 rows = mat3x4(0);
+  for (int i = 0; i < 4; ++i) {
+    int joint = min(int(own_joints[i]), textureSize(joints, 0).y - 1);
+    for (int row = 0; row < 3; ++row) rows[row] += weights[i] * texelFetch(joints, ivec2(row, joint), 0);
+  }
+  position = vec4(place, 1) * rows;
+  mat3 m = transpose(mat3(rows));
+  normal = normalize(mat3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1])) * outward);
+  uv = place_in_image;
+  paint = colour;
   gl_Position = clip_from_world * vec4(position, 1);
 })";
 
-inline constexpr const char* kLitFragment = R"(
+// From a linear colour and how much it glows, to sRGB.
+inline constexpr const char* kShading = R"(
 in vec3 normal;
 in vec3 position;
 in vec4 paint;
 out vec4 pixel;
-void main() {
-  vec3 n = normalize(normal);
+vec4 shaded(vec3 colour, float glow, vec3 n) {
   vec3 to_eye = normalize(eye - position);
   float facing = max(dot(n, to_eye), 0.0);
   vec3 light = mix(vec3(0.05, 0.055, 0.07), vec3(0.2, 0.225, 0.28), 0.5 + 0.5 * n.y) +
-               vec3(0.8, 0.76, 0.7) * max(dot(n, to_light), 0.0) + 0.13 * facing;
-  float gloss = 0.2 * pow(max(dot(n, normalize(to_light + to_eye)), 0.0), 48.0);
+               vec3(0.8, 0.76, 0.7) * max(dot(n, to_light), 0.0) + 0.13 * facing + lamplight(position, n);
+  float gloss = 0.14 * pow(max(dot(n, normalize(to_light + to_eye)), 0.0), 48.0);
   float edge = 1.0 - facing;
   vec3 rim = vec3(0.1, 0.14, 0.22) * edge * edge * edge;
-  pixel = vec4(sqrt(mix(paint.rgb * light + gloss + rim, paint.rgb, paint.a)), 1);
+  return vec4(sqrt(mix(colour * light + gloss + rim, colour, glow)), 1);
 })";
+
+inline constexpr const char* kLitFragment = R"(
+void main() { pixel = shaded(paint.rgb, paint.a, normalize(normal)); })";
+
+// What is mostly clear is cut out. The tint is sRGB, and then how grey it is.
+inline constexpr const char* kSkinFragment = R"(
+uniform sampler2D image;
+uniform vec4 tint;
+in vec2 uv;
+void main() {
+  vec4 texel = texture(image, uv);
+  if (texel.a * paint.a < 0.3) discard;
+  vec3 colour = paint.rgb * texel.rgb * texel.rgb * tint.rgb * tint.rgb;
+  vec3 n = normalize(normal);
+  pixel = shaded(mix(colour, vec3(0.18, 0.19, 0.23), tint.a), 0.0, dot(n, eye - position) < 0.0 && !gl_FrontFacing ? -n : n);
+})";
+
+inline constexpr const char* kSparkVertex = R"(
+layout(location = 0) in vec4 place;
+layout(location = 1) in vec4 colour;
+uniform vec3 right;
+uniform vec3 up;
+out vec2 corner;
+out vec4 paint;
+void main() {
+  corner = vec2(gl_VertexID % 2, gl_VertexID / 2) * 2.0 - 1.0;
+  paint = colour;
+  gl_Position = clip_from_world * vec4(place.xyz + 0.6 * place.w * (corner.x * right + corner.y * up), 1);
+})";
+
+inline constexpr const char* kSparkFragment = R"(
+in vec2 corner;
+in vec4 paint;
+out vec4 pixel;
+void main() { pixel = vec4(paint.rgb, paint.a * smoothstep(0.0, 0.6, 1.0 - dot(corner, corner))); })";
 
 // What is high above the floor casts a fainter shadow.
 inline constexpr const char* kCasterFragment = R"(
@@ -100,6 +160,7 @@ void main() {
   float pool = max(1.0 - dot(corner, corner), 0.0);
   pool *= pool;
   vec3 surface = vec3(0.235, 0.255, 0.3) + 0.15 * max(lines.x, lines.y);
+  if (lamp_count > 0) surface *= sqrt(1.0 + lamplight(vec3(ground.x, 0, ground.y), vec3(0, 1, 0)));
   pixel = vec4(mix(backdrop, surface, pool * pool), 1);
 })";
 

@@ -1,21 +1,22 @@
-#include "client/desktop/renderer.hpp"
+#include "client/desktop/draw/renderer.hpp"
 
 #include <cstddef>
 #include <stdexcept>
 
-#include "client/desktop/shaders.hpp"
+#include "client/desktop/draw/gl_tools.hpp"
+#include "client/desktop/draw/shaders.hpp"
 #include "core/math/rotation.hpp"
 
 namespace sinew::view {
 namespace {
 
-constexpr int kShadowTexels = 384;
+constexpr std::size_t kMostLights = 8;
 const Vec3 kBackdropColour(0.075, 0.083, 0.105);
 
-GLuint link_program(const char* vertex, const char* fragment) {
+GLuint link_program(const char* vertex, const std::string& fragment) {
   const GLuint program = glCreateProgram();
   for (const auto& [kind, body] :
-       {std::pair(GL_VERTEX_SHADER, vertex), std::pair(GL_FRAGMENT_SHADER, fragment)}) {
+       {std::pair(GL_VERTEX_SHADER, vertex), std::pair(GL_FRAGMENT_SHADER, fragment.c_str())}) {
     const GLuint shader = glCreateShader(kind);
     const std::array sources{shaders::kShared, body};
     glShaderSource(shader, sources.size(), sources.data(), nullptr);
@@ -41,25 +42,14 @@ void use_program(GLuint program, const Eigen::Matrix4d& clip_from_world) {
   glUniformMatrix4fv(glGetUniformLocation(program, "clip_from_world"), 1, GL_FALSE, floats.data());
 }
 
-template <class T>
-void fill_new_buffer(GLenum role, const std::vector<T>& values) {
-  GLuint buffer = 0;
-  glGenBuffers(1, &buffer);
-  glBindBuffer(role, buffer);
-  glBufferData(role, values.size() * sizeof(T), values.data(), GL_STATIC_DRAW);
-}
-
-// The bound buffer's elements are of type T, which is these numbers of floats in a row.
-template <class T>
-void describe_attributes(GLuint location, std::initializer_list<int> sizes, GLuint divisor) {
-  std::size_t offset = 0;
-  for (const int floats : sizes) {
-    glEnableVertexAttribArray(location);
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): OpenGL takes the offset as a pointer.
-    const auto* start = reinterpret_cast<const void*>(offset);
-    glVertexAttribPointer(location, floats, GL_FLOAT, GL_FALSE, sizeof(T), start);
-    glVertexAttribDivisor(location++, divisor);
-    offset += floats * sizeof(float);
+// The brightest.
+void set_lights(GLuint program, std::vector<Lamp> lamps) {
+  std::ranges::sort(lamps, std::greater(), [](const Lamp& lamp) { return lamp.light.sum(); });
+  lamps.resize(std::min(lamps.size(), kMostLights));
+  glUniform1i(glGetUniformLocation(program, "lamp_count"), lamps.size());
+  for (std::size_t i = 0; i < lamps.size(); ++i) {
+    set_uniform(program, ("lamp_places[" + std::to_string(i) + "]").c_str(), lamps[i].position);
+    set_uniform(program, ("lamp_lights[" + std::to_string(i) + "]").c_str(), lamps[i].light);
   }
 }
 
@@ -73,27 +63,29 @@ Vec3 shadow_square(const Picture& picture, const Vec3& to_light) {
 }  // namespace
 
 Renderer::Renderer(bool frugal)
-    : lit_(link_program(shaders::kShapeVertex, shaders::kLitFragment)),
+    : lit_(link_program(shaders::kShapeVertex,
+                        std::string(shaders::kShading) + shaders::kLitFragment)),
       caster_(link_program(shaders::kShapeVertex, shaders::kCasterFragment)),
-      lit_skin_(link_program(shaders::kSkinVertex, shaders::kLitFragment)),
+      lit_skin_(link_program(shaders::kSkinVertex,
+                             std::string(shaders::kShading) + shaders::kSkinFragment)),
       skin_caster_(link_program(shaders::kSkinVertex, shaders::kCasterFragment)),
       floor_(link_program(shaders::kSquareVertex, shaders::kFloorFragment)),
-      shadow_(link_program(shaders::kSquareVertex, shaders::kShadowFragment)) {
+      shadow_(link_program(shaders::kSquareVertex, shaders::kShadowFragment)),
+      spark_(link_program(shaders::kSparkVertex, shaders::kSparkFragment)),
+      shadow_texels_(frugal ? 384 : 1024) {
   glGenBuffers(1, &instances_);
   glGenVertexArrays(1, &no_vertices_);
   fine_ = frugal ? make_mesh(14, 4) : make_mesh(40, 10);
   coarse_ = frugal ? make_mesh(7, 2) : make_mesh(20, 5);
 
-  glGenVertexArrays(1, &skin_layout_);
-  glBindVertexArray(skin_layout_);
-  fill_new_buffer(GL_ELEMENT_ARRAY_BUFFER, std::vector<GLuint>());
-  glGenBuffers(1, &skin_vertices_);
-  glBindBuffer(GL_ARRAY_BUFFER, skin_vertices_);
-  describe_attributes<Surface::Vertex>(0, {3, 3, 3}, 0);
+  glGenVertexArrays(1, &spark_layout_);
+  glBindVertexArray(spark_layout_);
+  glBindBuffer(GL_ARRAY_BUFFER, instances_);
+  describe_attributes<Spark>(0, {4, 4}, 1);
 
   glGenTextures(1, &shadow_texture_);
   glBindTexture(GL_TEXTURE_2D, shadow_texture_);
-  glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, kShadowTexels, kShadowTexels, 0, GL_RGBA,
+  glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, shadow_texels_, shadow_texels_, 0, GL_RGBA,
                GL_UNSIGNED_BYTE, nullptr);
   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
@@ -145,20 +137,20 @@ void Renderer::draw_shapes(const Mesh& mesh, std::span<const Shape> shapes) cons
                           shapes.size());
 }
 
-void Renderer::draw_skins(const std::vector<Surface>& skins) const {
-  glBindVertexArray(skin_layout_);
-  glBindBuffer(GL_ARRAY_BUFFER, skin_vertices_);
-  for (const Surface& skin : skins) {
-    const std::span vertices(skin.vertices);
-    const std::span triangles(skin.character->skin.triangles);
-    glBufferData(GL_ARRAY_BUFFER, vertices.size_bytes(), vertices.data(), GL_STREAM_DRAW);
-    glBufferData(GL_ELEMENT_ARRAY_BUFFER, triangles.size_bytes(), triangles.data(), GL_STREAM_DRAW);
-    glDrawElements(GL_TRIANGLES, 3 * triangles.size(), GL_UNSIGNED_INT, nullptr);
-  }
+void Renderer::draw_sparks(std::span<const Spark> sparks) const {
+  if (sparks.empty()) return;
+  glBindVertexArray(spark_layout_);
+  glBindBuffer(GL_ARRAY_BUFFER, instances_);
+  glBufferData(GL_ARRAY_BUFFER, sparks.size_bytes(), sparks.data(), GL_STREAM_DRAW);
+  glEnable(GL_BLEND);
+  glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE);
+  glDepthMask(GL_FALSE);
+  glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, sparks.size());
+  glDepthMask(GL_TRUE);
+  glDisable(GL_BLEND);
 }
 
-void Renderer::cast_shadows(const Picture& picture, const Vec3& to_light,
-                            const Vec3& square) const {
+void Renderer::cast_shadows(const Picture& picture, const Vec3& to_light, const Vec3& square) {
   // Each point slides along the light to the floor.
   Eigen::Matrix4d square_from_world;
   square_from_world << 1, -to_light.x() / to_light.y(), 0, -square.x(),  //
@@ -166,7 +158,7 @@ void Renderer::cast_shadows(const Picture& picture, const Vec3& to_light,
       0, 0, 0, 0,                                                        //
       0, 0, 0, square.z();
   glBindFramebuffer(GL_FRAMEBUFFER, shadow_frame_);
-  glViewport(0, 0, kShadowTexels, kShadowTexels);
+  glViewport(0, 0, shadow_texels_, shadow_texels_);
   glClearColor(0, 0, 0, 0);
   glClear(GL_COLOR_BUFFER_BIT);
   glEnable(GL_BLEND);
@@ -175,28 +167,37 @@ void Renderer::cast_shadows(const Picture& picture, const Vec3& to_light,
   draw_shapes(coarse_, picture.bodies);
   draw_shapes(coarse_, picture.bones);
   use_program(skin_caster_, square_from_world);
-  draw_skins(picture.skins);
+  figures_.draw(skin_caster_, picture.figures);
   glBlendEquation(GL_FUNC_ADD);
   glDisable(GL_BLEND);
 }
 
-void Renderer::draw(const Picture& picture, const Orbit& orbit, Canvas& canvas,
-                    const Eigen::Vector2i& size) const {
+void Renderer::draw(const Picture& picture, Canvas& canvas, const Eigen::Vector2i& size,
+                    double density) {
+  const Rigid3& eye = picture.eye.world_from_eye;
   // The light goes round with the eye, so the side that is looked at is always modelled.
-  const Vec3 to_light = about(Vec3::UnitY(), orbit.yaw) * Vec3(-0.5, 0.8, 0.45).normalized();
+  const Vec3 right = eye.rotation * Vec3::UnitX();
+  const Vec3 to_light =
+      about(Vec3::UnitY(), std::atan2(-right.z(), right.x())) * Vec3(-0.5, 0.8, 0.45).normalized();
   const bool has_shadows = !picture.subjects.isEmpty();
   glEnable(GL_CULL_FACE);
   if (has_shadows) cast_shadows(picture, to_light, shadow_square(picture, to_light));
 
   canvas.begin(size);
-  const Eigen::Matrix4d clip_from_world = orbit.clip_from_world(size.cast<double>());
+  const Eigen::Matrix4d clip_from_world = picture.eye.clip_from_world();
+  const auto& [corner, extent] = picture.eye.viewport;
+  glViewport(density * corner.x(), size.y() - density * (corner.y() + extent.y()),
+             density * extent.x(), density * extent.y());
   glClearColor(kBackdropColour.x(), kBackdropColour.y(), kBackdropColour.z(), 1);
   glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
   // The floor has no depth, so it hides nothing that a take has below it.
   glBindVertexArray(no_vertices_);
   use_program(floor_, clip_from_world);
   set_uniform(floor_, "backdrop", kBackdropColour);
-  set_uniform(floor_, "square", {orbit.target.x(), orbit.target.z(), 7 + orbit.distance_m});
+  set_uniform(
+      floor_, "square",
+      {picture.centre.x(), picture.centre.z(), 7 + (eye.translation - picture.centre).norm()});
+  set_lights(floor_, picture.lights);
   glDrawArrays(GL_TRIANGLE_STRIP, 0, 4);
   if (has_shadows) {
     glEnable(GL_BLEND);
@@ -210,7 +211,8 @@ void Renderer::draw(const Picture& picture, const Orbit& orbit, Canvas& canvas,
 
   const auto light_with = [&](GLuint program) {
     use_program(program, clip_from_world);
-    set_uniform(program, "eye", orbit.eye());
+    set_uniform(program, "eye", eye.translation);
+    set_lights(program, picture.lights);
     set_uniform(program, "to_light", to_light);
   };
   light_with(lit_);
@@ -220,7 +222,11 @@ void Renderer::draw(const Picture& picture, const Orbit& orbit, Canvas& canvas,
   draw_shapes(coarse_, picture.bones);
   draw_shapes(coarse_, picture.details);
   light_with(lit_skin_);
-  draw_skins(picture.skins);
+  figures_.draw(lit_skin_, picture.figures);
+  use_program(spark_, clip_from_world);
+  set_uniform(spark_, "right", right);
+  set_uniform(spark_, "up", eye.rotation * Vec3::UnitY());
+  draw_sparks(picture.sparks);
   glDisable(GL_DEPTH_TEST);
   canvas.resolve();
 }

@@ -4,8 +4,8 @@
 
 #include <span>
 
-#include "client/desktop/canvas.hpp"
-#include "client/desktop/picture.hpp"
+#include "client/desktop/draw/canvas.hpp"
+#include "client/desktop/draw/figures.hpp"
 
 namespace sinew::view {
 
@@ -15,8 +15,9 @@ class Renderer {
   // `frugal` uses coarser meshes, for a renderer that runs on the CPU.
   explicit Renderer(bool frugal);
 
-  void draw(const Picture& picture, const Orbit& orbit, Canvas& canvas,
-            const Eigen::Vector2i& size) const;
+  // The canvas has `density` pixels for each of the viewport's.
+  void draw(const Picture& picture, Canvas& canvas, const Eigen::Vector2i& size,
+            double density = 1);
 
  private:
   struct Mesh {
@@ -26,13 +27,15 @@ class Renderer {
 
   Mesh make_mesh(int segments, int rings_per_cap) const;
   void draw_shapes(const Mesh& mesh, std::span<const Shape> shapes) const;
-  void draw_skins(const std::vector<Surface>& skins) const;
-  void cast_shadows(const Picture& picture, const Vec3& to_light, const Vec3& square) const;
+  void draw_sparks(std::span<const Spark> sparks) const;
+  void cast_shadows(const Picture& picture, const Vec3& to_light, const Vec3& square);
 
-  GLuint lit_, caster_, lit_skin_, skin_caster_, floor_, shadow_;
+  GLuint lit_, caster_, lit_skin_, skin_caster_, floor_, shadow_, spark_;
+  int shadow_texels_;
+  FigureDrawer figures_;
   GLuint instances_ = 0;
   GLuint shadow_texture_ = 0, shadow_frame_ = 0;
-  GLuint skin_layout_ = 0, skin_vertices_ = 0;
+  GLuint spark_layout_ = 0;
   GLuint no_vertices_ = 0;
   Mesh fine_, coarse_;
 };

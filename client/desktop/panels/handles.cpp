@@ -1,0 +1,110 @@
+#include "client/desktop/panels/handles.hpp"
+
+#include "proto/body_messages.hpp"
+
+namespace sinew::view {
+namespace {
+
+constexpr double kPickPixels = 11;
+
+const Pick* under_mouse(std::span<const Pick> picks, const Eye& eye) {
+  const Pick* nearest = nullptr;
+  double least = ImGui::GetIO().WantCaptureMouse ? 0 : kPickPixels;
+  for (const Pick& pick : picks) {
+    const std::optional<Vec2> pixel = eye.pixel_of(pick.position);
+    if (!pixel) continue;
+    if (!pick.name.empty()) set_landmark("At " + pick.name, pixel);
+    const double distance = (*pixel - as_vec2(ImGui::GetMousePos())).norm();
+    if (distance < least) std::tie(nearest, least) = std::pair(&pick, distance);
+  }
+  return nearest;
+}
+
+void ring(const Eye& eye, const Vec3& point, const Vec3& colour, float alpha = 1) {
+  if (const auto pixel = eye.pixel_of(point))
+    ImGui::GetBackgroundDrawList()->AddCircle(im_point(*pixel), 9, ink(colour, alpha), 24, 2);
+}
+
+void move_eye(Director& director, const Picture& picture) {
+  const ImGuiIO& input = ImGui::GetIO();
+  if (input.WantCaptureMouse) return;
+  const Vec2 drag = as_vec2(input.MouseDelta) / picture.eye.viewport.size.y();
+  const auto held = [&](int button) {
+    return ImGui::IsMouseDragging(button, 2) && !drag.isZero() && drag.allFinite();
+  };
+  const bool left = held(ImGuiMouseButton_Left);
+  const bool pans =
+      held(ImGuiMouseButton_Right) || held(ImGuiMouseButton_Middle) || (left && input.KeyShift);
+  if (left || pans || input.MouseWheel != 0) director.toggles.shot = false;
+  director.orbit.zoom(input.MouseWheel);
+  if (pans) {
+    director.orbit.pan(drag);
+    director.toggles.follow = false;
+  } else if (left) {
+    director.orbit.turn(drag);
+  }
+}
+
+}  // namespace
+
+bool Handles::drag_limbs(Session& session, const Picture& picture) {
+  const v1::Document* document = session.document();
+  const auto& playback = session.feed().playback;
+  if (document == nullptr || document->kind() != "edits" || !playback || !playback->paused())
+    return false;
+  const auto limbs =
+      std::span(picture.limbs)
+          .first(std::min<std::size_t>(4 * document->actors(), picture.limbs.size()));
+  const Pick* limb = under_mouse(limbs, picture.eye);
+  for (const Pick& each : limbs)
+    ring(picture.eye, each.position, kWaitingColour, &each == limb ? 1 : 0.45);
+  if (limb != nullptr && ImGui::IsMouseClicked(ImGuiMouseButton_Left)) {
+    std::tie(limb_, eye_) = std::pair(*limb, picture.eye);
+    gesture_.begin();
+  }
+  if (!gesture_.is_on()) return false;
+  const Vec3 by = eye_.dragged(limb_.position, gesture_.pixels());
+  ring(picture.eye, limb_.position + by, kTextColour);
+  v1::Change change;
+  v1::MoveLimb& move = *change.mutable_move_limb();
+  move.set_actor(limb_.actor);
+  move.set_joint(limb_.name);
+  move.set_frame(session.frame());
+  pack(by, *move.mutable_by());
+  gesture_.follow(session, change);
+  return true;
+}
+
+void Handles::pick(const Picture& picture) {
+  const ImGuiIO& input = ImGui::GetIO();
+  const Pick* marker = under_mouse(picture.markers, picture.eye);
+  if (marker != nullptr)
+    ImGui::SetTooltip("%s", marker->name.empty() ? "no name" : marker->name.c_str());
+  if (!input.WantCaptureMouse && ImGui::IsMouseReleased(ImGuiMouseButton_Left) &&
+      input.MouseDragMaxDistanceSqr[ImGuiMouseButton_Left] < 9) {
+    picked = marker != nullptr ? std::optional(*marker) : std::nullopt;
+    if (!input.KeyCtrl) points.clear();
+    if (marker != nullptr && marker->name.empty()) points.push_back(marker->position);
+  }
+  for (const Vec3& point : points) ring(picture.eye, point, kAccentColour);
+  for (const Pick& each : picture.markers) {
+    if (picked && !each.name.empty() && each.name == picked->name)
+      ring(picture.eye, each.position, kAccentColour);
+  }
+}
+
+void Handles::work(Session& session, const Picture& picture, Director& director) {
+  const ImGuiIO& input = ImGui::GetIO();
+  // GLFW numbers the letter keys as ASCII does the capitals.
+  const auto pressed = [&](int key) {
+    return !input.WantTextInput && !input.KeyCtrl && ImGui::IsKeyPressed(key, false);
+  };
+  if (pressed('F')) director.toggles.follow = !director.toggles.follow;
+  if (pressed('C')) director.toggles.shot = !director.toggles.shot;
+  if (pressed('R')) director.reset_view();
+  if (drag_limbs(session, picture)) return;
+  pick(picture);
+  move_eye(director, picture);
+}
+
+}  // namespace sinew::view

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "client/desktop/session.hpp"
+
+namespace sinew::view {
+
+// A server's recorded takes: playing them, the shared review, notes and circles.
+class TakesPanel {
+ public:
+  // Fills the window.
+  void show(Session& session);
+
+ private:
+  void show_review(Session& session);
+
+  std::string note_;
+};
+
+}  // namespace sinew::view
