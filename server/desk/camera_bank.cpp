@@ -40,10 +40,14 @@ void CameraBank::pass(CentroidFrame& frame) {
   const std::scoped_lock lock(mutex_);
   if (const std::shared_ptr<Tape> tape = tape_.lock()) tape->add(frame);
   if (!counting_since_s_) counting_since_s_ = now_s;
-  if (const double counted_s = now_s - *counting_since_s_; counted_s >= kRateWindowS) {
-    for (Feed& feed : feeds_) feed.glance.rate = std::exchange(feed.images, 0) / counted_s;
-    counting_since_s_ = now_s;
+  const double counted_s = now_s - *counting_since_s_;
+  for (Feed& feed : feeds_) {
+    // One that has just begun should not seem dead until the window is over.
+    if (counted_s >= kRateWindowS || (!feed.was_counted && counted_s > 0))
+      feed.glance.rate = feed.images / counted_s;
+    if (counted_s >= kRateWindowS) feed.was_counted = std::exchange(feed.images, 0) > 0;
   }
+  if (counted_s >= kRateWindowS) counting_since_s_ = now_s;
   for (std::size_t i = 0; i < feeds_.size(); ++i) {
     if (!frame.times_s[i]) continue;
     Feed& feed = feeds_[i];

@@ -49,6 +49,8 @@ class CameraBank {
     double seen_s = 0;
     // Since counting_since_s_.
     int images = 0;
+    // It gave images in the window before.
+    bool was_counted = false;
   };
 
   std::vector<std::shared_ptr<Viewfinder>> viewfinders_;

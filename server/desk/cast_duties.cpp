@@ -47,7 +47,7 @@ Sample take_nearest(std::vector<Vec3>& points, const v1::Vector3& picked) {
   };
   const auto nearest = std::ranges::min_element(points, {}, distance);
   if (nearest == points.end() || !(distance(*nearest) < kPickReachM)) return std::nullopt;
-  const Vec3 found = *nearest;
+  Vec3 found = *nearest;
   points.erase(nearest);
   return found;
 }

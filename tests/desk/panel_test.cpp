@@ -25,8 +25,9 @@ class DeskClicks : public DeskTest {
   }
   // A button is disabled until the panel has seen what the command before it did.
   void click_until(const std::string& name, const std::function<bool()>& holds) const {
+    screen.find(name);
     for (int attempt = 0; attempt < 10; ++attempt) {
-      screen.click(name);
+      if (const std::optional<Vec2> place = view::landmark(name)) screen.click(*place);
       const double end_s = steady_seconds() + 3;
       screen.shows([&] { return holds() || steady_seconds() > end_s; });
       if (holds()) return;

@@ -1,3 +1,4 @@
+#include "server/desk/surveys.hpp"
 #include "tests/desk/studio.hpp"
 
 namespace sinew::test {
@@ -98,6 +99,27 @@ TEST_F(DeskProcedures, WhatIsRefusedOrDiscardedChangesNothing) {
   EXPECT_FALSE(desk().has_procedure());
   EXPECT_EQ(contents(rig_file), before);
   EXPECT_THAT(earlier_rigs(), testing::IsEmpty());
+}
+
+TEST(FloorSurvey, IsFoundFromAWalk) {
+  const Scenes scenes = stage_scenes(SyntheticTake(kRoutineSeconds, 30).markers);
+  const Rig truth = build_stage(scenes, {.cameras = 6});
+  Rig askew = truth;
+  const Rigid3 shift{Quat(Eigen::AngleAxisd(0.1, Vec3::UnitX())), {0, 0.4, 0}};
+  v1::Procedure figures;
+  for (Camera& camera : askew.cameras) {
+    camera.camera_from_world = camera.camera_from_world * shift;
+    figures.add_cameras();
+  }
+  v1::StartFloor command;
+  command.set_walk(true);
+  const Survey survey = survey_floor(askew, command);
+  EXPECT_EQ(survey.duration_s, 0);
+  EXPECT_FALSE(
+      survey.solve(Film(truth, scenes, 30).ideal_footage(0.1), figures, {}).verdict.refused());
+  for (int i = 0; i < figures.cameras_size(); ++i) {
+    EXPECT_NEAR(figures.cameras(i).height_m(), truth.cameras[i].position().y(), 0.05);
+  }
 }
 
 }  // namespace

@@ -43,7 +43,7 @@ void CalibrationTab::show() {
   const std::string& file = seat_.desk().rig_file();
   show_wrapped(file.empty()
                    ? "There is no rig file in TOML, so changes last until the server stops."
-                   : "Saves to " + file + ", and keeps each earlier one.");
+                   : "Saves to " + file + ", and keeps the old.");
 }
 
 std::optional<std::vector<double>> CalibrationTab::typed_metres(const TypedText& text) {
@@ -67,7 +67,7 @@ void CalibrationTab::show_masks() {
   for (const v1::DeskCamera& camera : seat_.desk().cameras()) masks += camera.masks_size();
   show_step("1", "Masks", masks == 0 ? "none" : counted(masks, "mask"),
             masks == 0 ? kDimColour : kGoodColour);
-  show_wrapped("Empty the stage. What still shines is hidden.");
+  show_wrapped("Hides what shines on the empty stage.");
   ImGui::BeginDisabled(masks == 0);
   ImGui::Checkbox("Keep the present masks", &adds_masks_);
   ImGui::EndDisabled();
@@ -91,7 +91,7 @@ void CalibrationTab::show_wand() {
   show_step("2", "Wand", posed ? "cameras are posed" : "needed",
             posed ? kGoodColour : kWaitingColour);
   show_wrapped("Give where its markers sit, centre to centre. Set the floor again afterwards.");
-  begin_field("Markers, mm");
+  begin_field("At, mm");
   const bool entered = text_field("wand markers", "as in 0, 160, 500", wand_);
   if (!button("Start the sweep", kAccentColour, ImGui::GetContentRegionAvail().x) && !entered)
     return;

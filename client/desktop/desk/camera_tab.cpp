@@ -18,7 +18,7 @@ void CameraTab::show() {
   ImGui::BeginDisabled(seat_.is_recording());
   show_sliders(camera);
   ImGui::EndDisabled();
-  if (seat_.is_recording()) show_wrapped("Settings are locked while a take is recorded.");
+  if (seat_.is_recording()) show_wrapped("Locked while a take is recorded.");
   for (const v1::Notice& notice : camera.notices()) {
     show_callout(notice.kind(), as_sentence(notice.text()), health_colour(camera));
   }
@@ -47,9 +47,14 @@ std::optional<double> CameraTab::slider(const Scale& scale, const v1::Dial* dial
       (!grip.is_held && !seat_.view.busy))
     grip.value = scale.factor * dial->value();
   ImGui::PushID(scale.label);
+  // The number must stay legible under the grab.
+  ImGui::PushStyleColor(ImGuiCol_SliderGrab, im_colour(kAccentColour, 0.5));
+  ImGui::PushStyleColor(ImGuiCol_SliderGrabActive, im_colour(kAccentColour, 0.7));
   const bool moved =
-      ImGui::SliderFloat("", &grip.value, scale.factor * dial->least(), scale.factor * dial->most(),
-                         scale.format, scale.flags | ImGuiSliderFlags_AlwaysClamp);
+      ImGui::SliderFloat("", &grip.value, scale.factor * std::max(dial->least(), scale.least),
+                         scale.factor * std::min(dial->most(), scale.most), scale.format,
+                         scale.flags | ImGuiSliderFlags_AlwaysClamp);
+  ImGui::PopStyleColor(2);
   ImGui::PopID();
   set_landmark(scale.label);
   grip.is_held = ImGui::IsItemActive();
@@ -61,7 +66,7 @@ void CameraTab::show_sliders(const v1::DeskCamera& camera) {
   v1::DeskCommand command;
   v1::Tuning& tuning = *command.mutable_tune_camera()->mutable_tuning();
   if (const auto seconds =
-          slider({"Exposure", "%.1f ms", 1000, ImGuiSliderFlags_Logarithmic},
+          slider({"Exposure", "%.1f ms", 1000, ImGuiSliderFlags_Logarithmic, 0, 1e-4, 0.5},
                  camera.has_exposure_s() ? &camera.exposure_s() : nullptr, exposure_)) {
     tuning.set_exposure_s(std::round(1e6 * *seconds) / 1e6);
   }

@@ -25,6 +25,9 @@ class CameraTab {
     double factor = 1;
     ImGuiSliderFlags flags = 0;
     float spare = 0;
+    // What a rig can hold, in the dial's unit.
+    double least = 0;
+    double most = 1e6;
   };
 
   void show_summary();

@@ -11,14 +11,17 @@ struct TileGrid {
   Vec2 tile = Vec2::Zero();
 };
 
-// The one with the largest tiles.
+// The one with about the largest tiles.
 TileGrid grid_for(int count, double aspect, const Vec2& room) {
   TileGrid best;
   for (int columns = 1; columns <= count; ++columns) {
     const int rows = (count + columns - 1) / columns;
+    if (columns > 1 && rows == best.rows) continue;
     const double width = std::min((room.x() + kTileGap) / columns - kTileGap,
                                   aspect * ((room.y() + kTileGap) / rows - kTileGap));
-    if (width > best.tile.x()) best = {columns, rows, Vec2(width, width / aspect).array().floor()};
+    // Rows are easier to read than columns.
+    if (width > 0.97 * best.tile.x())
+      best = {columns, rows, Vec2(width, width / aspect).array().floor()};
   }
   return best;
 }

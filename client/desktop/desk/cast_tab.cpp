@@ -150,6 +150,10 @@ void CastTab::show_props(const FeedState& feed) {
 
 void CastTab::show_new_prop(std::span<const Vec3> selection) {
   const v1::DeskCast& cast = seat_.desk().cast();
+  if (making_ && !seat_.view.busy) {
+    if (is_listed(cast.props(), *making_)) prop_name_ = {};
+    making_.reset();
+  }
   const bool has_enough = selection.size() >= 3;
   show_wrapped(
       has_enough
@@ -162,7 +166,8 @@ void CastTab::show_new_prop(std::span<const Vec3> selection) {
   const bool entered = text_field("name of the prop", "its name", prop_name_);
   ImGui::SameLine();
   if (button("Make", kAccentColour, kCastButtonWidth) || entered) {
-    command.mutable_make_prop()->set_name(as_utf8(prop_name_.data()));
+    making_ = as_utf8(prop_name_.data());
+    command.mutable_make_prop()->set_name(*making_);
     for (const Vec3& point : selection) {
       v1::Vector3& picked = *command.mutable_make_prop()->add_points();
       picked.set_x(point.x());

@@ -29,6 +29,8 @@ class CastTab {
   // By their names in the scene.
   std::map<std::string, TypedText> actor_names_;
   TypedText prop_name_{};
+  // That of a prop that has been asked for.
+  std::optional<std::string> making_;
 };
 
 }  // namespace sinew::view

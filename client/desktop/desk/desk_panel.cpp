@@ -28,10 +28,10 @@ struct DeskPanel::Parts {
     } else if (!seat.view.desk) {
       show_wrapped("Asking the server…");
     } else if (needs_cameras && seat.desk().cameras().empty()) {
-      show_callout("no cameras",
-                   "This server has no cameras. Find yours with `sinew cameras`, and start it with "
-                   "`sinew serve --rig rig.toml`.",
-                   kDimColour);
+      show_callout(
+          "no cameras",
+          "This server has no cameras. To capture, start it with\nsinew serve --rig rig.toml",
+          kDimColour);
     } else {
       return true;
     }

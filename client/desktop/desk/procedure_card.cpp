@@ -39,14 +39,14 @@ std::string found_for(const v1::ProcedureCamera& camera) {
                        100 * camera.masked_share());
   if (camera.has_height_m()) return fmt::format("{:.3f} m high", camera.height_m());
   if (camera.has_uncertainty_m())
-    return fmt::format("{:.2f} px ±{:.1f} mm", camera.median_error_px(),
+    return fmt::format("{:.2f} px ±{:.2f} mm", camera.median_error_px(),
                        1000 * camera.uncertainty_m());
   return camera.coverage().empty() ? "" : counted(camera.views(), "view");
 }
 
 void show_found_cameras(const Procedure& procedure) {
   constexpr float kNameWidth = 72;
-  constexpr float kFigureWidth = 132;
+  constexpr float kFigureWidth = 140;
   // Under this, the verdict is doubtful.
   constexpr double kEnoughCoverage = 0.12;
   const auto has_figures = [](const auto& camera) { return !found_for(camera).empty(); };
@@ -124,14 +124,17 @@ void show_procedure_buttons(DeskSeat& seat) {
   const float width = half_row();
   v1::DeskCommand command;
   ImGui::BeginDisabled(seat.view.busy);
+  // Both keep their places, so that a double click cannot discard a sweep.
   if (procedure.phase() == Procedure::PHASE_COLLECTING && procedure.duration_s() == 0) {
     if (button("Finish and solve", kAccentColour, width)) command.mutable_finish_procedure();
-    ImGui::SameLine();
-  } else if (procedure.phase() == Procedure::PHASE_DONE && procedure.refusals().empty()) {
+  } else {
+    ImGui::BeginDisabled(procedure.phase() != Procedure::PHASE_DONE ||
+                         !procedure.refusals().empty());
     if (button("Apply to rig", kAccentColour, width)) command.mutable_apply_procedure();
-    ImGui::SameLine();
+    ImGui::EndDisabled();
   }
-  if (button("Discard", {}, ImGui::GetContentRegionAvail().x)) command.mutable_discard_procedure();
+  ImGui::SameLine();
+  if (button("Discard", {}, width)) command.mutable_discard_procedure();
   ImGui::EndDisabled();
   if (command.kind_case() != v1::DeskCommand::KIND_NOT_SET)
     seat.link.send(DeskTopic::kCalibration, command);
