@@ -165,6 +165,16 @@ class Layerer {
     bend_limb(figure_, arms_[side], elbow_axis(figure_, pose, side), goal, ease(sunk / 0.01), pose);
   }
 
+  // A limb at its limits may not have got clear.
+  void lift_what_is_left(Pose& pose) {
+    forward_kinematics(figure_, pose, world_);
+    double lowest = HUGE_VAL;
+    for (JointIndex j = 0; j < figure_.size(); ++j)
+      lowest = std::min({lowest, world_[j].position.y(),
+                         (world_[j] * figure_[j].tip.value_or(Vec3::Zero())).y()});
+    pose.root_position.y() += soft_excess(-lowest - kFloorGiveM, kFloorGiveM / 4);
+  }
+
   void edit(std::size_t f) {
     PoseFrame& frame = motion_.frames[f];
     std::array<Rigid3, 2> feet = add_layers(f, frame);
@@ -175,6 +185,7 @@ class Layerer {
     reach_with(false, f / motion_.rate, frame, feet);
     for (std::size_t side = 0; side < 2; ++side) lift_hand(frame.pose, side);
     keep_limits(frame.pose);
+    lift_what_is_left(frame.pose);
   }
 
   Motion& motion_;

@@ -3,6 +3,7 @@
 #include "core/animate/likeness.hpp"
 #include "core/animate/poses.hpp"
 #include "core/animate/replant.hpp"
+#include "core/curves/transform_blend.hpp"
 #include "core/retarget/turns.hpp"
 
 namespace sinew::animate {
@@ -50,19 +51,21 @@ Cycle best_cycle(const Motion& clip, const LoopOptions& options, std::size_t ble
   return best;
 }
 
+// The part of a cycle's move that is made by this frame, at an even pace along an arc.
+Rigid3 made_by(std::size_t frame, std::size_t frames, const Rigid3& next_from_this) {
+  const double share = static_cast<double>(frame) / frames;
+  return combine(std::array<ScaledPlace, 2>{{{}, {next_from_this}}}, std::array{1 - share, share})
+      .place;
+}
+
 // Takes a cycle's turn out of it bit by bit, and gives the move that is left.
 Rigid3 straighten(std::vector<PoseFrame>& cycle, const Rigid3& next_from_this) {
-  const double turn = heading_of(next_from_this.rotation);
   const Vec3 start = level_part(cycle[0].pose.root_position);
   const Vec3 chord = next_from_this * start - start;
-  // The turn is about this point, and so the cycle lies along an arc round it.
-  const Vec3 across = Vec3::UnitY().cross(chord);
-  const Vec3 centre = start + chord / 2 + across / (2 * std::tan(turn / 2));
+  const Quat along_chord = heading_turn(heading_of(next_from_this.rotation) / 2);
   for (std::size_t f = 0; f < cycle.size(); ++f) {
-    const double share = static_cast<double>(f) / cycle.size();
-    const Vec3 on_arc = centre + heading_turn(share * turn) * (start - centre);
-    const Quat unturn = heading_turn((0.5 - share) * turn);
-    move(cycle[f].pose, {unturn, start + share * chord - unturn * on_arc});
+    const Rigid3 on_chord{along_chord, start + chord * f / cycle.size() - along_chord * start};
+    move(cycle[f].pose, on_chord * made_by(f, cycle.size(), next_from_this).inverse());
   }
   return {.translation = chord};
 }
@@ -78,12 +81,8 @@ Motion repeated(const Motion& cycle, const Rigid3& next_from_this, int times) {
 
 // As on a treadmill: the feet still touch, and nothing holds them.
 void keep_in_place(std::vector<PoseFrame>& cycle, const Rigid3& next_from_this) {
-  const Vec3 start = level_part(cycle[0].pose.root_position);
   for (std::size_t f = 0; f < cycle.size(); ++f) {
-    const double share = static_cast<double>(f) / cycle.size();
-    const Quat unturn = heading_turn(-share * heading_of(next_from_this.rotation));
-    move(cycle[f].pose,
-         {unturn, start - unturn * (start + share * (next_from_this * start - start))});
+    move(cycle[f].pose, made_by(f, cycle.size(), next_from_this).inverse());
     for (FootContact& foot : cycle[f].feet) foot.hold = FootHold::kNone;
   }
 }

@@ -5,7 +5,8 @@
 namespace sinew {
 namespace {
 
-constexpr int kStepsInPiece = 32;
+constexpr int kFewestHalvings = 3;
+constexpr int kMostHalvings = 14;
 
 Curve curve_through(std::span<const Vec3> points, bool closed) {
   if (closed && !points.empty() && points.front() == points.back())
@@ -27,14 +28,22 @@ Curve curve_through(std::span<const Vec3> points, bool closed) {
 
 ArcPath::ArcPath(std::span<const Vec3> points, bool closed)
     : curve_(curve_through(points, closed)), parameters_{0}, lengths_{0} {
-  for (const Curve::Piece& piece : curve_.pieces()) {
-    for (int step = 1; step <= kStepsInPiece; ++step) {
-      const double parameter =
-          std::lerp(piece.times[0], piece.times[3], static_cast<double>(step) / kStepsInPiece);
-      lengths_.push_back(length() + length_between(parameters_.back(), parameter));
-      parameters_.push_back(parameter);
-    }
+  for (const Curve::Piece& piece : curve_.pieces()) measure_to(piece.times[3], 0);
+}
+
+// In halves, for as long as that changes the length: so a hairpin gets many steps.
+void ArcPath::measure_to(double end, int depth) {
+  const double start = parameters_.back();
+  const double middle = (start + end) / 2;
+  const double whole = length_between(start, end);
+  const double miss = length_between(start, middle) + length_between(middle, end) - whole;
+  if (depth < kFewestHalvings || (depth < kMostHalvings && std::abs(miss) > 1e-8 * whole)) {
+    measure_to(middle, depth + 1);
+    measure_to(end, depth + 1);
+    return;
   }
+  lengths_.push_back(length() + whole);
+  parameters_.push_back(end);
 }
 
 Vec3 ArcPath::velocity(double parameter) const {

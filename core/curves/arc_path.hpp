@@ -19,6 +19,7 @@ class ArcPath {
   Vec3 direction(double distance) const;
 
  private:
+  void measure_to(double end, int depth);
   double parameter_at(double distance) const;
   Vec3 velocity(double parameter) const;
   double length_between(double from, double to) const;

@@ -169,10 +169,10 @@ TEST_F(Clicks, AJumpLeadsToTheDoubtAndADroppedFileWaitsForUnsavedWork) {
 TEST_F(Clicks, ATakeIsRecordedReviewedAndNoted) {
   const Process server({program("sinew"), "serve", "--play", SyntheticTake(2).write(scratch_ / "walk.c3d"), "--takes", scratch_ / "takes", "--listen", "127.0.0.1:0"});
   show(std::make_unique<view::Session>(parse_watch_url(server.first_line())));
-  ASSERT_EQ(run_sinew({"control", server.first_line(), "start", "fight"}).status, 0);
+  ASSERT_EQ(run_sinew({"control", "--server", server.first_line(), "start", "fight"}).status, 0);
   const std::size_t started = session().frame();
   ASSERT_TRUE(screen_.shows([&] { return session().frame() > started + 90; }));
-  ASSERT_EQ(run_sinew({"control", server.first_line(), "stop"}).status, 0);
+  ASSERT_EQ(run_sinew({"control", "--server", server.first_line(), "stop"}).status, 0);
   for (const char* name : {"Takes", "fight", "Pause", "Circled", "Note"}) screen_.click(name);
   screen_.type("%s good");
   screen_.press("Return");

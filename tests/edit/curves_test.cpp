@@ -162,7 +162,7 @@ TEST(Paths, AnEvenSpeedIsEven) {
                        Vec3(random.uniform(1, 6), random.normal(), 0));
     const ArcPath path(points, closed);
     for (int mm = -1000; mm < 1000 * (path.length() + 1); mm += 7)
-      ASSERT_NEAR((path.at((mm + 1) / 1000.0) - path.at(mm / 1000.0)).norm(), 1e-3, 1e-7) << mm;
+      ASSERT_NEAR((path.at((mm + 0.1) / 1000.0) - path.at(mm / 1000.0)).norm(), 1e-4, 1e-8) << mm;
   }
 }
 
