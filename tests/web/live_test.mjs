@@ -1,10 +1,31 @@
 // The live stage: what is drawn, and how the view is moved.
 import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { after, before, describe, test } from 'node:test';
 import { launch, openViewer, viewerFor } from './support/browser.mjs';
-import { distance, plus } from './support/geometry.mjs';
+import { assertNear, distance, plus } from './support/geometry.mjs';
 import { writeStride } from './support/motions.mjs';
 import { eventually, newFolder, serve } from './support/sinew.mjs';
+
+const SCENE = `
+version = 1
+[[actor]]
+name = "hero"
+character = "mannequin"
+[[clip]]
+take = "performer"
+from = 1.5
+to = 6
+[[object]]
+name = "ball"
+shape = "sphere"
+position = [3, 1, 0]
+[[camera]]
+name = "high"
+position = [0, 5, 9]
+look_at = "hero"
+`;
 
 describe('the live stage', () => {
   let browser, server;
@@ -158,6 +179,19 @@ describe('the live stage', () => {
         .map((control) => control.id),
     );
     assert.deepEqual(outside, []);
+  });
+
+  test('an edited scene is shown through its own camera', async (t) => {
+    const file = join(newFolder(), 'scene.toml');
+    writeFileSync(file, SCENE);
+    const scene = await serve(['--play', file]);
+    t.after(() => scene.stop());
+    const viewer = await viewerFor(t, browser, scene.url);
+    await viewer.draws('ball');
+    await viewer.moves('LeftHand');
+    await viewer.sees('#shot[aria-pressed=true][aria-label$=high]');
+    assertNear(await viewer.page.evaluate('spy.eye()'), [0, 5, 9], 1e-4, 'the eye');
+    assertNear(await viewer.page.evaluate('spy.find("ball").position.toArray()'), [3, 1, 0], 1e-4);
   });
 
   test('the finer shading for a GPU draws the character too', async (t) => {

@@ -15,7 +15,7 @@ import {
 import type { scenery } from '../messages';
 import { blendTurns, blendVectors, colourOf } from '../motion/blend';
 import { dispose, meshesIn } from './dispose';
-import { surface } from './graphics';
+import { ON_CPU, surface } from './graphics';
 import type { Models, Order } from './models';
 
 const SHAPES = new Map<string, () => BufferGeometry>([
@@ -41,7 +41,8 @@ export class SceneryObject extends Group {
     const shape = SHAPES.get(kind);
     if (shape) {
       const mesh = new Mesh(shape(), surface(0.6));
-      mesh.castShadow = mesh.receiveShadow = true;
+      mesh.castShadow = true;
+      mesh.receiveShadow = !ON_CPU;
       this.wear(mesh);
     } else if (kind === 'light') {
       this.add((this.light = new PointLight()));

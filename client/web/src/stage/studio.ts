@@ -21,7 +21,7 @@ const UP = new Vector3(0, 1, 0);
 const SHADOW_PIXELS = ON_CPU ? 512 : 2048;
 const LEAST_POOL_RADIUS_M = 9;
 // With lights of its own, a scene is still readable but its lights lead.
-const SHARE_BESIDE_SCENE_LIGHTS = 0.55;
+const SHARE_BESIDE_SCENE_LIGHTS = 0.7;
 
 // Lines a metre and a quarter of a metre apart, which fade before they would shimmer.
 const GRID_SHADER = `
