@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(sinew VERSION 0.1.0 LANGUAGES CXX)
 
 option(SINEW_TESTS "Build the tests and benchmarks" OFF)
+option(SINEW_VIEWERS "Build the desktop viewer and the browser viewer" ON)
 option(SINEW_WERROR "Treat warnings as errors" OFF)
 set(SINEW_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize")
 
@@ -13,6 +14,8 @@ include(cmake/modules.cmake)
 foreach(module core proto formats vision calibration dynamics sim pipeline server client cli)
   add_subdirectory(${module})
 endforeach()
+
+include(cmake/install.cmake)
 
 if(SINEW_TESTS)
   enable_testing()

@@ -4,6 +4,9 @@ sinew_cold(sinew_client)
 # GCC 12 gives this falsely where an Asio socket that was never opened is moved.
 target_compile_options(sinew_client PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 
+if(NOT SINEW_VIEWERS)
+  return()
+endif()
 add_subdirectory(desktop)
 
 # The server hands the browser viewer out from share/sinew/web beside its own folder.

@@ -2,19 +2,15 @@
 FROM debian:12 AS build
 COPY . /source
 WORKDIR /source
-RUN ./run build
-# The packages of the libraries that the program loads.
-RUN ldd build/bin/sinew | awk '/=> \//{print $3}' | xargs realpath | sed 's#^/usr##; s#^#*#' \
-    | xargs dpkg -S | grep -v '^diversion' | cut -d: -f1 | sort -u > /packages
+RUN ./run package
 
 FROM debian:12-slim
-COPY --from=build /packages /packages
+COPY --from=build /source/build/sinew_*.deb /tmp/
 RUN apt-get update \
-    && xargs apt-get install -y --no-install-recommends ca-certificates gstreamer1.0-plugins-good < /packages \
-    && rm -r /var/lib/apt/lists \
+    && apt-get install -y --no-install-recommends /tmp/sinew_*.deb \
+    && rm -r /var/lib/apt/lists /tmp/sinew_*.deb \
     && useradd --system --groups video sinew \
     && install -d -o sinew /var/lib/sinew
-COPY --from=build /source/build/bin/sinew /usr/local/bin/
 USER sinew
 WORKDIR /var/lib/sinew
 EXPOSE 7420

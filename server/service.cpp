@@ -3,9 +3,9 @@
 #include <spdlog/spdlog.h>
 
 #include "server/control_desk.hpp"
-#include "server/document/open_document.hpp"
 #include "server/desk/capture_desk.hpp"
 #include "server/desk/stage_keeper.hpp"
+#include "server/document/open_document.hpp"
 #include "server/relay/uplink.hpp"
 #include "server/stage_thread.hpp"
 #include "server/stream/stream_server.hpp"

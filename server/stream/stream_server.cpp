@@ -126,7 +126,8 @@ class StreamServer::State {
 
   HttpAnswer respond(const HttpRequest& request) {
     const std::optional<IncomingRoute> incoming = route_at(request.path());
-    if (request.path() != kControlRoute && request.path() != kDocumentRoute && request.path() != kDeskRoute)
+    if (request.path() != kControlRoute && request.path() != kDocumentRoute &&
+        request.path() != kDeskRoute)
       require_method(request, "GET");
     if (is_page_route(request.path())) return answer_with_page(request);
     if (request.path() == "/metrics") {

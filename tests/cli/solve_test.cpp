@@ -89,10 +89,10 @@ TEST_F(SolveCommand, SolvesEachActorAndKeepsTheirNamesAsText) {
 
 TEST_F(SolveCommand, ABadFileGetsOneLineAndNoOutput) {
   const std::string whole = contents(write_take({""}));
-  for (const auto& path : {folder / "missing.c3d", folder.write("empty.c3d", ""),
-                           folder.write("text.c3d", std::string(2000, 'x')),
-                           folder.write("cut.c3d", whole.substr(0, 300)),
-                           folder.write("take.xyz", whole)}) {
+  for (const auto& path :
+       {folder / "missing.c3d", folder.write("empty.c3d", ""),
+        folder.write("text.c3d", std::string(2000, 'x')),
+        folder.write("cut.c3d", whole.substr(0, 300)), folder.write("take.xyz", whole)}) {
     const Outcome outcome = run_sinew({"solve", path, "-o", folder / "out.bvh"});
     EXPECT_EQ(outcome.status, 1);
     EXPECT_THAT(outcome.err, HasSubstr(path.filename()));

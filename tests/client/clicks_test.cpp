@@ -40,7 +40,8 @@ class Clicks : public testing::Test {
   void show(std::unique_ptr<view::Session> opened) {
     viewer_.emplace(screen_.window(), std::move(opened), true);
     screen_.draw = [this] { canvas_ = &viewer_->draw(); };
-    ASSERT_TRUE(screen_.shows([&] { return session().feed().frame && !session().looks().is_loading(); }));
+    ASSERT_TRUE(
+        screen_.shows([&] { return session().feed().frame && !session().looks().is_loading(); }));
   }
   // Paused at that time.
   void open(const std::filesystem::path& file, double at_s, const std::string& character = {}) {
@@ -50,7 +51,9 @@ class Clicks : public testing::Test {
   view::Session& session() { return viewer_->session(); }
   const v1::Document& document() { return *session().document(); }
   void settle() {
-    ASSERT_TRUE(screen_.shows([&] { return !session().is_changing() && session().feed().playback->take() == document().take(); }));
+    ASSERT_TRUE(screen_.shows([&] {
+      return !session().is_changing() && session().feed().playback->take() == document().take();
+    }));
     EXPECT_EQ(session().complaint(), "");
   }
   std::string saved() {
@@ -78,7 +81,8 @@ TEST_F(Clicks, TheTimelineStepsScrubsAndPlays) {
   screen_.click("Speed");
   screen_.click("2×");
   screen_.click("Play");
-  EXPECT_TRUE(screen_.shows([&] { return session().frame() > 60 && session().feed().playback->speed() == 2; }));
+  EXPECT_TRUE(screen_.shows(
+      [&] { return session().frame() > 60 && session().feed().playback->speed() == 2; }));
   screen_.click("Show Characters");
   EXPECT_TRUE(viewer_->picture().figures.empty());
 }
@@ -100,9 +104,12 @@ TEST_F(Clicks, AKeyAndItsTangentAreDraggedUndoneAndSaved) {
   screen_.drag(screen_.find("Key 1 0 1"), screen_.find("Key 1 0 1") + Vec2(0, 20));
   settle();
   EXPECT_LT(document().curves(0).keys(1).slope_in(0), -3);
-  for (const char* name : {"Continuity", "c2", "Curve", "natural", "Wrap", "loop"}) screen_.click(name);
-  EXPECT_THAT(saved(), testing::AllOf(HasSubstr("continuity = \"c2\""), HasSubstr("rotation.curve = \"natural\""),
-                                      HasSubstr("rotation.wrap = \"loop\""), HasSubstr("# after the wave begins")));
+  for (const char* name : {"Continuity", "c2", "Curve", "natural", "Wrap", "loop"})
+    screen_.click(name);
+  EXPECT_THAT(
+      saved(),
+      testing::AllOf(HasSubstr("continuity = \"c2\""), HasSubstr("rotation.curve = \"natural\""),
+                     HasSubstr("rotation.wrap = \"loop\""), HasSubstr("# after the wave begins")));
   EXPECT_EQ(run_sinew({"edit", scratch_ / "a.toml", "-o", scratch_ / "a.bvh"}).status, 0);
 }
 
@@ -111,7 +118,8 @@ TEST_F(Clicks, OnsetsClipsAndSlidersAreDragged) {
   const double pixels_per_s = 2 * (screen_.find("action[0].end") - screen_.find("action[0]")).x();
   screen_.drag(screen_.find("action[0]"), screen_.find("action[0]") + Vec2(pixels_per_s, 0));
   settle();
-  screen_.drag(screen_.find("clip[0].end"), screen_.find("clip[0].end") - Vec2(pixels_per_s / 2, 0));
+  screen_.drag(screen_.find("clip[0].end"),
+               screen_.find("clip[0].end") - Vec2(pixels_per_s / 2, 0));
   settle();
   screen_.drag(screen_.find("actor[0].heading"), screen_.find("actor[0].heading") + Vec2(60, 0));
   const toml::table file = toml::parse(saved());
@@ -130,7 +138,9 @@ TEST_F(Clicks, AHandFollowsTheMouse) {
 
 TEST_F(Clicks, MarkersAreSwappedAndAGapIsFilled) {
   SyntheticTake take(4);
-  const auto column = [&](const char* name) { return std::ranges::find(take.markers.names, name) - take.markers.names.begin(); };
+  const auto column = [&](const char* name) {
+    return std::ranges::find(take.markers.names, name) - take.markers.names.begin();
+  };
   for (std::size_t f = 150; f < 165; ++f) take.markers.at(f, column("LKNE")).reset();
   open(take.write(scratch_ / "walk.c3d"), 1);
   const Vec3 head = place_of(viewer_->picture().markers, "LFHD");
@@ -138,14 +148,20 @@ TEST_F(Clicks, MarkersAreSwappedAndAGapIsFilled) {
   screen_.click("Rename");
   screen_.click(take.markers.names[1] == "LFHD" ? take.markers.names[0] : take.markers.names[1]);
   settle();
-  EXPECT_TRUE(screen_.shows([&] { return (place_of(viewer_->picture().markers, "LFHD") - head).norm() > 0.03; }));
+  EXPECT_TRUE(screen_.shows(
+      [&] { return (place_of(viewer_->picture().markers, "LFHD") - head).norm() > 0.03; }));
   screen_.click("Undo");
   settle();
   screen_.click("At LKNE");
   screen_.click("Method");
   screen_.click("rigid");
-  EXPECT_THAT(saved(), HasSubstr("do = \"fill\"\nmarker = \"LKNE\"\nmethod = \"rigid\"\nframes = [151, 165]"));
-  ASSERT_EQ(run_sinew({"clean", scratch_ / "walk.c3d", "-o", scratch_ / "out.c3d", "--report", scratch_ / "r.json"}).status, 0);
+  EXPECT_THAT(
+      saved(),
+      HasSubstr("do = \"fill\"\nmarker = \"LKNE\"\nmethod = \"rigid\"\nframes = [151, 165]"));
+  ASSERT_EQ(run_sinew({"clean", scratch_ / "walk.c3d", "-o", scratch_ / "out.c3d", "--report",
+                       scratch_ / "r.json"})
+                .status,
+            0);
   EXPECT_THAT(contents(scratch_ / "r.json"), HasSubstr("\"by_hand\": true"));
 }
 
@@ -167,7 +183,9 @@ TEST_F(Clicks, AJumpLeadsToTheDoubtAndADroppedFileWaitsForUnsavedWork) {
 }
 
 TEST_F(Clicks, ATakeIsRecordedReviewedAndNoted) {
-  const Process server({program("sinew"), "serve", "--play", SyntheticTake(2).write(scratch_ / "walk.c3d"), "--takes", scratch_ / "takes", "--listen", "127.0.0.1:0"});
+  const Process server({program("sinew"), "serve", "--play",
+                        SyntheticTake(2).write(scratch_ / "walk.c3d"), "--takes",
+                        scratch_ / "takes", "--listen", "127.0.0.1:0"});
   show(std::make_unique<view::Session>(parse_watch_url(server.first_line())));
   ASSERT_EQ(run_sinew({"control", "--server", server.first_line(), "start", "fight"}).status, 0);
   const std::size_t started = session().frame();
@@ -176,9 +194,13 @@ TEST_F(Clicks, ATakeIsRecordedReviewedAndNoted) {
   for (const char* name : {"Takes", "fight", "Pause", "Circled", "Note"}) screen_.click(name);
   screen_.type("%s good");
   screen_.press("Return");
-  EXPECT_TRUE(screen_.shows([&] { return session().take().circled() && session().take().remarks_size() == 1; }));
+  EXPECT_TRUE(screen_.shows(
+      [&] { return session().take().circled() && session().take().remarks_size() == 1; }));
   screen_.click("Show to everyone");
-  EXPECT_TRUE(screen_.shows([&] { return session().is_in_review() && session().feed().playback && session().feed().playback->take() == "fight"; }));
+  EXPECT_TRUE(screen_.shows([&] {
+    return session().is_in_review() && session().feed().playback &&
+           session().feed().playback->take() == "fight";
+  }));
   server.signal(SIGKILL);
   screen_.find("Lost");
 }
@@ -205,20 +227,26 @@ TEST_F(Clicks, EveryCharacterIsDrawnWhereTheServerPutIt) {
       return !std::equal(&with[at], &with[at + 3], &without[at]);
     };
     const Character character = load_character(entry.path()).character;
-    const auto joints = forward_kinematics(character.skeleton, *session().feed().frame->actors[0].character_pose);
-    for (const char* bone : {"Hips", "Head", "LeftForeArm", "RightForeArm", "LeftHand", "RightHand", "LeftLeg", "RightFoot"}) {
+    const auto joints =
+        forward_kinematics(character.skeleton, *session().feed().frame->actors[0].character_pose);
+    for (const char* bone : {"Hips", "Head", "LeftForeArm", "RightForeArm", "LeftHand", "RightHand",
+                             "LeftLeg", "RightFoot"}) {
       const Vec2 pixel = *eye.pixel_of(joints[character.bones.at(bone)].position);
-      EXPECT_TRUE(is_drawn(pixel) || is_drawn(pixel + Vec2(2, 2)) || is_drawn(pixel - Vec2(2, 2))) << bone;
+      EXPECT_TRUE(is_drawn(pixel) || is_drawn(pixel + Vec2(2, 2)) || is_drawn(pixel - Vec2(2, 2)))
+          << bone;
     }
     double top = 720;
     for (const Skin::Vertex& vertex : character.skin.vertices) {
       Vec3 place = Vec3::Zero();
       for (std::size_t i = 0; i < 4; ++i)
-        place += vertex.weights[i] * (joints[vertex.joints[i]] * (vertex.position - character.skeleton.rest_position(vertex.joints[i])));
+        place += vertex.weights[i] *
+                 (joints[vertex.joints[i]] *
+                  (vertex.position - character.skeleton.rest_position(vertex.joints[i])));
       top = std::min(top, eye.pixel_of(place)->y());
     }
     const auto row_is_drawn = [&](double y) {
-      return std::ranges::any_of(std::views::iota(200, 930), [&](int x) { return is_drawn({x, y}); });
+      return std::ranges::any_of(std::views::iota(200, 930),
+                                 [&](int x) { return is_drawn({x, y}); });
     };
     EXPECT_TRUE(row_is_drawn(top + 3));
     EXPECT_FALSE(row_is_drawn(top - 3));

@@ -13,7 +13,9 @@ namespace {
 
 const Vec2 kWindow(1280, 720);
 
-std::optional<Vec2> pixel_of(const Orbit& orbit, const Vec3& point) { return orbit.eye_in({}).pixel_of(point); }
+std::optional<Vec2> pixel_of(const Orbit& orbit, const Vec3& point) {
+  return orbit.eye_in({}).pixel_of(point);
+}
 
 Picture direct(Director& director, const FeedState& feed, double elapsed_s) {
   Looks looks;
@@ -101,8 +103,14 @@ TEST(Director, ColoursAMarkerByItsStateAndDrawsItsTrail) {
 TEST(StreamFeed, IsShownBetweenItsFrames) {
   FeedState feed;
   const Clock::time_point start = Clock::now();
-  for (int f = 0; f < 4; ++f) feed.recent.push_back({feed.frame = standing_at({1.0 * f, 0, 0}, 1).frame, start + std::chrono::milliseconds(100 * f)});
-  const auto shown_at = [&](int ms) { return frame_to_show(feed, start + std::chrono::milliseconds(ms)).actors[0].pose->root_position.x(); };
+  for (int f = 0; f < 4; ++f)
+    feed.recent.push_back({feed.frame = standing_at({1.0 * f, 0, 0}, 1).frame,
+                           start + std::chrono::milliseconds(100 * f)});
+  const auto shown_at = [&](int ms) {
+    return frame_to_show(feed, start + std::chrono::milliseconds(ms))
+        .actors[0]
+        .pose->root_position.x();
+  };
   EXPECT_NEAR(shown_at(325), 1.75, 1e-6);
   EXPECT_EQ(shown_at(900), 3);
 }

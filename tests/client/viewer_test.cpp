@@ -44,7 +44,8 @@ class Viewer : public testing::Test {
     std::vector<Vec2> found;
     for (int i = 0; i < width * height; ++i) {
       const stbi_uc* rgb = image + 3 * i;
-      if (i % width > 190 && i % width < 940 && i / width > 45 && i / width < 500 && passes(rgb[0], rgb[1], rgb[2]))
+      if (i % width > 190 && i % width < 940 && i / width > 45 && i / width < 500 &&
+          passes(rgb[0], rgb[1], rgb[2]))
         found.emplace_back(i % width, i / width);
     }
     stbi_image_free(image);
@@ -94,7 +95,9 @@ TEST_F(Viewer, PlaysAFileAndDrawsTheCharacterBesideTheSkeleton) {
 TEST_F(Viewer, RendersARangeToImagesOrAVideo) {
   const std::string file = SyntheticTake(2).write(scratch / "walk.c3d");
   for (const char* name : {"shot.png", "walk.mp4"}) {
-    const Outcome outcome = Process(command({file, "--render", scratch / name, "--first", "61", "--last", "70", "--size", "320x200"})).wait();
+    const Outcome outcome = Process(command({file, "--render", scratch / name, "--first", "61",
+                                             "--last", "70", "--size", "320x200"}))
+                                .wait();
     ASSERT_EQ(outcome.status, 0) << outcome.err;
   }
   EXPECT_NE(contents(scratch / "shot-00061.png"), contents(scratch / "shot-00070.png"));
@@ -133,7 +136,10 @@ TEST_F(Viewer, SaysInOneLineWhatIsMissing) {
                 nobody.address()})
            .wait(),
        "no display"},
-      {Process({"env", "MESA_GL_VERSION_OVERRIDE=2.1", "DISPLAY=:" + screen.first_line(), program("sinew-view"), nobody.address()}).wait(), "no OpenGL 3.3"}};
+      {Process({"env", "MESA_GL_VERSION_OVERRIDE=2.1", "DISPLAY=:" + screen.first_line(),
+                program("sinew-view"), nobody.address()})
+           .wait(),
+       "no OpenGL 3.3"}};
   for (const auto& [outcome, words] : failures) {
     EXPECT_EQ(outcome.status, 1);
     EXPECT_THAT(outcome.err, HasSubstr(words));
