@@ -5,8 +5,7 @@
 #include <fmt/core.h>
 #include <sys/resource.h>
 
-#include <iostream>
-
+#include "bench/bench_main.hpp"
 #include "bench/peer.hpp"
 #include "pipeline/clean_take.hpp"
 #include "pipeline/cpu_clock.hpp"
@@ -56,13 +55,8 @@ void time_cleaning(const std::string& path) {
 }  // namespace sinew
 
 int main(int argc, char** argv) {
-  try {
-    if (argc < 2) throw std::invalid_argument("usage: clean_bench TAKE.c3d [PEER_COMMAND]");
-    sinew::time_reading(argv[1], argc > 2 ? argv[2] : "");
-    sinew::time_cleaning(argv[1]);
-  } catch (const std::exception& error) {
-    std::cerr << "clean_bench: " << error.what() << '\n';
-    return 1;
-  }
-  return 0;
+  return sinew::bench_main(argc, argv, {"TAKE.c3d [PEER_COMMAND]", 1, 2}, [](const auto& words) {
+    sinew::time_reading(words[0], words[1]);
+    sinew::time_cleaning(words[0]);
+  });
 }

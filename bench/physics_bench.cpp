@@ -3,8 +3,7 @@
 
 #include <benchmark/benchmark.h>
 
-#include <iostream>
-
+#include "bench/bench_main.hpp"
 #include "core/math/statistics.hpp"
 #include "core/physics/secondary_motion.hpp"
 #include "core/retarget/anatomy.hpp"
@@ -72,15 +71,6 @@ void time_physics(const std::string& take, const std::string& character_name) {
 
 int main(int argc, char** argv) {
   benchmark::Initialize(&argc, argv);
-  if (argc != 3) {
-    std::cerr << "usage: physics_bench TAKE CHARACTER\n";
-    return 2;
-  }
-  try {
-    sinew::time_physics(argv[1], argv[2]);
-  } catch (const std::exception& error) {
-    std::cerr << "physics_bench: " << error.what() << '\n';
-    return 1;
-  }
-  return 0;
+  return sinew::bench_main(argc, argv, {"TAKE CHARACTER", 2, 2},
+                           [](const auto& words) { sinew::time_physics(words[0], words[1]); });
 }

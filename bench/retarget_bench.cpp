@@ -3,9 +3,9 @@
 
 #include <benchmark/benchmark.h>
 
-#include <iostream>
 #include <limits>
 
+#include "bench/bench_main.hpp"
 #include "core/retarget/anatomy.hpp"
 #include "core/retarget/key_reduction.hpp"
 #include "pipeline/cpu_clock.hpp"
@@ -70,15 +70,6 @@ void time_retargeting(const std::string& take, const std::string& character_name
 
 int main(int argc, char** argv) {
   benchmark::Initialize(&argc, argv);
-  if (argc != 3) {
-    std::cerr << "usage: retarget_bench TAKE CHARACTER\n";
-    return 2;
-  }
-  try {
-    sinew::time_retargeting(argv[1], argv[2]);
-  } catch (const std::exception& error) {
-    std::cerr << "retarget_bench: " << error.what() << '\n';
-    return 1;
-  }
-  return 0;
+  return sinew::bench_main(argc, argv, {"TAKE CHARACTER", 2, 2},
+                           [](const auto& words) { sinew::time_retargeting(words[0], words[1]); });
 }

@@ -4,10 +4,10 @@
 
 #include <benchmark/benchmark.h>
 
-#include <iostream>
 #include <limits>
 #include <string>
 
+#include "bench/bench_main.hpp"
 #include "bench/peer.hpp"
 #include "core/solve/pose_solver.hpp"
 #include "pipeline/cpu_clock.hpp"
@@ -62,15 +62,6 @@ void run_benchmarks(const std::string& path, const std::string& peer) {
 
 int main(int argc, char** argv) {
   benchmark::Initialize(&argc, argv);
-  if (argc < 2 || argc > 3) {
-    std::cerr << "usage: solve_bench TAKE [PEER_COMMAND]\n";
-    return 2;
-  }
-  try {
-    sinew::run_benchmarks(argv[1], argc > 2 ? argv[2] : "");
-  } catch (const std::exception& error) {
-    std::cerr << "solve_bench: " << error.what() << '\n';
-    return 1;
-  }
-  return 0;
+  return sinew::bench_main(argc, argv, {"TAKE [PEER_COMMAND]", 1, 2},
+                           [](const auto& words) { sinew::run_benchmarks(words[0], words[1]); });
 }

@@ -23,7 +23,6 @@ struct ConvertCall {
   std::filesystem::path input;
   std::filesystem::path output;
   std::filesystem::path report;
-  std::string rig_unit = "m";
   std::string actor;
   std::string range;
   bool angles = false;
@@ -146,8 +145,13 @@ Json convert_rig(const ConvertCall& call) {
   if (extension_of(call.output) != ".toml") {
     throw FileError(call.output, "a calibration is written as .toml");
   }
-  const Rig rig =
-      read_rig_in_unit(call.input, RigNeeds::kSizes, metres_per_unit(call.input, call.rig_unit));
+  if (!call.to.unit.empty() || !call.to.up.empty() || !call.from.up.empty() || call.to.rate > 0 ||
+      call.from.rate > 0 || !call.range.empty()) {
+    throw CLI::ValidationError(
+        "of the options that change a file, a calibration takes only --from-unit");
+  }
+  const double unit_m = call.from.unit.empty() ? 1 : metres_per_unit(call.input, call.from.unit);
+  const Rig rig = read_rig_in_unit(call.input, RigNeeds::kSizes, unit_m);
   write_rig(call.output, rig);
   return describe(rig, rig_format_of(call.input));
 }
@@ -191,9 +195,6 @@ void add_convert(CLI::App& app) {
   add_range_option(command, call->range);
   command.add_flag("--angles", call->angles,
                    "Write a motion's CSV as joint angles, and not as points");
-  command.add_option("--rig-unit", call->rig_unit, "The unit of a TOML or OpenCV calibration")
-      ->check(CLI::IsMember({"m", "cm", "mm"}))
-      ->capture_default_str();
   command.add_option("--actor", call->actor, "Whose live poses to write, of a recorded take")
       ->type_name("NAME");
   add_report_option(command, call->report);

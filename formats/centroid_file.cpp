@@ -19,16 +19,6 @@ constexpr double kFarthestPixel = 1e5;
 // After the blobs of a row without titles: time, image and camera.
 constexpr std::size_t kTrailingCells = 3;
 
-void check_centroids_version(const std::filesystem::path& path, const std::string& preamble) {
-  const std::size_t mark = preamble.find(kCentroidsMark);
-  if (mark == std::string::npos) return;
-  const long version = std::strtol(&preamble[mark + kCentroidsMark.size()], nullptr, 10);
-  if (version <= kCentroidsVersion) return;
-  throw FileError(path, fmt::format("it is of version {}, and this Sinew reads centroids up to "
-                                    "version {}; update Sinew",
-                                    version, kCentroidsVersion));
-}
-
 }  // namespace
 
 bool is_centroid_file(const std::filesystem::path& path) {
@@ -48,7 +38,7 @@ CentroidReader::CentroidReader(std::filesystem::path path, const std::string& na
 
 void CentroidReader::open() {
   rows_.emplace(path_, "time_s");
-  check_centroids_version(path_, rows_->preamble());
+  rows_->check_version(kCentroidsMark, "a file of centroids", kCentroidsVersion);
   if (!rows_->has_titles()) return;
   const auto needed = [&](std::string_view title, std::string_view other) {
     const auto column = rows_->column({title, other});

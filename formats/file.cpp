@@ -17,6 +17,12 @@ std::string system_cause() { return std::generic_category().message(errno); }
 
 }  // namespace
 
+std::string unknown_version(std::string_view kind, std::int64_t stated, std::int64_t known) {
+  return "this is " + std::string(kind) + " of version " + std::to_string(stated) +
+         ", and this Sinew reads version " + std::to_string(known) +
+         (stated > known ? "; update Sinew" : "");
+}
+
 std::string extension_of(const std::filesystem::path& path) {
   return lower_case(path.extension().string());
 }

@@ -15,6 +15,9 @@ class FileError : public std::runtime_error {
       : std::runtime_error(path.string() + ": " + cause) {}
 };
 
+// Why a file of a version that is not known is refused. `kind` is as in "a prop".
+std::string unknown_version(std::string_view kind, std::int64_t stated, std::int64_t known);
+
 // In lower case, with its dot.
 std::string extension_of(const std::filesystem::path& path);
 

@@ -1,5 +1,7 @@
 #include "formats/image_times.hpp"
 
+#include <spdlog/fmt/fmt.h>
+
 #include <cmath>
 
 #include "core/math/statistics.hpp"
@@ -7,6 +9,12 @@
 #include "formats/text/number_rows.hpp"
 
 namespace sinew {
+namespace {
+
+constexpr int kTimesVersion = 1;
+constexpr std::string_view kTimesMark = "# sinew times version ";
+
+}  // namespace
 
 std::filesystem::path times_file_of(const std::filesystem::path& recording) {
   std::error_code error;
@@ -18,8 +26,16 @@ std::filesystem::path times_file_of(const std::filesystem::path& recording) {
   return path += ".times.csv";
 }
 
+std::string image_times_text(std::span<const ImageTime> times) {
+  std::string text = fmt::format("{}{}\nframe,time_s\n", kTimesMark, kTimesVersion);
+  for (const ImageTime& image : times)
+    text += fmt::format("{},{:.6f}\n", image.number, image.time_s);
+  return text;
+}
+
 std::vector<ImageTime> read_image_times(const std::filesystem::path& path) {
   NumberRows rows(path, "time_s");
+  rows.check_version(kTimesMark, "a file of times", kTimesVersion);
   const auto frame = rows.column({"frame"});
   const auto time = rows.column({"time_s"});
   if (!frame || !time) rows.fail("the titles frame and time_s must come first");

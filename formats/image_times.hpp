@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <span>
+#include <string>
 #include <vector>
 
 namespace sinew {
@@ -18,6 +20,7 @@ std::filesystem::path times_file_of(const std::filesystem::path& recording);
 
 // A CSV with the titles frame and time_s, and a row for each image. Both rise. Throws FileError.
 std::vector<ImageTime> read_image_times(const std::filesystem::path& path);
+std::string image_times_text(std::span<const ImageTime> times);
 
 // Whether cameras of these rates can be on one stage.
 bool is_same_rate(double rate, double other);

@@ -63,8 +63,7 @@ class RigTable {
     const auto version = (*table_)["version"].value<std::int64_t>();
     if (!version || *version < 1) fail("version", "must be a whole number from 1");
     if (*version > kRigVersion) {
-      fail("version", fmt::format("is {}, and this Sinew reads rigs up to version {}; update Sinew",
-                                  *version, kRigVersion));
+      fail("version", "is not known: " + unknown_version("a rig", *version, kRigVersion));
     }
   }
 
@@ -201,7 +200,7 @@ class RigTable {
         metres_per_unit * Vec3(numbers("translation", 3, "3 numbers, in metres").data());
     if (translation.norm() > kFarthestCameraM) {
       fail("translation", fmt::format("is over {} m long; it must be in metres, not millimetres "
-                                      "(`sinew convert --rig-unit mm` changes that)",
+                                      "(`sinew convert --from-unit mm` changes that)",
                                       kFarthestCameraM));
     }
     return {*rotation, translation};

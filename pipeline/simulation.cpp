@@ -4,6 +4,7 @@
 
 #include "core/math/statistics.hpp"
 #include "formats/file.hpp"
+#include "formats/image_times.hpp"
 #include "formats/rig_file.hpp"
 #include "pipeline/in_parallel.hpp"
 #include "pipeline/solve_take.hpp"
@@ -61,11 +62,10 @@ StagedTake stage_points(const MarkerFile& file, std::optional<UpAxis> up) {
 }
 
 std::string stamps_text(const Film& film, std::size_t camera) {
-  std::string text = "frame,time_s\n";
-  for (std::size_t image = 0; image < film.image_count(); ++image) {
-    text += fmt::format("{},{:.6f}\n", image, film.stamp_s(camera, image));
-  }
-  return text;
+  std::vector<ImageTime> times(film.image_count());
+  for (std::size_t image = 0; image < times.size(); ++image)
+    times[image] = {static_cast<std::int64_t>(image), film.stamp_s(camera, image)};
+  return image_times_text(times);
 }
 
 }  // namespace

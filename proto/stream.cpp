@@ -245,6 +245,12 @@ std::string lean_update(std::string_view update) {
   return message.SerializeAsString();
 }
 
+std::string update_with_cut(std::string_view update) {
+  v1::Update message = parse_update(update);
+  message.mutable_frame()->set_cut(true);
+  return message.SerializeAsString();
+}
+
 StreamDecoder::Update StreamDecoder::decode(std::string_view update) {
   const v1::Update message = parse_update(update);
   if (message.has_scene()) return decode(message.scene());

@@ -95,6 +95,8 @@ std::string encode(const StreamStatus& status);
 // An encoded Update without its markers and points, or its skins.
 std::string lean_update(std::string_view update);
 
+// An encoded frame that says that its source jumped.
+std::string update_with_cut(std::string_view update);
 // An encoded Update as one line of JSON.
 std::string update_as_json(std::string_view update);
 

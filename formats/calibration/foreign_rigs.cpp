@@ -24,7 +24,7 @@ void check_foreign_camera(const std::filesystem::path& path, const Camera& camer
   if (camera.position().norm() > kFarthestCameraM) {
     fail(
         fmt::format("it is over {} m from the origin; if the file is not in metres, use `sinew "
-                    "convert --rig-unit`",
+                    "convert --from-unit`",
                     kFarthestCameraM));
   }
 }

@@ -116,12 +116,6 @@ void FbxScene::connect(FbxId child, FbxId parent, const char* property) {
   if (property != nullptr) connections_.back().values.emplace_back(property);
 }
 
-void FbxScene::disconnect(FbxId child, FbxId parent) {
-  std::erase_if(connections_, [&](const FbxRecord& link) {
-    return link.value(1).integer() == child && link.value(2).integer() == parent;
-  });
-}
-
 void FbxScene::remove_if(const std::function<bool(FbxId, const FbxRecord&)>& unwanted) {
   std::erase_if(objects_, [&](const auto& entry) { return unwanted(entry.first, entry.second); });
   const auto gone = [&](FbxId id) { return id != kFbxRoot && !objects_.contains(id); };

@@ -25,7 +25,6 @@ class FbxScene {
   // Gives a model that subtype, and a bone or a null the attribute that goes with it.
   void set_subtype(FbxId model, const std::string& subtype);
   void connect(FbxId child, FbxId parent, const char* property = nullptr);
-  void disconnect(FbxId child, FbxId parent);
   // With their connections, and their places in poses.
   void remove_if(const std::function<bool(FbxId, const FbxRecord&)>& unwanted);
 

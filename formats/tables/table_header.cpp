@@ -98,10 +98,9 @@ class HeaderReader {
   void read_own_mark(std::string_view line) {
     header_.separator = separator_after_key(line);
     const Row row = split(line);
-    if (number(row[0].substr(row[0].rfind(' ') + 1), "the version") > kMarkerCsvVersion) {
-      lines_.fail(fmt::format("this Sinew reads tables of markers up to version {}; update Sinew",
-                              kMarkerCsvVersion));
-    }
+    const auto version = std::llround(number(row[0].substr(row[0].rfind(' ') + 1), "the version"));
+    if (version != kMarkerCsvVersion)
+      lines_.fail(unknown_version("a table of markers", version, kMarkerCsvVersion));
     if (lower_case(cell_of(row, 1)) == "rate") set_rate(cell_of(row, 2));
   }
 

@@ -44,9 +44,7 @@ TakeFile::TakeFile(const std::filesystem::path& path) : database_(readable(path)
   }
   const std::int64_t version = whole_answer(database_.query("PRAGMA user_version"));
   if (version != kTakeVersion) {
-    throw FileError(path, fmt::format("this is a take of version {}, and this Sinew reads version "
-                                      "{}; update Sinew",
-                                      version, kTakeVersion));
+    throw FileError(path, unknown_version("a take", version, kTakeVersion));
   }
   header_.rate = fact("rate").real(0);
   header_.started_unix_s = fact("started_unix_s").real(0);

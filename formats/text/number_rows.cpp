@@ -44,6 +44,13 @@ NumberRows::NumberRows(const std::filesystem::path& path, std::string_view title
   throw FileError(path, fmt::format("it has no row of titles with {} in it", title));
 }
 
+void NumberRows::check_version(std::string_view mark, std::string_view kind, int known) const {
+  const std::size_t place = preamble_.find(mark);
+  if (place == std::string::npos) return;
+  const long stated = std::strtol(&preamble_[place + mark.size()], nullptr, 10);
+  if (stated != known) fail(unknown_version(kind, stated, known));
+}
+
 std::optional<std::size_t> NumberRows::column(
     std::initializer_list<std::string_view> titles) const {
   const auto found = std::ranges::find_first_of(titles_, titles);

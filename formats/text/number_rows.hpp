@@ -18,8 +18,8 @@ class NumberRows {
   NumberRows(const std::filesystem::path& path, std::string_view title);
 
   bool has_titles() const { return !titles_.empty(); }
-  // The rows of text before the titles, in lower case.
-  const std::string& preamble() const { return preamble_; }
+  // If a row before the titles has the mark, the version that follows it must be the known one.
+  void check_version(std::string_view mark, std::string_view kind, int known) const;
   // The column with any of these titles, which are in lower case with _ for a space.
   std::optional<std::size_t> column(std::initializer_list<std::string_view> titles) const;
 
@@ -39,6 +39,7 @@ class NumberRows {
 
   LineReader lines_;
   char separator_ = ',';
+  // The rows of text before the titles, in lower case.
   std::string preamble_;
   std::vector<std::string> titles_;
   std::vector<std::string_view> cells_;

@@ -44,9 +44,7 @@ void TomlFile::check_version(std::int64_t known, std::string_view kind) const {
   }
   const auto stated = version->value<std::int64_t>();
   if (stated == known) return;
-  fail(*version, stated ? fmt::format("this is {} of version {}, and this Sinew reads version {}",
-                                      kind, *stated, known)
-                        : "the version is a whole number");
+  fail(*version, stated ? unknown_version(kind, *stated, known) : "the version is a whole number");
 }
 
 Vec3 TomlFile::offset(const toml::node& entry, const char* key, double longest_m) const {

@@ -39,8 +39,7 @@ class Packet {
 
   // The same frame, saying that the source jumped. For the network's thread.
   const std::shared_ptr<Packet>& with_cut() {
-    // Two messages in a row read as one with the fields of both.
-    if (!with_cut_) with_cut_ = std::make_shared<Packet>(whole() + encode(StreamFrame{{0, true}}));
+    if (!with_cut_) with_cut_ = std::make_shared<Packet>(update_with_cut(whole()));
     return with_cut_;
   }
 

@@ -146,8 +146,8 @@ TEST_F(CalibrateCommand, ConvertsAndDescribesARigInMillimetres) {
   const double height = rig.cameras[1].position().y();
   for (Camera& camera : rig.cameras) camera.camera_from_world.translation *= 1000;
   write_rig(lenses, rig);
-  EXPECT_THAT(run_sinew({"info", lenses}).err, HasSubstr("--rig-unit mm"));
-  ASSERT_EQ(run_sinew({"convert", lenses, output, "--rig-unit", "mm"}).status, 0);
+  EXPECT_THAT(run_sinew({"info", lenses}).err, HasSubstr("--from-unit mm"));
+  ASSERT_EQ(run_sinew({"convert", lenses, output, "--from-unit", "mm"}).status, 0);
   const auto facts = nlohmann::json::parse(run_sinew({"info", output, "--json"}).out);
   EXPECT_NEAR(facts["cameras"].at(1)["position_m"][1].get<double>(), height, 1e-9);
 }

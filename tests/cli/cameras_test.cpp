@@ -165,7 +165,8 @@ TEST_F(Filming, AWandOnFreeRunningCamerasWithABumpComesBackAndSoDoesTheRig) {
                                     "--report",
                                     scratch / "filmed.json"});
   ASSERT_EQ(filmed.status, 0) << filmed.err;
-  EXPECT_THAT(contents(stage / "cam_03.times.csv"), testing::StartsWith("frame,time_s\n0,"));
+  EXPECT_THAT(contents(stage / "cam_03.times.csv"),
+              testing::StartsWith("# sinew times version 1\nframe,time_s\n0,"));
 
   const Outcome outcome =
       reconstruct({"--mended-rig", stage / "mended.toml", "--report", scratch / "found.json"});

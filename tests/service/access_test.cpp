@@ -71,7 +71,7 @@ TEST_F(Access, ALinkShowsOnlyItsTakesUntilItIsRevokedOrExpires) {
   EXPECT_EQ(http_request(guest, "/v1/takes/secret/file").status, 403);
   EXPECT_THROW(Spectator(with_token(guest.token)).frame(), Refused);
   viewer.steer(R"({"take": "secret"})");
-  viewer.until([&](const auto&) { return !viewer.playback.error().empty(); });
+  viewer.await_playback([](const auto& state) { return !state.error().empty(); });
   EXPECT_EQ(viewer.playback.take(), "a b");
   command(R"({"review": {"take": "secret"}})");
   EXPECT_THAT(Spectator(with_token(guest.token), "review=true")

@@ -27,7 +27,7 @@ TEST_F(TakePlayback, EachViewerSeeksPausesAndLoopsOnItsOwn) {
 
   Spectator runner(link, "take=take_001&speed=4");
   runner.frame(last);
-  runner.until([&](const auto&) { return runner.playback.paused(); });
+  runner.await_playback([](const auto& state) { return state.paused(); });
   runner.steer(R"({"loop": true, "paused": false, "speed": 1})");
   EXPECT_TRUE(runner
                   .until([&](const auto& update) {
@@ -36,7 +36,7 @@ TEST_F(TakePlayback, EachViewerSeeksPausesAndLoopsOnItsOwn) {
                   .frame()
                   .cut());
   runner.steer(R"({"frame": 150, "speed": -1})");
-  runner.until([&](const auto&) { return runner.playback.speed() < 0; });
+  runner.await_playback([](const auto& state) { return state.speed() < 0; });
   std::uint32_t before = runner.frame().index();
   EXPECT_TRUE(eventually([&] {
     const std::uint32_t index = runner.frame().index();

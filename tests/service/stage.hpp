@@ -52,6 +52,10 @@ class Spectator {
            })
         .frame();
   }
+  // It may have overtaken the last frames, and so be here already.
+  void await_playback(const std::function<bool(const v1::Playback&)>& wanted) {
+    if (!wanted(playback)) until([&](const v1::Update&) { return wanted(playback); });
+  }
   void await_notice(const std::string& kind, bool stands = true) {
     until([&](const v1::Update& update) {
       return update.has_status() &&

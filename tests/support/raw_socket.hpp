@@ -44,6 +44,8 @@ class RawSocket {
     send(socket_, bytes.data(), bytes.size(), MSG_NOSIGNAL);
   }
 
+  void finish_writing() const { shutdown(socket_, SHUT_WR); }
+
   // Until `end` has come, or else until the other side hangs up. Throws if it only falls silent.
   std::string read(const std::string& end = "") const {
     std::string bytes;

@@ -1,0 +1,15 @@
+file(GLOB sources CONFIGURE_DEPENDS targets/*.cpp)
+add_library(sinew_fuzz_targets STATIC ${sources})
+target_link_libraries(sinew_fuzz_targets PUBLIC sinew_test_support sinew_server)
+sinew_join(sinew_fuzz_targets)
+target_precompile_headers(sinew_fuzz_targets REUSE_FROM sinew_test_support)
+sinew_tests(fuzz sinew_fuzz_targets)
+
+# Only clang has libFuzzer. Other builds still compile this, so that it is checked.
+if(SINEW_SANITIZE MATCHES fuzzer)
+  add_executable(sinew-fuzz program/main.cpp)
+  target_link_options(sinew-fuzz PRIVATE -fsanitize=fuzzer)
+else()
+  add_library(sinew-fuzz OBJECT program/main.cpp)
+endif()
+target_link_libraries(sinew-fuzz PRIVATE sinew_fuzz_targets)

@@ -1,0 +1,131 @@
+#include <spdlog/fmt/fmt.h>
+
+#include "server/service.hpp"
+#include "tests/fuzz/targets/targets.hpp"
+#include "tests/support/kept.hpp"
+#include "tests/support/raw_socket.hpp"
+
+namespace sinew::test {
+namespace {
+
+// A real server on loopback, with one take, which it also has open for corrections.
+class FuzzedServer {
+ public:
+  FuzzedServer() {
+    ServiceOptions options{Address{.port = 0}};
+    options.takes.folder = scratch_.path();
+    put_take_back();
+    service_.emplace(options);
+    service_->open(scratch_.write("open.csv", kept_bytes("markers.csv")), "");
+    service_->start({});
+    port_ = parse_watch_url(service_->url()).port;
+  }
+
+  // Whether the answer is 200.
+  bool ask(const std::string& first_line, const std::string& body) const {
+    put_take_back();
+    const RawSocket socket(
+        port_, header(first_line, fmt::format("Content-Length: {}", body.size())) + body);
+    // So that a request that is not whole ends too.
+    socket.finish_writing();
+    const std::string reply = socket.read();
+    insist(!reply.starts_with("HTTP/1.1 500"), reply);
+    return reply.starts_with("HTTP/1.1 200");
+  }
+
+  // Whether it becomes a WebSocket.
+  bool converse(const std::string& query, const std::string& frames) const {
+    const RawSocket socket(
+        port_, header("GET /v1/watch?" + query,
+                      "Upgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Version: 13\r\n"
+                      "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA=="));
+    if (!socket.read("\r\n\r\n").starts_with("HTTP/1.1 101")) return false;
+    socket.write(frames);
+    socket.finish_writing();
+    socket.read();
+    return true;
+  }
+
+ private:
+  static std::string header(const std::string& first_line, const std::string& fields) {
+    return first_line + " HTTP/1.1\r\nHost: 127.0.0.1\r\n" + fields + "\r\n\r\n";
+  }
+
+  void put_take_back() const {
+    if (exists(scratch_ / "walk.sinew")) return;
+    for (const auto& entry : std::filesystem::directory_iterator(scratch_.path())) {
+      if (entry.path().extension() == ".sinew") remove(entry.path());
+    }
+    scratch_.write("walk.sinew", kept_bytes("walk.sinew"));
+  }
+
+  Scratch scratch_;
+  std::optional<Service> service_;
+  std::uint16_t port_ = 0;
+};
+
+// An input is a method with its target, and then a body.
+FuzzTarget requests_target() {
+  FuzzTarget target;
+  for (const char* route :
+       {"/healthz", "/metrics", "/v1/access", "/v1/takes?format=json", "/v1/takes/walk",
+        "/v1/takes/walk/frames?first=3&count=2&character=brute", "/v1/takes/walk/scene?frame=1",
+        "/v1/notes.csv", "/v1/characters", "/v1/document"}) {
+    target.seeds.push_back(joined({std::string("GET ") + route}));
+  }
+  std::istringstream commands(kept_bytes("commands.jsonl"));
+  for (std::string command; std::getline(commands, command);) {
+    // The others need tokens or an input.
+    if (command.find(R"("take": "walk")") != std::string::npos)
+      target.seeds.push_back(joined({"POST /v1/control", command}));
+  }
+  for (
+      const char* change :
+      {R"({"correct": {"action": "swap", "marker": "C7", "with": "T10", "frame": 1, "last_frame": 2}})",
+       R"({"gesture": 2, "cleaned": false})", R"({"undo": true})"}) {
+    target.seeds.push_back(joined({"POST /v1/document", change}));
+  }
+  target.accepts = [server = std::make_shared<FuzzedServer>()](const std::string& bytes) {
+    std::vector<std::string> parts = messages_in(bytes);
+    parts.resize(2);
+    return server->ask(parts[0], parts[1]);
+  };
+  return target;
+}
+
+// With a mask of zeros, which leaves the bytes as they are.
+std::string websocket_frame(const std::string& message) {
+  const std::size_t size = std::min<std::size_t>(message.size(), 125);
+  return std::string{message.starts_with('{') ? '\x81' : '\x82',
+                     static_cast<char>(0x80 | size),
+                     0,
+                     0,
+                     0,
+                     0} +
+         message.substr(0, size);
+}
+
+// An input is the query of /v1/watch, and then a viewer's messages.
+FuzzTarget viewers_target() {
+  const auto converse = [server = std::make_shared<FuzzedServer>()](const std::string& bytes) {
+    const std::vector<std::string> parts = messages_in(bytes);
+    if (parts.empty()) return false;
+    std::string frames;
+    for (std::size_t i = 1; i < parts.size(); ++i) frames += websocket_frame(parts[i]);
+    return server->converse(parts[0], frames);
+  };
+  return {{joined({"rate=30&markers=false&format=json", R"({"rate": 10, "markers": true})"}),
+           joined({"take=walk&frame=3&speed=2&loop=true&character=brute",
+                   R"({"steer": {"take": "walk", "frame": 9, "speed": -1, "paused": false}})",
+                   "\x10\x01"}),
+           joined({"review=true&skins=true"})},
+          converse};
+}
+
+}  // namespace
+
+FuzzTargets client_targets() {
+  return {{"requests", requests_target}, {"viewers", viewers_target}};
+}
+
+}  // namespace sinew::test

@@ -1,0 +1,228 @@
+#include "formats/actor_file.hpp"
+#include "formats/batch_file.hpp"
+#include "formats/bvh.hpp"
+#include "formats/c3d/extras.hpp"
+#include "formats/centroid_file.hpp"
+#include "formats/character/bone_file.hpp"
+#include "formats/character/character_file.hpp"
+#include "formats/corrections.hpp"
+#include "formats/effects_file.hpp"
+#include "formats/fbx/document.hpp"
+#include "formats/prop_file.hpp"
+#include "formats/rig_file.hpp"
+#include "formats/text/toml_file.hpp"
+#include "server/tokens.hpp"
+#include "sim/characters.hpp"
+#include "tests/fuzz/targets/targets.hpp"
+#include "tests/support/kept.hpp"
+#include "tests/support/marker_tables.hpp"
+#include "tests/support/synthetic_take.hpp"
+
+namespace sinew::test {
+namespace {
+
+using Path = const std::filesystem::path&;
+
+struct FileKind {
+  std::string name;
+  std::function<void(Path)> read;
+  std::vector<std::string> samples;
+};
+
+// An input's first byte picks the kind, and the rest is the file.
+FuzzTarget target_for(const std::vector<FileKind>& kinds) {
+  FuzzTarget target;
+  for (std::size_t kind = 0; kind < kinds.size(); ++kind) {
+    for (const std::string& sample : kinds[kind].samples)
+      target.seeds.push_back(static_cast<char>(kind) + sample);
+  }
+  target.accepts = [kinds, scratch = std::make_shared<Scratch>()](const std::string& bytes) {
+    if (bytes.empty()) return false;
+    const FileKind& kind = kinds[static_cast<unsigned char>(bytes[0]) % kinds.size()];
+    try {
+      kind.read(scratch->write(kind.name, bytes.substr(1)));
+      return true;
+    } catch (const FileError& error) {
+      insist(std::string_view(error.what()).starts_with(scratch->path().string()),
+             std::string("no file is named in: ") + error.what());
+      return false;
+    }
+  };
+  return target;
+}
+
+std::string written(const std::string& name, const std::function<void(Path)>& write) {
+  const Scratch scratch;
+  write(scratch / name);
+  return contents(scratch / name);
+}
+
+// What was written must be read, so a refusal of it is a fault.
+template <class Read>
+auto read_again(Read read) {
+  try {
+    return read();
+  } catch (const FileError& error) {
+    throw std::logic_error(std::string("what was written is refused: ") + error.what());
+  }
+}
+
+void pass_markers(Path path) {
+  const MarkerFile file = read_marker_file(path);
+  const MarkerTake& take = file.take;
+  insist(std::isfinite(take.rate) && take.rate > 0, "the rate is no rate");
+  insist(take.samples.size() == take.frame_count * take.names.size(), "samples are missing");
+  for (const Sample& sample : take.samples) insist(!sample || sample->allFinite(), "no point");
+  // A few rows may stand for millions of empty frames, which are slow to write.
+  if (take.samples.size() > 20'000 || take.frame_count > 20'000) return;
+  const auto copy = path.parent_path() / "copy.c3d";
+  write_marker_file(copy, file);
+  const MarkerTake again = read_again([&] { return read_marker_file(copy).take; });
+  insist(again.samples.size() == take.samples.size(), "samples were lost in writing");
+}
+
+MarkerFile few_markers() {
+  MarkerFile file{
+      .take = select_markers(SyntheticTake(0.1).markers, std::vector<std::size_t>{0, 1, 2})};
+  file.take.at(2, 1).reset();
+  return file;
+}
+
+std::string markers_as(const std::string& name, const MarkerFile& file = few_markers()) {
+  return written(name, [&](Path path) { write_marker_file(path, file); });
+}
+
+FuzzTarget c3d_target() {
+  MarkerFile with_analog = few_markers();
+  with_analog.extras = std::make_shared<c3d::Extras>(c3d::Extras{
+      .analog_channels = 2, .analog_samples = 2, .analog = std::vector<float>(24, 0.5F)});
+  with_analog.model_outputs = {with_analog.take.names[2]};
+  return target_for(
+      {{"a.c3d", pass_markers, {markers_as("a.c3d"), markers_as("a.c3d", with_analog)}}});
+}
+
+void pass_motion(Path path) {
+  read_bvh(path, BvhSlides::kKept);
+  const Motion motion = read_bvh(path);
+  const auto copy = path.parent_path() / "copy.bvh";
+  write_bvh(copy, motion);
+  insist(read_again([&] { return read_bvh(copy); }).frames.size() == motion.frames.size(),
+         "frames were lost in writing");
+}
+
+FuzzTarget bvh_target() {
+  const std::string small =
+      "HIERARCHY\nROOT a {\nOFFSET 0 1 0\nCHANNELS 6 Xposition Yposition Zposition Zrotation "
+      "Xrotation Yrotation\nJOINT b {\nOFFSET 1 0 0\nCHANNELS 2 Yrotation Xposition\n"
+      "End Site {\nOFFSET 0 2 0\n}\n}\n}\nMOTION\nFrames: 2\nFrame Time: 0.01\n"
+      "0 1 2 3 4 5 6 7\n1 2 3 90 90 6 7 8\n";
+  const auto write = [](Path path) { write_bvh(path, SyntheticTake(0.05).motion); };
+  return target_for({{"a.bvh", pass_motion, {small, written("a.bvh", write)}}});
+}
+
+FuzzTarget tables_target() {
+  std::vector<std::string> tables{markers_as("a.csv")};
+  for (const auto& [format, text] : marker_tables) tables.push_back(text);
+  const auto read_centroids = [](Path path) {
+    for (CentroidReader reader(path, "a", 0); reader.next();) {
+    }
+  };
+  return target_for(
+      {{"a.csv", pass_markers, tables},
+       {"a.trc", pass_markers, {markers_as("a.trc")}},
+       {"blobs.csv", read_centroids, {kept_bytes("centroids.csv"), "1,2,3,4,100,0,0\n"}},
+       {"a.times.csv", read_image_times, {kept_bytes("video.times.csv")}}});
+}
+
+void pass_rig(Path path) {
+  const auto copy = path.parent_path() / "copy.toml";
+  write_rig(copy, read_rig(path, RigNeeds::kLenses));
+  read_again([&] { return read_rig(copy, RigNeeds::kLenses); });
+}
+
+FuzzTarget calibration_target() {
+  const std::string ros =
+      "image_width: 640\nimage_height: 480\ncamera_name: door\ndistortion_model: equidistant\n"
+      "camera_matrix: {rows: 3, cols: 3, data: [500, 0, 320, 0, 501, 240, 0, 0, 1]}\n"
+      "distortion_coefficients: {rows: 1, cols: 4, data: [0.1, 0, 0, 0]}\n";
+  const std::string stereo = R"(<opencv_storage><imageSize>640 480</imageSize>
+    <M1><data>500 0 320 0 500 240 0 0 1</data></M1><D1><data>0 0 0 0 0</data></D1>
+    <M2><data>510 0 320 0 510 240 0 0 1</data></M2><D2><data>-0.1 0 0 0 0</data></D2>
+    <R><data>0 -1 0 1 0 0 0 0 1</data></R><T><data>0.2 0 0</data></T></opencv_storage>)";
+  const std::string qualisys = R"(<calibration><cameras><camera serial="7" active="1">
+    <fov_marker left="0" top="0" right="639" bottom="479"/>
+    <transform x="1" y="2" z="3" r11="1" r12="0" r13="0" r21="0" r22="1" r23="0" r31="0" r32="0" r33="1"/>
+    <intrinsic focalLengthU="32000" focalLengthV="32000" centerPointU="20480" centerPointV="15360"
+     radialDistortion1="0.1" radialDistortion2="0" radialDistortion3="0" tangentalDistortion1="0"
+     tangentalDistortion2="0"/></camera></cameras></calibration>)";
+  const std::string vicon = R"(<Cameras>
+    <Camera DEVICEID="7" SENSOR_SIZE="640 480" PIXEL_ASPECT_RATIO="1"><KeyFrames>
+    <KeyFrame FOCAL_LENGTH="500" ORIENTATION="0 0 0 1" POSITION="1 2 3" PRINCIPAL_POINT="320 240"
+     VICON_RADIAL="1e-7 1e-14"/></KeyFrames></Camera></Cameras>)";
+  return target_for({{"a.toml", pass_rig, {kept_bytes("rig.toml")}},
+                     {"a.yml", pass_rig, {ros}},
+                     {"a.xml", pass_rig, {stereo}},
+                     {"a.qca.txt", pass_rig, {qualisys}},
+                     {"a.xcp", pass_rig, {vicon}}});
+}
+
+FileKind kept_kind(const std::string& name, std::function<void(Path)> read) {
+  return {name, std::move(read), {kept_bytes(name)}};
+}
+
+FuzzTarget toml_target() {
+  const auto correct = [take = SyntheticTake(0.5).markers](Path path) {
+    read_corrections(TomlFile(path), take);
+  };
+  return target_for(
+      {kept_kind("actor.toml", read_actor), kept_kind("prop.toml", read_prop),
+       kept_kind("walk.corrections.toml", correct), kept_kind("bones.toml", read_bone_file),
+       kept_kind("effects.toml", read_effects_file), kept_kind("delivery.toml", read_batch),
+       kept_kind("tokens.toml", [](Path path) { Tokens(path).list(); })});
+}
+
+// A character with few vertices, and a clip.
+std::string small_character_as(const std::string& name) {
+  const Motion motion = SyntheticTake(0.05).motion;
+  Character character = stick_figure(motion.skeleton);
+  character.skin.triangles.resize(2);
+  character.skin.vertices.resize(32);
+  return written(
+      name, [&](Path path) { write_clip(path, character_file_of(character), to_clip(motion)); });
+}
+
+FuzzTarget gltf_target() {
+  const auto read = [](Path path) { survey_character(path); };
+  return target_for({{"a.glb", read, {small_character_as("a.glb")}}});
+}
+
+// Assimp reads a character's meshes. This is the reader that keeps its file for writing.
+FuzzTarget fbx_target() {
+  const auto pass = [](const std::string& bytes) {
+    std::optional<FbxDocument> document;
+    try {
+      document = parse_fbx(bytes);
+    } catch (const std::invalid_argument&) {
+      return false;
+    }
+    parse_fbx(fbx_bytes(std::move(*document)));
+    return true;
+  };
+  return {{small_character_as("a.fbx"),
+           "; FBX 7.4.0 project file\nFBXHeaderExtension: {\nFBXVersion: 7400\n}\nObjects: {\n"
+           "Model: 12, \"Model::Hips\", \"LimbNode\" {\nProperties70: {\nP: \"Lcl Translation\", "
+           "\"Lcl Translation\", \"\", \"A\",0,1.5,0\n}\nVertices: *3 {\na: "
+           "0,1.5,2\n}\n}\n}\nConnections: {\n}\n"},
+          pass};
+}
+
+}  // namespace
+
+FuzzTargets file_targets() {
+  return {{"c3d", c3d_target},       {"bvh", bvh_target},
+          {"tables", tables_target}, {"calibration", calibration_target},
+          {"toml", toml_target},     {"gltf", gltf_target},
+          {"fbx", fbx_target}};
+}
+
+}  // namespace sinew::test
