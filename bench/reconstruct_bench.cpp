@@ -38,6 +38,9 @@ void reconstruct_live(benchmark::State& state) {
   const auto markers = static_cast<double>(scenes[0].markers.size());
   state.counters["markers"] = markers;
   state.counters["us_per_frame"] = mean(times_us);
+  // By then the search for the cameras' clocks is over.
+  state.counters["last_second_us"] =
+      mean(std::vector(times_us.end() - std::lround(Crowd::kRate), times_us.end()));
   state.counters["p99_us"] = quantile(times_us, 0.99);
   state.counters["ns_per_camera_marker"] = 1e3 * mean(times_us) / markers / state.range(0);
   state.counters["found"] = score.found_share();

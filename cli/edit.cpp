@@ -16,17 +16,15 @@
 namespace sinew::cli {
 namespace {
 
-using edits::Film;
-
 struct EditCall : TakeCall {
   std::string character;
   double tolerance_mm = 0;
   std::string clip_name;
 };
 
-void write_whole_scene(const EditCall& call, const Film& film) {
+void write_whole_scene(const EditCall& call, const edits::Film& film) {
   SceneExport scene{.scenery = film.scenery, .frames = film.frames};
-  for (const Film::Player& player : film.players) {
+  for (const edits::Film::Player& player : film.players) {
     const Motion motion = film.motion(player);
     SceneExport::Player& shown = scene.players.emplace_back(
         player.name, film.script.roles[player.role].file.get(),
@@ -41,17 +39,17 @@ void write_whole_scene(const EditCall& call, const Film& film) {
   write_scene(call.output, scene);
 }
 
-std::vector<std::string> write_each_actor(const EditCall& call, const Film& film) {
+std::vector<std::string> write_each_actor(const EditCall& call, const edits::Film& film) {
   Take cast;
-  std::vector<const Film::Player*> chosen;
-  for (const Film::Player& player : film.players) {
+  std::vector<const edits::Film::Player*> chosen;
+  for (const edits::Film::Player& player : film.players) {
     if (call.actor.empty() ? player.extra.has_value() : player.name != call.actor) continue;
     cast.performances.push_back({{player.name}});
     chosen.push_back(&player);
   }
   if (chosen.empty()) throw FileError(call.take, "it has no actor named " + call.actor);
   std::vector<std::string> outputs;
-  for (const Film::Player* player : chosen) {
+  for (const edits::Film::Player* player : chosen) {
     const edits::Role& role = film.script.roles[player->role];
     const std::string& output = outputs.emplace_back(output_for(call, cast, Actor{player->name}));
     if (!is_motion_output(output)) {
@@ -73,7 +71,8 @@ std::vector<std::string> write_each_actor(const EditCall& call, const Film& film
   return outputs;
 }
 
-void report_film(const EditCall& call, const Film& film, const std::vector<std::string>& outputs) {
+void report_film(const EditCall& call, const edits::Film& film,
+                 const std::vector<std::string>& outputs) {
   const edits::Script& script = film.script;
   Json figures{{"edits", call.take.string()},
                {"outputs", outputs},
@@ -124,7 +123,7 @@ void edit(EditCall call) {
   edits::Script script = read_script(TomlFile(call.take), library);
   for (const std::filesystem::path& source : library.files()) check_apart(source, call.output);
   progress.show(0.5);
-  const Film film = make_film(std::move(script));
+  const edits::Film film = make_film(std::move(script));
   for (const auto& [frames, text] : film.shortfalls)
     spdlog::warn("from {:.2f} s, {}", frames.begin / film.script.rate, text);
   const bool is_whole = extension_of(call.output) == ".glb" && call.actor.empty() &&

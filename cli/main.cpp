@@ -76,6 +76,9 @@ int run(int argc, char** argv) {
 int main(int argc, char** argv) {
   try {
     return sinew::cli::run(argc, argv);
+  } catch (const std::bad_alloc&) {
+    std::cerr << "sinew: error: there is not enough memory for this\n";
+    return sinew::cli::kFailed;
   } catch (const std::exception& error) {
     std::cerr << "sinew: error: " << error.what() << '\n';
     return sinew::cli::kFailed;

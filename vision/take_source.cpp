@@ -14,7 +14,10 @@ namespace {
 class TakeCentroids final : public CentroidSource {
  public:
   TakeCentroids(const Camera& camera, std::size_t place)
-      : take_(camera.source), place_(place), frames_(take_.frame_count()), mask_(camera.masks) {
+      : take_(camera.source),
+        place_(place),
+        frames_(take_.checked_frame_count()),
+        mask_(camera.masks) {
     const std::vector<Camera> cameras = read_take_rig(camera.source).cameras;
     if (std::ranges::count(cameras, camera.name, &Camera::name) == 1) {
       place_ = std::ranges::find(cameras, camera.name, &Camera::name) - cameras.begin();

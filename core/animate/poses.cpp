@@ -126,9 +126,12 @@ Rigid3 best_overlay(const Skeleton& figure, std::span<const PoseFrame> still,
   constexpr double kHeldFootWeight = 30;
   const std::array<Leg, 2> legs = legs_of(figure);
   // On the floor, a point is a complex number and a turn is a product.
-  std::complex<double> mean_a, mean_b, product;
+  std::complex<double> mean_a;
+  std::complex<double> mean_b;
+  std::complex<double> product;
   double total = 0;
-  std::vector<Placement> a, b;
+  std::vector<Placement> a;
+  std::vector<Placement> b;
   for (std::size_t f = 0; f < still.size(); ++f) {
     forward_kinematics(figure, still[f].pose, a);
     forward_kinematics(figure, moved[f].pose, b);

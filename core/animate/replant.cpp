@@ -30,9 +30,8 @@ void nudges_in_hold(const Motion& motion, std::size_t side, const std::vector<Ri
     for (std::size_t f = held.begin + 1; f < held.end; ++f) {
       const FootHold hold =
           std::min(motion.frames[f - 1].feet[side].hold, motion.frames[f].feet[side].hold);
-      const Vec3 pivot = hold == FootHold::kWhole  ? Vec3::Zero()
-                         : hold == FootHold::kHeel ? leg.heel
-                                                   : leg.ball;
+      Vec3 pivot = hold == FootHold::kHeel ? leg.heel : leg.ball;
+      if (hold == FootHold::kWhole) pivot.setZero();
       Nudge nudge = nudges[f - 1];
       if (hold == FootHold::kWhole)
         nudge.z() -= heading_of(posed[f].rotation * posed[f - 1].rotation.conjugate());

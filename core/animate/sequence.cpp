@@ -121,11 +121,12 @@ Motion lead(const Motion& motion, const Journey& journey) {
   const Curve frame_of(frame_by_distance, {.kind = CurveKind::kCatmullRom, .may_overshoot = false});
   Motion timed{motion.skeleton, motion.rate, {}};
   Odometer walked(*journey.speed);
-  for (double distance = 0; distance <= distances.back();
-       distance = walked.at(timed.frames.size() / timed.rate)) {
+  double distance = 0;
+  while (distance <= distances.back()) {
     check_length(timed.frames.size(), timed.rate);
     const double frame = frame_of.at(distance).x();
     timed.frames.emplace_back(frame_at(led, frame)).stamp.index = std::llround(frame);
+    distance = walked.at(timed.frames.size() / timed.rate);
   }
   return timed;
 }

@@ -75,7 +75,8 @@ std::vector<Placement> forward_kinematics(const Skeleton& skeleton, const Pose& 
   return placements;
 }
 
-Rigid3 world_from_joint(const Skeleton& skeleton, const Pose& pose, JointIndex joint) {
+[[gnu::flatten]] Rigid3 world_from_joint(const Skeleton& skeleton, const Pose& pose,
+                                         JointIndex joint) {
   Rigid3 above_from_joint;
   for (; joint != 0; joint = skeleton[joint].parent) {
     Vec3 offset = skeleton[joint].offset;

@@ -17,16 +17,24 @@ constexpr std::size_t kExamples = 80;
 constexpr double kSteadyM = 0.005;
 constexpr double kRankFade = 0.2;
 // The kernel's parts, beside a linear one of weight 1: likeness of pose, and nearness in time.
-constexpr double kPoseScale = 0.8;
+constexpr float kPoseScale = 0.8;
 constexpr double kPoseWeight = 1;
 constexpr double kSlowWeight = 0.005;
 constexpr double kSlowS = 0.3;
 constexpr double kQuickWeight = 0.003;
 constexpr double kQuickS = 0.025;
 constexpr double kNoise = 0.0004;
-constexpr double kBesideTaken = 2;
+constexpr float kBesideTaken = 2;
 
-double matern(double distance) { return (1 + distance) * std::exp(-distance); }
+// The kernel's part for nearness in time, by frames apart. Further apart it is nothing.
+Eigen::ArrayXd nearness_in_time(double rate, std::size_t most_apart) {
+  const Eigen::Index count = std::min<double>(12 * kSlowS * rate, most_apart) + 1;
+  const Eigen::ArrayXd seconds = Eigen::ArrayXd::LinSpaced(count, 0, (count - 1) / rate);
+  const auto matern = [](const Eigen::ArrayXd& apart) -> Eigen::ArrayXd {
+    return (1 + apart) * (-apart.min(40)).exp();
+  };
+  return kSlowWeight * matern(seconds / kSlowS) + kQuickWeight * matern(seconds / kQuickS);
+}
 
 class Regression {
  public:
@@ -44,6 +52,7 @@ class Regression {
     }
     standardise(asked);
     keep_examples(asked);
+    nearness_ = nearness_in_time(take_.rate, take_.frame_count);
     std::vector<std::size_t> asked_frames(joined.size());
     std::iota(asked_frames.begin(), asked_frames.end(), joined.begin);
     return predict(asked, asked_frames);
@@ -94,9 +103,9 @@ class Regression {
     features_.colwise() -= centre;
     for (Eigen::Index row = 0; row < asked.rows(); row += 3) {
       const auto own = features_.middleRows<3>(row);
-      const double spread =
-          std::sqrt((own.colwise() - own.rowwise().mean()).squaredNorm() / own.cols() +
-                    asked.middleRows<3>(row).squaredNorm() / asked.cols());
+      const Vec3 middle = own.rowwise().mean();
+      const double spread = std::sqrt((own.colwise() - middle).squaredNorm() / own.cols() +
+                                      asked.middleRows<3>(row).squaredNorm() / asked.cols());
       const double weight = 1 / ((spread + kSteadyM) * (2 + kRankFade * row / 3));
       features_.middleRows<3>(row) *= weight;
       asked.middleRows<3>(row) *= weight;
@@ -107,24 +116,25 @@ class Regression {
   void keep_examples(const Eigen::MatrixXd& asked) {
     if (frames_.size() <= kExamples) return;
     const std::vector<std::size_t> probes = spaced_indices(asked.cols(), 8);
-    Eigen::MatrixXd distances(frames_.size(), probes.size());
-    for (std::size_t p = 0; p < probes.size(); ++p) {
-      distances.col(p) =
-          (features_.colwise() - asked.col(probes[p])).colwise().squaredNorm().transpose();
-    }
-    distances.topRows(beside_).setConstant(HUGE_VAL);
+    const Eigen::MatrixXd probed = asked(Eigen::all, probes);
+    Eigen::MatrixXd products = -2 * features_.transpose() * probed;
+    products.colwise() += features_.colwise().squaredNorm().transpose();
+    products.rowwise() += probed.colwise().squaredNorm();
+    Eigen::MatrixXf distances = products.cast<float>();
+    distances.topRows(beside_).setConstant(HUGE_VALF);
     Eigen::MatrixXd kept = features_.leftCols(kExamples);
     std::vector<std::size_t> kept_frames(frames_.begin(), frames_.begin() + beside_);
     while (kept_frames.size() < kExamples) {
-      Eigen::Index best = 0;
-      distances.col(kept_frames.size() % probes.size()).minCoeff(&best);
+      // In two passes, as only the first is vectorised.
+      const auto own = distances.col(kept_frames.size() % probes.size());
+      const Eigen::Index best = std::find(own.begin(), own.end() - 1, own.minCoeff()) - own.begin();
       kept.col(kept_frames.size()) = features_.col(best);
       kept_frames.push_back(frames_[best]);
       // The frames next to it say little more.
       for (const Eigen::Index next : {best - 1, best + 1}) {
         if (next >= 0 && next < distances.rows()) distances.row(next) *= kBesideTaken;
       }
-      distances.row(best).setConstant(HUGE_VAL);
+      distances.row(best).setConstant(HUGE_VALF);
     }
     features_ = std::move(kept);
     frames_ = std::move(kept_frames);
@@ -134,15 +144,17 @@ class Regression {
                          const std::vector<std::size_t>& frames) const {
     Eigen::MatrixXd values = features_.transpose() * features;
     const Eigen::VectorXd own_squares = features_.colwise().squaredNorm();
+    Eigen::ArrayXf apart(values.rows());
     for (Eigen::Index j = 0; j < values.cols(); ++j) {
       const double its_square = features.col(j).squaredNorm();
+      apart = ((own_squares - 2 * values.col(j)).array() + its_square).max(0).cast<float>();
+      apart = apart.sqrt() / kPoseScale;
+      apart = (1 + apart + apart.square() / 3) * (-apart).exp();
+      values.col(j).array() += 1 + kPoseWeight * apart.cast<double>();
       for (Eigen::Index i = 0; i < values.rows(); ++i) {
-        const double apart =
-            std::sqrt(std::max(own_squares[i] + its_square - 2 * values(i, j), 0.0)) / kPoseScale;
-        const double seconds = std::abs(static_cast<double>(frames_[i]) - frames[j]) / take_.rate;
-        values(i, j) += 1 + kPoseWeight * (1 + apart + square(apart) / 3) * std::exp(-apart);
-        if (seconds < 12 * kSlowS) values(i, j) += kSlowWeight * matern(seconds / kSlowS);
-        if (seconds < 12 * kQuickS) values(i, j) += kQuickWeight * matern(seconds / kQuickS);
+        const Eigen::Index between =
+            std::max(frames_[i], frames[j]) - std::min(frames_[i], frames[j]);
+        if (between < nearness_.size()) values(i, j) += nearness_[between];
       }
     }
     return values;
@@ -195,6 +207,7 @@ class Regression {
   std::vector<std::size_t> frames_;
   std::size_t beside_ = 0;
   Eigen::MatrixXd features_;
+  Eigen::ArrayXd nearness_;
 };
 
 }  // namespace

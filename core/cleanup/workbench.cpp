@@ -11,9 +11,11 @@ constexpr std::size_t kWitnesses = 7;
 constexpr double kWorstStrain = 16;
 
 // From quantiles, so that swaps and spikes in a fifth of the frames change little.
-Bond bond_of(std::size_t other, std::vector<double> lengths) {
-  const double length = median(lengths);
-  for (double& each : lengths) each = std::abs(each - length);
+Bond bond_of(std::size_t other, std::vector<float> lengths) {
+  const auto middle = lengths.begin() + lengths.size() / 2;
+  std::ranges::nth_element(lengths, middle);
+  const float length = *middle;
+  for (float& each : lengths) each = std::abs(each - length);
   return {other, length, quantile(std::move(lengths), 0.7)};
 }
 
@@ -40,16 +42,28 @@ std::vector<FrameRange> Workbench::gaps_of(std::size_t marker) const {
 void Workbench::measure_bonds() {
   bonds_.assign(take.names.size(), {});
   const MarkerTake samples = select_frames(take, spaced_indices(take.frame_count, kBondFrames));
-  std::vector<double> lengths;
+  // A column for each axis of each marker, with NaN where it is missing.
+  Eigen::ArrayXXf places(samples.frame_count, 3 * take.names.size());
+  for (std::size_t f = 0; f < samples.frame_count; ++f) {
+    for (const std::size_t m : markers)
+      places.block<1, 3>(f, 3 * m) =
+          samples.at(f, m).value_or(Vec3::Constant(NAN)).cast<float>().transpose();
+  }
+  Eigen::ArrayXf apart;
   for (const std::size_t a : markers) {
     for (const std::size_t b : markers) {
-      lengths.clear();
-      for (std::size_t f = 0; f < samples.frame_count && b < a; ++f) {
-        if (samples.at(f, a) && samples.at(f, b))
-          lengths.push_back((*samples.at(f, a) - *samples.at(f, b)).norm());
+      if (b >= a) continue;
+      const auto along = [&](int axis) {
+        return (places.col(3 * a + axis) - places.col(3 * b + axis)).square();
+      };
+      apart = along(0) + along(1) + along(2);
+      std::vector<float> lengths;
+      lengths.reserve(apart.size());
+      for (const float squared : apart) {
+        if (!std::isnan(squared)) lengths.push_back(std::sqrt(squared));
       }
       if (lengths.size() < 5) continue;
-      Bond bond = bond_of(b, lengths);
+      Bond bond = bond_of(b, std::move(lengths));
       bonds_[a].push_back(bond);
       bond.other = a;
       bonds_[b].push_back(bond);

@@ -15,7 +15,7 @@ struct Bond {
 class Workbench {
  public:
   // `markers` are the columns to repair. The take must outlive this.
-  Workbench(MarkerTake& take, std::vector<std::size_t> markers);
+  Workbench(MarkerTake& repaired, std::vector<std::size_t> columns);
 
   MarkerTake& take;
   std::vector<std::size_t> markers;

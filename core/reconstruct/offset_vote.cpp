@@ -77,12 +77,18 @@ std::ptrdiff_t OffsetVote::poll(const Planes& planes, double time, const ImageTr
   const DotImage* old = nullptr;
   for (const DotImage& young : second.images()) {
     work += std::ssize(young.dots);
-    for (const Dot& dot : young.dots) {
-      if (!dot.firm || dot.before == PixelIndex::kNone || old == nullptr) continue;
+    std::swap(old_sides_, young_sides_);
+    // One more, for those that come from no dot.
+    young_sides_.resize(young.dots.size() + 1);
+    young_sides_[0] = 0;
+    static_assert(PixelIndex::kNone == -1);
+    for (std::size_t i = 0; i < young.dots.size(); ++i) {
+      const Dot& dot = young.dots[i];
+      const float after = young_sides_[i + 1] = distance_to_line(planes.now, dot.pixel);
+      const float before = old == nullptr ? 0 : old_sides_[dot.before + 1];
+      // Few cross, so this one branch is well predicted.
+      if (!(before * after < 0) || !dot.firm) continue;
       const Pixel& from = old->dots[dot.before].pixel;
-      const float before = distance_to_line(planes.now, from);
-      const float after = distance_to_line(planes.now, dot.pixel);
-      if (!(before * after < 0)) continue;
       const auto gap = static_cast<float>(young.time - old->time);
       const float share = before / (before - after);
       const float lag =

@@ -57,6 +57,8 @@ class OffsetVote {
   double stride_;
   double planes_time_ = 0;
   std::vector<std::pair<float, Planes>> planes_;
+  // How far each dot of two images in a row is from a plane.
+  std::vector<float> old_sides_, young_sides_;
 };
 
 }  // namespace sinew

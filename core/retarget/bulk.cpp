@@ -101,7 +101,7 @@ Bulk::Bulk(const Anatomy& anatomy, std::span<const Rigid3> straight,
   return point - centre;
 }
 
-double Bulk::lowest(std::span<const Rigid3> stance) const {
+[[gnu::flatten]] double Bulk::lowest(std::span<const Rigid3> stance) const {
   double height = std::numeric_limits<double>::infinity();
   const auto include = [&](const Lump& lump) {
     const Rigid3& bone = stance[lump.bone];

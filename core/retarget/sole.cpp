@@ -92,7 +92,7 @@ void Sole::find_pivots(bool has_toes) {
   if (!has_toes) ball = lowest_when_tilted(0.4);
 }
 
-double Sole::depth(const Quat& shin, const Quat& foot, const Quat& toes) const {
+[[gnu::flatten]] double Sole::depth(const Quat& shin, const Quat& foot, const Quat& toes) const {
   const Vec3 shin_up = shin.conjugate() * Vec3::UnitY();
   const Vec3 foot_up = foot.conjugate() * Vec3::UnitY();
   const Vec3 toes_up = toes.conjugate() * Vec3::UnitY();

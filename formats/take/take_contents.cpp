@@ -103,7 +103,7 @@ MarkerFile read_take_markers(const std::filesystem::path& path) {
   const TakeFile file(path);
   MarkerFile read{.format = "sinew", .take = {file.header().rate, 0}, .up = UpAxis::kPlusY};
   MarkerTake& take = read.take;
-  take.frame_count = file.frame_count();
+  take.frame_count = file.checked_frame_count();
   const v1::Scene scene = last_scene(file);
   std::map<std::uint32_t, std::pair<std::size_t, std::size_t>> columns_of_actor;
   for (const v1::Actor& actor : scene.actors()) {
@@ -164,7 +164,7 @@ Motion read_take_motion(const std::filesystem::path& path, const std::string& ac
                                                       fmt::join(names, ", ")));
   }
   const std::uint32_t id = scene.actors(wanted - names.begin()).id();
-  const std::size_t frames = file.frame_count();
+  const std::size_t frames = file.checked_frame_count();
   check_take_size(path, frames, 32);
   Motion motion{.rate = file.header().rate};
   visit_solved(

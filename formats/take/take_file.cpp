@@ -91,6 +91,22 @@ std::int64_t TakeFile::frame_count() const {
   return count;
 }
 
+std::int64_t TakeFile::checked_frame_count() const {
+  // A stage whose cameras are all away leaves holes: an hour at 120 Hz, and more in a long take.
+  constexpr std::int64_t kMostInHoles = 500'000;
+  constexpr std::int64_t kHolesForARow = 20;
+  const std::int64_t count = frame_count();
+  if (count <= kMostInHoles) return count;
+  const auto ask = [&](const char* sql) { return whole_answer(database_.query(sql)); };
+  const std::int64_t rows =
+      std::max(ask("SELECT count(*) FROM inputs"), ask("SELECT count(*) FROM frames"));
+  const std::int64_t lost = ask("SELECT sum(last - first + 1) FROM losses");
+  if (lost >= count - kMostInHoles - kHolesForARow * rows) return count;
+  throw FileError(
+      path(), fmt::format("a frame's number is damaged: it has {} frames, but one is numbered {}",
+                          rows, count - 1));
+}
+
 v1::TakeInfo TakeFile::info() const {
   v1::TakeInfo info;
   info.set_name(as_utf8(path().stem().string()));

@@ -60,6 +60,9 @@ class TakeFile {
   const std::filesystem::path& path() const { return database_.path(); }
   const TakeHeader& header() const { return header_; }
   std::int64_t frame_count() const;
+  // The same, for one who will spend memory on each frame. It is slower, and refuses a count that
+  // the rows are far too few for.
+  std::int64_t checked_frame_count() const;
   v1::TakeInfo info() const;
   std::vector<v1::Remark> remarks() const;
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "formats/text/toml_depth.hpp"
 #include "formats/text/words.hpp"
 
 namespace sinew {
@@ -10,7 +11,7 @@ TomlText::TomlText(std::string text) : text_(std::move(text)) { replace(0, 0, ""
 
 void TomlText::replace(std::size_t from, std::size_t to, const std::string& with) {
   try {
-    table_ = toml::parse(text_.replace(from, to - from, with));
+    table_ = parse_toml(text_.replace(from, to - from, with));
   } catch (const toml::parse_error& error) {
     throw std::invalid_argument("that would not be TOML: " + on_one_line(error.description()));
   }

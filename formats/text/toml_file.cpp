@@ -7,6 +7,7 @@
 #include "core/text/letters.hpp"
 #include "formats/file.hpp"
 #include "formats/text/line_reader.hpp"
+#include "formats/text/toml_depth.hpp"
 #include "formats/text/words.hpp"
 
 namespace sinew {
@@ -26,7 +27,7 @@ TomlFile::TomlFile(const std::filesystem::path& path) : TomlFile(path, read_toml
 
 TomlFile::TomlFile(std::filesystem::path path, const std::string& text) : path_(std::move(path)) {
   try {
-    table_ = toml::parse(text);
+    table_ = parse_toml(text);
   } catch (const toml::parse_error& error) {
     throw FileError(path_, fmt::format("line {}: {}", error.source().begin.line,
                                        on_one_line(error.description())));

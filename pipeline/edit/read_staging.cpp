@@ -25,7 +25,7 @@ Anchor read_anchor(const Entry& entry, std::string_view key, const Script& scrip
   const std::size_t dot = words.find('.');
   const auto role = std::ranges::find(script.roles, words.substr(0, dot), &Role::name);
   if (role == script.roles.end())
-    entry.fail(key, excerpt(words) + " is not \"world\", an actor, an actor's bone as in \"" +
+    entry.fail(key, excerpt(words) + R"( is not "world", an actor, an actor's bone as in ")" +
                         script.roles[0].name + ".Head\", or an object above this one");
   const Character& character = role->file->character;
   const std::string bone = dot == std::string::npos ? "Hips" : words.substr(dot + 1);

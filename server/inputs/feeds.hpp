@@ -10,6 +10,6 @@ inline constexpr std::uint16_t kNatNetPort = 1510;
 inline constexpr std::uint16_t kQtmPort = 22223;
 
 std::unique_ptr<MarkerFeed> open_natnet(const Address& motive);
-std::unique_ptr<MarkerFeed> open_qtm(const Address& qtm);
+std::unique_ptr<MarkerFeed> open_qtm(const Address& address);
 
 }  // namespace sinew

@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <random>
+
 #include "pipeline/clean_take.hpp"
 #include "tests/formats/file_checks.hpp"
 #include "tests/support/files.hpp"

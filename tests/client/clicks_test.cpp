@@ -62,7 +62,7 @@ class Clicks : public testing::Test {
     settle();
     return contents(document().saves_to());
   }
-  Vec3 place_of(std::span<const view::Pick> picks, const std::string& name) {
+  static Vec3 place_of(std::span<const view::Pick> picks, const std::string& name) {
     return std::ranges::find(picks, name, &view::Pick::name)->position;
   }
 

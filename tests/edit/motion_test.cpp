@@ -31,8 +31,9 @@ TEST(Clips, JoinInStepWithNoJolt) {
   for (const std::string second :
        {"from = 2.2", "from = 2.5", "from = 2.8\nmirror = true", "from = 12"}) {
     SCOPED_TRACE(second);
-    const Motion joined = edited(walk + "[[clip]]\ntake = 'performer'\n" + second +
-                                 (second == "from = 12" ? "\nto = 14\nblend = 0.6" : "\nto = 6"));
+    const Motion joined =
+        edited(fmt::format("{}[[clip]]\ntake = 'performer'\n{}\n{}", walk, second,
+                           second == "from = 12" ? "to = 14\nblend = 0.6" : "to = 6"));
     expect_believable(joined);
     EXPECT_LT(sharpest_change(joined), 1.3 * sharpest);
   }
@@ -117,8 +118,9 @@ TEST(Layers, CannotBreakLimitsFeetOrTheFloor) {
 
 TEST(Layers, IkPutsAHandOrAFootWhereItIsAsked) {
   for (const std::string character : {"", "character = 'brute'\n"}) {
-    const std::string start = "[[actor]]\n" + character + "position = [0, 0, 0]\nheading = 0\n" +
-                              stand + "[[ik]]\nduring = [0.5, 2]\n";
+    const std::string start =
+        fmt::format("[[actor]]\n{}position = [0, 0, 0]\nheading = 0\n{}[[ik]]\nduring = [0.5, 2]\n",
+                    character, stand);
     const edits::Film film = film_of(start + "joint = 'LeftHand'\nposition = [0.3, 1.1, 0.3]");
     EXPECT_LT((joint_place(film.dressed[0], 120, "LeftHand") - Vec3(0.3, 1.1, 0.3)).norm(), 0.002);
     expect_believable(film.script.roles[0].motion);

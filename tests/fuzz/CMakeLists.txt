@@ -4,6 +4,7 @@ target_link_libraries(sinew_fuzz_targets PUBLIC sinew_test_support sinew_server)
 sinew_join(sinew_fuzz_targets)
 target_precompile_headers(sinew_fuzz_targets REUSE_FROM sinew_test_support)
 sinew_tests(fuzz sinew_fuzz_targets)
+add_dependencies(fuzz_tests sinew)
 
 # Only clang has libFuzzer. Other builds still compile this, so that it is checked.
 if(SINEW_SANITIZE MATCHES fuzzer)

@@ -77,8 +77,9 @@ struct Axis {
     constexpr std::array kSteps{1.0, 2.0, 5.0, 10.0};
     const double step = decade * *std::ranges::lower_bound(kSteps, std::min(rough / decade, 10.0));
     std::vector<double> values;
-    for (double i = std::ceil(from / step); i * step <= to && values.size() < 200; ++i)
-      values.push_back(i * step + 0.0);
+    const double first = std::ceil(from / step);
+    for (int i = 0; i < 200 && (first + i) * step <= to; ++i)
+      values.push_back((first + i) * step + 0.0);
     return values;
   }
 };

@@ -192,8 +192,11 @@ class SceneWriter {
     glb_->json()["nodes"].back()["extras"]["sinew"]["cuts"] = cuts;
     for (const auto& [name, first] : firsts) {
       std::vector<const Shot*> own;
-      for (const Shot* shot : all)
-        own.push_back(shot->camera == name ? shot : own.empty() ? first : own.back());
+      const Shot* latest = first;
+      for (const Shot* shot : all) {
+        if (shot->camera == name) latest = shot;
+        own.push_back(latest);
+      }
       add_camera(as_utf8(name), own);
     }
   }

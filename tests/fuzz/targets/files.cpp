@@ -1,3 +1,5 @@
+#include <regex>
+
 #include "formats/actor_file.hpp"
 #include "formats/batch_file.hpp"
 #include "formats/bvh.hpp"
@@ -10,7 +12,10 @@
 #include "formats/fbx/document.hpp"
 #include "formats/prop_file.hpp"
 #include "formats/rig_file.hpp"
+#include "formats/take/take_contents.hpp"
+#include "formats/take/take_file.hpp"
 #include "formats/text/toml_file.hpp"
+#include "pipeline/edit/film.hpp"
 #include "server/tokens.hpp"
 #include "sim/characters.hpp"
 #include "tests/fuzz/targets/targets.hpp"
@@ -181,6 +186,71 @@ FuzzTarget toml_target() {
        kept_kind("tokens.toml", [](Path path) { Tokens(path).list(); })});
 }
 
+// SQLite reads the file. An input is what its rows hold: a scene, an input and frames.
+FuzzTarget take_target() {
+  const auto read = [scratch = std::make_shared<Scratch>()](const std::string& bytes) {
+    std::vector<std::string> messages = messages_in(bytes);
+    messages.resize(4);
+    const std::filesystem::path path = scratch->write("a.sinew", "");
+    TakeFile(path, {.rate = 60})
+        .append({.inputs = {{1, messages[1]}},
+                 .frames = {{0, messages[2]}, {2, messages[3]}},
+                 .casts = {{0, messages[0]}}});
+    try {
+      pass_markers(path);
+      write_bvh(*scratch / "a.bvh", read_take_motion(path, ""));
+      return true;
+    } catch (const FileError&) {
+      return false;
+    }
+  };
+  const auto inside = [](const char* name, auto part) {
+    v1::Update update;
+    update.ParseFromString(kept_bytes(name));
+    return (update.*part)().SerializeAsString();
+  };
+  v1::Input input;
+  for (const float along : {1, 2, 3}) input.add_points(along);
+  const std::string frame = inside("frame.bin", &v1::Update::frame);
+  return {
+      {joined({inside("scene.bin", &v1::Update::scene), input.SerializeAsString(), frame, frame})},
+      read};
+}
+
+FuzzTarget edits_target() {
+  const auto make = [library = std::make_shared<edits::Library>()](Path path) {
+    // Long scenes are allowed, but are too slow for this.
+    static const std::regex long_scene(
+        R"([1-9][0-9_]{2}|[0-9][eExob]|speed *= *0\.0|repeat *= *..)");
+    if (std::regex_search(contents(path), long_scene)) throw FileError(path, "it may be long");
+    edits::Script script = read_script(TomlFile(path), *library);
+    if (script.frames <= 300) make_film(std::move(script));
+  };
+  std::vector<std::string> samples;
+  const std::string walk =
+      "version = 1\nrate = 10\nclip = [{take = 'performer', name = 'a', from = 1.5, to = 3}]\n";
+  for (const char* more :
+       {"[[actor]]\ncharacter = 'brute'\npath = { points = [[0, 0, 0], [1, 0, 2]] }",
+        "[[layer]]\njoint = 'Hips'\nrotation = { keys = [[0, [0, 0, 0]], [1, [0, 35, 0]]], curve = "
+        "'natural', wrap = 'loop' }",
+        "[[action]]\nname = 'b'\nstart = 'a.start + 0.5'\nseconds = 1\n[[ik]]\njoint = "
+        "'LeftFoot'\noffset = { value = [0, 0, 0], add = { b = [0, 0.1, 0] } }",
+        "[[object]]\nname = 'o'\nshape = 'box'\nhand_over = [{ at = 1, to = 'actor.Head' "
+        "}]\ntransform.keys = [{ at = 0, scale = [1, 1, 1] }, { at = 1, rotation = [0, 90, 0] }]",
+        "[[camera]]\nname = 'c'\nlook_at = 'actor'\n[[cut]]\nat = 1\ncamera = "
+        "'c'\n[[bullet_time]]\nat = 1\nseconds = 1\nsweep = 9",
+        "[[crowd]]\ncount = 2\ndelay = [0, 1]\n[[cloth]]\ncolumns = 3\nrows = 3\n[[emitter]]\nbone "
+        "= 'Head'\nper_second = 9"}) {
+    samples.push_back(walk + more);
+  }
+  samples.emplace_back(
+      "version = 1\nrate = 10\n[[clip]]\ntake = 'performer'\nfrom = 1.5\nto = 6\nloop = "
+      "'travelling'\n"
+      "[[clip]]\ntake = 'performer'\nto = 1\nmirror = true\nblend = 0.3\nwarp = { keys = [[0, 0], "
+      "[2, 1]] }");
+  return target_for({{"edits.toml", make, samples}});
+}
+
 // A character with few vertices, and a clip.
 std::string small_character_as(const std::string& name) {
   const Motion motion = SyntheticTake(0.05).motion;
@@ -221,7 +291,8 @@ FuzzTarget fbx_target() {
 FuzzTargets file_targets() {
   return {{"c3d", c3d_target},       {"bvh", bvh_target},
           {"tables", tables_target}, {"calibration", calibration_target},
-          {"toml", toml_target},     {"gltf", gltf_target},
+          {"toml", toml_target},     {"take", take_target},
+          {"edits", edits_target},   {"gltf", gltf_target},
           {"fbx", fbx_target}};
 }
 
