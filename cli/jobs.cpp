@@ -50,7 +50,7 @@ Json outcome_of(const Job& job) {
     return {{"status", "done"},
             {"places_to_check", found.places},
             {"doubtful_s", found.doubtful_s},
-            {"repairs", found.repairs},
+            {"repair_count", found.repairs},
             {"mean_residual_mm", found.residual_mm ? Json(*found.residual_mm) : Json()},
             {"outputs", found.outputs}};
   } catch (const std::exception& error) {
@@ -89,7 +89,7 @@ Json row_of(const Job& job, const RunningJob& running, int status) {
 auto need_of_a_look(const Json& row) {
   const Json residual = row.value("mean_residual_mm", Json());
   return std::tuple(row.contains("error"), row.value("doubtful_s", 0.0), row["warnings"].size(),
-                    row.value("repairs", 0), residual.is_null() ? 0 : residual.get<double>());
+                    row.value("repair_count", 0), residual.is_null() ? 0 : residual.get<double>());
 }
 
 }  // namespace
@@ -135,8 +135,8 @@ void rank_takes(Json rows, const std::filesystem::path& report, const std::strin
     };
     failed += row.count("error");
     std::cout << fmt::format(kLine, row["status"].get<std::string>(), cell("doubtful_s", 2),
-                             cell("places_to_check", 0), row["warnings"].size(), cell("repairs", 0),
-                             cell("mean_residual_mm", 1),
+                             cell("places_to_check", 0), row["warnings"].size(),
+                             cell("repair_count", 0), cell("mean_residual_mm", 1),
                              on_one_line(row["take"].get<std::string>()));
   }
   write_report(report, title, {{"failed", failed}, {"takes", rows}});

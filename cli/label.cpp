@@ -80,8 +80,7 @@ void label_points(const LabelCall& call) {
 void add_label(CLI::App& app) {
   const auto call = std::make_shared<LabelCall>();
   CLI::App& command = *app.add_subcommand("label", "Name unlabelled points");
-  command.add_option("points", call->points, "Points, as C3D or TRC; any names are ignored")
-      ->required();
+  command.add_option("points", call->points, "A file of points; any names are ignored")->required();
   command
       .add_option("--subject", call->subjects,
                   "An actor, from `sinew subject`; once for each. With none, whoever is there")
@@ -89,7 +88,7 @@ void add_label(CLI::App& app) {
       ->allow_extra_args(false);
   add_prop_option(command, call->props);
   command.add_flag("--live", call->live, "Use only the past, as a live session does");
-  command.add_option("-o,--output", call->output, "The .c3d or .trc file to write")
+  command.add_option("-o,--output", call->output, "The .c3d, .trc or .csv file to write")
       ->required()
       ->check([](const std::string& name) {
         return is_marker_output(name) ? "" : std::string("the output is ") + kMarkerOutputs;

@@ -3,6 +3,7 @@
 
 #include <exception>
 #include <iostream>
+#include <regex>
 
 #include "cli/calibrate.hpp"
 #include "cli/camera_commands.hpp"
@@ -13,6 +14,23 @@ namespace {
 
 constexpr int kFailed = 1;
 constexpr int kWrongCall = 2;
+
+// CLI11 names a value by its C++ type and its checks, as in "UINT:INT in [2 - 64]".
+class PlainHelp final : public CLI::Formatter {
+ public:
+  std::string make_option_opts(const CLI::Option* option) const override {
+    std::string text = CLI::Formatter::make_option_opts(option);
+    const auto reword = [&](const char* pattern, const char* plainer) {
+      text = std::regex_replace(text, std::regex(pattern), plainer);
+    };
+    reword(R"(\w+:\w+ in \[(\S+) - (\S+)\])", "$1..$2");
+    reword(R"(TEXT:\{(\S+)\})", "$1");
+    reword(R"(\b(UINT|INT|FLOAT)\b)", "N");
+    if (option->get_positional()) reword("^ TEXT", "");
+    if (option->check_lname("output")) reword("^ TEXT", " FILE");
+    return text;
+  }
+};
 
 void add_commands(CLI::App& app) {
   app.require_subcommand(1);
@@ -58,6 +76,7 @@ int run(int argc, char** argv) {
   CLI::App app("Optical motion capture: from cameras or marker files to a moving character.",
                "sinew");
   app.set_version_flag("--version", "sinew " SINEW_VERSION);
+  app.formatter(std::make_shared<PlainHelp>());
   add_commands(app);
   try {
     app.parse(argc, argv);

@@ -104,7 +104,7 @@ void save_prop(PropCall call) {
 void add_prop(CLI::App& app) {
   const auto call = std::make_shared<PropCall>();
   CLI::App& command = *app.add_subcommand("prop", "Define a rigid prop from its markers");
-  command.add_option("take", call->take, "A take that shows the prop, as C3D or TRC")->required();
+  command.add_option("take", call->take, "A take that shows the prop")->required();
   command.add_option("-o,--output", call->output, "The .toml file to write")
       ->required()
       ->check([](const std::string& name) {

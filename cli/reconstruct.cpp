@@ -6,6 +6,7 @@
 #include "cli/plot.hpp"
 #include "cli/progress.hpp"
 #include "cli/report.hpp"
+#include "core/camera/posed.hpp"
 #include "formats/file.hpp"
 #include "formats/marker_file.hpp"
 #include "formats/rig_file.hpp"
@@ -81,6 +82,8 @@ void write_mended_rig(const std::filesystem::path& path, Rig rig, const TakePoin
 void reconstruct(const ReconstructCall& call) {
   Progress progress("reconstructing");
   const Rig rig = read_rig(call.rig);
+  if (!has_poses(rig))
+    throw FileError(call.rig, "its cameras have no poses; `sinew calibrate wand` finds them");
   const Rig filming = rig_with_videos(rig, call);
   // A place that cannot be written is better found before the work.
   for (const std::filesystem::path& path : {call.output, call.mended_rig}) {
@@ -136,7 +139,7 @@ void add_reconstruct(CLI::App& app) {
       "videos", call->videos,
       "A recording for each camera, in the rig's order, or one file of centroids or recorded take; "
       "the rig's own sources if none are given");
-  command->add_option("-o,--output", call->output, "The unlabelled points, as .c3d or .trc")
+  command->add_option("-o,--output", call->output, "The unlabelled points, as .c3d, .trc or .csv")
       ->required()
       ->check([](const std::string& name) {
         return is_marker_output(name) ? "" : std::string("the output is ") + kMarkerOutputs;

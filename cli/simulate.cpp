@@ -8,7 +8,7 @@
 #include "core/math/statistics.hpp"
 #include "formats/marker_file.hpp"
 #include "formats/output_folder.hpp"
-#include "pipeline/simulation.hpp"
+#include "pipeline/practice.hpp"
 
 namespace sinew::cli {
 namespace {
@@ -25,6 +25,7 @@ struct SimulateCall : TakeCall {
   std::optional<double> bump_s;
   double bump_degrees = 2;
   std::filesystem::path truth;
+  bool practice = false;
 };
 
 FilmOptions film_options(const SimulateCall& call, const StagedTake& take) {
@@ -80,8 +81,11 @@ void simulate(const SimulateCall& call) {
   StageOptions stage = call.stage;
   std::tie(stage.width, stage.height) = call.size;
   const Rig rig = build_stage(take.scenes, stage);
-  const Film film(rig, take.scenes, take.rate, film_options(call, take));
-  write_film(film, take.up, folder.partial(), [&](double share) { progress.show(share); });
+  const FilmOptions options = film_options(call, take);
+  const Film film(rig, take.scenes, take.rate, options);
+  const auto show = [&](double share) { progress.show(share); };
+  write_film(film, take.up, folder.partial(), show);
+  if (call.practice) write_practice(take, film, options, folder.partial(), show);
   folder.commit();
   if (!call.truth.empty()) write_marker_file(call.truth, {.take = filmed_markers(take, film)});
 
@@ -160,15 +164,20 @@ void add_bump_options(CLI::App& command, SimulateCall& call) {
 void add_simulate(CLI::App& app) {
   const auto call = std::make_shared<SimulateCall>();
   CLI::App* command = app.add_subcommand("simulate", "Film a marker take with virtual cameras");
-  command->add_option("take", call->take, "Markers, as C3D or TRC")->required();
+  command->add_option("take", call->take, "A file of markers, or `performer` for the built-in one")
+      ->required();
   command->add_option("-o,--output", call->output, "The folder for the videos and rig.toml")
       ->type_name("DIR")
       ->required()
       ->check([](const std::string& name) { return name.empty() ? "the name is empty" : ""; });
+  command->add_flag("--calibration", call->practice,
+                    "Also film a wand and an L-frame, to calibrate these cameras with");
   add_sensor_options(*command, *call);
   add_shutter_options(*command, *call);
   add_bump_options(*command, *call);
-  command->add_option("--truth", call->truth, "Also write the markers as filmed, as .c3d or .trc")
+  command
+      ->add_option("--truth", call->truth,
+                   "Also write the markers as filmed, as .c3d, .trc or .csv")
       ->check([](const std::string& name) {
         return is_marker_output(name) ? "" : std::string("the truth is ") + kMarkerOutputs;
       });

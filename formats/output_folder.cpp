@@ -37,13 +37,25 @@ void OutputFolder::commit() {
     move(partial_, path_);
     return;
   }
-  const std::vector<std::filesystem::path> files(std::filesystem::directory_iterator(partial_), {});
-  for (const auto& file : files) {
-    if (std::filesystem::is_directory(path_ / file.filename())) {
-      throw FileError(path_ / file.filename(), "is a folder, not a file");
+  // Each folder comes before what is in it.
+  const std::vector<std::filesystem::path> made(
+      std::filesystem::recursive_directory_iterator(partial_), {});
+  const auto place_of = [&](const std::filesystem::path& file) {
+    return path_ / file.lexically_relative(partial_);
+  };
+  for (const auto& file : made) {
+    if (exists(place_of(file)) && is_directory(place_of(file)) != is_directory(file)) {
+      throw FileError(place_of(file),
+                      is_directory(file) ? "is a file, not a folder" : "is a folder, not a file");
     }
   }
-  for (const auto& file : files) move(file, path_ / file.filename());
+  for (const auto& file : made) {
+    if (is_directory(file)) {
+      create_directory(place_of(file));
+    } else {
+      move(file, place_of(file));
+    }
+  }
 }
 
 }  // namespace sinew

@@ -5,10 +5,12 @@
 #include "core/math/statistics.hpp"
 #include "formats/file.hpp"
 #include "formats/image_times.hpp"
+#include "formats/marker_sets.hpp"
 #include "formats/rig_file.hpp"
 #include "pipeline/in_parallel.hpp"
 #include "pipeline/solve_take.hpp"
 #include "pipeline/take.hpp"
+#include "sim/performer.hpp"
 #include "sim/renderer.hpp"
 #include "vision/mjpeg_writer.hpp"
 
@@ -33,6 +35,14 @@ StagedTake stage_actors(const Take& take) {
     std::ranges::copy(performance.markers.names, std::back_inserter(staged.names));
   }
   return staged;
+}
+
+StagedTake stage_performer() {
+  constexpr double kRate = 60;
+  const Actor actor = make_actor(built_in_marker_set("CMU"));
+  const Motion motion = perform(actor.skeleton, kRate, 1);
+  const MarkerTake markers = record_markers(actor, motion, 0, 1);
+  return {kRate, stage_scenes(markers, &motion), UpAxis::kPlusY, 1, markers.names};
 }
 
 // With no body to go by: whichever of the two usual axes has its lowest points nearer to zero.
@@ -71,6 +81,7 @@ std::string stamps_text(const Film& film, std::size_t camera) {
 }  // namespace
 
 StagedTake stage_take(const std::filesystem::path& path, std::optional<UpAxis> up) {
+  if (path == kPerformerTake) return stage_performer();
   const MarkerFile file = read_marker_file(path);
   try {
     return stage_actors(load_take(file, path, {.up = up, .label = false}));

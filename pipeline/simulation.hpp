@@ -10,6 +10,9 @@
 
 namespace sinew {
 
+// The take that needs no file.
+inline constexpr std::string_view kPerformerTake = "performer";
+
 // A take, ready for virtual cameras.
 struct StagedTake {
   double rate = 0;

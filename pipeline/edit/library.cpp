@@ -7,6 +7,7 @@
 #include "pipeline/clean_take.hpp"
 #include "pipeline/load_character.hpp"
 #include "pipeline/retarget_take.hpp"
+#include "pipeline/simulation.hpp"
 #include "pipeline/solve_take.hpp"
 #include "sim/performer.hpp"
 

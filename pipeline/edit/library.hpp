@@ -6,9 +6,6 @@
 
 namespace sinew::edits {
 
-// The take that needs no file.
-inline constexpr std::string_view kPerformerTake = "performer";
-
 // The takes and characters that edits are made of. Each is loaded once, so that an editor can apply
 // its edits again and again. All of it throws FileError.
 class Library {

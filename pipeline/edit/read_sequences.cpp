@@ -8,6 +8,7 @@
 #include "formats/text/words.hpp"
 #include "pipeline/edit/script.hpp"
 #include "pipeline/load_motion.hpp"
+#include "pipeline/simulation.hpp"
 
 namespace sinew::edits {
 namespace {

@@ -51,6 +51,10 @@ TakeCast finished_cast(std::int64_t frame, const RecordedCast& cast) {
     finished.documents.push_back(
         {cast.saved && !text.empty() ? "actor" : "live actor", actor.name, text});
   }
+  if (cast.actors.empty()) {
+    for (const v1::Actor& shown : update.scene().actors())
+      finished.documents.push_back({"live actor", shown.name(), ""});
+  }
   for (const Prop& prop : cast.props)
     finished.documents.push_back({"prop", prop.name, prop_text(prop)});
   return finished;

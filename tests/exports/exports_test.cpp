@@ -3,6 +3,8 @@
 #include "sim/characters.hpp"
 #include "tests/exports/importers.hpp"
 #include "tests/support/files.hpp"
+#include "tests/support/kept.hpp"
+#include "tests/support/process.hpp"
 #include "tests/support/rigs.hpp"
 
 namespace sinew::test {
@@ -93,6 +95,17 @@ TEST_F(Exports, ASampleClipIsReadAsThreeJsPlaysIt) {
   const std::filesystem::path path = data_file("characters/kaykit-knight.glb");
   const Motion motion = read_character_motion(path);
   expect_three_agrees({{path, read_character(path).character, to_clip(motion)}});
+}
+
+TEST_F(Exports, AWholeSceneWithEffectsIsValid) {
+  const std::string effects =
+      "[[cloth]]\ncolumns = 6\nrows = 6\nactor = 'hero'\n[[emitter]]\nobject = 'ball'\nper_second "
+      "= 20\n";
+  const Outcome outcome =
+      run_sinew({"edit", scratch().write("scene.toml", kept_bytes("edits.toml") + effects), "-o",
+                 scratch() / "scene.glb"});
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_THAT(gltf_errors({scratch() / "scene.glb"}).at(0), testing::IsEmpty());
 }
 
 TEST_F(Exports, TheValidatorFindsAPlantedError) {

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <filesystem>
+
+#include "pipeline/simulation.hpp"
+
+namespace sinew {
+
+// What it takes to calibrate the film's cameras anew: lenses.toml, which has no poses, and videos
+// of a wand of 0, 160 and 500 mm in wand/, and of an L-frame of 400 by 300 mm in floor/.
+void write_practice(const StagedTake& take, const Film& film, const FilmOptions& options,
+                    const std::filesystem::path& folder,
+                    const std::function<void(double share_done)>& progress);
+
+}  // namespace sinew
