@@ -1,9 +1,12 @@
 // Usage: clean_bench TAKE.c3d [PEER_COMMAND]
 // Times reading the take, beside a peer if one is given, and cleaning it with a marker hidden at
-// all times: as it is, and repeated to a minute and to an hour.
+// all times: as it is, and repeated to a minute and to an hour. Then it cleans each labelled
+// C3D of its folder, with the faults that it has.
 
 #include <fmt/core.h>
 #include <sys/resource.h>
+
+#include <set>
 
 #include "bench/bench_main.hpp"
 #include "bench/peer.hpp"
@@ -51,6 +54,25 @@ void time_cleaning(const std::string& path) {
   }
 }
 
+void time_neighbours(const std::filesystem::path& take) {
+  const std::set<std::filesystem::path> paths(
+      std::filesystem::directory_iterator(absolute(take).parent_path()), {});
+  for (const std::filesystem::path& path : paths) {
+    if (path.extension() != ".c3d") continue;
+    const MarkerFile file = read_marker_file(path);
+    if (needs_labels(file.take)) continue;
+    double best_s = HUGE_VAL;
+    for (int pass = 0; pass < 5; ++pass) {
+      MarkerFile copy = file;
+      const double started = cpu_seconds();
+      clean_take(copy, path);
+      best_s = std::min(best_s, cpu_seconds() - started);
+    }
+    fmt::print("clean {}: {:.0f} times real time\n", path.stem().string(),
+               file.take.frame_count / file.take.rate / best_s);
+  }
+}
+
 }  // namespace
 }  // namespace sinew
 
@@ -58,5 +80,6 @@ int main(int argc, char** argv) {
   return sinew::bench_main(argc, argv, {"TAKE.c3d [PEER_COMMAND]", 1, 2}, [](const auto& words) {
     sinew::time_reading(words[0], words[1]);
     sinew::time_cleaning(words[0]);
+    sinew::time_neighbours(words[0]);
   });
 }

@@ -108,7 +108,7 @@ class ClipReader {
 
   // As "FILE" or "ACTOR=FILE". A name without a dot is a built-in character.
   void add_file(const std::string& option, const std::string& word) {
-    const std::size_t start = exists(beside(word)) ? 0 : word.find('=') + 1;
+    const std::size_t start = is_there(beside(word)) ? 0 : word.find('=') + 1;
     std::string name = word.substr(start);
     if (name.find('.') != std::string::npos) name = clip_.inputs.emplace_back(beside(name));
     clip_.arguments.push_back(option + "=" + word.substr(0, start) + name);

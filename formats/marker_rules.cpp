@@ -53,7 +53,10 @@ double metres_per_unit(const std::filesystem::path& path, std::string_view unit)
 std::optional<double> parse_coordinate(std::string_view cell) {
   constexpr std::array<std::string_view, 6> kGaps{"na", "n/a", "#n/a", "null", "none", "-"};
   if (cell.empty()) return NAN;
-  if (const auto value = parse_number(cell)) return value;
+  if (const auto value = parse_number(cell))
+    return std::isfinite(*value) && std::abs(*value) > std::numeric_limits<float>::max()
+               ? std::nullopt
+               : value;
   return std::ranges::count(kGaps, lower_case(cell)) > 0 ? std::optional<double>(NAN)
                                                          : std::nullopt;
 }

@@ -17,6 +17,12 @@ inline std::string as_file_name(std::string name) {
   return name;
 }
 
+// False too for a name that no file can have, such as one that is too long.
+inline bool is_there(const std::filesystem::path& path) {
+  std::error_code error;
+  return exists(path, error);
+}
+
 // A path that a person wrote in the file `owner`, perhaps with Windows's slashes.
 inline std::filesystem::path path_beside(const std::filesystem::path& owner, std::string name) {
   std::ranges::replace(name, '\\', '/');

@@ -4,6 +4,7 @@
 
 #include "formats/corrections.hpp"
 #include "formats/file.hpp"
+#include "formats/paths.hpp"
 #include "pipeline/naming.hpp"
 #include "pipeline/solve_take.hpp"
 
@@ -105,7 +106,7 @@ CleanedTake clean_take(MarkerFile& file, const std::filesystem::path& path,
         path, fmt::format("at its rate, smoothing is at {:g} Hz at most", file.take.rate / 2.5));
   mark_earlier_fills(file);
   CleanedTake cleaned{.corrections = options.corrections};
-  if (cleaned.corrections.empty() && exists(corrections_beside(path)))
+  if (cleaned.corrections.empty() && is_there(corrections_beside(path)))
     cleaned.corrections = corrections_beside(path);
   cleanup::CleanOptions work{.longest_gap_s = options.longest_gap_s,
                              .smooth_hz = options.smooth_hz,

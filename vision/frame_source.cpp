@@ -19,7 +19,7 @@ namespace {
 // An AVI is a row of chunks that state their sizes. FFmpeg would play what there is of them.
 void check_avi_is_whole(const std::filesystem::path& path) {
   constexpr std::uint32_t kUnknownSize = 0xFFFFFFFF;
-  if (!std::filesystem::is_regular_file(path)) return;
+  if (std::error_code error; !is_regular_file(path, error)) return;
   const std::uintmax_t size = std::filesystem::file_size(path);
   std::ifstream file(path, std::ios::binary);
   std::array<char, 8> header{};

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "formats/file.hpp"
+#include "formats/paths.hpp"
 #include "formats/rig_file.hpp"
 #include "vision/preview.hpp"
 #include "vision/viewfinder.hpp"
@@ -20,7 +21,7 @@ Spotter::Spotter(const Camera& camera, std::unique_ptr<FrameSource> source)
       repeats_(format_) {
   if (format_.live || path_.empty()) return;
   const std::filesystem::path times_file = times_file_of(path_);
-  if (!std::filesystem::exists(times_file)) return;
+  if (!is_there(times_file)) return;
   times_ = read_image_times(times_file);
   format_.rate = *rate_of_times(times_, format_.rate);
   if (format_.rate < 0.1 || format_.rate > kHighestCameraRate) {

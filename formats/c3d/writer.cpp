@@ -13,11 +13,14 @@ namespace c3d {
 namespace {
 
 // Negative for floats. Its size is the step of a program that stores the file as whole numbers.
-double float_scale(const MarkerTake& take, double metres) {
+double float_scale(const std::filesystem::path& path, const MarkerFile& file) {
+  const double metres = metres_per_unit(path, file.unit);
   double largest = 1;
-  for (const Sample& sample : take.samples) {
+  for (const Sample& sample : file.take.samples) {
     if (sample) largest = std::max(largest, sample->cwiseAbs().maxCoeff());
   }
+  if (largest / metres > std::numeric_limits<float>::max())
+    throw FileError(path, fmt::format("a coordinate of {:g} m is too large for a C3D", largest));
   return -largest / metres / 32000;
 }
 
@@ -67,10 +70,10 @@ class FileHead {
       : take_(file.take),
         extras_(extras),
         parameters_(extras.parameters),
-        scale_(extras.residual_step > 0 ? -extras.residual_step
-                                        : float_scale(take_, metres_per_unit(path, file.unit))),
+        scale_(float_scale(path, file)),
         first_(static_cast<std::size_t>(std::max<std::int64_t>(take_.first_frame, 1))),
         last_(first_ + take_.frame_count - 1) {
+    if (extras.residual_step > 0) scale_ = -extras.residual_step;
     std::vector<std::string> labels;
     for (std::size_t m = 0; m < take_.names.size(); ++m) {
       labels.push_back(name_to_write(take_, m));

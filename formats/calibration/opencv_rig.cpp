@@ -3,6 +3,7 @@
 #include "formats/calibration/opencv_storage.hpp"
 #include "formats/calibration/readers.hpp"
 #include "formats/file.hpp"
+#include "formats/paths.hpp"
 #include "formats/text/words.hpp"
 
 namespace sinew {
@@ -70,7 +71,7 @@ std::vector<StorageKeys> easymocap_keys(const std::filesystem::path& path, OpenC
   for (const char* stem : {"intri", "extri"}) {
     const auto other = path.parent_path() / (stem + path.extension().string());
     const bool is_half = path.stem() == "intri" || path.stem() == "extri";
-    if (is_half && path.stem() != stem && std::filesystem::exists(other)) file.add(other);
+    if (is_half && path.stem() != stem && is_there(other)) file.add(other);
   }
   std::vector<StorageKeys> cameras;
   for (const std::string& name : file.words("names")) {

@@ -212,10 +212,10 @@ Film make_film(Script script) {
   try {
     for (std::size_t r = 0; r < roles.size(); ++r) simulate(r, film);
   } catch (const std::invalid_argument& error) {
-    // An effect's own fault says where it is.
-    if (std::string_view(error.what()).starts_with(film.script.path.string()))
-      throw std::runtime_error(error.what());
-    throw FileError(film.script.path, error.what());
+    // An effect's own fault names the file already.
+    const std::string start = film.script.path.string() + ": ";
+    const std::string cause = error.what();
+    throw FileError(film.script.path, cause.substr(cause.starts_with(start) ? start.size() : 0));
   }
   film.staging_s = cpu_seconds() - started;
   return film;

@@ -16,7 +16,8 @@ constexpr Version kSizedSections{4, 1};
 
 // A frame may list one marker in several sections, each time with the same bits.
 void add_new_point(const Vec3& point, std::vector<Vec3>& points) {
-  if (!point.isZero(0) && std::ranges::find(points, point) == points.end()) points.push_back(point);
+  if (point.allFinite() && !point.isZero(0) && std::ranges::find(points, point) == points.end())
+    points.push_back(point);
 }
 
 class FrameDecoder {
@@ -58,6 +59,7 @@ class FrameDecoder {
     skip_analog();
     reader_.take(8);  // Timecode.
     frame.time_s = reader_.read<double>();
+    if (!std::isfinite(frame.time_s)) throw std::invalid_argument("a frame's time is no number");
     return frame;
   }
 

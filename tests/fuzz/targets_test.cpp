@@ -22,6 +22,20 @@ TEST_P(Fuzzed, AcceptsItsSeeds) {
     EXPECT_TRUE(target.accepts(seed)) << seed.substr(0, 200);
 }
 
+// Each is named TARGET.WHAT.accepted or TARGET.WHAT.refused.
+TEST(Findings, AreEachAcceptedOrRefusedAsTheirNamesSay) {
+  std::size_t count = 0;
+  for (const auto& file :
+       std::filesystem::directory_iterator(SINEW_SOURCE_DIR "/tests/fuzz/findings")) {
+    const std::string target = file.path().stem().stem();
+    EXPECT_EQ(fuzz_targets().at(target)().accepts(contents(file)),
+              file.path().extension() == ".accepted")
+        << file;
+    ++count;
+  }
+  EXPECT_GT(count, 0);
+}
+
 std::vector<std::string> target_names() {
   std::vector<std::string> names;
   for (const auto& [name, make] : fuzz_targets()) names.push_back(name);
