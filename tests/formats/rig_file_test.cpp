@@ -89,7 +89,7 @@ TEST_F(RigFile, AFaultIsNamedWithItsLine) {
   EXPECT_THAT(refusal("1.5707963267948966", "nan"), HasSubstr("line 5: [a] rotation must be"));
   EXPECT_THAT(refusal("4.0", "4000"), HasSubstr("metres, not millimetres"));
   EXPECT_THAT(refusal("[metadata]", "[metadata]\nup = 'sky'"), HasSubstr("up must be an axis"));
-  EXPECT_THAT(refusal("[metadata]", "[metadata]\nversion = 2"), HasSubstr("up to version 1"));
+  EXPECT_THAT(refusal("[metadata]", "[metadata]\nversion = 2"), HasSubstr("reads version 1"));
   EXPECT_THAT(refusal(camera_table("a"), ""), HasSubstr("no rig file"));
 }
 
