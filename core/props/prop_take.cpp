@@ -72,10 +72,12 @@ using PropPaths = std::vector<std::vector<PropFrame>>;
 void sweep_for_props(std::span<const Prop> props, MarkerTake& points, bool backwards,
                      PropPaths& paths) {
   PropTracker tracker(props, points.rate);
+  std::vector<const PropFrame*> known(props.size());
   for (std::size_t step = 0; step < points.frame_count; ++step) {
     const std::size_t f = backwards ? points.frame_count - 1 - step : step;
     std::vector<Vec3> free = seen_points(points.frame(f));
-    tracker.claim_sure({static_cast<std::int64_t>(step)}, free);
+    for (std::size_t p = 0; p < props.size(); ++p) known[p] = &paths[p][f];
+    tracker.claim_known({static_cast<std::int64_t>(step)}, known, free);
     tracker.claim_rest(free);
     for (std::size_t p = 0; p < props.size(); ++p) {
       const PropFrame& found = tracker.frames()[p];

@@ -17,6 +17,9 @@ class PropTracker {
 
   // Props that are being followed and show four markers or more.
   void claim_sure(const FrameStamp& stamp, std::vector<Vec3>& points);
+  // In place of claim_sure(), for a pass that knows where some props are from an earlier one.
+  void claim_known(const FrameStamp& stamp, std::span<const PropFrame* const> known,
+                   std::vector<Vec3>& points);
   // All others, with a fixed amount of work for those that must be searched for.
   void claim_rest(std::vector<Vec3>& points);
 
@@ -42,7 +45,10 @@ class PropTracker {
   bool is_fresh(const Followed& one) const;
   Rigid3 expected_place(const Followed& one) const;
   bool follow(std::size_t index, std::vector<Vec3>& points, std::size_t least);
+  double distance_from_expected(const Followed& one, const PropMatch& match) const;
+  std::optional<PropMatch> best_of_matches(const Followed& one);
   void search(std::size_t index, std::vector<Vec3>& points);
+  void move_to(Followed& one, const Rigid3& place) const;
   void accept(std::size_t index, const PropMatch& match, std::vector<Vec3>& points);
   void tell_of_loss(std::size_t index);
 
