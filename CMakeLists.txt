@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(sinew VERSION 0.1.0 LANGUAGES CXX)
+project(sinew VERSION 0.2.0 LANGUAGES CXX)
 
 option(SINEW_TESTS "Build the tests and benchmarks" OFF)
 option(SINEW_VIEWERS "Build the desktop viewer and the browser viewer" ON)

@@ -3,6 +3,7 @@
 #include "cli/calibrate_words.hpp"
 #include "cli/report.hpp"
 #include "formats/file.hpp"
+#include "formats/output/run_files.hpp"
 
 namespace sinew::cli {
 namespace {
@@ -75,7 +76,11 @@ class CalibrateStep {
   }
 
   void run(void (*work)(const CalibrateWords&)) {
-    command_->callback([work, words = words_] { work(*words); });
+    command_->callback([work, words = words_] {
+      plan_output(words->call.output, {.updates = words->call.rig});
+      plan_output(words->call.report);
+      work(*words);
+    });
   }
 
  private:

@@ -85,12 +85,6 @@ void check_photograph_size(const calibration::BoardFootage& footage, const Camer
                               footage.height, lens.width, lens.height));
 }
 
-void try_calibrate_outputs(const CalibrateCall& call) {
-  for (const std::filesystem::path& path : {call.output, call.report}) {
-    if (!path.empty()) const OutputFile trial(path);
-  }
-}
-
 std::size_t camera_named(const CalibrateCall& call, const Rig& rig, const std::string& name) {
   std::vector<std::string> names;
   for (const Camera& camera : rig.cameras) names.push_back(camera.name);
@@ -118,7 +112,6 @@ CalibrateRigs open_calibrate_rigs(const CalibrateCall& call, RigNeeds needs) {
   }
   if (rigs.stored.cameras.size() < 2)
     throw FileError(call.rig, "a stage needs two cameras or more");
-  try_calibrate_outputs(call);
   return rigs;
 }
 

@@ -14,8 +14,6 @@ struct CalibrateRigs {
 
 // Also finds out, before any work is done, whether the outputs can be written.
 CalibrateRigs open_calibrate_rigs(const CalibrateCall& call, RigNeeds needs);
-void try_calibrate_outputs(const CalibrateCall& call);
-
 // Throws FileError, with the names that there are.
 std::size_t camera_named(const CalibrateCall& call, const Rig& rig, const std::string& name);
 

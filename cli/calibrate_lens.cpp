@@ -84,7 +84,6 @@ void calibrate_lenses(const CalibrateCall& call) {
     places.push_back(i);
   Rig chosen;
   for (const std::size_t place : places) chosen.cameras.push_back(outcome.rig.cameras[place]);
-  try_calibrate_outputs(call);
 
   const std::vector<calibration::BoardFootage> footage = film_lenses(call, chosen);
   std::vector<calibration::Coverage> coverages;

@@ -6,6 +6,7 @@
 #include "cli/footage_options.hpp"
 #include "cli/report.hpp"
 #include "formats/file.hpp"
+#include "formats/output/run_files.hpp"
 #include "formats/rig_file.hpp"
 #include "pipeline/delivery.hpp"
 #include "vision/sources/grey_decoder.hpp"
@@ -105,6 +106,7 @@ std::vector<std::string> measure_cameras(const FootageCall& call, Json& figures,
 }
 
 void run_cameras_command(CamerasCall call) {
+  plan_output(call.report);
   Json figures = Json::object();
   std::string text;
   if (call.footage.rig.empty()) {

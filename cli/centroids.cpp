@@ -7,8 +7,10 @@
 #include "cli/footage_options.hpp"
 #include "cli/report.hpp"
 #include "formats/centroid_file.hpp"
-#include "formats/output_folder.hpp"
+#include "formats/output/output_folder.hpp"
+#include "formats/output/run_files.hpp"
 #include "formats/rig_file.hpp"
+#include "vision/centroid_source.hpp"
 
 namespace sinew::cli {
 namespace {
@@ -24,22 +26,28 @@ struct BlobTally {
   std::size_t blobs = 0;
 };
 
-// The rig that reads the files back. A camera's name may not suit a file, nor be unique.
+// A camera's name may not suit a file, nor be unique.
+std::string centroid_file_name(std::size_t camera) {
+  return fmt::format("cam_{:02}.csv", camera + 1);
+}
+
+// The rig that reads the files back.
 Rig rig_of_centroid_files(Rig rig, double rate) {
   for (std::size_t i = 0; i < rig.cameras.size(); ++i) {
-    rig.cameras[i].source = fmt::format("cam_{:02}.csv", i + 1);
+    rig.cameras[i].source = centroid_file_name(i);
     rig.cameras[i].capture = {.rate = rate};
   }
   return rig;
 }
 
 void record_centroids(const CentroidsCall& call) {
-  const Rig rig = with_sources(read_rig(call.footage.rig, RigNeeds::kSizes), call.footage.videos);
-  std::error_code ignored;
-  if (std::filesystem::equivalent(call.footage.rig, call.output / "rig.toml", ignored)) {
-    throw FileError(call.output, "its rig.toml would be replaced; choose another folder");
-  }
   OutputFolder folder(call.output);
+  folder.plan_other(call.report);
+  const Rig rig = with_sources(read_rig(call.footage.rig, RigNeeds::kSizes), call.footage.videos);
+  for (const Camera& camera : rig.cameras) plan_input(camera.source);
+  std::vector<std::filesystem::path> names{"rig.toml"};
+  for (std::size_t i = 0; i < rig.cameras.size(); ++i) names.emplace_back(centroid_file_name(i));
+  folder.plan(names);
   Progress progress("finding centroids");
   FootageStream stream(rig, call.footage.options(rig, progress));
   Rig written = rig_of_centroid_files(rig, stream.rate());
@@ -73,7 +81,8 @@ void record_centroids(const CentroidsCall& call) {
   }
   if (written.cameras.empty()) throw FileError(call.footage.rig, "no camera gave an image");
   write_rig(folder.partial() / "rig.toml", written);
-  folder.commit();
+  folder.commit(is_live(rig) ? OutputFolder::Contents::kCaptured
+                             : OutputFolder::Contents::kDerived);
   std::cout << lines;
   write_report(call.report, "Centroids from " + call.footage.rig.filename().string(),
                {{"rig", call.footage.rig.string()}, {"rate", stream.rate()}, {"cameras", cameras}});

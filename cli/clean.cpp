@@ -6,8 +6,10 @@
 #include "cli/progress.hpp"
 #include "dynamics/flight.hpp"
 #include "formats/file.hpp"
+#include "formats/output/run_files.hpp"
 #include "pipeline/cpu_clock.hpp"
 #include "pipeline/solve_take.hpp"
+#include "pipeline/take_props.hpp"
 
 namespace sinew::cli {
 namespace {
@@ -17,9 +19,12 @@ struct CleanCall : TakeCall {
   double longest_gap_s = CleanTakeOptions().longest_gap_s;
 };
 
-// Only C3D has a place for it.
-void write_filled_list(const std::filesystem::path& output, const MarkerFile& file) {
-  const auto path = std::filesystem::path(output).concat(".filled.json");
+// Empty for C3D, which alone has a place of its own for it.
+std::filesystem::path filled_list_of(std::filesystem::path output) {
+  return extension_of(output) == ".c3d" ? std::filesystem::path() : output.concat(".filled.json");
+}
+
+void write_filled_list(const std::filesystem::path& path, const MarkerFile& file) {
   const MarkerTake& take = file.take;
   Json filled = Json::array();
   for (std::size_t m = 0; m < take.names.size() && !file.filled.empty(); ++m) {
@@ -37,7 +42,7 @@ Json flight_figures(MarkerFile file, const CleanCall& call) {
   Json rows = Json::array();
   try {
     for (const Performance& performance :
-         load_take(std::move(file), call.take, options).performances) {
+         load_take_with_props(std::move(file), call.take, options).performances) {
       for (const Flight& flight :
            unballistic_flights(solve_take(performance.actor, performance.markers).motion)) {
         Json& row = rows.emplace_back(Json{{"actor", performance.actor.name}});
@@ -52,7 +57,9 @@ Json flight_figures(MarkerFile file, const CleanCall& call) {
 }
 
 Findings clean(const CleanCall& call) {
-  check_outputs(call);
+  plan_outputs(call);
+  const std::filesystem::path filled_list = filled_list_of(call.output);
+  plan_output(filled_list);
   Progress progress("cleaning");
   CleanTakeOptions options{call.corrections, call.longest_gap_s, call.smooth_hz,
                            take_options(call)};
@@ -65,7 +72,7 @@ Findings clean(const CleanCall& call) {
   const CleanedTake cleaned = clean_take(file, call.take, options);
   const double seconds = cpu_seconds() - started;
   write_marker_file(call.output, file);
-  if (extension_of(call.output) != ".c3d") write_filled_list(call.output, file);
+  if (!filled_list.empty()) write_filled_list(filled_list, file);
 
   const MarkerTake& take = file.take;
   Findings findings{.outputs = {call.output.string()}};
@@ -108,7 +115,8 @@ void add_clean(CLI::App& app) {
   add_up_option(command, call->up);
   add_report_option(command, call->report);
   command.callback([call] {
-    for_each_take(*call, {is_marker_file, is_marker_output, kMarkerOutputs, ".c3d", true}, clean);
+    for_each_take(*call, {is_marker_file, is_marker_output, kMarkerOutputs, ".c3d", true, false},
+                  clean);
   });
 }
 

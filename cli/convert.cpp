@@ -12,6 +12,7 @@
 #include "formats/calibration/foreign_rigs.hpp"
 #include "formats/file.hpp"
 #include "formats/marker_rules.hpp"
+#include "formats/output/run_files.hpp"
 #include "formats/tables/joint_angles.hpp"
 #include "formats/take/take_contents.hpp"
 #include "pipeline/reframe.hpp"
@@ -157,7 +158,9 @@ Json convert_rig(const ConvertCall& call) {
 }
 
 Json convert(const ConvertCall& call) {
-  check_apart(call.input, call.output);
+  plan_output(call.output);
+  plan_output(call.report);
+  plan_input(call.input);
   const bool is_take = is_take_file(call.input);
   if (is_rig_file(call.input) || (is_take && is_rig_file(call.output))) return convert_rig(call);
   require_known_format(call.input);

@@ -53,8 +53,10 @@ void warn_of_dynamics(const Performance& performance, const DynamicsAnalysis& an
 }
 
 void run_dynamics(const DynamicsCall& call) {
+  plan_outputs(call);
   Findings findings;
   const Take take = load(call, findings);
+  if (!call.output.empty()) plan_actor_outputs(call, take);
   AnalysisOptions options{.given_mass_kg = call.mass_kg, .cutoff_hz = call.cutoff_hz};
   PlateRecord record;
   if (extension_of(call.take) == ".c3d") {

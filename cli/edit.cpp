@@ -26,9 +26,11 @@ void write_whole_scene(const EditCall& call, const edits::Film& film) {
   SceneExport scene{.scenery = film.scenery, .frames = film.frames};
   for (const edits::Film::Player& player : film.players) {
     const Motion motion = film.motion(player);
+    const CharacterFile* file = film.script.roles[player.role].file.get();
     SceneExport::Player& shown = scene.players.emplace_back(
-        player.name, film.script.roles[player.role].file.get(),
-        call.tolerance_mm > 0 ? to_reduced_clip(motion, call.tolerance_mm / 1000)
+        player.name, file,
+        call.tolerance_mm > 0 ? to_reduced_clip(motion, KeyTolerance(call.tolerance_mm / 1000,
+                                                                     motion, file->character.bones))
                               : to_clip(motion));
     shown.clip.name = call.clip_name;
     for (std::size_t f = 0; f < film.frames.size(); ++f) {
@@ -48,6 +50,7 @@ std::vector<std::string> write_each_actor(const EditCall& call, const edits::Fil
     chosen.push_back(&player);
   }
   if (chosen.empty()) throw FileError(call.take, "it has no actor named " + call.actor);
+  plan_actor_outputs(call, cast);
   std::vector<std::string> outputs;
   for (const edits::Film::Player* player : chosen) {
     const edits::Role& role = film.script.roles[player->role];
@@ -114,14 +117,13 @@ void report_film(const EditCall& call, const edits::Film& film,
 }
 
 void edit(EditCall call) {
-  check_outputs(call);
+  plan_outputs(call);
   Progress progress("editing");
   if (call.clip_name.empty()) call.clip_name = call.take.stem().string();
   if (call.character.empty() && !is_motion_output(call.output))
     call.character = kBuiltInCharacters[0];
   edits::Library library(call.character);
   edits::Script script = read_script(TomlFile(call.take), library);
-  for (const std::filesystem::path& source : library.files()) check_apart(source, call.output);
   progress.show(0.5);
   const edits::Film film = make_film(std::move(script));
   for (const auto& [frames, text] : film.shortfalls)

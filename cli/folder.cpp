@@ -1,10 +1,12 @@
 #include "cli/folder.hpp"
 
 #include <map>
-#include <set>
 
+#include "cli/job_outputs.hpp"
 #include "core/text/letters.hpp"
 #include "formats/file.hpp"
+#include "formats/output/output_record.hpp"
+#include "formats/output/run_files.hpp"
 
 namespace sinew::cli {
 namespace {
@@ -13,21 +15,26 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view kTakeField = "{take}";
 
-std::vector<fs::path> takes_below(const fs::path& folder, const fs::path& outputs,
+// What an earlier run of this kind made is no take. Anything else is, among the outputs too.
+std::vector<fs::path> takes_below(const fs::path& folder, const std::optional<OutputRecord>& made,
                                   const FolderRules& rules) {
   std::vector<fs::path> takes;
   std::error_code ignored;
   for (fs::recursive_directory_iterator entry(folder), end; entry != end; ++entry) {
     const fs::path& path = entry->path();
-    if (path.filename().string().starts_with('.') || equivalent(path, outputs, ignored)) {
+    if (path.filename().string().starts_with('.')) {
       entry.disable_recursion_pending();
-    } else if (!entry->is_directory(ignored) && rules.reads(path)) {
+    } else if (!entry->is_directory(ignored) && rules.reads(path) && !(made && made->has(path))) {
       takes.push_back(path.lexically_relative(folder));
     }
   }
   if (takes.empty()) throw FileError(folder, "there is no take in this folder");
   std::ranges::sort(takes);
   return takes;
+}
+
+bool is_within(const fs::path& path, const fs::path& folder) {
+  return *real_path(path).lexically_relative(real_path(folder)).begin() != "..";
 }
 
 // walk.c3d and walk.trc become walk-c3d and walk-trc.
@@ -49,6 +56,18 @@ void check_output_name(const fs::path& output, const FolderRules& rules) {
   if (!rules.writes(output)) throw CLI::ValidationError("--output", "it is " + rules.output_names);
 }
 
+Job job_for(const std::string& name, const fs::path& output, bool per_actor,
+            const std::function<Findings(bool)>& work) {
+  Job job{name, [=] {
+            make_folder_for(output);
+            return work(false);
+          }};
+  if (output.string().find(kActorField) == std::string::npos) job.outputs = {output};
+  job.output_pattern = output;
+  if (per_actor) job.find_outputs = [=] { return work(true); };
+  return job;
+}
+
 void for_each_take(const TakeCall& call, const FolderRules& rules,
                    const std::function<Findings(const TakeCall&)>& work) {
   if (std::error_code absent; !is_directory(call.take, absent)) {
@@ -58,7 +77,7 @@ void for_each_take(const TakeCall& call, const FolderRules& rules,
   }
   if (!call.corrections.empty() || !call.range.empty())
     throw CLI::ValidationError("--corrections and --range are for one take; see `sinew batch`");
-  check_folder(call.report);
+  plan_output(call.report);
   const std::string pattern = call.output.string();
   const std::size_t field = pattern.find(kTakeField);
   const bool has_field = field != std::string::npos;
@@ -67,10 +86,12 @@ void for_each_take(const TakeCall& call, const FolderRules& rules,
     throw CLI::ValidationError("--output", "for a folder it is a folder, or has {take} in it");
   const fs::path outputs =
       has_field ? fs::path(pattern.substr(0, field)).parent_path() : call.output;
-  const std::vector<fs::path> takes = takes_below(call.take, outputs, rules);
+  std::optional<OutputRecord> made;
+  if (is_within(outputs / ".", call.take)) made.emplace(outputs / ".");
+  const std::vector<fs::path> takes = takes_below(call.take, made, rules);
   const std::vector<std::string> stems = distinct_stems(takes);
-  std::set<fs::path> inputs;
-  for (const fs::path& take : takes) inputs.insert(weakly_canonical(call.take / take));
+  std::vector<fs::path> inputs = rules.inputs;
+  for (const fs::path& take : takes) inputs.push_back(call.take / take);
   std::vector<Job> jobs;
   for (std::size_t i = 0; i < takes.size(); ++i) {
     TakeCall one = call;
@@ -80,14 +101,19 @@ void for_each_take(const TakeCall& call, const FolderRules& rules,
     one.output =
         has_field ? fs::path(std::string(pattern).replace(field, kTakeField.size(), stems[i]))
                   : call.output / (stems[i] + (keeps ? extension_of(takes[i]) : rules.extension));
-    if (inputs.contains(weakly_canonical(one.output)))
-      throw FileError(one.output, "it is one of the takes; write to another folder");
-    jobs.push_back({takes[i].string(), [one, &work] {
-                      make_folder_for(one.output);
-                      return work(one);
-                    }});
+    jobs.push_back(job_for(takes[i], one.output, rules.per_actor, [one, &work](bool lists) {
+      TakeCall own = one;
+      own.lists_outputs = lists;
+      return work(own);
+    }));
   }
-  rank_takes(run_jobs(jobs), call.report, "Takes in " + call.take.string());
+  plan_jobs(jobs, inputs);
+  const Json rows = run_jobs(jobs, [&](std::size_t /*job*/, const Json& row) {
+    for (const Json& output : row.value("outputs", Json::array())) {
+      if (made) made->add(output.get<std::string>());
+    }
+  });
+  rank_takes(rows, call.report, "Takes in " + call.take.string());
 }
 
 }  // namespace sinew::cli

@@ -7,6 +7,7 @@
 #include "formats/calibration/foreign_rigs.hpp"
 #include "formats/character/bone_file.hpp"
 #include "formats/file.hpp"
+#include "formats/output/run_files.hpp"
 #include "formats/take/take_contents.hpp"
 #include "formats/text/words.hpp"
 
@@ -143,6 +144,7 @@ void add_info(CLI::App& app) {
   command.add_flag("--json", call->json, "Print one JSON object");
   add_report_option(command, call->report);
   command.callback([call] {
+    plan_output(call->report);
     const Json facts = describe_path(call->input, call->bones);
     write_report(call->report, call->input.filename().string(), facts);
     if (call->json) {

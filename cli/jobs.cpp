@@ -12,6 +12,7 @@
 #include <thread>
 
 #include "cli/progress.hpp"
+#include "formats/output/run_files.hpp"
 #include "formats/text/words.hpp"
 
 namespace sinew::cli {
@@ -47,12 +48,14 @@ struct RunningJob {
 Json outcome_of(const Job& job) {
   try {
     const Findings found = job.work();
-    return {{"status", "done"},
-            {"places_to_check", found.places},
-            {"doubtful_s", found.doubtful_s},
-            {"repair_count", found.repairs},
-            {"mean_residual_mm", found.residual_mm ? Json(*found.residual_mm) : Json()},
-            {"outputs", found.outputs}};
+    Json outcome{{"status", "done"},
+                 {"places_to_check", found.places},
+                 {"doubtful_s", found.doubtful_s},
+                 {"repair_count", found.repairs},
+                 {"mean_residual_mm", found.residual_mm ? Json(*found.residual_mm) : Json()},
+                 {"outputs", found.outputs}};
+    if (!found.side_files.empty()) outcome["side_files"] = found.side_files;
+    return outcome;
   } catch (const std::exception& error) {
     return {{"status", "failed"}, {"error", error.what()}};
   }
@@ -63,6 +66,7 @@ Json outcome_of(const Job& job) {
   running.log.catch_stream(STDOUT_FILENO);
   running.log.catch_stream(STDERR_FILENO);
   spdlog::set_pattern("%l: %v");
+  std::ranges::for_each(job.outputs, unplan_output);
   running.result.put(json_text(outcome_of(job)));
   _exit(0);
 }
@@ -78,11 +82,8 @@ Json row_of(const Job& job, const RunningJob& running, int status) {
   std::istringstream log(running.log.take());
   constexpr std::string_view kWarning = "warning: ";
   for (std::string line; std::getline(log, line);) {
-    if (!line.starts_with(kWarning)) continue;
-    row["warnings"].push_back(line.substr(kWarning.size()));
-    spdlog::warn("{}: {}", job.name, line.substr(kWarning.size()));
+    if (line.starts_with(kWarning)) row["warnings"].push_back(line.substr(kWarning.size()));
   }
-  if (row.contains("error")) spdlog::error("{}", row["error"].get<std::string>());
   return row;
 }
 
@@ -92,10 +93,8 @@ auto need_of_a_look(const Json& row) {
                     row.value("repair_count", 0), residual.is_null() ? 0 : residual.get<double>());
 }
 
-}  // namespace
-
-Json run_jobs(const std::vector<Job>& jobs,
-              const std::function<void(std::size_t job, const Json& row)>& done) {
+Json run_in_children(const std::vector<Job>& jobs,
+                     const std::function<void(std::size_t job, const Json& row)>& done) {
   Json rows(jobs.size(), Json());
   std::map<pid_t, std::unique_ptr<RunningJob>> children;
   Progress progress(fmt::format("{} takes", jobs.size()));
@@ -116,10 +115,26 @@ Json run_jobs(const std::vector<Job>& jobs,
     if (!ended) continue;
     const std::size_t index = ended.mapped()->index;
     rows[index] = row_of(jobs[index], *ended.mapped(), status);
-    if (done) done(index, rows[index]);
+    done(index, rows[index]);
     progress.show(static_cast<double>(next - children.size()) / jobs.size());
   }
   return rows;
+}
+
+}  // namespace
+
+Json run_jobs(const std::vector<Job>& jobs,
+              const std::function<void(std::size_t job, const Json& row)>& done) {
+  return run_in_children(jobs, [&](std::size_t job, const Json& row) {
+    for (const Json& warning : row["warnings"])
+      spdlog::warn("{}: {}", jobs[job].name, warning.get<std::string>());
+    if (row.contains("error")) spdlog::error("{}", row["error"].get<std::string>());
+    if (done) done(job, row);
+  });
+}
+
+Json run_jobs_quietly(const std::vector<Job>& jobs) {
+  return run_in_children(jobs, [](std::size_t, const Json&) {});
 }
 
 void rank_takes(Json rows, const std::filesystem::path& report, const std::string& title) {

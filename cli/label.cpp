@@ -2,6 +2,7 @@
 #include "cli/progress.hpp"
 #include "cli/take_options.hpp"
 #include "formats/actor_file.hpp"
+#include "formats/output/run_files.hpp"
 #include "formats/prop_file.hpp"
 #include "pipeline/cpu_clock.hpp"
 #include "pipeline/naming.hpp"
@@ -48,9 +49,8 @@ Json label_figures(const LabelCall& call, const NamedPoints& named, double secon
 }
 
 void label_points(const LabelCall& call) {
-  check_apart(call.points, call.output);
-  check_folder(call.output);
-  check_folder(call.report);
+  plan_output(call.output);
+  plan_output(call.report);
   std::vector<Actor> subjects;
   std::ranges::transform(call.subjects, std::back_inserter(subjects), read_actor);
   Progress progress("labelling");
@@ -58,8 +58,7 @@ void label_points(const LabelCall& call) {
   if (subjects.empty()) subjects = file.actors;
   MarkerFile output{.unit = file.unit, .extras = file.extras};
   const double started = cpu_seconds();
-  std::vector<PropPerformance> props =
-      find_sure_props(read_props(call.props), file.take, call.live);
+  std::vector<PropPerformance> props = find_sure_props(read_props(call.props), file, call.live);
   NamedPoints named = name_points(std::move(file), call.points,
                                   {subjects, call.live, [&](double done) { progress.show(done); }});
   Json figures = label_figures(call, named, cpu_seconds() - started);

@@ -5,7 +5,7 @@
 #include "cli/camera_commands.hpp"
 #include "cli/footage_options.hpp"
 #include "cli/report.hpp"
-#include "formats/file.hpp"
+#include "formats/output/run_files.hpp"
 #include "formats/rig_file.hpp"
 #include "pipeline/learned_masks.hpp"
 
@@ -29,9 +29,9 @@ std::vector<MaskLearner> watch_empty_stage(const MaskCall& call, const Rig& rig)
 }
 
 void learn_masks(const MaskCall& call) {
+  plan_output(call.output, {.updates = call.footage.rig});
+  plan_output(call.report);
   Rig rig = read_rig(call.footage.rig, RigNeeds::kSizes);
-  // A place that cannot be written is better found before the work.
-  std::ignore = OutputFile(call.output);
   for (Camera& camera : rig.cameras) {
     if (!call.add) camera.masks.clear();
   }

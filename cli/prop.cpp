@@ -5,6 +5,7 @@
 #include "core/props/prop_take.hpp"
 #include "core/text/letters.hpp"
 #include "formats/file.hpp"
+#include "formats/output/run_files.hpp"
 #include "formats/prop_file.hpp"
 
 namespace sinew::cli {
@@ -72,6 +73,8 @@ DefinedProp prop_in(const PropCall& call, MarkerTake take) {
 }
 
 void save_prop(PropCall call) {
+  plan_output(call.output);
+  plan_output(call.report);
   if (call.name.empty()) call.name = call.output.stem().string();
   MarkerFile file = read_marker_file(call.take);
   DefinedProp defined;

@@ -9,6 +9,7 @@
 #include "core/camera/posed.hpp"
 #include "formats/file.hpp"
 #include "formats/marker_file.hpp"
+#include "formats/output/run_files.hpp"
 #include "formats/rig_file.hpp"
 #include "formats/take/take_contents.hpp"
 #include "pipeline/footage.hpp"
@@ -80,15 +81,16 @@ void write_mended_rig(const std::filesystem::path& path, Rig rig, const TakePoin
 }
 
 void reconstruct(const ReconstructCall& call) {
+  plan_output(call.output);
+  plan_output(call.mended_rig, {.updates = call.rig});
+  plan_output(call.report);
   Progress progress("reconstructing");
   const Rig rig = read_rig(call.rig);
   if (!has_poses(rig))
     throw FileError(call.rig, "its cameras have no poses; `sinew calibrate wand` finds them");
   const Rig filming = rig_with_videos(rig, call);
-  // A place that cannot be written is better found before the work.
-  for (const std::filesystem::path& path : {call.output, call.mended_rig}) {
-    if (!path.empty()) const OutputFile trial(path);
-  }
+  // Its own recordings are not to be lost when others are given.
+  for (const Camera& camera : rig.cameras) plan_input(camera.source);
   VideoPoints found = reconstruct_videos(filming, [&](double share) { progress.show(share); });
   TakePoints& points = found.points;
   if (points.take.names.empty()) {

@@ -12,7 +12,6 @@
 #include "cli/progress.hpp"
 #include "cli/retarget_report.hpp"
 #include "cli/solve_report.hpp"
-#include "core/props/prop_take.hpp"
 #include "core/retarget/anatomy.hpp"
 #include "formats/character/bone_file.hpp"
 #include "formats/file.hpp"
@@ -41,7 +40,7 @@ struct RetargetCall : TakeCall {
 };
 
 void check_retarget_call(const RetargetCall& call) {
-  check_outputs(call);
+  plan_outputs(call);
   const std::string format = extension_of(call.output);
   if (call.no_mesh && format != ".fbx") throw CLI::ValidationError("--no-mesh is for FBX output");
   if (!call.clip.empty() && !is_character_format(call.take))
@@ -51,26 +50,12 @@ void check_retarget_call(const RetargetCall& call) {
     throw CLI::ValidationError("--source-bones is for a motion, and not for a marker take");
   if (!markers && !(call.subjects.empty() && call.props.empty() && call.corrections.empty()))
     throw CLI::ValidationError("--subject, --prop and --corrections are for a marker take");
-  if (!call.props.empty() && (format == ".bvh" || format == ".vrma" || call.in_place))
-    spdlog::warn("hands keep hold of the props, which this output cannot carry");
   if (call.tolerance_mm > 0 && format == ".bvh")
     spdlog::warn("BVH has every frame, so --tolerance changes nothing");
 }
 
 void tell_guesses(const std::string& file, const std::vector<std::string>& guesses) {
   for (const std::string& guess : guesses) spdlog::info("{}: {}", file, guess);
-}
-
-void add_props(const std::vector<PropPerformance>& props, SourceMotion& source) {
-  for (const auto& [prop, frames] : props) {
-    const Motion& motion =
-        source.props.emplace_back(prop_motion(prop, frames, source.motion.rate, false));
-    source.prop_points.resize(frames.size());
-    for (std::size_t f = 0; f < frames.size(); ++f) {
-      const Rigid3 place = world_from_joint(motion.skeleton, motion.frames[f].pose, 0);
-      for (const Vec3& offset : prop.offsets) source.prop_points[f].push_back(place * offset);
-    }
-  }
 }
 
 class RetargetRun {
@@ -88,7 +73,7 @@ class RetargetRun {
     } else {
       from_markers();
     }
-    report_.write(call_.report, call_.take);
+    if (!call_.lists_outputs) report_.write(call_.report, call_.take);
     return findings_;
   }
 
@@ -119,6 +104,20 @@ class RetargetRun {
     }
   }
 
+  // Returns each actor's.
+  std::vector<std::filesystem::path> plan_files(const Take& take) {
+    std::vector<std::filesystem::path> outputs = plan_actor_outputs(call_, take);
+    for (const std::filesystem::path& output : outputs) {
+      findings_.outputs.push_back(output);
+      for (const PropPerformance& one : take.props) {
+        if (holds_props(output)) break;
+        plan_named_output(call_,
+                          findings_.outputs.emplace_back(prop_file_beside(output, one.prop.name)));
+      }
+    }
+    return outputs;
+  }
+
   void from_motion() {
     HumanoidHints hints;
     if (!call_.source_bones.empty()) hints = read_bone_file(call_.source_bones);
@@ -128,20 +127,23 @@ class RetargetRun {
     Actor& actor = take.performances.emplace_back().actor;
     actor.name = call_.actor.empty() ? call_.take.stem().string() : call_.actor;
     check_actors(take);
+    const auto outputs = plan_files(take);
+    if (call_.lists_outputs) return;
     SourceMotion source = load_motion(call_.take, call_.clip, hints);
     tell_guesses(call_.take.string(), source.guesses);
     std::vector<PoseFrame>& frames = source.motion.frames;
     if (const auto range = parse_range(call_.range))
       keep_frames(frames, frames_of(*range, 1, frames.size(), call_.take));
-    dress(actor.name, std::move(source), output_for(call_, take, actor));
+    dress(actor.name, std::move(source), outputs[0]);
   }
 
   void from_markers() {
     const Take take = load(call_, findings_);
     check_actors(take);
-    for (const Performance& performance : take.performances) {
+    const auto outputs = plan_files(take);
+    for (std::size_t a = 0; a < outputs.size() && !call_.lists_outputs; ++a) {
+      const Performance& performance = take.performances[a];
       const Actor& actor = performance.actor;
-      const auto output = output_for(call_, take, actor);
       SourceMotion source{.performer = named_character(actor.skeleton)};
       {
         Progress progress("solving");
@@ -151,7 +153,7 @@ class RetargetRun {
         source.motion = std::move(solved.motion);
       }
       add_props(take.props, source);
-      dress(actor.name, std::move(source), output);
+      dress(actor.name, std::move(source), outputs[a]);
     }
   }
 
@@ -196,7 +198,6 @@ class RetargetRun {
     if (keys && call_.tolerance_mm > 0)
       line += fmt::format(", with {} of {} keys", keys->kept, keys->before);
     std::cout << line << '\n';
-    findings_.outputs.push_back(output);
   }
 
   const RetargetCall& call_;
@@ -274,8 +275,9 @@ FolderRules retarget_rules() {
 
 }  // namespace
 
-Findings retarget_by(std::vector<std::string> arguments) {
+Findings retarget_by(std::vector<std::string> arguments, bool lists_outputs) {
   RetargetCall call;
+  call.lists_outputs = lists_outputs;
   CLI::App command;
   add_retarget_inputs(command, call);
   add_retarget_outputs(command, call);
@@ -290,7 +292,12 @@ void add_retarget(CLI::App& app) {
   CLI::App* command = app.add_subcommand("retarget", "Put a motion on a character");
   add_retarget_inputs(*command, *call);
   add_retarget_outputs(*command, *call);
-  command->callback([call] { for_each_take(*call, retarget_rules(), retarget); });
+  command->callback([call] {
+    FolderRules rules = retarget_rules();
+    for (const std::string& word : call->characters)
+      rules.inputs.emplace_back(actor_and_value(word).second);
+    for_each_take(*call, rules, retarget);
+  });
 }
 
 }  // namespace sinew::cli

@@ -5,6 +5,6 @@
 namespace sinew::cli {
 
 // Does what `sinew retarget` does with these arguments, for one take.
-Findings retarget_by(std::vector<std::string> arguments);
+Findings retarget_by(std::vector<std::string> arguments, bool lists_outputs);
 
 }  // namespace sinew::cli

@@ -82,7 +82,9 @@ void RetargetReport::add_output(const std::filesystem::path& output,
   if (!keys) return;
   entry["keys"] = keys->kept;
   entry["keys_before"] = keys->before;
-  entry["worst_stray_mm"] = 1000 * keys->worst_stray_m;
+  entry["worst_stray_mm"] = 1000 * keys->stray.worst_m;
+  if (Json& slide = entry["slide_mm_s"]; slide.is_number())
+    slide = slide.get<double>() + 1000 * keys->stray.slide_m_s;
 }
 
 void RetargetReport::write(const std::filesystem::path& path,

@@ -7,7 +7,7 @@
 #include "cli/take_options.hpp"
 #include "core/math/statistics.hpp"
 #include "formats/marker_file.hpp"
-#include "formats/output_folder.hpp"
+#include "formats/output/output_folder.hpp"
 #include "pipeline/practice.hpp"
 
 namespace sinew::cli {
@@ -77,16 +77,20 @@ void simulate(const SimulateCall& call) {
   }
   Progress progress("filming");
   OutputFolder folder(call.output);
+  folder.plan_other(call.truth);
+  folder.plan_other(call.report);
   const StagedTake take = stage_take(call.take, parse_up_axis(call.up));
   StageOptions stage = call.stage;
   std::tie(stage.width, stage.height) = call.size;
   const Rig rig = build_stage(take.scenes, stage);
   const FilmOptions options = film_options(call, take);
   const Film film(rig, take.scenes, take.rate, options);
+  folder.plan(film_files(rig));
+  if (call.practice) folder.plan(practice_files(rig));
   const auto show = [&](double share) { progress.show(share); };
   write_film(film, take.up, folder.partial(), show);
   if (call.practice) write_practice(take, film, options, folder.partial(), show);
-  folder.commit();
+  folder.commit(OutputFolder::Contents::kDerived);
   if (!call.truth.empty()) write_marker_file(call.truth, {.take = filmed_markers(take, film)});
 
   const double seen = share_seen_by_two(rig, take.scenes);

@@ -15,11 +15,15 @@ struct SolveCall : TakeCall {
   bool no_smooth = false;
 };
 
+std::filesystem::path prop_output(const SolveCall& call, const Take& take, const Prop& prop) {
+  auto output = output_for(call, take, prop);
+  return extension_of(output) == ".mot" ? output.replace_extension(".csv") : output;
+}
+
 void write_props(const SolveCall& call, const Take& take, SolveReport& report) {
   const MarkerTake& markers = take.performances[0].markers;
   for (const PropPerformance& one : take.props) {
-    auto output = output_for(call, take, one.prop);
-    if (extension_of(output) == ".mot") output.replace_extension(".csv");
+    const auto output = prop_output(call, take, one.prop);
     write_motion(output, prop_motion(one.prop, one.frames, markers.rate, call.live));
     std::cout << fmt::format("{}: seen in {} of {} frames\n", output.string(), one.frames_tracked(),
                              one.frames.size());
@@ -28,9 +32,14 @@ void write_props(const SolveCall& call, const Take& take, SolveReport& report) {
 }
 
 Findings solve(const SolveCall& call) {
+  plan_outputs(call);
   Progress progress("solving");
   Findings findings;
   const Take take = load(call, findings);
+  for (const auto& output : plan_actor_outputs(call, take)) findings.outputs.push_back(output);
+  for (const PropPerformance& one : take.props)
+    plan_named_output(call, findings.outputs.emplace_back(prop_output(call, take, one.prop)));
+  if (call.lists_outputs) return findings;
   SolveReport report;
   for (const Performance& performance : take.performances) {
     const auto output = output_for(call, take, performance.actor);
@@ -40,7 +49,6 @@ Findings solve(const SolveCall& call) {
                       progress.show(share);
                     }});
     write_motion(output, solved.motion);
-    findings.outputs.push_back(output);
     const Quality quality = review_solve(performance, solved, findings);
     std::cout << fmt::format("{}: {} frames, {:.1f} mm from the markers on average\n",
                              output.string(), solved.motion.frames.size(),

@@ -32,9 +32,11 @@ std::vector<std::string> notes_on(const TakeCall& call, const Take& take,
 }
 
 void fit_subject(const TakeCall& call) {
+  plan_outputs(call);
   const Progress progress("fitting");
   Findings findings;
   const Take take = load(call, findings);
+  plan_actor_outputs(call, take);
   Json figures = take_figures(call, take);
   for (const Performance& performance : take.performances) {
     const Actor& actor = performance.actor;

@@ -6,18 +6,19 @@
 #include <map>
 
 #include "cli/clean_report.hpp"
+#include "cli/job_outputs.hpp"
 #include "cli/progress.hpp"
 #include "formats/actor_file.hpp"
 #include "formats/file.hpp"
+#include "formats/output/run_files.hpp"
 #include "formats/paths.hpp"
 #include "formats/prop_file.hpp"
+#include "pipeline/prepare_take.hpp"
 #include "pipeline/reframe.hpp"
-#include "pipeline/take_props.hpp"
 
 namespace sinew::cli {
 namespace {
 
-constexpr std::string_view kActorField = "{actor}";
 constexpr std::size_t kLongestLogLine = 160;
 
 // With `apart`, the output's name tells whose it is even if it has no field for that.
@@ -43,27 +44,11 @@ std::filesystem::path output_named(const TakeCall& call, const Take& take, const
   return name;
 }
 
-// Points that had no names are cleaned once they have them, so that props keep theirs.
-Take load_cleaned(const TakeCall& call, const TakeOptions& options, Findings& findings) {
-  const auto clean = [&](MarkerFile& file) {
-    const CleanedTake cleaned =
-        clean_take(file, call.take, {.corrections = call.corrections, .take = options});
-    tell_cleaning(cleaned, file.take, findings);
-  };
-  const bool cleans = call.clean || !call.corrections.empty();
-  MarkerFile file = read_marker_file(call.take);
-  const bool has_names = is_labelled(file.take);
-  if (cleans && has_names) clean(file);
-  Take take = load_take_with_props(std::move(file), call.take, options, read_props(call.props));
-  if (!cleans || has_names) return take;
-  for (Performance& performance : take.performances) {
-    MarkerFile own{.take = std::move(performance.markers),
-                   .up = UpAxis::kPlusY,
-                   .actors = {performance.actor}};
-    clean(own);
-    performance.markers = std::move(own.take);
-  }
-  return take;
+// An actor that is fitted again may take the place of the one that it is made from.
+void plan_result(const TakeCall& call, const std::filesystem::path& output) {
+  const auto subject = std::ranges::find(call.subjects, real_path(output), real_path);
+  const bool updates = call.refit && subject != call.subjects.end();
+  plan_output(output, {.updates = updates ? *subject : std::filesystem::path()});
 }
 
 }  // namespace
@@ -139,23 +124,15 @@ CLI::Option* add_take_options(CLI::App& command, TakeCall& call, const std::stri
       ->required();
 }
 
-void check_folder(const std::filesystem::path& output) {
-  const auto folder = output.parent_path();
-  if (!folder.empty() && folder.string().find(kActorField) == std::string::npos &&
-      !is_directory(folder)) {
-    throw FileError(output, "cannot be written: there is no such folder");
-  }
+void plan_outputs(const TakeCall& call) {
+  if (call.lists_outputs) return;
+  if (call.output.string().find(kActorField) == std::string::npos) plan_result(call, call.output);
+  plan_output(call.report);
+  plan_input(call.take);
 }
 
-void check_apart(const std::filesystem::path& input, const std::filesystem::path& output) {
-  if (std::error_code missing; std::filesystem::equivalent(input, output, missing))
-    throw FileError(output, "it is the input too; write to another name");
-}
-
-void check_outputs(const TakeCall& call) {
-  check_apart(call.take, call.output);
-  check_folder(call.output);
-  check_folder(call.report);
+void plan_named_output(const TakeCall& call, const std::filesystem::path& output) {
+  if (!call.lists_outputs && output != call.output) plan_result(call, output);
 }
 
 void make_folder_for(const std::filesystem::path& output) {
@@ -174,14 +151,17 @@ TakeOptions take_options(const TakeCall& call) {
 }
 
 Take load(const TakeCall& call, Findings& findings) {
-  check_outputs(call);
   std::optional<Progress> progress;
   TakeOptions options = take_options(call);
   options.progress = [&](double done) {
     if (!progress) progress.emplace("preparing");
     progress->show(done);
   };
-  Take take = load_cleaned(call, options, findings);
+  Take take =
+      prepare_take(call.take, {options, read_props(call.props), call.clean, call.corrections,
+                               [&](const CleanedTake& cleaned, const MarkerTake& markers) {
+                                 tell_cleaning(cleaned, markers, findings);
+                               }});
   if (const auto range = parse_range(call.range)) {
     const MarkerTake& markers = take.performances.at(0).markers;
     cut(take, frames_of(*range, markers.first_frame, markers.frame_count, call.take));
@@ -208,6 +188,13 @@ std::filesystem::path output_for(const TakeCall& call, const Take& take, const A
 
 std::filesystem::path output_for(const TakeCall& call, const Take& take, const Prop& prop) {
   return output_named(call, take, prop.name, true);
+}
+
+std::vector<std::filesystem::path> plan_actor_outputs(const TakeCall& call, const Take& take) {
+  std::vector<std::filesystem::path> outputs;
+  for (const Performance& performance : take.performances)
+    plan_named_output(call, outputs.emplace_back(output_for(call, take, performance.actor)));
+  return outputs;
 }
 
 std::vector<std::string> describe_left_out(const Take& take) {

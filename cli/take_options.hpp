@@ -24,6 +24,8 @@ struct TakeCall {
   bool clean = false;
   std::filesystem::path corrections;
   std::string range;
+  // Only read the take, and give the names of the files that would be written.
+  bool lists_outputs = false;
 };
 
 // Checks of an option's text, which give what is wrong with it. CLI::Range lets NaN through.
@@ -45,22 +47,23 @@ void add_prop_option(CLI::App& command, std::vector<std::filesystem::path>& prop
 // Adds the take, --actor, --up, --report and the option that it returns, -o.
 CLI::Option* add_take_options(CLI::App& command, TakeCall& call, const std::string& outputs);
 
-// Refuses an output whose folder is missing, before any slow work is done for it.
-void check_folder(const std::filesystem::path& output);
-void check_apart(const std::filesystem::path& input, const std::filesystem::path& output);
-// Both, for the output and the report.
-void check_outputs(const TakeCall& call);
+// Plans the output, unless it has a field, and the report. Every command starts with this.
+void plan_outputs(const TakeCall& call);
+// Plans a file that output_for() has named.
+void plan_named_output(const TakeCall& call, const std::filesystem::path& output);
 void make_folder_for(const std::filesystem::path& output);
 
 TakeOptions take_options(const TakeCall& call);
 
-// Loads the take, cleans and cuts it if that is asked for, and logs what was decided about it.
+// Prepares the take, cuts it, and logs what was decided about it.
 Take load(const TakeCall& call, Findings& findings);
 
 // The output's name with {actor} filled in.
 std::filesystem::path output_for(const TakeCall& call, const Take& take, const Actor& actor);
 // The same for a prop, whose name is added to the output's if that has no {actor}.
 std::filesystem::path output_for(const TakeCall& call, const Take& take, const Prop& prop);
+// Plans each actor's, and returns them in the take's order.
+std::vector<std::filesystem::path> plan_actor_outputs(const TakeCall& call, const Take& take);
 
 // Lines such as "virtual: PELO, PELA", one per reason.
 std::vector<std::string> describe_left_out(const Take& take);

@@ -1,13 +1,13 @@
 #include "formats/file.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <cerrno>
 #include <system_error>
 #include <utility>
 
 #include "formats/input_file.hpp"
+#include "formats/output/partial_file.hpp"
 #include "formats/text/words.hpp"
 
 namespace sinew {
@@ -40,29 +40,27 @@ std::string read_file(const std::filesystem::path& path, std::uintmax_t most_byt
   return file.read(0, file.size());
 }
 
-OutputFile::OutputFile(std::filesystem::path path)
-    : path_(std::move(path)),
-      partial_(fmt::format("{}.{}.partial", path_.string(), getpid())),
-      file_(std::fopen(partial_.c_str(), "wb")) {
+OutputFile::OutputFile(const std::filesystem::path& path)
+    : partial_(std::make_unique<PartialFile>(path)),
+      file_(std::fopen(partial_->path().c_str(), "wbe")) {
   if (file_ == nullptr) fail();
 }
 
 OutputFile::~OutputFile() {
   if (file_ != nullptr) std::ignore = std::fclose(file_);
-  std::error_code ignored;
-  std::filesystem::remove(partial_, ignored);
 }
 
-void OutputFile::fail() const { throw FileError(path_, "cannot be written: " + system_cause()); }
+void OutputFile::fail() const {
+  throw FileError(partial_->target(), "cannot be written: " + system_cause());
+}
 
 void OutputFile::write(std::string_view bytes) {
   if (std::fwrite(bytes.data(), 1, bytes.size(), file_) != bytes.size()) fail();
 }
 
 void OutputFile::commit() {
-  if (std::fflush(file_) != 0 || fsync(fileno(file_)) != 0) fail();
   if (std::fclose(std::exchange(file_, nullptr)) != 0) fail();
-  if (std::rename(partial_.c_str(), path_.c_str()) != 0) fail();
+  partial_->commit();
 }
 
 void write_file(const std::filesystem::path& path, std::string_view bytes) {

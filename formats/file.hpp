@@ -2,6 +2,7 @@
 
 #include <cstdio>
 #include <filesystem>
+#include <memory>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -27,10 +28,12 @@ std::filesystem::path program_folder();
 // The whole of a file. One that is missing, empty or larger than `most_bytes` is a FileError.
 std::string read_file(const std::filesystem::path& path, std::uintmax_t most_bytes);
 
+class PartialFile;
+
 // A file that appears whole on commit(), or not at all. What was there before stays until then.
 class OutputFile {
  public:
-  explicit OutputFile(std::filesystem::path path);
+  explicit OutputFile(const std::filesystem::path& path);
   ~OutputFile();
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
@@ -41,8 +44,7 @@ class OutputFile {
  private:
   [[noreturn]] void fail() const;
 
-  std::filesystem::path path_;
-  std::filesystem::path partial_;
+  std::unique_ptr<PartialFile> partial_;
   std::FILE* file_ = nullptr;
 };
 

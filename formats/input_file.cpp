@@ -5,10 +5,12 @@
 #include <utility>
 
 #include "formats/file.hpp"
+#include "formats/output/run_files.hpp"
 
 namespace sinew {
 
 InputFile::InputFile(std::filesystem::path path) : path_(std::move(path)) {
+  note_input(path_);
   std::error_code error;
   if (std::filesystem::is_directory(path_, error))
     throw FileError(path_, "is a folder, not a file");

@@ -7,6 +7,7 @@
 
 #include "core/body/actor.hpp"
 #include "core/math/up_axis.hpp"
+#include "core/props/prop.hpp"
 
 namespace sinew {
 
@@ -28,8 +29,9 @@ struct MarkerFile {
   std::vector<std::string> model_outputs;
   // If the file is sure of it.
   std::optional<UpAxis> up;
-  // The saved actors that it was captured with.
+  // The saved actors that it was captured with, and the props that were tracked.
   std::vector<Actor> actors;
+  std::vector<Prop> props;
   // Each has one for each sample, or is empty: whether it was made and not measured, and a C3D's
   // word of residual and cameras.
   std::vector<bool> filled;

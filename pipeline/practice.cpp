@@ -58,4 +58,12 @@ void write_practice(const StagedTake& take, const Film& film, const FilmOptions&
   write_rig(folder / "lenses.toml", lenses);
 }
 
+std::vector<std::filesystem::path> practice_files(const Rig& rig) {
+  std::vector<std::filesystem::path> names{"lenses.toml"};
+  for (const char* folder : {"wand", "floor"}) {
+    for (const std::filesystem::path& name : film_files(rig)) names.push_back(folder / name);
+  }
+  return names;
+}
+
 }  // namespace sinew

@@ -12,4 +12,7 @@ void write_practice(const StagedTake& take, const Film& film, const FilmOptions&
                     const std::filesystem::path& folder,
                     const std::function<void(double share_done)>& progress);
 
+// All that it may write.
+std::vector<std::filesystem::path> practice_files(const Rig& rig);
+
 }  // namespace sinew

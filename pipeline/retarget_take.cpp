@@ -2,12 +2,14 @@
 
 #include <algorithm>
 
+#include "core/props/prop_take.hpp"
 #include "core/retarget/footing.hpp"
 #include "core/retarget/key_reduction.hpp"
 #include "core/retarget/motion_contacts.hpp"
 #include "formats/bvh.hpp"
 #include "formats/fbx/write_fbx.hpp"
 #include "formats/file.hpp"
+#include "formats/paths.hpp"
 #include "pipeline/cpu_clock.hpp"
 
 namespace sinew {
@@ -47,7 +49,30 @@ Motion in_characters_world(Motion prop, const RetargetedTake& take) {
   return prop.rate == take.motion.rate ? prop : resampled(prop, take.motion.rate);
 }
 
+void remove_travel(std::vector<Motion>& props, const std::vector<Rigid3>& travel) {
+  for (Motion& prop : props) {
+    for (std::size_t f = 0; f < prop.frames.size(); ++f) {
+      Pose& pose = prop.frames[f].pose;
+      const Rigid3 place = travel[std::min(f, travel.size() - 1)].inverse() *
+                           Rigid3{pose.rotations[0], pose.root_position};
+      pose = {place.translation, {place.rotation}};
+    }
+  }
+}
+
 }  // namespace
+
+void add_props(std::span<const PropPerformance> props, SourceMotion& source) {
+  for (const auto& [prop, frames] : props) {
+    const Motion& motion =
+        source.props.emplace_back(prop_motion(prop, frames, source.motion.rate, false));
+    source.prop_points.resize(frames.size());
+    for (std::size_t f = 0; f < frames.size(); ++f) {
+      const Rigid3 place = world_from_joint(motion.skeleton, motion.frames[f].pose, 0);
+      for (const Vec3& offset : prop.offsets) source.prop_points[f].push_back(place * offset);
+    }
+  }
+}
 
 void ready_for_live(SourceMotion& source) {
   forget_idle_fingers(source.motion, source.performer.bones);
@@ -92,30 +117,43 @@ RetargetedTake retarget_take(SourceMotion source, const Character& target,
   return result;
 }
 
+bool holds_props(const std::filesystem::path& output) {
+  return extension_of(output) != ".bvh" && extension_of(output) != ".vrma";
+}
+
+std::filesystem::path prop_file_beside(const std::filesystem::path& output,
+                                       const std::string& prop) {
+  return output.parent_path() / (output.stem().string() + "-" + as_file_name(prop) + ".bvh");
+}
+
 std::optional<KeySummary> save_motion(const std::filesystem::path& path, const CharacterFile& file,
                                       Motion motion, const SaveMotionOptions& options) {
-  move_travel(motion, file.character, options.travel);
+  const Character& character = file.character;
+  std::vector<Motion> props = options.props;
+  if (options.travel == Travel::kRemoved && !props.empty())
+    remove_travel(props, travel_of(motion, character.bones.at("Hips")));
+  move_travel(motion, character, options.travel);
+  for (const Motion& prop : props) {
+    if (!holds_props(path)) write_bvh(prop_file_beside(path, prop.skeleton[0].name), prop);
+  }
   if (extension_of(path) == ".bvh") {
-    write_bvh(path, rooted_at_hips(motion, file.character));
+    write_bvh(path, rooted_at_hips(motion, character));
     return std::nullopt;
   }
+  // FBX's importers ignore splines, so its writer thins its own straight keys.
+  const bool is_fbx = extension_of(path) == ".fbx";
+  const KeyTolerance tolerance(options.tolerance_m, motion, character.bones);
   Clip clip = to_clip(motion);
-  if (extension_of(path) == ".fbx") {
-    // Its importers ignore splines, so it thins its own straight keys.
-    clip.name = options.clip_name;
-    return write_fbx(path, file, clip, {options.file.mesh, options.tolerance_m});
-  }
   KeySummary summary{.before = key_count(clip)};
-  if (options.tolerance_m > 0) {
-    clip = to_reduced_clip(motion, options.tolerance_m);
-    summary.worst_stray_m = worst_stray(clip, motion);
+  if (options.tolerance_m > 0 && !is_fbx) {
+    clip = to_reduced_clip(motion, tolerance);
+    summary.stray = measure_stray(clip, motion, tolerance);
   }
   summary.kept = key_count(clip);
-  for (const Motion& prop : options.props) {
-    if (options.travel == Travel::kRemoved) break;
-    clip.props.push_back({prop.skeleton[0].name, to_clip(prop).tracks[0]});
-  }
   clip.name = options.clip_name;
+  for (const Motion& prop : props)
+    clip.props.push_back({prop.skeleton[0].name, to_clip(prop).tracks[0]});
+  if (is_fbx) return write_fbx(path, file, clip, {options.file.mesh, tolerance});
   write_clip(path, file, clip, options.file);
   return summary;
 }

@@ -3,6 +3,7 @@
 #include <functional>
 #include <optional>
 
+#include "core/props/prop.hpp"
 #include "core/retarget/key_reduction.hpp"
 #include "core/retarget/reshape.hpp"
 #include "core/retarget/retargeter.hpp"
@@ -31,6 +32,9 @@ struct RetargetedTake {
   std::vector<Motion> props;
 };
 
+// Gives a solved motion the props of its take, for the hands to keep hold of.
+void add_props(std::span<const PropPerformance> props, SourceMotion& source);
+
 // Readies a motion to be fed to the live stage: finds its contacts, and puts its floor at 0.
 void ready_for_live(SourceMotion& source);
 
@@ -45,9 +49,14 @@ struct SaveMotionOptions {
   // 0 keeps a key on every frame.
   double tolerance_m = 0;
   ClipFileOptions file;
-  // Left out of a motion whose travel is removed.
+  // They lose the travel that the character loses.
   std::vector<Motion> props;
 };
+
+// BVH and VRM animation have no place for props, so each gets a BVH of its own beside them.
+bool holds_props(const std::filesystem::path& output);
+std::filesystem::path prop_file_beside(const std::filesystem::path& output,
+                                       const std::string& prop);
 
 // Writes a motion of the character as BVH, which has no keys to tell of, or by write_clip().
 std::optional<KeySummary> save_motion(const std::filesystem::path& path, const CharacterFile& file,

@@ -71,6 +71,8 @@ StagedTake stage_points(const MarkerFile& file, std::optional<UpAxis> up) {
   return staged;
 }
 
+std::string video_of(const Camera& camera) { return camera.name + ".avi"; }
+
 std::string stamps_text(const Film& film, std::size_t camera) {
   std::vector<ImageTime> times(film.image_count());
   for (std::size_t image = 0; image < times.size(); ++image)
@@ -104,10 +106,10 @@ void write_film(const Film& film, UpAxis up, const std::filesystem::path& folder
   for (Camera& camera : written.cameras) {
     const Lens& lens = camera.lens;
     if (film.has_stamps()) {
-      write_file(folder / (camera.name + ".times.csv"), stamps_text(film, sensors.size()));
+      write_file(times_file_of(folder / video_of(camera)), stamps_text(film, sensors.size()));
     }
     sensors.emplace_back(lens.width, lens.height, sensors.size());
-    camera.source = camera.name + ".avi";
+    camera.source = video_of(camera);
     videos.emplace_back(folder / camera.source, VideoFormat{lens.width, lens.height, film.rate()});
     camera.camera_from_world = camera.camera_from_world * Rigid3{world_from_file(up)};
   }
@@ -121,6 +123,13 @@ void write_film(const Film& film, UpAxis up, const std::filesystem::path& folder
   }
   for (MjpegWriter& video : videos) video.finish();
   write_rig(folder / "rig.toml", written);
+}
+
+std::vector<std::filesystem::path> film_files(const Rig& rig) {
+  std::vector<std::filesystem::path> names{"rig.toml"};
+  for (const Camera& camera : rig.cameras)
+    names.insert(names.end(), {video_of(camera), times_file_of(video_of(camera))});
+  return names;
 }
 
 MarkerTake filmed_markers(const StagedTake& take, const Film& film) {

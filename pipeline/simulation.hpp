@@ -36,6 +36,9 @@ StagedTake stage_take(const std::filesystem::path& path, std::optional<UpAxis> u
 void write_film(const Film& film, UpAxis up, const std::filesystem::path& folder,
                 const std::function<void(double share_done)>& progress);
 
+// All that it may write.
+std::vector<std::filesystem::path> film_files(const Rig& rig);
+
 // The markers at the instants of the first camera's images, in the take's own axes.
 MarkerTake filmed_markers(const StagedTake& take, const Film& film);
 

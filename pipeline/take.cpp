@@ -147,9 +147,15 @@ std::string wanted_actor(const TakeOptions& options, const std::vector<std::stri
 Take load_unlabelled(MarkerFile file, const std::filesystem::path& path,
                      const TakeOptions& options) {
   const double started = cpu_seconds();
-  const NamedPoints named =
+  NamedPoints named =
       name_points(std::move(file), path, {options.subjects, options.live, options.progress});
   const double seconds = cpu_seconds() - started;
+  if (options.after_labelling) {
+    MarkerFile labelled{.take = std::move(named.labelled.take), .up = options.up};
+    for (const NamedActor& found : named.actors) labelled.actors.push_back(found.actor);
+    options.after_labelling(labelled);
+    named.labelled.take = std::move(labelled.take);
+  }
   std::vector<std::string> names;
   for (std::size_t a = 0; a < named.actors.size(); ++a) {
     if (named.labelled.actors[a].frames_found > 0) names.push_back(named.actors[a].actor.name);

@@ -58,6 +58,8 @@ struct TakeOptions {
   // alone.
   bool label = true;
   bool live = false;
+  // May change the markers of points that have just been labelled, with all actors in one file.
+  std::function<void(MarkerFile&)> after_labelling;
   // Hears the share of the labelling that is done.
   std::function<void(double)> progress = [](double /*share_done*/) {};
 };

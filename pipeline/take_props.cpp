@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/props/prop_match.hpp"
 #include "core/props/prop_take.hpp"
 #include "formats/file.hpp"
 
@@ -18,6 +19,19 @@ std::vector<std::size_t> columns_of_prop(const Prop& prop, const MarkerTake& tak
     columns.push_back(found - take.names.begin());
   }
   return columns;
+}
+
+// In the columns that have its markers' names, which it blanks.
+PropPerformance track_named_prop(const Prop& prop, MarkerTake& points, bool live) {
+  const std::vector<std::size_t> columns = columns_of_prop(prop, points);
+  if (columns.empty()) return {prop};
+  MarkerTake own = select_markers(points, columns);
+  PropPerformance found{prop, std::move(track_props({&prop, 1}, own, live)[0])};
+  if (found.frames_tracked() == 0) return found;
+  for (std::size_t f = 0; f < points.frame_count; ++f) {
+    for (const std::size_t column : columns) points.at(f, column).reset();
+  }
+  return found;
 }
 
 void track_chosen_props(std::vector<PropPerformance>& all, MarkerTake& points, bool live,
@@ -55,23 +69,29 @@ void turn_props(std::vector<PropPerformance>& props, const Quat& turn) {
 
 }  // namespace
 
-std::vector<PropPerformance> find_sure_props(std::span<const Prop> props, MarkerTake& points,
+std::vector<PropPerformance> find_sure_props(std::span<const Prop> given, MarkerFile& file,
                                              bool live) {
   std::vector<PropPerformance> found;
-  for (const Prop& prop : props) {
-    found.push_back({prop});
-    const std::vector<std::size_t> columns = columns_of_prop(prop, points);
-    if (columns.empty()) continue;
-    MarkerTake own = select_markers(points, columns);
-    found.back().frames = std::move(track_props({&prop, 1}, own, live)[0]);
-    if (found.back().frames_tracked() == 0) continue;
-    for (std::size_t f = 0; f < points.frame_count; ++f) {
-      for (const std::size_t column : columns) points.at(f, column).reset();
-    }
+  for (const Prop& prop : given) found.push_back(track_named_prop(prop, file.take, live));
+  for (const Prop& prop : file.props) {
+    const auto replaces = [&](const Prop& other) {
+      const auto is_near = [](const Vec3& a, const Vec3& b) {
+        return (a - b).norm() < kPropToleranceM;
+      };
+      return other.name == prop.name ||
+             (std::ranges::equal(other.offsets, prop.offsets, is_near) &&
+              std::ranges::count(file.props, other.name, &Prop::name) == 0);
+    };
+    if (std::ranges::none_of(given, replaces))
+      found.push_back(track_named_prop(prop, file.take, live));
   }
-  track_chosen_props(found, points, live, [](const PropPerformance& one) {
+  track_chosen_props(found, file.take, live, [](const PropPerformance& one) {
     return one.frames_tracked() == 0 && one.prop.offsets.size() > 3;
   });
+  // One that was on the stage's list need not have come into view.
+  const auto absent = std::ranges::remove(found.begin() + std::ssize(given), found.end(), 0,
+                                          &PropPerformance::frames_tracked);
+  found.erase(absent.begin(), absent.end());
   return found;
 }
 
@@ -126,8 +146,8 @@ MarkerTake points_off_actors(MarkerTake points, const Take& take) {
 
 Take load_take_with_props(MarkerFile file, const std::filesystem::path& path,
                           const TakeOptions& options, std::span<const Prop> props) {
-  if (props.empty()) return load_take(std::move(file), path, options);
-  std::vector<PropPerformance> found = find_sure_props(props, file.take, options.live);
+  if (props.empty() && file.props.empty()) return load_take(std::move(file), path, options);
+  std::vector<PropPerformance> found = find_sure_props(props, file, options.live);
   Take take = load_take(file, path, options);
   turn_props(found, world_from_file(take.up));
   MarkerTake left = points_off_actors(std::move(file.take), take);

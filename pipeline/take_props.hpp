@@ -7,7 +7,8 @@
 namespace sinew {
 
 // Blanks the points that it uses. A prop that has to wait for the actors is given no frames.
-std::vector<PropPerformance> find_sure_props(std::span<const Prop> props, MarkerTake& points,
+// Those that the file was recorded with come after those that are given.
+std::vector<PropPerformance> find_sure_props(std::span<const Prop> given, MarkerFile& file,
                                              bool live);
 
 // Finds those that have not been seen yet among the unnamed points of a labelled take, and gives
@@ -21,8 +22,8 @@ MarkerTake with_prop_markers(const MarkerTake& take, std::span<const PropPerform
 // A file's points in the axes and units of the take made from it, without those of its actors.
 MarkerTake points_off_actors(MarkerTake points, const Take& take);
 
-// load_take(), and the props. Throws FileError if one of them is in no frame.
+// load_take(), and the props. Throws FileError if one that is given is in no frame.
 Take load_take_with_props(MarkerFile file, const std::filesystem::path& path,
-                          const TakeOptions& options, std::span<const Prop> props);
+                          const TakeOptions& options, std::span<const Prop> props = {});
 
 }  // namespace sinew

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/curves/hermite_fit.hpp"
+#include "core/math/statistics.hpp"
 #include "core/retarget/rig_pose.hpp"
 #include "core/retarget/turns.hpp"
 
@@ -15,6 +16,10 @@ namespace {
 constexpr double kUsedTolerance = 0.98;
 // Errors along a chain seldom line up, so each joint gets more than an even share.
 constexpr double kErrorPower = 1.5;
+
+// A planted foot may be off by as much as it would slide in a frame at this speed. Its error
+// changes far more slowly than that.
+constexpr double kPlantedErrorSpeed = 0.002;
 
 using Curve = std::vector<HermiteValue>;
 
@@ -42,9 +47,10 @@ Vec3 place_on_parent(const Skeleton& skeleton, const Pose& pose, JointIndex join
 
 class KeyReducer {
  public:
-  KeyReducer(const Motion& motion, double tolerance)
+  KeyReducer(const Motion& motion, const KeyTolerance& tolerance)
       : motion_(motion),
-        tolerance_(kUsedTolerance * tolerance),
+        shares_(tolerance),
+        tolerance_(kUsedTolerance * tolerance.metres()),
         joints_(motion.skeleton.size()),
         clip_{.rate = motion.rate, .frame_count = motion.frames.size()} {
     clip_.tracks.resize(joints_.size());
@@ -123,7 +129,7 @@ class KeyReducer {
     for (std::size_t f = 0; f < curve.size(); ++f)
       curve[f] = padded(parent[f].inverse() * truth[f].translation);
     const auto keys = fit_hermite(curve, [&](std::size_t f, const HermiteValue& value) {
-      return (value - curve[f]).squaredNorm() <= square(allowed);
+      return (value - curve[f]).squaredNorm() <= square(shares_.share(j, f) * allowed);
     });
     clip_.tracks[j].position = keys_of<Vec3>(keys, motion_.rate);
     curve = evaluate_hermite(keys);
@@ -148,9 +154,10 @@ class KeyReducer {
     const auto fits = [&](std::size_t f, const HermiteValue& value) {
       const Vec3 turn = small_turn(Quat(curve[f]).conjugate() * Quat(value.normalized()));
       const double angle = turn.norm();
+      const double share = shares_.share(j, f);
       const auto holds = [&](const Probe& probe) {
-        const double limit = probe.keyed == kNoJoint ? tolerance_ - kSkinDistance * angle
-                                                     : joints_[probe.keyed].allowed;
+        const double limit = probe.keyed == kNoJoint ? share * tolerance_ - kSkinDistance * angle
+                                                     : share * joints_[probe.keyed].allowed;
         // The last term bounds what the cross product leaves out.
         return (astray[f] + turn.cross(probe.point)).norm() + square(angle) * joint.reach <= limit;
       };
@@ -191,6 +198,7 @@ class KeyReducer {
   }
 
   const Motion& motion_;
+  const KeyTolerance& shares_;
   double tolerance_;
   std::vector<Reduced> joints_;
   Clip clip_;
@@ -198,25 +206,57 @@ class KeyReducer {
 
 }  // namespace
 
-Clip to_reduced_clip(const Motion& motion, double tolerance_m) {
-  return motion.frames.size() < 2 ? to_clip(motion) : KeyReducer(motion, tolerance_m).reduce();
+KeyTolerance::KeyTolerance(double metres, const Motion& motion, const BoneMap& bones)
+    : metres_(metres),
+      planted_share_(metres > 0 ? std::min(1.0, kPlantedErrorSpeed / motion.rate / metres) : 1),
+      feet_carried_(motion.skeleton.size()),
+      feet_held_(motion.frames.size()),
+      feet_resting_(motion.frames.size()) {
+  const Skeleton& skeleton = motion.skeleton;
+  for (std::size_t side = 0; side < 2; ++side) {
+    const std::uint8_t bit = 1U << side;
+    const JointIndex ankle = ankles_.emplace_back(bones.at(sided(side, "Foot")));
+    feet_carried_[ankle] |= bit;
+    for (JointIndex j = ankle + 1; j < skeleton.size(); ++j)
+      feet_carried_[j] |= feet_carried_[skeleton[j].parent] & bit;
+    for (JointIndex j = ankle; j != kNoJoint; j = skeleton[j].parent) feet_carried_[j] |= bit;
+    for (std::size_t f = 0; f < motion.frames.size(); ++f) {
+      const FootHold hold = motion.frames[f].feet[side].hold;
+      if (hold != FootHold::kNone) feet_held_[f] |= bit;
+      if (hold == FootHold::kWhole) feet_resting_[f] |= bit;
+    }
+  }
 }
 
-double worst_stray(const Clip& clip, const Motion& motion) {
+bool KeyTolerance::rests(JointIndex joint, std::size_t frame) const {
+  const auto ankle = std::ranges::find(ankles_, joint);
+  return frame > 0 && ankle != ankles_.end() &&
+         (feet_resting_[frame - 1] & feet_resting_[frame] & feet_carried_[joint]) != 0;
+}
+
+Clip to_reduced_clip(const Motion& motion, const KeyTolerance& tolerance) {
+  return motion.frames.size() < 2 ? to_clip(motion) : KeyReducer(motion, tolerance).reduce();
+}
+
+KeyStray measure_stray(const Clip& clip, const Motion& motion, const KeyTolerance& tolerance) {
+  const Skeleton& skeleton = motion.skeleton;
   double worst = 0;
+  Spread slides;
   std::vector<Rigid3> truth;
   std::vector<Rigid3> shown;
+  std::vector<Vec3> errors(skeleton.size(), Vec3::Zero());
   for (std::size_t f = 0; f < motion.frames.size(); ++f) {
-    const Skeleton& skeleton = motion.skeleton;
     place_joints(skeleton, motion.frames[f].pose, truth);
     place_joints(skeleton, sample(clip, skeleton, static_cast<double>(f) / motion.rate), shown);
     for (JointIndex j = 0; j < truth.size(); ++j) {
       const double angle = small_turn(truth[j].rotation.conjugate() * shown[j].rotation).norm();
-      worst = std::max(
-          worst, (truth[j].translation - shown[j].translation).norm() + kSkinDistance * angle);
+      const Vec3 error = truth[j].translation - shown[j].translation;
+      worst = std::max(worst, error.norm() + kSkinDistance * angle);
+      if (tolerance.rests(j, f)) slides.add((error - errors[j]).norm() * motion.rate);
+      errors[j] = error;
     }
   }
-  return worst;
+  return {worst, slides.mean()};
 }
 
 std::size_t key_count(const Clip& clip) {

@@ -18,6 +18,7 @@ ModelFile read_model_file(const std::filesystem::path& path) {
     throw FileError(path, "unknown format: the name must end in .glb, .gltf, .vrm, .vrma or .fbx");
   }
   ModelFile read = extension_of(path) == ".fbx" ? read_fbx(path) : read_gltf(path);
+  read.file.path = path;
   read.file.character.name = as_utf8(path.stem().string());
   NameGiver names;
   for (std::size_t c = 0; c < read.file.clips.size(); ++c) {
@@ -65,7 +66,7 @@ AnimatedCharacter read_animated_character(const std::filesystem::path& path,
     AnimatedCharacter animated;
     animated.file = find_character(std::move(read.file), read.bones, hints);
     animated.clip = animated.file.clips[index].name;
-    animated.motion = play_clip(animated.file, read.read_clip(index));
+    animated.motion = play_clip(animated.file, animated.file.read_clip(index));
     if (clip.empty() && animated.file.clips.size() > 1) {
       animated.file.guesses.push_back(fmt::format(
           "of its {} clips, {} is taken", animated.file.clips.size(), excerpt(animated.clip)));
@@ -82,7 +83,7 @@ CharacterSurvey survey_character(const std::filesystem::path& path, const Humano
   try {
     survey.file = find_character(read.file, read.bones, hints);
     if (!read.file.clips.empty()) {
-      survey.motion = play_clip(survey.file, read.read_clip(index_of_clip(read.file, "")));
+      survey.motion = play_clip(survey.file, read.file.read_clip(index_of_clip(read.file, "")));
     }
   } catch (const std::invalid_argument& reason) {
     survey.problem = reason.what();

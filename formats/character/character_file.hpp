@@ -7,8 +7,8 @@
 
 #include "core/body/character.hpp"
 #include "core/humanoid/humanoid.hpp"
-#include "core/retarget/clip.hpp"
-#include "formats/character/model.hpp"
+#include "core/retarget/key_reduction.hpp"
+#include "formats/character/node_clip.hpp"
 
 namespace sinew {
 
@@ -27,6 +27,8 @@ struct CharacterFile {
   // "gltf", "glb", "vrm0", "vrm1", "vrma" or "fbx". Empty for a character that had no file.
   std::string format;
   std::vector<OwnClip> clips;
+  // Takes an index into those. Throws FileError or std::invalid_argument.
+  std::function<NodeClip(std::size_t)> read_clip;
 
   Model model;
   // The node of each of the skeleton's joints.
@@ -41,6 +43,8 @@ struct CharacterFile {
   // The file as it was: one of these, or neither.
   std::shared_ptr<const GltfDocument> gltf;
   std::shared_ptr<const std::string> fbx;
+  // Where it was read, and so where its other files are.
+  std::filesystem::path path;
 };
 
 // Whether the name ends in .gltf, .glb, .vrm, .vrma or .fbx.
@@ -86,7 +90,7 @@ struct ClipFileOptions {
   // False leaves the meshes out of an FBX file.
   bool mesh = true;
   // How far an FBX file may stray from the clip, to have fewer keys than frames.
-  double tolerance_m = 0;
+  KeyTolerance tolerance;
 };
 
 // Whether the name ends in .glb, .vrm, .vrma or .fbx.

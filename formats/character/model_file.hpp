@@ -1,29 +1,10 @@
 #pragma once
 
-#include <functional>
 #include <map>
 
 #include "formats/character/character_file.hpp"
 
 namespace sinew {
-
-// Keys this near each other are the parts of one step.
-inline constexpr double kOneKeyS = 2e-4;
-
-// One of a file's own animations.
-struct NodeClip {
-  // A transform whose parts follow their keys, or without keys stay as in `still`.
-  struct Factor {
-    Trs still;
-    Clip::Track track;
-    Keys<Vec3> scale;
-  };
-
-  // A node's local transform is the product of its factors: one in glTF, more with FBX's pivots.
-  std::map<NodeIndex, std::vector<Factor>> nodes;
-  // Frames a second, if the file says.
-  std::optional<double> rate;
-};
 
 // What a format's reader gives: the file's contents, before a character is found in them.
 struct ModelFile {
@@ -31,8 +12,6 @@ struct ModelFile {
   CharacterFile file;
   // A VRM's map, by HumanIK name.
   std::map<std::string, NodeIndex> bones;
-  // Takes an index into CharacterFile::clips.
-  std::function<NodeClip(std::size_t)> read_clip;
 };
 
 ModelFile read_gltf(const std::filesystem::path& path);
@@ -53,5 +32,9 @@ Skin gather_skin(const Model& model, std::span<const Affine> file_from_node);
 
 // Throws std::invalid_argument if the clip moves no bone or is too long.
 Motion play_clip(const CharacterFile& file, const NodeClip& clip);
+
+// The file's clips on its skeleton, to be written in another format. It warns of any that cannot
+// be.
+std::vector<Clip> own_clips(const CharacterFile& file);
 
 }  // namespace sinew

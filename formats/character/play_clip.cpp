@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <spdlog/spdlog.h>
 
 #include <algorithm>
 #include <stdexcept>
@@ -6,62 +7,12 @@
 #include "core/math/statistics.hpp"
 #include "formats/character/model_file.hpp"
 #include "formats/character/node_keys.hpp"
+#include "formats/file.hpp"
 
 namespace sinew {
 namespace {
 
 constexpr double kMostPlayedJoints = 1e8;
-
-struct ClipTiming {
-  double start_s = 0;
-  double rate = 0;
-  double frames = 0;
-};
-
-// Baked keys are a frame apart, and set ones lie on the frames of some usual rate.
-double rate_of_keys(const std::vector<double>& keys) {
-  std::vector<double> times;
-  for (const double time_s : keys) {
-    if (!times.empty() && time_s - times.back() < kOneKeyS) times.pop_back();
-    times.push_back(time_s);
-  }
-  const auto on_frames = [&](double rate) {
-    return std::ranges::all_of(times, [&](double time_s) {
-      return std::abs(std::remainder((time_s - times.front()) * rate, 1.0)) < 0.02;
-    });
-  };
-  if (times.size() > 1) {
-    const double baked = static_cast<double>(times.size() - 1) / (times.back() - times.front());
-    if (baked >= 10 && baked <= 2000 && on_frames(baked)) {
-      return std::abs(baked / std::round(baked) - 1) < 1e-4 ? std::round(baked) : baked;
-    }
-  }
-  for (const double rate : {30, 24, 25, 60, 50, 120, 100}) {
-    if (on_frames(rate)) return rate;
-  }
-  return 60;
-}
-
-ClipTiming timing_of(const NodeClip& clip) {
-  const std::vector<double>* densest = nullptr;
-  double first_s = std::numeric_limits<double>::infinity();
-  double last_s = -first_s;
-  for (const auto& [node, factors] : clip.nodes) {
-    for (const auto& [still, track, scale] : factors) {
-      for (const auto* times : {&track.rotation.times, &track.position.times, &scale.times}) {
-        if (times->empty()) continue;
-        if (densest == nullptr || times->size() > densest->size()) densest = times;
-        first_s = std::min(first_s, times->front());
-        last_s = std::max(last_s, times->back());
-      }
-    }
-  }
-  if (densest == nullptr) throw std::invalid_argument("the clip has no keys");
-  const double rate = clip.rate ? *clip.rate : rate_of_keys(*densest);
-  // Players start at 0, but a clip cut from a long take keeps its place there.
-  const double start_s = first_s >= 0 && first_s <= 1 ? std::remainder(first_s, 1 / rate) : first_s;
-  return {start_s, rate, std::round((last_s - start_s) * rate) + 1};
-}
 
 // Where the joints' nodes are at a time.
 void place_nodes(const CharacterFile& file, const NodeClip& clip, double time_s,
@@ -70,28 +21,21 @@ void place_nodes(const CharacterFile& file, const NodeClip& clip, double time_s,
   for (JointIndex j = 0; j < world.size(); ++j) {
     world[j] = j == 0 ? Affine::Identity() : world[file.character.skeleton[j].parent];
     const auto animated = clip.nodes.find(file.joint_nodes[j]);
-    if (animated == clip.nodes.end()) {
-      world[j] = world[j] * file.model.nodes[file.joint_nodes[j]].local.matrix();
-      continue;
-    }
-    for (const NodeClip::Factor& factor : animated->second) {
-      Trs part = sample(factor.track, factor.still, time_s);
-      if (!factor.scale.times.empty()) part.scale = sample(factor.scale, time_s);
-      world[j] = world[j] * part.matrix();
-    }
+    world[j] = world[j] * (animated == clip.nodes.end()
+                               ? file.model.nodes[file.joint_nodes[j]].local.matrix()
+                               : animated->second(time_s));
   }
 }
 
 // A clip's up and floor are those that the file states, or those of the rest pose: a rig may lie on
 // its back at rest and stand up to move. The ones that suit the clip better are taken.
-Rigid3 find_stage_from_file(const CharacterFile& file, const NodeClip& clip,
-                            const ClipTiming& timing) {
+Rigid3 find_stage_from_file(const CharacterFile& file, const NodeClip& clip) {
   const BoneMap& bones = file.character.bones;
   std::vector<Vec3> ankles;
   Vec3 upright = Vec3::Zero();
   std::vector<Affine> world;
-  for (const std::size_t f : spaced_indices(static_cast<std::size_t>(timing.frames), 50)) {
-    place_nodes(file, clip, timing.start_s + static_cast<double>(f) / timing.rate, world);
+  for (const std::size_t f : spaced_indices(static_cast<std::size_t>(clip.frames), 50)) {
+    place_nodes(file, clip, clip.start_s + static_cast<double>(f) / clip.rate, world);
     for (const char* foot : {"LeftFoot", "RightFoot"}) {
       ankles.emplace_back(world[bones.at(foot)].translation());
       upright += world[bones.at("Head")].translation() - ankles.back();
@@ -135,24 +79,23 @@ Motion play_clip(const CharacterFile& file, const NodeClip& clip) {
   if (std::ranges::none_of(file.joint_nodes, is_moved)) {
     throw std::invalid_argument("the clip moves none of the character's bones");
   }
-  const ClipTiming timing = timing_of(clip);
-  if (!(timing.frames * static_cast<double>(skeleton.size()) <= kMostPlayedJoints)) {
+  if (!(clip.frames * static_cast<double>(skeleton.size()) <= kMostPlayedJoints)) {
     throw std::invalid_argument(
         fmt::format("the clip's {:g} frames of {} joints are over the limit of {:g} in all",
-                    timing.frames, skeleton.size(), kMostPlayedJoints));
+                    clip.frames, skeleton.size(), kMostPlayedJoints));
   }
-  const Rigid3 stage_from_file = find_stage_from_file(file, clip, timing);
+  const Rigid3 stage_from_file = find_stage_from_file(file, clip);
   const std::vector<Affine> at_rest = file_from_nodes(file.model, file.rest);
   std::vector<Mat3> node_from_file;
   for (const NodeIndex n : file.joint_nodes)
     node_from_file.emplace_back(at_rest[n].linear().inverse());
 
-  Motion motion{skeleton, timing.rate};
+  Motion motion{skeleton, clip.rate};
   std::vector<Affine> world;
   std::vector<Rigid3> places(skeleton.size());
-  for (std::size_t f = 0; f < static_cast<std::size_t>(timing.frames); ++f) {
-    const double time_s = static_cast<double>(f) / timing.rate;
-    place_nodes(file, clip, timing.start_s + time_s, world);
+  for (std::size_t f = 0; f < static_cast<std::size_t>(clip.frames); ++f) {
+    const double time_s = static_cast<double>(f) / clip.rate;
+    place_nodes(file, clip, clip.start_s + time_s, world);
     for (JointIndex j = 0; j < skeleton.size(); ++j) {
       const Quat turn = nearest_rotation(world[j].linear() * node_from_file[j]);
       places[j] = stage_from_file * Rigid3{turn * file.rest_from_file.rotation.conjugate(),
@@ -167,6 +110,25 @@ Motion play_clip(const CharacterFile& file, const NodeClip& clip) {
     frame.pose = pose_of_places(skeleton, places);
   }
   return motion;
+}
+
+std::vector<Clip> own_clips(const CharacterFile& file) {
+  std::vector<Clip> clips;
+  for (std::size_t c = 0; c < file.clips.size(); ++c) {
+    const auto leave_out = [&](const std::exception& reason) {
+      spdlog::warn("{}: its clip {} is left out: {}", file.character.name, file.clips[c].name,
+                   reason.what());
+    };
+    try {
+      clips.push_back(to_clip(play_clip(file, file.read_clip(c))));
+      clips.back().name = file.clips[c].name;
+    } catch (const std::invalid_argument& reason) {
+      leave_out(reason);
+    } catch (const FileError& reason) {
+      leave_out(reason);
+    }
+  }
+  return clips;
 }
 
 }  // namespace sinew

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "core/text/letters.hpp"
+#include "formats/character/model.hpp"
+#include "formats/file.hpp"
 
 namespace sinew {
 namespace {
@@ -38,6 +40,18 @@ std::optional<fs::path> side_file(const fs::path& owner, std::string name) {
   path = fs::weakly_canonical(path, error);
   if (error || std::ranges::mismatch(folder, path).in1 != folder.end()) return std::nullopt;
   return path;
+}
+
+std::string read_fbx_side_image(const std::filesystem::path& owner, const std::string& name) {
+  const std::string last = name.substr(name.find_last_of("/\\") + 1);
+  for (const std::string& guess :
+       {name, last, owner.stem().string() + ".fbm/" + last, "textures/" + last}) {
+    const auto path = side_file(owner, guess);
+    std::error_code ignored;
+    if (path && is_regular_file(*path, ignored) && !std::filesystem::is_empty(*path))
+      return read_file(*path, kMostCharacterBytes);
+  }
+  return "";
 }
 
 }  // namespace sinew

@@ -12,4 +12,8 @@ namespace sinew {
 std::optional<std::filesystem::path> side_file(const std::filesystem::path& owner,
                                                std::string name);
 
+// The bytes of an image that an FBX file names, often by a path on the modeller's computer. It is
+// looked for beside the file, in NAME.fbm/ and in textures/. Empty if it is not there.
+std::string read_fbx_side_image(const std::filesystem::path& owner, const std::string& name);
+
 }  // namespace sinew

@@ -63,7 +63,7 @@ class AsciiFbxReader {
     read_record(document.root, 0);
     const FbxRecord* version = document.root.children[0].find("FBXVersion");
     if (version == nullptr) fail("the header has no FBXVersion");
-    document.version = static_cast<std::uint32_t>(version->value(0).integer());
+    document.version = version_ = static_cast<std::uint32_t>(version->value(0).integer());
     while (document.version >= 7000 && peek() != 0) read_record(document.root, 0);
     return document;
   }
@@ -154,6 +154,8 @@ class AsciiFbxReader {
   FbxValue read_word(const FbxRecord& parent, const FbxRecord& record) {
     const std::string_view word = take_bare_word();
     if (word.size() == 1 && std::isalpha(static_cast<unsigned char>(word[0])) != 0) {
+      // The letter of a curve's extrapolation is no truth value.
+      if (parent.name.ends_with("-Extrapolation")) return {'C', std::string(word)};
       return {'C', std::string(1, word == "N" || word == "F" ? '\0' : '\1')};
     }
     const char type = ascii_number_type(parent, record, word);
@@ -184,13 +186,18 @@ class AsciiFbxReader {
 
   void read_array(FbxRecord& record) {
     const char type = ascii_array_type(record.name);
+    // Since FBX 7.2 these floats are written as the integers that have the same bits.
+    const bool holds_bits = record.name == "KeyAttrDataFloat" && version_ >= 7200;
     take_bare_word();
     expect('{');
     std::string elements;
     std::size_t count = 0;
     if (skip('a')) expect(':');
     for (; !skip('}'); ++count) {
-      append_word(elements, type, take_bare_word());
+      const std::string_view word = take_bare_word();
+      const bool is_bits =
+          holds_bits && word.find_first_not_of("-0123456789") == std::string_view::npos;
+      append_word(elements, is_bits ? 'i' : type, word);
       skip(',');
     }
     record.values.emplace_back(type, count, elements);
@@ -207,6 +214,7 @@ class AsciiFbxReader {
   }
 
   std::string_view text_;
+  std::uint32_t version_ = 0;
   std::size_t at_ = 0;
   std::size_t records_ = 0, values_ = 0;
 };

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <set>
 
+#include "formats/character/side_file.hpp"
 #include "formats/fbx/rig.hpp"
 #include "formats/fbx/transform.hpp"
 
@@ -26,6 +27,39 @@ void remove_meshes(FbxRig& rig) {
   scene.remove_if([](FbxId, const FbxRecord& object) {
     return object.name == "Model" && object.value(2).bytes() == "Mesh";
   });
+}
+
+// Those of blend shapes and materials that are gone.
+void remove_loose_curves(FbxScene& scene) {
+  for (const char* kind : {"AnimationCurveNode", "AnimationCurve"}) {
+    std::set<FbxId> used;
+    for (const FbxScene::PropertyLink& link : scene.property_links(kind)) used.insert(link.child);
+    scene.remove_if([&](FbxId id, const FbxRecord& object) {
+      return object.name == kind && !used.contains(id);
+    });
+  }
+}
+
+// The file may be written to another folder than its images are in. One that several textures show
+// has its bytes only once.
+void embed_side_images(FbxScene& scene, const std::filesystem::path& path) {
+  const auto text_of = [&](FbxId video, const char* key) {
+    const FbxRecord* entry = scene[video].find(key);
+    return entry == nullptr ? std::string_view() : std::string_view(entry->value(0).bytes());
+  };
+  const auto name_of = [&](FbxId video) {
+    return std::string(text_of(
+        video, text_of(video, "RelativeFilename").empty() ? "Filename" : "RelativeFilename"));
+  };
+  std::set<std::string> embedded;
+  for (const FbxId video : scene.all("Video")) {
+    if (!text_of(video, "Content").empty()) embedded.insert(name_of(video));
+  }
+  for (const FbxId video : scene.all("Video")) {
+    if (!embedded.insert(name_of(video)).second) continue;
+    std::string bytes = read_fbx_side_image(path, name_of(video));
+    if (!bytes.empty()) scene[video].ensure("Content").values = {FbxValue('R', std::move(bytes))};
+  }
 }
 
 bool lie_alike(const Affine& a, const Affine& b, double metres_per_unit) {
@@ -81,11 +115,13 @@ std::optional<FbxRig> own_fbx_rig(const CharacterFile& file, bool with_mesh) {
   FbxRig rig{FbxScene(parse_fbx(*file.fbx)), std::vector(file.model.nodes.size(), kFbxRoot)};
   if (!match_models(file, rig)) return std::nullopt;
   make_roots_bones(rig.scene);
-  remove_kinds(rig.scene,
-               {"AnimationStack", "AnimationLayer", "AnimationCurveNode", "AnimationCurve"});
-  if (with_mesh) return rig;
+  if (with_mesh) {
+    embed_side_images(rig.scene, file.path);
+    return rig;
+  }
 
   remove_meshes(rig);
+  remove_loose_curves(rig.scene);
   const std::vector<Affine> world = file_from_nodes(file.model, file.rest);
   std::map<FbxId, Affine> pose;
   for (const NodeIndex n : file.joint_nodes) pose[rig.models[n]] = world[n];

@@ -18,6 +18,14 @@ const Bytef* zlib_bytes(std::string_view bytes) {
   return reinterpret_cast<const Bytef*>(bytes.data());
 }
 
+template <class Number>
+std::vector<double> as_doubles(std::string_view elements) {
+  std::vector<double> numbers(elements.size() / sizeof(Number));
+  for (std::size_t i = 0; i < numbers.size(); ++i)
+    numbers[i] = read_raw<Number>(elements, i * sizeof(Number));
+  return numbers;
+}
+
 }  // namespace
 
 FbxValue::FbxValue(const Eigen::Affine3d& matrix)
@@ -53,16 +61,28 @@ double FbxValue::number() const {
 
 Eigen::Affine3d FbxValue::matrix() const {
   Eigen::Affine3d matrix = Eigen::Affine3d::Identity();
-  if (type_ != 'd' || read_raw<std::uint32_t>(bytes_) != 16) return matrix;
-  const std::string_view elements = std::string_view(bytes_).substr(kFbxArrayHeader);
-  uLongf size = 16 * sizeof(double);
-  if (read_raw<std::uint32_t>(bytes_, 4) == 0) {
-    std::memcpy(matrix.data(), elements.data(), size);
-  } else if (uncompress(reinterpret_cast<Bytef*>(matrix.data()), &size, zlib_bytes(elements),
-                        elements.size()) != Z_OK) {
-    matrix.setIdentity();
-  }
+  if (type_ == 'd' && read_raw<std::uint32_t>(bytes_) == 16)
+    std::ranges::copy(numbers(), matrix.data());
   return matrix;
+}
+
+std::string FbxValue::elements() const {
+  if (std::string_view("ifld").find(type_) == std::string_view::npos) return {};
+  const std::string_view stored = std::string_view(bytes_).substr(kFbxArrayHeader);
+  if (read_raw<std::uint32_t>(bytes_, 4) == 0) return std::string(stored);
+  uLongf size = uLongf{read_raw<std::uint32_t>(bytes_)} * (type_ == 'i' || type_ == 'f' ? 4 : 8);
+  std::string unpacked(size, '\0');
+  const int status = uncompress(reinterpret_cast<Bytef*>(unpacked.data()), &size,
+                                zlib_bytes(stored), stored.size());
+  if (status != Z_OK || size != unpacked.size())
+    throw std::invalid_argument("an array cannot be unpacked");
+  return unpacked;
+}
+
+std::vector<double> FbxValue::numbers() const {
+  if (type_ == 'i') return as_doubles<std::int32_t>(elements());
+  if (type_ == 'l') return as_doubles<std::int64_t>(elements());
+  return type_ == 'f' ? as_doubles<float>(elements()) : as_doubles<double>(elements());
 }
 
 const FbxRecord* FbxRecord::find(std::string_view child) const {
@@ -94,6 +114,11 @@ std::span<const FbxValue> FbxRecord::property(std::string_view key) const {
     }
   }
   return {};
+}
+
+double FbxRecord::number_property(std::string_view key, double otherwise) const {
+  const std::span<const FbxValue> found = property(key);
+  return found.empty() ? otherwise : found[0].number();
 }
 
 Vec3 FbxRecord::vector_property(std::string_view key, const Vec3& otherwise) const {

@@ -53,6 +53,9 @@ class FbxValue {
   std::int64_t integer() const;
   double number() const;
   Eigen::Affine3d matrix() const;
+  // An array's, unpacked; none for a value of another kind. Both throw std::invalid_argument.
+  std::string elements() const;
+  std::vector<double> numbers() const;
 
  private:
   template <class Number>
@@ -82,6 +85,7 @@ struct FbxRecord {
 
   // The values of an entry of its Properties70; none if it has no such entry.
   std::span<const FbxValue> property(std::string_view key) const;
+  double number_property(std::string_view key, double otherwise) const;
   Vec3 vector_property(std::string_view key, const Vec3& otherwise) const;
   // `form` is the entry's name, type, subtype and flags.
   void set_property(const std::array<const char*, 4>& form, std::vector<FbxValue> content);

@@ -8,16 +8,18 @@
 
 namespace sinew {
 
-// A character in an FBX scene that has no animation yet.
+// A character in an FBX scene.
 struct FbxRig {
   FbxScene scene;
   // The model of each node of the character's file; kFbxRoot if it has none.
   std::vector<FbxId> models;
   // Of the null that the bones hang from, in a new scene.
   Affine file_from_armature = Affine::Identity();
+  // The bones that have been moved aside for Blender.
+  std::set<NodeIndex> unwelded;
 };
 
-// The character's own FBX file without its takes. Nothing if its models are not the file's nodes.
+// The character's own FBX file, with its takes. Nothing if its models are not the file's nodes.
 std::optional<FbxRig> own_fbx_rig(const CharacterFile& file, bool with_mesh);
 
 // Which nodes an FBX file should have as bones.

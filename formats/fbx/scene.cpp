@@ -116,6 +116,14 @@ void FbxScene::connect(FbxId child, FbxId parent, const char* property) {
   if (property != nullptr) connections_.back().values.emplace_back(property);
 }
 
+void FbxScene::move_to_front(FbxId first) {
+  const auto start = std::ranges::find(order_, first);
+  const std::set<FbxId> moved(start, order_.end());
+  std::ranges::rotate(order_, start);
+  std::ranges::stable_partition(
+      connections_, [&](const FbxRecord& link) { return moved.contains(link.value(1).integer()); });
+}
+
 void FbxScene::remove_if(const std::function<bool(FbxId, const FbxRecord&)>& unwanted) {
   std::erase_if(objects_, [&](const auto& entry) { return unwanted(entry.first, entry.second); });
   const auto gone = [&](FbxId id) { return id != kFbxRoot && !objects_.contains(id); };
@@ -163,6 +171,24 @@ std::map<FbxId, std::vector<FbxId>> FbxScene::children(std::string_view kind) co
 
 std::map<FbxId, std::vector<FbxId>> FbxScene::parents(std::string_view kind) const {
   return linked(kind, 2);
+}
+
+std::vector<FbxScene::PropertyLink> FbxScene::property_links(std::string_view kind) const {
+  std::vector<PropertyLink> links;
+  for (const FbxRecord& link : connections_) {
+    const auto child = objects_.find(link.value(1).integer());
+    if (link.value(0).bytes() == "OP" && child != objects_.end() && child->second.name == kind &&
+        objects_.contains(link.value(2).integer())) {
+      links.push_back({child->first, link.value(2).integer(), link.value(3).bytes()});
+    }
+  }
+  return links;
+}
+
+const FbxRecord& FbxScene::section(std::string_view name) const {
+  static const FbxRecord none;
+  const FbxRecord* found = document_.root.find(name);
+  return found == nullptr ? none : *found;
 }
 
 // The definitions that are there keep their templates.

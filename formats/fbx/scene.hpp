@@ -14,6 +14,13 @@ inline constexpr FbxId kFbxRoot = 0;
 // An FBX document as objects and the connections between them.
 class FbxScene {
  public:
+  // An object that is connected to a property of another.
+  struct PropertyLink {
+    FbxId child = kFbxRoot;
+    FbxId parent = kFbxRoot;
+    std::string property;
+  };
+
   // An empty scene with those axes and that unit.
   FbxScene(const Quat& y_up_from_file, double metres_per_unit);
   explicit FbxScene(FbxDocument document);
@@ -25,6 +32,8 @@ class FbxScene {
   // Gives a model that subtype, and a bone or a null the attribute that goes with it.
   void set_subtype(FbxId model, const std::string& subtype);
   void connect(FbxId child, FbxId parent, const char* property = nullptr);
+  // Puts the objects from `first` on, and their connections, before all others.
+  void move_to_front(FbxId first);
   // With their connections, and their places in poses.
   void remove_if(const std::function<bool(FbxId, const FbxRecord&)>& unwanted);
 
@@ -35,7 +44,11 @@ class FbxScene {
   // The objects of a kind that are connected to each object, in the file's order; or the reverse.
   std::map<FbxId, std::vector<FbxId>> children(std::string_view kind) const;
   std::map<FbxId, std::vector<FbxId>> parents(std::string_view kind) const;
+  // Those whose child is of that kind.
+  std::vector<PropertyLink> property_links(std::string_view kind) const;
   FbxRecord& section(std::string_view name) { return document_.root.ensure(name); }
+  // An empty one if it has none.
+  const FbxRecord& section(std::string_view name) const;
 
   // The binary file. It leaves the scene empty.
   std::string take_bytes();

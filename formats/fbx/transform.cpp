@@ -48,13 +48,16 @@ FbxTransform::FbxTransform(const FbxRecord& model)
   pre_ = EulerOrder().rotation(vector("PreRotation"));
   post_ = EulerOrder().rotation(vector("PostRotation"));
   outer_shift_ = vector("RotationOffset") + vector("RotationPivot");
+  scaling_pivot_ = vector("ScalingPivot");
   inner_shift_ = vector("ScalingOffset") - vector("RotationPivot") +
-                 vector("ScalingPivot").cwiseProduct(Vec3::Ones() - scale_);
+                 scaling_pivot_.cwiseProduct(Vec3::Ones() - scale_);
 }
 
-Affine FbxTransform::matrix(const Vec3& translation, const Quat& rotation) const {
+Affine FbxTransform::matrix(const Vec3& translation, const Quat& rotation,
+                            const Vec3& scale) const {
+  const Vec3 inner = inner_shift_ + scaling_pivot_.cwiseProduct(scale_ - scale);
   const Quat whole = pre_ * rotation * post_.conjugate();
-  return Trs{translation + outer_shift_ + whole * inner_shift_, whole, scale_}.matrix();
+  return Trs{translation + outer_shift_ + whole * inner, whole, scale}.matrix();
 }
 
 FbxPlace FbxTransform::place(const Trs& still_local, const Trs& local,

@@ -31,10 +31,14 @@ class FbxTransform {
   explicit FbxTransform(const FbxRecord& model);
 
   const FbxPlace& still() const { return still_; }
+  const Vec3& scale() const { return scale_; }
   const EulerOrder& order() const { return order_; }
 
   // parent_from_model, given its translation and the rotation of its angles.
-  Affine matrix(const Vec3& translation, const Quat& rotation) const;
+  Affine matrix(const Vec3& translation, const Quat& rotation, const Vec3& scale) const;
+  Affine matrix(const Vec3& translation, const Quat& rotation) const {
+    return matrix(translation, rotation, scale_);
+  }
   Affine matrix() const { return matrix(still_.translation, order_.rotation(still_.angles)); }
 
   // The place that moves the model as from `still_local`, its own matrix taken apart, to `local`.
@@ -47,6 +51,7 @@ class FbxTransform {
   Quat pre_, post_;
   // The pivots and their offsets, summed on either side of the rotation.
   Vec3 outer_shift_, inner_shift_;
+  Vec3 scaling_pivot_;
 };
 
 }  // namespace sinew

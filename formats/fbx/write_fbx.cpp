@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
-#include "formats/fbx/curves.hpp"
+#include "formats/character/model_file.hpp"
+#include "formats/character/scene_file.hpp"
+#include "formats/fbx/animation/curves.hpp"
 #include "formats/fbx/rig.hpp"
 #include "formats/file.hpp"
 
@@ -60,7 +62,8 @@ void unweld_travelling_bones(FbxRig& rig, const CharacterFile& file, const NodeK
     const bool travels = std::ranges::any_of(keys.nodes[n].position.values, [&](const Vec3& at) {
       return (at - offset).norm() > 1e-4 * offset.norm();
     });
-    if (travels && parent != kNoNode && rig.scene[rig.models[parent]].value(2).bytes() != "Null") {
+    if (travels && parent != kNoNode && rig.scene[rig.models[parent]].value(2).bytes() != "Null" &&
+        rig.unwelded.insert(n).second) {
       unweld_bone(rig.scene, rig.models[n], offset, world[parent]);
     }
   }
@@ -76,10 +79,13 @@ std::size_t moving_keys(const std::vector<FbxCurves>& curves) {
   return count;
 }
 
-KeySummary write_with_take(const std::filesystem::path& path, FbxRig rig, const CharacterFile& file,
-                           const Clip& clip, double tolerance_m) {
+KeySummary add_take(FbxRig& rig, const CharacterFile& file, const Clip& clip,
+                    const KeyTolerance& tolerance) {
   const NodeKeys keys = to_node_keys(file, clip);
   unweld_travelling_bones(rig, file, keys);
+  std::set<FbxId> keyed_before;
+  for (const FbxScene::PropertyLink& link : rig.scene.property_links("AnimationCurveNode"))
+    keyed_before.insert(link.parent);
   std::vector<FbxCurves> curves;
   for (JointIndex j = 0; j < file.joint_nodes.size(); ++j) {
     const NodeIndex n = file.joint_nodes[j];
@@ -87,9 +93,10 @@ KeySummary write_with_take(const std::filesystem::path& path, FbxRig rig, const 
     curves.push_back(
         sampled_curves(rig.scene, model, file.model.nodes[n].local, keys.nodes[n], clip));
     curves.back().parent = file.character.skeleton[j].parent;
-    // Every bone has keys, or it would keep whatever pose an importer gives it.
+    // Every bone has keys, or it would keep whatever pose an importer or another take gives it.
     const bool bone = rig.scene[model].value(2).bytes() == "LimbNode";
-    if (!bone && !has_keys(keys.nodes[n])) curves.back().frames.clear();
+    if (!bone && !has_keys(keys.nodes[n]) && !keyed_before.contains(model))
+      curves.back().frames.clear();
   }
   NameGiver names;
   for (const FbxId model : rig.scene.all("Model")) names.reserve(rig.scene.name_of(model));
@@ -100,12 +107,17 @@ KeySummary write_with_take(const std::filesystem::path& path, FbxRig rig, const 
     curves.push_back(sampled_curves(rig.scene, model, start, prop.track, clip));
   }
   KeySummary summary{.before = moving_keys(curves)};
-  if (tolerance_m > 0) {
-    summary.worst_stray_m = thin_keys(curves, clip.frame_count, tolerance_m, file.metres_per_unit);
-  }
+  if (tolerance.metres() > 0)
+    summary.stray = thin_keys(curves, clip, tolerance, file.metres_per_unit);
   summary.kept = moving_keys(curves);
   add_fbx_take(rig.scene, clip.name.empty() ? "Take" : clip.name, clip.rate, clip.frame_count,
                curves);
+  return summary;
+}
+
+KeySummary write_with_take(const std::filesystem::path& path, FbxRig rig, const CharacterFile& file,
+                           const Clip& clip, const KeyTolerance& tolerance) {
+  const KeySummary summary = add_take(rig, file, clip, tolerance);
   write_file(path, rig.scene.take_bytes());
   return summary;
 }
@@ -116,7 +128,7 @@ KeySummary write_rig_and_clip(const std::filesystem::path& path, const Character
     throw std::invalid_argument("the clip has no frames");
   if (file.fbx) {
     if (auto rig = own_fbx_rig(file, options.mesh)) {
-      return write_with_take(path, std::move(*rig), file, clip, options.tolerance_m);
+      return write_with_take(path, std::move(*rig), file, clip, options.tolerance);
     }
     spdlog::warn(
         "{}: its FBX nodes are not as they were read, so it is written anew from its "
@@ -124,9 +136,11 @@ KeySummary write_rig_and_clip(const std::filesystem::path& path, const Character
         file.character.name);
   }
   const std::vector<bool> bones = fbx_bones(file, clip);
-  const CharacterFile plain = with_plain_bones(file, bones);
-  return write_with_take(path, new_fbx_rig(plain, bones, options.mesh), plain, clip,
-                         options.tolerance_m);
+  const CharacterFile plain =
+      with_plain_bones(options.mesh ? with_morph_targets(file) : file, bones);
+  FbxRig rig = new_fbx_rig(plain, bones, options.mesh);
+  for (const Clip& own : own_clips(file)) add_take(rig, plain, own, {});
+  return write_with_take(path, std::move(rig), plain, clip, options.tolerance);
 }
 
 }  // namespace

@@ -5,8 +5,8 @@
 
 namespace sinew {
 
-// Binary FBX with the clip as its one take. An FBX character keeps the rest of its own file.
-// Throws FileError.
+// Binary FBX with the clip as its first take, before the character's own. An FBX character keeps
+// the rest of its own file. Throws FileError.
 KeySummary write_fbx(const std::filesystem::path& path, const CharacterFile& file, const Clip& clip,
                      const ClipFileOptions& options);
 

@@ -5,6 +5,7 @@
 
 #include <map>
 
+#include "core/props/prop_match.hpp"
 #include "formats/actor_file.hpp"
 #include "formats/marker_rules.hpp"
 #include "formats/rig_file.hpp"
@@ -37,6 +38,30 @@ void visit_solved(const TakeFile& take, std::int64_t end, const SolvedVisit& vis
 v1::Scene last_scene(const TakeFile& take) {
   const std::vector<std::int64_t> casts = take.cast_frames();
   return casts.empty() ? v1::Scene() : take.scene(casts.back());
+}
+
+StreamScene cast_at(const TakeFile& take, std::int64_t frame) {
+  try {
+    return StreamDecoder().decode(take.scene(frame));
+  } catch (const StreamError& error) {
+    throw FileError(take.path(), error.what());
+  }
+}
+
+// Props come and go. Each is as it was last defined.
+std::vector<Prop> recorded_props(const TakeFile& take) {
+  std::vector<Prop> props;
+  for (const std::int64_t frame : take.cast_frames()) {
+    const StreamScene cast = cast_at(take, frame);
+    for (const Prop& prop : cast.props) {
+      const bool is_sound =
+          prop.offsets.size() <= Prop::kMostMarkers && spans_a_plane(prop.offsets);
+      if (!is_sound) throw FileError(take.path(), "the prop " + prop.name + " is damaged");
+      const auto known = std::ranges::find(props, prop.name, &Prop::name);
+      (known == props.end() ? props.emplace_back() : *known) = prop;
+    }
+  }
+  return props;
 }
 
 void warn_of_gaps(const TakeFile& take, std::size_t unsolved) {
@@ -112,12 +137,20 @@ MarkerFile read_take_markers(const std::filesystem::path& path) {
       take.names.push_back(scene.actors_size() > 1 ? actor.name() + ":" + name : name);
     }
   }
+  std::map<std::string, std::pair<std::size_t, std::size_t>> columns_of_prop;
+  read.props = recorded_props(file);
+  for (const Prop& prop : read.props) {
+    // With nobody named, the take has to be labelled as a whole.
+    if (scene.actors().empty()) break;
+    columns_of_prop[prop.name] = {take.names.size(), prop.marker_names.size()};
+    for (const std::string& name : prop.marker_names) take.names.push_back(prop.name + ":" + name);
+  }
   check_take_size(path, take.frame_count, std::max<std::size_t>(take.names.size(), 1));
   take.samples.resize(take.frame_count * take.names.size());
   std::vector<std::vector<Vec3>> strays(take.frame_count);
   std::vector<bool> solved(take.frame_count);
   visit_solved(file, take.frame_count,
-               [&](std::size_t frame, const StreamScene&, const StreamFrame& shown) {
+               [&](std::size_t frame, const StreamScene& cast, const StreamFrame& shown) {
                  for (const StreamFrame::Actor& actor : shown.actors) {
                    const auto [first, count] = columns_of_actor[actor.id];
                    for (std::size_t m = 0; m < std::min(count, actor.markers.size()); ++m) {
@@ -125,8 +158,16 @@ MarkerFile read_take_markers(const std::filesystem::path& path) {
                    }
                  }
                  strays[frame] = shown.points;
-                 for (const PropFrame& prop : shown.props) {
-                   std::ranges::copy(seen_points(prop.markers), std::back_inserter(strays[frame]));
+                 for (std::size_t p = 0; p < shown.props.size(); ++p) {
+                   const std::vector<Sample>& markers = shown.props[p].markers;
+                   const auto [first, count] = columns_of_prop[cast.props[p].name];
+                   for (std::size_t m = 0; m < markers.size(); ++m) {
+                     if (m < count) {
+                       take.at(frame, first + m) = markers[m];
+                     } else if (markers[m]) {
+                       strays[frame].push_back(*markers[m]);
+                     }
+                   }
                  }
                  solved[frame] = true;
                });
@@ -186,6 +227,33 @@ Motion read_take_motion(const std::filesystem::path& path, const std::string& ac
   motion.frames.resize(frames, PoseFrame(motion.frames.back()));
   warn_of_gaps(file, 0);
   return motion;
+}
+
+std::vector<PropPerformance> read_take_props(const std::filesystem::path& path) {
+  const TakeFile file(path);
+  const std::size_t frames = file.checked_frame_count();
+  std::vector<PropPerformance> props;
+  for (const Prop& prop : recorded_props(file)) {
+    check_take_size(path, frames, 4 * (props.size() + 1));
+    props.push_back({prop, std::vector<PropFrame>(frames)});
+  }
+  if (props.empty()) return props;
+  visit_solved(file, frames,
+               [&](std::size_t frame, const StreamScene& cast, const StreamFrame& shown) {
+                 for (std::size_t p = 0; p < shown.props.size(); ++p) {
+                   std::ranges::find(props, cast.props[p].name, [](const PropPerformance& one) {
+                     return one.prop.name;
+                   })->frames[frame] = shown.props[p];
+                 }
+               });
+  std::erase_if(props, [](const PropPerformance& one) { return one.frames_tracked() == 0; });
+  // A frame without a place holds the one before it, or else shows the first.
+  for (PropPerformance& one : props) {
+    auto place = std::ranges::find(one.frames, true, &PropFrame::tracked)->world_from_prop;
+    for (PropFrame& frame : one.frames)
+      place = frame.world_from_prop = frame.world_from_prop ? frame.world_from_prop : place;
+  }
+  return props;
 }
 
 std::string remarks_as_csv(const std::vector<std::filesystem::path>& takes) {

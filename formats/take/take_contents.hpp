@@ -14,7 +14,8 @@ inline constexpr std::string_view kTakeExtension = ".sinew";
 
 bool is_take_file(const std::filesystem::path& path);
 
-// Each actor's markers, and then the points without a name; with +Y up. It warns of lost frames.
+// Each actor's markers, each prop's, and then the points without a name; with +Y up. It warns of
+// lost frames.
 MarkerFile read_take_markers(const std::filesystem::path& path);
 
 // Each camera has the take as its source.
@@ -23,6 +24,9 @@ Rig read_take_rig(const std::filesystem::path& path);
 // The poses that were shown live, of the actor's own skeleton as it was last fitted. `actor` may be
 // empty if there is only one.
 Motion read_take_motion(const std::filesystem::path& path, const std::string& actor);
+
+// Where the props were shown live, for those that were ever tracked.
+std::vector<PropPerformance> read_take_props(const std::filesystem::path& path);
 
 // The remarks on these takes, and a row for each that is circled.
 std::string remarks_as_csv(const std::vector<std::filesystem::path>& takes);

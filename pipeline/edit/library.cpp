@@ -4,8 +4,8 @@
 #include "core/retarget/motion_contacts.hpp"
 #include "formats/character/scene_file.hpp"
 #include "formats/file.hpp"
-#include "pipeline/clean_take.hpp"
 #include "pipeline/load_character.hpp"
+#include "pipeline/prepare_take.hpp"
 #include "pipeline/retarget_take.hpp"
 #include "pipeline/simulation.hpp"
 #include "pipeline/solve_take.hpp"
@@ -45,10 +45,8 @@ Skeleton figure_for(const Character& performer) {
 }
 
 Library::Take solved_take(const Library::TakeName& name) {
-  MarkerFile file = read_marker_file(name.path);
-  if (name.clean && needs_labels(file.take)) label_file(file, name.path, {});
-  if (name.clean) clean_take(file, name.path);
-  const sinew::Take take = load_take(std::move(file), name.path, {.actor = name.part});
+  const sinew::Take take =
+      prepare_take(name.path, {.take = {.actor = name.part}, .clean = name.clean});
   if (take.performances.size() > 1) {
     throw FileError(name.path, "it has several actors; choose one, as with part = \"" +
                                    take.performances[0].actor.name + "\"");
@@ -88,13 +86,6 @@ std::shared_ptr<const CharacterFile> Library::character(const std::string& name_
   if (!kept)
     kept = std::make_shared<CharacterFile>(with_morph_targets(load_character(name_or_path, bones)));
   return kept;
-}
-
-std::vector<std::filesystem::path> Library::files() const {
-  std::vector<std::filesystem::path> paths;
-  for (const auto& [names, take] : takes_) paths.push_back(names.first.path);
-  for (const auto& [names, file] : characters_) paths.emplace_back(names.first);
-  return paths;
 }
 
 double Library::scale(const TakeName& figure, const CharacterFile& character) {

@@ -39,9 +39,6 @@ class Library {
   // The character's world is the take's times this.
   double scale(const TakeName& figure, const CharacterFile& character);
 
-  // Those that it has loaded.
-  std::vector<std::filesystem::path> files() const;
-
  private:
   std::string usual_character_;
   std::map<std::pair<TakeName, TakeName>, Take> takes_;

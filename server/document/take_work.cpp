@@ -10,6 +10,7 @@
 #include "pipeline/quality.hpp"
 #include "pipeline/retarget_take.hpp"
 #include "pipeline/solve_take.hpp"
+#include "pipeline/take_props.hpp"
 #include "proto/body_messages.hpp"
 #include "server/document/work.hpp"
 #include "sim/characters.hpp"
@@ -25,6 +26,7 @@ struct ShownTake {
   };
 
   std::vector<Performer> performers;
+  std::vector<PropPerformance> props;
   MarkerTake strays;
 
   StreamFrame frame(std::size_t f) const {
@@ -39,6 +41,7 @@ struct ShownTake {
                               character.frames[f].pose,
                               actor.frames[f].feet});
     }
+    for (const PropPerformance& one : props) shown.props.push_back(one.frames[f]);
     return shown;
   }
 };
@@ -62,7 +65,7 @@ class TakeWork final : public DocumentWork {
     if (cleans_) cleaned = clean_take(file, path_, {.take = fitted_, .corrections_text = text});
     // The actors are fitted once, so that a correction changes only what it is about.
     if (!take_) {
-      take_ = load_take(file, path_);
+      take_ = load_take_with_props(file, path_, {});
       for (const Performance& performance : take_->performances)
         fitted_.subjects.push_back(performance.actor);
       fitted_.up = take_->up;
@@ -76,9 +79,14 @@ class TakeWork final : public DocumentWork {
 
     const auto shown = std::make_shared<ShownTake>();
     StreamScene scene{.name = path_.filename().string(), .rate = points_.rate};
+    if (!file.props.empty()) {
+      file.take = points_;
+      shown->props = find_sure_props({}, file, false);
+    }
+    for (const PropPerformance& one : shown->props) scene.props.push_back(one.prop);
     for (const Performance& performance : take_->performances) {
-      const ShownTake::Performer& performer =
-          shown->performers.emplace_back(perform(performance, *document.mutable_lanes(0)));
+      const ShownTake::Performer& performer = shown->performers.emplace_back(
+          perform(performance, shown->props, *document.mutable_lanes(0)));
       scene.actors.push_back({static_cast<std::uint32_t>(scene.actors.size() + 1),
                               performance.actor.name, performer.markers.names,
                               performance.actor.skeleton, character_,
@@ -117,12 +125,13 @@ class TakeWork final : public DocumentWork {
     return columns;
   }
 
-  ShownTake::Performer perform(const Performance& performance, v1::Lane& doubts) const {
+  ShownTake::Performer perform(const Performance& performance,
+                               std::span<const PropPerformance> props, v1::Lane& doubts) const {
     ShownTake::Performer performer{select_markers(points_, performance.columns)};
     performer.actor = solve_take(performance.actor, performer.markers).motion;
-    performer.character =
-        retarget_take({named_character(performance.actor.skeleton), performer.actor}, *character_)
-            .motion;
+    SourceMotion source{named_character(performance.actor.skeleton), performer.actor};
+    add_props(props, source);
+    performer.character = retarget_take(std::move(source), *character_).motion;
     bake_springs(performer.character, *character_, {});
     for (const Doubt& doubt : assess(performance.actor, performer.markers, performer.actor).doubts)
       add_span(doubts, "doubt", doubt.frames, doubt.reason);

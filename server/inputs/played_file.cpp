@@ -6,7 +6,10 @@
 #include "core/fit/standing.hpp"
 #include "core/math/statistics.hpp"
 #include "formats/bvh.hpp"
+#include "formats/corrections.hpp"
 #include "formats/file.hpp"
+#include "formats/paths.hpp"
+#include "pipeline/clean_take.hpp"
 #include "pipeline/retarget_take.hpp"
 #include "pipeline/take_props.hpp"
 #include "server/inputs/playback.hpp"
@@ -77,9 +80,12 @@ Show show_markers(const std::filesystem::path& path, const TakeOptions& options,
     if (!upright.up) upright.up = file.up;
     return show_points(std::move(file.take), upright, std::move(setup));
   }
-  MarkerTake points = setup.props.empty() ? MarkerTake() : file.take;
+  if (is_there(corrections_beside(path))) clean_take(file, path, {.take = options});
+  MarkerTake points = setup.props.empty() && file.props.empty() ? MarkerTake() : file.take;
   // A prop in the hand must not be fitted as a part of the actor.
-  find_sure_props(setup.props, file.take, true);
+  const std::vector<PropPerformance> props = find_sure_props(setup.props, file, true);
+  for (std::size_t p = setup.props.size(); p < props.size(); ++p)
+    setup.props.push_back(props[p].prop);
   Take take = load_take(std::move(file), path, options);
   MarkerTake strays = points_off_actors(std::move(points), take);
   std::vector<MarkerTake> markers;

@@ -5,6 +5,7 @@
 #include "formats/bvh.hpp"
 #include "tests/formats/file_checks.hpp"
 #include "tests/support/process.hpp"
+#include "tests/support/rigs.hpp"
 #include "tests/support/synthetic_take.hpp"
 
 namespace sinew::test {
@@ -73,6 +74,28 @@ TEST_F(ManyTakes, SolveAndRetargetTakeAFolder) {
   EXPECT_THAT(contents(at("game/sound.fbx")), testing::StartsWith("Kaydara"));
 }
 
+TEST_F(ManyTakes, CorrectionsBesideATakeAreFollowedWithoutBeingAskedFor) {
+  SyntheticTake take(4);
+  std::vector<std::string>& names = take.markers.names;
+  std::iter_swap(std::ranges::find(names, "LWRA"), std::ranges::find(names, "RWRA"));
+  take.write(at("crossed.c3d"));
+  scratch_.write("crossed.corrections.toml",
+                 "version = 1\n[[correction]]\ndo = 'swap'\nmarker = 'LWRA'\nwith = 'RWRA'\n");
+  for (const std::string command : {"solve", "retarget"}) {
+    const auto result_of = [&](const std::string& name) {
+      std::vector<std::string> call{command, at(name), "-o", at("a.bvh")};
+      if (command == "retarget") call.insert(call.end(), {"--character", "brute"});
+      EXPECT_EQ(run_sinew(call).status, 0);
+      return joint_paths(read_bvh(at("a.bvh")));
+    };
+    const MarkerTake sound = result_of("takes/sound.c3d");
+    const MarkerTake mended = result_of("crossed.c3d");
+    for (std::size_t j = 0; j < sound.names.size(); ++j)
+      EXPECT_LT((*sound.at(120, j) - *mended.at(120, j)).norm(), 0.0005)
+          << command << sound.names[j];
+  }
+}
+
 TEST_F(ManyTakes, TheReportShowsEachRepair) {
   ASSERT_EQ(
       run_sinew({"clean", at("takes/day 2/gappy.trc"), "-o", at("a.c3d"), "--report", at("r.html")})
@@ -117,6 +140,23 @@ TEST_F(ManyTakes, ABatchRedoesOnlyWhatChanged) {
   EXPECT_THAT(run(longer), ElementsAre("Walk/in: unchanged", "gappy: done"));
   std::filesystem::remove(at("delivery/Walk_in.bvh"));
   EXPECT_THAT(run(longer), ElementsAre("Walk/in: done", "gappy: unchanged"));
+}
+
+TEST_F(ManyTakes, ABatchNoticesAFileThatOnlyItsCharacterNames) {
+  TestGltf rig = make_rig({});
+  rig.json["buffers"][0] = {{"uri", "hero.bin"}, {"byteLength", rig.binary.size()}};
+  scratch_.write("hero.gltf", rig.json.dump());
+  const auto status_with = [&](const std::string& buffer) {
+    scratch_.write("hero.bin", buffer);
+    const auto batch = scratch_.write("b.toml",
+                                      "version = 1\nclip = [{ take = 'takes/sound.c3d', character "
+                                      "= 'hero.gltf', output = 'a.glb' }]");
+    EXPECT_EQ(run_sinew({"batch", batch, "--report", at("r.json")}).status, 0);
+    return ranking().at(0);
+  };
+  EXPECT_EQ(status_with(rig.binary), "sound: done");
+  EXPECT_EQ(status_with(rig.binary), "sound: unchanged");
+  EXPECT_EQ(status_with(rig.binary + "more"), "sound: done");
 }
 
 TEST_F(ManyTakes, AFaultInABatchNamesItsLineBeforeAnyWork) {

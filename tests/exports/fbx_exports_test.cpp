@@ -36,7 +36,7 @@ TEST(FbxExports, OfGeneratedCharactersOpenInOtherPrograms) {
     exports.push_back(write_export(scratch / (name + ".fbx"), file, clip, options));
   };
   add("built-in", character_file_of(built_in_character()));
-  add("thinned", character_file_of(built_in_character()), {.mesh = false, .tolerance_m = 0.0009});
+  add("thinned", character_file_of(built_in_character()), {.mesh = false, .tolerance = 0.0009});
   add("from-ascii", read_character(scratch.write("ascii.fbx", maya_rig(false))));
   for (const RigStyle& style : rig_styles()) {
     add(style.name, read_character(make_rig(style).write(scratch, style.name)));

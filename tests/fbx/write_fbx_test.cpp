@@ -123,8 +123,8 @@ TEST(WriteFbx, KeepsFewerKeysWithinATolerance) {
   for (const double tolerance_m : {0.0005, 0.005}) {
     const KeySummary summary = write_fbx(scratch / "few.fbx", file, clip, {false, tolerance_m});
     const double stray = stray_on_reading(scratch / "few.fbx", file.character, clip);
-    EXPECT_LE(stray, summary.worst_stray_m);
-    EXPECT_LE(summary.worst_stray_m, tolerance_m);
+    EXPECT_LE(stray, summary.stray.worst_m);
+    EXPECT_LE(summary.stray.worst_m, tolerance_m);
     EXPECT_GT(stray, tolerance_m / 4);
     const std::size_t fewer = key_count(scene_in(scratch / "few.fbx"));
     EXPECT_LT(fewer, keys * 2 / 3);
@@ -194,6 +194,16 @@ TEST(WriteFbx, WritesNothingForAClipThatIsNotFinite) {
   clip.tracks[0].position = {{0, 1}, {Vec3::Zero(), Vec3::Constant(NAN)}};
   EXPECT_THROW(write_clip(scratch / "out.fbx", file, clip), FileError);
   EXPECT_FALSE(std::filesystem::exists(scratch / "out.fbx"));
+}
+
+TEST(WriteFbx, ImagesBesideTheCharacterGoIntoTheFile) {
+  const test::Scratch scratch;
+  std::string text = test::maya_rig(false);
+  text.erase(text.find("Content:"), text.find("bG8=") + 5 - text.find("Content:"));
+  scratch.write("logo.png", "the logo's pixels");
+  const CharacterFile file = read_character(scratch.write("rig.fbx", text));
+  write_clip(scratch / "out.fbx", file, test::exercise(file.character));
+  EXPECT_THAT(test::contents(scratch / "out.fbx"), testing::HasSubstr("the logo's pixels"));
 }
 
 }  // namespace

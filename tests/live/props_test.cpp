@@ -6,6 +6,7 @@
 #include "core/props/prop_tracker.hpp"
 #include "formats/actor_file.hpp"
 #include "formats/bvh.hpp"
+#include "formats/character/character_file.hpp"
 #include "formats/file.hpp"
 #include "formats/prop_file.hpp"
 #include "pipeline/take_props.hpp"
@@ -88,6 +89,39 @@ TEST(Props, OneIsFollowedThroughABodysPointsAndFoundAgainAfterItWasHidden) {
     if (found[f].tracked) expect_on_the_swing(found[f], f / 120.0);
   }
   EXPECT_EQ(count_seen(points.samples), before - named);
+}
+
+// A twin of the sword, which is swung a metre above it.
+PropPerformance twin_of(PropPerformance prop) {
+  prop.prop.name = "Twin";
+  for (PropFrame& frame : prop.frames) {
+    frame.world_from_prop->translation.y() += 1;
+    for (Sample& marker : frame.markers) marker->y() += 1;
+  }
+  return prop;
+}
+
+TEST(Props, TwoOfOneShapeNeverTakeEachOthersPoints) {
+  // Each is hidden alone, and then both are, until either comes back first.
+  for (const std::size_t back_first : {0, 1}) {
+    std::vector truth{swung(sword(4), 240, 60), twin_of(swung(sword(4), 240, 60))};
+    const auto is_hidden = [&](std::size_t p, std::size_t f) {
+      return (f >= 50 + 50 * p && f < 62 + 50 * p) ||
+             (f >= 180 && f < (p == back_first ? 183 : 190));
+    };
+    for (std::size_t p = 0; p < 2; ++p) {
+      for (std::size_t f = 0; f < 240; ++f) {
+        if (is_hidden(p, f)) truth[p].frames[f].markers.assign(4, std::nullopt);
+      }
+    }
+    MarkerTake points = as_cloud(with_prop_markers({.rate = 60, .frame_count = 240}, truth));
+    const auto found = track_props(std::vector{truth[0].prop, truth[1].prop}, points, false);
+    for (const std::vector<PropFrame>& path : found) {
+      const std::size_t p = path[0].world_from_prop->translation.y() > 1.7 ? 1 : 0;
+      for (std::size_t f = 0; f < 240; ++f)
+        ASSERT_EQ(path[f].markers, truth[p].frames[f].markers) << f;
+    }
+  }
 }
 
 TEST(Props, OneThatIsAbsentIsNotFoundOnABodyOrInGhosts) {
@@ -187,6 +221,36 @@ TEST(Props, OneIsDefinedFromASelectionSolvedAndLabelled) {
   const std::size_t tip = std::ranges::find(labelled.names, "Sword:Tip") - labelled.names.begin();
   ASSERT_LT(tip, labelled.names.size());
   EXPECT_LT((labelled.at(90, tip).value() - *truth.frames[90].markers[3]).norm(), 1e-5);
+}
+
+TEST(Props, OneReachesEveryFormatAndLosesTheCharactersTravel) {
+  const Scratch folder;
+  SyntheticTake take(3);
+  const PropPerformance truth = swung(sword(), take.markers.frame_count, 60);
+  take.markers = with_prop_markers(take.markers, {&truth, 1});
+  take.write(folder / "fight.c3d");
+  write_prop(folder / "Sword.toml", sword());
+  const auto retarget = [&](const std::string& output, std::vector<std::string> more = {}) {
+    more.insert(more.begin(), {"retarget", folder / "fight.c3d", "--prop", folder / "Sword.toml",
+                               "--character", "mannequin", "-o", folder / output});
+    EXPECT_EQ(run_sinew(more).status, 0);
+  };
+  retarget("a.bvh");
+  const Vec3 last = read_bvh(folder / "a-Sword.bvh").frames.at(179).pose.root_position;
+  for (const char* name : {"a.fbx", "a.glb"}) {
+    retarget(name);
+    const CharacterFile file = read_character(folder / name);
+    const auto node = std::ranges::find(file.model.nodes, "Sword", &Model::Node::name);
+    const Affine place = file.read_clip(0).nodes.at(node - file.model.nodes.begin())(179.0 / 60);
+    EXPECT_LT((place.translation() - last).norm(), 1e-4) << name;
+  }
+  retarget("b.bvh", {"--in-place"});
+  const auto reach = [&](const std::string& stem) {
+    return (read_bvh(folder / (stem + "-Sword.bvh")).frames.at(179).pose.root_position -
+            read_bvh(folder / (stem + ".bvh")).frames.at(179).pose.root_position)
+        .norm();
+  };
+  EXPECT_NEAR(reach("b"), reach("a"), 1e-4);
 }
 
 }  // namespace

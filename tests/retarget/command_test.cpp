@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/math/statistics.hpp"
 #include "core/retarget/turns.hpp"
 #include "formats/bvh.hpp"
 #include "pipeline/load_character.hpp"
@@ -52,6 +53,26 @@ TEST_F(RetargetCommand, WritesTheSameMotionAsGlbAndAsBvh) {
       (named_joint(glb, glb.frames.size() - 1, "LeftHand") - named_joint(bvh, 359, "LeftHand"))
           .norm(),
       0.0006);
+}
+
+TEST_F(RetargetCommand, FewerKeysLeavePlantedFeetStillAndTheReportHasTheirSpeed) {
+  ASSERT_EQ(run("walk.bvh", "brute", "all.glb").status, 0);
+  const Motion all = load_motion(scratch / "all.glb").motion;
+  for (const char* name : {"few.glb", "few.fbx"}) {
+    ASSERT_EQ(run("walk.bvh", "brute", name, {"--tolerance", "2"}).status, 0);
+    const Motion few = load_motion(scratch / name).motion;
+    Spread slide_mm_s;
+    for (std::size_t f = 1; f < all.frames.size(); ++f) {
+      const auto speed = [&](const Motion& motion) {
+        return 1000 * all.rate *
+               (named_joint(motion, f, "LeftFoot") - named_joint(motion, f - 1, "LeftFoot")).norm();
+      };
+      if (speed(all) < 0.1) slide_mm_s.add(speed(few));
+    }
+    ASSERT_GT(slide_mm_s.count(), 50);
+    EXPECT_LT(slide_mm_s.mean(), 1) << name;
+    EXPECT_NEAR(report()["slide_mm_s"], slide_mm_s.mean(), slide_mm_s.mean() / 2 + 0.03) << name;
+  }
 }
 
 TEST_F(RetargetCommand, ARigOntoItselfIsUnchanged) {

@@ -141,7 +141,7 @@ TEST(KeyReduction, HoldsTheToleranceThroughTheWholeChain) {
     const double worst = worst_at_the_skin(clip, motion);
     EXPECT_LE(worst, tolerance);
     EXPECT_GT(worst, tolerance / 2);
-    EXPECT_GE(worst_stray(clip, motion), worst);
+    EXPECT_GE(measure_stray(clip, motion).worst_m, worst);
     EXPECT_LT(key_count(clip), keys);
     keys = key_count(clip);
   }

@@ -1,8 +1,7 @@
 #include "client/desktop/draw/video_file.hpp"
 
-#include <unistd.h>
-
 #include "formats/file.hpp"
+#include "formats/output/partial_file.hpp"
 
 extern "C" {
 #include <libavcodec/avcodec.h>
@@ -13,7 +12,7 @@ extern "C" {
 namespace sinew::view {
 
 struct VideoFile::Encoder {
-  Encoder() = default;
+  explicit Encoder(const std::filesystem::path& path) : partial(path) {}
   Encoder(const Encoder&) = delete;
   Encoder& operator=(const Encoder&) = delete;
   ~Encoder() {
@@ -23,15 +22,13 @@ struct VideoFile::Encoder {
     avcodec_free_context(&codec);
     if (file != nullptr) avio_closep(&file->pb);
     avformat_free_context(file);
-    std::error_code gone;
-    std::filesystem::remove(partial, gone);
   }
 
   void check(int result) const {
     if (result >= 0) return;
     std::array<char, AV_ERROR_MAX_STRING_SIZE> words{};
     av_strerror(result, words.data(), words.size());
-    throw FileError(path, std::string("cannot be written: ") + words.data());
+    throw FileError(partial.target(), std::string("cannot be written: ") + words.data());
   }
 
   // Null ends the stream.
@@ -44,7 +41,7 @@ struct VideoFile::Encoder {
     }
   }
 
-  std::filesystem::path path, partial;
+  PartialFile partial;
   AVFormatContext* file = nullptr;
   AVCodecContext* codec = nullptr;
   AVFrame* frame = av_frame_alloc();
@@ -53,14 +50,11 @@ struct VideoFile::Encoder {
 };
 
 VideoFile::VideoFile(const std::filesystem::path& path, const Eigen::Vector2i& size, double rate)
-    : encoder_(std::make_unique<Encoder>()) {
+    : encoder_(std::make_unique<Encoder>(path)) {
   av_log_set_level(AV_LOG_ERROR);
   Encoder& e = *encoder_;
-  e.path = path;
-  // Absolute, so that FFmpeg takes no part of it for a protocol.
-  e.partial = absolute(path).replace_filename("." + std::to_string(getpid()) + "-" +
-                                              path.filename().string());
-  e.check(avformat_alloc_output_context2(&e.file, nullptr, nullptr, e.partial.c_str()));
+  // Paths are absolute, so that FFmpeg takes no part of them for a protocol.
+  e.check(avformat_alloc_output_context2(&e.file, nullptr, nullptr, absolute(path).c_str()));
   const AVCodec* kind = avcodec_find_encoder(e.file->oformat->video_codec);
   if (kind == nullptr) throw FileError(path, "this FFmpeg has no encoder for it");
   e.codec = avcodec_alloc_context3(kind);
@@ -79,7 +73,7 @@ VideoFile::VideoFile(const std::filesystem::path& path, const Eigen::Vector2i& s
   stream->time_base = e.codec->time_base;
   e.check(avcodec_parameters_from_context(stream->codecpar, e.codec));
   e.check(av_frame_get_buffer(e.frame, 0));
-  e.check(avio_open(&e.file->pb, e.partial.c_str(), AVIO_FLAG_WRITE));
+  e.check(avio_open(&e.file->pb, e.partial.path().c_str(), AVIO_FLAG_WRITE));
   e.check(avformat_write_header(e.file, nullptr));
   e.scaler = sws_getContext(size.x(), size.y(), AV_PIX_FMT_RGB24, size.x(), size.y(),
                             AV_PIX_FMT_YUV420P, SWS_BILINEAR, nullptr, nullptr, nullptr);
@@ -103,7 +97,7 @@ void VideoFile::commit() {
   e.encode(nullptr);
   e.check(av_write_trailer(e.file));
   e.check(avio_closep(&e.file->pb));
-  std::filesystem::rename(e.partial, e.path);
+  e.partial.commit();
 }
 
 }  // namespace sinew::view

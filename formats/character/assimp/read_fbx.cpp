@@ -6,6 +6,7 @@
 
 #include "formats/character/assimp/scene.hpp"
 #include "formats/character/model_file.hpp"
+#include "formats/fbx/animation/read_takes.hpp"
 #include "formats/fbx/scene.hpp"
 #include "formats/file.hpp"
 #include "formats/text/words.hpp"
@@ -13,6 +14,7 @@
 namespace sinew {
 namespace {
 
+constexpr const char* kModelIdKey = "SinewModel";
 constexpr std::string_view kLinkMark = "_$AssimpFbx$_";
 
 // Assimp has no limits of its own on nesting or on what arrays unpack to, and follows a cycle of
@@ -94,53 +96,42 @@ void read_fbx_axes(const aiMetadata& settings, Model& model) {
   model.metres_per_unit = (centimetres > 1e-6 && centimetres < 1e6 ? centimetres : 1) / 100;
 }
 
-Vec3 to_key_value(const aiVector3D& value) { return {value.x, value.y, value.z}; }
-Quat to_key_value(const aiQuaternion& value) { return {value.w, value.x, value.y, value.z}; }
-
-template <class Key>
-auto read_fbx_keys(const Key* first, unsigned count, double ticks_per_s) {
-  Keys<decltype(to_key_value(first->mValue))> keys;
-  for (const Key& key : std::span(first, count)) {
-    const double time_s = key.mTime / ticks_per_s;
-    if (!std::isfinite(time_s) || (!keys.times.empty() && time_s <= keys.times.back())) continue;
-    keys.times.push_back(time_s);
-    keys.values.push_back(to_key_value(key.mValue));
-  }
-  return keys;
+// Assimp's converter aborts on some animation and changes other, so it is given none. Each model is
+// marked with its id, since names may repeat.
+std::string bytes_for_assimp(FbxScene scene) {
+  scene.remove_if(
+      [](FbxId, const FbxRecord& object) { return object.name.starts_with("Animation"); });
+  for (const FbxId model : scene.all("Model"))
+    scene[model].set_property({kModelIdKey, "KString", "", "U"}, {std::to_string(model)});
+  return scene.take_bytes();
 }
 
-NodeClip read_fbx_clip(const AssimpScene& fbx, const aiAnimation& animation) {
-  std::map<std::string_view, const aiNodeAnim*> channels;
-  for (const aiNodeAnim* channel : std::span(animation.mChannels, animation.mNumChannels)) {
-    channels.emplace(channel->mNodeName.C_Str(), channel);
-  }
-  const double ticks = animation.mTicksPerSecond;
-  NodeClip clip;
+std::map<FbxId, NodeIndex> nodes_of_models(const AssimpScene& fbx) {
+  std::map<FbxId, NodeIndex> nodes;
   for (NodeIndex n = 0; n < fbx.chains.size(); ++n) {
-    const aiNode& own = *fbx.chains[n].links.back().node;
-    // Channels go by name, and a mesh may have its bone's.
-    if (own.mNumMeshes > 0 && fbx.nodes_by_name.count(own.mName.C_Str()) > 1) continue;
-    std::vector<NodeClip::Factor> factors;
-    bool moves = false;
-    Quat post_rotation = Quat::Identity();
-    for (const auto& [node, transform] : fbx.chains[n].links) {
-      const auto found = channels.find(node->mName.C_Str());
-      // Keys on the node itself stand for the whole chain.
-      if (found != channels.end() && node == &own) factors.clear();
-      NodeClip::Factor& factor = factors.emplace_back(to_trs(transform));
-      if (link_kind(*node) == "PostRotation") post_rotation = factor.still.rotation;
-      if (found == channels.end()) continue;
-      moves = true;
-      const aiNodeAnim& keys = *found->second;
-      factor.track.rotation = read_fbx_keys(keys.mRotationKeys, keys.mNumRotationKeys, ticks);
-      // In such keys Assimp has applied the post-rotation the wrong way round.
-      for (Quat& key : factor.track.rotation.values) key *= post_rotation * post_rotation;
-      factor.track.position = read_fbx_keys(keys.mPositionKeys, keys.mNumPositionKeys, ticks);
-      factor.scale = read_fbx_keys(keys.mScalingKeys, keys.mNumScalingKeys, ticks);
-    }
-    if (moves) clip.nodes[n] = std::move(factors);
+    const aiMetadata* marks = fbx.chains[n].links.back().node->mMetaData;
+    if (aiString id; marks != nullptr && marks->Get(kModelIdKey, id))
+      nodes[std::strtoll(id.C_Str(), nullptr, 10)] = n;
   }
-  return clip;
+  return nodes;
+}
+
+void list_fbx_clips(const std::shared_ptr<const FbxScene>& scene, std::map<FbxId, NodeIndex> nodes,
+                    CharacterFile& file) {
+  const auto takes = std::make_shared<FbxTakes>(*scene);
+  for (std::size_t take = 0; take < takes->size(); ++take) {
+    file.clips.push_back({as_utf8(takes->name(take))});
+    try {
+      const NodeClip clip = takes->read(take, {});
+      file.clips.back().duration_s = (clip.frames - 1) / clip.rate;
+    } catch (const std::invalid_argument& reason) {
+      // The character is of use without it.
+      file.guesses.emplace_back(reason.what());
+    }
+  }
+  file.read_clip = [scene, takes, nodes = std::move(nodes)](std::size_t take) {
+    return takes->read(take, nodes);
+  };
 }
 
 }  // namespace
@@ -158,36 +149,33 @@ ModelFile read_fbx(const std::filesystem::path& path) {
   CharacterFile& file = read.file;
   file.format = "fbx";
   file.fbx = std::make_shared<std::string>(read_file(path, kMostCharacterBytes));
+  std::shared_ptr<const FbxScene> whole;
+  std::string still;
   try {
-    require_fbx_trees(FbxScene(parse_fbx(*file.fbx)));
+    whole = std::make_shared<FbxScene>(parse_fbx(*file.fbx));
+    require_fbx_trees(*whole);
+    still = bytes_for_assimp(*whole);
   } catch (const std::invalid_argument& error) {
     throw FileError(path, std::string("cannot be read as FBX: ") + error.what());
   }
-  const auto importer = std::make_shared<Assimp::Importer>();
-  importer->SetPropertyBool(AI_CONFIG_IMPORT_FBX_PRESERVE_PIVOTS, true);
-  importer->SetPropertyBool(AI_CONFIG_IMPORT_REMOVE_EMPTY_BONES, false);
-  const auto fbx = std::make_shared<AssimpScene>(path);
-  fbx->scene = importer->ReadFileFromMemory(file.fbx->data(), file.fbx->size(),
-                                            aiProcess_Triangulate, "fbx");
-  if (fbx->scene == nullptr || fbx->scene->mRootNode == nullptr) {
+  Assimp::Importer importer;
+  importer.SetPropertyBool(AI_CONFIG_IMPORT_FBX_PRESERVE_PIVOTS, true);
+  importer.SetPropertyBool(AI_CONFIG_IMPORT_REMOVE_EMPTY_BONES, false);
+  AssimpScene fbx{path};
+  fbx.scene = importer.ReadFileFromMemory(still.data(), still.size(), aiProcess_Triangulate, "fbx");
+  if (fbx.scene == nullptr || fbx.scene->mRootNode == nullptr) {
     throw FileError(
         path, "cannot be read as FBX: " +
-                  on_one_line(as_utf8(std::string(importer->GetErrorString()).substr(0, 200))));
+                  on_one_line(as_utf8(std::string(importer.GetErrorString()).substr(0, 200))));
   }
-  const aiScene& scene = *fbx->scene;
+  const aiScene& scene = *fbx.scene;
   if (scene.mMetaData != nullptr) read_fbx_axes(*scene.mMetaData, file.model);
   for (const aiNode* top : std::span(scene.mRootNode->mChildren, scene.mRootNode->mNumChildren)) {
-    add_fbx_nodes(*top, kNoNode, {}, *fbx, file.model);
+    add_fbx_nodes(*top, kNoNode, {}, fbx, file.model);
   }
-  read_fbx_materials(*fbx, file.model, file.guesses);
-  read_fbx_meshes(*fbx, file.model);
-  for (const aiAnimation* clip : std::span(scene.mAnimations, scene.mNumAnimations)) {
-    file.clips.push_back({as_utf8(clip->mName.C_Str()), clip->mDuration / clip->mTicksPerSecond});
-  }
-  // The importer owns the scene.
-  read.read_clip = [importer, fbx](std::size_t index) {
-    return read_fbx_clip(*fbx, *fbx->scene->mAnimations[index]);
-  };
+  read_fbx_materials(fbx, file.model, file.guesses);
+  read_fbx_meshes(fbx, file.model);
+  list_fbx_clips(whole, nodes_of_models(fbx), file);
   return read;
 }
 

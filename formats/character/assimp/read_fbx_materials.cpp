@@ -11,23 +11,12 @@ namespace {
 
 std::string last_step(const std::string& name) { return name.substr(name.find_last_of("/\\") + 1); }
 
-// The name is often a path on the modeller's computer.
 std::string fbx_image_bytes(const AssimpScene& fbx, const std::string& name) {
   const aiTexture* embedded = fbx.scene->GetEmbeddedTexture(name.c_str());
   if (embedded != nullptr && embedded->mHeight == 0 && embedded->mWidth > 0) {
     return {reinterpret_cast<const char*>(embedded->pcData), embedded->mWidth};
   }
-  const std::string last = last_step(name);
-  for (const std::string& guess :
-       {name, last, fbx.path.stem().string() + ".fbm/" + last, "textures/" + last}) {
-    const auto path = side_file(fbx.path, guess);
-    std::error_code ignored;
-    if (path && std::filesystem::is_regular_file(*path, ignored) &&
-        !std::filesystem::is_empty(*path)) {
-      return read_file(*path, kMostCharacterBytes);
-    }
-  }
-  return "";
+  return read_fbx_side_image(fbx.path, name);
 }
 
 // As PNG or JPEG, which every program reads.

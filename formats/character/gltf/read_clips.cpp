@@ -2,6 +2,7 @@
 
 #include "formats/character/gltf/accessors.hpp"
 #include "formats/character/gltf/readers.hpp"
+#include "formats/character/node_keys.hpp"
 
 namespace sinew {
 namespace {
@@ -49,6 +50,40 @@ Keys<Value> read_sampler(AccessorReader& accessors, const JsonField& sampler) {
   return interpolation == "STEP" ? as_steps(keys) : keys;
 }
 
+struct KeyedNode {
+  Trs still;
+  Clip::Track track;
+  Keys<Vec3> scale;
+
+  Affine operator()(double time_s) const {
+    Trs local = sample(track, still, time_s);
+    if (!scale.times.empty()) local.scale = sample(scale, time_s);
+    return local.matrix();
+  }
+};
+
+NodeClip clip_of(std::map<NodeIndex, KeyedNode> nodes, double stated_rate) {
+  const std::vector<double>* densest = nullptr;
+  double first_s = std::numeric_limits<double>::infinity();
+  double last_s = -first_s;
+  for (const auto& [index, node] : nodes) {
+    for (const auto* times :
+         {&node.track.rotation.times, &node.track.position.times, &node.scale.times}) {
+      if (times->empty()) continue;
+      if (densest == nullptr || times->size() > densest->size()) densest = times;
+      first_s = std::min(first_s, times->front());
+      last_s = std::max(last_s, times->back());
+    }
+  }
+  if (densest == nullptr) return {};
+  NodeClip clip{.rate = stated_rate > 0 ? stated_rate : rate_of_keys(*densest)};
+  // Players start at 0, but a clip cut from a long take keeps its place there.
+  clip.start_s = first_s >= 0 && first_s <= 1 ? std::remainder(first_s, 1 / clip.rate) : first_s;
+  clip.frames = std::round((last_s - clip.start_s) * clip.rate) + 1;
+  for (auto& [index, node] : nodes) clip.nodes[index] = std::move(node);
+  return clip;
+}
+
 }  // namespace
 
 std::vector<CharacterFile::OwnClip> list_gltf_clips(const GltfDocument& document) {
@@ -69,24 +104,19 @@ NodeClip read_gltf_clip(const GltfDocument& document, std::span<const Trs> local
                         std::size_t index) {
   const JsonField animation = document.root()["animations"].at(index);
   AccessorReader accessors(document);
-  NodeClip clip;
+  std::map<NodeIndex, KeyedNode> nodes;
   for (const JsonField& channel : animation["channels"].items()) {
     const auto node = channel["target"]["node"].optional_index(locals.size());
     const std::string path = channel["target"]["path"].text();
     if (!node || path == "weights") continue;
-    std::vector<NodeClip::Factor>& factors = clip.nodes[*node];
-    if (factors.empty()) factors.push_back({locals[*node]});
+    KeyedNode& keyed = nodes.try_emplace(*node, locals[*node]).first->second;
     const JsonField sampler = animation["samplers"].pick(channel["sampler"]);
-    if (path == "rotation") factors[0].track.rotation = read_sampler<Quat, 4>(accessors, sampler);
-    if (path == "translation")
-      factors[0].track.position = read_sampler<Vec3, 3>(accessors, sampler);
-    if (path == "scale") factors[0].scale = read_sampler<Vec3, 3>(accessors, sampler);
+    if (path == "rotation") keyed.track.rotation = read_sampler<Quat, 4>(accessors, sampler);
+    if (path == "translation") keyed.track.position = read_sampler<Vec3, 3>(accessors, sampler);
+    if (path == "scale") keyed.scale = read_sampler<Vec3, 3>(accessors, sampler);
   }
-  if (const JsonField extras = animation["extras"]; extras.is_object()) {
-    const double rate = extras["sinew"]["rate"].number(0);
-    if (rate > 0) clip.rate = rate;
-  }
-  return clip;
+  const JsonField extras = animation["extras"];
+  return clip_of(std::move(nodes), extras.is_object() ? extras["sinew"]["rate"].number(0) : 0);
 }
 
 }  // namespace sinew

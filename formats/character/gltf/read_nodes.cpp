@@ -91,7 +91,7 @@ ModelFile read_gltf(const std::filesystem::path& path) {
   read_vrm_bones(root["extensions"], read);
   read_gltf_meshes(*file.gltf, file.model);
   file.clips = list_gltf_clips(*file.gltf);
-  read.read_clip = [document = file.gltf, locals = local_transforms(file.model)](
+  file.read_clip = [document = file.gltf, locals = local_transforms(file.model)](
                        std::size_t index) { return read_gltf_clip(*document, locals, index); };
   return read;
 }

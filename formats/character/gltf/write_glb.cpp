@@ -3,6 +3,7 @@
 #include "core/text/letters.hpp"
 #include "formats/character/gltf/builder.hpp"
 #include "formats/character/gltf/writers.hpp"
+#include "formats/character/model_file.hpp"
 
 namespace sinew {
 namespace {
@@ -47,6 +48,23 @@ std::map<NodeIndex, Vec3> hold_what_others_move(const CharacterFile& file,
     }
   }
   return scales;
+}
+
+// The same among clips that are all yet to be written. One key of a rest would be dropped.
+void hold_what_any_moves(std::vector<Clip>& clips, const Skeleton& skeleton) {
+  for (JointIndex j = 0; j < skeleton.size(); ++j) {
+    const auto turns = [&](const Clip& clip) { return !clip.tracks[j].rotation.times.empty(); };
+    const auto slides = [&](const Clip& clip) { return !clip.tracks[j].position.times.empty(); };
+    const bool any_turns = std::ranges::any_of(clips, turns);
+    const bool any_slides = std::ranges::any_of(clips, slides);
+    for (Clip& clip : clips) {
+      const std::vector times{0.0, std::max(1.0, clip.frame_count - 1.0) / clip.rate};
+      if (any_turns && !turns(clip))
+        clip.tracks[j].rotation = {times, std::vector(2, Quat::Identity())};
+      if (any_slides && !slides(clip))
+        clip.tracks[j].position = {times, std::vector(2, skeleton[j].offset)};
+    }
+  }
 }
 
 void add_gltf_props(GlbBuilder& glb, const CharacterFile& file, NodeKeys& keys) {
@@ -129,7 +147,13 @@ void write_glb(const std::filesystem::path& path, const CharacterFile& file, con
     write_with_clip(path, GlbBuilder(*file.gltf), file, clip);
   } else {
     const CharacterFile converted = in_gltf_terms(file);
-    write_with_clip(path, GlbBuilder(converted.model), converted, clip);
+    GlbBuilder glb(converted.model);
+    std::vector<Clip> clips = own_clips(file);
+    clips.push_back(clip);
+    hold_what_any_moves(clips, file.character.skeleton);
+    for (const Clip& own : std::span(clips).first(clips.size() - 1))
+      glb.add_animation(own, key_own_nodes(glb, converted, own).tracks);
+    write_with_clip(path, std::move(glb), converted, clips.back());
   }
 }
 

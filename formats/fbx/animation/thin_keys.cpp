@@ -1,6 +1,7 @@
 #include <algorithm>
 
-#include "formats/fbx/curves.hpp"
+#include "core/math/statistics.hpp"
+#include "formats/fbx/animation/curves.hpp"
 
 namespace sinew {
 namespace {
@@ -17,8 +18,9 @@ using Joined = std::array<Affine, kJoinings>;
 // below it and with its ancestors as they were thinned, so keys on every frame always suffice.
 class KeyThinner {
  public:
-  KeyThinner(std::vector<FbxCurves>& curves, double tolerance_m, double metres_per_unit)
+  KeyThinner(std::vector<FbxCurves>& curves, const KeyTolerance& tolerance, double metres_per_unit)
       : curves_(curves),
+        tolerance_(tolerance),
         unit_(metres_per_unit),
         carried_(curves.size()),
         budget_(curves.size()),
@@ -33,7 +35,7 @@ class KeyThinner {
     }
     for (std::size_t c = 0; c < curves.size(); ++c) {
       const double used = curves[c].parent == kNoNode ? 0 : budget_[curves[c].parent];
-      budget_[c] = used + (moves(c) ? (tolerance_m - used) / (1 + moving_below[c]) : 0);
+      budget_[c] = used + (moves(c) ? (tolerance.metres() - used) / (1 + moving_below[c]) : 0);
       if (moves(c)) curves[c].frames = {0};
     }
   }
@@ -54,12 +56,14 @@ class KeyThinner {
         if (!moves(c) || f == first || f == last) place_key(c, f);
       }
       if (moves(c)) split(c, first, last);
-      for (std::size_t f = first; f <= last; ++f)
+      for (std::size_t f = first; f <= last; ++f) {
         worst_m_ = std::max(worst_m_, error_m(c, f, {&c, 1}));
+        if (f > first && tolerance_.rests(c, f)) slides_m_.add(slide_m(c, f));
+      }
     }
   }
 
-  double worst_m() const { return worst_m_; }
+  KeyStray stray(double rate) const { return {worst_m_, rate * slides_m_.mean()}; }
 
  private:
   bool moves(std::size_t c) const { return curves_[c].places.size() > 1; }
@@ -100,6 +104,17 @@ class KeyThinner {
     return worst;
   }
 
+  // How far its error has moved since the frame before.
+  double slide_m(std::size_t c, std::size_t frame) const {
+    const auto error = [&](std::size_t f, std::size_t way) -> Vec3 {
+      return thinned_[c][f - first_][way].translation() - exact_[c][f - first_].translation();
+    };
+    double worst = 0;
+    for (std::size_t way = 0; way < kJoinings; ++way)
+      worst = std::max(worst, unit_ * (error(frame, way) - error(frame - 1, way)).norm());
+    return worst;
+  }
+
   // Adds the keys after `from`, up to `to`.
   void split(std::size_t c, std::size_t from, std::size_t to) {
     FbxCurves& curve = curves_[c];
@@ -120,7 +135,7 @@ class KeyThinner {
             {with(curve.transform.order().rotation(a.angles + t * (b.angles - a.angles))),
              with(start.slerp(t, end)),
              with(Quat(((1 - t) * start.coeffs() + t * end.coeffs()).normalized()))});
-      if (const double error = error_m(c, f, carried_[c]); error > most) {
+      if (const double error = error_m(c, f, carried_[c]) / tolerance_.share(c, f); error > most) {
         most = error;
         worst = f;
       }
@@ -135,8 +150,10 @@ class KeyThinner {
   }
 
   std::vector<FbxCurves>& curves_;
+  const KeyTolerance& tolerance_;
   double unit_;
   double worst_m_ = 0;
+  Spread slides_m_;
   // Each model and all below it.
   std::vector<std::vector<std::size_t>> carried_;
   std::vector<double> budget_;
@@ -148,13 +165,13 @@ class KeyThinner {
 
 }  // namespace
 
-double thin_keys(std::vector<FbxCurves>& curves, std::size_t frame_count, double tolerance_m,
-                 double metres_per_unit) {
-  KeyThinner thinner(curves, tolerance_m, metres_per_unit);
-  for (std::size_t first = 0; first + 1 < frame_count; first += kThinnedFrames) {
-    thinner.thin(first, std::min(first + kThinnedFrames, frame_count - 1));
+KeyStray thin_keys(std::vector<FbxCurves>& curves, const Clip& clip, const KeyTolerance& tolerance,
+                   double metres_per_unit) {
+  KeyThinner thinner(curves, tolerance, metres_per_unit);
+  for (std::size_t first = 0; first + 1 < clip.frame_count; first += kThinnedFrames) {
+    thinner.thin(first, std::min(first + kThinnedFrames, clip.frame_count - 1));
   }
-  return thinner.worst_m();
+  return thinner.stray(clip.rate);
 }
 
 }  // namespace sinew

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/retarget/key_reduction.hpp"
 #include "formats/fbx/scene.hpp"
 #include "formats/fbx/transform.hpp"
 
@@ -29,11 +30,11 @@ struct FbxCurves {
 
 // Keeps few enough frames that no joint, nor any point 3 cm from one, strays by more than the
 // tolerance: whether an importer joins the angles by lines, or the rotations by arcs or by chords.
-// Returns the furthest that one does stray.
-double thin_keys(std::vector<FbxCurves>& curves, std::size_t frame_count, double tolerance_m,
-                 double metres_per_unit);
+// The first curves are those of the tolerance's joints.
+KeyStray thin_keys(std::vector<FbxCurves>& curves, const Clip& clip, const KeyTolerance& tolerance,
+                   double metres_per_unit);
 
-// The curves as the scene's one take.
+// The curves as the scene's first and current take, which is the one that importers show.
 void add_fbx_take(FbxScene& scene, const std::string& name, double rate, std::size_t frame_count,
                   const std::vector<FbxCurves>& curves);
 

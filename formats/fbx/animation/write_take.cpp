@@ -1,38 +1,18 @@
 #include <algorithm>
 #include <cmath>
 
-#include "formats/fbx/curves.hpp"
+#include "formats/fbx/animation/curves.hpp"
+#include "formats/fbx/animation/time.hpp"
 
 namespace sinew {
 namespace {
 
-constexpr double kFbxTicksPerSecond = 46'186'158'000;
-constexpr std::int32_t kCustomTimeMode = 14;
 constexpr std::int32_t kLinearKey = 0x104;
 // Two 16-bit tangent weights of a third, which linear keys carry too.
 constexpr std::uint32_t kDefaultKeyWeights = 0x0D05'0D05;
 
-std::int64_t fbx_time(std::size_t frame, double rate) {
-  return std::llround(static_cast<double>(frame) * kFbxTicksPerSecond / rate);
-}
-
-std::int32_t time_mode(double rate) {
-  constexpr std::array<std::pair<double, std::int32_t>, 13> kModes{{{120, 1},
-                                                                    {100, 2},
-                                                                    {60, 3},
-                                                                    {50, 4},
-                                                                    {48, 5},
-                                                                    {30, 6},
-                                                                    {30 / 1.001, 9},
-                                                                    {25, 10},
-                                                                    {24, 11},
-                                                                    {24 / 1.001, 13},
-                                                                    {96, 15},
-                                                                    {72, 16},
-                                                                    {60 / 1.001, 17}}};
-  const auto* known = std::ranges::find_if(
-      kModes, [&](const auto& mode) { return std::abs(mode.first / rate - 1) < 2e-5; });
-  return known == kModes.end() ? kCustomTimeMode : known->second;
+std::int64_t fbx_time(const FbxScene& scene, std::size_t frame, double rate) {
+  return std::llround(static_cast<double>(frame) * ticks_per_second(scene) / rate);
 }
 
 FbxId add_curve(FbxScene& scene, const FbxValue& times, const std::vector<float>& values) {
@@ -57,7 +37,8 @@ void add_channel(FbxScene& scene, FbxId layer, double rate, const FbxCurves& cur
   std::vector<std::size_t> frames = curves.frames;
   if (curves.holds(part) && frames.size() > 2) frames = {frames.front(), frames.back()};
   std::vector<std::int64_t> ticks(frames.size());
-  std::ranges::transform(frames, ticks.begin(), [&](std::size_t f) { return fbx_time(f, rate); });
+  std::ranges::transform(frames, ticks.begin(),
+                         [&](std::size_t f) { return fbx_time(scene, f, rate); });
   const FbxValue times(ticks);
 
   const char* property = turning ? "Lcl Rotation" : "Lcl Translation";
@@ -80,24 +61,19 @@ void add_channel(FbxScene& scene, FbxId layer, double rate, const FbxCurves& cur
 }
 
 void set_timeline(FbxScene& scene, const std::string& name, double rate, std::int64_t end) {
+  set_timeline_rate(scene, rate);
   FbxRecord& settings = scene.section("GlobalSettings");
-  settings.set_property({"TimeMode", "enum", "", ""}, {time_mode(rate)});
-  settings.set_property({"CustomFrameRate", "double", "Number", ""}, {rate});
   settings.set_property({"TimeSpanStart", "KTime", "Time", ""}, {std::int64_t{0}});
   settings.set_property({"TimeSpanStop", "KTime", "Time", ""}, {end});
-  for (FbxRecord& flags : scene.section("FBXHeaderExtension").children) {
-    // Since FBX 7.7 a file may count time in other ticks; 127 stands for the usual ones.
-    if (flags.find("TCDefinition") != nullptr) flags.ensure("TCDefinition").values = {127};
-  }
   for (FbxRecord& document : scene.section("Documents").children) {
     if (document.name != "Document") continue;
     document.set_property({"ActiveAnimStackName", "KString", "", ""}, {name});
   }
   FbxRecord& takes = scene.section("Takes");
-  takes.children.clear();
-  takes.add("Current", {name});
-  FbxRecord& take = takes.add("Take", {name});
-  take.add("FileName", {"Take.tak"});
+  std::erase_if(takes.children, [](const FbxRecord& entry) { return entry.name == "Current"; });
+  takes.children.insert(takes.children.begin(), {{"Current", {name}}, {"Take", {name}}});
+  FbxRecord& take = takes.children[1];
+  take.add("FileName", {name + ".tak"});
   take.add("LocalTime", {std::int64_t{0}, end});
   take.add("ReferenceTime", {std::int64_t{0}, end});
 }
@@ -106,15 +82,17 @@ void set_timeline(FbxScene& scene, const std::string& name, double rate, std::in
 
 void add_fbx_take(FbxScene& scene, const std::string& name, double rate, std::size_t frame_count,
                   const std::vector<FbxCurves>& curves) {
-  const std::int64_t end = fbx_time(frame_count - 1, rate);
-  const FbxId stack = scene.add("AnimationStack", name, "AnimStack");
+  const std::int64_t end = fbx_time(scene, frame_count - 1, rate);
+  NameGiver names;
+  for (const FbxId other : scene.all("AnimationStack")) names.reserve(scene.name_of(other));
+  const FbxId stack = scene.add("AnimationStack", names.unique(name), "AnimStack");
   for (const char* key : {"LocalStart", "ReferenceStart"}) {
     scene[stack].set_property({key, "KTime", "Time", ""}, {std::int64_t{0}});
   }
   for (const char* key : {"LocalStop", "ReferenceStop"}) {
     scene[stack].set_property({key, "KTime", "Time", ""}, {end});
   }
-  const FbxId layer = scene.add("AnimationLayer", name, "AnimLayer");
+  const FbxId layer = scene.add("AnimationLayer", scene.name_of(stack), "AnimLayer");
   scene.connect(layer, stack);
   for (const FbxCurves& model : curves) {
     if (model.frames.empty()) continue;
@@ -122,6 +100,7 @@ void add_fbx_take(FbxScene& scene, const std::string& name, double rate, std::si
     add_channel(scene, layer, rate, model, true);
   }
   set_timeline(scene, scene.name_of(stack), rate, end);
+  scene.move_to_front(stack);
 }
 
 }  // namespace sinew
