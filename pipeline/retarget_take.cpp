@@ -5,6 +5,7 @@
 #include "core/retarget/footing.hpp"
 #include "core/retarget/key_reduction.hpp"
 #include "core/retarget/motion_contacts.hpp"
+#include "core/smooth/motion_filter.hpp"
 #include "formats/bvh.hpp"
 #include "formats/fbx/write_fbx.hpp"
 #include "formats/file.hpp"
@@ -62,6 +63,8 @@ RetargetedTake retarget_take(SourceMotion source, const Character& target,
   const double source_rate = motion.rate;
   // Feet are planted at the higher of the two rates, where what lies between frames is least.
   if (options.rate > motion.rate) motion = resampled(motion, options.rate);
+  // Filtering the result instead would move its planted feet.
+  if (options.rate > 0) filter_for_rate(motion, options.rate);
 
   forget_idle_fingers(motion, source.performer.bones);
   const Physique performer(source.performer);
@@ -87,7 +90,7 @@ RetargetedTake retarget_take(SourceMotion source, const Character& target,
   }
   result.seconds_per_frame = (cpu_seconds() - started) / static_cast<double>(count);
   if (options.rate > 0 && options.rate < motion.rate)
-    result.motion = resampled(result.motion, options.rate);
+    result.motion = interpolated(result.motion, options.rate);
   for (const Motion& prop : source.props) result.props.push_back(in_characters_world(prop, result));
   return result;
 }

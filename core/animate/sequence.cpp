@@ -4,7 +4,9 @@
 
 #include "core/animate/likeness.hpp"
 #include "core/animate/poses.hpp"
+#include "core/curves/resample.hpp"
 #include "core/retarget/reshape.hpp"
+#include "core/smooth/motion_filter.hpp"
 
 namespace sinew::animate {
 namespace {
@@ -57,6 +59,20 @@ std::pair<std::vector<double>, double> way_of(const std::vector<Rigid3>& travel)
   return {distances, std::arg(sum)};
 }
 
+// Wherever the clip passes over frames of its source, by its rate or by its speed.
+void filter_skipped_frames(const Motion& source, const std::vector<double>& source_frames,
+                           Motion& clip) {
+  if (source_frames.size() < 2) return;
+  std::optional<MotionFilter> filter;
+  for (std::size_t f = 0; f < source_frames.size(); ++f) {
+    const std::size_t next = std::max<std::size_t>(f, 1);
+    const double stride = std::abs(source_frames[next] - source_frames[next - 1]);
+    if (!lowers_rate(stride)) continue;
+    if (!filter) filter.emplace(source);
+    clip.frames[f].pose = filter->pose_at(source_frames[f], stride);
+  }
+}
+
 }  // namespace
 
 Motion cut_clip(const Motion& source, const ClipCut& cut, double rate) {
@@ -64,15 +80,17 @@ Motion cut_clip(const Motion& source, const ClipCut& cut, double rate) {
   const double to_s = std::min(cut.to_s, length_s) + 1e-7;
   Motion clip{source.skeleton, rate, {}};
   Odometer played(cut.speed);
+  std::vector<double> source_frames;
   for (double time_s = 0; true; time_s = clip.frames.size() / rate) {
     const double at_s = cut.from_s + (cut.warp ? cut.warp->at(time_s).x() : played.at(time_s));
     if (cut.warp ? time_s > cut.warp->keys().back().time_s + 1e-7 : at_s > to_s) break;
     if (at_s < cut.from_s - 1e-3 || at_s > to_s + 1e-3)
       throw std::invalid_argument("its timing runs out of the clip");
     check_length(clip.frames.size(), rate);
-    clip.frames.push_back(frame_at(source, at_s * source.rate));
+    clip.frames.push_back(frame_at(source, source_frames.emplace_back(at_s * source.rate)));
   }
   if (clip.frames.empty()) throw std::invalid_argument("it has no frames");
+  filter_skipped_frames(source, source_frames, clip);
   if (cut.mirrored) mirror(clip);
   return clip;
 }

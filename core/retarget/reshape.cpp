@@ -5,6 +5,7 @@
 #include "core/curves/smoothing_spline.hpp"
 #include "core/retarget/rig_pose.hpp"
 #include "core/retarget/turns.hpp"
+#include "core/smooth/motion_filter.hpp"
 
 namespace sinew {
 namespace {
@@ -63,7 +64,12 @@ std::vector<Rigid3> travel_of(const Motion& motion, JointIndex hips) {
   return travel;
 }
 
-Motion resampled(const Motion& motion, double rate) {
+Motion resampled(Motion motion, double rate) {
+  filter_for_rate(motion, rate);
+  return interpolated(motion, rate);
+}
+
+Motion interpolated(const Motion& motion, double rate) {
   Motion result{motion.skeleton, rate, {}};
   if (motion.frames.empty()) return result;
   const std::size_t last = motion.frames.size() - 1;

@@ -8,8 +8,11 @@
 // The same motion in the form that a game or a file format wants.
 namespace sinew {
 
-// At another frame rate, from the same first frame to the nearest one to the end.
-Motion resampled(const Motion& motion, double rate);
+// At another frame rate, from the same first frame to the nearest one to the end. What is too fast
+// for that rate is filtered out.
+Motion resampled(Motion motion, double rate);
+// The same for a motion that has been through filter_for_rate().
+Motion interpolated(const Motion& motion, double rate);
 
 // The joint on the floor above the hips, which games move a character by; kNoJoint if there is
 // none.
