@@ -10,13 +10,14 @@
 namespace sinew {
 namespace {
 
-MarkerFile read_by_extension(const std::filesystem::path& path) {
+MarkerFile read_by_extension(const std::filesystem::path& path, double given_rate) {
   if (!is_marker_file(path)) {
     throw FileError(path, std::string("not a marker file: the name must end in ") + kMarkerInputs);
   }
   if (is_take_file(path)) return read_take_markers(path);
-  if (extension_of(path) == ".trc") return read_trc(path);
-  return extension_of(path) == ".c3d" ? read_c3d(path) : read_marker_table(path);
+  if (extension_of(path) == ".trc") return read_trc(path, given_rate);
+  return extension_of(path) == ".c3d" ? read_c3d(path, given_rate)
+                                      : read_marker_table(path, given_rate);
 }
 
 }  // namespace
@@ -31,7 +32,11 @@ bool is_marker_file(const std::filesystem::path& path) {
 }
 
 MarkerFile read_marker_file(const std::filesystem::path& path) {
-  MarkerFile file = read_by_extension(path);
+  return read_marker_file_given_rate(path, 0);
+}
+
+MarkerFile read_marker_file_given_rate(const std::filesystem::path& path, double given_rate) {
+  MarkerFile file = read_by_extension(path, given_rate);
   std::vector<std::string>& names = file.take.names;
   for (std::size_t m = 0; m < names.size(); ++m) {
     if (names[m].empty()) names[m] = unnamed_point(m);

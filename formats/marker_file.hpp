@@ -26,6 +26,8 @@ struct MarkerFile {
   bool unit_stated = true;
   // Names that the file itself lists as angles, forces or other results of a model.
   std::vector<std::string> model_outputs;
+  // Those of them that are places in the room, such as joint centres.
+  std::vector<std::string> model_positions;
   // If the file is sure of it.
   std::optional<UpAxis> up;
   // The saved actors that it was captured with.
@@ -38,6 +40,13 @@ struct MarkerFile {
   std::shared_ptr<const c3d::Extras> extras;
   std::size_t analog_channels = 0;
   std::size_t events = 0;
+  // The time of the first frame, if the file has a clock apart from its frame numbers.
+  std::optional<double> start_s;
+
+  // Without a clock, time 0 is frame 1, or the first frame where the numbers start lower.
+  double start_time_s() const {
+    return start_s.value_or(take.first_frame > 1 ? (take.first_frame - 1) / take.rate : 0);
+  }
 };
 
 // Twelve hours of 60 markers at 120 Hz, which take 10 GB of memory.
@@ -54,5 +63,9 @@ bool is_marker_output(const std::filesystem::path& path);
 // The format follows the extension. Both throw FileError; a doubt about a file is logged.
 MarkerFile read_marker_file(const std::filesystem::path& path);
 void write_marker_file(const std::filesystem::path& path, const MarkerFile& file);
+
+// For a user who says what the rate is: a file that states none, or two, is not refused. The take
+// has `given_rate` only if the file has no rate of its own.
+MarkerFile read_marker_file_given_rate(const std::filesystem::path& path, double given_rate);
 
 }  // namespace sinew

@@ -24,11 +24,16 @@ constexpr std::array<LengthUnit, 6> kLengthUnits{{{"mm", "millimet", 0.001},
                                                   {"in", "inch", 0.0254},
                                                   {"ft", "feet", 0.3048}}};
 
-const LengthUnit& length_unit(const std::filesystem::path& path, std::string_view words) {
+const LengthUnit* unit_named(std::string_view words) {
   const std::string name = lower_case(words);
   for (const LengthUnit& unit : kLengthUnits) {
-    if (name == unit.symbol || name.starts_with(unit.stem)) return unit;
+    if (name == unit.symbol || name.starts_with(unit.stem)) return &unit;
   }
+  return nullptr;
+}
+
+const LengthUnit& length_unit(const std::filesystem::path& path, std::string_view words) {
+  if (const LengthUnit* unit = unit_named(words)) return *unit;
   throw FileError(path,
                   fmt::format("the unit {} is none of mm, cm, dm, m, in and ft", excerpt(words)));
 }
@@ -48,6 +53,15 @@ void set_unit(const std::filesystem::path& path, std::string_view words, MarkerF
 
 double metres_per_unit(const std::filesystem::path& path, std::string_view unit) {
   return length_unit(path, unit).metres;
+}
+
+std::optional<double> find_length_unit(std::string_view words) {
+  const LengthUnit* unit = unit_named(words);
+  return unit == nullptr ? std::nullopt : std::optional(unit->metres);
+}
+
+void set_start_time(MarkerFile& file, double seconds) {
+  if (std::abs(seconds) * file.take.rate < 1e13) file.start_s = seconds;
 }
 
 std::optional<double> parse_coordinate(std::string_view cell) {

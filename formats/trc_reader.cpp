@@ -7,6 +7,7 @@
 
 #include "formats/file.hpp"
 #include "formats/marker_rules.hpp"
+#include "formats/tables/row_clock.hpp"
 #include "formats/text/cells.hpp"
 #include "formats/text/line_reader.hpp"
 #include "formats/text/words.hpp"
@@ -20,9 +21,10 @@ constexpr std::size_t kLeadingCells = 2;
 
 class TrcReader {
  public:
-  explicit TrcReader(const std::filesystem::path& path) : path_(path), lines_(path) {}
+  explicit TrcReader(const std::filesystem::path& path)
+      : path_(path), lines_(path), clock_(lines_) {}
 
-  MarkerFile read() {
+  MarkerFile read(double given_rate) {
     read_settings();
     read_names();
     MarkerTake& take = file_.take;
@@ -30,17 +32,15 @@ class TrcReader {
     take.samples.reserve(
         std::min({stated_frames_ * take.names.size(), lines_.file().size() / 3, kMostSamples}));
     while (next_row()) {
-      if (take.frame_count > 0 || !is_axes_row()) read_frame();
+      if (clock_.rows() > 0 || !is_axes_row()) read_frame();
     }
-    if (take.frame_count == 0 && stated_frames_ > 0) {
+    if (clock_.rows() == 0 && stated_frames_ > 0) {
       lines_.fail(fmt::format("the file is cut short: it has 0 of {} frames", stated_frames_));
     }
-    if (skipped_frames_ > 0) {
-      spdlog::warn("{}: {} frames have no row, and are read as gaps", path_.string(),
-                   skipped_frames_);
-    } else if (take.frame_count != stated_frames_) {
+    clock_.place_rows(file_, {.given_rate = given_rate});
+    if (stated_frames_ != take.frame_count && stated_frames_ != clock_.rows()) {
       spdlog::warn("{}: the header says {} frames, but there are {}", path_.string(),
-                   stated_frames_, take.frame_count);
+                   stated_frames_, clock_.rows());
     }
     drop_unused_names();
     return std::move(file_);
@@ -74,8 +74,14 @@ class TrcReader {
   }
 
   void read_settings() {
-    const std::vector<std::string> titles = find_setting_titles();
+    std::vector<std::string> titles = find_setting_titles();
     require_row("the header's values");
+    // Some writers line the values up with more tabs, so only a missing value leaves a cell empty.
+    if (std::ssize(cells_) - std::ranges::count(cells_, "") >=
+        std::ssize(titles) - std::ranges::count(titles, "")) {
+      std::erase(titles, "");
+      std::erase(cells_, "");
+    }
     std::map<std::string, std::string_view> values;
     for (std::size_t i = 0; i < std::min(titles.size(), cells_.size()); ++i) {
       values[titles[i]] = cells_[i];
@@ -112,6 +118,7 @@ class TrcReader {
           fmt::format("{} names for the header's {} markers", names.size(), stated_markers_));
     }
     if (names.size() < stated_markers_) names.resize(stated_markers_);
+    named_markers_ = names.size();
   }
 
   // Cortex names its virtual markers after those that it counts, even when it leaves them empty.
@@ -136,20 +143,24 @@ class TrcReader {
   void read_frame() {
     MarkerTake& take = file_.take;
     if (is_cut_short()) return;
-    check_row_length();
-    cells_.resize(kLeadingCells + 3 * take.names.size());
-    place_frame();
-    for (std::size_t m = 0; m < take.names.size(); ++m) {
+    const std::size_t points = points_in_row();
+    check_take_size(path_, clock_.rows() + 1, points);
+    if (points > take.names.size()) take.names.resize(points);
+    cells_.resize(kLeadingCells + 3 * points);
+    const double frame = number(cells_[0], "the frame number");
+    if (std::abs(frame) > 5e9 || frame != std::floor(frame))
+      lines_.fail(fmt::format("the frame number is {}, not a count", excerpt(cells_[0])));
+    clock_.add_row(std::llround(frame), number(cells_[1], "the time"), points);
+    for (std::size_t m = 0; m < points; ++m) {
       take.samples.push_back(
           stored_sample({coordinate(m, 0), coordinate(m, 1), coordinate(m, 2)}, metres_));
     }
-    ++take.frame_count;
   }
 
   // Its last number may have lost digits, so the row is left out.
   bool is_cut_short() const {
-    const std::size_t frames = file_.take.frame_count;
-    const std::size_t whole = kLeadingCells + 3 * file_.take.names.size();
+    const std::size_t frames = clock_.frames_so_far();
+    const std::size_t whole = kLeadingCells + 3 * named_markers_;
     if (lines_.line_ended() || (cells_.size() >= whole && frames + 1 >= stated_frames_))
       return false;
     spdlog::warn("{}: the file is cut short in the middle of a row, which is left out",
@@ -157,43 +168,19 @@ class TrcReader {
     return true;
   }
 
-  void check_row_length() const {
-    const std::size_t markers = file_.take.names.size();
-    const std::size_t whole = kLeadingCells + 3 * markers;
+  // Cortex writes the points that have no name after the markers, as many as each frame has.
+  std::size_t points_in_row() const {
+    const std::size_t whole = kLeadingCells + 3 * named_markers_;
     std::size_t filled = cells_.size();
     while (cells_[filled - 1].empty()) --filled;
+    const bool in_threes = filled % 3 == kLeadingCells;
     // A row may leave off its last empty cells, but blanks cannot tell which cells are empty.
-    const bool short_row = separator_ == ' ' || filled % 3 != kLeadingCells;
-    if (filled > whole || (cells_.size() < whole && short_row)) {
-      lines_.fail(
-          fmt::format("the row has {} values, where {} markers need {}", filled, markers, whole));
+    if ((filled > whole && !in_threes) ||
+        (cells_.size() < whole && (separator_ == ' ' || !in_threes))) {
+      lines_.fail(fmt::format("the row has {} values, where {} markers need {}", filled,
+                              named_markers_, whole));
     }
-  }
-
-  // Leaves a gap where both the frame number and the time say that rows were skipped.
-  void place_frame() {
-    MarkerTake& take = file_.take;
-    const auto frame = static_cast<std::int64_t>(count(cells_[0], "the frame number"));
-    const double time = number(cells_[1], "the time");
-    const std::int64_t step = frame - std::exchange(last_frame_, frame);
-    const double steps_in_time = (time - std::exchange(last_time_, time)) * take.rate;
-    if (take.frame_count == 0) {
-      take.first_frame = frame;
-      return;
-    }
-    if (step <= 0 && steps_in_time <= 0) {
-      lines_.fail(fmt::format("frame {} comes after frame {}", frame, frame - step));
-    }
-    const bool skips = step > 1 && std::abs(steps_in_time - static_cast<double>(step)) < 0.5;
-    const std::size_t skipped = skips ? static_cast<std::size_t>(step - 1) : 0;
-    skipped_frames_ += skipped;
-    if (skipped_frames_ > kMostSkippedFrames) {
-      lines_.fail(
-          fmt::format("by frame {}, more than {} frames have no row", frame, kMostSkippedFrames));
-    }
-    take.frame_count += skipped;
-    check_take_size(path_, take.frame_count + 1, take.names.size());
-    take.samples.resize(take.frame_count * take.names.size());
+    return std::max(named_markers_, filled / 3);
   }
 
   double coordinate(std::size_t marker, std::size_t axis) const {
@@ -221,19 +208,20 @@ class TrcReader {
 
   std::filesystem::path path_;
   LineReader lines_;
+  RowClock clock_;
   char separator_ = '\t';
   std::vector<std::string_view> cells_;
   MarkerFile file_;
   double metres_ = 1;
   std::size_t stated_frames_ = 0;
   std::size_t stated_markers_ = 0;
-  std::size_t skipped_frames_ = 0;
-  std::int64_t last_frame_ = 0;
-  double last_time_ = 0;
+  std::size_t named_markers_ = 0;
 };
 
 }  // namespace
 
-MarkerFile read_trc(const std::filesystem::path& path) { return TrcReader(path).read(); }
+MarkerFile read_trc(const std::filesystem::path& path, double given_rate) {
+  return TrcReader(path).read(given_rate);
+}
 
 }  // namespace sinew

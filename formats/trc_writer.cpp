@@ -32,11 +32,12 @@ std::string trc_header(const std::filesystem::path& path, const MarkerFile& file
 }  // namespace
 
 void write_trc(const std::filesystem::path& path, const MarkerFile& file) {
-  write_marker_rows(path, trc_header(path, file), file, '\t');
+  // OpenSim takes a row's last tab for its end, and would miss a cell if the last marker is a gap.
+  write_marker_rows(path, trc_header(path, file), file, '\t', "\t\n");
 }
 
 void write_marker_rows(const std::filesystem::path& path, const std::string& header,
-                       const MarkerFile& file, char separator) {
+                       const MarkerFile& file, char separator, std::string_view row_end) {
   const MarkerTake& take = file.take;
   const double metres = metres_per_unit(path, file.unit);
   // To a hundredth of a micrometre, which keeps all that a C3D's floats say of a studio.
@@ -47,16 +48,14 @@ void write_marker_rows(const std::filesystem::path& path, const std::string& hea
   for (std::size_t f = 0; f < take.frame_count; ++f) {
     const std::int64_t number = take.first_frame + static_cast<std::int64_t>(f);
     row = std::to_string(number) + separator;
-    // Time 0 is frame 1, or frame 0 where the numbers start there.
-    const std::int64_t elapsed = number - std::min<std::int64_t>(take.first_frame, 1);
-    append_number(row, static_cast<double>(elapsed) / take.rate, 8);
+    append_number(row, file.start_time_s() + static_cast<double>(f) / take.rate, 8);
     for (const Sample& sample : take.frame(f)) {
       for (int axis = 0; axis < 3; ++axis) {
         row += separator;
         if (sample) append_number(row, (*sample)[axis] / metres, decimals);
       }
     }
-    row += '\n';
+    row += row_end;
     output.write(row);
   }
   output.commit();

@@ -4,7 +4,8 @@
 
 #include <regex>
 
-#include "core/curves/cubic.hpp"
+#include "core/curves/resample.hpp"
+#include "core/fit/point_names.hpp"
 #include "formats/c3d/extras.hpp"
 #include "formats/file.hpp"
 #include "formats/marker_rules.hpp"
@@ -19,10 +20,13 @@ void change_extras(MarkerFile& file, const std::function<void(c3d::Extras&)>& ch
   file.extras = changed;
 }
 
-void transform_columns(MarkerFile& file, bool model_outputs, const Mat3& new_from_old) {
+// Either the places in the room, or the angles, forces and the like.
+void transform_columns(MarkerFile& file, bool places, const Mat3& new_from_old) {
   MarkerTake& take = file.take;
   for (std::size_t m = 0; m < take.names.size(); ++m) {
-    if ((std::ranges::count(file.model_outputs, take.names[m]) > 0) != model_outputs) continue;
+    const bool is_place = std::ranges::count(file.model_outputs, take.names[m]) == 0 ||
+                          std::ranges::count(file.model_positions, take.names[m]) > 0;
+    if (is_place != places) continue;
     for (std::size_t f = 0; f < take.frame_count; ++f) {
       if (Sample& sample = take.at(f, m)) sample = new_from_old * *sample;
     }
@@ -35,16 +39,27 @@ void cut_markers(MarkerTake& take, const FrameRange& frames) {
   take.frame_count = frames.size();
 }
 
-Sample sample_between(const MarkerTake& take, std::size_t before, double t, std::size_t marker) {
-  const auto at = [&](std::size_t f) {
-    return f < take.frame_count ? take.at(f, marker) : Sample();
-  };
-  if (t < 1e-6) return at(before);
-  if (!at(before) || !at(before + 1)) return {};
-  const Vec3 from = *at(before);
-  const Vec3 to = *at(before + 1);
-  return catmull_rom(at(before - 1).value_or(2 * from - to), from, to,
-                     at(before + 2).value_or(2 * to - from), t);
+void resample_marker(const MarkerTake& old, std::size_t marker, MarkerTake& take) {
+  // A column without a name may hold another point in each frame.
+  const double longest_step_m = is_unlabelled(old.names[marker]) ? 0.1 : HUGE_VAL;
+  std::vector<Sample> samples(old.frame_count);
+  std::vector<double> steps;
+  for (std::size_t f = 0; f < old.frame_count; ++f) {
+    samples[f] = old.at(f, marker);
+    if (f == 0) continue;
+    const double step = samples[f - 1] && samples[f] ? (*samples[f] - *samples[f - 1]).norm() : NAN;
+    steps.push_back(step < longest_step_m ? step : NAN);
+  }
+  const std::vector<FrameRange> runs = continuous_runs(steps);
+  const double stride = old.rate / take.rate;
+  for (std::size_t f = 0; f < take.frame_count; ++f)
+    take.at(f, marker) = resample_at(samples, runs, f * stride, stride);
+}
+
+// Vicon's programs take the rate from here.
+void set_camera_rate(c3d::Extras& extras, double rate) {
+  if (extras.parameters.has("trial:camera_rate"))
+    extras.parameters.set_float("trial:camera_rate", rate);
 }
 
 }  // namespace
@@ -76,41 +91,65 @@ FrameRange frames_of(const NumberedRange& range, std::int64_t first_frame, std::
 void cut(MarkerFile& file, const FrameRange& frames) {
   keep_frames(file.filled, frames, file.take.names.size());
   keep_frames(file.residuals, frames, file.take.names.size());
+  file.start_s = file.start_time_s() + static_cast<double>(frames.begin) / file.take.rate;
   cut_markers(file.take, frames);
   change_extras(file, [&](c3d::Extras& extras) {
     keep_frames(extras.analog, frames, extras.analog_channels * extras.analog_samples);
+    c3d::Rotations& rotations = extras.rotations;
+    keep_frames(rotations.entries, frames, rotations.segments * rotations.samples);
   });
 }
 
 void cut(Take& take, const FrameRange& frames) {
+  if (!take.performances.empty())
+    take.start_s += static_cast<double>(frames.begin) / take.performances[0].markers.rate;
   for (Performance& performance : take.performances) cut_markers(performance.markers, frames);
   for (PropPerformance& prop : take.props) keep_frames(prop.frames, frames);
+}
+
+void correct_rate(MarkerFile& file, double rate) {
+  const double factor = file.take.rate / rate;
+  file.start_s = factor * file.start_time_s();
+  file.take.rate = rate;
+  change_extras(file, [&](c3d::Extras& extras) {
+    retime_events(extras, factor, 0);
+    set_camera_rate(extras, rate);
+  });
 }
 
 void change_rate(MarkerFile& file, double rate, const std::filesystem::path& path) {
   const MarkerTake& old = file.take;
   const std::size_t columns = old.names.size();
   const double stretch = old.rate / rate;
-  const double start_s = static_cast<double>(old.first_frame - 1) / old.rate;
-  MarkerTake take{rate, std::llround(start_s * rate) + 1, old.names};
+  // The frames' numbers count from 1, or from where they start if that is lower.
+  const std::int64_t origin = std::min<std::int64_t>(old.first_frame, 1);
+  const double numbered_s = static_cast<double>(old.first_frame - origin) / old.rate;
+  MarkerTake take{rate, std::llround(numbered_s * rate) + origin, old.names};
   if (old.frame_count > 0) take.frame_count = (old.frame_count - 1) / stretch + 1 + 1e-6;
   check_take_size(path, take.frame_count, columns);
+  if (file.extras) {
+    const c3d::Rotations& rotations = file.extras->rotations;
+    check_take_size(path, take.frame_count * rotations.samples, rotations.segments);
+  }
+  take.samples.resize(take.frame_count * columns);
+  for (std::size_t m = 0; m < columns; ++m) resample_marker(old, m, take);
   std::vector<bool> filled;
   std::vector<std::uint16_t> residuals;
   for (std::size_t f = 0; f < take.frame_count; ++f) {
-    const std::size_t before = std::min<std::size_t>(f * stretch + 1e-6, old.frame_count - 1);
     const std::size_t nearest =
         std::min<std::size_t>(std::lround(f * stretch), old.frame_count - 1);
     for (std::size_t m = 0; m < columns; ++m) {
-      take.samples.push_back(sample_between(old, before, f * stretch - before, m));
       if (!file.filled.empty()) filled.push_back(file.filled[nearest * columns + m]);
       if (!file.residuals.empty()) residuals.push_back(file.residuals[nearest * columns + m]);
     }
   }
   change_extras(file, [&](c3d::Extras& extras) {
     regroup_analog(extras, stretch, take.frame_count);
-    delay_events(extras, static_cast<double>(take.first_frame - 1) / rate - start_s);
+    resample_rotations(extras.rotations, stretch, take.frame_count);
+    retime_events(extras, 1, static_cast<double>(take.first_frame - origin) / rate - numbered_s);
+    set_camera_rate(extras, rate);
   });
+  file.start_s = file.start_time_s();
   file.take = std::move(take);
   file.filled = std::move(filled);
   file.residuals = std::move(residuals);
@@ -119,14 +158,20 @@ void change_rate(MarkerFile& file, double rate, const std::filesystem::path& pat
 void turn_file(MarkerFile& file, const Quat& new_from_old) {
   // Quarter turns only move numbers between axes.
   const Mat3 exact = new_from_old.toRotationMatrix().array().round();
-  transform_columns(file, false, exact);
-  change_extras(file, [&](c3d::Extras& extras) { turn_plates(extras, exact); });
+  transform_columns(file, true, exact);
+  change_extras(file, [&](c3d::Extras& extras) {
+    turn_plates(extras, exact);
+    turn_rotations(extras.rotations, exact);
+  });
 }
 
 void change_unit(MarkerFile& file, const std::string& unit, const std::filesystem::path& path) {
   const double factor = metres_per_unit(path, file.unit) / metres_per_unit(path, unit);
-  transform_columns(file, true, Mat3::Identity() / factor);
-  change_extras(file, [&](c3d::Extras& extras) { change_plate_unit(extras, factor, unit); });
+  transform_columns(file, false, Mat3::Identity() / factor);
+  change_extras(file, [&](c3d::Extras& extras) {
+    change_plate_unit(extras, factor, unit);
+    scale_rotations(extras.rotations, factor);
+  });
   file.unit = unit;
 }
 

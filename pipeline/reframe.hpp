@@ -23,10 +23,13 @@ FrameRange frames_of(const NumberedRange& range, std::int64_t first_frame, std::
 void cut(MarkerFile& file, const FrameRange& frames);
 void cut(Take& take, const FrameRange& frames);
 
-// By cubic interpolation, from the same first instant. A gap stays one.
+// The same frames, captured at another rate than the file says. Each event stays on its frame.
+void correct_rate(MarkerFile& file, double rate);
+
+// From the same first instant: by cubics, or filtered if the rate is lower. A gap stays one.
 void change_rate(MarkerFile& file, double rate, const std::filesystem::path& path);
 
-// Neither touches angles, forces and other model outputs.
+// Neither touches angles, forces and the other model outputs that are no places.
 void turn_file(MarkerFile& file, const Quat& new_from_old);
 void change_unit(MarkerFile& file, const std::string& unit, const std::filesystem::path& path);
 

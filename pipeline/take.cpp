@@ -146,6 +146,7 @@ std::string wanted_actor(const TakeOptions& options, const std::vector<std::stri
 
 Take load_unlabelled(MarkerFile file, const std::filesystem::path& path,
                      const TakeOptions& options) {
+  const double start_s = file.start_time_s();
   const double started = cpu_seconds();
   const NamedPoints named =
       name_points(std::move(file), path, {options.subjects, options.live, options.progress});
@@ -155,7 +156,8 @@ Take load_unlabelled(MarkerFile file, const std::filesystem::path& path,
     if (named.labelled.actors[a].frames_found > 0) names.push_back(named.actors[a].actor.name);
   }
   const std::string wanted = wanted_actor(options, names, path);
-  Take take{.unit_factor = named.unit_factor, .named_share = named.named_share()};
+  Take take{
+      .unit_factor = named.unit_factor, .named_share = named.named_share(), .start_s = start_s};
   for (std::size_t a = 0; a < named.actors.size(); ++a) {
     const auto& [actor, source, marker_set] = named.actors[a];
     if (named.labelled.actors[a].frames_found == 0 || (!wanted.empty() && actor.name != wanted))
@@ -221,7 +223,7 @@ Take load_take(MarkerFile file, const std::filesystem::path& path, const TakeOpt
     if (!options.label) throw FileError(path, "it has too few labelled markers for a body");
     return load_unlabelled(std::move(file), path, options);
   }
-  Take take;
+  Take take{.start_s = file.start_time_s()};
   const std::vector<std::size_t> columns =
       measured_columns(points, file.model_outputs, take.left_out);
   if (columns.size() > kMostNamedMarkers) {

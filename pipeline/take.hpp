@@ -43,6 +43,8 @@ struct Take {
   std::optional<double> named_share;
   // With +Y up. Only load_take_with_props() finds them.
   std::vector<PropPerformance> props;
+  // The time of its first frame, as in a TRC of it.
+  double start_s = 0;
 };
 
 struct TakeOptions {

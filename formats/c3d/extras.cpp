@@ -56,18 +56,24 @@ void change_plate_unit(Extras& extras, double factor, const std::string& unit) {
   if (!units.empty()) parameters.set_texts("analog:units", units);
 }
 
-void delay_events(Extras& extras, double seconds) {
+void retime_events(Extras& extras, double factor, double delay_s) {
   std::vector<double> times = extras.parameters.numbers("event:times");
   // Each is minutes and seconds.
-  for (std::size_t i = 1; i < times.size(); i += 2) times[i] += seconds;
+  for (std::size_t i = 1; i < times.size(); i += 2) {
+    const double seconds = (60 * times[i - 1] + times[i]) * factor + delay_s;
+    // A file that counts in seconds alone goes on doing so.
+    if (times[i - 1] != 0) times[i - 1] = std::floor(seconds / 60);
+    times[i] = seconds - 60 * times[i - 1];
+  }
   if (!times.empty()) extras.parameters.set_floats("event:times", times);
   constexpr std::size_t kTimesAt = 304 - kHeaderEventsAt;
   constexpr std::size_t kHeaderEvents = 18;
   if (extras.header_events.empty()) return;
   std::string moved;
   for (std::size_t i = 0; i < kHeaderEvents; ++i)
-    append_float(moved,
-                 read_float(&extras.header_events[kTimesAt + 4 * i], Processor::kIntel) + seconds);
+    append_float(
+        moved,
+        read_float(&extras.header_events[kTimesAt + 4 * i], Processor::kIntel) * factor + delay_s);
   extras.header_events.replace(kTimesAt, moved.size(), moved);
 }
 

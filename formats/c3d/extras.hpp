@@ -2,6 +2,7 @@
 
 #include "core/math/types.hpp"
 #include "formats/c3d/parameters.hpp"
+#include "formats/c3d/rotations.hpp"
 
 namespace sinew::c3d {
 
@@ -19,7 +20,11 @@ struct Extras {
   std::size_t analog_samples = 0;
   // As stored: all channels of one sample, and then of the next.
   std::vector<float> analog;
+  Rotations rotations;
 };
+
+// Text: the seconds by which Sinew's clock is ahead of the one that the frame numbers give.
+inline constexpr const char* kTimeOffsetKey = "sinew:time_offset";
 
 // The force plates' corners turn with the lab.
 void turn_plates(Extras& extras, const Mat3& new_from_old);
@@ -28,7 +33,8 @@ void turn_plates(Extras& extras, const Mat3& new_from_old);
 // unit.
 void change_plate_unit(Extras& extras, double factor, const std::string& unit);
 
-void delay_events(Extras& extras, double seconds);
+// Each time is multiplied, and then delayed.
+void retime_events(Extras& extras, double factor, double delay_s);
 
 // For `frames` at another rate, of which each lasts `stretch` old ones. The samples stay as they
 // are if a whole number of them fits in a frame.

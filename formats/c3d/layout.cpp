@@ -91,21 +91,67 @@ void count_frames(Layout& layout, std::size_t last_frame, InputFile& file) {
   }
 }
 
+// Whether the frames end in the file's last block.
+bool fills_file(const Layout& layout, const InputFile& file) {
+  const std::size_t held = data_bytes(layout, file);
+  const std::size_t size = layout.frame_bytes();
+  return size > 0 && held / size >= layout.frames && held - layout.frames * size <= kBlock;
+}
+
+// Where the header's sizes do not fit the file's length and a parameter's does, that one is right.
+void prefer_fitting_parameter(Layout& layout, const InputFile& file) {
+  const Parameters& parameters = layout.parameters;
+  if (fills_file(layout, file) || count_of(parameters, "rotation:used") > 0) return;
+  const auto fits_with = [&](auto& field, auto value, const char* key) {
+    const auto in_header = std::exchange(field, value);
+    if (value != 0 && fills_file(layout, file)) {
+      spdlog::info("{}: the header says {} and {} says {}, which fits the file's length",
+                   file.path().string(), in_header, key, value);
+      return true;
+    }
+    field = in_header;
+    return false;
+  };
+  const double scale = parameters.number("point:scale").value_or(0);
+  if (fits_with(layout.points, count_of(parameters, "point:used"), "POINT:USED")) return;
+  if (fits_with(layout.frames, count_of(parameters, "point:frames"), "POINT:FRAMES")) return;
+  if (std::isfinite(scale)) fits_with(layout.scale, scale, "POINT:SCALE");
+}
+
+// Where the header and POINT:RATE differ, the analog rate may tell which is right.
+double c3d_rate(const std::filesystem::path& path, const Layout& layout, double in_header,
+                double given_rate) {
+  const double listed = layout.parameters.number("point:rate").value_or(0);
+  const auto agree = [](double a, double b) { return std::abs(a / b - 1) < 1e-4; };
+  if (in_header == 0) return listed == 0 ? given_rate : as_typed(listed);
+  if (!(listed > 0) || agree(in_header, listed)) return as_typed(in_header);
+  const double by_analog = layout.parameters.number("analog:rate").value_or(0) /
+                           static_cast<double>(std::max<std::size_t>(layout.analog_samples, 1));
+  // One of them may have been stored as a whole number.
+  const auto is_rounded = [](double whole, double exact) {
+    return whole == std::round(exact) || whole == std::floor(exact);
+  };
+  const bool listed_holds = agree(by_analog, listed) || is_rounded(in_header, listed);
+  const bool header_holds = agree(by_analog, in_header) || is_rounded(listed, in_header);
+  const std::string both =
+      fmt::format("the header says {:g} Hz, but POINT:RATE says {:g} Hz", in_header, listed);
+  if (!listed_holds && !header_holds && given_rate == 0)
+    throw FileError(path, both + kWhichRateAdvice);
+  const double rate = as_typed(listed_holds ? listed : in_header);
+  if (given_rate == 0) spdlog::warn("{}: {}; it is read at {:g} Hz", path.string(), both, rate);
+  return rate;
+}
+
 // Some headers count the analog channels and not their samples. The file's length tells.
 void mend_analog_values(Layout& layout, const InputFile& file) {
   const double samples =
       std::floor(layout.parameters.number("analog:rate").value_or(0) / layout.rate + 0.01);
   if (std::isnan(samples) || samples < 1 || samples > kLargestWord) return;
-  const auto fills_file = [&] {
-    const std::size_t held = data_bytes(layout, file);
-    const std::size_t size = layout.frame_bytes();
-    return size > 0 && held / size >= layout.frames && held - layout.frames * size <= kBlock;
-  };
-  if (fills_file()) return;
+  if (fills_file(layout, file)) return;
   const std::size_t stated = layout.analog_values;
   layout.analog_values =
       count_of(layout.parameters, "analog:used") * static_cast<std::size_t>(samples);
-  if (layout.analog_values < stated || !fills_file()) layout.analog_values = stated;
+  if (layout.analog_values < stated || !fills_file(layout, file)) layout.analog_values = stated;
 }
 
 }  // namespace
@@ -115,7 +161,7 @@ std::size_t count_of(const Parameters& parameters, const std::string& key, std::
   return value > 0 && value < 4e9 ? static_cast<std::size_t>(value) : 0;
 }
 
-Layout read_layout(InputFile& file) {
+Layout read_layout(InputFile& file, double given_rate) {
   const std::filesystem::path& path = file.path();
   // Some Vicon files start with zeros.
   const std::size_t origin = file.read(0, 16 * kBlock).find_first_not_of('\0');
@@ -143,7 +189,8 @@ Layout read_layout(InputFile& file) {
   if (!std::isfinite(layout.scale) || (layout.scale == 0 && layout.points > 0)) {
     throw FileError(path, "the header gives the coordinates no scale");
   }
-  layout.rate = as_typed(stated(read_float(&header[kRateAt], processor), "point:rate"));
+  layout.analog_samples = word(kAnalogSamplesAt);
+  layout.rate = c3d_rate(path, layout, read_float(&header[kRateAt], processor), given_rate);
   check_frame_rate(path, layout.rate);
   const std::size_t data_block =
       word(kDataBlockAt) > 0 ? word(kDataBlockAt) : count_of(layout.parameters, "point:data_start");
@@ -151,10 +198,10 @@ Layout read_layout(InputFile& file) {
   layout.data_offset = origin + (data_block - 1) * kBlock;
   layout.first_frame = word(kFirstFrameAt);
   layout.header_events = word(kEventsAt) <= 18 ? word(kEventsAt) : 0;
-  layout.analog_samples = word(kAnalogSamplesAt);
   if (layout.header_events > 0) layout.event_bytes = events_in(header, processor);
   count_frames(layout, word(kLastFrameAt), file);
   mend_analog_values(layout, file);
+  prefer_fitting_parameter(layout, file);
   if (layout.frame_bytes() > 0 && data_bytes(layout, file) / layout.frame_bytes() < layout.frames) {
     const std::size_t held = data_bytes(layout, file) / layout.frame_bytes();
     const std::string cause =

@@ -31,7 +31,8 @@ struct Layout {
 
 // Throws FileError unless the file is a C3D. Of one that is cut short, it warns and
 // counts the frames that are there.
-Layout read_layout(InputFile& file);
+// With a `given_rate` other than 0, it is not refused for stating no rate, or two.
+Layout read_layout(InputFile& file, double given_rate);
 
 // A parameter that counts something; 0 if it is missing or makes no sense.
 std::size_t count_of(const Parameters& parameters, const std::string& key, std::size_t index = 0);

@@ -6,6 +6,7 @@
 #include "formats/c3d/extras.hpp"
 #include "formats/c3d/layout.hpp"
 #include "formats/marker_rules.hpp"
+#include "formats/text/words.hpp"
 
 namespace sinew {
 namespace c3d {
@@ -24,11 +25,12 @@ std::vector<std::string> point_names(const Layout& layout) {
   return names;
 }
 
-std::vector<std::string> listed_model_outputs(const Parameters& parameters,
-                                              const std::vector<std::string>& names) {
+// The names that are in any of these lists.
+std::vector<std::string> listed_points(const Parameters& parameters,
+                                       const std::vector<std::string>& names,
+                                       std::initializer_list<const char*> kinds) {
   std::set<std::string> listed;
-  for (const char* kind :
-       {"angles", "forces", "moments", "powers", "scalars", "reactions", "modeled_markers"}) {
+  for (const char* kind : kinds) {
     for (std::string& name : parameters.texts(std::string("point:") + kind)) {
       if (!name.empty()) listed.insert(std::move(name));
     }
@@ -41,6 +43,29 @@ std::vector<std::string> listed_model_outputs(const Parameters& parameters,
     }
   }
   return outputs;
+}
+
+void find_model_outputs(const Parameters& parameters, MarkerFile& file) {
+  MarkerTake& take = file.take;
+  const std::vector<std::string> quantities = listed_points(
+      parameters, take.names, {"angles", "forces", "moments", "powers", "scalars", "reactions"});
+  const std::vector<std::string> places =
+      listed_points(parameters, take.names, {"modeled_markers"});
+  const std::set<std::string> is_quantity(quantities.begin(), quantities.end());
+  const std::set<std::string> is_place(places.begin(), places.end());
+  // The places may have a unit of their own.
+  const double metres = metres_per_unit({}, file.unit);
+  const double factor =
+      find_length_unit(parameters.text("point:modeled_marker_units")).value_or(metres) / metres;
+  for (std::size_t m = 0; m < take.names.size(); ++m) {
+    const std::string& name = take.names[m];
+    if (is_quantity.contains(name) || is_place.contains(name)) file.model_outputs.push_back(name);
+    if (is_quantity.contains(name) || !is_place.contains(name)) continue;
+    file.model_positions.push_back(name);
+    for (std::size_t f = 0; f < take.frame_count && file.unit_stated; ++f) {
+      if (Sample& sample = take.at(f, m)) *sample *= factor;
+    }
+  }
 }
 
 double stored_value(const char* frame, std::size_t index, const Layout& layout) {
@@ -93,9 +118,9 @@ std::size_t analog_channels(const Layout& layout) {
 }  // namespace
 }  // namespace c3d
 
-MarkerFile read_c3d(const std::filesystem::path& path) {
+MarkerFile read_c3d(const std::filesystem::path& path, double given_rate) {
   InputFile input(path);
-  const c3d::Layout layout = c3d::read_layout(input);
+  const c3d::Layout layout = c3d::read_layout(input, given_rate);
   const c3d::Parameters& parameters = layout.parameters;
   MarkerFile file{.format = "c3d"};
   set_unit(path, parameters.text("point:units"), file);
@@ -106,8 +131,11 @@ MarkerFile read_c3d(const std::filesystem::path& path) {
       parameters, file.take.names, layout.event_bytes, std::abs(layout.scale), file.analog_channels,
       layout.analog_values / std::max<std::size_t>(file.analog_channels, 1)});
   c3d::read_frames(input, layout, file, extras->analog);
+  extras->rotations = c3d::read_rotations(input, layout);
   file.extras = extras;
-  file.model_outputs = c3d::listed_model_outputs(parameters, file.take.names);
+  c3d::find_model_outputs(parameters, file);
+  if (const auto offset_s = parse_number(parameters.text(c3d::kTimeOffsetKey)))
+    set_start_time(file, file.start_time_s() + *offset_s);
   file.events = std::max(layout.header_events, count_of(parameters, "event:used"));
   return file;
 }

@@ -41,13 +41,34 @@ void describe_points(const MarkerFile& file, const Extras& extras,
   parameters.set_texts("point:descriptions", descriptions);
   if (!file.extras && !file.model_outputs.empty())
     parameters.set_texts("point:modeled_markers", file.model_outputs);
+  if (parameters.has("point:modeled_marker_units"))
+    parameters.set_text("point:modeled_marker_units", file.unit);
+}
+
+// Readers divide this by the frame rate and cut off the fraction, so as floats the quotient must
+// not fall short of `samples`.
+float sample_rate(double frame_rate, std::size_t samples) {
+  const double exact = static_cast<double>(static_cast<float>(frame_rate)) * samples;
+  const auto rate = static_cast<float>(exact);
+  return rate < exact ? std::nextafter(rate, HUGE_VALF) : rate;
+}
+
+// A C3D's only clock is its frame numbers, so those follow a take's own clock. Programs differ on
+// whether time 0 is frame 0 or frame 1, and a difference of one frame is left alone.
+std::size_t first_frame_to_write(const MarkerFile& file) {
+  constexpr double kLargestFirstFrame = 2e9;
+  const double own = std::max<std::int64_t>(file.take.first_frame, 1);
+  const double timed = std::round(file.start_time_s() * file.take.rate) + 1;
+  const bool follows_clock =
+      !file.extras && std::abs(timed - own) > 1 && timed >= 1 && timed < kLargestFirstFrame;
+  return static_cast<std::size_t>(follows_clock ? timed : own);
 }
 
 // Other programs need each of these lists to be whole.
 void describe_analog(const Extras& extras, double rate, Parameters& parameters) {
   const std::size_t channels = extras.analog_channels;
   parameters.set_word("analog:used", channels);
-  parameters.set_float("analog:rate", rate * extras.analog_samples);
+  parameters.set_float("analog:rate", sample_rate(rate, extras.analog_samples));
   if (!parameters.has("analog:gen_scale")) parameters.set_float("analog:gen_scale", 1);
   if (!parameters.has("force_platform:used")) parameters.set_word("force_platform:used", 0);
   if (channels == 0) return;
@@ -71,7 +92,7 @@ class FileHead {
         extras_(extras),
         parameters_(extras.parameters),
         scale_(float_scale(path, file)),
-        first_(static_cast<std::size_t>(std::max<std::int64_t>(take_.first_frame, 1))),
+        first_(first_frame_to_write(file)),
         last_(first_ + take_.frame_count - 1) {
     if (extras.residual_step > 0) scale_ = -extras.residual_step;
     std::vector<std::string> labels;
@@ -82,16 +103,15 @@ class FileHead {
                                           excerpt(labels.back())));
       }
     }
-    if (parameters_.number("rotation:used") > 0) {
-      spdlog::warn("{}: the input's segment rotations are not carried over", path.string());
-      parameters_.remove_group("rotation");
-    }
     describe_points(file, extras, labels, parameters_);
     describe_analog(extras, take_.rate, parameters_);
     describe_frames();
+    describe_clock(path, file);
+    describe_rotations();
     if (!file.extras) parameters_.set_text("manufacturer:software", "Sinew");
     data_block_ = 2 + parameters_.section().size() / kBlock;
     parameters_.set_word("point:data_start", data_block_);
+    place_rotations(path);
     if (data_block_ > 257 || extras.analog_channels * extras.analog_samples > kLargestWord) {
       throw FileError(path, fmt::format("the names of {} points, the parameters or the analog "
                                         "samples do not fit in a C3D; write a TRC",
@@ -114,6 +134,43 @@ class FileHead {
     parameters_.set_float("point:rate", take_.rate);
     parameters_.set_long("trial:actual_start_field", first_);
     parameters_.set_long("trial:actual_end_field", last_);
+  }
+
+  void describe_clock(const std::filesystem::path& path, const MarkerFile& file) {
+    if (first_ > 1 && std::cmp_not_equal(first_, take_.first_frame)) {
+      spdlog::info("{}: its frames are numbered from {}, since the take starts at {:g} s",
+                   path.string(), first_, file.start_time_s());
+    }
+    const double offset_s = file.start_time_s() - static_cast<double>(first_ - 1) / take_.rate;
+    parameters_.remove(kTimeOffsetKey);
+    if (std::abs(offset_s) > 1e-8)
+      parameters_.set_text(kTimeOffsetKey, fmt::format("{}", offset_s));
+  }
+
+  void describe_rotations() {
+    const Rotations& rotations = extras_.rotations;
+    if (rotations.entries.empty()) {
+      if (parameters_.number("rotation:used") > 0) parameters_.remove_group("rotation");
+      return;
+    }
+    parameters_.set_word("rotation:used", rotations.segments);
+    parameters_.set_word("rotation:ratio", rotations.samples);
+    parameters_.set_float("rotation:rate", sample_rate(take_.rate, rotations.samples));
+    parameters_.set_word("rotation:data_start", 0);
+  }
+
+  void place_rotations(const std::filesystem::path& path) {
+    if (extras_.rotations.entries.empty()) return;
+    const std::size_t values =
+        4 * take_.names.size() + extras_.analog_channels * extras_.analog_samples;
+    const std::size_t block = data_block_ + (4 * values * take_.frame_count + kBlock - 1) / kBlock;
+    parameters_.set_word("rotation:data_start", std::min(block, kLargestWord));
+    if (block > kLargestWord) {
+      spdlog::warn(
+          "{}: other programs cannot find segment rotations after 32 MB of frames; "
+          "--range cuts the take into parts",
+          path.string());
+    }
   }
 
   std::string header() const {
@@ -144,11 +201,14 @@ class FileHead {
   std::size_t data_block_ = 0;
 };
 
-// A residual of 0 says that a sample was made, so beside such samples no measured one may have it.
+// A residual of 0 says that a sample was made, so no measured one may have it. Only a C3D's own
+// residuals stay as they are, while nothing says which samples were filled.
 double residual_word(const MarkerFile& file, std::size_t sample) {
   const unsigned word = sample < file.residuals.size() ? file.residuals[sample] : 0;
-  if (file.filled.empty()) return word;
-  if (file.filled[sample]) return 0;
+  if (file.filled.empty() && !file.residuals.empty()) return word;
+  if (!file.filled.empty() && file.filled[sample]) return 0;
+  // ezc3d takes the cameras' byte for the residual, so the first camera is named too.
+  if (word == 0) return 0x0101;
   return (word & 0xFFU) == 0 ? word + 1 : word;
 }
 
@@ -164,6 +224,10 @@ void write_c3d(const std::filesystem::path& path, const MarkerFile& file) {
   const std::size_t analog_values = extras.analog_channels * extras.analog_samples;
   if (extras.analog.size() != analog_values * take.frame_count) {
     throw FileError(path, "the analog data does not fit the frames");
+  }
+  const c3d::Rotations& rotations = extras.rotations;
+  if (rotations.entries.size() != rotations.segments * rotations.samples * take.frame_count) {
+    throw FileError(path, "the segment rotations do not fit the frames");
   }
   OutputFile output(path);
   output.write(c3d::FileHead(path, file, extras).bytes());
@@ -182,6 +246,7 @@ void write_c3d(const std::filesystem::path& path, const MarkerFile& file) {
   }
   const std::size_t in_last_block = take.frame_count * frame.size() % c3d::kBlock;
   output.write(std::string((c3d::kBlock - in_last_block) % c3d::kBlock, '\0'));
+  output.write(c3d::rotation_bytes(rotations));
   output.commit();
 }
 

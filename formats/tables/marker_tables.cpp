@@ -6,6 +6,7 @@
 
 #include "formats/file.hpp"
 #include "formats/marker_rules.hpp"
+#include "formats/tables/row_clock.hpp"
 #include "formats/tables/table_header.hpp"
 #include "formats/text/cells.hpp"
 #include "formats/text/words.hpp"
@@ -21,28 +22,32 @@ class TableReader {
         lines_(path),
         header_(read_table_header(lines_)),
         take_(header_.file.take),
-        metres_(metres_per_unit(path, header_.file.unit)) {}
+        clock_(lines_) {
+    for (const MarkerColumns& marker : header_.markers)
+      whole_ = std::max(whole_, std::ranges::max(marker.columns) + 1);
+    whole_ = std::max(
+        {whole_, header_.frame_column.value_or(0) + 1, header_.time_column.value_or(0) + 1});
+  }
 
-  MarkerFile read() {
-    if (header_.columns.empty()) throw FileError(path_, "it has no measured markers");
+  MarkerFile read(double given_rate) {
+    if (header_.markers.empty()) throw FileError(path_, "it has no measured markers");
     if (header_.first_row) read_row(*header_.first_row);
     while (const auto line = lines_.next()) {
       if (!read_row(*line)) break;
     }
-    if (take_.rate == 0) find_rate();
-    if (skipped_ > 0)
-      spdlog::warn("{}: {} frames have no row, and are read as gaps", path_.string(), skipped_);
-    if (header_.stated_frames.value_or(take_.frame_count) != take_.frame_count) {
-      spdlog::warn("{}: the header says {} frames, but there are {}", path_.string(),
-                   *header_.stated_frames, take_.frame_count);
+    clock_.place_rows(header_.file, {given_rate, header_.seconds_per_unit.has_value()});
+    const std::size_t stated = header_.stated_frames.value_or(take_.frame_count);
+    if (stated != take_.frame_count && stated != clock_.rows()) {
+      spdlog::warn("{}: the header says {} frames, but there are {}", path_.string(), stated,
+                   clock_.rows());
     }
     return std::move(header_.file);
   }
 
  private:
-  double number(std::size_t column, const char* what) const {
+  double number(std::size_t column, const char* what, double largest) const {
     const std::optional<double> value = parse_number(cells_[column]);
-    if (!(value >= -4e9 && value < 4e9))
+    if (!(value >= -largest && value < largest))
       lines_.fail(fmt::format("{} is {}, not a number", what, excerpt(cells_[column])));
     return *value;
   }
@@ -53,82 +58,72 @@ class TableReader {
     const auto filled = std::ranges::count_if(cells_, std::not_fn(&std::string_view::empty));
     if (filled == 0 || (line.starts_with('#') && filled < 4)) return true;
     if (header_.file.format == "nexus" && filled == 1 && !parse_number(cells_[0])) return false;
-    const std::size_t whole = header_.columns.back() + 3;
     if (!lines_.line_ended() &&
-        (cells_.size() < whole || take_.frame_count + 1 < header_.stated_frames)) {
+        (cells_.size() < whole_ || clock_.frames_so_far() + 1 < header_.stated_frames)) {
       spdlog::warn("{}: the file is cut short in the middle of a row, which is left out",
                    path_.string());
       return false;
     }
-    if (header_.file.format == "csv" && cells_.size() > std::max(whole, widest_) &&
-        take_.frame_count > 0) {
-      lines_.fail(fmt::format("the row has {} cells, and those before it {}", cells_.size(),
-                              std::max(whole, widest_)));
-    }
-    widest_ = std::max(widest_, cells_.size());
-    cells_.resize(std::max(
-        {whole, header_.frame_column.value_or(0) + 1, header_.time_column.value_or(0) + 1}));
-    place_row();
-    for (std::size_t m = 0; m < header_.columns.size(); ++m) {
-      Vec3 stored;
-      for (int axis = 0; axis < 3; ++axis) {
-        const std::string_view cell = cells_[header_.columns[m] + axis];
-        const std::optional<double> value = parse_coordinate(cell);
-        if (!value)
-          lines_.fail(fmt::format("{} of {} is {}, not a number", "XYZ"[axis],
-                                  name_to_write(take_, m), excerpt(cell)));
-        stored[axis] = *value;
-      }
-      take_.samples.push_back(stored_sample(stored, metres_));
-    }
-    ++take_.frame_count;
+    check_row_length();
+    cells_.resize(whole_);
+    std::optional<std::int64_t> frame;
+    std::optional<double> time_s;
+    if (header_.frame_column)
+      frame = std::llround(number(*header_.frame_column, "the frame number", 5e9));
+    if (header_.time_column)
+      time_s =
+          number(*header_.time_column, "the time", 1e19) * header_.seconds_per_unit.value_or(1);
+    clock_.add_row(frame, time_s, header_.markers.size());
+    check_take_size(path_, clock_.rows(), header_.markers.size());
+    for (std::size_t m = 0; m < header_.markers.size(); ++m) take_.samples.push_back(sample(m));
     return true;
   }
 
-  void place_row() {
-    if (header_.time_column) last_s_ = number(*header_.time_column, "the time");
-    if (take_.frame_count == 0) first_s_ = last_s_;
-    if (header_.frame_column) {
-      const std::int64_t frame = std::llround(number(*header_.frame_column, "the frame number"));
-      if (take_.frame_count == 0) take_.first_frame = frame;
-      const std::int64_t skipped =
-          frame - take_.first_frame - static_cast<std::int64_t>(take_.frame_count);
-      if (skipped < 0)
-        lines_.fail(fmt::format("frame {} comes after frame {}", frame, frame - skipped - 1));
-      skipped_ += skipped;
-      if (skipped_ > kMostSkippedFrames)
-        lines_.fail(
-            fmt::format("by frame {}, more than {} frames have no row", frame, kMostSkippedFrames));
-      take_.frame_count += skipped;
+  // A cell too many or too few would move the values under other titles.
+  void check_row_length() const {
+    std::size_t filled = cells_.size();
+    while (cells_[filled - 1].empty()) --filled;
+    if (filled > header_.title_count.value_or(filled))
+      lines_.fail(
+          fmt::format("the row has {} cells under {} titles", filled, *header_.title_count));
+    if (cells_.size() >= whole_) return;
+    for (std::size_t m = 0; m < header_.markers.size(); ++m) {
+      const auto [first, last] = std::ranges::minmax(header_.markers[m].columns);
+      if (first < filled && last >= cells_.size()) {
+        lines_.fail(fmt::format("the row ends after {} cells, in the middle of {}", cells_.size(),
+                                name_to_write(take_, m)));
+      }
     }
-    check_take_size(path_, take_.frame_count + 1, take_.names.size());
-    take_.samples.resize(take_.frame_count * take_.names.size());
   }
 
-  void find_rate() {
-    if (last_s_ <= first_s_)
-      throw FileError(path_, "it states no rate, and has no column of rising times in seconds");
-    const double rate = (take_.frame_count - 1) / (last_s_ - first_s_);
-    // Times are often rounded to milliseconds.
-    const bool is_whole = std::abs(rate / std::round(rate) - 1) * (last_s_ - first_s_) < 0.001;
-    check_frame_rate(path_, take_.rate = is_whole ? std::round(rate) : rate);
-    spdlog::info("{}: it states no rate; its times give {:g} Hz", path_.string(), take_.rate);
+  Sample sample(std::size_t marker) const {
+    Vec3 stored;
+    for (int axis = 0; axis < 3; ++axis) {
+      const std::string_view cell = cells_[header_.markers[marker].columns.at(axis)];
+      const std::optional<double> value = parse_coordinate(cell);
+      if (!value)
+        lines_.fail(fmt::format("{} of {} is {}, not a number", "XYZ"[axis],
+                                name_to_write(take_, marker), excerpt(cell)));
+      stored[axis] = *value;
+    }
+    return stored_sample(stored, header_.markers[marker].metres);
   }
 
   std::filesystem::path path_;
   LineReader lines_;
   TableHeader header_;
   MarkerTake& take_;
-  double metres_;
+  RowClock clock_;
+  // The cells that a row needs for all that is read from it.
+  std::size_t whole_ = 0;
   std::vector<std::string_view> cells_;
-  std::size_t widest_ = 0;
-  std::size_t skipped_ = 0;
-  double first_s_ = 0, last_s_ = 0;
 };
 
 }  // namespace
 
-MarkerFile read_marker_table(const std::filesystem::path& path) { return TableReader(path).read(); }
+MarkerFile read_marker_table(const std::filesystem::path& path, double given_rate) {
+  return TableReader(path).read(given_rate);
+}
 
 void write_marker_csv(const std::filesystem::path& path, const MarkerFile& file) {
   std::string titles =
@@ -139,7 +134,7 @@ void write_marker_csv(const std::filesystem::path& path, const MarkerFile& file)
           ',' + csv_cell(fmt::format("{} {} ({})", name_to_write(file.take, m), axis, file.unit));
     }
   }
-  write_marker_rows(path, titles + '\n', file, ',');
+  write_marker_rows(path, titles + '\n', file, ',', "\n");
 }
 
 }  // namespace sinew

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <map>
-#include <regex>
 
 #include "formats/file.hpp"
 #include "formats/marker_rules.hpp"
+#include "formats/tables/column_titles.hpp"
 #include "formats/text/cells.hpp"
 #include "formats/text/words.hpp"
 
@@ -29,6 +29,21 @@ char separator_after_key(std::string_view line) {
   return at == std::string_view::npos ? '\t' : line[at];
 }
 
+std::string without_brackets(std::string cell) {
+  std::erase_if(cell, [](char letter) {
+    return std::string_view("()[]").find(letter) != std::string_view::npos;
+  });
+  return cell;
+}
+
+bool is_units_row(const Row& row) {
+  const auto is_number = [](const std::string& cell) { return parse_number(cell).has_value(); };
+  const auto is_length = [](const std::string& cell) {
+    return find_length_unit(without_brackets(cell)).has_value();
+  };
+  return std::ranges::none_of(row, is_number) && std::ranges::any_of(row, is_length);
+}
+
 class HeaderReader {
  public:
   explicit HeaderReader(LineReader& lines) : lines_(lines), path_(lines.file().path()) {}
@@ -47,9 +62,7 @@ class HeaderReader {
       if (first == "trajectories") return read_nexus();
       if (first == "format version") return read_motive(*line);
       if (first == "no_of_frames" || first == "file_version") return read_qualisys(*line);
-      if (!is_nexus && (first.starts_with("frame") || first.starts_with("time")) &&
-          read_titles(*line))
-        return std::move(header_);
+      if (!is_nexus && read_titles(*line)) return std::move(header_);
     }
     throw FileError(
         path_, is_nexus ? "this export from Nexus has no section Trajectories, and so no markers"
@@ -85,10 +98,27 @@ class HeaderReader {
     check_frame_rate(path_, header_.file.take.rate = number(cell, "the rate"));
   }
 
+  // With Y and Z after its X, in the file's unit.
   void add_marker(const std::string& name, std::size_t column) {
     header_.file.take.names.push_back(name);
-    header_.columns.push_back(column);
-    check_take_size(path_, 0, header_.columns.size());
+    header_.markers.push_back({{column, column + 1, column + 2},
+                               Vec3::Constant(metres_per_unit(path_, header_.file.unit))});
+    check_take_size(path_, 0, header_.markers.size());
+  }
+
+  // The same below a row of axes, whose three columns from `column` may be in any order.
+  void add_marker(const std::string& name, std::size_t column, const Row& axes) {
+    add_marker(name, column);
+    std::string order;
+    for (std::size_t i = 0; i < 3; ++i) order += lower_case(cell_of(axes, column + i));
+    if (!std::ranges::is_permutation(order, std::string_view("xyz")))
+      lines_.fail(fmt::format("{} has no three columns X, Y and Z", excerpt(name)));
+    for (std::size_t i = 0; i < 3; ++i)
+      header_.markers.back().columns.at(order[i] - 'x') = column + i;
+  }
+
+  static bool is_axis(const std::string& title) {
+    return title.size() == 1 && title.find_first_of("xyzXYZ") == 0;
   }
 
   static std::string cell_of(const Row& row, std::size_t column) {
@@ -105,32 +135,26 @@ class HeaderReader {
   }
 
   bool read_titles(std::string_view line) {
-    static const std::regex title(R"((.*?)[ _.]?[Xx]( ?[(\[](\w+)[)\]])?)");
     header_.separator = separator_after_key(line);
-    const Row row = split(line);
-    std::string unit;
-    for (std::size_t column = 0; column < row.size(); ++column) {
-      std::smatch parts;
-      const std::string lower = lower_case(row[column]);
-      if (column + 2 < row.size() && row[column].size() < 1000 &&
-          std::regex_match(row[column], parts, title) &&
-          row[column + 2].starts_with(parts.str(1)) && parts.length(1) > 0 &&
-          !lower.ends_with("index")) {
-        const std::string name = parts.str(1);
-        // The apostrophe only keeps a spreadsheet from running it.
-        add_marker(name.substr(name.starts_with('\'') && name.find_first_of("=+-@") == 1 ? 1 : 0),
-                   column);
-        unit = parts.str(3);
-        column += 2;
-      } else if (lower.starts_with("frame")) {
-        header_.frame_column = column;
-      } else if (lower.starts_with("time")) {
-        header_.time_column = column;
-      }
+    // NumPy writes its titles as a comment.
+    if (line.starts_with('#')) line.remove_prefix(1);
+    Row titles = split(line);
+    const TableHeader untitled = header_;
+    if (!read_column_titles(titles, lines_, header_)) return false;
+    const std::optional<std::string_view> next = lines_.next();
+    if (!next) return true;
+    const Row units = split(*next);
+    if (!is_units_row(units)) {
+      header_.first_row = *next;
+      return true;
     }
-    header_.file.format = "csv";
-    set_unit(path_, unit, header_.file);
-    return !header_.columns.empty();
+    for (std::size_t column = 0; column < std::min(titles.size(), units.size()); ++column) {
+      const std::string unit = without_brackets(units[column]);
+      if (!unit.empty() && titles[column].find_first_of("([") == std::string::npos)
+        titles[column] += " (" + unit + ")";
+    }
+    header_ = untitled;
+    return read_column_titles(titles, lines_, header_);
   }
 
   TableHeader read_nexus() {
@@ -143,10 +167,14 @@ class HeaderReader {
     const Row axes = split(axes_line);
     const Row units = split(next_line("the row of units"));
     for (std::size_t column = 0; column < axes.size(); ++column) {
-      if (lower_case(axes[column]) == "x") add_marker(cell_of(names, column), column);
+      if (!is_axis(axes[column])) continue;
+      if (header_.markers.empty()) set_unit(path_, cell_of(units, column), header_.file);
+      add_marker(cell_of(names, column), column, axes);
+      if (!cell_of(units, column).empty())
+        header_.markers.back().metres.setConstant(metres_per_unit(path_, units[column]));
+      column += 2;
     }
-    if (header_.columns.empty()) lines_.fail("the section Trajectories has no column X");
-    set_unit(path_, cell_of(units, header_.columns[0]), header_.file);
+    if (header_.markers.empty()) lines_.fail("the section Trajectories has no column X");
     header_.file.format = "nexus";
     header_.frame_column = 0;
     return std::move(header_);
@@ -167,18 +195,26 @@ class HeaderReader {
       if (rows.size() > 10) lines_.fail("expected the row Frame, Time, X, Y, Z");
       rows.push_back(split(next_line("the row of X, Y and Z")));
     }
+    // The types are in the first row that reaches past the frame and the time.
+    std::erase_if(rows, [](const Row& row) { return row.size() < 3; });
     if (rows.size() < 3) lines_.fail("expected rows of types and names above this one");
     for (std::size_t column = 0; column < rows.back().size(); ++column) {
       // The other kinds of marker are where a model expects them.
-      if (lower_case(rows.back()[column]) == "x" &&
-          lower_case(cell_of(rows[0], column)) == "marker") {
+      if (is_axis(rows.back()[column]) && lower_case(cell_of(rows[0], column)) == "marker") {
         const std::string name = cell_of(rows[1], column);
+        if (column >= rows[1].size())
+          lines_.fail(
+              fmt::format("the row of names above this one ends before column {}", column + 1));
         add_marker(lower_case(name).starts_with("unlabeled:")
                        ? "Unlabeled " + name.substr(name.find(':') + 1)
                        : name,
-                   column);
+                   column, rows.back());
+        column += 2;
       }
     }
+    if (lower_case(cell_of(rows.back(), 1)).starts_with("time") &&
+        !lower_case(rows.back()[1]).ends_with("code"))
+      header_.time_column = 1;
     header_.file.format = "motive";
     header_.frame_column = 0;
     return std::move(header_);
@@ -209,7 +245,10 @@ class HeaderReader {
       return lower_case(title).ends_with(" type");
     };
     const std::size_t width = std::ranges::any_of(values["frame"], is_type) ? 4 : 3;
-    if (is_timed) header_.frame_column = 0;
+    if (is_timed) {
+      header_.frame_column = 0;
+      header_.time_column = 1;
+    }
     for (std::size_t m = 1; m < names.size(); ++m)
       add_marker(names[m], (is_timed ? 2 : 0) + width * (m - 1));
     set_unit(path_, "mm", header_.file);

@@ -18,6 +18,7 @@ class LineReader {
   std::optional<std::string_view> next();
   // False for a last line without a line end, which may have been cut short.
   bool line_ended() const { return line_ended_; }
+  std::size_t line_number() const { return line_number_; }
   const InputFile& file() const { return file_; }
   // Throws a FileError that names the line last read.
   [[noreturn]] void fail(const std::string& cause) const;

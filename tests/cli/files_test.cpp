@@ -46,9 +46,10 @@ TEST_F(FileCommands, ConvertWritesAGapAsEmptyCells) {
       run_sinew({"convert", take_, scratch_ / "out.TRC", "--report", scratch_ / "r.json"});
   EXPECT_EQ(outcome.status, 0);
   EXPECT_EQ(outcome.err, "");
-  EXPECT_THAT(contents(scratch_ / "out.TRC"),
-              testing::EndsWith(
-                  "\n1\t0\t1000\t2000\t3000\t\t\t\n2\t0.02\t4000\t5000\t6000\t7000\t8000\t9000\n"));
+  EXPECT_THAT(
+      contents(scratch_ / "out.TRC"),
+      testing::EndsWith(
+          "\n1\t0\t1000\t2000\t3000\t\t\t\t\n2\t0.02\t4000\t5000\t6000\t7000\t8000\t9000\t\n"));
   EXPECT_EQ(nlohmann::json::parse(contents(scratch_ / "r.json"))["frames"], 2);
 }
 

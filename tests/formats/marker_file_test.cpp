@@ -151,6 +151,36 @@ TEST(C3d, CountsFramesByLengthWhenTheHeaderIsStuckAt65535) {
   EXPECT_EQ(read_marker_file(scratch.write("long.c3d", bytes)).take.frame_count, 66001);
 }
 
+TEST(C3d, OnlyFilledSamplesHaveResidualZero) {
+  const Scratch scratch;
+  MarkerFile file{.take = {100, 1, {"A", "B"}, 1, {Vec3(1, 2, 3), Vec3(4, 5, 6)}}};
+  write_marker_file(scratch / "a.c3d", file);
+  EXPECT_THAT(read_marker_file(scratch / "a.c3d").residuals, testing::ElementsAre(0x101, 0x101));
+  file.filled = {false, true};
+  write_marker_file(scratch / "a.c3d", file);
+  EXPECT_THAT(read_marker_file(scratch / "a.c3d").residuals, testing::ElementsAre(0x101, 0));
+}
+
+TEST(C3d, AHeaderThatTheParametersContradictIsNotBelievedBlindly) {
+  const Scratch scratch;
+  const MarkerFile file = random_file(100, 8);
+  write_marker_file(scratch / "a.c3d", file);
+  const std::string sound = contents(scratch / "a.c3d");
+  // The count of points, and the last frame.
+  for (const std::size_t at : {2, 8}) {
+    std::string bytes = sound;
+    bytes[at] = 7;
+    EXPECT_LT(largest_difference(read_marker_file(scratch.write("a.c3d", bytes)).take, file.take),
+              1e-6)
+        << at;
+  }
+  std::string rate;
+  c3d::append_float(rate, 100);
+  const auto path = scratch.write("a.c3d", std::string(sound).replace(20, 4, rate));
+  EXPECT_THAT(refusal(read_marker_file, path), HasSubstr("100 Hz, but POINT:RATE says 59.94 Hz"));
+  EXPECT_EQ(read_marker_file_given_rate(path, 60).take.frame_count, 100);
+}
+
 TEST(C3d, RemembersWhichPointsAreModelOutputs) {
   const Scratch scratch;
   MarkerFile file = random_file(2, 3);

@@ -43,6 +43,7 @@ TEST(RealFiles, SizesAreRightWhereHeaderAndParametersDisagree) {
         {"c3d-formats/phoenix-data-start-zero.c3d", 29, 514},
         {"c3d-formats/phasespace-no-parameters.c3d", 40, 701},
         {"tables/cortex-walk.trc", 28, 184},
+        {"field/legs-trunk-static.trc", 57, 460},
         {"tables/comma-separated.trc", 51, 93}}) {
     const MarkerTake take = read_marker_file(data_file(name)).take;
     EXPECT_EQ(take.names.size(), points) << name;

@@ -59,6 +59,7 @@ TEST(Trc, ReadsTheSameHoweverItWasSaved) {
            replaced(kTrc, "30\t\t\t", "+3e1\tNaN\tNaN\tNaN"),
            replaced(kTrc, "30\t\t\t", "30\t0\t0\t0"),
            replaced(kTrc, "100\t3\t", "100\t652\t"),
+           replaced(kTrc, "100\t100\t3\t2\tmm", " 100\t\t 100\t\t 3\t\t 2\t\t mm"),
        }) {
     const MarkerTake take = read_trc_text(text);
     EXPECT_EQ(take.rate, 100) << text;
