@@ -56,7 +56,7 @@ void label_points(const LabelCall& call) {
   Progress progress("labelling");
   MarkerFile file = read_marker_file(call.points);
   if (subjects.empty()) subjects = file.actors;
-  MarkerFile output{.unit = file.unit, .extras = file.extras};
+  MarkerFile output{.unit = file.unit, .extras = file.extras, .start_s = file.start_s};
   const double started = cpu_seconds();
   std::vector<PropPerformance> props =
       find_sure_props(read_props(call.props), file.take, call.live);

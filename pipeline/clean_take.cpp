@@ -89,8 +89,11 @@ bool needs_labels(const MarkerTake& take) {
 
 void label_file(MarkerFile& file, const std::filesystem::path& path, const TakeOptions& options) {
   const std::vector<Actor> subjects = options.subjects.empty() ? file.actors : options.subjects;
-  MarkerFile labelled{
-      .format = file.format, .unit = file.unit, .up = file.up, .extras = file.extras};
+  MarkerFile labelled{.format = file.format,
+                      .unit = file.unit,
+                      .up = file.up,
+                      .extras = file.extras,
+                      .start_s = file.start_s};
   NamedPoints named = name_points(std::move(file), path, {subjects, false, options.progress});
   labelled.take = std::move(named.labelled.take);
   transform(labelled.take, Mat3::Identity() / named.unit_factor);
