@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/body/slides.hpp"
 #include "core/math/rotation.hpp"
 #include "formats/bvh.hpp"
 #include "formats/bvh_hierarchy.hpp"
+#include "formats/bvh_lead_in.hpp"
 #include "formats/marker_rules.hpp"
 #include "formats/text/words.hpp"
 
@@ -30,46 +32,144 @@ void stand_on_floor(Skeleton& skeleton) {
   skeleton.joints[0].offset.y() = -lowest;
 }
 
-class BvhReader {
- public:
-  BvhReader(const std::filesystem::path& path, BvhSlides slides)
-      : path_(path), slides_(slides), lines_(path), hierarchy_(read_bvh_hierarchy(lines_)) {}
+// What a frame's channels say of one joint.
+struct BvhJointValues {
+  Quat rotation = Quat::Identity();
+  Vec3 position = Vec3::Zero();
+  // 1 for each axis that has a position channel.
+  Vec3 has_position = Vec3::Zero();
+  Vec3 scale = Vec3::Ones();
+};
 
-  Motion read() {
-    motion_.rate = rate_from(hierarchy_.frame_time);
-    check_frame_rate(path_, motion_.rate);
-    keep_first_root();
-    while (const auto line = lines_.next()) {
-      if (read_values(*line)) add_frame();
+// One ROOT's motion, frame by frame.
+class BvhFigure {
+ public:
+  BvhFigure(const Skeleton& all, JointIndex first, double rate) : first_(first) {
+    motion_.rate = rate;
+    for (JointIndex j = first; j == first || (j < all.size() && all[j].parent != kNoJoint); ++j) {
+      Joint& joint = motion_.skeleton.joints.emplace_back(all[j]);
+      if (j > first) joint.parent -= first;
     }
-    if (motion_.frames.size() < hierarchy_.stated_frames) cut_short();
-    if (motion_.frames.size() > hierarchy_.stated_frames) {
-      spdlog::warn("{}: the header says {} frames, but there are {}", path_.string(),
-                   hierarchy_.stated_frames, motion_.frames.size());
+  }
+
+  std::size_t joint_count() const { return motion_.skeleton.size(); }
+
+  void add_frame(std::span<const BvhJointValues> all) {
+    const auto values = all.subspan(first_, motion_.skeleton.size());
+    if (motion_.frames.empty()) find_fixed_offsets(values);
+    Pose pose;
+    pose.rotations.reserve(values.size());
+    places_.clear();
+    for (JointIndex j = 0; j < values.size(); ++j) {
+      pose.rotations.push_back(values[j].rotation);
+      places_.emplace_back(fixed_offsets_[j] + values[j].position);
     }
-    if (slides_ == BvhSlides::kDropped && largest_slide_ > 1e-4) {
-      spdlog::warn("{}: bones keep their first length here, but {} slides by up to {:.2f} cm",
-                   path_.string(), motion_.skeleton[sliding_joint_].name,
-                   largest_slide_ / kMetresPerBvhUnit);
+    const auto is_scaled = [](const BvhJointValues& joint) { return joint.scale != Vec3::Ones(); };
+    if (std::ranges::any_of(values, is_scaled)) scale_places(values);
+    pose.root_position = places_[0];
+    for (JointIndex j = 1; j < values.size(); ++j) {
+      Vec3& offset = motion_.skeleton.joints[j].offset;
+      if (motion_.frames.empty()) offset = places_[j];
+      if (places_[j] != offset) pose.shifts.push_back({j, places_[j] - offset});
     }
-    if (scaled_) spdlog::warn("{}: its scale channels are left out", path_.string());
+    const FrameStamp stamp{.index = static_cast<std::int64_t>(motion_.frames.size())};
+    motion_.frames.push_back({.stamp = stamp, .pose = std::move(pose)});
+  }
+
+  Motion finish(const std::filesystem::path& path) {
+    // Blends between frames pair their shifts, so each frame has the same ones.
+    const std::vector<JointIndex> sliding = sliding_joints(motion_);
+    for (PoseFrame& frame : motion_.frames) {
+      if (frame.pose.shifts.size() == sliding.size()) continue;
+      std::vector<Shift> shifts;
+      shifts.reserve(sliding.size());
+      for (const JointIndex j : sliding) {
+        shifts.push_back(
+            {j, place_on_parent(motion_.skeleton, frame.pose, j) - motion_.skeleton[j].offset});
+      }
+      frame.pose.shifts = std::move(shifts);
+    }
+    // They are not dropped, so that the other frames keep their numbers and times.
+    if (const std::size_t added = added_first_frames(motion_); added > 0) {
+      spdlog::info("{}: its motion starts at frame {}, whose pose replaces the one put before it",
+                   path.string(), added + 1);
+      for (std::size_t f = 0; f < added; ++f) motion_.frames[f].pose = motion_.frames[added].pose;
+    }
     stand_on_floor(motion_.skeleton);
     return std::move(motion_);
   }
 
  private:
-  void keep_first_root() {
-    const std::vector<Joint>& joints = hierarchy_.skeleton.joints;
-    const auto second =
-        std::ranges::find(joints.begin() + 1, joints.end(), kNoJoint, &Joint::parent);
-    motion_.skeleton.joints.assign(joints.begin(), second);
-    if (second != joints.end()) {
-      spdlog::warn("{}: only the first ROOT is read, and not {}", path_.string(), second->name);
+  // The part of each OFFSET that no position channel replaces.
+  void find_fixed_offsets(std::span<const BvhJointValues> values) {
+    for (JointIndex j = 0; j < values.size(); ++j) {
+      const Vec3& offset = motion_.skeleton[j].offset;
+      // Zeros below the root come from a program that adds the channels to the OFFSET.
+      const bool adds = j > 0 && values[j].position.isZero();
+      fixed_offsets_.emplace_back(
+          adds ? offset : Vec3(offset - offset.cwiseProduct(values[j].has_position)));
+    }
+  }
+
+  // A scale stretches all that is below its joint. A tip cannot slide, and keeps its first length.
+  void scale_places(std::span<const BvhJointValues> values) {
+    std::vector<Mat3> stretches;
+    for (JointIndex j = 0; j < values.size(); ++j) {
+      Joint& joint = motion_.skeleton.joints[j];
+      const Mat3 above = j == 0 ? Mat3::Identity() : stretches[joint.parent];
+      const Mat3 turn = values[j].rotation.toRotationMatrix();
+      places_[j] = above * places_[j];
+      stretches.emplace_back(turn.transpose() * above * turn * values[j].scale.asDiagonal());
+      if (joint.tip && motion_.frames.empty()) joint.tip = Vec3(stretches[j] * *joint.tip);
+    }
+  }
+
+  JointIndex first_;
+  Motion motion_;
+  std::vector<Vec3> fixed_offsets_;
+  // Of each joint on its parent, in the frame at hand.
+  std::vector<Vec3> places_;
+};
+
+class BvhReader {
+ public:
+  explicit BvhReader(const std::filesystem::path& path)
+      : path_(path), lines_(path), hierarchy_(read_bvh_hierarchy(lines_)) {}
+
+  std::vector<Motion> read() {
+    find_figures();
+    while (const auto line = lines_.next()) {
+      if (read_values(*line)) add_frame();
+    }
+    if (frames_ < hierarchy_.stated_frames) cut_short();
+    if (frames_ > hierarchy_.stated_frames) {
+      spdlog::warn("{}: the header says {} frames, but there are {}", path_.string(),
+                   hierarchy_.stated_frames, frames_);
+    }
+    std::vector<Motion> motions;
+    motions.reserve(figures_.size());
+    for (BvhFigure& figure : figures_) motions.push_back(figure.finish(path_));
+    return motions;
+  }
+
+ private:
+  void find_figures() {
+    const double rate = rate_from(hierarchy_.frame_time);
+    check_frame_rate(path_, rate);
+    std::vector<bool> moves(hierarchy_.skeleton.size());
+    for (const BvhChannel& channel : hierarchy_.channels) moves[channel.joint] = true;
+    for (JointIndex root = 0; root < moves.size();) {
+      BvhFigure figure(hierarchy_.skeleton, root, rate);
+      const JointIndex end = root + figure.joint_count();
+      const bool has_channels = std::count(moves.begin() + root, moves.begin() + end, true) > 0;
+      if (has_channels || (root == 0 && hierarchy_.channels.empty()))
+        figures_.push_back(std::move(figure));
+      root = end;
     }
   }
 
   [[noreturn]] void cut_short() const {
-    lines_.fail(fmt::format("the file is cut short: it has {} of {} frames", motion_.frames.size(),
+    lines_.fail(fmt::format("the file is cut short: it has {} of {} frames", frames_,
                             hierarchy_.stated_frames));
   }
 
@@ -78,7 +178,7 @@ class BvhReader {
     values_.clear();
     line = trimmed(line);
     if (line.empty() || line.starts_with('#')) return false;
-    if (!lines_.line_ended() && motion_.frames.size() + 1 < hierarchy_.stated_frames) cut_short();
+    if (!lines_.line_ended() && frames_ + 1 < hierarchy_.stated_frames) cut_short();
     for (auto word = take_word(line); !word.empty(); word = take_word(line)) {
       const auto value = parse_number(word);
       if (!value || !std::isfinite(*value)) {
@@ -95,61 +195,37 @@ class BvhReader {
   }
 
   void add_frame() {
-    check_take_size(path_, motion_.frames.size() + 1, motion_.skeleton.size());
-    Pose pose = rest_pose(motion_.skeleton);
-    positions_.assign(motion_.skeleton.size(), Vec3::Zero());
+    check_take_size(path_, ++frames_, hierarchy_.skeleton.size());
+    joints_.assign(hierarchy_.skeleton.size(), {});
     for (std::size_t c = 0; c < values_.size(); ++c) {
       const auto [joint, kind, axis] = hierarchy_.channels[c];
-      if (joint >= motion_.skeleton.size()) continue;
       if (kind == BvhChannel::Kind::kRotation) {
-        pose.rotations[joint] *= about(Vec3::Unit(axis), radians(values_[c]));
+        joints_[joint].rotation *= about(Vec3::Unit(axis), radians(values_[c]));
       } else if (kind == BvhChannel::Kind::kPosition) {
-        (joint == 0 ? pose.root_position : positions_[joint])[axis] =
-            values_[c] * kMetresPerBvhUnit;
+        joints_[joint].position[axis] = values_[c] * kMetresPerBvhUnit;
+        joints_[joint].has_position[axis] = 1;
       } else {
-        scaled_ = scaled_ || values_[c] != 1;
+        joints_[joint].scale[axis] = values_[c];
       }
     }
-    note_positions(pose);
-    const FrameStamp stamp{.index = static_cast<std::int64_t>(motion_.frames.size())};
-    motion_.frames.push_back({.stamp = stamp, .pose = std::move(pose)});
-  }
-
-  // Of the joints below the root.
-  void note_positions(Pose& pose) {
-    if (motion_.frames.empty()) first_positions_ = positions_;
-    for (JointIndex j = 1; j < positions_.size(); ++j) {
-      // Zeros come from a program that adds the channels to the OFFSET.
-      if (motion_.frames.empty() && !positions_[j].isZero()) {
-        motion_.skeleton.joints[j].offset = positions_[j];
-      }
-      const double slide = (positions_[j] - first_positions_[j]).norm();
-      if (slides_ == BvhSlides::kKept && slide > 0)
-        pose.shifts.push_back({j, positions_[j] - first_positions_[j]});
-      if (slide > largest_slide_) {
-        largest_slide_ = slide;
-        sliding_joint_ = j;
-      }
-    }
+    for (BvhFigure& figure : figures_) figure.add_frame(joints_);
   }
 
   std::filesystem::path path_;
-  BvhSlides slides_;
   LineReader lines_;
   BvhHierarchy hierarchy_;
-  Motion motion_;
+  std::vector<BvhFigure> figures_;
+  std::size_t frames_ = 0;
   std::vector<double> values_;
-  std::vector<Vec3> positions_;
-  std::vector<Vec3> first_positions_;
-  double largest_slide_ = 0;
-  JointIndex sliding_joint_ = 0;
-  bool scaled_ = false;
+  std::vector<BvhJointValues> joints_;
 };
 
 }  // namespace
 
-Motion read_bvh(const std::filesystem::path& path, BvhSlides slides) {
-  return BvhReader(path, slides).read();
+std::vector<Motion> read_bvh_roots(const std::filesystem::path& path) {
+  return BvhReader(path).read();
 }
+
+Motion read_bvh(const std::filesystem::path& path) { return under_one_root(read_bvh_roots(path)); }
 
 }  // namespace sinew

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "core/body/slides.hpp"
 #include "core/math/rotation.hpp"
 #include "formats/bvh.hpp"
 #include "formats/file.hpp"
@@ -26,7 +27,8 @@ void append_offset(std::string& text, const std::string& indent, const Vec3& off
 }
 
 // Describes a joint and all below it, and adds them to `order` as their channels will come.
-void append_joint(std::string& text, const Skeleton& skeleton, JointIndex index,
+void append_joint(std::string& text, const Skeleton& skeleton,
+                  const std::vector<bool>& has_position, JointIndex index,
                   const std::string& indent, std::vector<JointIndex>& order) {
   const Joint& joint = skeleton[index];
   const bool root = index == 0;
@@ -36,9 +38,10 @@ void append_joint(std::string& text, const Skeleton& skeleton, JointIndex index,
   // Programs disagree on whether positions add to the root's offset; with zero they all agree.
   append_offset(text, indent, root ? Vec3::Zero() : joint.offset);
   text += fmt::format("{}\tCHANNELS {} Zrotation Xrotation Yrotation\n", indent,
-                      root ? "6 Xposition Yposition Zposition" : "3");
+                      has_position[index] ? "6 Xposition Yposition Zposition" : "3");
   for (JointIndex j = index + 1; j < skeleton.size(); ++j) {
-    if (skeleton[j].parent == index) append_joint(text, skeleton, j, indent + '\t', order);
+    if (skeleton[j].parent == index)
+      append_joint(text, skeleton, has_position, j, indent + '\t', order);
   }
   if (order.back() == index) {
     text += fmt::format("{0}\tEnd Site\n{0}\t{{\n", indent);
@@ -53,7 +56,15 @@ void append_joint(std::string& text, const Skeleton& skeleton, JointIndex index,
 void write_bvh(const std::filesystem::path& path, const Motion& motion) {
   std::string text = "HIERARCHY\n";
   std::vector<JointIndex> order;
-  append_joint(text, motion.skeleton, 0, "", order);
+  std::vector<bool> has_position(motion.skeleton.size());
+  has_position[0] = true;
+  Skeleton skeleton = motion.skeleton;
+  for (const JointIndex joint : sliding_joints(motion)) {
+    has_position[joint] = true;
+    // Readers take positions that start at zero for ones to add to the OFFSET.
+    skeleton.joints[joint].offset = place_on_parent(motion.skeleton, motion.frames[0].pose, joint);
+  }
+  append_joint(text, skeleton, has_position, 0, "", order);
   text += fmt::format("MOTION\nFrames: {}\nFrame Time: ", motion.frames.size());
   append_number(text, 1 / motion.rate, 12);
   OutputFile output(path);
@@ -62,9 +73,13 @@ void write_bvh(const std::filesystem::path& path, const Motion& motion) {
   for (std::size_t f = 0; f < motion.frames.size(); ++f) {
     const Pose& pose = motion.frames[f].pose;
     text.clear();
-    append_triple(text, pose.root_position * kCentimetresPerMetre);
-    bool finite = pose.root_position.allFinite();
+    bool finite = true;
     for (const JointIndex j : order) {
+      if (has_position[j]) {
+        const Vec3 place = j == 0 ? pose.root_position : place_on_parent(motion.skeleton, pose, j);
+        append_triple(text, place * kCentimetresPerMetre);
+        finite = finite && place.allFinite();
+      }
       angles[j] = zxy_angles(pose.rotations[j], angles[j]);
       append_triple(text, angles[j] * degrees(1));
       finite = finite && angles[j].allFinite();

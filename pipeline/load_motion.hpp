@@ -27,7 +27,8 @@ struct SourceMotion {
 // Whether the name is that of a BVH file or a character file.
 bool is_motion_file(const std::filesystem::path& path);
 
-// A BVH file, or a clip of an animated character: with no name, its last. Throws FileError.
+// A BVH file, or a clip of an animated character: with no name, its last. In a BVH of several
+// bodies, `clip` is a ROOT's name or number. Throws FileError.
 SourceMotion load_motion(const std::filesystem::path& path, const std::string& clip = {},
                          const HumanoidHints& hints = {});
 

@@ -69,6 +69,51 @@ TEST(Bvh, TurnsEachJointInItsOwnChannelOrderInEveryDialect) {
   }
 }
 
+TEST(Bvh, KeepsSlidesScalesAndEveryRootAlsoWhenWrittenAgain) {
+  const Motion motion = read_bvh_text(R"(HIERARCHY
+ROOT Floor { OFFSET 0 0 0 CHANNELS 1 Yrotation
+  JOINT Hips { OFFSET 0 90 0 CHANNELS 2 Xposition Yscale
+    JOINT Head { OFFSET 0 50 0 CHANNELS 0 End Site { OFFSET 10 0 0 } } } }
+ROOT Ball { OFFSET 0 0 0 CHANNELS 1 Zposition End Site { OFFSET 0 -5 0 } }
+MOTION
+Frames: 2
+Frame Time: 0.01
+0 10 1 0
+90 135 2 70
+)");
+  const Scratch scratch;
+  write_bvh(scratch / "a.bvh", motion);
+  for (const Motion& each : {motion, read_bvh(scratch / "a.bvh")}) {
+    for (const auto& [name, place] : {std::pair{"Hips", Vec3(0, 0.9, -1.35)},
+                                      {"Head", Vec3(0, 1.9, -1.35)},
+                                      {"Ball", Vec3(0, 0, 0.7)}}) {
+      const Rigid3 joint =
+          world_from_joint(each.skeleton, each.frames[1].pose, each.skeleton.index_of(name));
+      EXPECT_LT((joint.translation - place).norm(), 1e-6) << name;
+    }
+  }
+}
+
+TEST(Bvh, ATPoseBeforeTheMotionIsReplacedAndAFastStartIsNot) {
+  const Skeleton& figure = human_figure();
+  const JointIndex arm = figure.index_of("LeftArm");
+  const auto first_angle = [&](double second, double step, int last = 20) {
+    Motion motion{figure, 120, std::vector<PoseFrame>(20, {.pose = rest_pose(figure)})};
+    for (int f = 1; f < 20; ++f)
+      motion.frames[f].pose.rotations[arm] =
+          about(Vec3::UnitZ(), second + step * (std::min(f, last) - 1));
+    const Scratch scratch;
+    write_bvh(scratch / "a.bvh", motion);
+    const Motion read = read_bvh(scratch / "a.bvh");
+    EXPECT_EQ(read.frames.size(), 20);
+    return log_rotation(read.frames[0].pose.rotations[arm]).z();
+  };
+  EXPECT_NEAR(first_angle(-1.3, 0.01), -1.3, 1e-6);
+  EXPECT_NEAR(first_angle(-0.4, -0.3, 4), -1.3, 1e-6);
+  EXPECT_NEAR(first_angle(-0.3, -0.3), 0, 1e-6);
+  EXPECT_NEAR(first_angle(-0.02, 0), 0, 1e-6);
+}
+
 TEST(Bvh, NamesTheLineAndTheCause) {
   EXPECT_THAT(bvh_refusal("PathFileType\n"), HasSubstr("not a BVH file"));
   EXPECT_THAT(bvh_refusal(kBvh.substr(0, 90)), HasSubstr("line 5"));

@@ -107,7 +107,6 @@ FuzzTarget c3d_target() {
 }
 
 void pass_motion(Path path) {
-  read_bvh(path, BvhSlides::kKept);
   const Motion motion = read_bvh(path);
   const auto copy = path.parent_path() / "copy.bvh";
   write_bvh(copy, motion);
