@@ -44,8 +44,8 @@ void check_retarget_call(const RetargetCall& call) {
   check_outputs(call);
   const std::string format = extension_of(call.output);
   if (call.no_mesh && format != ".fbx") throw CLI::ValidationError("--no-mesh is for FBX output");
-  if (!call.clip.empty() && !is_character_format(call.take))
-    throw CLI::ValidationError("--clip picks a clip of a glTF or FBX file");
+  if (!call.clip.empty() && !is_motion_file(call.take))
+    throw CLI::ValidationError("--clip picks a clip of a glTF or FBX file, or a root of a BVH");
   const bool markers = !is_motion_file(call.take);
   if (markers && !call.source_bones.empty())
     throw CLI::ValidationError("--source-bones is for a motion, and not for a marker take");
