@@ -4,6 +4,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/dynamics_report.hpp"
+#include "cli/opensim_advice.hpp"
 #include "cli/progress.hpp"
 #include "formats/file.hpp"
 #include "pipeline/solve_take.hpp"
@@ -84,7 +85,8 @@ void run_dynamics(const DynamicsCall& call) {
     warn_of_dynamics(performance, analysis, !record.plates.empty());
     const auto output =
         call.output.empty() ? call.output : output_for(call, take, performance.actor);
-    if (!output.empty()) write_dynamics(output, analysis, motion, performance.markers.first_frame);
+    if (!output.empty())
+      write_dynamics(output, analysis, motion, performance.markers.first_frame, take.start_s);
     std::cout << fmt::format("{}: {} frames, {:.1f} kg ({})",
                              output.empty() ? performance.actor.name : output.string(),
                              motion.frames.size(), analysis.mass_kg, analysis.mass_source);
@@ -96,6 +98,7 @@ void run_dynamics(const DynamicsCall& call) {
     std::cout << '\n';
     if (!call.report.empty()) report.add(performance, analysis, output);
   }
+  advise_on_opensim_axes(call, take);
   report.write(call, take, record);
 }
 

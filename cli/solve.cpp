@@ -2,6 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/folder.hpp"
+#include "cli/opensim_advice.hpp"
 #include "cli/progress.hpp"
 #include "cli/solve_report.hpp"
 #include "core/props/prop_take.hpp"
@@ -20,7 +21,7 @@ void write_props(const SolveCall& call, const Take& take, SolveReport& report) {
   for (const PropPerformance& one : take.props) {
     auto output = output_for(call, take, one.prop);
     if (extension_of(output) == ".mot") output.replace_extension(".csv");
-    write_motion(output, prop_motion(one.prop, one.frames, markers.rate, call.live));
+    write_motion(output, prop_motion(one.prop, one.frames, markers.rate, call.live), take.start_s);
     std::cout << fmt::format("{}: seen in {} of {} frames\n", output.string(), one.frames_tracked(),
                              one.frames.size());
     report.add(one, markers, output);
@@ -39,7 +40,7 @@ Findings solve(const SolveCall& call) {
                    {.live = call.live, .smooth = !call.no_smooth, .progress = [&](double share) {
                       progress.show(share);
                     }});
-    write_motion(output, solved.motion);
+    write_motion(output, solved.motion, take.start_s);
     findings.outputs.push_back(output);
     const Quality quality = review_solve(performance, solved, findings);
     std::cout << fmt::format("{}: {} frames, {:.1f} mm from the markers on average\n",
@@ -47,6 +48,7 @@ Findings solve(const SolveCall& call) {
                              1000 * quality.mean_residual);
     if (!call.report.empty()) report.add(performance, solved, quality, output);
   }
+  advise_on_opensim_axes(call, take);
   write_props(call, take, report);
   report.write(call, take, call.live);
   return findings;

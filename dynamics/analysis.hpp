@@ -38,6 +38,6 @@ DynamicsAnalysis analyse_dynamics(const Motion& motion, const AnalysisOptions& o
 
 // A row for each frame, as .csv or as OpenSim's .mot. Throws FileError.
 void write_dynamics(const std::filesystem::path& path, const DynamicsAnalysis& analysis,
-                    const Motion& motion, std::int64_t first_frame);
+                    const Motion& motion, std::int64_t first_frame, double start_s);
 
 }  // namespace sinew

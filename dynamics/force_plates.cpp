@@ -33,6 +33,7 @@ class PlateReader {
       calibration_ = Eigen::Matrix<double, 6, 6>(own("cal_matrix", 36, true).data());
     }
     find_channels();
+    if (type_ == 2) apply_moment_unit();
   }
 
   ForcePlate read(const Quat& world_from_lab, std::size_t frames) const {
@@ -96,6 +97,30 @@ class PlateReader {
           {channel, offset >= 32768 && !is_unsigned ? offset - 65536 : offset,
            (general == 0 ? 1 : general) * (channel < scales.size() ? scales[channel] : 1)});
     }
+  }
+
+  // Moments should be in newtons times the file's unit. Labels that say otherwise are often wrong,
+  // so one counts only if it gives the load a likelier lever about the plate's sensors.
+  void apply_moment_unit() {
+    constexpr double kUsualLeverM = 0.1;
+    constexpr double kLeastLoadN = 100;
+    const std::vector<std::string> units = extras_.parameters.texts("analog:units");
+    if (channels_[3].index >= units.size()) return;
+    std::string label = lower_case(units[channels_[3].index]);
+    std::erase_if(label, [](char letter) { return letter < 'a' || letter > 'z'; });
+    const auto labelled = label.starts_with('n') ? find_length_unit(label.substr(1)) : std::nullopt;
+    if (!labelled) return;
+    std::vector<double> levers;
+    for (const std::size_t i :
+         spaced_indices(extras_.analog.size() / extras_.analog_channels, 5000)) {
+      const PlateSample v = sample(i);
+      if (v.allFinite() && std::abs(v[2]) > kLeastLoadN)
+        levers.push_back(std::hypot(v[3], v[4]) / std::abs(v[2]));
+    }
+    const double lever = quantile(levers, 0.9) / kUsualLeverM;
+    if (lever == 0 || std::abs(std::log(lever * *labelled)) >= std::abs(std::log(lever * metres_)))
+      return;
+    for (std::size_t i = 3; i < 6; ++i) channels_[i].scale *= *labelled / metres_;
   }
 
   PlateSample sample(std::size_t index) const {

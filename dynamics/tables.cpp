@@ -38,12 +38,14 @@ void each_dynamics_cell(const DynamicsAnalysis& analysis, const Skeleton& skelet
       cell(sides.at(side), kLegMuscles.at(m), analysis.legs.at(side)[f].activations.at(m));
     }
   }
+  const auto has_frame = [&](const FrameRange& range) { return range.overlaps({f, f + 1}); };
+  cell("borne_by_feet", "", std::ranges::any_of(analysis.unexplained, has_frame) ? 0 : 1);
 }
 
 }  // namespace
 
 void write_dynamics(const std::filesystem::path& path, const DynamicsAnalysis& analysis,
-                    const Motion& motion, std::int64_t first_frame) {
+                    const Motion& motion, std::int64_t first_frame, double start_s) {
   const bool is_mot = extension_of(path) == ".mot";
   const char gap = is_mot ? '\t' : ',';
   std::string row = is_mot ? "time" : "frame,time";
@@ -55,22 +57,23 @@ void write_dynamics(const std::filesystem::path& path, const DynamicsAnalysis& a
                      });
   OutputFile file(path);
   if (is_mot) {
-    file.write(fmt::format("dynamics\nversion=1\nnRows={}\nnColumns={}\ninDegrees=no\nendheader\n",
+    // OpenSim's tools stop reading a file of version 1 at its first NaN.
+    file.write(fmt::format("dynamics\nversion=2\nnRows={}\nnColumns={}\ninDegrees=no\nendheader\n",
                            analysis.frames.size(), columns));
   }
   file.write(row + '\n');
   for (std::size_t f = 0; f < analysis.frames.size(); ++f) {
     row = is_mot ? "" : fmt::format("{},", first_frame + static_cast<std::int64_t>(f));
     // As in a TRC of the same take, so that OpenSim can pair the two.
-    append_number(
-        row, static_cast<double>(std::max<std::int64_t>(first_frame - 1, 0) + f) / motion.rate, 6);
+    append_number(row, start_s + static_cast<double>(f) / motion.rate, 8);
     each_dynamics_cell(analysis, motion.skeleton, f,
-                       [&](const std::string& /*stem*/, std::string_view /*ending*/, double value) {
+                       [&](const std::string& stem, std::string_view /*ending*/, double value) {
                          row += gap;
                          if (analysis.frames[f].tracked && std::isfinite(value)) {
                            append_number(row, value, 4);
                          } else if (is_mot) {
-                           row += "NaN";
+                           // OpenSim fits one spline to each load, which one NaN would spoil.
+                           row += stem.find("_ground_") == std::string::npos ? "NaN" : "0";
                          }
                        });
     file.write(row + '\n');

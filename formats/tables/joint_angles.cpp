@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/body/slides.hpp"
 #include "core/math/rotation.hpp"
 #include "formats/bvh.hpp"
 #include "formats/file.hpp"
@@ -21,9 +22,20 @@ struct AngleColumns {
   Quat after = Quat::Identity();
 };
 
-void write_angle_rows(const std::filesystem::path& path, const std::string& head,
-                      const Motion& motion, const std::vector<AngleColumns>& columns,
-                      const Quat& file_from_world, char separator) {
+struct AngleTable {
+  // Up to the titles of the angles.
+  std::string head;
+  char separator = ',';
+  // The places that come between the time and the angles.
+  std::function<std::vector<Vec3>(const Pose&)> places;
+  std::vector<AngleColumns> columns;
+  // To the axes that the table's joints have at rest, from Sinew's.
+  Quat table_from_joint = Quat::Identity();
+};
+
+void write_angle_rows(const std::filesystem::path& path, const AngleTable& table,
+                      const Motion& motion, double start_s) {
+  const auto& [head, separator, places, columns, table_from_joint] = table;
   OutputFile output(path);
   std::string row = head;
   for (const AngleColumns& each : columns) {
@@ -34,13 +46,14 @@ void write_angle_rows(const std::filesystem::path& path, const std::string& head
   for (std::size_t f = 0; f < motion.frames.size(); ++f) {
     const Pose& pose = motion.frames[f].pose;
     row.clear();
-    append_number(row, f / motion.rate, 8);
-    for (const double value : Vec3(file_from_world * pose.root_position))
-      append_number(row += separator, value, 6);
+    append_number(row, start_s + static_cast<double>(f) / motion.rate, 8);
+    for (const Vec3& place : places(pose)) {
+      for (const double value : place) append_number(row += separator, value, 6);
+    }
     for (std::size_t c = 0; c < columns.size(); ++c) {
-      Quat turn = file_from_world * columns[c].before;
+      Quat turn = table_from_joint * columns[c].before;
       for (const JointIndex joint : columns[c].chain) turn *= pose.rotations[joint];
-      angles[c] = zxy_angles(turn * columns[c].after * file_from_world.conjugate(), angles[c]);
+      angles[c] = zxy_angles(turn * columns[c].after * table_from_joint.conjugate(), angles[c]);
       for (std::size_t i = 0; i < columns[c].titles.size(); ++i) {
         append_number(row += separator, columns[c].signs[i] * degrees(angles[c][i]), 4);
       }
@@ -50,7 +63,7 @@ void write_angle_rows(const std::filesystem::path& path, const std::string& head
   output.commit();
 }
 
-void write_angles_csv(const std::filesystem::path& path, const Motion& motion) {
+AngleTable csv_angle_table(const Motion& motion) {
   std::vector<AngleColumns> columns;
   for (JointIndex joint = 0; joint < motion.skeleton.size(); ++joint) {
     const auto title = [&](char axis) {
@@ -58,15 +71,51 @@ void write_angles_csv(const std::filesystem::path& path, const Motion& motion) {
     };
     columns.push_back({{joint}, {title('z'), title('x'), title('y')}});
   }
-  write_angle_rows(path, "time_s,root_x_m,root_y_m,root_z_m", motion, columns, Quat::Identity(),
-                   ',');
+  std::string head = "time_s,root_x_m,root_y_m,root_z_m";
+  const std::vector<JointIndex> sliding = sliding_joints(motion);
+  for (const JointIndex joint : sliding) {
+    for (const char axis : {'x', 'y', 'z'})
+      head += ',' + csv_cell(fmt::format("{}_{}_m", motion.skeleton[joint].name, axis));
+  }
+  const auto places = [sliding, &motion](const Pose& pose) {
+    std::vector<Vec3> all{pose.root_position};
+    for (const JointIndex joint : sliding)
+      all.push_back(place_on_parent(motion.skeleton, pose, joint));
+    return all;
+  };
+  return {head, ',', places, columns};
+}
+
+// OpenSim's bodies have X forward and Z to the right at rest.
+Quat opensim_from_joint() { return about(Vec3::UnitY(), kPi / 2); }
+
+// In the axes of Hips. OpenSim's pelvis has its origin between the front tips of the hip bones. The
+// figures are those of the model Rajagopal_2015, scaled by the length of the leg.
+Vec3 opensim_pelvis_origin(const Skeleton& skeleton) {
+  constexpr double kModelLegM = 0.8045;
+  const Vec3 from_hip_joints(0, 0.0785, 0.0563);
+  Vec3 origin = Vec3::Zero();
+  for (std::size_t side = 0; side < 2; ++side) {
+    const auto at = [&](const char* part) {
+      return skeleton.rest_position(skeleton.index_of(sided(side, part)));
+    };
+    const double leg = (at("UpLeg") - at("Leg")).norm() + (at("Leg") - at("Foot")).norm();
+    origin += (at("UpLeg") + leg / kModelLegM * from_hip_joints) / 2;
+  }
+  return origin - skeleton.rest_position(skeleton.index_of("Hips"));
 }
 
 std::vector<AngleColumns> opensim_columns(const Skeleton& skeleton) {
-  std::vector<AngleColumns> columns{
-      {{skeleton.index_of("Hips")}, {"pelvis_tilt", "pelvis_list", "pelvis_rotation"}},
-      {{skeleton.index_of("Spine"), skeleton.index_of("Spine1")},
-       {"lumbar_extension", "lumbar_bending", "lumbar_rotation"}}};
+  std::vector<JointIndex> to_hips;
+  for (JointIndex j = skeleton.index_of("Hips"); j != kNoJoint; j = skeleton[j].parent)
+    to_hips.insert(to_hips.begin(), j);
+  // The ground keeps the take's axes, so that markers and forces are in the same frame.
+  std::vector<AngleColumns> columns{{to_hips,
+                                     {"pelvis_tilt", "pelvis_list", "pelvis_rotation"},
+                                     Vec3::Ones(),
+                                     opensim_from_joint().conjugate()},
+                                    {{skeleton.index_of("Spine"), skeleton.index_of("Spine1")},
+                                     {"lumbar_extension", "lumbar_bending", "lumbar_rotation"}}};
   for (const std::size_t side : {1, 0}) {
     const auto joint = [&](const char* part) { return skeleton.index_of(sided(side, part)); };
     const auto title = [&](const char* name) {
@@ -98,7 +147,7 @@ std::vector<AngleColumns> opensim_columns(const Skeleton& skeleton) {
   return columns;
 }
 
-void write_mot(const std::filesystem::path& path, const Motion& motion) {
+AngleTable mot_angle_table(const std::filesystem::path& path, const Motion& motion) {
   std::vector<AngleColumns> columns;
   try {
     columns = opensim_columns(motion.skeleton);
@@ -112,8 +161,11 @@ void write_mot(const std::filesystem::path& path, const Motion& motion) {
       "Coordinates\nversion=1\nnRows={}\nnColumns={}\ninDegrees=yes\nendheader\ntime\tpelvis_"
       "tx\tpelvis_ty\tpelvis_tz",
       motion.frames.size(), count);
-  // There X is forward, and Z to the right.
-  write_angle_rows(path, head, motion, columns, about(Vec3::UnitY(), kPi / 2), '\t');
+  const auto pelvis = [&motion, hips = motion.skeleton.index_of("Hips"),
+                       origin = opensim_pelvis_origin(motion.skeleton)](const Pose& pose) {
+    return std::vector<Vec3>{world_from_joint(motion.skeleton, pose, hips) * origin};
+  };
+  return {head, '\t', pelvis, columns, opensim_from_joint()};
 }
 
 }  // namespace
@@ -123,12 +175,12 @@ bool is_motion_output(const std::filesystem::path& path) {
   return extension == ".bvh" || extension == ".csv" || extension == ".mot";
 }
 
-void write_motion(const std::filesystem::path& path, const Motion& motion) {
+void write_motion(const std::filesystem::path& path, const Motion& motion, double start_s) {
   const std::string extension = extension_of(path);
   if (!is_motion_output(path)) throw FileError(path, "a motion is written as .bvh, .csv or .mot");
   if (extension == ".bvh") write_bvh(path, motion);
-  if (extension == ".csv") write_angles_csv(path, motion);
-  if (extension == ".mot") write_mot(path, motion);
+  if (extension == ".csv") write_angle_rows(path, csv_angle_table(motion), motion, start_s);
+  if (extension == ".mot") write_angle_rows(path, mot_angle_table(path, motion), motion, start_s);
 }
 
 }  // namespace sinew

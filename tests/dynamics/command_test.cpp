@@ -59,6 +59,21 @@ nlohmann::json dynamics_of(const std::string& take) {
   return nlohmann::json::parse(contents(scratch / "r.json"))["actors"][0];
 }
 
+TEST(DynamicsCommand, AMotHasNoNanWhereOpenSimCannotTakeOne) {
+  const Scratch scratch;
+  SyntheticTake take(3);
+  for (std::size_t f = 60; f < 120; ++f) {
+    for (std::size_t m = 0; m < take.markers.names.size(); ++m) take.markers.at(f, m).reset();
+  }
+  run_sinew({"dynamics", take.write(scratch / "take.trc"), "-o", scratch / "out.mot"});
+  const std::string text = contents(scratch / "out.mot");
+  EXPECT_THAT(text, HasSubstr("\nversion=2\n"));
+  auto mot = table_of(text.substr(text.find("endheader\n") + 10), '\t');
+  EXPECT_TRUE(std::isnan(mot.at("com_x").at(100)));
+  EXPECT_EQ(mot.at("left_ground_force_vy").at(100), 0);
+  EXPECT_EQ(mot.at("borne_by_feet").at(20), 1);
+}
+
 TEST(DynamicsCommand, MarkersAloneComeWithinATenthOfBodyWeightOfThePlates) {
   SKIP_WITHOUT_DATA();
   for (const auto& [take, frames] :

@@ -53,6 +53,17 @@ TEST(ForcePlates, OfEveryTypeGiveTheSameReaction) {
   }
 }
 
+TEST(ForcePlates, AMomentsLabelCountsWhereTheLoadBearsItOut) {
+  for (const double per_mm : {1.0, 0.001}) {
+    MarkerFile file = plate_file(2, {0, 0, 0}, {0, 0, -600, 60000 * per_mm, 30000 * per_mm, 0});
+    c3d::Extras extras = *file.extras;
+    extras.parameters.set_texts("analog:units", {"N", "N", "N", "N.m", "N.m", "N.m"});
+    file.extras = std::make_shared<c3d::Extras>(extras);
+    const Wrench reaction = read_force_plates(file, UpAxis::kPlusZ).plates.at(0).reactions[1];
+    EXPECT_LT((reaction.centre_of_pressure(0) - Vec3(0.9, 0, -2.05)).norm(), 1e-6) << per_mm;
+  }
+}
+
 TEST(ForcePlates, ThatCannotBeReadAreLeftOutWithTheReason) {
   const auto doubt = [](const MarkerFile& file, UpAxis up = UpAxis::kPlusZ) {
     return read_force_plates(file, up).doubts.at(0);
