@@ -5,10 +5,14 @@
 #include "cli/progress.hpp"
 #include "cli/take_options.hpp"
 #include "core/body/motion_axes.hpp"
+#include "core/body/slides.hpp"
 #include "core/fit/standing.hpp"
+#include "core/fit/units.hpp"
+#include "core/humanoid/humanoid.hpp"
 #include "core/math/statistics.hpp"
 #include "core/retarget/reshape.hpp"
 #include "formats/bvh.hpp"
+#include "formats/c3d/extras.hpp"
 #include "formats/calibration/foreign_rigs.hpp"
 #include "formats/file.hpp"
 #include "formats/marker_rules.hpp"
@@ -39,6 +43,8 @@ std::vector<std::string> not_carried(const MarkerFile& file, const std::filesyst
   if (file.analog_channels > 0)
     lost.push_back(fmt::format("{} analog channels", file.analog_channels));
   if (file.events > 0) lost.push_back(fmt::format("{} events", file.events));
+  if (file.extras && file.extras->rotations.segments > 0)
+    lost.push_back(fmt::format("the rotations of {} segments", file.extras->rotations.segments));
   if (!file.model_outputs.empty()) {
     lost.push_back(
         fmt::format("the marking of {} points as model outputs", file.model_outputs.size()));
@@ -66,18 +72,31 @@ MarkerTake points_in_the_room(const MarkerFile& file) {
                         columns);
 }
 
+// The file's numbers stay, and mean another unit.
+void correct_unit(const ConvertCall& call, MarkerFile& file, const std::string& unit) {
+  const double factor = metres_per_unit(call.input, unit) / metres_per_unit(call.input, file.unit);
+  transform(file.take, factor * Mat3::Identity());
+  file.unit = unit;
+}
+
+// Only metres are told from millimetres: a face in those is as large as a body in centimetres.
+void guess_unit(const ConvertCall& call, MarkerFile& file) {
+  const MarkerTake points = points_in_the_room(file);
+  const std::vector<std::size_t> all = spaced_indices(points.names.size(), points.names.size());
+  if (find_unit_factor(points, all, metres_per_unit(call.input, file.unit)) > 100)
+    correct_unit(call, file, "m");
+  spdlog::warn("{}: it names no unit, and is taken as {}; --from-unit says otherwise",
+               call.input.string(), file.unit);
+}
+
 void change_markers(const ConvertCall& call, MarkerFile& file) {
-  MarkerTake& take = file.take;
+  const MarkerTake& take = file.take;
   if (!call.from.unit.empty()) {
-    const double factor =
-        metres_per_unit(call.input, call.from.unit) / metres_per_unit(call.input, file.unit);
-    transform(take, factor * Mat3::Identity());
-    file.unit = call.from.unit;
+    correct_unit(call, file, call.from.unit);
   } else if (!file.unit_stated) {
-    spdlog::warn("{}: it names no unit, and is taken as {}; --from-unit says otherwise",
-                 call.input.string(), file.unit);
+    guess_unit(call, file);
   }
-  if (call.from.rate > 0) take.rate = exact_rate(call.from.rate);
+  if (call.from.rate > 0) correct_rate(file, exact_rate(call.from.rate));
   if (!call.to.up.empty()) turn_file(file, turn_asked(call, file.up, points_in_the_room(file)));
   if (!call.range.empty())
     cut(file, frames_of(*parse_range(call.range), take.first_frame, take.frame_count, call.input));
@@ -91,7 +110,7 @@ Json convert_markers(const ConvertCall& call, Progress& progress) {
         call.input,
         "it holds markers and no skeleton; `sinew solve` makes a BVH or angles of them");
   }
-  MarkerFile file = read_marker_file(call.input);
+  MarkerFile file = read_marker_file_given_rate(call.input, call.from.rate);
   progress.show(0.5);
   change_markers(call, file);
   write_marker_file(call.output, file);
@@ -104,32 +123,73 @@ Json convert_markers(const ConvertCall& call, Progress& progress) {
   return figures;
 }
 
-void change_motion(const ConvertCall& call, Motion& motion) {
-  if (!call.from.unit.empty())
-    scale_motion(motion, 100 * metres_per_unit(call.input, call.from.unit));
-  if (call.from.rate > 0) motion.rate = exact_rate(call.from.rate);
-  if (!call.to.up.empty()) turn_motion(motion, turn_asked(call, {}, sampled_joints(motion)));
-  if (!call.range.empty())
-    keep_frames(motion.frames,
-                frames_of(*parse_range(call.range), 1, motion.frames.size(), call.input));
-  if (call.to.rate > 0 && !motion.frames.empty()) {
-    check_take_size(call.input, motion.frames.size() * call.to.rate / motion.rate,
-                    motion.skeleton.size());
-    motion = resampled(motion, exact_rate(call.to.rate));
+// What a BVH does not state, going by its figure. Nothing if that is no humanoid.
+std::optional<Humanoid> humanoid_in(const Motion& motion) {
+  try {
+    return find_humanoid(motion);
+  } catch (const std::invalid_argument& /*no humanoid*/) {
+    return std::nullopt;
   }
 }
 
+// A BVH that becomes a BVH keeps its numbers, whatever their unit, unless a unit is asked for.
+Motion read_bvh_to_scale(const ConvertCall& call) {
+  std::vector<Motion> roots = read_bvh_roots(call.input);
+  double factor = 1;
+  if (!call.from.unit.empty()) {
+    factor = 100 * metres_per_unit(call.input, call.from.unit);
+  } else if (extension_of(call.output) != ".bvh" || !call.to.unit.empty()) {
+    const auto joints = [](const Motion& root) { return root.skeleton.size(); };
+    const auto humanoid = humanoid_in(*std::ranges::max_element(roots, {}, joints));
+    if (humanoid) factor = humanoid->metres_per_unit;
+    spdlog::log(humanoid && factor == 1 ? spdlog::level::info : spdlog::level::warn,
+                "{}: its unit is taken as {:.4g} mm, {}; --from-unit says otherwise",
+                call.input.string(), 10 * factor,
+                humanoid ? "by the size of its figure" : "since it has no human figure to go by");
+  }
+  Motion motion = under_one_root(std::move(roots));
+  scale_motion(motion, factor);
+  return motion;
+}
+
+// Returns the frames that --range leaves off the start.
+std::size_t change_motion(const ConvertCall& call, Motion& motion) {
+  if (call.from.rate > 0) motion.rate = exact_rate(call.from.rate);
+  if (!call.to.up.empty()) turn_motion(motion, turn_asked(call, {}, sampled_joints(motion)));
+  if (call.range.empty()) return 0;
+  const FrameRange kept = frames_of(*parse_range(call.range), 1, motion.frames.size(), call.input);
+  keep_frames(motion.frames, kept);
+  return kept.begin;
+}
+
+void write_joint_paths(const ConvertCall& call, const Motion& motion, double start_s) {
+  MarkerFile file{.take = joint_paths(motion),
+                  .unit = call.to.unit.empty() ? "mm" : call.to.unit,
+                  .start_s = start_s};
+  file.take.first_frame = std::llround(start_s * motion.rate) + 1;
+  // None of them was measured.
+  file.filled.assign(file.take.samples.size(), true);
+  write_marker_file(call.output, file);
+}
+
 Json convert_motion(const ConvertCall& call, Progress& progress) {
-  Motion motion =
-      is_take_file(call.input) ? read_take_motion(call.input, call.actor) : read_bvh(call.input);
+  const bool is_take = is_take_file(call.input);
+  Motion motion = is_take ? read_take_motion(call.input, call.actor) : read_bvh_to_scale(call);
+  if (is_take && !call.from.unit.empty())
+    scale_motion(motion, 100 * metres_per_unit(call.input, call.from.unit));
   progress.show(0.5);
-  change_motion(call, motion);
+  const std::size_t left_off = change_motion(call, motion);
+  const double start_s = static_cast<double>(left_off) / motion.rate;
+  if (call.to.rate > 0 && !motion.frames.empty()) {
+    check_take_size(call.input, motion.frames.size() * call.to.rate / motion.rate,
+                    motion.skeleton.size());
+    motion = resampled(std::move(motion), exact_rate(call.to.rate));
+  }
   const bool as_points = is_marker_output(call.output) && !call.angles;
   if (as_points) {
-    write_marker_file(call.output, {.take = joint_paths(motion),
-                                    .unit = call.to.unit.empty() ? "mm" : call.to.unit});
+    write_joint_paths(call, motion, start_s);
   } else if (call.to.unit.empty()) {
-    write_motion(call.output, motion);
+    write_motion(call.output, motion, start_s);
   } else {
     if (extension_of(call.output) != ".bvh")
       throw CLI::ValidationError("--unit", "tables of angles have their own");

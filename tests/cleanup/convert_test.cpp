@@ -1,10 +1,13 @@
 #include <gmock/gmock.h>
 
 #include "core/body/figure.hpp"
+#include "core/body/motion_axes.hpp"
+#include "core/body/slides.hpp"
 #include "core/math/rotation.hpp"
 #include "formats/bvh.hpp"
 #include "formats/c3d/extras.hpp"
 #include "formats/tables/joint_angles.hpp"
+#include "pipeline/load_motion.hpp"
 #include "tests/formats/file_checks.hpp"
 #include "tests/support/marker_tables.hpp"
 #include "tests/support/process.hpp"
@@ -160,13 +163,117 @@ TEST_F(Converting, MotHasOpenSimsSigns) {
   pose.rotations[figure.index_of("RightLeg")] = about(Vec3::UnitX(), radians(45));
   write_motion(scratch_ / "a.mot", {figure, 100, {{.pose = pose}}});
   auto table = angle_table(contents(scratch_ / "a.mot"), "time\t", '\t');
-  for (const auto& [title, value] : {std::pair{"pelvis_tx", 2},
+  // The figure faces +Z, where OpenSim's faces +X. Its legs are 1.038 times as long.
+  for (const auto& [title, value] : {std::pair{"pelvis_tx", 0.0},
+                                     {"pelvis_ty", 1 - 0.07 + 1.038 * 0.0785},
+                                     {"pelvis_tz", 2 + 1.038 * 0.0563},
+                                     {"pelvis_rotation", -90},
                                      {"hip_flexion_r", 30},
                                      {"hip_adduction_l", -10},
                                      {"knee_angle_r", 45},
                                      {"arm_add_r", -90}}) {
     EXPECT_NEAR(table[title].at(0), value, 1e-3) << title;
   }
+}
+
+TEST_F(Converting, MarkersAnglesAndForcesShareOneClockAndOneFrame) {
+  MarkerFile file{.take = SyntheticTake(2).markers, .start_s = 5};
+  transform(file.take, world_from_file(UpAxis::kPlusZ).conjugate() *
+                           about(Vec3::UnitY(), 1).toRotationMatrix());
+  write_marker_file(scratch_ / "z.trc", file);
+  const auto table_from = [&](const char* command) {
+    const Outcome outcome = run_sinew({command, scratch_ / "z.trc", "-o", scratch_ / "a.mot"});
+    EXPECT_THAT(outcome.err, HasSubstr("--from-up=+Z --up Y"));
+    return angle_table(contents(scratch_ / "a.mot"), "time\t", '\t');
+  };
+  auto angles = table_from("solve");
+  auto forces = table_from("dynamics");
+  EXPECT_EQ(angles["time"].at(0), 5);
+  EXPECT_EQ(angles["time"], forces["time"]);
+  run_sinew({"convert", scratch_ / "z.trc", scratch_ / "y.trc", "--up", "Y", "--range", "61:"});
+  const MarkerFile markers = read_marker_file(scratch_ / "y.trc");
+  EXPECT_EQ(markers.start_time_s(), 6);
+  Vec3 middle = Vec3::Zero();
+  for (const Vec3& point : seen_points(markers.take.frame(0))) middle += point;
+  middle /= count_seen(markers.take.frame(0));
+  for (const auto& [axis, name] : {std::pair{0, "x"}, {2, "z"}}) {
+    const double pelvis = angles[std::string("pelvis_t") + name].at(60);
+    EXPECT_NEAR(pelvis, middle[axis], 0.12);
+    EXPECT_NEAR(pelvis, forces[std::string("com_") + name].at(60), 0.12);
+  }
+}
+
+TEST_F(Converting, SquatsHaveThePelvisOfOpenSimsOwnSolve) {
+  SKIP_WITHOUT_DATA();
+  run_sinew({"solve", data_file("field/squats.trc"), "-o", scratch_ / "a.mot"});
+  auto ours = angle_table(contents(scratch_ / "a.mot"), "time\t", '\t');
+  auto theirs = angle_table(contents(data_file("field/squats-ik.mot")), "time\t", '\t');
+  for (const auto& [title, factor, limit] : {std::tuple{"time", 1.0, 1e-9},
+                                             {"pelvis_tx", 1, 0.03},
+                                             {"pelvis_ty", 1, 0.03},
+                                             {"pelvis_tz", 1, 0.03},
+                                             {"pelvis_tilt", degrees(1), 10},
+                                             {"pelvis_list", degrees(1), 5},
+                                             {"pelvis_rotation", degrees(1), 5}}) {
+    double squares = 0;
+    for (std::size_t f = 0; f < theirs.at(title).size(); ++f)
+      squares += square(ours.at(title).at(f) - factor * theirs[title][f]);
+    EXPECT_LT(std::sqrt(squares / theirs[title].size()), limit) << title;
+  }
+}
+
+TEST_F(Converting, ABvhsUnitIsFoundFromItsFigure) {
+  for (const double unit_cm : {1.0, 0.1, 100.0, 2.54, 2.54 / 0.45}) {
+    Motion motion = SyntheticTake(0.1).motion;
+    const MarkerTake truth = joint_paths(motion);
+    scale_motion(motion, 1 / unit_cm);
+    write_bvh(scratch_ / "a.bvh", motion);
+    run_sinew({"convert", scratch_ / "a.bvh", scratch_ / "a.trc"});
+    EXPECT_LT(largest_difference(read_marker_file(scratch_ / "a.trc").take, truth), 1e-4)
+        << unit_cm;
+    run_sinew({"convert", scratch_ / "a.bvh", scratch_ / "b.bvh"});
+    EXPECT_LT(largest_difference(joint_paths(read_bvh(scratch_ / "b.bvh")), joint_paths(motion)),
+              1e-5);
+  }
+}
+
+TEST_F(Converting, TravelBelowTheRootReachesACharacter) {
+  Motion motion = SyntheticTake(1).motion;
+  for (std::size_t f = 0; f < motion.frames.size(); ++f)
+    motion.frames[f].pose.root_position.x() += 0.02 * f;
+  write_bvh(scratch_ / "plain.bvh", motion);
+  Motion below = under_one_root({motion, motion});
+  below.skeleton.joints.resize(1 + motion.skeleton.size());
+  for (PoseFrame& frame : below.frames) frame.pose.shifts.resize(1);
+  write_bvh(scratch_ / "below.bvh", below);
+  const auto retargeted = [&](const char* name) {
+    const Outcome outcome = run_sinew(
+        {"retarget", scratch_ / name, "--character", "mannequin", "-o", scratch_ / "o.bvh"});
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    return joint_paths(read_bvh(scratch_ / "o.bvh"));
+  };
+  EXPECT_LT(largest_difference(retargeted("below.bvh"), retargeted("plain.bvh")), 0.002);
+}
+
+TEST_F(Converting, ABvhOfTwoBodiesIsRetargetedByTheRootThatIsChosen) {
+  write_bvh(scratch_ / "a.bvh", {human_figure(), 30, {{.pose = rest_pose(human_figure())}}});
+  const std::string text = contents(scratch_ / "a.bvh");
+  const std::string root = text.substr(10, text.find("MOTION") - 10);
+  const std::string row = text.substr(text.find("\n0 98 0 ") + 2);
+  const auto path = scratch_.write("two.bvh", "HIERARCHY\n" + root + root +
+                                                  "MOTION\nFrames: 1\nFrame Time: 0.1\n0" +
+                                                  replaced(row, "\n", " 300") + row);
+  EXPECT_THAT(refusal([](const auto& file) { load_motion(file); }, path),
+              HasSubstr("1 (Hips), 2 (Hips)"));
+  EXPECT_NEAR(load_motion(path, "2").motion.frames.at(0).pose.root_position.x(), 3, 1e-9);
+}
+
+TEST_F(Converting, ABodyInMetresThatNamesNoUnitKeepsItsSize) {
+  const MarkerTake take = SyntheticTake(0.1).markers;
+  write_marker_file(scratch_ / "a.csv", {.take = take, .unit = "m"});
+  const auto bare = scratch_.write("a.csv", replaced(contents(scratch_ / "a.csv"), " (m)", ""));
+  run_sinew({"convert", bare, scratch_ / "a.trc"});
+  EXPECT_LT(largest_difference(read_marker_file(scratch_ / "a.trc").take, take), 1e-6);
 }
 
 TEST_F(Converting, AnglesAreContinuousThroughFullTurnsAndGimbalLock) {
