@@ -23,7 +23,7 @@ void bring_into_world(Motion& motion, const Humanoid& humanoid) {
 // By its name or its number from 1. Of several bodies, none is picked in silence.
 Motion chosen_root(const std::filesystem::path& path, const std::string& wanted) {
   std::vector<Motion> roots = read_bvh_roots(path);
-  if (roots.size() == 1 && wanted.empty()) return std::move(roots[0]);
+  if (roots.size() == 1) return std::move(roots[0]);
   std::vector<std::string> choices;
   std::vector<std::size_t> matches;
   for (std::size_t i = 0; i < roots.size(); ++i) {
