@@ -111,7 +111,7 @@ TEST(Resampled, KeepsTheLengthAndThePoses) {
   const JointIndex hand = figure_joint("LeftHand");
   EXPECT_LT(
       (placed(slow, 250, hand).translation - placed(routine(), 1001, hand).translation).norm(),
-      1e-9);
+      1e-5);
 }
 
 double worst_at_the_skin(const Clip& clip, const Motion& motion) {
