@@ -13,6 +13,7 @@
 #include "cli/retarget_report.hpp"
 #include "cli/solve_report.hpp"
 #include "core/retarget/anatomy.hpp"
+#include "formats/bvh.hpp"
 #include "formats/character/bone_file.hpp"
 #include "formats/file.hpp"
 #include "pipeline/load_character.hpp"
@@ -43,8 +44,10 @@ void check_retarget_call(const RetargetCall& call) {
   plan_outputs(call);
   const std::string format = extension_of(call.output);
   if (call.no_mesh && format != ".fbx") throw CLI::ValidationError("--no-mesh is for FBX output");
-  if (!call.clip.empty() && !is_character_format(call.take))
-    throw CLI::ValidationError("--clip picks a clip of a glTF or FBX file");
+  if (!call.clip.empty() && !is_character_format(call.take) &&
+      (extension_of(call.take) != ".bvh" || read_bvh_roots(call.take).size() < 2))
+    throw CLI::ValidationError(
+        "--clip picks a clip of a glTF or FBX file, or one of a BVH's several roots");
   const bool markers = !is_motion_file(call.take);
   if (markers && !call.source_bones.empty())
     throw CLI::ValidationError("--source-bones is for a motion, and not for a marker take");

@@ -2,6 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/folder.hpp"
+#include "cli/opensim_advice.hpp"
 #include "cli/progress.hpp"
 #include "cli/solve_report.hpp"
 #include "core/props/prop_take.hpp"
@@ -24,7 +25,7 @@ void write_props(const SolveCall& call, const Take& take, SolveReport& report) {
   const MarkerTake& markers = take.performances[0].markers;
   for (const PropPerformance& one : take.props) {
     const auto output = prop_output(call, take, one.prop);
-    write_motion(output, prop_motion(one.prop, one.frames, markers.rate, call.live));
+    write_motion(output, prop_motion(one.prop, one.frames, markers.rate, call.live), take.start_s);
     std::cout << fmt::format("{}: seen in {} of {} frames\n", output.string(), one.frames_tracked(),
                              one.frames.size());
     report.add(one, markers, output);
@@ -48,13 +49,14 @@ Findings solve(const SolveCall& call) {
                    {.live = call.live, .smooth = !call.no_smooth, .progress = [&](double share) {
                       progress.show(share);
                     }});
-    write_motion(output, solved.motion);
+    write_motion(output, solved.motion, take.start_s);
     const Quality quality = review_solve(performance, solved, findings);
     std::cout << fmt::format("{}: {} frames, {:.1f} mm from the markers on average\n",
                              output.string(), solved.motion.frames.size(),
                              1000 * quality.mean_residual);
     if (!call.report.empty()) report.add(performance, solved, quality, output);
   }
+  advise_on_opensim_axes(call, take);
   write_props(call, take, report);
   report.write(call, take, call.live);
   return findings;

@@ -93,7 +93,8 @@ void label_file(MarkerFile& file, const std::filesystem::path& path, const TakeO
                       .unit = file.unit,
                       .up = file.up,
                       .props = file.props,
-                      .extras = file.extras};
+                      .extras = file.extras,
+                      .start_s = file.start_s};
   NamedPoints named = name_points(std::move(file), path, {subjects, false, options.progress});
   labelled.take = std::move(named.labelled.take);
   transform(labelled.take, Mat3::Identity() / named.unit_factor);
