@@ -1,16 +1,47 @@
 #include "server/relay/nats_link.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <thread>
 
 #include "formats/file.hpp"
-#include "vision/sources/sources.hpp"
+#include "formats/text/redact.hpp"
+#include "server/relay/nats_tls.hpp"
+#include "vision/steady_time.hpp"
 
 namespace sinew {
 namespace {
 
 constexpr int kMostWaitingMessages = 256;
 constexpr int kMostWaitingNatsBytes = 16 << 20;
+constexpr int kNatsTimeoutMs = 2000;
+// Longer than a gateway waits for a reply, so that a refusal that keeps coming stands all the time.
+constexpr double kRefusalStandsS = 20;
+
+// NATS keeps a connection open after it has refused a subject. Closing it ends the requests that
+// wait in vain, and the next connection gets any permissions that were mended meanwhile. Other
+// errors are of messages that a slow reader missed.
+void close_if_refused(natsConnection* connection, natsSubscription* /*subscription*/,
+                      natsStatus error, void* /*closure*/) {
+  if (error == NATS_NOT_PERMITTED) natsConnection_Close(connection);
+}
+
+// Such as: Permissions Violation for Publish to "sinew.stage.v1.live".
+std::optional<std::string> violation_on(natsConnection* connection) {
+  const char* text = nullptr;
+  natsConnection_GetLastError(connection, &text);
+  if (text == nullptr || std::strstr(text, "Permissions Violation") == nullptr) return std::nullopt;
+  // Each connection has an inbox of its own, which would make one refusal look like many.
+  const char* const inbox = std::strstr(text, "_INBOX.");
+  return inbox == nullptr ? text : std::string(text, inbox) + "_INBOX.>\"";
+}
+
+std::string connection_failure(natsStatus status) {
+  // Only this one's detail is wanted, and others may quote the URL.
+  const std::string detail = status == NATS_SSL_ERROR ? nats_GetLastError(nullptr) : "";
+  const std::size_t start = detail.find("SSL handshake");
+  return start == std::string::npos ? natsStatus_GetText(status) : detail.substr(start);
+}
 
 std::optional<NatsLink::Message> take_message(natsStatus status, natsMsg* message) {
   const std::unique_ptr<natsMsg, void (*)(natsMsg*)> owner(message, natsMsg_Destroy);
@@ -39,7 +70,7 @@ struct NatsLink::Session {
 };
 
 NatsLink::NatsLink(const NatsOptions& options, const std::string& listens_at)
-    : place_(without_password(options.url)),
+    : place_(redacted_url(options.url)),
       prefix_("sinew." + options.stage + ".v1."),
       listens_at_(prefix_ + listens_at),
       options_(nullptr, natsOptions_Destroy) {
@@ -53,30 +84,23 @@ NatsLink::NatsLink(const NatsOptions& options, const std::string& listens_at)
   const bool tls = options.url.starts_with("tls://");
   if ((!tls && !options.url.starts_with("nats://")) ||
       natsOptions_SetURL(made, options.url.c_str()) != NATS_OK) {
-    throw std::invalid_argument(place_ +
-                                " is no NATS URL, such as nats://HOST:4222 or tls://HOST:4222");
+    throw std::invalid_argument("--nats needs a URL such as nats://HOST:4222 or tls://HOST:4222");
   }
   natsOptions_SetAllowReconnect(made, false);
   natsOptions_SetSendAsap(made, true);
-  natsOptions_SetTimeout(made, 2000);
+  natsOptions_SetTimeout(made, kNatsTimeoutMs);
   natsOptions_SetWriteDeadline(made, 2000);
   natsOptions_SetPingInterval(made, 2000);
   natsOptions_SetMaxPingsOut(made, 3);
-  // It would print each message that a slow reader misses.
-  natsOptions_SetErrorHandler(
-      made, [](natsConnection*, natsSubscription*, natsStatus, void*) {}, nullptr);
+  natsOptions_SetErrorHandler(made, close_if_refused, nullptr);
   if (!options.credentials.empty()) {
     std::ignore = read_file(options.credentials, 1U << 20U);
     natsOptions_SetUserCredentialsFromFiles(made, options.credentials.c_str(), nullptr);
   }
-  if (!tls && options.trusted_certificates.empty()) return;
-  natsOptions_SetSecure(made, true);
-  // The library trusts nothing unless told to.
-  const std::filesystem::path trusted = options.trusted_certificates.empty()
-                                            ? "/etc/ssl/certs/ca-certificates.crt"
-                                            : options.trusted_certificates;
-  if (natsOptions_LoadCATrustedCertificates(made, trusted.c_str()) != NATS_OK) {
-    throw FileError(trusted, "cannot be read as PEM certificates");
+  if (!options.trusted_certificates.empty()) {
+    trust_only(*made, options.trusted_certificates);
+  } else if (tls) {
+    natsOptions_SetSecure(made, true);
   }
 }
 
@@ -88,8 +112,35 @@ std::shared_ptr<NatsLink::Session> NatsLink::session() const {
   return is_open ? session_ : nullptr;
 }
 
+bool NatsLink::note_refusal() {
+  const std::scoped_lock lock(mutex_);
+  if (!session_ || !natsConnection_IsClosed(session_->connection)) return false;
+  const std::optional<std::string> violation = violation_on(session_->connection);
+  if (!violation) return false;
+  refusal_ = "NATS refuses this user: " + *violation + "; it needs " + prefix_ + "> and _INBOX.>";
+  refused_s_ = steady_seconds();
+  return true;
+}
+
+std::optional<std::string> NatsLink::refusal() {
+  note_refusal();
+  const std::scoped_lock lock(mutex_);
+  return steady_seconds() < refused_s_ + kRefusalStandsS ? refusal_ : std::nullopt;
+}
+
+void NatsLink::disconnect() {
+  std::shared_ptr<Session> old;
+  const std::scoped_lock lock(mutex_);
+  session_.swap(old);
+}
+
 std::optional<std::string> NatsLink::connect() {
   if (session()) return std::nullopt;
+  // The caller pauses before it tries again.
+  if (note_refusal()) {
+    disconnect();
+    return refusal();
+  }
   auto made = std::make_shared<Session>();
   natsStatus status = natsConnection_Connect(&made->connection, options_.get());
   if (status == NATS_OK) {
@@ -97,12 +148,20 @@ std::optional<std::string> NatsLink::connect() {
         natsConnection_SubscribeSync(&made->subscription, made->connection, listens_at_.c_str());
   }
   if (status != NATS_OK)
-    return "no connection to " + place_ + " (" + natsStatus_GetText(status) + ")";
+    return "no connection to NATS: " + place_ + ": " + connection_failure(status);
   natsSubscription_SetPendingLimits(made->subscription, kMostWaitingMessages,
                                     kMostWaitingNatsBytes);
-  const std::scoped_lock lock(mutex_);
+  // A refusal of the subscription comes before the answer to this.
+  natsConnection_FlushTimeout(made->connection, kNatsTimeoutMs);
+  const bool is_refused = violation_on(made->connection).has_value();
+  if (is_refused) natsConnection_Close(made->connection);
+  std::unique_lock lock(mutex_);
   session_.swap(made);
-  return std::nullopt;
+  lock.unlock();
+  if (!is_refused) return std::nullopt;
+  note_refusal();
+  disconnect();
+  return refusal();
 }
 
 void NatsLink::publish(const std::string& subject, const std::string& bytes) {

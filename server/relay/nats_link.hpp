@@ -25,6 +25,10 @@ class NatsLink {
 
   // Waits for up to a few seconds. Returns why there is no connection, or nothing if there is one.
   std::optional<std::string> connect();
+  // Drops the connection, and all that waits in it.
+  void disconnect();
+  // What NATS has lately not permitted, if anything. There may be a connection all the same.
+  std::optional<std::string> refusal();
 
   std::string subject(const std::string& leaf) const { return prefix_ + leaf; }
 
@@ -37,6 +41,8 @@ class NatsLink {
  private:
   struct Session;
   std::shared_ptr<Session> session() const;
+  // Whether the connection was closed for a refusal.
+  bool note_refusal();
 
   std::string place_;
   std::string prefix_;
@@ -44,6 +50,8 @@ class NatsLink {
   std::unique_ptr<natsOptions, void (*)(natsOptions*)> options_;
   mutable std::mutex mutex_;
   std::shared_ptr<Session> session_;
+  std::optional<std::string> refusal_;
+  double refused_s_ = 0;
 };
 
 }  // namespace sinew
