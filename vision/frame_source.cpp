@@ -71,7 +71,7 @@ std::unique_ptr<FrameSource> open_checked_video(const Camera& camera) {
   if (camera.lens.width != 0 &&
       (format.width != camera.lens.width || format.height != camera.lens.height)) {
     throw FileError(
-        without_password(camera.source),
+        redacted_source(camera.source),
         fmt::format("its images are {}x{}, but the rig is calibrated for {}x{}", format.width,
                     format.height, camera.lens.width, camera.lens.height));
   }

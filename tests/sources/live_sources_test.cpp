@@ -164,9 +164,25 @@ TEST(Streams, AreReadWithOrWithoutTimesAndTheirEndIsTold) {
 
 TEST(Streams, APasswordIsKeptOutOfMessages) {
   const RawSocket unused;
-  EXPECT_EQ(
-      thrown_by([&] { open_video({.source = "rtsp://me:secret@" + unused.address() + "/1"}); }),
-      "rtsp://***@" + unused.address() + "/1: cannot be opened: Connection refused");
+  const std::string address = unused.address();
+  const auto failure = [](const std::string& source) {
+    return thrown_by([&] { open_video({.source = source}); });
+  };
+  for (const std::string& rest : {"me:secret@" + address + "/1", "me:p@secret@" + address,
+                                  address + "/user=admin&password=secret&channel=1",
+                                  address + "/live?key=secret", address + "/secret"}) {
+    EXPECT_EQ(failure("rtsp://" + rest),
+              "rtsp://" + address + ": cannot be opened: Connection refused");
+  }
+  EXPECT_THAT(failure("rtsp://" + address + "/?pw=a@secret"), testing::StartsWith("rtsp://***: "));
+  for (const std::string& pipeline : std::vector<std::string>{
+           "rtspsrc location=rtsp://" + address + "/1 user-id=me user-pw=secret ! appsink",
+           "videotestsrc pattern=secret ! appsink", "videotestsrc pattern=\"my secret\" ! appsink",
+           "videotestsrc name=my secret ! appsink", "videotestsrc name=my!secret ! appsink",
+           "filesrc location=/nowhere/secret ! appsink"}) {
+    EXPECT_THAT(failure(pipeline),
+                testing::AllOf(HasSubstr("src pipeline: "), testing::Not(HasSubstr("secret"))));
+  }
 }
 
 }  // namespace

@@ -47,7 +47,7 @@ AVDictionary* opening_options(bool live) {
 }  // namespace
 
 FfmpegStream::FfmpegStream(const std::string& source, bool live)
-    : name_(without_password(source)), live_(live) {
+    : name_(redacted_source(source)), live_(live) {
   // Failures are reported once, by us.
   static std::once_flag once;
   std::call_once(once, av_log_set_level, AV_LOG_QUIET);

@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "formats/file.hpp"
+#include "formats/text/redact.hpp"
 #include "formats/text/words.hpp"
 #include "vision/sources/grey_decoder.hpp"
 #include "vision/sources/sources.hpp"
@@ -105,7 +106,11 @@ class GstreamerSource final : public FrameSource {
 
  private:
   [[noreturn]] void fail(const std::string& cause) const {
-    throw FileError(without_password(camera_.source), on_one_line(cause));
+    throw FileError(redacted_source(camera_.source), on_one_line(cause));
+  }
+
+  std::string cause_of(const GError& error) const {
+    return redacted_pipeline_error(error.message, camera_.source);
   }
 
   void connect() {
@@ -127,7 +132,7 @@ class GstreamerSource final : public FrameSource {
     GError* error = nullptr;
     pipeline_.reset();
     pipeline_.reset(gst_parse_launch(text.c_str(), &error));
-    if (const GstOwned<GError> owned{error}) fail(owned->message);
+    if (const GstOwned<GError> owned{error}) fail(cause_of(*owned));
     sink_ = element_of_kind(pipeline_.get(), "appsink");
     if (!sink_) fail("a pipeline must end in appsink");
     GstCaps* given = nullptr;
@@ -161,7 +166,7 @@ class GstreamerSource final : public FrameSource {
       const GstOwned<gchar> owned_detail(detail);
       const bool no_format = detail != nullptr && std::strstr(detail, "not-negotiated") != nullptr;
       fail(no_format ? "its elements agree on no format; try videoconvert before appsink"
-                     : error->message);
+                     : cause_of(*error));
     }
     gboolean ended = FALSE;
     g_object_get(sink_.get(), "eos", &ended, nullptr);

@@ -6,17 +6,16 @@
 
 #include "formats/file.hpp"
 #include "formats/rig_file.hpp"
+#include "formats/text/redact.hpp"
 #include "vision/sources/grey_decoder.hpp"
 #include "vision/steady_time.hpp"
 
 namespace sinew {
 
-std::string without_password(std::string source) {
-  const std::size_t scheme = source.find("://");
-  if (scheme == std::string::npos) return source;
-  const std::size_t start = scheme + 3;
-  const std::size_t at = source.rfind('@', source.find_first_of("/ ", start));
-  return at == std::string::npos || at < start ? source : source.replace(start, at - start, "***");
+std::string redacted_source(const std::string& source) {
+  const SourceKind kind = kind_of_source(source);
+  if (kind == SourceKind::kPipeline) return redacted_pipeline(source);
+  return kind == SourceKind::kUrl ? redacted_url(source) : source;
 }
 
 double rate_of_unstated(FrameSource& source, const Camera& camera) {
@@ -29,7 +28,7 @@ double rate_of_unstated(FrameSource& source, const Camera& camera) {
   while (steady_seconds() < first_s + 1 && source.grab()) ++images;
   const double rate = std::round(images / (steady_seconds() - first_s));
   if (rate >= 1 && rate <= kHighestCameraRate) return rate;
-  throw FileError(without_password(camera.source), "it states no rate; give `rate` in the rig");
+  throw FileError(redacted_source(camera.source), "it states no rate; give `rate` in the rig");
 }
 
 std::string guessed_rate_line(const std::string& recording, double rate) {

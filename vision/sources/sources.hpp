@@ -22,8 +22,8 @@ std::unique_ptr<FrameSource> open_with_gstreamer(const Camera& camera);
 bool is_image_sequence(const std::string& source);
 std::unique_ptr<FrameSource> open_image_sequence(const Camera& camera);
 
-// For messages, which viewers see too: with *** for the user and password of a URL.
-std::string without_password(std::string source);
+// For messages: of a URL or a pipeline, only what cannot hold a password.
+std::string redacted_source(const std::string& source);
 
 // For a live source that states no rate: the rig's, or else what it delivers in about a second.
 double rate_of_unstated(FrameSource& source, const Camera& camera);
