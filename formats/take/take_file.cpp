@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "core/text/letters.hpp"
+#include "formats/text/redact.hpp"
 #include "proto/messages.hpp"
 
 namespace sinew {
@@ -141,7 +142,9 @@ std::vector<v1::Remark> TakeFile::remarks() const {
     remark.set_timecode(timecode_of(header_, remark.frame()));
     remark.set_kind(as_utf8(row.bytes(1)));
     remark.set_author(as_utf8(row.bytes(2)));
-    remark.set_text(as_utf8(row.bytes(3)));
+    // A stored notice may quote a camera's source, password and all.
+    remark.set_text(
+        as_utf8(remark.kind() == "notice" ? without_places(row.bytes(3)) : row.bytes(3)));
     remark.set_made_unix_s(row.real(4));
   }
   return remarks;
