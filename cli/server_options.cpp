@@ -51,7 +51,8 @@ void add_nats_options(CLI::App& command, NatsOptions& nats) {
       ->capture_default_str();
   command.add_option("--nats-credentials", nats.credentials, "A NATS user's file")
       ->type_name("FILE.creds");
-  command.add_option("--nats-ca", nats.trusted_certificates, "The certificates to trust for NATS")
+  command
+      .add_option("--nats-ca", nats.trusted_certificates, "Trust only these certificates for NATS")
       ->type_name("FILE.pem");
 }
 
@@ -91,7 +92,8 @@ v1::Answer give_command(const std::string& url, const v1::Command& command) {
   v1::Answer answer = send_command(server_at(url), command);
   if (!answer.error().empty()) throw std::runtime_error(on_one_line(answer.error()));
   if (!answer.warning().empty())
-    spdlog::warn("{}: {}", answer.take(), on_one_line(answer.warning()));
+    spdlog::warn("{}{}", answer.take().empty() ? "" : answer.take() + ": ",
+                 on_one_line(answer.warning()));
   return answer;
 }
 
@@ -113,6 +115,8 @@ void print_tokens(const std::vector<v1::Access>& tokens) {
     std::vector<std::string> scope(token.takes().begin(), token.takes().end());
     if (token.all_takes()) scope = {"all takes"};
     if (token.live()) scope.insert(scope.begin(), "live");
+    if (token.all_characters() && !token.made_by().empty()) scope.emplace_back("all characters");
+    for (const std::string& name : token.characters()) scope.push_back("character " + name);
     const auto expires = static_cast<std::time_t>(std::min(token.expires_unix_s(), 1e11));
     fmt::print("{}\t{}\t{}\t{}\t{}\n", token.id(), on_one_line(token.name()),
                fmt::join(token.rights(), ","),

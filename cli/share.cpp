@@ -11,8 +11,10 @@ struct ShareCall {
   std::string server;
   std::string name;
   std::vector<std::string> takes;
+  std::vector<std::string> characters;
   bool live = false;
   bool all_takes = false;
+  bool all_characters = false;
   bool review = false;
   double seconds = 86400;
   std::string revoke;
@@ -26,6 +28,8 @@ void make_link(const ShareCall& call) {
   for (const std::string& take : call.takes) share.add_takes(as_utf8(take));
   share.set_live(call.live || (call.takes.empty() && !call.all_takes));
   share.set_all_takes(call.all_takes);
+  for (const std::string& name : call.characters) share.add_characters(as_utf8(name));
+  share.set_all_characters(call.all_characters);
   share.set_review(call.review);
   share.set_seconds(call.seconds);
   const v1::Answer answer = give_command(call.server, command);
@@ -64,11 +68,19 @@ void add_share(CLI::App& app) {
   command.add_option("takes", call->takes, "The takes that it is for; with none, the live stage");
   command.add_flag("--live", call->live, "The live stage too");
   command.add_flag("--all-takes", call->all_takes, "Every take, later ones too");
+  command
+      .add_option("--character", call->characters,
+                  "A character beside those in the takes or on the stage; repeat for several")
+      ->type_name("NAME")
+      ->allow_extra_args(false);
+  command.add_flag("--all-characters", call->all_characters, "Every character on the server");
   command.add_flag("--review", call->review, "It may leave notes and circle takes");
   command.add_option("--name", call->name, "Whom it is for")->type_name("NAME");
   add_expiry_option(command, call->seconds, "As in 30m, 12h or 7d; a day if not given");
   CLI::Option* list = command.add_flag("--list", call->list, "List the server's links and tokens");
-  command.add_option("--revoke", call->revoke, "End a link, and send away those who use it")
+  command
+      .add_option("--revoke", call->revoke,
+                  "End a link and those made from it, and send away their users")
       ->type_name("ID")
       ->excludes(list);
   add_server_option(command, call->server);

@@ -22,8 +22,9 @@ struct TakesCall {
 std::string fetch_of_takes(const TakesCall& call, const std::string& route) {
   if (!call.folder.empty()) {
     Closet closet;
+    Scopes scopes(call.folder);
     return whole_body(
-        TakeRoutes(call.folder, closet).answer({.target = route}, full_access()).value());
+        TakeRoutes(call.folder, closet, scopes).answer({.target = route}, full_access()).value());
   }
   const ServerLink server = server_at(call.server);
   HttpReply reply = http_request(server, route);

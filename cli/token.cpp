@@ -44,9 +44,14 @@ void add_token(CLI::App& app) {
   add_expiry_option(add, call->seconds, "As in 30m, 12h or 7d; never if not given");
   add.callback([call] { make_token(*call); });
   command.add_subcommand("list", "List the tokens and links")->callback([call] {
-    print_tokens(Tokens(call->file).list());
+    std::vector<v1::Access> tokens;
+    for (StoredToken& token : Tokens(call->file).list()) {
+      for (const SharedTake& take : token.takes) token.access.add_takes(take.name);
+      tokens.push_back(token.access);
+    }
+    print_tokens(tokens);
   });
-  CLI::App& revoke = *command.add_subcommand("revoke", "End a token");
+  CLI::App& revoke = *command.add_subcommand("revoke", "End a token, and the links made from it");
   revoke.add_option("id", call->id, "As `list` shows it")->required();
   revoke.callback([call] { Tokens(call->file).revoke(call->id); });
 }

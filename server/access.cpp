@@ -15,6 +15,7 @@ v1::Access full_access() {
   for (const std::string_view right : kRights) access.add_rights(std::string(right));
   access.set_live(true);
   access.set_all_takes(true);
+  access.set_all_characters(true);
   return access;
 }
 
@@ -24,6 +25,14 @@ bool has_right(const v1::Access& access, std::string_view right) {
 
 bool covers_take(const v1::Access& access, std::string_view take) {
   return access.all_takes() || std::ranges::count(access.takes(), take) > 0;
+}
+
+std::string present_name(const v1::Access& access, const std::string& take) {
+  if (covers_take(access, take)) return take;
+  for (int i = 0; i < std::min(access.takes_size(), access.takes_shared_as_size()); ++i) {
+    if (access.takes_shared_as(i) == take) return access.takes(i);
+  }
+  return take;
 }
 
 bool has_expired(const v1::Access& access) {
@@ -39,6 +48,13 @@ void require_take(const v1::Access& access, std::string_view take) {
   if (!covers_take(access, take)) throw HttpError(403, "The token is not for this take.");
 }
 
+void require_take(const v1::Access& access, std::string_view take, double started_unix_s) {
+  require_take(access, take);
+  if (access.all_takes() || std::ranges::count(access.takes_started_unix_s(), started_unix_s) > 0)
+    return;
+  throw HttpError(403, "The token is not for this take.");
+}
+
 void require_live(const v1::Access& access) {
   if (!access.live()) throw HttpError(403, "The token is not for the live stage.");
 }
@@ -49,7 +65,9 @@ std::string link_to(std::string_view server_url, const std::string& token,
   std::string link = std::string(server_url) + "/?token=" + token;
   if (access.live()) return link;
   if (access.takes().empty()) return link + "&review=true";
-  return link + "&take=" + percent_encoded(access.takes(0)) + "&loop=true";
+  link += "&take=" + percent_encoded(access.takes(0)) + "&loop=true";
+  if (access.characters().empty()) return link;
+  return link + "&character=" + percent_encoded(access.characters(0));
 }
 
 HttpAnswer answer_with(const google::protobuf::Message& message, const HttpRequest& request) {

@@ -23,11 +23,15 @@ v1::Access full_access();
 
 bool has_right(const v1::Access& access, std::string_view right);
 bool covers_take(const v1::Access& access, std::string_view take);
+// The present name of a take that the token was given under this one; else the same name.
+std::string present_name(const v1::Access& access, const std::string& take);
 bool has_expired(const v1::Access& access);
 
 // These throw an HttpError of 403.
 void require_right(const v1::Access& access, std::string_view right);
 void require_take(const v1::Access& access, std::string_view take);
+// For a take that has been opened, as another may have got its name since the token was checked.
+void require_take(const v1::Access& access, std::string_view take, double started_unix_s);
 void require_live(const v1::Access& access);
 
 // A link that shows what the token is for: the live stage, or else its first take.

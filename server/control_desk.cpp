@@ -4,6 +4,7 @@
 
 #include "formats/text/words.hpp"
 #include "proto/messages.hpp"
+#include "server/sharing.hpp"
 #include "server/takes/take_folder.hpp"
 
 namespace sinew {
@@ -13,7 +14,6 @@ constexpr int kNewestRemarks = 32;
 constexpr std::size_t kLongestRemark = 2000;
 constexpr std::size_t kLongestAuthor = 100;
 constexpr std::size_t kMostRemarksOnATake = 10000;
-constexpr double kLongestShareS = 366 * 86400;
 
 const std::string& within(const std::string& text, std::size_t most, const char* what) {
   if (text.size() <= most) return text;
@@ -47,11 +47,20 @@ HttpAnswer answer_command(const HttpRequest& request, google::protobuf::Message&
 
 HttpAnswer ControlDesk::answer(const HttpRequest& request, const v1::Access& access) {
   v1::Command command;
-  return answer_command(request, command,
-                        [&](v1::Answer& answer) { obey(command, access, answer); });
+  return answer_command(request, command, [&](v1::Answer& answer) {
+    stage_.gate.hiding_causes(access, [&] { obey(command, access, answer); });
+  });
 }
 
 void ControlDesk::obey(const v1::Command& command, const v1::Access& access, v1::Answer& answer) {
+  if (command.has_share()) {
+    share(command.share(), access, answer);
+    return;
+  }
+  if (command.has_revoke() && !has_right(access, kOperateRight)) {
+    stage_.gate.tokens().revoke_own(command.revoke().id(), access);
+    return;
+  }
   const bool reviews = command.has_add_note() || command.has_circle_take();
   require_right(access, reviews ? kReviewRight : kOperateRight);
   if (command.has_add_note()) add_note(command.add_note(), access);
@@ -97,14 +106,13 @@ void ControlDesk::operate(const v1::Command& command, const v1::Access& access,
     case v1::Command::kReview:
       steer_review(command.review());
       break;
-    case v1::Command::kShare:
-      share(command.share(), access, answer);
-      break;
     case v1::Command::kRevoke:
       stage_.gate.tokens().revoke(command.revoke().id());
       break;
     case v1::Command::kListTokens:
-      for (const v1::Access& token : stage_.gate.tokens().list()) *answer.add_tokens() = token;
+      for (const StoredToken& token : stage_.gate.tokens().list()) {
+        *answer.add_tokens() = stage_.gate.scopes().resolve({token});
+      }
       break;
     default:
       throw std::invalid_argument("the command is empty");
@@ -119,6 +127,7 @@ Recorder& ControlDesk::recorder() const {
 void ControlDesk::add_note(const v1::AddNote& note, const v1::Access& access) {
   require_take(access, note.take());
   TakeFile take(existing_take(stage_.takes, note.take()));
+  require_take(access, note.take(), take.header().started_unix_s);
   if (note.frame() >= take.frame_count()) {
     throw std::invalid_argument(
         fmt::format("{} has only {} frames", note.take(), take.frame_count()));
@@ -141,7 +150,9 @@ void ControlDesk::add_note(const v1::AddNote& note, const v1::Access& access) {
 
 void ControlDesk::circle(const v1::CircleTake& circle, const v1::Access& access) {
   require_take(access, circle.take());
-  TakeFile(existing_take(stage_.takes, circle.take())).set_circled(!circle.undo());
+  TakeFile take(existing_take(stage_.takes, circle.take()));
+  require_take(access, circle.take(), take.header().started_unix_s);
+  take.set_circled(!circle.undo());
   v1::Remark remark;
   remark.set_take(circle.take());
   remark.set_kind(circle.undo() ? "uncircled" : "circled");
@@ -183,26 +194,17 @@ void ControlDesk::steer_review(const v1::Steer& steer) {
 
 void ControlDesk::share(const v1::Share& share, const v1::Access& giver, v1::Answer& answer) const {
   Tokens& tokens = stage_.gate.tokens();
-  if (!(share.seconds() > 0 && share.seconds() <= kLongestShareS)) {
-    throw std::invalid_argument("a link must expire, within a year");
+  Scopes& scopes = stage_.gate.scopes();
+  within(share.name(), kLongestAuthor, "a name");
+  StoredToken link = link_for(share, giver, scopes, stage_.closet);
+  answer.set_token(tokens.add_link(link, giver));
+  const v1::Access& access = *answer.add_tokens() = scopes.resolve({link});
+  if (access.expires_unix_s() == giver.expires_unix_s()) {
+    answer.set_warning("the link ends sooner than was asked, with the token that made it");
   }
-  if (!share.live() && !share.all_takes() && share.takes().empty()) {
-    throw std::invalid_argument("a link must be for the live stage or for takes");
-  }
-  for (const std::string& take : share.takes()) existing_take(stage_.takes, take);
-  v1::Access& access = *answer.add_tokens();
-  access.set_name(within(share.name(), kLongestAuthor, "a name"));
-  access.add_rights(kWatchRight);
-  if (share.review()) access.add_rights(kReviewRight);
-  access.set_live(share.live());
-  access.set_all_takes(share.all_takes());
-  *access.mutable_takes() = share.takes();
-  access.set_expires_unix_s(unix_seconds() + share.seconds());
-  answer.set_token(tokens.add(access));
   if (!stage_.public_url.empty())
     answer.set_link(link_to(stage_.public_url, answer.token(), access));
-  spdlog::info("token {} was made{}", access.id(),
-               giver.name().empty() ? "" : " by " + giver.name());
+  spdlog::info("token {} was made by {} ({})", access.id(), giver.id(), on_one_line(giver.name()));
 }
 
 }  // namespace sinew

@@ -2,6 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include "formats/text/redact.hpp"
 #include "server/control_desk.hpp"
 #include "server/desk/capture_desk.hpp"
 #include "server/desk/stage_keeper.hpp"
@@ -33,9 +34,9 @@ class Service::State final : public Outlet {
  public:
   explicit State(const ServiceOptions& options)
       : options_(options),
-        gate_(options.entrance),
+        gate_(options.entrance, options.takes.folder),
         closet_(options.characters),
-        take_routes_(options.takes.folder, closet_),
+        take_routes_(options.takes.folder, closet_, gate_.scopes()),
         server_(options.entrance.listening()) {}
 
   // Nothing may come in once any part has gone.
@@ -55,6 +56,7 @@ class Service::State final : public Outlet {
   std::size_t frames_dropped() const { return frames_dropped_; }
 
   void post(Topic topic, SharedPacket packet) override {
+    if (topic == kSceneTopic) gate_.scopes().set_live_scene(packet);
     if (uplink_) uplink_->post(topic, packet);
     server_.post(topic, std::move(packet));
   }
@@ -100,7 +102,10 @@ class Service::State final : public Outlet {
     server_.metrics().set_recorder(!recorder.take.empty(), recorder.waiting_bytes,
                                    recorder.frames_lost);
     const auto changed = board_.review([this](const Notice& notice) {
-      if (recorder_) recorder_->add_notice(notice);
+      // A take's file is passed around.
+      if (recorder_)
+        recorder_->add_notice(
+            {notice.kind, notice.subject, without_places(notice.text), notice.over});
     });
     if (!changed && recorder.take == status_.recording) return;
     if (recorder.take != status_.recording) log_take(recorder.take);

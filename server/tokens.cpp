@@ -8,14 +8,13 @@
 #include <unistd.h>
 
 #include "formats/file.hpp"
-#include "formats/text/toml_file.hpp"
 
 namespace sinew {
 namespace {
 
-constexpr std::int64_t kTokensVersion = 1;
-constexpr std::size_t kMostTokenFileBytes = 1U << 20U;
-constexpr std::size_t kIdDigits = 8;
+// How much of the file may go to the descendants of a token that cannot operate, and of a link.
+constexpr std::size_t kTokenQuotaBytes = 128U << 10U;
+constexpr std::size_t kLinkQuotaBytes = 32U << 10U;
 
 std::string hash_of(const std::string& token) {
   std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
@@ -46,46 +45,70 @@ class FolderLock {
   int descriptor_;
 };
 
-std::vector<std::string> texts_at(const TomlFile& file, const toml::node& list) {
-  std::vector<std::string> texts;
-  if (!list.is_array()) file.fail(list, "this must be a list of texts");
-  for (const toml::node& item : *list.as_array()) {
-    if (!item.is_string()) file.fail(item, "this must be text in quotes");
-    texts.push_back(item.as_string()->get());
+// The hash, then its parent's, and so on. Empty if the token does not hold.
+std::vector<std::string> hashes_of_lineage(const TokenTable& tokens, const std::string& hash) {
+  std::vector<std::string> hashes{hash};
+  // An edit by hand could make a cycle.
+  while (hashes.size() <= tokens.size()) {
+    const auto found = tokens.find(hashes.back());
+    if (found == tokens.end() || has_expired(found->second.access)) break;
+    if (found->second.parent.empty()) return hashes;
+    hashes.push_back(found->second.parent);
   }
-  return texts;
+  return {};
 }
 
-// A slip in this file must not widen what a token allows, so nothing is skipped.
-v1::Access read_access(const TomlFile& file, const toml::table& table) {
-  v1::Access access;
-  for (const auto& [key, value] : table) {
-    if (key == "name" && value.is_string()) {
-      access.set_name(value.value_or(""));
-    } else if (key == "live" && value.is_boolean()) {
-      access.set_live(value.value_or(false));
-    } else if (key == "all_takes" && value.is_boolean()) {
-      access.set_all_takes(value.value_or(false));
-    } else if (key == "expires_unix_s" && value.value<double>() >= 0) {
-      access.set_expires_unix_s(value.value_or(1.0));
-    } else if (key == "takes") {
-      for (const std::string& take : texts_at(file, value)) access.add_takes(take);
-    } else if (key == "rights") {
-      for (const std::string& right : texts_at(file, value)) {
-        if (std::ranges::count(kRights, right) == 0) file.fail(value, "there is no right " + right);
-        access.add_rights(right);
-      }
-    } else if (key != "sha256") {
-      file.fail(value, fmt::format("{} is no key of a token, or has the wrong type", key.str()));
+TokenTable those_that_hold(const TokenTable& tokens) {
+  TokenTable holding;
+  for (const auto& [hash, token] : tokens) {
+    if (!hashes_of_lineage(tokens, hash).empty()) holding.emplace(hash, token);
+  }
+  return holding;
+}
+
+// Empty if there is none.
+std::string hash_with_id(const TokenTable& tokens, const std::string& id) {
+  const auto found = tokens.lower_bound(id);
+  return found != tokens.end() && token_id(found->first) == id ? found->first : "";
+}
+
+bool descends_from(const TokenTable& tokens, const std::string& hash, const std::string& ancestor) {
+  return hash != ancestor && std::ranges::count(hashes_of_lineage(tokens, hash), ancestor) > 0;
+}
+
+std::string insert_token(TokenTable& tokens, StoredToken& stored) {
+  std::string token = new_token();
+  while (!hash_with_id(tokens, token_id(hash_of(token))).empty()) token = new_token();
+  stored.access.set_id(token_id(hash_of(token)));
+  tokens[hash_of(token)] = stored;
+  return token;
+}
+
+// Half of the file is kept for operators, and no one holder can use up the other half.
+void check_quotas(const TokenTable& tokens, const std::string& giver) {
+  std::size_t total = 0;
+  std::map<std::string, std::size_t> descendants_bytes;
+  for (const auto& [hash, token] : tokens) {
+    const std::size_t bytes = token_as_toml(hash, token).size();
+    total += bytes;
+    for (const std::string& ancestor : hashes_of_lineage(tokens, token.parent)) {
+      descendants_bytes[ancestor] += bytes;
     }
   }
-  return access;
+  const auto is_over = [&](const std::string& hash) {
+    const StoredToken& token = tokens.at(hash);
+    return !has_right(token.access, kOperateRight) &&
+           descendants_bytes[hash] > (token.parent.empty() ? kTokenQuotaBytes : kLinkQuotaBytes);
+  };
+  if (total > kMostTokenFileBytes / 2 ||
+      std::ranges::any_of(hashes_of_lineage(tokens, giver), is_over)) {
+    throw HttpError(429,
+                    "Too many links have been made. Wait until some expire, or ask the operator.");
+  }
 }
 
-std::string toml_texts(const google::protobuf::RepeatedPtrField<std::string>& texts) {
-  std::vector<std::string> quoted;
-  for (const std::string& text : texts) quoted.push_back(toml_string(text));
-  return fmt::format("[{}]", fmt::join(quoted, ", "));
+[[noreturn]] void refuse_token() {
+  throw HttpError(401, "The token is unknown, has expired or was revoked.");
 }
 
 }  // namespace
@@ -93,78 +116,94 @@ std::string toml_texts(const google::protobuf::RepeatedPtrField<std::string>& te
 void Tokens::read_if_changed() {
   std::string text = read_file(path_, kMostTokenFileBytes);
   if (text == text_) return;
-  const TomlFile file(path_);
-  file.check_version(kTokensVersion, "a file of tokens");
-  std::map<std::string, v1::Access> by_hash;
-  if (const toml::node* tokens = file.table().get("token")) {
-    if (!tokens->is_array_of_tables()) file.fail(*tokens, "each token starts with [[token]]");
-    for (const toml::node& entry : *tokens->as_array()) {
-      const std::string hash = toml::node_view(entry)["sha256"].value_or("");
-      if (hash.size() != 2 * SHA256_DIGEST_LENGTH) file.fail(entry, "sha256 must be 64 digits");
-      by_hash[hash] = read_access(file, *entry.as_table());
-      by_hash[hash].set_id(hash.substr(0, kIdDigits));
-    }
-  }
-  by_hash_ = std::move(by_hash);
+  by_hash_ = read_tokens(path_);
   text_ = std::move(text);
 }
 
-void Tokens::write() {
-  std::string text =
-      fmt::format("# Made by `sinew token` and `sinew share`.\nversion = {}\n", kTokensVersion);
-  for (const auto& [hash, access] : std::exchange(by_hash_, {})) {
-    if (has_expired(access)) continue;
-    text += fmt::format(
-        "\n[[token]]\nsha256 = \"{}\"\nname = {}\nrights = {}\nlive = {}\nall_takes = {}\n"
-        "takes = {}\nexpires_unix_s = {:.3f}\n",
-        hash, toml_string(access.name()), toml_texts(access.rights()), access.live(),
-        access.all_takes(), toml_texts(access.takes()), access.expires_unix_s());
+void Tokens::update(const std::function<void(TokenTable&)>& change) {
+  const std::scoped_lock lock(mutex_);
+  const FolderLock others(path_);
+  TokenTable tokens;
+  if (std::filesystem::exists(path_)) {
+    read_if_changed();
+    tokens = those_that_hold(by_hash_);
   }
-  text_.clear();
-  if (text.size() > kMostTokenFileBytes) throw FileError(path_, "it is full; revoke some tokens");
-  write_file(path_, text);
+  change(tokens);
+  write_tokens(path_, those_that_hold(tokens));
 }
 
-v1::Access Tokens::check(const std::string& token) {
+std::vector<StoredToken> Tokens::lineage(const std::string& token) {
   if (token.empty()) throw HttpError(401, "This server needs a token.");
   const std::scoped_lock lock(mutex_);
   read_if_changed();
-  const auto found = by_hash_.find(hash_of(token));
-  if (found == by_hash_.end() || has_expired(found->second)) {
-    throw HttpError(401, "The token is unknown, has expired or was revoked.");
+  std::vector<StoredToken> lineage;
+  for (const std::string& hash : hashes_of_lineage(by_hash_, hash_of(token))) {
+    lineage.push_back(by_hash_.at(hash));
   }
-  return found->second;
+  if (lineage.empty()) refuse_token();
+  return lineage;
 }
 
-std::vector<v1::Access> Tokens::list() {
+std::vector<StoredToken> Tokens::list() {
   const std::scoped_lock lock(mutex_);
   read_if_changed();
-  std::vector<v1::Access> all;
-  for (const auto& [hash, access] : by_hash_) {
-    if (!has_expired(access)) all.push_back(access);
-  }
+  std::vector<StoredToken> all;
+  for (auto& [hash, token] : those_that_hold(by_hash_)) all.push_back(std::move(token));
   return all;
 }
 
 std::string Tokens::add(v1::Access& access) {
-  const std::scoped_lock lock(mutex_);
-  const FolderLock others(path_);
-  if (std::filesystem::exists(path_)) read_if_changed();
-  std::string token = new_token();
-  access.set_id(hash_of(token).substr(0, kIdDigits));
-  by_hash_[hash_of(token)] = access;
-  write();
+  StoredToken stored{access};
+  std::string token;
+  update([&](TokenTable& tokens) { token = insert_token(tokens, stored); });
+  access = stored.access;
+  return token;
+}
+
+std::string Tokens::add_link(StoredToken& link, const v1::Access& giver) {
+  std::string token;
+  update([&](TokenTable& tokens) {
+    link.parent = hash_with_id(tokens, giver.id());
+    if (link.parent.empty()) refuse_token();
+    token = insert_token(tokens, link);
+    if (!has_right(giver, kOperateRight)) check_quotas(tokens, link.parent);
+  });
   return token;
 }
 
 void Tokens::revoke(const std::string& id) {
-  const std::scoped_lock lock(mutex_);
-  const FolderLock others(path_);
-  read_if_changed();
-  if (std::erase_if(by_hash_, [&](const auto& entry) { return entry.second.id() == id; }) == 0) {
-    throw std::invalid_argument("there is no token with the id " + id);
-  }
-  write();
+  update([&](TokenTable& tokens) {
+    if (tokens.erase(hash_with_id(tokens, id)) == 0) {
+      throw std::invalid_argument("there is no token with the id " + id);
+    }
+  });
+}
+
+void Tokens::revoke_own(const std::string& id, const v1::Access& giver) {
+  update([&](TokenTable& tokens) {
+    const std::string hash = hash_with_id(tokens, id);
+    if (!descends_from(tokens, hash, hash_with_id(tokens, giver.id()))) {
+      throw HttpError(403,
+                      "Without the right `operate`, a token revokes only the links made from it.");
+    }
+    tokens.erase(hash);
+  });
+}
+
+void Tokens::identify_takes(
+    const std::function<std::optional<SharedTake>(const SharedTake&)>& identify) {
+  const auto lacks_a_start = [](const StoredToken& token) {
+    return std::ranges::any_of(token.takes, [](const auto& take) { return !take.started_unix_s; });
+  };
+  if (std::ranges::none_of(list(), lacks_a_start)) return;
+  update([&](TokenTable& tokens) {
+    for (auto& [hash, token] : tokens) {
+      for (const SharedTake& take : std::exchange(token.takes, {})) {
+        const std::optional<SharedTake> known = take.started_unix_s ? take : identify(take);
+        if (known) token.takes.push_back(*known);
+      }
+    }
+  });
 }
 
 }  // namespace sinew

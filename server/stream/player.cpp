@@ -37,7 +37,10 @@ void Player::tell(const std::string& error) const {
 
 void Player::restart() {
   const std::pair wanted(transport_.state().take(), transport_.state().character());
-  if (std::exchange(loaded_, wanted) != wanted) behind_ = reel_ = ahead_ = nullptr;
+  if (std::exchange(loaded_, wanted) != wanted) {
+    behind_ = reel_ = ahead_ = nullptr;
+    admitted_.reset();
+  }
   if (reel_ && reel_->loaded && reel_->take_frames <= reel_->first + TakeReel::kFrames) {
     behind_ = std::exchange(reel_, nullptr);
   }
@@ -53,29 +56,64 @@ WebServer::Task Player::next_tick() {
 
 void Player::tick_after(double seconds) { web_.post_after(seconds, next_tick()); }
 
-const TakeReel* Player::reel_at(std::int64_t frame) {
-  const std::int64_t first = frame - frame % TakeReel::kFrames;
-  if (!reel_ || reel_->first != first) {
-    if (reel_) behind_ = reel_;
-    reel_ = ahead_ && ahead_->first == first
-                ? std::exchange(ahead_, nullptr)
-                : reels_.get({loaded_.first, loaded_.second, token_}, first);
+TakeReels::Source Player::source() const {
+  return {loaded_.first, loaded_.second, token_, admitted_.value_or(0)};
+}
+
+// One question at a time, however fast the viewer steers.
+void Player::seek_admission() {
+  if (asking_) return;
+  asking_ = loaded_;
+  reels_.admit(source(), [weak = weak_from_this()](const HttpAnswer& answer, double started_s) {
+    if (const auto self = weak.lock()) self->take_admission(answer, started_s);
+  });
+}
+
+void Player::take_admission(const HttpAnswer& answer, double started_unix_s) {
+  if (std::exchange(asking_, std::nullopt) != loaded_) {
+    tick();
+  } else if (answer.status == 200) {
+    admitted_ = started_unix_s;
+    tick();
+  } else if (answer.status == 403 && follows_ && !loaded_.second.empty()) {
+    // The review is on a character that was not shared, so this viewer sees the recorded ones.
+    v1::Playback state = transport_.at(steady_seconds());
+    state.clear_character();
+    follow({state, steady_seconds()});
+  } else {
+    stop_for(answer.body.substr(0, answer.body.size() - 1),
+             answer.status == 401 || answer.status >= 500);
   }
-  if (!reel_->loaded) {
-    reel_->waiting.push_back(next_tick());
-    return nullptr;
-  }
-  if (reel_->error.empty()) return reel_.get();
+}
+
+void Player::stop_for(const std::string& error, bool passes) {
   // A viewer's own playback waits for the stage, and misses nothing.
   if (!follows_) {
     v1::Playback held = transport_.at(steady_seconds());
     held.clear_frames();
     transport_ = {held, 0};
   }
-  tell(reel_->error);
-  if (reel_->error_passes) tick_after(kPauseAfterTroubleS);
-  reel_ = nullptr;
+  tell(error);
+  if (passes) tick_after(kPauseAfterTroubleS);
+  behind_ = reel_ = ahead_ = nullptr;
+  admitted_.reset();
   shown_.reset();
+}
+
+const TakeReel* Player::reel_at(std::int64_t frame) {
+  const std::int64_t first = frame - frame % TakeReel::kFrames;
+  if (!reel_ || reel_->first != first) {
+    if (reel_) behind_ = reel_;
+    reel_ = ahead_ && ahead_->first == first ? std::exchange(ahead_, nullptr)
+                                             : reels_.get(source(), first);
+  }
+  if (!reel_->loaded) {
+    reel_->waiting.push_back(next_tick());
+    return nullptr;
+  }
+  if (reel_->error.empty()) return reel_.get();
+  const std::shared_ptr<TakeReel> failed = reel_;
+  stop_for(failed->error, failed->error_passes);
   return nullptr;
 }
 
@@ -83,6 +121,10 @@ void Player::tick() {
   ++plan_;
   if (loaded_.first.empty()) {
     tell();
+    return;
+  }
+  if (!admitted_) {
+    seek_admission();
     return;
   }
   const double now_s = steady_seconds();
@@ -113,7 +155,7 @@ void Player::tick() {
   const std::int64_t beyond = pace > 0 ? reel->first + TakeReel::kFrames : reel->first - 1;
   const std::int64_t next = beyond >= length ? 0 : wrapped(beyond, length);
   if (!ahead_ || ahead_->first != next - next % TakeReel::kFrames) {
-    ahead_ = reels_.get({loaded_.first, loaded_.second, token_}, next - next % TakeReel::kFrames);
+    ahead_ = reels_.get(source(), next - next % TakeReel::kFrames);
   }
   const double to_go = (pace > 0 ? due + 1.0 : due) - transport_.unwrapped_frame(now_s);
   tick_after(std::max(to_go / pace, kShortestTickS));

@@ -26,6 +26,10 @@ class Player : public std::enable_shared_from_this<Player> {
  private:
   void restart();
   void tick();
+  void seek_admission();
+  void take_admission(const HttpAnswer& answer, double started_unix_s);
+  void stop_for(const std::string& error, bool passes);
+  TakeReels::Source source() const;
   void tick_after(double seconds);
   WebServer::Task next_tick();
   // Null while it is not there, and then another tick will come.
@@ -39,6 +43,10 @@ class Player : public std::enable_shared_from_this<Player> {
   Transport transport_;
   // The take and character that the reels are of.
   std::pair<std::string, std::string> loaded_;
+  // That take's start, once the stage has let this viewer's token play it.
+  std::optional<double> admitted_;
+  // The take and character that the stage is being asked about.
+  std::optional<std::pair<std::string, std::string>> asking_;
   std::shared_ptr<TakeReel> behind_, reel_, ahead_;
   // As Transport::unwrapped_frame(); absent after a jump.
   std::optional<std::int64_t> shown_;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "formats/text/redact.hpp"
 #include "proto/messages.hpp"
 #include "sinew/v1/takes.pb.h"
 
@@ -19,8 +20,20 @@ constexpr auto kIsForgotten = [](const auto& entry) { return entry.second.expire
 
 }  // namespace
 
+void TakeReels::admit(const Source& source, Admitted then) {
+  web_.offload([this, source, then = std::move(then)] {
+    v1::Excerpt excerpt;
+    const HttpAnswer answer = answer_or_error([&] {
+      // No take has this frame, so the stage does nothing but check.
+      parse_bytes(whole_body(stage_(take_request(source, "frames?first=4000000000"))), excerpt);
+      return HttpAnswer{};
+    });
+    web_.post([then, answer, started_s = excerpt.started_unix_s()] { then(answer, started_s); });
+  });
+}
+
 std::shared_ptr<TakeReel> TakeReels::get(const Source& source, std::int64_t first) {
-  const Key key{source.take, source.character, first};
+  const Key key{source.take, source.started_unix_s, source.character, first};
   std::shared_ptr<TakeReel> reel = reels_[key].lock();
   // The last of a take may have grown since.
   if (reel && (!reel->loaded || reel->take_frames > first + TakeReel::kFrames)) return reel;
@@ -42,7 +55,8 @@ TakeReel TakeReels::fetch(const Source& source, std::int64_t first) {
   TakeReel reel{first, true};
   const HttpAnswer outcome = answer_or_error([&] {
     v1::Excerpt excerpt;
-    const std::string part = fmt::format("frames?first={}&count={}", first, TakeReel::kFrames);
+    const std::string part = fmt::format("frames?first={}&count={}&started_unix_s={:.17g}", first,
+                                         TakeReel::kFrames, source.started_unix_s);
     if (!parse_bytes(whole_body(stage_(take_request(source, part))), excerpt) ||
         excerpt.frames_size() != excerpt.scene_frames_size() || !(excerpt.rate() > 0)) {
       throw HttpError(502, "The stage sent no excerpt.");
@@ -62,18 +76,19 @@ TakeReel TakeReels::fetch(const Source& source, std::int64_t first) {
   });
   if (outcome.status == 200) return reel;
   // It may have been fetched with another viewer's token, which was then revoked.
-  return {first, true, outcome.body.substr(0, outcome.body.size() - 1),
+  return {first, true, without_places(outcome.body.substr(0, outcome.body.size() - 1)),
           outcome.status == 401 || outcome.status >= 500};
 }
 
 SharedPacket TakeReels::fetch_scene(const Source& source, std::int64_t frame) {
-  const Key key{source.take, source.character, frame};
+  const Key key{source.take, source.started_unix_s, source.character, frame};
   std::unique_lock lock(scenes_mutex_);
   std::erase_if(scenes_, kIsForgotten);
   if (SharedPacket known = scenes_[key].lock()) return known;
   lock.unlock();
   v1::Update update;
-  const std::string part = fmt::format("scene?frame={}&skins=true", frame);
+  const std::string part =
+      fmt::format("scene?frame={}&skins=true&started_unix_s={:.17g}", frame, source.started_unix_s);
   if (!parse_bytes(whole_body(stage_(take_request(source, part))), *update.mutable_scene())) {
     throw HttpError(502, "The stage sent no scene.");
   }

@@ -32,23 +32,30 @@ struct TakeReel {
   std::vector<WebServer::Task> waiting;
 };
 
-// Fetches reels from a stage's routes, and keeps each while a viewer holds it. For the network's
-// thread.
+// Fetches reels from a stage's routes, and keeps each while a viewer holds it. A reel may have been
+// fetched with another viewer's token, so each viewer is admitted with its own first. For the
+// network's thread.
 class TakeReels {
  public:
   struct Source {
     std::string take;
     std::string character;
     std::string token;
+    // Tells the take from others that have had its name. It comes from admit().
+    double started_unix_s = 0;
   };
+  // The answer has the status 200 if the token may play that take on that character.
+  using Admitted = std::function<void(const HttpAnswer& answer, double started_unix_s)>;
 
   TakeReels(WebServer& web, const Responder& stage) : web_(web), stage_(stage) {}
+
+  void admit(const Source& source, Admitted then);
 
   // The one that starts at `first`, a multiple of TakeReel::kFrames.
   std::shared_ptr<TakeReel> get(const Source& source, std::int64_t first);
 
  private:
-  using Key = std::tuple<std::string, std::string, std::int64_t>;
+  using Key = std::tuple<std::string, double, std::string, std::int64_t>;
 
   // These two run on the threads that may wait.
   TakeReel fetch(const Source& source, std::int64_t first);

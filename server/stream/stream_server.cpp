@@ -134,6 +134,9 @@ class StreamServer::State {
       const v1::Access access = access_of(request);
       require_right(access, kWatchRight);
       require_live(access);
+      if (!access.made_by().empty() || !access.all_takes()) {
+        throw HttpError(403, "A link is not for the server's metrics.");
+      }
       metrics_.set_viewers(audience_.viewer_count());
       return {200, metrics_.text(), "text/plain; version=0.0.4; charset=utf-8"};
     }

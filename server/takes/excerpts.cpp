@@ -116,6 +116,11 @@ v1::Excerpt Excerpts::cut(const TakeFile& take, const std::string& character, st
   v1::Excerpt excerpt;
   excerpt.set_take_frames(take.frame_count());
   excerpt.set_rate(take.header().rate);
+  excerpt.set_started_unix_s(take.header().started_unix_s);
+  if (first >= excerpt.take_frames()) {
+    if (!character.empty()) closet_.character(character);
+    return excerpt;
+  }
   const std::vector<std::int64_t> casts = take.cast_frames();
   std::unique_ptr<Dresser> dresser =
       character.empty() ? nullptr : dresser_for(take, character, first);

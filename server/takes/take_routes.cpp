@@ -10,28 +10,19 @@ namespace {
 constexpr std::string_view kTakesRoute = "/v1/takes";
 constexpr double kMostExcerptFrames = 1024;
 
-// A copy of a file that changed meanwhile would be damaged, so it is cut short instead.
-HttpAnswer download(const std::filesystem::path& path) {
-  const auto written = std::filesystem::last_write_time(path);
-  const auto more = [=](std::size_t offset) {
-    // SQLite's locks last only while this process closes no descriptor of the file, so it reads.
-    std::string piece = Database(path).read_raw(offset, kPieceBytes);
-    if (std::filesystem::last_write_time(path) != written)
-      throw HttpError(409, "The take is being written.");
-    return piece;
-  };
-  return {200, more(0), "application/vnd.sqlite3", more, std::filesystem::file_size(path)};
-}
-
 HttpAnswer in_pieces(const std::shared_ptr<const std::string>& bytes, const char* type) {
   const auto more = [bytes](std::size_t offset) { return bytes->substr(offset, kPieceBytes); };
   return {200, more(0), type, more, bytes->size()};
 }
 
+bool is_about(const FileError& error, const std::filesystem::path& path) {
+  return std::string_view(error.what()).starts_with(path.string());
+}
+
 // A viewer is not told the server's paths.
 std::string without_folder(const FileError& error, const std::filesystem::path& path) {
   const std::string_view line = error.what();
-  return as_utf8(line.starts_with(path.string()) ? line.substr(path.string().size() + 2) : line);
+  return as_utf8(is_about(error, path) ? line.substr(path.string().size() + 2) : line);
 }
 
 }  // namespace
@@ -65,12 +56,18 @@ HttpAnswer TakeRoutes::answer_take(const HttpRequest& request, const v1::Access&
   require_take(access, name);
   const std::filesystem::path path = existing_take(folder_, name);
   const std::string character = request.query("character").value_or("");
+  if (!character.empty()) scopes_.require_character(access, character);
   const auto frame = [&](const char* key) {
     return number_in_query(request, key, 0, 4e9).value_or(0);
   };
   try {
     const TakeFile take(path);
-    if (part == "/file") return download(path);
+    const double started_s = take.header().started_unix_s;
+    require_take(access, name, started_s);
+    if (number_in_query(request, "started_unix_s", -1e18, 1e18).value_or(started_s) != started_s) {
+      throw HttpError(404, "The take was renamed or replaced.");
+    }
+    if (part == "/file") return downloads_.answer(take, has_right(access, kReviewRight));
     if (part == "/frames") {
       const double count = number_in_query(request, "count", 1, kMostExcerptFrames).value_or(128);
       return answer_with(excerpts_.cut(take, character, frame("first"), count), request);
@@ -86,8 +83,17 @@ HttpAnswer TakeRoutes::answer_take(const HttpRequest& request, const v1::Access&
     }
     return answer_with(info, request);
   } catch (const FileError& error) {
+    if (!is_about(error, path)) throw;
     throw HttpError(500, name + ": " + without_folder(error, path));
   }
+}
+
+HttpAnswer TakeRoutes::answer_character(const v1::Access& access, std::string_view rest) {
+  const bool wants_look = rest.ends_with("/look");
+  const std::string name = percent_decoded(wants_look ? rest.substr(0, rest.rfind('/')) : rest);
+  scopes_.require_character(access, name);
+  return wants_look ? in_pieces(closet_.look(name), kProtobufType)
+                    : in_pieces(closet_.glb(name), "model/gltf-binary");
 }
 
 std::optional<HttpAnswer> TakeRoutes::answer(const HttpRequest& request, const v1::Access& access) {
@@ -104,14 +110,12 @@ std::optional<HttpAnswer> TakeRoutes::answer(const HttpRequest& request, const v
   if (path == kTakesRoute) return list_takes(request, access);
   if (is_below(kTakesRoute))
     return answer_take(request, access, path.substr(kTakesRoute.size() + 1));
-  if (path != kCharactersRoute) {
-    const std::string_view rest = path.substr(kCharactersRoute.size() + 1);
-    if (!rest.ends_with("/look"))
-      return in_pieces(closet_.glb(percent_decoded(rest)), "model/gltf-binary");
-    return in_pieces(closet_.look(percent_decoded(rest.substr(0, rest.rfind('/')))), kProtobufType);
-  }
+  if (path != kCharactersRoute)
+    return answer_character(access, path.substr(kCharactersRoute.size() + 1));
   v1::CharacterList list;
-  for (const std::string& name : closet_.names()) list.add_characters(name);
+  for (const std::string& name : scopes_.characters_among(access, closet_.names())) {
+    list.add_characters(name);
+  }
   return answer_with(list, request);
 }
 

@@ -1,7 +1,9 @@
 #pragma once
 
 #include "server/access.hpp"
+#include "server/scopes.hpp"
 #include "server/takes/excerpts.hpp"
+#include "server/takes/take_download.hpp"
 
 namespace sinew {
 
@@ -9,8 +11,8 @@ namespace sinew {
 class TakeRoutes {
  public:
   // The folder may be empty, for a server without takes.
-  TakeRoutes(std::filesystem::path folder, Closet& closet)
-      : folder_(std::move(folder)), closet_(closet), excerpts_(closet) {}
+  TakeRoutes(std::filesystem::path folder, Closet& closet, Scopes& scopes)
+      : folder_(std::move(folder)), closet_(closet), scopes_(scopes), excerpts_(closet) {}
 
   // Nothing if the path is none of these.
   std::optional<HttpAnswer> answer(const HttpRequest& request, const v1::Access& access);
@@ -20,10 +22,13 @@ class TakeRoutes {
   HttpAnswer list_takes(const HttpRequest& request, const v1::Access& access) const;
   HttpAnswer answer_take(const HttpRequest& request, const v1::Access& access,
                          std::string_view rest);
+  HttpAnswer answer_character(const v1::Access& access, std::string_view rest);
 
   std::filesystem::path folder_;
   Closet& closet_;
+  Scopes& scopes_;
   Excerpts excerpts_;
+  TakeDownloads downloads_;
 };
 
 }  // namespace sinew

@@ -83,7 +83,7 @@ TEST(Kept, CorrectionsBonesEffectsAndTokens) {
   EXPECT_EQ(effects.cloths.at(0).rows, 5);
   EXPECT_EQ(effects.wind.velocity, Vec3(2, 0, 0));
 
-  EXPECT_THAT(Tokens(kept_file("tokens.toml")).check(kKeptToken).rights(),
+  EXPECT_THAT(Tokens(kept_file("tokens.toml")).lineage(kKeptToken).at(0).access.rights(),
               ElementsAre("watch", "review"));
 }
 
@@ -129,8 +129,8 @@ TEST(Newer, EachTextFormatIsRefusedWithBothVersions) {
     std::string text = kept_bytes(reader.first);
     text[text.find('1', text.find("version"))] = '7';
     EXPECT_THAT([&] { reader.second(scratch.write(reader.first, text)); },
-                ThrowsMessage<FileError>(
-                    AllOf(HasSubstr(reader.first), testing::ContainsRegex("7.*1; update Sinew"))));
+                ThrowsMessage<FileError>(AllOf(HasSubstr(reader.first),
+                                               testing::ContainsRegex("7.*[12]; update Sinew"))));
   }
 }
 

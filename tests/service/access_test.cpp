@@ -95,7 +95,7 @@ TEST_F(Access, ABrokenFileOfTokensLetsNobodyInAndSendsNobodyAway) {
   EXPECT_EQ(http_request(link, "/v1/takes").status, 503);
   viewer.until([&](const auto& update) { return update.frame().index() > first + 150; });
   EXPECT_THAT(run_sinew({"token", "list", "--tokens", options.entrance.tokens}).err,
-              HasSubstr("tokens.toml: line 12"));
+              HasSubstr("tokens.toml: line 14"));
 }
 
 TEST_F(Access, TlsIsCheckedAgainstWhatIsTrustedAndTheName) {

@@ -81,6 +81,12 @@ inline v1::Answer order(const ServerLink& server, const std::string& json) {
   return answer;
 }
 
+inline v1::Access access_of(const ServerLink& holder) {
+  v1::Access access;
+  parse_json(http_request(holder, kAccessRoute).body, access);
+  return access;
+}
+
 // A service in this process, which loops two seconds of the performer.
 class StageTest : public testing::Test {
  protected:
@@ -138,6 +144,14 @@ class StageTest : public testing::Test {
     EXPECT_TRUE(eventually([&] { return frames_in(got) >= frames; }));
     EXPECT_EQ(command(R"({"stop_take": {}})").warning(), "");
     return got;
+  }
+
+  // A link that `giver` makes with the fields of a Share, for ten minutes.
+  static ServerLink shared_by(ServerLink giver, const std::string& fields) {
+    const v1::Answer answer = order(giver, R"({"share": {"seconds": 600, )" + fields + "}}");
+    EXPECT_EQ(answer.error(), "") << fields;
+    giver.token = answer.token();
+    return giver;
   }
 
   Scratch scratch;
