@@ -1,10 +1,15 @@
+#include <poll.h>
 #include <spdlog/spdlog.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include <cstdio>
 #include <thread>
 
 #include "cli/commands.hpp"
 #include "cli/server_options.hpp"
+#include "client/watch_backlog.hpp"
 #include "client/watch_client.hpp"
 #include "proto/messages.hpp"
 #include "proto/stream.hpp"
@@ -19,6 +24,28 @@ struct WatchCall {
   double retry_s = 5;
 };
 
+constexpr double kLongestWaitForPipeS = 5;
+
+// Whether standard output is a pipe or a socket with bytes that its reader has yet to take.
+bool has_unread_output() {
+  struct stat status{};
+  if (fstat(STDOUT_FILENO, &status) != 0) return false;
+  if (!S_ISFIFO(status.st_mode) && !S_ISSOCK(status.st_mode)) return false;
+  // Once the reader has gone, the next write ends the program.
+  pollfd closed{.fd = STDOUT_FILENO};
+  int bytes = 0;
+  return poll(&closed, 1, 0) == 0 &&
+         ioctl(STDOUT_FILENO, S_ISFIFO(status.st_mode) ? FIONREAD : TIOCOUTQ, &bytes) == 0 &&
+         bytes > 0;
+}
+
+WatchBacklog::Mode backlog_mode(const std::string& query) {
+  if (query_value(query, "review") == "true") return WatchBacklog::Mode::kPlayback;
+  if (!query_value(query, "take")) return WatchBacklog::Mode::kLive;
+  return query_value(query, "loop") == "true" ? WatchBacklog::Mode::kPlayback
+                                              : WatchBacklog::Mode::kWhole;
+}
+
 class StreamPrinter {
  public:
   explicit StreamPrinter(const WatchCall& call) : call_(call), server_(server_at(call.url)) {}
@@ -28,12 +55,11 @@ class StreamPrinter {
       try {
         follow();
         return;
-      } catch (const Refused&) {
-        throw;
       } catch (const StreamError& error) {
         throw std::runtime_error(server_.text() + ": " + error.what());
       } catch (const ConnectionError& error) {
-        if (!was_connected_) throw;
+        if (print_backlog()) return;
+        if (!was_connected_ || dynamic_cast<const Refused*>(&error) != nullptr) throw;
         if (!try_again(error)) return;
       }
     }
@@ -57,30 +83,58 @@ class StreamPrinter {
     return false;
   }
 
+  // It goes on reading while the output is busy, so that nothing grows old in a socket.
   void follow() {
     WatchClient client(server_, resume_);
-    StreamDecoder decoder;
-    // The scene, which comes first, is printed even if no frame is wanted.
-    bool has_scene = false;
-    while (!has_scene || frames_ != call_.frames) {
-      const std::optional<std::string> message = client.receive(std::chrono::milliseconds(100));
+    while (true) {
+      while (!backlog_.empty() && output_is_ready()) {
+        if (print(backlog_.pop(steady_seconds()))) return;
+      }
+      const auto patience = std::chrono::milliseconds(backlog_.empty() ? 100 : 1);
+      const std::optional<std::string> message = client.receive(patience);
+      backlog_.note_listening(steady_seconds());
       if (!message) continue;
       was_connected_ = true;
       lost_s_.reset();
-      const StreamDecoder::Update update = decoder.decode(*message);
-      const std::string json = update_as_json(*message);
-      if (json == "{}") continue;
-      fmt::print("{}\n", json);
-      if (std::fflush(stdout) != 0) throw std::runtime_error("cannot write to standard output");
-      has_scene = has_scene || std::holds_alternative<StreamScene>(update);
-      if (const auto* frame = std::get_if<StreamFrame>(&update)) {
-        ++frames_;
-        if (plays_take_) resume_ = "frame=" + std::to_string(frame->stamp.index + 1);
-        if (frame->stamp.index == last_frame_) return;
-      } else if (std::holds_alternative<std::monostate>(update) && plays_take_) {
-        note_playback(*message);
-      }
+      backlog_.push(*message, steady_seconds());
     }
+  }
+
+  // Returns whether that was all that is wanted.
+  bool print_backlog() {
+    while (!backlog_.empty()) {
+      if (print(backlog_.pop(steady_seconds()))) return true;
+    }
+    return false;
+  }
+
+  // Lines in a pipe cannot be replaced by newer ones, so it is given one at a time.
+  bool output_is_ready() {
+    if (!has_unread_output()) {
+      drained_s_ = steady_seconds();
+      return true;
+    }
+    // A program may wait for all of a short output before it reads any.
+    return (call_.frames || last_frame_) && steady_seconds() > drained_s_ + kLongestWaitForPipeS;
+  }
+
+  // Returns whether that was all that is wanted.
+  bool print(const std::string& message) {
+    const StreamDecoder::Update update = decoder_.decode(message);
+    const std::string json = update_as_json(message);
+    if (json == "{}") return false;
+    fmt::print("{}\n", json);
+    if (std::fflush(stdout) != 0) throw std::runtime_error("cannot write to standard output");
+    // The scene, which comes first, is printed even if no frame is wanted.
+    has_scene_ = has_scene_ || std::holds_alternative<StreamScene>(update);
+    if (const auto* frame = std::get_if<StreamFrame>(&update)) {
+      ++frames_;
+      if (plays_take_) resume_ = "frame=" + std::to_string(frame->stamp.index + 1);
+      if (frame->stamp.index == last_frame_) return true;
+    } else if (std::holds_alternative<std::monostate>(update) && plays_take_) {
+      note_playback(message);
+    }
+    return has_scene_ && frames_ == call_.frames;
   }
 
   // A take of its own is printed once, unless it loops.
@@ -97,6 +151,10 @@ class StreamPrinter {
   const WatchCall& call_;
   ServerLink server_;
   bool plays_take_ = query_value(server_.query, "take").has_value();
+  WatchBacklog backlog_{backlog_mode(server_.query)};
+  StreamDecoder decoder_;
+  bool has_scene_ = false;
+  double drained_s_ = steady_seconds();
   std::string resume_;
   std::int64_t frames_ = 0;
   std::optional<std::int64_t> last_frame_;

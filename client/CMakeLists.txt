@@ -1,4 +1,4 @@
-add_library(sinew_client STATIC socket_client.cpp)
+add_library(sinew_client STATIC socket_client.cpp watch_backlog.cpp)
 sinew_target(sinew_client sinew_proto Boost::headers OpenSSL::SSL Threads::Threads)
 sinew_cold(sinew_client)
 # GCC 12 gives this falsely where an Asio socket that was never opened is moved.

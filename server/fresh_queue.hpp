@@ -27,6 +27,7 @@ class FreshQueue {
   }
 
   T& oldest() { return items_.front(); }
+  std::size_t size() const { return items_.size(); }
   bool empty() const { return items_.empty(); }
 
  private:

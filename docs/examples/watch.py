@@ -23,7 +23,8 @@ async def watch(url: str) -> None:
     url += ("&" if "?" in url else "?") + "format=json&rate=10&markers=false"
     while True:
         try:
-            async with connect(url) as socket:
+            # Frames that wait in the library grow old; the server would skip to the newest.
+            async with connect(url, max_queue=1) as socket:
                 await follow(socket)
         except (OSError, ConnectionClosed) as error:
             print(f"{error}; trying again", file=sys.stderr)

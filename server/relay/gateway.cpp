@@ -19,6 +19,28 @@ namespace {
 constexpr double kStageSilenceS = 1.5;
 // It may have a character to read.
 constexpr std::chrono::seconds kTimeToReply{15};
+// Frames that stay this far behind, for this long, are queued on a line that is too slow for them.
+constexpr double kMostBehindS = 1;
+
+// Turns the stage's times into this machine's, taking the quickest recent message to be on time.
+class StageClock {
+ public:
+  double to_local(double stage_s, double now_s) {
+    // Far more than two clocks drift apart.
+    constexpr double kMostDrift = 1e-3;
+    const double offset_s = now_s - stage_s;
+    // A clock that went back is that of a machine that has started anew.
+    offset_s_ = offset_s_ && stage_s >= stage_s_
+                    ? std::min(offset_s, *offset_s_ + kMostDrift * (stage_s - stage_s_))
+                    : offset_s;
+    stage_s_ = stage_s;
+    return stage_s + *offset_s_;
+  }
+
+ private:
+  std::optional<double> offset_s_;
+  double stage_s_ = 0;
+};
 
 Listening guarded(Listening listening) {
   listening.guarded = true;
@@ -121,13 +143,31 @@ class Gateway::State {
         !parse_bytes(broadcast.frame(), update) || !update.has_frame()) {
       return;
     }
-    auto packet = std::make_shared<Packet>(broadcast.frame());
+    const double made_s =
+        broadcast.ready_s() > 0 ? clock_.to_local(broadcast.ready_s(), heard_s_) : heard_s_;
+    if (heard_s_ - made_s < kMostBehindS) {
+      behind_since_s_.reset();
+    } else if (!behind_since_s_) {
+      behind_since_s_ = heard_s_;
+    } else if (heard_s_ - *behind_since_s_ > kMostBehindS) {
+      skip_backlog();
+    }
+    auto packet = std::make_shared<Packet>(broadcast.frame(), made_s);
     if (broadcast.cut() && !update.frame().cut()) packet = SharedPacket(packet->with_cut());
     server_.publish({packet, broadcast.time_s(), broadcast.cut()});
     server_.metrics().count_relayed_frame();
   }
 
-  void lose_stage(const std::string& cause) {
+  // NATS queues megabytes for a slow subscriber, and forgets them only with the connection.
+  void skip_backlog() {
+    spdlog::warn("frames come too slowly from NATS; skipping to the present");
+    nats_.disconnect();
+    clock_ = {};
+    behind_since_s_.reset();
+  }
+
+  void lose_stage(const std::string& symptom) {
+    const std::string cause = nats_.refusal().value_or(symptom);
     if (std::exchange(told_, cause) != cause) spdlog::warn("{}; trying again", cause);
     const std::array notices{
         Notice{"stage_lost", "", "the gateway has lost its stage, and waits for it"}};
@@ -158,6 +198,8 @@ class Gateway::State {
   NatsLink nats_;
   std::atomic<bool> hears_stage_ = false;
   double heard_s_ = steady_seconds();
+  StageClock clock_;
+  std::optional<double> behind_since_s_;
   bool was_lost_ = false;
   std::string told_;
   std::array<std::optional<std::uint64_t>, kTopicCount> editions_;

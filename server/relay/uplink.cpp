@@ -60,6 +60,7 @@ class Uplink::State {
   struct LongReply {
     std::function<std::string(std::size_t)> more;
     double used_s = 0;
+    std::size_t size = 0;
   };
 
   void send_out(FramePacket frame) {
@@ -70,15 +71,16 @@ class Uplink::State {
 
   void keep_connected(const std::stop_token& stop) {
     while (!stop.stop_requested()) {
-      const std::optional<std::string> trouble = nats_.connect();
-      if (std::exchange(is_down_, trouble.has_value()) != trouble.has_value()) {
+      const std::optional<std::string> failure = nats_.connect();
+      const std::optional<std::string> trouble = failure ? failure : nats_.refusal();
+      if (std::exchange(trouble_, trouble) != trouble) {
         board_.post(
             std::array{Notice{"nats_down", "",
                               trouble ? *trouble + "; gateways are cut off, and capture goes on"
                                       : "NATS is connected",
                               !trouble}});
       }
-      if (!trouble) return;
+      if (!failure) return;
       sleep_until_steady(steady_seconds() + 0.5, stop);
     }
   }
@@ -93,15 +95,26 @@ class Uplink::State {
       lock.unlock();
       v1::Broadcast message;
       for (const std::uint64_t edition : outgoing.editions) message.add_editions(edition);
-      if (outgoing.frame.packet) message.set_frame(outgoing.frame.packet->whole());
+      if (outgoing.frame.packet) {
+        message.set_frame(outgoing.frame.packet->whole());
+        message.set_ready_s(outgoing.frame.packet->made_s());
+      }
       message.set_time_s(outgoing.frame.time_s);
       message.set_cut(outgoing.frame.cut);
       nats_.publish(nats_.subject("live"), message.SerializeAsString());
     }
   }
 
+  void forget_old_replies() {
+    const std::scoped_lock lock(mutex_);
+    std::erase_if(long_replies_, [now_s = steady_seconds()](const auto& kept) {
+      return now_s > kept.second.used_s + kTimeForNextPieceS;
+    });
+  }
+
   void answer_gateways(const std::stop_token& stop) {
     while (!stop.stop_requested()) {
+      forget_old_replies();
       const std::optional<NatsLink::Message> message =
           nats_.receive(std::chrono::milliseconds(100));
       v1::Question question;
@@ -127,6 +140,8 @@ class Uplink::State {
       if (found == long_replies_.end()) throw HttpError(410, "That reply is forgotten.");
       found->second.used_s = steady_seconds();
       const auto more = found->second.more;
+      // It may hold a temporary file.
+      if (question.piece().offset() + kPieceBytes >= found->second.size) long_replies_.erase(found);
       lock.unlock();
       return {200, more(question.piece().offset())};
     }
@@ -153,20 +168,17 @@ class Uplink::State {
     reply.set_id(random_id());
     const std::scoped_lock lock(mutex_);
     const double now_s = steady_seconds();
-    std::erase_if(long_replies_, [&](const auto& kept) {
-      return now_s > kept.second.used_s + kTimeForNextPieceS;
-    });
     if (long_replies_.size() >= kMostLongReplies) {
       long_replies_.erase(std::ranges::min_element(
           long_replies_, {}, [](const auto& kept) { return kept.second.used_s; }));
     }
-    long_replies_[reply.id()] = {std::move(answer.more), now_s};
+    long_replies_[reply.id()] = {std::move(answer.more), now_s, reply.size()};
   }
 
   NatsLink nats_;
   Responder stage_;
   NoticeBoard& board_;
-  bool is_down_ = false;
+  std::optional<std::string> trouble_;
   std::mutex mutex_;
   std::condition_variable_any filled_;
   FreshQueue<Outgoing> outbox_{kUplinkBacklog};

@@ -1,5 +1,6 @@
 #include "server/stream/audience.hpp"
 
+#include "proto/messages.hpp"
 #include "server/access.hpp"
 
 namespace sinew {
@@ -75,21 +76,37 @@ void Audience::check_tokens() {
     if (!guest->access().id().empty()) tokens.insert(guest->token());
   }
   if (tokens.empty() || std::exchange(checking_, true)) return;
-  web_.offload([this, tokens]() mutable {
-    std::erase_if(tokens, [&](const std::string& token) {
-      const HttpRequest request{.target = std::string(kAccessRoute), .token = token};
-      return answer_or_error([&] { return stage_(request); }).status != 401;
-    });
-    web_.post([this, ended = std::move(tokens)] {
-      checking_ = false;
-      for (const auto& held : guests_) {
-        const auto guest = held.lock();
-        if (guest && ended.contains(guest->token())) {
-          guest->peer().dismiss({"the token has expired or was revoked"});
-        }
-      }
-    });
+  web_.offload([this, tokens] {
+    std::map<std::string, HttpAnswer> answers;
+    for (const std::string& token : tokens) {
+      const HttpRequest request{.target = std::string(kAccessRoute) + "?format=protobuf",
+                                .token = token};
+      answers[token] =
+          answer_or_error([&] { return HttpAnswer{200, whole_body(stage_(request))}; });
+    }
+    web_.post([this, answers = std::move(answers)] { apply_tokens(answers); });
   });
+}
+
+void Audience::apply_tokens(const std::map<std::string, HttpAnswer>& answers) {
+  checking_ = false;
+  for (const auto& held : guests_) {
+    const auto guest = held.lock();
+    const auto found = guest ? answers.find(guest->token()) : answers.end();
+    if (found == answers.end()) continue;
+    const HttpAnswer& answer = found->second;
+    if (answer.status == 401) guest->peer().dismiss({"the token has expired or was revoked"});
+    v1::Access access;
+    // It changes when one of its takes is renamed, or the file of tokens is edited.
+    if (answer.status != 200 || answer.body == guest->access().SerializeAsString() ||
+        !parse_bytes(answer.body, access)) {
+      continue;
+    }
+    guest->set_access(std::move(access));
+    if (const auto viewer = std::dynamic_pointer_cast<Viewer>(guest)) {
+      viewer->reconsider(topics_[kReviewTopic]);
+    }
+  }
 }
 
 }  // namespace sinew

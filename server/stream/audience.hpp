@@ -28,6 +28,8 @@ class Audience {
   void wake_all();
   void wake_some();
   void check_tokens();
+  // With what /v1/access gave for each token.
+  void apply_tokens(const std::map<std::string, HttpAnswer>& answers);
 
   WebServer& web_;
   const Responder& stage_;

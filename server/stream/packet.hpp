@@ -39,16 +39,23 @@ class Packet {
 
   // The same frame, saying that the source jumped. For the network's thread.
   const std::shared_ptr<Packet>& with_cut() {
-    if (!with_cut_) with_cut_ = std::make_shared<Packet>(update_with_cut(whole()));
+    if (!with_cut_) with_cut_ = std::make_shared<Packet>(update_with_cut(whole()), made_s_);
     return with_cut_;
   }
+
+  // These are for the network's thread too. The same live frame, with the time since it was made in
+  // its latency; null while that time is too short to count.
+  std::shared_ptr<Packet> delayed_until(double now_s);
+  // The same status, without the paths and addresses in its notices.
+  const std::shared_ptr<Packet>& redacted();
 
  private:
   double made_s_ = steady_seconds();
   std::function<std::string()> encode_;
   std::once_flag encoded_;
   std::array<std::string, 4> forms_;
-  std::shared_ptr<Packet> with_cut_;
+  std::shared_ptr<Packet> with_cut_, delayed_, redacted_;
+  double delay_s_ = 0;
 };
 
 using SharedPacket = std::shared_ptr<Packet>;

@@ -8,7 +8,9 @@ namespace sinew {
 namespace {
 
 // A tenth of a second at 120 Hz. Less drops frames whenever a thread is scheduled late.
-constexpr std::size_t kViewerBacklog = 12;
+constexpr std::size_t kPlaybackBacklog = 12;
+// Live frames are dropped by their age, which at 240 Hz comes before this.
+constexpr std::size_t kLiveBacklog = 128;
 constexpr double kHighestViewerRate = 10000;
 constexpr int kMostViewerMessagesASecond = 240;
 
@@ -36,6 +38,7 @@ ViewerWishes wishes_of(const HttpRequest& request, const v1::Access& access) {
   if (flag_in_query(request, "review").value_or(false)) {
     wishes.source = ViewerWishes::Source::kSharedReview;
   } else if (wishes.steer.has_take()) {
+    wishes.steer.set_take(present_name(access, wishes.steer.take()));
     require_take(access, wishes.steer.take());
     wishes.source = ViewerWishes::Source::kOwnPlayback;
   } else {
@@ -45,7 +48,9 @@ ViewerWishes wishes_of(const HttpRequest& request, const v1::Access& access) {
 }
 
 Viewer::Viewer(const Ticket& ticket, ViewerWishes wishes, WebServer& web, TakeReels& reels)
-    : Guest(ticket), wishes_(std::move(wishes)), waiting_(kViewerBacklog) {
+    : Guest(ticket),
+      wishes_(std::move(wishes)),
+      waiting_(wishes_.source == ViewerWishes::Source::kLive ? kLiveBacklog : kPlaybackBacklog) {
   if (wishes_.source == ViewerWishes::Source::kLive) return;
   const auto show = [this](const ShownFrame& shown, bool insists) {
     offer(shown, insists);
@@ -81,17 +86,22 @@ void Viewer::offer(const ShownFrame& shown, bool insists) {
   if (kept.frame.packet && std::exchange(owes_cut_, false)) {
     kept.frame = {kept.frame.packet->with_cut(), 0, true};
   }
-  const std::optional<ShownFrame> dropped = waiting_.push(std::move(kept));
+  if (const auto dropped = waiting_.push({std::move(kept), steady_seconds()})) drop(*dropped);
+}
+
+void Viewer::drop(const ShownFrame& dropped) {
   FramePacket& oldest = waiting_.oldest().frame;
-  if (dropped && dropped->frame.cut && oldest.packet && !oldest.cut) {
-    oldest = {oldest.packet->with_cut(), 0, true};
-  }
+  if (!dropped.frame.cut || oldest.cut) return;
+  // An entry with only a scene hands the cut on in its turn.
+  oldest = {oldest.packet ? oldest.packet->with_cut() : nullptr, 0, true};
 }
 
 void Viewer::hear(Topic topic, const SharedPacket& packet) {
   const bool reviews = has_right(access(), kReviewRight) || has_right(access(), kOperateRight);
   if (topic == kSceneTopic && watches_live()) offer({packet});
-  if (topic == kStatusTopic && watches_live()) status_ = packet;
+  if (topic == kStatusTopic && watches_live()) {
+    status_ = has_right(access(), kOperateRight) ? packet : packet->redacted();
+  }
   if (topic == kRemarksTopic && reviews && access().all_takes()) remarks_ = packet;
   if (topic == kReviewTopic && wishes_.source == ViewerWishes::Source::kSharedReview) {
     follow(*packet);
@@ -108,6 +118,14 @@ void Viewer::follow(Packet& review) {
   }
   player_->follow({});
   player_->tell("The token is not for the take that is being reviewed.");
+}
+
+void Viewer::reconsider(const SharedPacket& review) {
+  if (!has_right(access(), kWatchRight) || (watches_live() && !access().live())) {
+    peer().dismiss({"the token is no longer for this"});
+  } else if (review) {
+    hear(kReviewTopic, review);
+  }
 }
 
 void Viewer::keep_alive() {
@@ -148,18 +166,49 @@ void Viewer::obey(const v1::ViewerMessage& message) {
   if (wishes_.source != ViewerWishes::Source::kOwnPlayback) {
     throw std::invalid_argument("only a viewer that was opened with ?take= can steer");
   }
-  if (message.steer().has_take()) require_take(access(), message.steer().take());
-  player_->steer(message.steer());
+  v1::Steer steer = message.steer();
+  if (steer.has_take()) {
+    steer.set_take(present_name(access(), steer.take()));
+    require_take(access(), steer.take());
+  }
+  player_->steer(steer);
 }
 
 std::shared_ptr<const std::string> Viewer::form_of(const SharedPacket& packet, bool lean) const {
   return {packet, &packet->form(lean, wishes_.json)};
 }
 
+std::optional<std::uint64_t> Viewer::next_ping() {
+  return watches_live() ? window_.next_ping(steady_seconds()) : std::nullopt;
+}
+
+void Viewer::take_pong(std::uint64_t number) {
+  const double now_s = steady_seconds();
+  window_.take_pong(number, now_s, peer().round_trip_s(), skipping_.is_slow(now_s));
+}
+
+SharedPacket Viewer::next_frame(double now_s) {
+  SharedPacket frame = waiting_.pop().frame.packet;
+  if (!watches_live()) return frame;
+  window_.count_frame();
+  SharedPacket delayed = frame->delayed_until(now_s);
+  return delayed ? delayed : frame;
+}
+
 std::shared_ptr<const std::string> Viewer::next() {
+  const double now_s = steady_seconds();
+  if (watches_live() && window_.is_open() && waiting_.size() > 1 &&
+      skipping_.should_skip(waiting_.oldest().queued_s, now_s)) {
+    while (waiting_.size() > 1) drop(waiting_.pop());
+  }
   while (!waiting_.empty() && waiting_.oldest().scene == scene_sent_ &&
          !waiting_.oldest().frame.packet) {
-    waiting_.pop();
+    const ShownFrame sent = waiting_.pop();
+    if (waiting_.empty()) {
+      owes_cut_ = owes_cut_ || sent.frame.cut;
+    } else {
+      drop(sent);
+    }
   }
   const bool was_silent = std::exchange(was_silent_, false);
   if (!waiting_.empty() && waiting_.oldest().scene != scene_sent_) {
@@ -168,7 +217,7 @@ std::shared_ptr<const std::string> Viewer::next() {
   for (SharedPacket* news : {&status_, &playback_, &remarks_, &heartbeat_}) {
     if (*news) return form_of(std::exchange(*news, nullptr), false);
   }
-  if (!waiting_.empty()) return form_of(waiting_.pop().frame.packet, !wishes_.markers);
+  if (!waiting_.empty() && window_.is_open()) return form_of(next_frame(now_s), !wishes_.markers);
   was_silent_ = was_silent;
   return nullptr;
 }

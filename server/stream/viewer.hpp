@@ -1,7 +1,9 @@
 #pragma once
 
+#include "proto/skip_policy.hpp"
 #include "server/fresh_queue.hpp"
 #include "server/stream/player.hpp"
+#include "server/stream/send_window.hpp"
 #include "sinew/v1/control.pb.h"
 
 namespace sinew {
@@ -20,6 +22,7 @@ class Guest : public Conversation {
   Peer& peer() const { return ticket_.peer; }
   const std::string& token() const { return ticket_.token; }
   const v1::Access& access() const { return ticket_.access; }
+  void set_access(v1::Access access) { ticket_.access = std::move(access); }
 
  private:
   Ticket ticket_;
@@ -53,11 +56,22 @@ class Viewer final : public Guest {
   void hear(Topic topic, const SharedPacket& packet);
   // Has a heartbeat sent, if nothing was since the last call.
   void keep_alive();
+  // Follows a change in what its token allows. `review` is the shared review's topic, or null.
+  void reconsider(const SharedPacket& review);
 
   std::optional<Dismissal> receive(std::string_view message, bool is_text) override;
   std::shared_ptr<const std::string> next() override;
+  std::optional<std::uint64_t> next_ping() override;
+  void take_pong(std::uint64_t number) override;
 
  private:
+  struct Waiting : ShownFrame {
+    double queued_s = 0;
+  };
+
+  // Passes on its cut, if it has one.
+  void drop(const ShownFrame& dropped);
+  SharedPacket next_frame(double now_s);
   bool is_due(double time_s);
   void obey(const v1::ViewerMessage& message);
   void follow(Packet& review);
@@ -65,7 +79,10 @@ class Viewer final : public Guest {
 
   ViewerWishes wishes_;
   std::shared_ptr<Player> player_;
-  FreshQueue<ShownFrame> waiting_;
+  FreshQueue<Waiting> waiting_;
+  // Both are for the live stage.
+  SendWindow window_;
+  SkipPolicy skipping_;
   // A frame with a cut was skipped.
   bool owes_cut_ = false;
   double next_due_s_ = 0;

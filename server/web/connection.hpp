@@ -7,6 +7,7 @@
 #include <boost/asio/steady_timer.hpp>
 #include <boost/beast/http.hpp>
 #include <boost/beast/websocket.hpp>
+#include <charconv>
 #include <unordered_set>
 
 #include "server/web/web_server.hpp"
@@ -56,7 +57,7 @@ class Connection final : public Peer, public std::enable_shared_from_this<Connec
   }
 
   void wake() override {
-    if (!sending_) send_next({});
+    if (!sending_ && !pinging_) send_next({});
   }
 
   void dismiss(const Dismissal& dismissal) override {
@@ -68,6 +69,13 @@ class Connection final : public Peer, public std::enable_shared_from_this<Connec
       reason.pop_back();
     }
     close({dismissal.for_now ? Code::try_again_later : Code::policy_error, reason});
+  }
+
+  double round_trip_s() override {
+    tcp_info info{};
+    socklen_t size = sizeof(info);
+    getsockopt(socket().native_handle(), IPPROTO_TCP, TCP_INFO, &info, &size);
+    return 1e-6 * info.tcpi_rtt;
   }
 
   void say_goodbye() { talking_ ? close(beast::websocket::close_code::going_away) : hang_up(); }
@@ -187,6 +195,9 @@ class Connection final : public Peer, public std::enable_shared_from_this<Connec
     deadline_.cancel();
     tune_socket();
     conversation_ = answer_.websocket->begin(*this);
+    stream_.control_callback([this](beast::websocket::frame_type kind, beast::string_view payload) {
+      if (kind == beast::websocket::frame_type::pong) take_pong(payload);
+    });
     talking_ = true;
     wake();
     await_message();
@@ -218,10 +229,24 @@ class Connection final : public Peer, public std::enable_shared_from_this<Connec
     dismissal ? dismiss(*dismissal) : await_message();
   }
 
+  void take_pong(beast::string_view payload) {
+    std::uint64_t number = 0;
+    if (std::from_chars(payload.begin(), payload.end(), number).ec != std::errc()) return;
+    conversation_->take_pong(number);
+    // This is called from within a read, where no write may start.
+    asio::post(stream_.get_executor(), [self = shared_from_this()] { self->wake(); });
+  }
+
   void send_next(ErrorCode error) {
     // The read that is under way fails too, and hangs up.
     if (error) talking_ = false;
-    sending_ = talking_ ? conversation_->next() : nullptr;
+    const std::optional<std::uint64_t> ping = talking_ ? conversation_->next_ping() : std::nullopt;
+    pinging_ = ping.has_value();
+    if (ping) {
+      stream_.async_ping(beast::websocket::ping_data(std::to_string(*ping)),
+                         then(&Connection::send_next));
+    }
+    sending_ = talking_ && !ping ? conversation_->next() : nullptr;
     if (sending_) stream_.async_write(asio::buffer(*sending_), then(&Connection::send_next));
   }
 
@@ -247,6 +272,7 @@ class Connection final : public Peer, public std::enable_shared_from_this<Connec
   std::size_t sent_ = 0;
   ErrorCode ignored_;
   bool talking_ = false;
+  bool pinging_ = false;
   std::shared_ptr<const std::string> sending_;
   std::shared_ptr<Conversation> conversation_;
 };

@@ -66,6 +66,8 @@ class Peer {
   // Its conversation may have something to send.
   virtual void wake() = 0;
   virtual void dismiss(const Dismissal& dismissal) = 0;
+  // TCP's estimate of the round trip to it.
+  virtual double round_trip_s() = 0;
 };
 
 // The near end. It lives on the network's thread, no longer than its Peer, and never waits or
@@ -77,6 +79,9 @@ class Conversation {
   virtual std::optional<Dismissal> receive(std::string_view message, bool is_text) = 0;
   // Asked whenever the socket can take more. Null if there is nothing to send.
   virtual std::shared_ptr<const std::string> next() { return nullptr; }
+  // Asked before next(): a number to send in a ping, which the client's pong brings back.
+  virtual std::optional<std::uint64_t> next_ping() { return std::nullopt; }
+  virtual void take_pong(std::uint64_t /*number*/) {}
 };
 
 struct HttpAnswer {

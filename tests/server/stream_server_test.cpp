@@ -123,6 +123,31 @@ TEST_F(Web, AStalledViewerHoldsUpNobodyAndThenGetsFreshFrames) {
   EXPECT_LT(kept_bytes, 400'000);
 }
 
+TEST_F(Web, ASlowViewerGetsThePresentWithItsCutAndTheTimeThatItWaited) {
+  serve();
+  WatchClient& slow = join();
+  const auto show = [&](int index) {
+    const StreamFrame frame{.stamp = {index, index == 30}, .latency_s = 0.004};
+    server->publish({std::make_shared<Packet>(encode(frame)), 0, frame.stamp.cut});
+  };
+  // A second viewer shows that the server has dealt with each frame.
+  WatchClient& keen = join();
+  for (int index = 0; index < 60; ++index) {
+    show(index);
+    next_message(keen);
+  }
+  std::this_thread::sleep_for(500ms);
+  StreamDecoder decoder;
+  decoder.decode(scene);
+  int stale = 0;
+  auto frame = std::get<StreamFrame>(decoder.decode(next_message(slow)));
+  for (; frame.stamp.index != 59; ++stale)
+    frame = std::get<StreamFrame>(decoder.decode(next_message(slow)));
+  EXPECT_EQ(stale, 1);
+  EXPECT_TRUE(frame.stamp.cut);
+  EXPECT_GT(frame.latency_s, 0.48);
+}
+
 TEST_F(Web, AViewerWhoSkipsFramesStillGetsTheSceneThatTheNextBelongsTo) {
   serve();
   WatchClient& stalled = join();

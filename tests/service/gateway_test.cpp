@@ -19,9 +19,19 @@ class Gateways : public StageTest {
     serve();
   }
 
-  void start_nats() {
+  void start_nats(const std::string& settings = "debug: false") {
+    nats.reset();
     nats.emplace(std::vector<std::string>{"/usr/sbin/nats-server", "-a", "127.0.0.1", "-p",
-                                          std::to_string(nats_port)});
+                                          std::to_string(nats_port), "-c",
+                                          scratch.write("nats.conf", settings + "\n")});
+  }
+
+  void await_nats_notice(const std::string& words) const {
+    Spectator(link).until([&](const v1::Update& update) {
+      return std::ranges::any_of(update.status().notices(), [&](const v1::Notice& notice) {
+        return notice.kind() == "nats_down" && notice.text().find(words) != std::string::npos;
+      });
+    });
   }
 
   static bool is_healthy(const ServerLink& gateway) {
@@ -120,6 +130,67 @@ TEST_F(Gateways, BehindAnHttpsProxyItPlaysTakesAndKeepsTheRights) {
   EXPECT_THROW(guest.until([](const auto&) { return false; }), Refused);
   far.token.clear();
   EXPECT_THROW(Spectator(far).frame(), Refused);
+}
+
+TEST_F(Gateways, AnOperatorSharesALinkThatHasNoneOfTheirRights) {
+  record("a", 150);
+  command(R"({"add_note": {"take": "a", "text": "private"}})");
+  const Gateway gateway(Address{.port = 0}, options.nats);
+  const ServerLink far = reach(gateway.url());
+  const ServerLink guest = shared_by(far, R"("takes": ["a"])");
+  EXPECT_THAT(access_of(with_token(guest.token)).rights(), testing::ElementsAre("watch"));
+  Spectator(guest, "take=a").frame();
+  const HttpReply file = http_request(guest, "/v1/takes/a/file");
+  EXPECT_EQ(TakeFile(scratch.write("got.sinew", file.body)).frame_count(), frames_in("a"));
+  EXPECT_EQ(file.body.find("private"), std::string::npos);
+  EXPECT_EQ(http_request(far, kControlRoute, R"({"list_tokens": {}})").status, 403);
+}
+
+TEST_F(Gateways, TheGivenCertificatesReplaceThoseOfTheSystem) {
+  const Scratch elsewhere;
+  const Certificate own(scratch);
+  const Certificate other(elsewhere);
+  const Trust by_the_system(own);
+  start_nats(fmt::format(R"(tls {{ cert_file: "{}", key_file: "{}" }})", own.chain.string(),
+                         own.key.string()));
+  options.nats.url = fmt::format("tls://127.0.0.1:{}", nats_port);
+  options.nats.trusted_certificates = other.chain;
+  serve();
+  await_nats_notice("self-signed certificate");
+
+  options.nats.trusted_certificates = own.chain;
+  serve();
+  const Gateway trusts_the_system(Address{.port = 0}, {options.nats.url});
+  Spectator(reach(trusts_the_system.url())).frame();
+
+  options.nats.url = fmt::format("tls://localhost:{}", nats_port);
+  serve();
+  await_nats_notice("hostname mismatch");
+}
+
+TEST_F(Gateways, ASubjectThatNatsRefusesIsNamedAndTheDocumentedOnesAreEnough) {
+  const auto permit = [&](const char* publish, const char* subscribe) {
+    start_nats(
+        fmt::format("authorization {{ users = [{{ user: u, password: p, permissions: {{ publish: "
+                    "[{}], subscribe: [{}] }} }}] }}",
+                    publish, subscribe));
+  };
+  const char* const both = R"("sinew.stage.>", "_INBOX.>")";
+  options.nats.url = fmt::format("nats://u:p@127.0.0.1:{}", nats_port);
+  permit(both, R"("other")");
+  serve();
+  await_nats_notice(R"(Subscription to "sinew.stage.v1.ask")");
+  permit(R"("other")", both);
+  await_nats_notice(R"(Publish to "sinew.stage.v1.live")");
+  permit(R"("sinew.stage.>")", both);
+  {
+    const Process asker(
+        {program("sinew"), "gateway", "--nats", options.nats.url, "--listen", "127.0.0.1:0"});
+    await_nats_notice(R"(Publish to "_INBOX.)");
+  }
+  permit(both, both);
+  const Gateway gateway(Address{.port = 0}, options.nats);
+  Spectator(reach(gateway.url())).frame();
 }
 
 }  // namespace

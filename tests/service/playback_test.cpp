@@ -108,5 +108,32 @@ TEST_F(TakePlayback, WatchPrintsATakeOnceFromAServerWithNoStage) {
   EXPECT_THAT(outcome.out, HasSubstr("{\"frame\":{\"index\":" + std::to_string(last) + ","));
 }
 
+using SlowPipe = StageTest;
+
+// The reader takes the scene and a frame, and then nothing for two seconds, or 240 frames.
+TEST_F(SlowPipe, GetsThePresentFromWatchButAllOfATake) {
+  serve();
+  record("a", 100);
+  const auto frames_through_pipe = [&](const std::string& query, const char* rest) {
+    Process shell({"/bin/sh", "-c",
+                   program("sinew") + " watch '" + service->url() + query +
+                       "' | { grep -q -m1 '^{\"frame\"'; sleep 2; " + rest + "; }"});
+    std::istringstream lines(shell.wait().out);
+    std::vector<v1::Frame> frames;
+    for (std::string line; std::getline(lines, line);) {
+      v1::Update update;
+      if (line.starts_with("{\"frame\"")) parse_json(line, update);
+      if (update.has_frame()) frames.push_back(update.frame());
+    }
+    return frames;
+  };
+  const std::vector<v1::Frame> live = frames_through_pipe("", "head -n 4");
+  ASSERT_GE(live.size(), 3);
+  EXPECT_GT(live.back().index(), live.front().index() + 120);
+  const std::vector<v1::Frame> played = frames_through_pipe("?take=a&speed=0.5", "cat");
+  EXPECT_GT(played.size(), frames_in("a") / 2);
+  EXPECT_EQ(played.back().index(), frames_in("a") - 1);
+}
+
 }  // namespace
 }  // namespace sinew::test
