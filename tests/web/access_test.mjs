@@ -59,18 +59,48 @@ describe('a server with tokens', () => {
     await viewer.sees('#curtain', /revoked.*a new one/);
   });
 
-  test('a link to a moment passes on a token that expires, and none that lasts', async (t) => {
-    const passing = new URL(share('walk')).searchParams.get('token');
-    const linkWith = (own) => `${server.url}?token=${own}&take=walk&paused=true`;
-    const { page, sees } = await viewerFor(t, browser, linkWith(passing));
-    async function sharedToken() {
-      await page.click('#share');
-      await sees('#share-dialog');
-      return new URL(await page.inputValue('#share-link')).searchParams.get('token');
-    }
-    assert.equal(await sharedToken(), passing);
-    await page.goto(linkWith(lasting));
-    assert.equal(await sharedToken(), null);
+  const tokenIn = (link) => new URL(link).searchParams.get('token');
+  const ask = (link, route) => fetch(`${server.url}v1/${route}?token=${tokenIn(link)}`);
+  const accessOf = async (link) => (await ask(link, 'access')).json();
+  async function sharedLink({ page, sees }) {
+    await page.click('#share');
+    await sees('#share-dialog');
+    return page.inputValue('#share-link');
+  }
+
+  test('a guest shares a new token for one take, which ends with their own', async (t) => {
+    const own = share('walk', 'secret', '--live', '--review', '--expires', '1h');
+    const viewer = await viewerFor(t, browser, `${own}&take=walk&paused=true`);
+    const link = await sharedLink(viewer);
+    const [giver, given] = await Promise.all([accessOf(own), accessOf(link)]);
+    assert.notEqual(tokenIn(link), tokenIn(own));
+    assert.deepEqual(
+      [given.rights, given.takes, given.live, given.expires_unix_s],
+      [['watch'], ['walk'], false, giver.expires_unix_s],
+    );
+    await server.command({ revoke: { id: giver.id } });
+    assert.equal((await ask(link, 'access')).status, 401);
+  });
+
+  test('the dialog chooses characters, and its link follows the take through a rename', async (t) => {
+    await server.record('run', 20);
+    const own = `${server.url}?token=${lasting}&take=run&paused=true&character=brute`;
+    const viewer = await viewerFor(t, browser, own);
+    const charactersOf = async (link) => (await (await ask(link, 'characters')).json()).characters;
+    await viewer.until(() => document.querySelectorAll('#character option').length > 3);
+    const first = await sharedLink(viewer);
+    assert.deepEqual(await charactersOf(first), ['brute', 'mannequin']);
+    await viewer.page.uncheck('#share-characters [value=brute]');
+    await viewer.page.check('#share-characters [value=sprinter]');
+    await viewer.sees('#share-terms', 'its own characters and sprinter,');
+    const link = await viewer.page.inputValue('#share-link');
+    assert.deepEqual(await charactersOf(link), ['mannequin', 'sprinter']);
+
+    await server.command({ rename_take: { take: 'run', name: 'sprint' } });
+    await server.record('run', 5);
+    await viewer.page.goto(link);
+    await viewer.sees('#title', 'sprint');
+    await viewer.draws('model');
   });
 
   test('an operator shares a link that can only watch, and leads a review', async (t) => {

@@ -50,9 +50,9 @@ export class Feed implements StreamListener {
     return this.playback?.paused ? 0 : this.playout.jitterS;
   }
 
-  /** The name of the take that is shown; empty if there is none. */
+  /** The name of the take that is shown; empty if there is none. A link may have its old name. */
   get take(): string {
-    return this.source.kind === 'take' ? this.source.take : (this.playback?.take ?? '');
+    return this.playback?.take || (this.source.kind === 'take' ? this.source.take : '');
   }
 
   get frameIndex(): number {

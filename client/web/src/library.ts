@@ -56,7 +56,7 @@ export class Library {
   }
 
   private async fetchAccess(): Promise<void> {
-    this.access ??= await this.server.access();
+    this.access = unlessSame(this.access, await this.server.access());
   }
 
   private async fetchTakes(): Promise<void> {

@@ -5,6 +5,12 @@ import type { Command, DeepPartial } from '../messages';
 
 const PATIENCE_MS = 15_000;
 
+/** The part of an Answer that the page uses, as JSON has it. */
+interface Answer {
+  token: string;
+  tokens: { expires_unix_s: number }[];
+}
+
 export class ServerError extends Error {
   /** The status is 0 if no answer came. */
   constructor(
@@ -53,13 +59,13 @@ export class Server {
     return CharacterList.decode(await this.message('v1/characters')).characters;
   }
 
-  async command(command: DeepPartial<Command>): Promise<{ token?: string }> {
+  async command(command: DeepPartial<Command>): Promise<Answer> {
     const response = await this.ask(this.url('v1/control'), {
       method: 'POST',
       body: JSON.stringify(command),
       signal: AbortSignal.timeout(PATIENCE_MS),
     });
-    return (await response.json()) as { token?: string };
+    return (await response.json()) as Answer;
   }
 
   /** It may take any time, but is given up when nothing comes for a while. */
