@@ -87,6 +87,15 @@ TEST(Kept, CorrectionsBonesEffectsAndTokens) {
               ElementsAre("watch", "review"));
 }
 
+TEST(Kept, ALinkOfVersionTwo) {
+  const std::vector<StoredToken> lineage = Tokens(SINEW_SOURCE_DIR "/tests/kept/v2/tokens.toml")
+                                               .lineage("26f774bc82502b6c2d798830beae61949e7b8030");
+  ASSERT_EQ(lineage.size(), 2);
+  EXPECT_EQ(lineage[0].takes.at(0).started_unix_s, 1798210751.1246734);
+  EXPECT_THAT(lineage[0].access.characters(), ElementsAre("brute"));
+  EXPECT_EQ(lineage[1].access.name(), "desk");
+}
+
 TEST(Kept, EditsMakeTheWholeScene) {
   edits::Library library;
   const edits::Film film = make_film(read_script(TomlFile(kept_file("edits.toml")), library));
