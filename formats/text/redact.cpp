@@ -123,10 +123,11 @@ std::string without_places(std::string_view message) {
   const auto has_place = [](std::string_view clause) { return place_in(clause) != kNotFound; };
   const auto first = std::ranges::find_if(clauses, has_place);
   if (first == clauses.end()) return std::string(message);
-  const std::string kept(message.data(), first->data() + place_in(*first));
-  const auto last = std::prev(std::find_if(clauses.rbegin(), clauses.rend(), has_place).base());
+  const std::string kept(message.begin(), first->begin() + place_in(*first));
+  const auto last =
+      std::prev(std::ranges::find_if(clauses.rbegin(), clauses.rend(), has_place).base());
   if (const auto cause = std::next(last); cause != clauses.end()) {
-    return kept + std::string(cause->data(), message.data() + message.size());
+    return kept + std::string(cause->begin(), message.end());
   }
   const std::size_t remedy = last->find("; ", last->rfind('/'));
   return kept + std::string(kRedacted) + std::string(last->substr(std::min(remedy, last->size())));

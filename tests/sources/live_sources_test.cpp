@@ -178,7 +178,7 @@ TEST(Streams, APasswordIsKeptOutOfMessages) {
   for (const std::string& pipeline : std::vector<std::string>{
            "rtspsrc location=rtsp://" + address + "/1 user-id=me user-pw=secret ! appsink",
            "videotestsrc pattern=secret ! appsink", "videotestsrc pattern=\"my secret\" ! appsink",
-           "videotestsrc name=my secret ! appsink", "videotestsrc name=my!secret ! appsink",
+           "videotestsrc name=my secret ! appsink", "videotestsrc pattern=my!secret ! appsink",
            "filesrc location=/nowhere/secret ! appsink"}) {
     EXPECT_THAT(failure(pipeline),
                 testing::AllOf(HasSubstr("src pipeline: "), testing::Not(HasSubstr("secret"))));
