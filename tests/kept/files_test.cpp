@@ -83,8 +83,17 @@ TEST(Kept, CorrectionsBonesEffectsAndTokens) {
   EXPECT_EQ(effects.cloths.at(0).rows, 5);
   EXPECT_EQ(effects.wind.velocity, Vec3(2, 0, 0));
 
-  EXPECT_THAT(Tokens(kept_file("tokens.toml")).check(kKeptToken).rights(),
+  EXPECT_THAT(Tokens(kept_file("tokens.toml")).lineage(kKeptToken).at(0).access.rights(),
               ElementsAre("watch", "review"));
+}
+
+TEST(Kept, ALinkOfVersionTwo) {
+  const std::vector<StoredToken> lineage = Tokens(SINEW_SOURCE_DIR "/tests/kept/v2/tokens.toml")
+                                               .lineage("26f774bc82502b6c2d798830beae61949e7b8030");
+  ASSERT_EQ(lineage.size(), 2);
+  EXPECT_EQ(lineage[0].takes.at(0).started_unix_s, 1798210751.1246734);
+  EXPECT_THAT(lineage[0].access.characters(), ElementsAre("brute"));
+  EXPECT_EQ(lineage[1].access.name(), "desk");
 }
 
 TEST(Kept, EditsMakeTheWholeScene) {
@@ -129,8 +138,8 @@ TEST(Newer, EachTextFormatIsRefusedWithBothVersions) {
     std::string text = kept_bytes(reader.first);
     text[text.find('1', text.find("version"))] = '7';
     EXPECT_THAT([&] { reader.second(scratch.write(reader.first, text)); },
-                ThrowsMessage<FileError>(
-                    AllOf(HasSubstr(reader.first), testing::ContainsRegex("7.*1; update Sinew"))));
+                ThrowsMessage<FileError>(AllOf(HasSubstr(reader.first),
+                                               testing::ContainsRegex("7.*[12]; update Sinew"))));
   }
 }
 
