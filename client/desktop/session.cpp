@@ -159,7 +159,8 @@ void Session::tend_shelf() {
 }
 
 void Session::tend_commands() {
-  if (const auto answer = command_errand_.take()) complain(answer->error() + answer->warning());
+  if (const auto answer = command_errand_.take())
+    complain(answer->error().empty() ? answer->warning() : answer->error());
   if (command_errand_.is_busy() || commands_.empty()) return;
   command_errand_.start(
       [server = server_, command = commands_.front()] { return send_command(server, command); });
