@@ -5,6 +5,7 @@
 
 #include <map>
 
+#include "core/text/letters.hpp"
 #include "formats/actor_file.hpp"
 #include "formats/marker_rules.hpp"
 #include "formats/rig_file.hpp"
@@ -91,6 +92,17 @@ std::size_t add_unsolved_points(const TakeFile& file, const std::vector<bool>& s
     hole = std::find(end, solved.end(), false);
   }
   return unsolved;
+}
+
+std::string remark_rows(const TakeFile& take) {
+  const v1::TakeInfo info = take.info();
+  const std::string start = csv_cell(info.name()) + (info.circled() ? ",yes," : ",no,");
+  std::string csv = info.circled() ? start + "," + info.timecode() + ",circled,,\r\n" : "";
+  for (const v1::Remark& remark : take.remarks()) {
+    csv += fmt::format("{}{},{},{},{},{}\r\n", start, remark.frame(), remark.timecode(),
+                       csv_cell(remark.kind()), csv_cell(remark.author()), csv_cell(remark.text()));
+  }
+  return csv;
 }
 
 }  // namespace
@@ -191,14 +203,14 @@ Motion read_take_motion(const std::filesystem::path& path, const std::string& ac
 std::string remarks_as_csv(const std::vector<std::filesystem::path>& takes) {
   std::string csv = "take,circled,frame,timecode,kind,author,text\r\n";
   for (const std::filesystem::path& path : takes) {
-    const TakeFile take(path);
-    const v1::TakeInfo info = take.info();
-    const std::string start = csv_cell(info.name()) + (info.circled() ? ",yes," : ",no,");
-    if (info.circled()) csv += start + "," + info.timecode() + ",circled,,\r\n";
-    for (const v1::Remark& remark : take.remarks()) {
-      csv +=
-          fmt::format("{}{},{},{},{},{}\r\n", start, remark.frame(), remark.timecode(),
-                      csv_cell(remark.kind()), csv_cell(remark.author()), csv_cell(remark.text()));
+    try {
+      csv += remark_rows(TakeFile(path));
+    } catch (const FileError& error) {
+      spdlog::warn("{}; its notes are left out", error.what());
+      // Without the folder, which a server keeps to itself.
+      const std::string cause = std::string(error.what()).substr(path.string().size() + 2);
+      csv += fmt::format("{},,,,unreadable,,{}\r\n", csv_cell(as_utf8(path.stem().string())),
+                         csv_cell(as_utf8(cause)));
     }
   }
   return csv;
@@ -207,9 +219,10 @@ std::string remarks_as_csv(const std::vector<std::filesystem::path>& takes) {
 std::vector<std::filesystem::path> takes_in(const std::filesystem::path& folder) {
   std::vector<std::filesystem::path> takes;
   std::error_code error;
+  std::error_code ignored;
   for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
-    if (entry.path().extension() == kTakeExtension && entry.is_regular_file() &&
-        !entry.is_symlink()) {
+    if (entry.path().extension() == kTakeExtension &&
+        is_regular_file(entry.symlink_status(ignored))) {
       takes.push_back(entry.path());
     }
   }
