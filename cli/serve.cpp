@@ -99,6 +99,8 @@ ServiceOptions service_options(const ServeCall& call) {
   ServiceOptions options = call.service;
   options.record = !call.record.empty();
   if (options.record) options.takes.folder = call.record;
+  // The working folder may be moved or deleted during a take.
+  if (!options.takes.folder.empty()) options.takes.folder = absolute(options.takes.folder);
   options.takes.most_waiting_bytes = std::llround(1e6 * call.record_memory_mb);
   if (call.input_count() > 1 ||
       (call.input_count() == 0 &&
@@ -171,7 +173,7 @@ void add_recording_options(CLI::App& command, ServeCall& call) {
       ->type_name("DIR");
   command
       .add_option("--record-memory", call.record_memory_mb,
-                  "How much may wait for a full or slow disk")
+                  "How much may wait in memory while no disk takes it")
       ->type_name("MB")
       ->check(CLI::Range(0.01, 1e6).description(""))
       ->capture_default_str();

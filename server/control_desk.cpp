@@ -75,6 +75,9 @@ void ControlDesk::operate(const v1::Command& command, const v1::Access& access,
       const Recorder::Stopped stopped = recorder().stop();
       answer.set_take(stopped.take);
       answer.set_warning(stopped.warning);
+      if (!stopped.is_saved) {
+        throw HttpError(507, stopped.take + " is stopped, but not saved whole: " + stopped.warning);
+      }
       break;
     }
     case v1::Command::kMarkTake: {

@@ -70,6 +70,7 @@ class Service::State final : public Outlet {
     const std::filesystem::path& folder = options_.takes.folder;
     if (!folder.empty() && input_) {
       prepare_take_folder(folder);
+      settle_journals(folder);
       recorder_ = std::make_unique<Recorder>(options_.takes, header_of(show), board_);
     }
     dressing_room_.emplace(show.setup.wardrobe);

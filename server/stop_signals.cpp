@@ -6,18 +6,20 @@
 namespace sinew {
 namespace {
 
-std::atomic<bool> stop_signalled = false;
+std::atomic<int> stop_signals = 0;
 
 }  // namespace
 
 void catch_stop_signals() {
   struct sigaction action{};
-  action.sa_handler = [](int) { stop_signalled = true; };
+  action.sa_handler = [](int) { ++stop_signals; };
   action.sa_flags = SA_RESTART;
   sigaction(SIGINT, &action, nullptr);
   sigaction(SIGTERM, &action, nullptr);
 }
 
-bool stop_was_signalled() { return stop_signalled; }
+bool stop_was_signalled() { return stop_signals > 0; }
+
+int stop_signal_count() { return stop_signals; }
 
 }  // namespace sinew

@@ -6,5 +6,7 @@ namespace sinew {
 void catch_stop_signals();
 
 bool stop_was_signalled();
+// How many have come.
+int stop_signal_count();
 
 }  // namespace sinew

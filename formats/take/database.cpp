@@ -75,14 +75,47 @@ std::string Database::read_raw(std::size_t offset, std::size_t count) {
   // Writers wait while this has a row.
   Query lock = query("SELECT count(*) FROM sqlite_schema");
   lock.next();
+  const std::size_t size = size_bytes();
+  std::string bytes(std::min<std::size_t>(count, size - std::min<std::size_t>(offset, size)), '\0');
+  check(file()->pMethods->xRead(file(), bytes.data(), std::ssize(bytes), offset));
+  return bytes;
+}
+
+sqlite3_file* Database::file() const {
   sqlite3_file* file = nullptr;
-  sqlite3_int64 size = 0;
   check(sqlite3_file_control(handle_.get(), "main", SQLITE_FCNTL_FILE_POINTER,
                              static_cast<void*>(&file)));
-  check(file->pMethods->xFileSize(file, &size));
-  std::string bytes(std::min<std::size_t>(count, size - std::min<std::size_t>(offset, size)), '\0');
-  check(file->pMethods->xRead(file, bytes.data(), std::ssize(bytes), offset));
-  return bytes;
+  return file;
+}
+
+bool Database::has_moved() const {
+  int moved = 0;
+  sqlite3_file_control(handle_.get(), "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+  return moved != 0;
+}
+
+std::uintmax_t Database::size_bytes() const {
+  sqlite3_int64 size = 0;
+  check(file()->pMethods->xFileSize(file(), &size));
+  return size;
+}
+
+void Database::copy_to(const std::filesystem::path& copy) const {
+  constexpr std::uintmax_t kPieceBytes = 1U << 16U;
+  const auto check_read = [&](int result) {
+    if (result != SQLITE_OK) throw FileError(path_, sqlite3_errstr(result));
+  };
+  check_read(file()->pMethods->xLock(file(), SQLITE_LOCK_SHARED));
+  const std::unique_ptr<sqlite3_file, void (*)(sqlite3_file*)> locked(
+      file(), [](sqlite3_file* file) { file->pMethods->xUnlock(file, SQLITE_LOCK_NONE); });
+  OutputFile output(copy);
+  std::string piece;
+  for (std::uintmax_t at = 0, size = size_bytes(); at < size; at += piece.size()) {
+    piece.resize(std::min(kPieceBytes, size - at));
+    check_read(locked->pMethods->xRead(locked.get(), piece.data(), std::ssize(piece), at));
+    output.write(piece);
+  }
+  output.commit();
 }
 
 void Database::check(int result) const {
@@ -91,6 +124,10 @@ void Database::check(int result) const {
   const int system_error = sqlite3_system_errno(handle_.get());
   if ((result == SQLITE_IOERR || result == SQLITE_CANTOPEN) && system_error != 0) {
     cause += " (" + std::generic_category().message(system_error) + ")";
+  }
+  // All of our SQL is sound, so a plain error is a table that is missing.
+  if (result == SQLITE_CORRUPT || result == SQLITE_NOTADB || result == SQLITE_ERROR) {
+    throw DamagedDatabase(path_, cause);
   }
   throw FileError(path_, cause);
 }

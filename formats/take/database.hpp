@@ -9,10 +9,17 @@
 #include "formats/file.hpp"
 
 struct sqlite3;
+struct sqlite3_file;
 struct sqlite3_stmt;
 
 // As much of SQLite as a take needs. Every failure is a FileError.
 namespace sinew {
+
+// The file does not hold what was written to it, so trying again is of no use.
+class DamagedDatabase : public FileError {
+ public:
+  using FileError::FileError;
+};
 
 struct Blob {
   std::string_view bytes;
@@ -63,10 +70,17 @@ class Database {
   // The file's own bytes, as committed; fewer where it ends.
   std::string read_raw(std::size_t offset, std::size_t count);
 
-  // All that `work` does is kept, or none of it.
+  // Whether its path has come to name another file, or none. No SQL should be run on it then, as
+  // SQLite looks for the journal by that path. The next two are safe.
+  bool has_moved() const;
+  std::uintmax_t size_bytes() const;
+  void copy_to(const std::filesystem::path& copy) const;
+
+  // All that `work` does is kept, or none of it, and once it returns a power cut cannot undo it.
   template <class Work>
   void in_one_commit(const Work& work) {
-    run_script("BEGIN IMMEDIATE");
+    // Deleting the journal is what commits, and only EXTRA syncs the folder after that.
+    run_script("PRAGMA synchronous = EXTRA; BEGIN IMMEDIATE");
     try {
       work();
       run_script("COMMIT");
@@ -81,6 +95,7 @@ class Database {
 
   void check(int result) const;
   void roll_back();
+  sqlite3_file* file() const;
 
   std::filesystem::path path_;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;

@@ -25,13 +25,19 @@ constexpr const char* kTakeTables = R"sql(
   CREATE TABLE losses (first INTEGER PRIMARY KEY, last INTEGER NOT NULL);
 )sql";
 constexpr const char* kSetFact = "INSERT OR REPLACE INTO take VALUES (?, ?)";
+constexpr const char* kAddRemark =
+    "INSERT INTO remarks SELECT ?1, ?2, ?3, ?4, ?5 WHERE NOT EXISTS (SELECT 1 FROM remarks "
+    "WHERE made_unix_s = ?5 AND frame = ?1 AND kind = ?2 AND author = ?3 AND text = ?4)";
+constexpr const char* kAddLoss =
+    "INSERT INTO losses VALUES (?1, ?2) ON CONFLICT (first) DO UPDATE SET last = max(last, ?2)";
 
 std::int64_t whole_answer(Query query) { return query.next() ? query.whole(0) : 0; }
 
 // It must not open the file: closing that would drop the locks that this process has on it.
 const std::filesystem::path& readable(const std::filesystem::path& path) {
   std::error_code error;
-  if (std::filesystem::file_size(path, error) == 0) throw FileError(path, "the file is empty");
+  if (std::filesystem::file_size(path, error) == 0)
+    throw DamagedDatabase(path, "the file is empty");
   if (error) throw FileError(path, "cannot be read: " + error.message());
   return path;
 }
@@ -210,8 +216,41 @@ void TakeFile::read_inputs(std::int64_t first, std::int64_t end,
       first, end, input, [&](std::int64_t frame) { visit(frame, input); });
 }
 
+TakeRows TakeFile::rows(std::int64_t first, std::int64_t end) const {
+  TakeRows rows;
+  const auto read = [&](const char* sql, std::vector<TakeRows::Row>& list) {
+    for (Query row = database_.query(sql, first, end); row.next();) {
+      list.push_back({row.whole(0), std::string(row.bytes(1))});
+    }
+  };
+  const auto is_wanted = [&](std::int64_t frame) { return frame >= first && frame < end; };
+  std::vector<TakeRows::Row> scenes;
+  read("SELECT frame, input FROM inputs WHERE frame >= ? AND frame < ?", rows.inputs);
+  read("SELECT frame, solved FROM frames WHERE frame >= ? AND frame < ?", rows.frames);
+  read("SELECT frame, scene FROM scenes WHERE frame >= ? AND frame < ?", scenes);
+  for (auto& [frame, scene] : scenes)
+    rows.casts.push_back({frame, std::move(scene), documents(frame)});
+  for (const v1::Remark& remark : remarks()) {
+    if (is_wanted(remark.frame())) rows.remarks.push_back(remark);
+  }
+  const v1::TakeInfo summary = info();
+  for (const v1::Loss& loss : summary.losses()) {
+    if (is_wanted(loss.first())) rows.losses.push_back(loss);
+  }
+  return rows;
+}
+
+void TakeFile::while_unchanged(const std::function<void()>& work) const {
+  // A query holds SQLite's read lock for as long as it has a row.
+  const Query lock = fact("rate");
+  work();
+}
+
 void TakeFile::append(const TakeRows& rows) {
   database_.in_one_commit([&] {
+    if (fact("started_unix_s").real(0) != header_.started_unix_s) {
+      throw DamagedDatabase(path(), "it has been overwritten with another take");
+    }
     for (const auto& [frame, message] : rows.inputs) {
       database_.run("INSERT OR REPLACE INTO inputs VALUES (?, ?)", frame, Blob{message});
     }
@@ -220,24 +259,25 @@ void TakeFile::append(const TakeRows& rows) {
     }
     for (const TakeCast& cast : rows.casts) {
       database_.run("INSERT OR REPLACE INTO scenes VALUES (?, ?)", cast.frame, Blob{cast.scene});
+      database_.run("DELETE FROM documents WHERE frame = ?", cast.frame);
       for (const auto& [kind, name, toml] : cast.documents) {
         database_.run("INSERT INTO documents VALUES (?, ?, ?, ?)", cast.frame, kind, name, toml);
       }
     }
     for (const v1::Remark& remark : rows.remarks) {
-      database_.run("INSERT INTO remarks VALUES (?, ?, ?, ?, ?)", std::int64_t{remark.frame()},
-                    remark.kind(), remark.author(), remark.text(), remark.made_unix_s());
+      database_.run(kAddRemark, std::int64_t{remark.frame()}, remark.kind(), remark.author(),
+                    remark.text(), remark.made_unix_s());
     }
     for (const v1::Loss& loss : rows.losses) {
-      database_.run("INSERT OR REPLACE INTO losses VALUES (?, ?)", std::int64_t{loss.first()},
-                    std::int64_t{loss.last()});
+      database_.run(kAddLoss, std::int64_t{loss.first()}, std::int64_t{loss.last()});
     }
     if (rows.finishes) database_.run(kSetFact, "finished", std::int64_t{1});
   });
 }
 
 void TakeFile::set_circled(bool circled) {
-  database_.run(kSetFact, "circled", std::int64_t{circled ? 1 : 0});
+  database_.in_one_commit(
+      [&] { database_.run(kSetFact, "circled", std::int64_t{circled ? 1 : 0}); });
 }
 
 int timecode_rate(const TakeHeader& header) {

@@ -45,7 +45,7 @@ struct TakeRows {
   std::vector<Row> inputs, frames;
   std::vector<TakeCast> casts;
   std::vector<v1::Remark> remarks;
-  // One replaces any that starts at the same frame.
+  // One lengthens any that starts at the same frame.
   std::vector<v1::Loss> losses;
   bool finishes = false;
 };
@@ -78,8 +78,20 @@ class TakeFile {
   void read_inputs(std::int64_t first, std::int64_t end,
                    const std::function<void(std::int64_t, const v1::Input&)>& visit) const;
 
+  // All that it has of the frames from `first` until before `end`, to be added to another file.
+  TakeRows rows(std::int64_t first, std::int64_t end) const;
+
+  // Rows that it has already are not doubled, so a commit whose outcome is unknown may be repeated.
   void append(const TakeRows& rows);
   void set_circled(bool circled);
+
+  // Nothing is committed to the file, by any program, while `work` runs.
+  void while_unchanged(const std::function<void()>& work) const;
+
+  // As in Database: these work on a file that has been moved or deleted.
+  bool has_moved() const { return database_.has_moved(); }
+  std::uintmax_t size_bytes() const { return database_.size_bytes(); }
+  void copy_to(const std::filesystem::path& copy) const { database_.copy_to(copy); }
 
  private:
   Query fact(const char* key) const;

@@ -1,13 +1,15 @@
 #include "server/takes/recorder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <spdlog/spdlog.h>
 
 #include <csignal>
+#include <cstdlib>
 #include <ctime>
 
 #include "core/text/letters.hpp"
 #include "server/access.hpp"
+#include "server/stop_signals.hpp"
 #include "server/takes/take_folder.hpp"
 
 namespace sinew {
@@ -18,7 +20,7 @@ constexpr double kCommitEveryS = 0.1;
 constexpr double kSlowDiskS = 0.5;
 // The stages have finished a take's last frame by then, or have dropped it.
 constexpr double kTimeToSolveS = 1;
-constexpr std::chrono::seconds kTimeToSave{3};
+constexpr double kTimeToSaveS = 3;
 constexpr std::uintmax_t kLittleSpaceBytes = 200'000'000;
 constexpr std::size_t kRowOverheadBytes = 96;
 constexpr std::size_t kMostWaitingRemarks = 10000;
@@ -31,17 +33,47 @@ void set_start(TakeHeader& header, double unix_s) {
   header.time_of_day_s = 3600 * local.tm_hour + 60 * local.tm_min + local.tm_sec + (unix_s - whole);
 }
 
-std::string loss_warning(std::size_t frames) {
-  return frames == 0 ? "" : fmt::format("{} of its frames were lost; the take says which", frames);
+// Not temp_directory_path(), which throws if the folder is not there yet.
+std::filesystem::path temporary_folder() {
+  const char* const named = std::getenv("TMPDIR");
+  return std::filesystem::absolute(named != nullptr && *named != '\0' ? named : "/tmp");
+}
+
+// Notices reach viewers, who are not told the server's paths.
+std::string without_path(const std::string& failure) {
+  return failure.substr(failure.rfind('/', failure.rfind(": ")) + 1);
+}
+
+// Why a take's own file lacks frames, and where they are. Empty if it lacks none.
+std::string unsaved_text(const TakeStore::Status& stored, std::size_t frames_dropped,
+                         const char* fate_in_memory) {
+  std::vector<std::string> parts;
+  if (!stored.elsewhere.empty()) parts.push_back("its file is " + stored.elsewhere.string());
+  if (!stored.is_whole) {
+    parts.push_back(stored.failure.empty() ? "the disk is slow" : stored.failure);
+    if (!stored.rescue.empty()) parts.push_back("the rest is in " + stored.rescue.string());
+    if (!stored.is_safe || stored.waiting_bytes > 0) parts.emplace_back(fate_in_memory);
+  }
+  if (const std::size_t lost = frames_dropped + stored.frames_destroyed; lost > 0) {
+    parts.push_back(fmt::format("{} of its frames were lost; the take says which", lost));
+  }
+  return fmt::to_string(fmt::join(parts, "; "));
+}
+
+std::string recovery_text(const TakeStore::Status& stored) {
+  return fmt::format("its file was moved, deleted or overwritten, so the take is in {}.sinew",
+                     stored.name);
 }
 
 }  // namespace
 
 Recorder::Recorder(RecorderOptions options, TakeHeader header, NoticeBoard& board)
-    : options_(std::move(options)), header_(std::move(header)), board_(board) {
+    : options_(std::move(options)),
+      rescue_folder_(temporary_folder()),
+      header_(std::move(header)),
+      board_(board) {
   // A limit on a file's size is then an error like a full disk.
   std::ignore = std::signal(SIGXFSZ, SIG_IGN);
-  writer_ = std::jthread([this](const std::stop_token& stop) { write_until_stopped(stop); });
 }
 
 Recorder::~Recorder() {
@@ -53,11 +85,12 @@ Recorder::~Recorder() {
 }
 
 Recorder::Take* Recorder::recording() {
-  return takes_.empty() || takes_.back().stopped_s ? nullptr : &takes_.back();
+  return takes_.empty() || takes_.back()->stopped_s ? nullptr : takes_.back().get();
 }
 
 bool Recorder::is_known(const std::string& name) const {
-  return std::ranges::count(takes_, name, &Take::name) > 0;
+  return std::ranges::any_of(
+      takes_, [&](const auto& take) { return take->name == name && !take->is_done; });
 }
 
 bool Recorder::is_writing(const std::string& take) const {
@@ -65,29 +98,30 @@ bool Recorder::is_writing(const std::string& take) const {
   return is_known(take);
 }
 
-std::string Recorder::free_name(const std::string& wanted,
-                                const std::filesystem::path& folder) const {
+std::string Recorder::free_name(const std::string& wanted) const {
   for (int number = 1;; ++number) {
-    std::string name = number == 1 ? wanted : fmt::format("{}_{}", wanted, number);
-    if (wanted.empty()) name = fmt::format("take_{:03}", number);
-    std::error_code ignored;
-    // In this order, as a take has its file before it leaves the list.
-    if (!is_writing(name) &&
-        !exists(std::filesystem::symlink_status(take_path(folder, name), ignored))) {
-      return name;
-    }
+    std::string name =
+        wanted.empty() ? fmt::format("take_{:03}", number) : numbered_take_name(wanted, number);
+    // In this order, as a take has its file before it is done.
+    if (const std::scoped_lock lock(mutex_); is_known(name) || vacated_names_.contains(name))
+      continue;
+    if (!is_take_name_used(options_.folder, name)) return name;
   }
 }
 
 std::string Recorder::start(const std::string& name) {
   const std::scoped_lock one_at_a_time(naming_);
   prepare_take_folder(options_.folder);
-  Take take{free_name(name, options_.folder), header_};
-  set_start(take.header, unix_seconds());
+  const auto take = std::make_shared<Take>();
+  take->name = free_name(name);
+  take->header = header_;
+  set_start(take->header, unix_seconds());
   const std::scoped_lock lock(mutex_);
-  if (ending_) throw std::invalid_argument("the server is stopping");
+  if (ending_s_) throw std::invalid_argument("the server is stopping");
+  take->writer =
+      std::jthread([this, &own = *take](const std::stop_token& done) { write_take(done, own); });
   if (Take* before = recording()) before->stopped_s = steady_seconds();
-  return takes_.emplace_back(std::move(take)).name;
+  return takes_.emplace_back(take)->name;
 }
 
 bool Recorder::between_takes(const std::function<void(TakeHeader&)>& change) {
@@ -99,14 +133,16 @@ bool Recorder::between_takes(const std::function<void(TakeHeader&)>& change) {
 
 Recorder::Stopped Recorder::stop() {
   std::unique_lock lock(mutex_);
-  Take* const take = recording();
-  if (take == nullptr) throw std::invalid_argument("no take is being recorded");
+  if (recording() == nullptr) throw std::invalid_argument("no take is being recorded");
+  const std::shared_ptr<Take> take = takes_.back();
   take->stopped_s = steady_seconds();
-  const std::string name = take->name;
-  if (!saved_.wait_for(lock, kTimeToSave, [&] { return !is_known(name); })) {
-    return {name, "it is not yet on disk, and waits in memory; keep the server running"};
-  }
-  return last_saved_.take == name ? last_saved_ : Stopped{name};
+  changed_.wait_until(lock, steady_time(*take->stopped_s + kTimeToSaveS),
+                      [&] { return take->is_done; });
+  const TakeStore::Status& stored = take->stored;
+  std::string trouble = unsaved_text(stored, take->frames_lost, "frames wait in memory");
+  if (trouble.empty()) return {take->name, stored.was_recovered ? recovery_text(stored) : ""};
+  if (!stored.is_whole) trouble += "; keep the server running, and it saves the take once it can";
+  return {take->name, as_utf8(trouble), false};
 }
 
 void Recorder::add_remark(Take& take, v1::Remark& remark) {
@@ -143,11 +179,22 @@ void Recorder::add_notice(const Notice& notice) {
   add_remark(*take, remark);
 }
 
+std::size_t Recorder::waiting_bytes() const {
+  std::size_t bytes = 0;
+  for (const auto& take : takes_) bytes += take->waiting_bytes();
+  return bytes;
+}
+
+bool Recorder::has_room(const Take& take, std::size_t bytes) const {
+  const std::size_t most = options_.most_waiting_bytes;
+  // A take whose file works does not lose frames for the memory that stuck ones hold.
+  return (take.stored.failure.empty() ? take.waiting_bytes() : waiting_bytes()) + bytes <= most;
+}
+
 bool Recorder::admit(Take& take, std::int64_t frame, std::size_t bytes) {
   if (!take.backlog.since_s) take.backlog.since_s = steady_seconds();
   if (take.loss && frame >= take.loss->first() && frame <= take.loss->last()) return false;
   take.backlog.bytes += bytes + kRowOverheadBytes;
-  waiting_bytes_ += bytes + kRowOverheadBytes;
   return true;
 }
 
@@ -166,7 +213,7 @@ void Recorder::add_input(const InputFrame& input, double captured_s) {
   }
   const std::int64_t before = std::exchange(take->last, index) - *take->first;
   const std::int64_t frame = index - *take->first;
-  if (waiting_bytes_ + message.size() > options_.most_waiting_bytes) {
+  if (!has_room(*take, message.size())) {
     std::vector<v1::Loss>& losses = take->backlog.rows.losses;
     const bool goes_on = take->loss && take->loss->last() == before;
     if (!goes_on) take->loss.emplace().set_first(frame);
@@ -177,7 +224,7 @@ void Recorder::add_input(const InputFrame& input, double captured_s) {
     ++frames_lost_;
     tell("frames_lost", true,
          fmt::format("frames of {} are being lost: {} MB already wait for the disk", take->name,
-                     waiting_bytes_ / 1000'000));
+                     waiting_bytes() / 1000'000));
   }
   if (admit(*take, frame, message.size())) {
     take->backlog.rows.inputs.push_back({frame, std::move(message)});
@@ -188,8 +235,9 @@ void Recorder::add_frame(std::int64_t index, const std::shared_ptr<const Recorde
                          const std::string& update) {
   const std::scoped_lock lock(mutex_);
   solved_ = index;
-  for (Take& take : takes_) {
-    if (!take.first || index < *take.first || index > take.last) continue;
+  for (const auto& shared : takes_) {
+    Take& take = *shared;
+    if (take.is_closed || !take.first || index < *take.first || index > take.last) continue;
     const std::int64_t frame = index - *take.first;
     if (!admit(take, frame, update.size())) continue;
     if (std::exchange(take.cast, cast) != cast) take.backlog.casts.emplace_back(frame, cast);
@@ -202,130 +250,145 @@ void Recorder::tell(const char* kind, bool stands, const std::string& text) {
   board_.post(std::array{Notice{kind, options_.folder.filename().string(), text, !stands}});
 }
 
-Recorder::State Recorder::review() {
-  const std::scoped_lock lock(mutex_);
+void Recorder::tell_of_disk() {
   const double now_s = steady_seconds();
   double waited_s = 0;
-  for (const Take& take : takes_) {
-    if (const auto since_s = take.batch_since_s ? take.batch_since_s : take.backlog.since_s) {
-      waited_s = std::max(waited_s, take.first ? now_s - *since_s : 0);
-    }
+  const Take* failing = nullptr;
+  for (const auto& take : takes_) {
+    const auto since_s = take->storing_since_s ? take->storing_since_s : take->backlog.since_s;
+    if (since_s && take->first) waited_s = std::max(waited_s, now_s - *since_s);
+    if (!take->stored.failure.empty()) failing = take.get();
   }
-  if (waited_s > kSlowDiskS && !told_["disk_failed"]) {
+  if (failing == nullptr) {
+    tell("disk_failed", false, "the disk takes frames again");
+  } else {
+    tell(
+        "disk_failed", true,
+        fmt::format("{}; frames go to the temporary folder, or else up to {} MB of them wait in "
+                    "memory, and capture goes on",
+                    without_path(failing->stored.failure), options_.most_waiting_bytes / 1000'000));
+  }
+  if (waited_s > kSlowDiskS && failing == nullptr) {
     tell("disk_slow", true,
          "the disk is not keeping up; frames wait in memory, and capture goes on");
   } else if (waited_s < kSlowDiskS / 2) {
     tell("disk_slow", false, "the disk has caught up");
-    if (takes_.empty()) tell("frames_lost", false, "the take that lost frames is on disk");
   }
-  return {recording() != nullptr ? recording()->name : "", waiting_bytes_, frames_lost_};
+  tell("disk_low", is_low_,
+       is_low_ ? "under 200 MB are free for takes" : "there is room for takes again");
+  if (takes_.empty()) tell("frames_lost", false, "the take that lost frames is on disk");
+  if (std::ranges::none_of(takes_, [](const auto& take) { return take->stored.was_recovered; }))
+    tell("take_moved", false, "the take whose file was moved is on disk");
 }
 
-bool Recorder::write(Take& take, const std::filesystem::path& folder) {
+Recorder::State Recorder::review() {
+  const std::scoped_lock lock(mutex_);
+  if (!ending_s_) takes_.remove_if([](const auto& take) { return take->is_done; });
+  tell_of_disk();
+  return {recording() != nullptr ? recording()->name : "", waiting_bytes(), frames_lost_};
+}
+
+void Recorder::take_status(Take& take, TakeStore::Status status) {
+  if (status.was_recovered && status.name != take.name) {
+    vacated_names_.insert(take.name);
+    told_["take_moved"] = false;
+    tell("take_moved", true, take.name + ": " + recovery_text(status));
+  }
+  take.name = status.name;
+  if (status.waiting_bytes == 0) take.storing_since_s.reset();
+  take.stored = std::move(status);
+}
+
+bool Recorder::write_backlog(Take& take, std::optional<TakeStore>& store) {
   std::unique_lock lock(mutex_);
+  // Its time of day is that of its first frame.
   if (!take.first && !take.stopped_s) return false;
-  const TakeHeader header = take.header;
-  if (!take.batch) {
-    const bool finishes = take.stopped_s && (ending_ || solved_ >= take.last ||
-                                             steady_seconds() > *take.stopped_s + kTimeToSolveS);
-    if (!finishes && !take.backlog.since_s) return false;
-    TakeBacklog backlog = std::exchange(take.backlog, {});
-    take.batch_since_s = backlog.since_s;
-    take.batch_bytes = backlog.bytes;
-    // No frame that comes later is the take's.
-    if (finishes) take.last = -1;
-    lock.unlock();
-    take.batch = finished_rows(std::move(backlog), header.rate);
-    take.batch->finishes = finishes;
-  } else {
-    lock.unlock();
-  }
-  if (!take.claimed) {
-    std::filesystem::path path = take_path(folder, take.name);
-    // Another program has taken the name meanwhile.
-    while (!claim_file(path)) path = take_path(folder, free_name(take.name, folder));
-    take.claimed = path;
-  }
-  if (!take.file) take.file.emplace(*take.claimed, header);
-  take.file->append(*take.batch);
-  const bool is_whole = std::exchange(take.batch, std::nullopt)->finishes;
+  if (!store) store.emplace(options_.folder, rescue_folder_, take.name, take.header);
+  take.is_closed = take.stopped_s && (ending_s_ || solved_ >= take.last ||
+                                      steady_seconds() > *take.stopped_s + kTimeToSolveS);
+  const bool finishes = take.is_closed;
+  const bool is_last_chance = ending_s_ && steady_seconds() > *ending_s_ + kTimeToSaveS;
+  const double rate = take.header.rate;
+  TakeBacklog backlog = std::exchange(take.backlog, {});
+  const std::size_t bytes = backlog.bytes;
+  take.stored.waiting_bytes += bytes;
+  if (!take.storing_since_s) take.storing_since_s = backlog.since_s;
+  lock.unlock();
+
+  TakeRows rows = finished_rows(std::move(backlog), rate);
+  rows.finishes = finishes;
+  store->add(std::move(rows), bytes);
+  const bool has_more = store->flush();
+  const bool leaves = is_last_chance && !store->status().failure.empty();
+  if (leaves) store->leave_in_rescue_folder();
+  TakeStore::Status status = store->status();
+  const bool is_over = status.is_whole || (leaves && status.is_safe);
+  if (is_over) store.reset();
+  std::error_code unknown;
+  const bool is_low =
+      std::filesystem::space(options_.folder, unknown).available < kLittleSpaceBytes;
+
   lock.lock();
-  take.name = take.claimed->stem();
-  waiting_bytes_ -= std::exchange(take.batch_bytes, 0);
-  take.batch_since_s.reset();
-  return is_whole;
+  is_low_ = is_low;
+  take_status(take, std::move(status));
+  if (!is_over && !gives_up_) return has_more;
+  take.is_done = true;
+  changed_.notify_all();
+  // Whoever removes the take joins this thread under the lock, so it must not ask for that again.
+  take.writer.request_stop();
+  return true;
 }
 
-void Recorder::write_all() {
-  std::unique_lock lock(mutex_);
-  for (auto take = takes_.begin(); take != takes_.end();) {
-    lock.unlock();
-    try {
-      const bool is_whole = write(*take, options_.folder);
-      std::error_code unknown;
-      const bool is_tight =
-          std::filesystem::space(options_.folder, unknown).available < kLittleSpaceBytes;
-      if (is_whole) take->file.reset();
-      lock.lock();
-      tell("disk_failed", false, "the disk takes frames again");
-      tell("disk_low", is_tight,
-           is_tight ? "under 200 MB are free for takes" : "there is room for takes again");
-      if (!is_whole) {
-        ++take;
-        continue;
-      }
-      last_saved_ = {take->name, loss_warning(take->frames_lost)};
-      take = takes_.erase(take);
-      saved_.notify_all();
-    } catch (const FileError& error) {
-      lock.lock();
-      tell("disk_failed", true,
-           fmt::format("{}; up to {} MB of frames wait in memory, and capture goes on",
-                       error.what(), options_.most_waiting_bytes / 1000'000));
-      return;
-    }
-  }
-}
-
-void Recorder::write_until_stopped(const std::stop_token& stop) {
-  while (!stop.stop_requested()) {
+void Recorder::write_take(const std::stop_token& done, Take& take) {
+  std::optional<TakeStore> store;
+  while (!done.stop_requested()) {
     const double next_s = steady_seconds() + kCommitEveryS;
-    write_all();
-    sleep_until_steady(next_s, stop);
+    if (!write_backlog(take, store)) sleep_until_steady(next_s, done);
   }
 }
 
-// The new file has the frames that the old one lacks, under the same numbers.
-void Recorder::rescue(Take& take, std::string& report) {
-  const std::string name = take.name;
-  try {
-    const std::filesystem::path folder = std::filesystem::temp_directory_path();
-    take.file.reset();
-    take.claimed.reset();
-    take.name = free_name(name + "-rescued", folder);
-    if (take.batch && take.cast && take.batch->casts.empty()) {
-      take.batch->casts.push_back(finished_cast(0, *take.cast));
+bool Recorder::all_are_done() const {
+  return std::ranges::all_of(takes_, [](const auto& take) { return take->is_done; });
+}
+
+// Only a signal after the warning gives up, as some supervisors send their one request twice.
+void Recorder::await_room(std::unique_lock<std::mutex>& lock) {
+  std::optional<int> signals_at_warning;
+  while (!changed_.wait_for(lock, std::chrono::milliseconds(50), [&] { return all_are_done(); })) {
+    if (signals_at_warning) {
+      gives_up_ = stop_signal_count() > *signals_at_warning;
+      continue;
     }
-    while (!write(take, folder)) continue;
-    report += fmt::format("; the rest of {} is in {}", name, take.claimed->string());
-  } catch (const std::exception& error) {
-    report += fmt::format("; the rest of {} is lost ({})", name, error.what());
+    const auto stuck = std::ranges::find_if(takes_, [](const auto& take) {
+      return !take->is_done && !take->stored.is_safe && !take->stored.rescue_failure.empty();
+    });
+    if (stuck == takes_.end() || steady_seconds() < *ending_s_ + kSlowDiskS) continue;
+    signals_at_warning = stop_signal_count();
+    spdlog::warn(
+        "waiting for room, as frames of {} are on no disk ({}; {}). Make room in {} or {}, or "
+        "stop the server again to lose them",
+        (*stuck)->name, (*stuck)->stored.failure, (*stuck)->stored.rescue_failure,
+        options_.folder.string(), rescue_folder_.string());
   }
 }
 
 void Recorder::finish() {
-  if (!writer_.joinable()) return;
-  const std::scoped_lock no_new_take(naming_);
-  {
-    std::unique_lock lock(mutex_);
-    ending_ = true;
-    if (Take* take = recording()) take->stopped_s = steady_seconds();
-    saved_.wait_for(lock, kTimeToSave, [this] { return takes_.empty(); });
-  }
-  writer_ = {};
-  write_all();
+  std::unique_lock no_new_take(naming_);
+  std::unique_lock lock(mutex_);
+  if (ending_s_) return;
+  takes_.remove_if([](const auto& take) { return take->is_done; });
+  ending_s_ = steady_seconds();
+  no_new_take.unlock();
+  if (Take* take = recording()) take->stopped_s = ending_s_;
+  await_room(lock);
   std::string report;
-  for (Take& take : takes_) rescue(take, report);
+  for (const auto& take : takes_) {
+    const TakeStore::Status& stored = take->stored;
+    const std::string trouble =
+        unsaved_text(stored, take->frames_lost, "the frames that were on no disk are lost");
+    if (!trouble.empty()) report += fmt::format(". {}: {}", take->name, trouble);
+    if (trouble.empty() && stored.was_recovered) spdlog::warn("{}", recovery_text(stored));
+  }
   if (!report.empty())
     throw FileError(options_.folder, "not every frame could be written" + report);
 }

@@ -2,22 +2,25 @@
 
 #include <condition_variable>
 #include <list>
+#include <set>
 #include <thread>
 
 #include "server/notice_board.hpp"
 #include "server/takes/take_backlog.hpp"
+#include "server/takes/take_store.hpp"
 
 namespace sinew {
 
 struct RecorderOptions {
   // Empty if nothing is recorded or served.
   std::filesystem::path folder;
-  // What may wait for the disk. Frames beyond it are lost, and the take says which.
+  // What may wait in memory for a disk. Frames beyond it are lost, and the take says which.
   std::size_t most_waiting_bytes = 1000'000'000;
 };
 
-// Writes takes on a thread of its own. Any thread may call it, and only start(), stop() and
-// finish() wait for the disk. Commands throw std::invalid_argument.
+// Writes each take on a thread of its own, so that one take's trouble holds up no other. Any thread
+// may call it, and only start(), stop() and finish() wait for the disk. Commands throw
+// std::invalid_argument.
 class Recorder {
  public:
   struct State {
@@ -28,8 +31,10 @@ class Recorder {
   };
   struct Stopped {
     std::string take;
-    // Empty if all of it is on disk.
+    // Empty if all went as usual.
     std::string warning;
+    // Every frame is in the take's file.
+    bool is_saved = true;
   };
 
   // Of `header`, the times are left to each take.
@@ -52,11 +57,11 @@ class Recorder {
                  const std::string& update);
   void add_notice(const Notice& notice);
 
-  // Also tells the board if the disk is slow.
+  // Also tells the board of trouble with the disk.
   State review();
 
-  // Once frames have stopped. What the disk will not take goes to the temporary folder, and then
-  // it throws, saying so.
+  // Once frames have stopped. It waits until every frame is on some disk, or until a further stop
+  // signal. It throws FileError if a take's own file lacks any, saying where they are.
   void finish();
 
  private:
@@ -71,45 +76,55 @@ class Recorder {
     TakeBacklog backlog;
     std::optional<v1::Loss> loss;
     std::size_t frames_lost = 0;
-    // Since when the rows in `batch` have waited, and their size.
-    std::optional<double> batch_since_s;
-    std::size_t batch_bytes = 0;
+    // Its last rows have gone to the store, so no later frame is the take's.
+    bool is_closed = false;
+    // Since when the store has been busy with rows, or has held some in memory.
+    std::optional<double> storing_since_s;
+    // The store's last word, with the bytes that it has been given since.
+    TakeStore::Status stored;
+    bool is_done = false;
+    // Last, as it uses the rest.
+    std::jthread writer;
 
-    // The rest is the writer's alone.
-    std::optional<TakeRows> batch;
-    std::optional<std::filesystem::path> claimed;
-    std::optional<TakeFile> file;
+    std::size_t waiting_bytes() const { return backlog.bytes + stored.waiting_bytes; }
   };
 
   // These need the lock.
   Take* recording();
   bool is_known(const std::string& name) const;
-  bool admit(Take& take, std::int64_t frame, std::size_t bytes);
+  std::size_t waiting_bytes() const;
+  bool has_room(const Take& take, std::size_t bytes) const;
+  static bool admit(Take& take, std::int64_t frame, std::size_t bytes);
   static void add_remark(Take& take, v1::Remark& remark);
   void tell(const char* kind, bool stands, const std::string& text);
+  void tell_of_disk();
+  void take_status(Take& take, TakeStore::Status status);
+  bool all_are_done() const;
 
-  std::string free_name(const std::string& wanted, const std::filesystem::path& folder) const;
-  void write_until_stopped(const std::stop_token& stop);
-  void write_all();
-  // True once the take is whole.
-  bool write(Take& take, const std::filesystem::path& folder);
-  void rescue(Take& take, std::string& report);
+  std::string free_name(const std::string& wanted) const;
+  // These run on the take's thread. The second is true if it has more to write at once.
+  void write_take(const std::stop_token& done, Take& take);
+  bool write_backlog(Take& take, std::optional<TakeStore>& store);
+  void await_room(std::unique_lock<std::mutex>& lock);
 
   RecorderOptions options_;
+  std::filesystem::path rescue_folder_;
   TakeHeader header_;
   NoticeBoard& board_;
   // One start() at a time.
   std::mutex naming_;
   mutable std::mutex mutex_;
-  std::condition_variable saved_;
-  std::list<Take> takes_;
+  std::condition_variable changed_;
   std::int64_t solved_ = -1;
-  bool ending_ = false;
-  std::size_t waiting_bytes_ = 0;
+  // When finish() was called.
+  std::optional<double> ending_s_;
+  bool gives_up_ = false;
+  bool is_low_ = false;
   std::size_t frames_lost_ = 0;
-  Stopped last_saved_;
+  // Of takes whose files were moved away. A second take of such a name would be mistaken for it.
+  std::set<std::string> vacated_names_;
   std::map<std::string, bool> told_;
-  std::jthread writer_;
+  std::list<std::shared_ptr<Take>> takes_;
 };
 
 }  // namespace sinew

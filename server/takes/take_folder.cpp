@@ -1,20 +1,56 @@
 #include "server/takes/take_folder.hpp"
 
 #include <fcntl.h>
+#include <spdlog/spdlog.h>
 #include <unistd.h>
 
 #include <algorithm>
 
+#include "formats/corrections.hpp"
 #include "formats/take/take_contents.hpp"
 #include "formats/take/take_file.hpp"
 #include "formats/text/words.hpp"
 #include "server/web/http.hpp"
 
 namespace sinew {
+namespace {
+
+constexpr std::size_t kLongestTakeName = 200;
+
+std::string cause_in_errno() { return std::generic_category().message(errno); }
+
+bool is_there(const std::filesystem::path& path) {
+  std::error_code ignored;
+  return exists(std::filesystem::symlink_status(path, ignored));
+}
+
+std::filesystem::path journal_of(std::filesystem::path take) { return take += "-journal"; }
+
+// A name that is made or changed is on the disk only once its folder is synced.
+void sync_take_folder(const std::filesystem::path& folder) {
+  const int descriptor = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  // A folder that may only be written, and some network file systems, cannot be synced.
+  if (descriptor < 0) return;
+  const std::string cause = fsync(descriptor) == 0 || errno == EINVAL ? "" : cause_in_errno();
+  close(descriptor);
+  if (!cause.empty()) throw FileError(folder, "cannot be synced: " + cause);
+}
+
+// False if the name is used.
+bool claim_file(const std::filesystem::path& path, std::filesystem::perms permissions) {
+  if (is_there(journal_of(path))) return false;
+  const int descriptor =
+      open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, static_cast<mode_t>(permissions));
+  if (descriptor < 0 && errno == EEXIST) return false;
+  if (descriptor < 0) throw FileError(path, "cannot be made: " + cause_in_errno());
+  close(descriptor);
+  return true;
+}
+
+}  // namespace
 
 std::filesystem::path take_path(const std::filesystem::path& folder, const std::string& name) {
-  constexpr std::size_t kLongestName = 200;
-  if (name.empty() || name.size() > kLongestName || name.starts_with('.') ||
+  if (name.empty() || name.size() > kLongestTakeName || name.starts_with('.') ||
       name.find_first_of(R"(/\:*?"<>|)") != std::string::npos ||
       on_one_line(as_utf8(name)) != name || trimmed(name) != name) {
     throw std::invalid_argument(
@@ -34,29 +70,79 @@ std::filesystem::path existing_take(const std::filesystem::path& folder, const s
   return path;
 }
 
+std::string suffixed_take_name(const std::string& name, std::string_view suffix) {
+  constexpr std::size_t kRoomForNumber = 6;
+  std::size_t size = std::min(name.size(), kLongestTakeName - kRoomForNumber - suffix.size());
+  // Not within a letter of UTF-8.
+  while ((static_cast<unsigned char>(name[size]) & 0xC0U) == 0x80) --size;
+  return name.substr(0, size).append(suffix);
+}
+
+std::string numbered_take_name(const std::string& name, int number) {
+  if (number == 1) return name;
+  const std::string suffix = "_" + std::to_string(number);
+  return name.size() + suffix.size() <= kLongestTakeName ? name + suffix
+                                                         : suffixed_take_name(name, suffix);
+}
+
+bool is_take_name_used(const std::filesystem::path& folder, const std::string& name) {
+  const std::filesystem::path path = take_path(folder, name);
+  return is_there(path) || is_there(journal_of(path)) || is_there(corrections_beside(path));
+}
+
 void prepare_take_folder(const std::filesystem::path& folder) {
+  std::vector<std::filesystem::path> changed;
+  for (auto path = absolute(folder); !is_there(path) && path.has_relative_path();) {
+    path = path.parent_path();
+    changed.push_back(path);
+  }
   std::error_code error;
   std::filesystem::create_directories(folder, error);
   if (!error && access(folder.c_str(), W_OK | X_OK) != 0)
     error.assign(errno, std::generic_category());
   if (error) throw FileError(folder, "takes cannot be written here: " + error.message());
+  for (const std::filesystem::path& parent : changed) sync_take_folder(parent);
 }
 
-bool claim_file(const std::filesystem::path& path) {
-  const int descriptor = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-  if (descriptor >= 0) return close(descriptor) == 0;
-  if (errno == EEXIST) return false;
-  throw FileError(path, "cannot be made: " + std::generic_category().message(errno));
+void settle_journals(const std::filesystem::path& folder) {
+  for (const std::filesystem::path& path : takes_in(folder)) {
+    try {
+      if (is_there(journal_of(path))) std::ignore = TakeFile(path);
+    } catch (const FileError& error) {
+      spdlog::warn("{}", error.what());
+    }
+  }
+}
+
+std::filesystem::path claim_take(const std::filesystem::path& folder, const std::string& name,
+                                 std::filesystem::perms permissions) {
+  for (int number = 1;; ++number) {
+    std::filesystem::path path = take_path(folder, numbered_take_name(name, number));
+    if (claim_file(path, permissions)) return path;
+  }
 }
 
 void rename_take(const std::filesystem::path& folder, const std::string& from,
                  const std::string& to) {
   const std::filesystem::path old_path = existing_take(folder, from);
   const std::filesystem::path new_path = take_path(folder, to);
-  // Reading it settles any journal, which goes by the old name.
-  std::ignore = TakeFile(old_path);
-  if (!claim_file(new_path)) throw std::invalid_argument("there is already a take named " + to);
-  std::filesystem::rename(old_path, new_path);
+  const bool has_corrections = is_there(corrections_beside(old_path));
+  if (is_there(corrections_beside(new_path))) {
+    throw std::invalid_argument("there are already corrections for a take named " + to);
+  }
+  // A journal goes by the old name. Reading settles any, and the lock keeps another server's
+  // recorder from being halfway through a commit.
+  TakeFile(old_path).while_unchanged([&] {
+    if (!claim_file(new_path, std::filesystem::perms::owner_read)) {
+      throw std::invalid_argument("there is already a take, or the journal of one, named " + to);
+    }
+    if (std::rename(old_path.c_str(), new_path.c_str()) == 0) return;
+    const std::string cause = cause_in_errno();
+    unlink(new_path.c_str());
+    throw FileError(old_path, "cannot be renamed: " + cause);
+  });
+  if (has_corrections) rename(corrections_beside(old_path), corrections_beside(new_path));
+  sync_take_folder(folder);
 }
 
 }  // namespace sinew

@@ -12,13 +12,27 @@ std::filesystem::path take_path(const std::filesystem::path& folder, const std::
 // The same for one that must be there: any other is an HttpError of 404.
 std::filesystem::path existing_take(const std::filesystem::path& folder, const std::string& name);
 
+// The name with the suffix, shortened so that it can still be given a number.
+std::string suffixed_take_name(const std::string& name, std::string_view suffix);
+
+// The name itself for 1, then NAME_2 and so on.
+std::string numbered_take_name(const std::string& name, int number);
+
+// Whether there is such a take, or a journal or corrections that would be applied to a new one.
+bool is_take_name_used(const std::filesystem::path& folder, const std::string& name);
+
 // Makes the folder if need be. Throws FileError if takes cannot be written to it.
 void prepare_take_folder(const std::filesystem::path& folder);
 
-// Makes an empty file. False if there is one already; any other failure is a FileError.
-bool claim_file(const std::filesystem::path& path);
+// Undoes the commits that a kill or a power cut left half done, so that each take is one file.
+void settle_journals(const std::filesystem::path& folder);
 
-// Never replaces another take.
+// Makes an empty file, with the first number that is free. Throws FileError.
+std::filesystem::path claim_take(const std::filesystem::path& folder, const std::string& name,
+                                 std::filesystem::perms permissions);
+
+// With its corrections. It never replaces another take, and once it returns, a power cut cannot
+// undo it.
 void rename_take(const std::filesystem::path& folder, const std::string& from,
                  const std::string& to);
 

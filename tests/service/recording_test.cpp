@@ -106,7 +106,9 @@ TEST_F(Recording, ASlowDiskIsAnnouncedAndOnlyFramesPastTheLimitAreLost) {
   ASSERT_TRUE(eventually([&] { return !TakeFile(path_of("take_001")).info().losses().empty(); }));
   const std::int64_t so_far = frames_in("take_001");
   ASSERT_TRUE(eventually([&] { return frames_in("take_001") > so_far + 60; }));
-  EXPECT_THAT(command(R"({"stop_take": {}})").warning(), HasSubstr("lost"));
+  const v1::Answer stopped = order(link, R"({"stop_take": {}})");
+  EXPECT_THAT(stopped.error(), HasSubstr("not saved whole"));
+  EXPECT_THAT(stopped.warning(), HasSubstr("lost"));
   const TakeFile file(path_of("take_001"));
   const v1::TakeInfo info = file.info();
   std::int64_t lost = 0;

@@ -31,6 +31,7 @@ class Process {
   std::string first_line() const;
   // Its stdout so far.
   std::string output() const { return contents(scratch_ / "out"); }
+  std::string errors() const { return contents(scratch_ / "err"); }
   pid_t id() const { return pid_; }
   void signal(int number) const;
   Outcome wait();

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <deque>
+
+#include "server/takes/take_writer.hpp"
+
+namespace sinew {
+
+// Gets one take's rows onto a disk. What its own file refuses goes to NAME-rescued in the rescue
+// folder, or else waits in memory, and both are moved into its own file once that takes rows again.
+// For one thread; it reports failures, and throws none.
+class TakeStore {
+ public:
+  struct Status {
+    // Of its own file.
+    std::string name;
+    // Empty unless that file had to be recovered into the rescue folder.
+    std::filesystem::path elsewhere;
+    // Why that file lacks rows, and why the rescue file does; empty if nothing has failed.
+    std::string failure, rescue_failure;
+    // Empty unless there are rows in it.
+    std::filesystem::path rescue;
+    // Of the rows that are in memory alone.
+    std::size_t waiting_bytes = 0;
+    // Every row is in some file that has a name.
+    bool is_safe = true;
+    // Its own file is finished, with every row that there still is.
+    bool is_whole = false;
+    bool was_recovered = false;
+    // With a file that another program overwrote.
+    std::int64_t frames_destroyed = 0;
+  };
+
+  TakeStore(const std::filesystem::path& folder, std::filesystem::path rescue_folder,
+            const std::string& name, const TakeHeader& header);
+
+  // The last rows have `finishes` set. `bytes` is what they count for in the status.
+  void add(TakeRows rows, std::size_t bytes);
+  // True if it has more to write at once.
+  bool flush();
+  // For a server that stops: does what can be done without the take's own file.
+  void leave_in_rescue_folder();
+
+  Status status() const;
+
+ private:
+  struct Batch {
+    TakeRows rows;
+    std::size_t bytes = 0;
+  };
+
+  void write_waiting(TakeWriter& writer);
+  void return_rescued_rows();
+  void write_rescue();
+
+  std::filesystem::path rescue_folder_;
+  TakeHeader header_;
+  TakeWriter own_;
+  std::optional<TakeWriter> rescue_;
+  // The rescue file's rows before this frame are in the take's own file.
+  std::int64_t first_rescued_ = 0;
+  std::deque<Batch> waiting_;
+  // The last that was written to either file.
+  std::optional<TakeCast> cast_;
+  bool finishes_ = false;
+  bool is_whole_ = false;
+  bool is_elsewhere_ = false;
+  std::int64_t rescued_frames_ = 0;
+  std::int64_t rescued_frames_destroyed_ = 0;
+  std::string failure_, rescue_failure_;
+};
+
+}  // namespace sinew
