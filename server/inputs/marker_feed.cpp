@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <numeric>
 #include <thread>
 
 #include "core/math/statistics.hpp"
@@ -25,23 +26,31 @@ struct FeedPace {
   std::int64_t step = 1;
 };
 
+struct PlacedFrame {
+  std::int64_t number = 0;
+  double time_s = 0;
+  // On the stage.
+  std::int64_t index = 0;
+};
+
 std::optional<FeedPace> pace_of(const std::vector<FedFrame>& frames) {
   std::vector<double> periods;
-  std::vector<double> steps;
+  // The longest step on which every frame falls. QTM skips as many as it has no time for, so its
+  // steps may be 2 and 3 by turns; the stage then runs at its full rate, with holes.
+  std::int64_t step = 0;
   for (std::size_t i = 1; i < frames.size(); ++i) {
-    const double step = frames[i].number - frames[i - 1].number;
-    if (step <= 0 || !(frames[i].time_s > frames[i - 1].time_s)) continue;
-    periods.push_back((frames[i].time_s - frames[i - 1].time_s) / step);
-    steps.push_back(step);
+    const std::int64_t rise = frames[i].number - frames[i - 1].number;
+    if (rise <= 0 || !(frames[i].time_s > frames[i - 1].time_s)) continue;
+    periods.push_back((frames[i].time_s - frames[i - 1].time_s) / rise);
+    step = std::gcd(step, rise);
   }
   if (periods.size() + 1 < kFramesForRate) return std::nullopt;
-  const double step = std::ranges::min(steps);
   double rate = 1 / (median(periods) * step);
   // Stamps are whole microseconds, and some are the time of arrival.
   const double whole = std::round(rate);
   const bool is_broadcast = std::abs(rate * 1.001 / whole - 1) < 2e-4;
   if (std::abs(rate / whole - 1) < 0.01) rate = is_broadcast ? whole / 1.001 : whole;
-  return FeedPace{rate, std::llround(step)};
+  return FeedPace{rate, step};
 }
 
 class FeedInput final : public Input {
@@ -54,7 +63,10 @@ class FeedInput final : public Input {
       if (steady_seconds() > deadline_s) throw std::runtime_error(name_ + ": " + trouble);
       try {
         if (!feed_) feed_ = open_();
-        if (const auto frame = feed_->next()) pace_ = learn_pace(*frame).value_or(pace_);
+        const std::optional<FedFrame> frame = feed_->next();
+        if (!frame) continue;
+        pace_ = learn_pace(*frame).value_or(pace_);
+        trouble = "it sends frames, but too few whose numbers and times rise; is it paused?";
       } catch (const std::invalid_argument& error) {
         trouble = error.what();
       } catch (const std::runtime_error& error) {
@@ -114,20 +126,64 @@ class FeedInput final : public Input {
     }
   }
 
+  // The stage's frames since the anchor. Counting from there, rounding never adds up.
+  std::int64_t frames_since_anchor(const FedFrame& frame) {
+    if (by_clock_) return std::llround((frame.time_s - anchor_.time_s) * pace_.rate);
+    const std::int64_t since = frame.number - anchor_.number;
+    if (since % pace_.step != 0) {
+      tell("source_uneven", true,
+           fmt::format("has begun to send frames between those of the stage's {:g} Hz, which are "
+                       "moved to the nearest or left out; start the server anew",
+                       pace_.rate));
+    }
+    return (since + pace_.step / 2) / pace_.step;
+  }
+
+  // Nothing for a frame that is late, or whose place on the stage is taken.
+  std::optional<FrameStamp> stamp_of(const FedFrame& frame, double now_s) {
+    if (!last_) {
+      heard_s_ = now_s;
+      last_ = anchor_ = {frame.number, frame.time_s, 0};
+      return FrameStamp{};
+    }
+    const std::int64_t rise = frame.number - last_->number;
+    if (rise <= 0 && rise >= -kMostLateFrames * pace_.step) return std::nullopt;
+    const double waited = (now_s - std::exchange(heard_s_, now_s)) * pace_.rate;
+    const double steps =
+        by_clock_ ? (frame.time_s - last_->time_s) * pace_.rate : 1.0 * rise / pace_.step;
+    // Its count has jumped, as when a recording loops or the system has started anew.
+    const bool cut = steps < 0 || steps > waited + pace_.rate;
+    if (cut)
+      anchor_ = {frame.number, frame.time_s, last_->index + std::max(1LL, std::llround(waited))};
+    const std::int64_t index = anchor_.index + frames_since_anchor(frame);
+    const bool is_new = index > last_->index;
+    last_ = {frame.number, frame.time_s, index};
+    return is_new ? std::optional(FrameStamp{index, cut}) : std::nullopt;
+  }
+
+  UpAxis up_axis() {
+    if (up_) return *up_;
+    // A connection that is made again keeps what the last one said.
+    if (const std::optional<UpAxis> up = feed_->up()) stated_up_ = up;
+    const UpAxis up = stated_up_.value_or(feed_->usual_up());
+    tell("source_axes", !stated_up_,
+         stated_up_
+             ? "has said which axis is up"
+             : fmt::format("does not say which axis is up, so {} is taken; --up overrides it",
+                           to_string(up)));
+    return up;
+  }
+
   void deliver(FedFrame frame, const Sink& sink) {
     const double now_s = steady_seconds();
-    const std::int64_t steps = (frame.number - number_.value_or(frame.number)) / pace_.step;
-    if (number_ && steps <= 0 && steps >= -kMostLateFrames) return;
-    const double waited = (now_s - std::exchange(heard_s_, now_s)) * pace_.rate;
-    // Its count has jumped, as when a recording loops or the system has started anew.
-    const bool cut = number_ && (steps < 0 || steps > waited + pace_.rate);
-    index_ += cut ? std::max(1LL, std::llround(waited)) : steps;
-    number_ = frame.number;
+    const std::optional<FrameStamp> stamp = stamp_of(frame, now_s);
+    if (!stamp) return;
     tell("source_lost", false, "sends frames again");
     if (now_s > garbled_s_ + 2) tell("source_garbled", false, "sends sound packets again");
     if (const std::optional<FeedPace> pace = learn_pace(frame)) {
       const double rate = pace->rate * pace->step / pace_.step;
       const bool differs = std::abs(rate / pace_.rate - 1) > 0.1;
+      if (std::exchange(by_clock_, differs) != differs) anchor_ = *last_;
       tell("source_rate", differs,
            differs
                ? fmt::format("now runs at {:.0f} Hz, and the stage at {:g}; start the server anew",
@@ -136,19 +192,22 @@ class FeedInput final : public Input {
     }
     std::erase_if(frame.points,
                   [](const Vec3& point) { return !(point.norm() < kFarthestPointM); });
-    const Quat turn = world_from_file(up_.value_or(feed_->up()));
+    const Quat turn = world_from_file(up_axis());
     for (Vec3& point : frame.points) point = turn * point;
-    sink(PointFrame{{index_, cut}, std::move(frame.points)}, steady_time(now_s));
+    sink(PointFrame{*stamp, std::move(frame.points)}, steady_time(now_s));
   }
 
   std::string name_;
   FeedOpener open_;
-  std::optional<UpAxis> up_;
+  std::optional<UpAxis> up_, stated_up_;
   std::unique_ptr<MarkerFeed> feed_;
   FeedPace pace_;
   std::vector<FedFrame> recent_;
-  std::optional<std::int64_t> number_;
-  std::int64_t index_ = 0;
+  // The latest frame, and the first since a cut or a change of rate.
+  std::optional<PlacedFrame> last_;
+  PlacedFrame anchor_;
+  // The system's rate has changed, so its numbers no longer tell the time.
+  bool by_clock_ = false;
   double heard_s_ = 0, dialled_s_ = 0, garbled_s_ = 0;
   std::map<std::string, bool> told_;
   std::mutex mutex_;

@@ -21,7 +21,9 @@ class MarkerFeed {
 
   // Nothing if none comes within about a tenth of a second.
   virtual std::optional<FedFrame> next() = 0;
-  virtual UpAxis up() const { return UpAxis::kPlusY; }
+  // Nothing if the system has not said, and then `usual_up` is taken.
+  virtual std::optional<UpAxis> up() const = 0;
+  virtual UpAxis usual_up() const { return UpAxis::kPlusY; }
 };
 
 using FeedOpener = std::function<std::unique_ptr<MarkerFeed>()>;

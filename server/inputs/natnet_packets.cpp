@@ -13,6 +13,8 @@ constexpr std::uint16_t kOccluded = 0x01;
 constexpr std::uint16_t kFilledIn = 0x04;
 // From here on each section says how long it is.
 constexpr Version kSizedSections{4, 1};
+// From the timecode to the end of such a frame.
+constexpr std::size_t kTailBytes = 54;
 
 // A frame may list one marker in several sections, each time with the same bits.
 void add_new_point(const Vec3& point, std::vector<Vec3>& points) {
@@ -23,7 +25,10 @@ void add_new_point(const Vec3& point, std::vector<Vec3>& points) {
 class FrameDecoder {
  public:
   FrameDecoder(std::string_view payload, Version version)
-      : reader_(payload), sized_(version >= kSizedSections) {}
+      : reader_(payload),
+        sized_(version >= kSizedSections),
+        extended_(version > kSizedSections),
+        has_sensors_(version >= Version{4, 5}) {}
 
   FedFrame decode() {
     FedFrame frame{reader_.read<std::int32_t>()};
@@ -57,6 +62,12 @@ class FrameDecoder {
     }
     skip_analog();
     skip_analog();
+    if (has_sensors_) {
+      skip_sized();  // IMUs.
+      skip_sized();  // GPIO.
+    }
+    // Each new kind of data has so far come as a sized section before the tail.
+    while (extended_ && reader_.left() > kTailBytes) skip_sized();
     reader_.take(8);  // Timecode.
     frame.time_s = reader_.read<double>();
     if (!std::isfinite(frame.time_s)) throw std::invalid_argument("a frame's time is no number");
@@ -87,6 +98,8 @@ class FrameDecoder {
 
   PacketReader reader_;
   bool sized_;
+  bool extended_;
+  bool has_sensors_;
 };
 
 }  // namespace
@@ -104,6 +117,21 @@ std::string connect_packet() {
   // The application's version, and NatNet's. Motive sends its own whatever is said here.
   payload.append({0, 1, 0, 0, 4, 1, 0, 0});
   return packet(Message::kConnect, payload);
+}
+
+std::array<std::string, 2> coordinate_requests() {
+  return {packet(Message::kRequest, std::string("UpAxis") + '\0'),
+          packet(Message::kRequest, std::string("UnitsToMillimeters") + '\0')};
+}
+
+// A response does not name its request, and either may be lost or late. But the axis is an integer,
+// 1 or 2, and the unit a float, so their bits cannot be confused.
+void read_response(std::string_view payload, Coordinates& coordinates) {
+  if (payload.size() != 4) return;
+  const auto axis = PacketReader(payload).read<std::int32_t>();
+  const auto millimetres = PacketReader(payload).read<float>();
+  if (axis == 1 || axis == 2) coordinates.up = axis == 2 ? UpAxis::kPlusZ : UpAxis::kPlusY;
+  if (millimetres > 1e-3F && millimetres < 1e6F) coordinates.metres_per_unit = millimetres / 1000.0;
 }
 
 std::optional<std::string_view> payload_of(std::string_view packet, Message message) {

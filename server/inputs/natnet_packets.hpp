@@ -9,6 +9,8 @@ namespace sinew::natnet {
 enum class Message : std::uint8_t {
   kConnect = 0,
   kServerInfo = 1,
+  kRequest = 2,
+  kResponse = 3,
   kFrame = 7,
   kDisconnect = 9,
   kKeepAlive = 10
@@ -30,13 +32,22 @@ struct ServerInfo {
   std::optional<std::uint32_t> group;
 };
 
+// What Motive has said of its coordinates, which frames do not tell.
+struct Coordinates {
+  std::optional<UpAxis> up;
+  std::optional<double> metres_per_unit;
+};
+
 std::string packet(Message message, std::string_view payload = {});
 std::string connect_packet();
+// The requests whose responses read_response takes.
+std::array<std::string, 2> coordinate_requests();
 // Nothing if the packet is of another kind.
 std::optional<std::string_view> payload_of(std::string_view packet, Message message);
 
 ServerInfo decode_server_info(std::string_view payload);
-// Markers that Motive only filled in from a model are left out.
+void read_response(std::string_view payload, Coordinates& coordinates);
+// In Motive's unit. Markers that it only filled in from a model are left out.
 FedFrame decode_frame(std::string_view payload, Version version);
 
 }  // namespace sinew::natnet

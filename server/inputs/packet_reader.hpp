@@ -28,6 +28,7 @@ class PacketReader {
     take(sizeof(T)).copy(reinterpret_cast<char*>(&value), sizeof(T));
     return value;
   }
+  std::size_t left() const { return rest_.size(); }
   std::size_t count() { return read<std::uint32_t>(); }
   Vec3 point() { return Vec3{read<float>(), read<float>(), read<float>()}; }
   // Up to a NUL, which is passed.

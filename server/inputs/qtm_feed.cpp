@@ -31,7 +31,8 @@ class QtmFeed final : public MarkerFeed {
     command("StreamFrames AllFrames 3D 3DNoLabels");
   }
 
-  UpAxis up() const override { return up_; }
+  std::optional<UpAxis> up() const override { return up_; }
+  UpAxis usual_up() const override { return UpAxis::kPlusZ; }
 
   std::optional<FedFrame> next() override {
     // Connected, capture started, playback started, cameras changed.
@@ -58,7 +59,9 @@ class QtmFeed final : public MarkerFeed {
     }
   }
 
-  void take_axes(const qtm::Packet& packet) { up_ = qtm::up_axis_in(packet).value_or(up_); }
+  void take_axes(const qtm::Packet& packet) {
+    if (const auto up = qtm::up_axis_in(packet)) up_ = up;
+  }
 
   // Events may come between a command and its reply.
   qtm::Packet await_reply() {
@@ -81,7 +84,7 @@ class QtmFeed final : public MarkerFeed {
 
   FeedSocket socket_{SOCK_STREAM};
   std::string received_;
-  UpAxis up_ = UpAxis::kPlusZ;
+  std::optional<UpAxis> up_;
 };
 
 }  // namespace

@@ -43,8 +43,16 @@ class Feeds : public StageTest {
       std::array<char, 512> request{};
       sockaddr_in sender{};
       socklen_t size = sizeof(sender);
-      if (socket.wait(8) && recvfrom(socket.descriptor(), request.data(), request.size(), 0,
-                                     reinterpret_cast<sockaddr*>(&sender), &size) > 4) {
+      const bool asks =
+          socket.wait(8) && recvfrom(socket.descriptor(), request.data(), request.size(), 0,
+                                     reinterpret_cast<sockaddr*>(&sender), &size) > 4;
+      const UpAxis up = motive_up;
+      if (asks && request[0] == 2) {
+        const bool for_axis = std::string_view(&request[4]) == "UpAxis";
+        const std::string answer =
+            for_axis ? packed(up == UpAxis::kPlusZ ? 2 : 1) : packed<float>(motive_unit_mm);
+        if (motive_answers) send_to(sender, natnet::packet(natnet::Message::kResponse, answer));
+      } else if (asks) {
         send_to(sender,
                 natnet::packet(
                     natnet::Message::kServerInfo,
@@ -52,7 +60,12 @@ class Feeds : public StageTest {
                         std::string(10, '\0') + packed(data_port, multicast, group.sin_addr)));
         client = multicast ? group : sender;
       }
-      if (client && !silent) send_to(*client, natnet_frame(number, points_of(number), version));
+      std::vector<Vec3> points = points_of(number);
+      for (Vec3& point : points) {
+        const Vec3 turned = up == UpAxis::kPlusZ ? Vec3(point.x(), -point.z(), point.y()) : point;
+        point = turned * 1000 / motive_unit_mm;
+      }
+      if (client && !silent) send_to(*client, natnet_frame(number, points, version));
     }
   }
 
@@ -107,6 +120,9 @@ class Feeds : public StageTest {
   }
 
   std::atomic<bool> silent = false;
+  std::atomic<bool> motive_answers = true;
+  std::atomic<UpAxis> motive_up = UpAxis::kPlusZ;
+  double motive_unit_mm = 10;
 };
 
 TEST_F(Feeds, MotiveDrivesTheActorByUnicastAndMulticast) {
@@ -114,12 +130,88 @@ TEST_F(Feeds, MotiveDrivesTheActorByUnicastAndMulticast) {
     const FeedSocket socket(SOCK_DGRAM);
     const Address address = bound(socket);
     const std::jthread motive([&](const std::stop_token& stop) {
-      be_motive(socket, multicast ? natnet::Version{3, 1} : natnet::Version{4, 1}, multicast, stop);
+      be_motive(socket, multicast ? natnet::Version{3, 1} : natnet::Version{4, 5}, multicast, stop);
     });
     serve(run_feed("Motive", std::bind_front(open_natnet, address), {}));
     expect_the_performer_and_a_return();
     stop();
   }
+}
+
+TEST_F(Feeds, AMotiveThatDoesNotSayWhatIsUpIsNamedAndFollowedOnceItDoes) {
+  motive_answers = false;
+  const FeedSocket socket(SOCK_DGRAM);
+  const Address address = bound(socket);
+  const std::jthread motive(
+      [&](const std::stop_token& stop) { be_motive(socket, {4, 1}, false, stop); });
+  serve(run_feed("Motive", std::bind_front(open_natnet, address), {}));
+  Spectator viewer(link);
+  viewer.await_notice("source_axes");
+  motive_answers = true;
+  viewer.await_notice("source_axes", false);
+  expect_the_performer_and_a_return();
+  stop();
+}
+
+// The rate, and each frame's number with its time on the stage, for a system at 120 Hz whose
+// numbers rise by these steps and then by the last two in turn. From `slower_from` on it runs at
+// 100 Hz.
+std::pair<double, std::map<int, double>> stage_times_of(const std::vector<int>& steps,
+                                                        int slower_from = 1000) {
+  class Stepping final : public MarkerFeed {
+   public:
+    Stepping(std::vector<int> steps, int slower_from)
+        : steps_(std::move(steps)), slower_from_(slower_from) {}
+    std::optional<UpAxis> up() const override { return UpAxis::kPlusY; }
+    std::optional<FedFrame> next() override {
+      if (number_ > 900) return std::nullopt;
+      number_ += steps_[count_ < steps_.size() ? count_ : steps_.size() - 1 - count_ % 2];
+      ++count_;
+      return FedFrame{
+          number_,
+          std::min(number_, slower_from_) / 120.0 + std::max(number_ - slower_from_, 0) / 100.0,
+          {Vec3(number_, 0, 0)}};
+    }
+
+   private:
+    std::vector<int> steps_;
+    int slower_from_;
+    std::size_t count_ = 0;
+    int number_ = 0;
+  };
+  std::map<int, double> times;
+  std::atomic<bool> ended = false;
+  auto input = run_feed("QTM", [&] { return std::make_unique<Stepping>(steps, slower_from); }, {});
+  const double rate = input->rate();
+  input->start([&](const InputFrame& frame, Clock::time_point) {
+    const auto& points = std::get<PointFrame>(frame);
+    const int number = std::lround(points.points.at(0).x());
+    times[number] = points.stamp.index / rate;
+    if (number > 850) ended = true;
+  });
+  EXPECT_TRUE(eventually([&] { return ended.load(); }));
+  input.reset();
+  return {rate, times};
+}
+
+TEST(FeedSteps, UnevenOnesKeepEveryFrameAtItsOwnTime) {
+  std::vector<int> later_uneven(30, 2);
+  later_uneven.push_back(3);
+  for (const auto& [steps, wanted_rate, slack_s] : {std::tuple{std::vector{2, 3}, 120.0, 1e-9},
+                                                    {{2, 2}, 60, 1e-9},
+                                                    {later_uneven, 60, 0.0084}}) {
+    const auto [rate, times] = stage_times_of(steps);
+    EXPECT_EQ(rate, wanted_rate);
+    EXPECT_GT(times.size(), 300);
+    for (const auto& [number, time_s] : times)
+      ASSERT_NEAR(time_s, (number - times.begin()->first) / 120.0, slack_s);
+  }
+}
+
+TEST(FeedSteps, AfterAChangeOfRateFramesArePlacedByTheirTimes) {
+  const auto [rate, times] = stage_times_of({1, 1}, 100);
+  EXPECT_EQ(rate, 120);
+  EXPECT_NEAR(times.at(800) - times.at(200), 6, 0.0084);
 }
 
 TEST_F(Feeds, QtmDrivesTheActorAndIsDialledAgain) {
@@ -140,7 +232,8 @@ TEST_F(Feeds, QtmDrivesTheActorAndIsDialledAgain) {
 
 TEST(NatNet, EveryVersionGivesTheMeasuredPointsAndACutFrameIsRefused) {
   const std::vector<Vec3> points{{1, 2, 3}, {4, 5, 6}};
-  for (const natnet::Version version : {natnet::Version{3, 0}, {3, 1}, {4, 0}, {4, 1}}) {
+  for (const natnet::Version version :
+       {natnet::Version{3, 0}, {3, 1}, {4, 0}, {4, 1}, {4, 2}, {4, 5}}) {
     const std::string payload = natnet_frame(60, points, version).substr(4);
     const FedFrame frame = natnet::decode_frame(payload, version);
     EXPECT_EQ(std::tie(frame.number, frame.time_s, frame.points), std::tuple(60, 0.5, points));

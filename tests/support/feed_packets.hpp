@@ -39,6 +39,8 @@ inline std::string natnet_frame(int number, const std::vector<Vec3>& points,
           section(1, packed(1, 1) + body) +
           (sized ? section(1, packed(1, 1) + body + packed(0)) : "") +
           section(points.size() + 1, labelled) + section(1, plate) + section(1, plate) +
+          (version >= natnet::Version{4, 5} ? section(1, std::string(70, '\2')) + section(0, "")
+                                            : "") +
           packed(0, 0, number / 120.0) + std::string(sized ? 38 : 30, '\0'));
 }
 
