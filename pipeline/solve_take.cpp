@@ -5,6 +5,7 @@
 #include "core/solve/contacts.hpp"
 #include "pipeline/actor_stages.hpp"
 #include "pipeline/cpu_clock.hpp"
+#include "pipeline/skipped_frames.hpp"
 
 namespace sinew {
 namespace {
@@ -74,17 +75,19 @@ void solve_poses(const Actor& actor, const MarkerTake& markers, const SolveOptio
 }  // namespace
 
 SolvedTake solve_take(const Actor& actor, const MarkerTake& markers, const SolveOptions& options) {
+  const std::optional<MarkerTake> filled = interpolate_skipped_frames(markers);
+  const MarkerTake& steady = filled ? *filled : markers;
   const PoseFrame blank{.pose = rest_pose(actor.skeleton),
                         .confidence = std::vector<float>(actor.skeleton.size())};
   SolvedTake solved{{actor.skeleton, markers.rate, std::vector(markers.frame_count, blank)}};
   if (options.live) {
-    solve_as_live(actor, markers, options, solved);
+    solve_as_live(actor, steady, options, solved);
     return solved;
   }
-  solve_poses(actor, markers, options, solved);
+  solve_poses(actor, steady, options, solved);
   // A fault takes a while to prove, and in that while the marker pulled.
   const auto pulled = [](const MarkerFault& f) { return f.kind != MarkerFault::Kind::kMissing; };
-  if (std::ranges::any_of(solved.faults, pulled)) solve_poses(actor, markers, options, solved);
+  if (std::ranges::any_of(solved.faults, pulled)) solve_poses(actor, steady, options, solved);
   if (options.smooth) smooth_motion(solved.motion);
   const double started = cpu_seconds();
   if (options.plant) plant_feet(solved.motion);
