@@ -60,12 +60,15 @@ std::shared_ptr<const Character> load_live_character(const std::string& name_or_
                                                      const std::filesystem::path& bone_file) {
   CharacterFile file = load_character(name_or_path, bone_file);
   for (const std::string& guess : file.guesses) spdlog::info("{}: {}", name_or_path, guess);
+  file.character.lift_m = file.rest_from_file.translation.y();
   if (file.format == "vrm1") {
     const std::vector<Affine> file_from_node = file_from_nodes(file.model, file.rest);
     for (const NodeIndex node : file.joint_nodes) {
       const Quat axes =
           node == kNoNode ? Quat::Identity() : nearest_rotation(file_from_node[node].linear());
       file.character.own_axes.push_back(file.rest_from_file.rotation * axes);
+      file.character.own_scales.push_back(
+          node == kNoNode ? 1 : std::cbrt(std::abs(file_from_node[node].linear().determinant())));
     }
   }
   return std::make_shared<Character>(std::move(file.character));

@@ -58,6 +58,10 @@ struct Character {
   Skin skin;
   // world_from_node at rest for each joint, for a file that other programs pose in those axes.
   std::vector<Quat> own_axes;
+  // With those, the metres in one unit of each node.
+  std::vector<double> own_scales;
+  // How far it was raised from where its file has it, to stand on the floor.
+  double lift_m = 0;
   // Its hair, tail and skirt; null if it has none.
   std::shared_ptr<const SpringRig> springs;
 };

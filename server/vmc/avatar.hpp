@@ -31,16 +31,19 @@ class Avatar {
  private:
   struct Link {
     JointIndex joint = 0;
-    // What its pose is given against; kNoJoint for the world.
-    JointIndex parent = kNoJoint;
+    // The nearest joint above it that is sent; kNoJoint for the world.
+    JointIndex ancestor = kNoJoint;
+    // A receiver sets a bone against its parent node, and leaves nodes that are not sent at rest.
+    Placement ancestor_from_parent;
+    double parent_scale = 1;
   };
+
+  Link link_of(const Character& character, JointIndex joint, bool own_axes) const;
 
   Skeleton skeleton_;
   std::vector<Placement> t_pose_;
   // For each joint, from the axes that are sent to the joint's.
   std::vector<Mat3> axes_;
-  // The frame that the hips are given in. It does not move, as only humanoid bones are sent.
-  Placement above_hips_;
   std::vector<Link> links_;
   std::vector<Bone> bones_;
   std::map<std::string, JointIndex, std::less<>> fingers_;

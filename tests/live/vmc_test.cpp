@@ -106,6 +106,39 @@ TEST_F(Vmc, AReceiverPutsTheHandWhereWeHaveItInEitherKindOfAxes) {
   EXPECT_NEAR(marionette.bones.at("LeftHand").translation.y(), -0.265, 1e-5);
 }
 
+TEST_F(Vmc, AReceiverWithNodesThatAreNotSentPutsTheHandWhereWeHaveIt) {
+  // The hips get a parent, 50 mm up in a file whose soles are 20 mm under the floor.
+  std::vector<Joint>& joints = character->skeleton.joints;
+  for (Joint& joint : joints) joint.parent = joint.parent == kNoJoint ? 0 : joint.parent + 1;
+  joints.insert(joints.begin(), Joint{"Armature", kNoJoint, {0, 0.07, 0}});
+  joints[1].offset.y() -= 0.07;
+  for (auto& [name, joint] : character->bones) ++joint;
+  character->skin = {};
+  for (Character::Part& part : character->parts) ++part.bone;
+  character->lift_m = 0.02;
+  // The receiver leaves the shoulder at rest, as it is no humanoid bone.
+  const Vec3 shoulder = joints[character->bones.at("LeftShoulder")].offset;
+  character->bones.erase("LeftShoulder");
+
+  Random random(3);
+  Pose pose = rest_pose(character->skeleton);
+  pose.root_position = {1, 2, 3};
+  for (Quat& rotation : pose.rotations) rotation = random.rotation();
+  const Vec3 hand =
+      world_from_joint(character->skeleton, pose, character->bones.at("LeftHand")).translation;
+  std::vector<std::string> chain = kToLeftHand;
+  chain.insert(chain.begin(), "Armature");
+  for (const double scale : {1.0, 0.01}) {
+    if (scale != 1) character->own_axes.assign(joints.size(), Quat::Identity());
+    if (scale != 1) character->own_scales.assign(joints.size(), scale);
+    Marionette marionette = play(pose);
+    for (auto& [name, bone] : marionette.bones) bone.translation *= scale;
+    marionette.bones["Armature"].translation = {0, 0.05, 0};
+    marionette.bones["LeftShoulder"].translation = {-shoulder.x(), shoulder.y(), shoulder.z()};
+    EXPECT_LT((marionette.end_of(chain) - Vec3(-hand.x(), hand.y(), hand.z())).norm(), 1e-5);
+  }
+}
+
 TEST_F(Vmc, FacesAndFingersThatArriveAreMergedAndPassedOnUntilTheyStop) {
   std::array<char, 1024> buffer{};
   osc::OutboundPacketStream packet(buffer.data(), buffer.size());
