@@ -4,6 +4,7 @@
 
 #include "formats/file.hpp"
 #include "formats/text/toml_file.hpp"
+#include "formats/text/toml_keys.hpp"
 #include "formats/text/words.hpp"
 
 namespace sinew::cli {
@@ -44,6 +45,17 @@ void apply_setting(CLI::Option& option, const toml::node& value, const TomlFile&
   }
 }
 
+std::string setting_hint(const CLI::App& command, std::string_view key) {
+  std::vector<std::string> keys;
+  for (const CLI::Option* option : command.get_options()) {
+    for (std::string name : option->get_lnames()) {
+      std::ranges::replace(name, '-', '_');
+      keys.push_back(std::move(name));
+    }
+  }
+  return key_hint(key, std::vector<std::string_view>(keys.begin(), keys.end()));
+}
+
 void apply_settings(CLI::App& command, const TomlFile& file, const Rivals& rivals) {
   file.check_version(kSettingsVersion, "a file of settings");
   for (const auto& [key, value] : file.table()) {
@@ -64,8 +76,8 @@ void apply_settings(CLI::App& command, const TomlFile& file, const Rivals& rival
     std::ranges::replace(name, '_', '-');
     CLI::Option* option = command.get_option_no_throw(name);
     if (option == nullptr || name == "--settings" || name == "--help") {
-      file.fail(value, fmt::format("`sinew {}` has no setting {}", command.get_name(),
-                                   excerpt(key.str())));
+      file.fail(value, fmt::format("`sinew {}` has no setting {}{}", command.get_name(),
+                                   excerpt(key.str()), setting_hint(command, key.str())));
     }
     if (option->empty() && !overruled.contains(name)) {
       apply_setting(*option, value, file);

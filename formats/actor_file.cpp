@@ -8,6 +8,8 @@
 #include "core/body/figure.hpp"
 #include "formats/file.hpp"
 #include "formats/text/toml_file.hpp"
+#include "formats/text/toml_keys.hpp"
+#include "formats/text/toml_merge.hpp"
 
 namespace sinew {
 namespace {
@@ -15,6 +17,15 @@ namespace {
 constexpr std::int64_t kActorVersion = 1;
 constexpr std::size_t kMostActorMarkers = 500;
 constexpr double kLongestOffset = 3;
+constexpr auto kActorKeys =
+    std::to_array<std::string_view>({"version", "name", "markers", "bones"});
+constexpr auto kWornMarkerKeys = std::to_array<std::string_view>({"name", "bone", "offset"});
+constexpr auto kBoneKeys = std::to_array<std::string_view>({"offset", "tip"});
+// How the notes of `sinew subject` start. They describe one fit, and go with it.
+constexpr auto kFitNotes = std::to_array<std::string_view>(
+    {"# A Sinew actor.", "# Fitted to ", "# To correct it, ", "# `sinew subject ",
+     "# The points were recognised ", "# The names were read ", "# Each marker's bone ",
+     "# Left out, "});
 
 class ActorReader {
  public:
@@ -22,6 +33,7 @@ class ActorReader {
 
   Actor read() const {
     const toml::table& file = file_.table();
+    warn_of_misspelt_keys(file_.path(), file, kActorKeys);
     if (!file.contains("version") || !file["bones"].is_table() || !file["markers"].is_array()) {
       throw FileError(file_.path(),
                       "this is no actor file: it needs a version, markers and [bones]");
@@ -59,6 +71,7 @@ class ActorReader {
     for (Joint& joint : skeleton.joints) {
       const toml::node* entry = bones.get(joint.name);
       if (entry == nullptr) file_.fail(bones, "the bone " + joint.name + " is missing");
+      if (entry->is_table()) warn_of_misspelt_keys(file_.path(), *entry->as_table(), kBoneKeys);
       joint.offset = file_.offset(*entry, "offset", kLongestOffset);
       if (joint.offset.norm() < 0.001)
         file_.fail(*entry, "the offset of " + joint.name + " is zero");
@@ -68,6 +81,7 @@ class ActorReader {
   }
 
   WornMarker read_marker(const toml::node& entry) const {
+    if (entry.is_table()) warn_of_misspelt_keys(file_.path(), *entry.as_table(), kWornMarkerKeys);
     const auto name = toml::node_view(entry)["name"].value<std::string>();
     const auto bone = toml::node_view(entry)["bone"].value<std::string>();
     if (!name || !bone) file_.fail(entry, "a marker needs a name, a bone and an offset");
@@ -76,6 +90,17 @@ class ActorReader {
 
   TomlFile file_;
 };
+
+std::string without_fit_notes(std::string_view text) {
+  std::string kept;
+  while (text.starts_with('#')) {
+    const std::string_view line = text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
+    const auto starts_it = [&](std::string_view start) { return line.starts_with(start); };
+    if (std::ranges::none_of(kFitNotes, starts_it)) kept += line;
+    text.remove_prefix(line.size());
+  }
+  return kept.append(text);
+}
 
 }  // namespace
 
@@ -111,9 +136,27 @@ std::string actor_text(const Actor& actor, const std::vector<std::string>& notes
   return text;
 }
 
+std::string rewritten_actor_text(const Actor& actor, const std::filesystem::path& origin,
+                                 const std::vector<std::string>& notes) {
+  std::string text = actor_text(actor, notes);
+  std::string typed;
+  std::string before;
+  try {
+    typed = read_toml_text(origin);
+    Actor earlier = parse_actor(typed, origin);
+    // It may have come from the file's name.
+    earlier.name.clear();
+    before = actor_text(earlier);
+  } catch (const FileError&) {
+    return text;
+  }
+  return text.substr(0, text.find("\nversion = ") + 1) +
+         merge_toml(without_fit_notes(typed), before, text);
+}
+
 void write_actor(const std::filesystem::path& path, const Actor& actor,
-                 const std::vector<std::string>& notes) {
-  write_file(path, actor_text(actor, notes));
+                 const std::vector<std::string>& notes, const std::filesystem::path& origin) {
+  write_file(path, rewritten_actor_text(actor, origin.empty() ? path : origin, notes));
 }
 
 }  // namespace sinew

@@ -5,12 +5,15 @@
 
 #include "core/fit/point_names.hpp"
 #include "formats/text/toml_file.hpp"
+#include "formats/text/toml_keys.hpp"
 #include "formats/text/words.hpp"
 
 namespace sinew {
 namespace {
 
 constexpr std::int64_t kCorrectionsVersion = 1;
+constexpr auto kCorrectionKeys =
+    std::to_array<std::string_view>({"do", "marker", "with", "frames", "method"});
 
 class CorrectionReader {
  public:
@@ -20,9 +23,9 @@ class CorrectionReader {
   std::optional<cleanup::Repair> read() const {
     using Kind = cleanup::RepairKind;
     for (const auto& [key, value] : *entry_.as_table()) {
-      if (key != "do" && key != "marker" && key != "with" && key != "frames" && key != "method") {
-        file_.fail(value, excerpt(key.str()) + " is none of do, marker, with, frames and method");
-      }
+      if (std::ranges::count(kCorrectionKeys, key.str()) > 0) continue;
+      file_.fail(value, excerpt(key.str()) + " is none of do, marker, with, frames and method" +
+                            key_hint(key.str(), kCorrectionKeys));
     }
     cleanup::Repair repair{static_cast<Kind>(choice("do", cleanup::kRepairNames)),
                            column("marker")};

@@ -7,6 +7,7 @@
 
 #include "core/physics/emitter.hpp"
 #include "formats/text/toml_file.hpp"
+#include "formats/text/toml_keys.hpp"
 #include "formats/text/words.hpp"
 
 namespace sinew {
@@ -75,8 +76,8 @@ class EffectTable {
   void finish() const {
     for (const auto& [key, value] : *node_.as_table()) {
       if (std::ranges::count(known_, key.str()) > 0) continue;
-      file_.fail(value, fmt::format("{} has no key {}, only {}", kind_, excerpt(key.str()),
-                                    fmt::join(known_, ", ")));
+      file_.fail(value, fmt::format("{} has no key {}, only {}{}", kind_, excerpt(key.str()),
+                                    fmt::join(known_, ", "), key_hint(key.str(), known_)));
     }
   }
 

@@ -7,17 +7,22 @@
 #include "core/props/prop_match.hpp"
 #include "formats/file.hpp"
 #include "formats/text/toml_file.hpp"
+#include "formats/text/toml_keys.hpp"
+#include "formats/text/toml_merge.hpp"
 
 namespace sinew {
 namespace {
 
 constexpr std::int64_t kPropVersion = 1;
 constexpr double kLongestPropOffsetM = 10;
+constexpr auto kPropKeys = std::to_array<std::string_view>({"version", "name", "markers"});
+constexpr auto kPropMarkerKeys = std::to_array<std::string_view>({"name", "offset"});
 
 }  // namespace
 
 Prop read_prop(const std::filesystem::path& path) {
   const TomlFile file(path);
+  warn_of_misspelt_keys(file.path(), file.table(), kPropKeys);
   file.check_version(kPropVersion, "a prop");
   const toml::array* markers = file.table()["markers"].as_array();
   if (markers == nullptr || file.table().contains("bones")) {
@@ -29,6 +34,7 @@ Prop read_prop(const std::filesystem::path& path) {
   }
   Prop prop{file.table()["name"].value_or(path.stem().string())};
   for (const toml::node& entry : *markers) {
+    if (entry.is_table()) warn_of_misspelt_keys(file.path(), *entry.as_table(), kPropMarkerKeys);
     const auto name = toml::node_view(entry)["name"].value<std::string>();
     if (!name) file.fail(entry, "a marker needs a name and an offset");
     if (std::ranges::count(prop.marker_names, *name) > 0) {
@@ -65,8 +71,19 @@ std::string prop_text(const Prop& prop) {
   return text + "]\n";
 }
 
+std::string rewritten_prop_text(const Prop& prop, const std::filesystem::path& origin) {
+  try {
+    Prop earlier = read_prop(origin);
+    // It may have come from the file's name.
+    earlier.name.clear();
+    return merge_toml(read_toml_text(origin), prop_text(earlier), prop_text(prop));
+  } catch (const FileError&) {
+    return prop_text(prop);
+  }
+}
+
 void write_prop(const std::filesystem::path& path, const Prop& prop) {
-  write_file(path, prop_text(prop));
+  write_file(path, rewritten_prop_text(prop, path));
 }
 
 }  // namespace sinew

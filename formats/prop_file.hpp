@@ -13,6 +13,8 @@ Prop read_prop(const std::filesystem::path& path);
 std::vector<Prop> read_props(std::span<const std::filesystem::path> paths);
 
 std::string prop_text(const Prop& prop);
+// These keep the comments and other keys of any prop file that is at the path.
+std::string rewritten_prop_text(const Prop& prop, const std::filesystem::path& origin);
 void write_prop(const std::filesystem::path& path, const Prop& prop);
 
 }  // namespace sinew

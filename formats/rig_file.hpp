@@ -32,9 +32,16 @@ Rig read_rig(const std::filesystem::path& path, RigNeeds needs = RigNeeds::kPose
 // A camera whose lens is not calibrated is written without a matrix or a pose.
 void write_rig(const std::filesystem::path& path, const Rig& rig);
 
+// For a rig that was read from `origin` and then changed. If that is TOML, its comments, layout and
+// other keys are kept, and a camera that is gone is commented out.
+void rewrite_rig(const std::filesystem::path& path, const Rig& rig,
+                 const std::filesystem::path& origin);
+
 // The same as text, for a file at `path`.
 Rig parse_rig(const std::string& text, const std::filesystem::path& path, RigNeeds needs,
               double metres_per_unit = 1);
 std::string rig_text(const Rig& rig, const std::filesystem::path& path);
+std::string rewritten_rig_text(const Rig& rig, const std::filesystem::path& path,
+                               const std::string& origin_text, const std::filesystem::path& origin);
 
 }  // namespace sinew

@@ -5,12 +5,15 @@
 #include "core/humanoid/bone_names.hpp"
 #include "core/math/up_axis.hpp"
 #include "formats/text/toml_file.hpp"
+#include "formats/text/toml_keys.hpp"
 #include "formats/text/words.hpp"
 
 namespace sinew {
 namespace {
 
 constexpr std::int64_t kBoneFileVersion = 1;
+constexpr auto kBoneFileKeys =
+    std::to_array<std::string_view>({"version", "up", "forward", "metres_per_unit", "bones"});
 
 class BoneFileReader {
  public:
@@ -40,8 +43,9 @@ class BoneFileReader {
     } else if (key == "bones" && value.is_table()) {
       for (const auto& [bone, node] : *value.as_table()) read_bone(bone.str(), node);
     } else if (key != "version") {
-      file_.fail(value,
-                 excerpt(key) + " is none of version, up, forward, metres_per_unit and [bones]");
+      file_.fail(value, excerpt(key) +
+                            " is none of version, up, forward, metres_per_unit and [bones]" +
+                            key_hint(key, kBoneFileKeys));
     }
   }
 
@@ -51,8 +55,11 @@ class BoneFileReader {
              lower_case(known.vrm1) == lower_case(name);
     });
     if (bone == humanoid_bones().end()) {
-      file_.fail(value,
-                 excerpt(name) + " is no humanoid bone; they have names such as LeftForeArm");
+      std::vector<std::string_view> names;
+      for (const HumanoidBone& known : humanoid_bones()) names.emplace_back(known.name);
+      file_.fail(value, excerpt(name) +
+                            " is no humanoid bone; they have names such as LeftForeArm" +
+                            key_hint(name, names));
     }
     const auto node = value.value<std::string>();
     if (!node)

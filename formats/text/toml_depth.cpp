@@ -7,7 +7,8 @@ namespace {
 
 constexpr int kMostKeyParts = 16;
 
-// The place of the last letter of the string or comment that starts at `start`.
+}  // namespace
+
 std::size_t end_of_quoted(std::string_view text, std::size_t start) {
   const char mark = text[start];
   if (mark == '#') return std::min(text.find('\n', start), text.size()) - 1;
@@ -19,8 +20,6 @@ std::size_t end_of_quoted(std::string_view text, std::size_t start) {
   // A long string may end in quotes of its own.
   return quote.size() == 1 ? at : std::min(text.find_first_not_of(mark, at), text.size()) - 1;
 }
-
-}  // namespace
 
 toml::table parse_toml(std::string_view text) {
   int parts = 1;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "formats/text/toml_depth.hpp"
 #include "formats/text/words.hpp"
 
@@ -15,6 +17,10 @@ void TomlText::replace(std::size_t from, std::size_t to, const std::string& with
   } catch (const toml::parse_error& error) {
     throw std::invalid_argument("that would not be TOML: " + on_one_line(error.description()));
   }
+  line_starts_ = {0};
+  for (std::size_t at = 0; at < text_.size(); ++at) {
+    if (text_[at] == '\n') line_starts_.push_back(at + 1);
+  }
 }
 
 const toml::node& TomlText::node(const std::string& path) const {
@@ -24,8 +30,8 @@ const toml::node& TomlText::node(const std::string& path) const {
 
 // Columns count letters, and not bytes.
 std::size_t TomlText::offset(const toml::source_position& position) const {
-  std::size_t byte = 0;
-  for (std::size_t line = 1; line < position.line; ++line) byte = text_.find('\n', byte) + 1;
+  std::size_t byte =
+      line_starts_[std::clamp<std::size_t>(position.line, 1, line_starts_.size()) - 1];
   for (std::size_t column = 1; column < position.column && byte < text_.size(); ++column) {
     ++byte;
     while ((static_cast<unsigned char>(text_[byte]) & 0xC0U) == 0x80) ++byte;

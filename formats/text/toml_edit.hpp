@@ -4,6 +4,7 @@
 
 #include <span>
 #include <string>
+#include <vector>
 
 namespace sinew {
 
@@ -20,6 +21,8 @@ class TomlText {
   }
   // As it is written.
   std::string source(const std::string& path) const;
+  // The byte of the text that a node's place is at.
+  std::size_t offset(const toml::source_position& position) const;
 
   // Replaces a value, or adds its key to the table that it belongs in.
   void set(const std::string& path, const std::string& value);
@@ -30,11 +33,11 @@ class TomlText {
 
  private:
   const toml::node& node(const std::string& path) const;
-  std::size_t offset(const toml::source_position& position) const;
   void replace(std::size_t from, std::size_t to, const std::string& with);
 
   std::string text_;
   toml::table table_;
+  std::vector<std::size_t> line_starts_;
 };
 
 // To four decimals. Several are a list.

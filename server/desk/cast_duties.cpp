@@ -123,7 +123,7 @@ std::string CastDuties::save_actor(const v1::SaveActor& command) {
   Actor actor = member->actor;
   actor.name = command.name();
   // As a later day will read it.
-  const std::string text = actor_text(actor);
+  const std::string text = rewritten_actor_text(actor, path);
   std::erase_if(setup.actors, [&](const Actor& other) { return other.name == command.actor(); });
   add_member(setup.actors, parse_actor(text, path));
   stage_.change_cast(setup, [&] { save_member(path, text); });
@@ -172,7 +172,7 @@ std::string CastDuties::make_prop(const v1::MakeProp& command) {
     throw std::invalid_argument(error.what());
   }
   add_member(setup.props, defined.prop);
-  stage_.change_cast(setup, [&] { save_member(path, prop_text(defined.prop)); });
+  stage_.change_cast(setup, [&] { save_member(path, rewritten_prop_text(defined.prop, path)); });
   return defined.symmetric ? "it looks the same turned another way, and may come back from being "
                              "hidden turned so; move one marker by 2 cm"
                            : "";

@@ -53,9 +53,9 @@ void StageKeeper::save_rig(const Rig& rig, RigChange change) {
                              " has been changed by something else; restart the server to use it");
   }
   const bool tunes = change == RigChange::kTuning;
+  std::string text = rewritten_rig_text(rig, rig_file_, rig_file_text_, rig_file_);
   // A slider makes many changes, of which only the last matters.
   if (!(tunes && was_tuned_)) keep_earlier(rig_file_);
-  std::string text = rig_text(rig, rig_file_);
   replace_file(rig_file_, text);
   rig_file_text_ = std::move(text);
   was_tuned_ = tunes;

@@ -119,6 +119,7 @@ TEST_F(DeskCameras, AreTunedReadBackAndSaved) {
   EXPECT_THAT(earlier_rigs(), testing::ElementsAre(before));
 
   const std::string after = contents(rig_file);
+  EXPECT_THAT(after, HasSubstr("# Stage B\nowner = 'Ann'\n"));
   EXPECT_THAT(tune(name, R"("exposure_s": 0.02)").error(), HasSubstr("from 0.0001 to 0.008"));
   EXPECT_THAT(tune(name, R"("exposure_s": "NaN")").error(), HasSubstr("exposure_s is from"));
   EXPECT_THAT(tune(name, R"("threshold": 255)").error(), HasSubstr("from 0 to 254"));

@@ -53,7 +53,7 @@ class DeskTest : public testing::Test {
   void serve_cameras(bool posed) {
     Rig rig = posed ? truth.rig : truth.lenses();
     rig.up = UpAxis::kPlusY;
-    write_rig(rig_file, rig);
+    scratch.write("rig.toml", "# Stage B\nowner = 'Ann'\n" + rig_text(rig, rig_file));
     FrameSources sources;
     for (const Camera& camera : truth.rig.cameras)
       sources.push_back(std::make_unique<StudioCamera>(camera, on_stage, sources.size()));
