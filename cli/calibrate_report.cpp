@@ -138,7 +138,7 @@ void conclude_calibration(const CalibrateCall& call, CalibrateOutcome outcome) {
   const calibration::Verdict& verdict = outcome.verdict;
   const std::vector<std::string> refusals = sentences_of(verdict.refusals);
   const std::vector<std::string> warnings = sentences_of(verdict.warnings);
-  if (!verdict.refused() && !call.output.empty()) write_rig(call.output, outcome.rig);
+  if (!verdict.refused() && !call.output.empty()) rewrite_rig(call.output, outcome.rig, call.rig);
 
   outcome.figures["refusals"] = finding_figures(verdict.refusals);
   outcome.figures["warnings"] = finding_figures(verdict.warnings);

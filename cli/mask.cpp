@@ -48,7 +48,7 @@ void learn_masks(const MaskCall& call) {
     lines += fmt::format("{}: {} masks, over {:.2f}% of the image\n", camera.name,
                          camera.masks.size(), 100 * masked_share(camera));
   }
-  write_rig(call.output, rig);
+  rewrite_rig(call.output, rig, call.footage.rig);
   std::cout << lines;
   write_report(call.report, "Masks of " + call.output.filename().string(),
                {{"rig", call.output.string()}, {"cameras", cameras}});

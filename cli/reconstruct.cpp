@@ -72,11 +72,11 @@ ReportSection points_section(const MarkerTake& take) {
 }
 
 // With the sources of the file that it came from.
-void write_mended_rig(const std::filesystem::path& path, Rig rig, const TakePoints& points) {
+void write_mended_rig(const ReconstructCall& call, Rig rig, const TakePoints& points) {
   for (const CameraMove& move : points.moves) {
     rig.cameras[move.camera].camera_from_world = move.camera_from_world;
   }
-  write_rig(path, rig);
+  rewrite_rig(call.mended_rig, rig, call.rig);
 }
 
 void reconstruct(const ReconstructCall& call) {
@@ -118,7 +118,7 @@ void reconstruct(const ReconstructCall& call) {
                      {"bumps", bump_figures(points)}};
   const MarkerFile file{.take = std::move(points.take)};
   write_marker_file(call.output, file);
-  if (!call.mended_rig.empty()) write_mended_rig(call.mended_rig, rig, points);
+  if (!call.mended_rig.empty()) write_mended_rig(call, rig, points);
   std::cout << fmt::format("{}: {} frames, {:.1f} points a frame, {:.2f} px from their rays{}\n",
                            call.output.string(), file.take.frame_count, per_frame, points.error_px,
                            points.free_running ? ", from free-running cameras" : "");

@@ -31,6 +31,14 @@ std::vector<std::string> notes_on(const TakeCall& call, const Take& take,
   return notes;
 }
 
+// Empty if the actor was not given by --from.
+std::filesystem::path file_it_came_from(const TakeCall& call, const Actor& actor) {
+  for (const std::filesystem::path& path : call.subjects) {
+    if (read_actor(path).name == actor.name) return path;
+  }
+  return {};
+}
+
 void fit_subject(const TakeCall& call) {
   const Progress progress("fitting");
   Findings findings;
@@ -39,7 +47,7 @@ void fit_subject(const TakeCall& call) {
   for (const Performance& performance : take.performances) {
     const Actor& actor = performance.actor;
     const auto output = output_for(call, take, actor);
-    write_actor(output, actor, notes_on(call, take, performance));
+    write_actor(output, actor, notes_on(call, take, performance), file_it_came_from(call, actor));
     std::cout << output.string() << '\n';
 
     Json& entry = figures["actors"].emplace_back(actor_figures(performance));

@@ -51,11 +51,12 @@ TEST_F(CalibrateCommand, PosesCamerasFromSimulatedVideosAndChecksThem) {
     camera.masks = {{0, 0, 4, 4}};
     videos.push_back(std::exchange(camera.source, "/dev/video9"));
   }
-  write_rig(lenses, scrambled);
+  scratch.write("lenses.toml", "# Stage B\n" + rig_text(scrambled, lenses) + "owner = 'Ann'\n");
 
   const Outcome outcome = wand(videos);
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_THAT(outcome.out, HasSubstr("verdict: good"));
+  EXPECT_THAT(contents(output), testing::AllOf(HasSubstr("# Stage B"), HasSubstr("owner = 'Ann'")));
   const Rig rig = read_rig(output);
   EXPECT_LT(worst_distance_error(rig, truth), 0.001);
   EXPECT_EQ(rig.cameras[2].source, "/dev/video9");

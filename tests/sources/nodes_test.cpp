@@ -219,7 +219,9 @@ TEST_F(Nodes, MasksAreLearnedFromAnEmptyStageOnly) {
   EXPECT_THAT(busy.err, HasSubstr("camera left: something bright moved"));
 
   const std::string empty = write_counting_video(scratch / "empty.avi", 2, 50).source;
+  scratch.write("rig.toml", "# Stage B\nowner = 'Ann'\n" + contents(path));
   ASSERT_EQ(run_sinew({"mask", "--rig", path, empty, empty, "-o", path}).status, 0);
+  EXPECT_THAT(contents(path), HasSubstr("# Stage B\nowner = 'Ann'\n"));
   const Footage footage = record_footage(read_rig(path, RigNeeds::kSizes));
   EXPECT_THAT(footage[1].at(1).centroids, IsEmpty());
   EXPECT_EQ(footage[1].at(10).centroids.size(), 1);
