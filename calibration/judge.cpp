@@ -4,6 +4,7 @@
 
 #include "calibration/floor.hpp"
 #include "core/math/statistics.hpp"
+#include "formats/calibration/radial_model.hpp"
 
 namespace sinew::calibration {
 namespace {
@@ -214,6 +215,11 @@ void judge_support(const Target& target, PoseResult& result) {
           fmt::format("the {} covered {:.0f}% of its image, and the rest is untested; sweep all of "
                       "the volume that will be used",
                       target.noun(), 100 * figures.coverage.share()));
+    }
+    if (result.lenses_refined && share_beyond_fold(result.rig.cameras[camera].lens) > 0) {
+      note(result, false, "poor_coverage", camera,
+           fmt::format("its refined lens fails in the corners of the image; sweep the {} there too",
+                       target.noun()));
     }
     if (std::abs(figures.focal_change) > 0.02) {
       note(result, false, "lens_changed", camera,

@@ -7,6 +7,7 @@
 #include "calibration/bundle.hpp"
 #include "core/math/rotation.hpp"
 #include "core/math/statistics.hpp"
+#include "formats/calibration/radial_model.hpp"
 
 namespace sinew::calibration {
 namespace {
@@ -122,16 +123,6 @@ PixelErrors held_out_errors(const Lens& start, const std::vector<Moment>& moment
   return fit_views(setup, parts[1], target, {CameraStep::Unit(kClockOffset)});
 }
 
-// Whether the distortion can be undone out to the corners of the image.
-bool reaches_corners(const Lens& lens) {
-  const auto undoes = [&](const Vec2& share) {
-    const Vec2 pixel = share.cwiseProduct(Vec2(lens.width - 1, lens.height - 1));
-    const Vec2 ideal = lens.to_ideal(pixel);
-    return (lens.to_pixel(ideal) - pixel).norm() < 0.1 && ideal.dot(pixel - lens.centre) > 0;
-  };
-  return std::ranges::all_of(std::array{Vec2(0, 0), Vec2(1, 0), Vec2(0, 1), Vec2(1, 1)}, undoes);
-}
-
 void judge_lens(const LensResult& result, const std::string& name, Verdict& verdict) {
   const auto add = [&](bool refuses, const char* kind, std::string text) {
     (refuses ? verdict.refusals : verdict.warnings).push_back({kind, name, std::move(text)});
@@ -156,9 +147,10 @@ void judge_lens(const LensResult& result, const std::string& name, Verdict& verd
         fmt::format("the board covered {:.0f}% of the image, and the distortion elsewhere is a "
                     "guess; show it in the corners and along the edges too",
                     100 * result.coverage.share()));
-  } else if (!result.lens.fisheye && !reaches_corners(result.lens)) {
+  } else if (share_beyond_fold(result.lens) > 0) {
     add(false, "poor_coverage",
-        "the lens model fails in the corners of the image; show the board there, or use --fisheye");
+        std::string("the lens model fails in the corners of the image; show the board there") +
+            (result.lens.fisheye ? "" : ", or use --fisheye"));
   }
 }
 

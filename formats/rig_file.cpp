@@ -1,7 +1,6 @@
 #include "formats/rig_file.hpp"
 
 #include <fmt/format.h>
-#include <spdlog/spdlog.h>
 #include <toml++/toml.h>
 
 #include <algorithm>
@@ -9,6 +8,7 @@
 
 #include "formats/calibration/foreign_rigs.hpp"
 #include "formats/file.hpp"
+#include "formats/rig_tables.hpp"
 #include "formats/take/take_contents.hpp"
 #include "formats/text/toml_file.hpp"
 #include "formats/text/words.hpp"
@@ -22,12 +22,11 @@ class RigTable {
   RigTable(const std::filesystem::path& path, std::string_view key, const toml::table& table)
       : path_(&path), key_(key), table_(&table) {}
 
-  auto line() const { return table_->source().begin.line; }
-
   [[noreturn]] void fail(std::string_view key, const std::string& cause) const {
     const toml::node* node = table_->get(key);
     throw FileError(*path_, fmt::format("line {}: [{}] {} {}",
-                                        node != nullptr ? node->source().begin.line : line(),
+                                        node != nullptr ? node->source().begin.line
+                                                        : table_->source().begin.line,
                                         on_one_line(key_), key, cause));
   }
 
@@ -120,25 +119,7 @@ class RigTable {
     fail(key, fmt::format("must be a whole number from {} to {}", least, most));
   }
 
-  // Other programs' keys are ignored, so a setting by a likely but wrong name would go unnoticed.
-  void warn_of_near_misses() const {
-    constexpr std::array<std::pair<const char*, const char*>, 7> kNearMisses{
-        {{"fps", "rate"},
-         {"exposure", "exposure_s"},
-         {"exposure_ms", "exposure_s"},
-         {"format", "pixel_format"},
-         {"fourcc", "pixel_format"},
-         {"trigger_mode", "trigger"},
-         {"mask", "masks"}}};
-    for (const auto& [wrong, right] : kNearMisses) {
-      if (!table_->contains("source") || !table_->contains(wrong)) continue;
-      spdlog::warn("{}: [{}] {} is ignored; the key is {}", path_->string(), on_one_line(key_),
-                   wrong, right);
-    }
-  }
-
   CaptureSettings capture() const {
-    warn_of_near_misses();
     CaptureSettings capture;
     capture.rate = number("rate", 1, kHighestCameraRate, "images a second");
     capture.pixel_format = text("pixel_format").value_or("");
@@ -246,13 +227,6 @@ class RigTable {
   const toml::table* table_;
 };
 
-// Any of these makes a camera, so that a misspelt key is an error and not a camera less.
-bool is_camera_table(const toml::table& table) {
-  return (table.contains("size") && table.contains("source")) ||
-         std::ranges::any_of(std::array{"matrix", "distortions", "rotation", "translation"},
-                             [&](const char* key) { return table.contains(key); });
-}
-
 }  // namespace
 
 SourceKind kind_of_source(std::string_view source) {
@@ -271,32 +245,25 @@ Rig read_rig(const std::filesystem::path& path, RigNeeds needs) {
 
 Rig read_rig_in_unit(const std::filesystem::path& path, RigNeeds needs, double metres_per_unit) {
   if (is_take_file(path)) return read_take_rig(path);
-  if (rig_format_of(path) != "toml") return read_foreign_rig(path, needs, metres_per_unit);
-  return parse_rig(read_rig_text(path), path, needs, metres_per_unit);
+  if (rig_format_of(path) == "toml")
+    return parse_rig(read_rig_text(path), path, needs, metres_per_unit);
+  Rig rig = read_foreign_rig(path, needs, metres_per_unit);
+  for (Camera& camera : rig.cameras) check_lens_model(path, camera);
+  return rig;
 }
 
 Rig parse_rig(const std::string& text, const std::filesystem::path& path, RigNeeds needs,
               double metres_per_unit) {
   const TomlFile parsed(path, text);
   const toml::table& file = parsed.table();
+  warn_of_stray_rig_keys(path, file);
   Rig rig;
   if (const toml::table* table = file["metadata"].as_table()) {
     const RigTable metadata(path, "metadata", *table);
     metadata.check_version();
     rig.up = metadata.up_axis();
   }
-  std::vector<RigTable> tables;
-  for (const auto& [key, node] : file) {
-    if (node.is_table() && is_camera_table(*node.as_table())) {
-      tables.emplace_back(path, key.str(), *node.as_table());
-    }
-  }
-  if (const toml::table* caliscope = file["cameras"].as_table()) {
-    for (const auto& [key, node] : *caliscope) {
-      if (!node.is_table() || (*node.as_table())["ignore"].value_or(false)) continue;
-      tables.emplace_back(path, fmt::format("cam_{}", key.str()), *node.as_table());
-    }
-  }
+  const std::vector<CameraTable> tables = camera_tables(file);
   if (tables.empty()) {
     throw FileError(path, "this is no rig file: it needs a table with a matrix for each camera");
   }
@@ -304,8 +271,10 @@ Rig parse_rig(const std::string& text, const std::filesystem::path& path, RigNee
     throw FileError(
         path, fmt::format("it has {} cameras, and the limit is {}", tables.size(), kMostCameras));
   }
-  std::ranges::stable_sort(tables, {}, &RigTable::line);
-  for (const RigTable& table : tables) rig.cameras.push_back(table.camera(needs, metres_per_unit));
+  for (const CameraTable& table : tables) {
+    rig.cameras.push_back(RigTable(path, table.name, *table.table).camera(needs, metres_per_unit));
+    check_lens_model(path, rig.cameras.back());
+  }
   return rig;
 }
 

@@ -23,6 +23,13 @@ Vec2 distort(const Lens& lens, const Vec2& p) {
           gain * p.y() + k[3] * xy + k[2] * (r2 + 2 * square(p.y()))};
 }
 
+// Beyond it, the terms give pixels that mean nothing.
+bool is_before_pole(const Lens& lens, const Vec2& p) {
+  const auto& k = lens.distortion;
+  const double r2 = p.squaredNorm();
+  return 1 + r2 * (k[5] + r2 * (k[6] + r2 * k[7])) > 0;
+}
+
 }  // namespace
 
 Vec2 Lens::to_pixel(const Vec2& ideal) const {
@@ -33,14 +40,25 @@ Vec2 Lens::to_ideal(const Vec2& pixel) const {
   // Newton's method: the usual fixed-point iteration is slow in the corners of wide lenses.
   constexpr double kStep = 1e-6;
   const Vec2 wanted = (pixel - centre).cwiseQuotient(focal);
-  Vec2 ideal = wanted;
-  for (int iteration = 0; iteration < 20; ++iteration) {
-    const Vec2 at = distort(*this, ideal);
+  Vec2 ideal = Vec2::Zero();
+  Vec2 at = Vec2::Zero();
+  Vec2 step = wanted;
+  for (int iteration = 0; iteration < 40; ++iteration) {
+    // A lens that stretches its corners may have a pole just outside them. A step that passes it,
+    // or gets no nearer, is halved.
+    const Vec2 tried = distort(*this, ideal + step);
+    if (!is_before_pole(*this, ideal + step) ||
+        !((tried - wanted).squaredNorm() <= (at - wanted).squaredNorm())) {
+      step /= 2;
+      continue;
+    }
+    ideal += step;
+    at = tried;
     if ((at - wanted).squaredNorm() < 1e-16) break;
     Eigen::Matrix2d slope;
     slope << distort(*this, ideal + Vec2(kStep, 0)) - at,
         distort(*this, ideal + Vec2(0, kStep)) - at;
-    ideal += kStep * (slope.inverse() * (wanted - at));
+    step = kStep * (slope.inverse() * (wanted - at));
   }
   return ideal;
 }

@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include "core/math/rotation.hpp"
+#include "formats/calibration/radial_model.hpp"
 #include "formats/calibration/readers.hpp"
 #include "formats/file.hpp"
 #include "formats/text/line_reader.hpp"
+#include "formats/text/toml_keys.hpp"
 #include "formats/text/words.hpp"
 
 namespace sinew {
@@ -41,6 +43,26 @@ std::string rig_format_of(const std::filesystem::path& path) {
 
 bool is_rig_file(const std::filesystem::path& path) {
   return extension_of(path) == ".toml" || rig_format_of(path) != "toml";
+}
+
+void check_lens_model(const std::filesystem::path& path, Camera& camera) {
+  if (!camera.lens.is_calibrated()) return;
+  const auto warn = [&](const std::string& text) {
+    warn_once(fmt::format("{}: camera {}: {}", path.string(), on_one_line(camera.name), text));
+  };
+  if (const std::optional<double> error_px = remove_radial_pole(camera.lens);
+      error_px && std::isfinite(*error_px)) {
+    warn(
+        fmt::format("its distortion has a pole inside the image, so terms without one are used, "
+                    "which are within {:.2f} px elsewhere; convert or calibrate the lens again",
+                    *error_px));
+  }
+  if (const double share = share_beyond_fold(camera.lens); share > 0) {
+    warn(
+        fmt::format("its distortion turns back inside the image, so markers in the outer {:.2g}% "
+                    "cannot be used; calibrate the lens again, with views in the corners",
+                    100 * share));
+  }
 }
 
 std::string read_rig_text(const std::filesystem::path& path) {

@@ -27,6 +27,9 @@ Rig read_rig_in_unit(const std::filesystem::path& path, RigNeeds needs, double m
 // Any of those but TOML. `metres_per_unit` is for OpenCV's files, which state no unit.
 Rig read_foreign_rig(const std::filesystem::path& path, RigNeeds needs, double metres_per_unit);
 
+// Mends a lens that has a pole inside its image, and warns of that and of a fold there.
+void check_lens_model(const std::filesystem::path& path, Camera& camera);
+
 // The whole of a calibration file, as UTF-8 with plain line ends.
 std::string read_rig_text(const std::filesystem::path& path);
 

@@ -1,7 +1,6 @@
 #include <spdlog/spdlog.h>
 
-#include <Eigen/Cholesky>
-
+#include "formats/calibration/radial_model.hpp"
 #include "formats/calibration/readers.hpp"
 #include "formats/calibration/xml_file.hpp"
 #include "formats/text/words.hpp"
@@ -9,46 +8,19 @@
 namespace sinew {
 namespace {
 
-// Ideal and distorted distances from the centre, in focal lengths.
-using RadiusTable = std::vector<std::pair<double, double>>;
-
 // Vicon's terms take a distorted radius in pixels to the ideal one, the reverse of OpenCV's.
-RadiusTable vicon_radii(const Lens& lens, const std::vector<double>& terms) {
-  constexpr int kSteps = 100;
-  const Vec2 farthest = lens.centre.cwiseMax(Vec2(lens.width, lens.height) - lens.centre);
-  const double reach_px = farthest.cwiseQuotient(lens.focal).norm() * lens.focal.x();
-  RadiusTable radii;
+std::vector<RadialSample> vicon_radii(const Lens& lens, const std::vector<double>& terms) {
+  constexpr int kSteps = 200;
+  std::vector<RadialSample> radii;
   for (int step = 1; step <= kSteps; ++step) {
-    const double radius = reach_px * step / kSteps;
-    const double r2 = square(radius);
-    const double ideal = radius * (1 + r2 * (terms[0] + r2 * (terms[1] + r2 * terms[2])));
+    const double distorted = corner_radius(lens) * step / kSteps;
+    const double r2 = square(distorted * lens.focal.x());
+    const double ideal = distorted * (1 + r2 * (terms[0] + r2 * (terms[1] + r2 * terms[2])));
     // In corners that no wand reached, the polynomial may fold back.
-    if (!radii.empty() && ideal / lens.focal.x() <= radii.back().first) break;
-    radii.emplace_back(ideal / lens.focal.x(), radius / lens.focal.x());
+    if (!(ideal > (radii.empty() ? 0 : radii.back().ideal))) break;
+    radii.push_back({ideal, distorted});
   }
   return radii;
-}
-
-// Fits k1 to k3, or those with k4 to k6, and gives the worst error in pixels.
-double fit_radial_terms(const RadiusTable& radii, bool rational, Lens& lens) {
-  using Vec6 = Eigen::Matrix<double, 6, 1>;
-  Eigen::Matrix<double, 6, 6> normal = 1e-14 * Eigen::Matrix<double, 6, 6>::Identity();
-  Vec6 pull = Vec6::Zero();
-  for (const auto& [ideal, distorted] : radii) {
-    const Vec3 powers(std::pow(ideal, 2), std::pow(ideal, 4), std::pow(ideal, 6));
-    Vec6 row;
-    row << ideal * powers, (rational ? -distorted : 0) * powers;
-    normal += row.lazyProduct(row.transpose());
-    pull += row * (distorted - ideal);
-  }
-  const Vec6 k = normal.ldlt().solve(pull);
-  lens.distortion = {k[0], k[1], 0, 0, k[2], k[3], k[4], k[5]};
-  double worst = k.allFinite() ? 0 : INFINITY;
-  for (const auto& [ideal, distorted] : radii) {
-    const double wanted = lens.centre.x() + lens.focal.x() * distorted;
-    worst = std::max(worst, std::abs(lens.to_pixel({ideal, 0}).x() - wanted));
-  }
-  return worst;
 }
 
 // Gives how far OpenCV's model is from Vicon's at worst, in pixels.
@@ -66,11 +38,7 @@ double read_vicon_distortion(const XmlFile& file, pugi::xml_node key, Lens& lens
     terms = file.numbers(key, "VICON_RADIAL", 1, 3);
   }
   terms.resize(3);
-  const RadiusTable radii = vicon_radii(lens, terms);
-  const double plain_px = fit_radial_terms(radii, false, lens);
-  if (plain_px < 0.05) return plain_px;
-  const double rational_px = fit_radial_terms(radii, true, lens);
-  return rational_px < plain_px ? rational_px : fit_radial_terms(radii, false, lens);
+  return fit_radial_terms(vicon_radii(lens, terms), lens);
 }
 
 Camera xcp_camera(const XmlFile& file, pugi::xml_node node, pugi::xml_node key) {

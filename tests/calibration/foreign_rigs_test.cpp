@@ -1,6 +1,8 @@
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "core/math/rotation.hpp"
+#include "formats/calibration/radial_model.hpp"
 #include "formats/file.hpp"
 #include "formats/rig_file.hpp"
 #include "tests/support/files.hpp"
@@ -98,6 +100,52 @@ TEST_F(ForeignRig, ThatIsBrokenIsRefusedWithItsLine) {
               HasSubstr("line 2: <camera> has no <fov_video>"));
 }
 
+// How far from each pixel out to the corner the lens puts that pixel's true ray, at worst.
+double worst_miss_px(const Lens& lens, const std::function<double(double)>& ideal_of_radius) {
+  double worst = 0;
+  for (int step = 1; step <= 20000; ++step) {
+    const double radius = corner_radius(lens) * lens.focal.x() * step / 20000;
+    const double ideal = ideal_of_radius(radius);
+    const Vec2 pixel = lens.centre + Vec2(radius, 0);
+    worst = std::max({worst, (lens.to_pixel({ideal, 0}) - pixel).norm(),
+                      std::abs(lens.to_ideal(pixel).x() - ideal) * lens.focal.x()});
+  }
+  return worst;
+}
+
+TEST_F(ForeignRig, ViconLensesAreRightOutToTheirCorners) {
+  for (const double w1 : {1e-7, 2e-7, 2.5e-7, 3e-7}) {
+    for (const double w3 : {0.0, 4e-20, 8e-20}) {
+      const Rig rig =
+          read("a.xcp", fmt::format(R"(<Cameras><Camera DEVICEID="1" PIXEL_ASPECT_RATIO="1"
+SENSOR_SIZE="1920 1080"><KeyFrames><KeyFrame FOCAL_LENGTH="1300" ORIENTATION="0 0 0 1"
+POSITION="0 0 0" PRINCIPAL_POINT="950 530" VICON_RADIAL2="Vicon3Parameter 950 530 {} 6e-14 {}"/>
+</KeyFrames></Camera></Cameras>)",
+                                    w1, w3));
+      const auto ideal = [&](double r) {
+        return r * (1 + w1 * r * r + 6e-14 * std::pow(r, 4) + w3 * std::pow(r, 6)) / 1300;
+      };
+      EXPECT_LT(worst_miss_px(rig.cameras[0].lens, ideal), 1) << w1 << " " << w3;
+    }
+  }
+}
+
+TEST_F(ForeignRig, AStoredPoleIsTakenOutAndAFoldIsMeasured) {
+  // (1 - 0.1 s)(1 - 4.00001 s) / (1 - 4 s), with s the squared radius: a pole at 0.5.
+  const Lens poled{1920, 1080, {1300, 1300}, {960, 540}, {-4.10001, 0.400001, 0, 0, 0, -4}};
+  write_rig(scratch / "rig.toml", {{{"a", poled}}});
+  const Lens mended = read_rig(scratch / "rig.toml").cameras[0].lens;
+  Lens plain = poled;
+  plain.distortion = {-0.1};
+  const auto ideal = [&](double r) { return plain.to_ideal(plain.centre + Vec2(r, 0)).x(); };
+  EXPECT_GT(worst_miss_px(poled, ideal), 5);
+  EXPECT_LT(worst_miss_px(mended, ideal), 0.05);
+  EXPECT_EQ(share_beyond_fold(mended), 0);
+  // r - r^3 / 3 turns back at 2/3, which here is the circle that touches the image's sides.
+  const Lens folded{1000, 1000, {750, 750}, {499.5, 499.5}, {-1.0 / 3}};
+  EXPECT_NEAR(share_beyond_fold(folded), 1 - kPi / 4, 0.03);
+}
+
 class RealForeignRig : public testing::Test {
  protected:
   void SetUp() override { SKIP_WITHOUT_DATA(); }
@@ -136,6 +184,14 @@ TEST_F(RealForeignRig, OfViconUndistortsAsViconDoes) {
     const Vec2 found = camera.lens.to_ideal(camera.lens.centre + Vec2(r, 0));
     EXPECT_NEAR(found.x() * camera.lens.focal.x(), ideal, 0.2);
   }
+  const auto vue = [](double r) {
+    return r *
+           (1 + 2.637593e-7 * r * r + 6.317221e-14 * std::pow(r, 4) +
+            7.963363e-20 * std::pow(r, 6)) /
+           1285.0506;
+  };
+  EXPECT_LT(worst_miss_px(std::ranges::find(rig.cameras, "2141511", &Camera::name)->lens, vue),
+            0.25);
   // All have the middle of the stage before them.
   Vec3 middle = Vec3::Zero();
   for (const Camera& each : rig.cameras) middle += each.position() / 25;
