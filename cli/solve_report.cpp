@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "cli/plot.hpp"
+#include "core/body/skeleton_template.hpp"
 #include "core/math/rotation.hpp"
 #include "core/math/statistics.hpp"
 #include "pipeline/marker_faults.hpp"
@@ -23,10 +24,11 @@ Json residual_figures(const std::vector<float>& residuals) {
 
 Json contact_figures(const Motion& motion, const MarkerTake& take) {
   Json contacts = Json::array();
-  for (std::size_t side = 0; side < 2; ++side) {
+  const std::vector<Leg> legs = legs_of(motion.skeleton);
+  for (std::size_t side = 0; side < legs.size(); ++side) {
     const auto touches = [&](std::size_t f) { return motion.frames[f].feet[side].any(); };
     for (const FrameRange& range : ranges_where(motion.frames.size(), touches)) {
-      contacts.push_back({{"foot", side == 0 ? "left" : "right"}});
+      contacts.push_back({{"foot", legs[side].name}});
       contacts.back().update(frame_figures(range, take));
     }
   }
@@ -76,12 +78,13 @@ std::string residual_plots(const Actor& actor, const Quality& quality, double ra
 
 std::string contact_plot(const Motion& motion) {
   std::vector<Series> rows;
-  for (std::size_t side = 0; side < 2; ++side) {
-    rows.push_back(series_of(sided(side, " heel"), motion,
+  const std::vector<Leg> legs = legs_of(motion.skeleton);
+  for (std::size_t side = 0; side < legs.size(); ++side) {
+    rows.push_back(series_of(legs[side].name + " heel", motion,
                              [&](const PoseFrame& frame) { return frame.feet[side].heel; }));
-    rows.push_back(series_of(sided(side, " toe"), motion,
+    rows.push_back(series_of(legs[side].name + " toe", motion,
                              [&](const PoseFrame& frame) { return frame.feet[side].toe; }));
-    rows.push_back(series_of(sided(side, " planted"), motion, [&](const PoseFrame& frame) {
+    rows.push_back(series_of(legs[side].name + " planted", motion, [&](const PoseFrame& frame) {
       return frame.feet[side].hold != FootHold::kNone;
     }));
   }
@@ -91,22 +94,23 @@ std::string contact_plot(const Motion& motion) {
 std::string angle_plots(const Motion& motion) {
   struct Angle {
     const char* title;
-    const char* bone;
+    SegmentRole role;
     // About the left joint's parent's axes.
     Vec3 axis;
   };
+  using enum SegmentRole;
   std::string html;
   for (const Angle& angle :
-       {Angle{"Hip flexion", "UpLeg", -Vec3::UnitX()}, Angle{"Knee flexion", "Leg", Vec3::UnitX()},
-        Angle{"Ankle dorsiflexion", "Foot", -Vec3::UnitX()},
-        Angle{"Shoulder lift from level", "Arm", Vec3::UnitZ()},
-        Angle{"Elbow flexion", "ForeArm", -Vec3::UnitY()}}) {
+       {Angle{"Hip flexion", kThigh, -Vec3::UnitX()}, Angle{"Knee flexion", kShank, Vec3::UnitX()},
+        Angle{"Ankle dorsiflexion", kFoot, -Vec3::UnitX()},
+        Angle{"Shoulder lift from level", kUpperArm, Vec3::UnitZ()},
+        Angle{"Elbow flexion", kForearm, -Vec3::UnitY()}}) {
     std::vector<Series> sides;
-    for (std::size_t side = 0; side < 2; ++side) {
-      const JointIndex joint = motion.skeleton.index_of(sided(side, angle.bone));
-      const Vec3 axis =
-          side == 0 ? angle.axis : Vec3(angle.axis.x(), -angle.axis.y(), -angle.axis.z());
-      sides.push_back(series_of(sided(side, ""), motion, [&](const PoseFrame& frame) {
+    for (JointIndex joint = 0; joint < motion.skeleton.size(); ++joint) {
+      const Segment& segment = template_of(motion.skeleton).segments[joint];
+      if (segment.role != angle.role) continue;
+      const Vec3 axis = angle.axis.cwiseProduct(Vec3(1, segment.side, segment.side));
+      sides.push_back(series_of(motion.skeleton[joint].name, motion, [&](const PoseFrame& frame) {
         return degrees(log_rotation(frame.pose.rotations[joint]).dot(axis));
       }));
     }

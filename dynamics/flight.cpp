@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/body/figure.hpp"
+#include "core/body/skeleton_template.hpp"
 #include "core/math/statistics.hpp"
 #include "core/physics/particle_system.hpp"
 #include "dynamics/segments.hpp"
@@ -23,7 +23,7 @@ bool is_standing(const PoseFrame& frame) {
 }
 
 // In each frame.
-std::vector<double> lowest_flesh(const Motion& motion, std::span<const Flesh> flesh) {
+std::vector<double> lowest_flesh(const Motion& motion, std::span<const SegmentCapsule> flesh) {
   std::vector<double> heights;
   std::vector<Placement> places;
   for (const PoseFrame& frame : motion.frames) {
@@ -78,7 +78,7 @@ std::vector<Flight> find_flights(const Motion& motion) {
   for (const PoseFrame& frame : motion.frames) {
     centres.push_back(centre_of_mass(segments, forward_kinematics(motion.skeleton, frame.pose)));
   }
-  const std::vector<double> lowest = lowest_flesh(motion, flesh_of(motion.skeleton));
+  const std::vector<double> lowest = lowest_flesh(motion, capsules_of(motion.skeleton));
   const double floor = floor_under(motion, lowest);
   const auto flies = [&](std::size_t f) {
     return motion.frames[f].tracked && !is_standing(motion.frames[f]) &&
@@ -100,11 +100,12 @@ std::vector<Flight> unballistic_flights(const Motion& motion) {
 
 std::vector<bool> borne_beside_feet(const Motion& motion) {
   constexpr double kTouching = 0.02;
-  std::vector<Flesh> flesh = flesh_of(motion.skeleton);
+  std::vector<SegmentCapsule> flesh = capsules_of(motion.skeleton);
   const double floor = floor_under(motion, lowest_flesh(motion, flesh));
   for (const Leg& leg : legs_of(motion.skeleton)) {
-    std::erase_if(
-        flesh, [&](const Flesh& part) { return part.bone == leg.ankle || part.bone == leg.knee; });
+    std::erase_if(flesh, [&](const SegmentCapsule& part) {
+      return part.bone == leg.ankle || part.bone == leg.knee;
+    });
   }
   std::vector<bool> borne;
   for (const double lowest : lowest_flesh(motion, flesh))

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "core/body/motion.hpp"
-#include "core/solve/contacts.hpp"
+#include "core/contact/contacts.hpp"
 
 namespace sinew {
 

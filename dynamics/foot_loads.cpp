@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/solve/contacts.hpp"
+#include "core/contact/contacts.hpp"
 
 namespace sinew {
 namespace {

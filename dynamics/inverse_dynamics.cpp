@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "core/body/figure.hpp"
+#include "core/body/skeleton_template.hpp"
 #include "core/math/rotation.hpp"
 #include "core/math/statistics.hpp"
 #include "core/physics/particle_system.hpp"

@@ -3,7 +3,7 @@
 #include <Eigen/LU>
 #include <algorithm>
 
-#include "core/body/figure.hpp"
+#include "core/body/skeleton_template.hpp"
 #include "dynamics/hill_muscle.hpp"
 #include "dynamics/low_pass.hpp"
 

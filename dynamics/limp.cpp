@@ -7,7 +7,7 @@
 #include <memory>
 #include <stdexcept>
 
-#include "core/body/figure.hpp"
+#include "core/body/skeleton_template.hpp"
 #include "core/math/rotation.hpp"
 #include "core/physics/particle_system.hpp"
 #include "dynamics/segments.hpp"
@@ -160,7 +160,7 @@ class RagDoll {
     const Rigid3 place = place_of(segment, first_);
     btCompoundShape& shape = shapes_.emplace_back(false);
     std::vector<Capsule>& flesh = flesh_.emplace_back();
-    for (const auto& [bone, part] : flesh_of(skeleton_)) {
+    for (const auto& [bone, part] : capsules_of(skeleton_)) {
       if (carrier_of(bone) != bodies_.size()) continue;
       const Capsule capsule = flesh.emplace_back(world_from_joint(skeleton_, first_, bone) * part);
       const Vec3 along = capsule.to - capsule.from;

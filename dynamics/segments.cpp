@@ -1,8 +1,9 @@
 #include "dynamics/segments.hpp"
 
 #include <algorithm>
+#include <stdexcept>
 
-#include "core/body/figure.hpp"
+#include "core/body/skeleton_template.hpp"
 
 namespace sinew {
 namespace {
@@ -39,15 +40,17 @@ constexpr double kBreastbone = 0.61;
 
 std::vector<BodySegment> body_segments(const Skeleton& figure, double mass_kg) {
   std::vector<BodySegment> segments;
-  const auto at = [&](const std::string& name) {
-    return figure.rest_position(figure.index_of(name));
+  using enum SegmentRole;
+  const auto joint = [&](SegmentRole role, int side = 0) {
+    const auto found = find_role(figure, role, side);
+    if (!found) throw std::invalid_argument("masses are known only for a person's segments");
+    return *found;
   };
-  const auto end_of = [&](const std::string& name) -> Vec3 {
-    return at(name) + figure.bone(figure.index_of(name));
-  };
+  const auto at = [&](JointIndex j) { return figure.rest_position(j); };
+  const auto end_of = [&](JointIndex j) -> Vec3 { return at(j) + figure.bone(j); };
   // `front` is the segment's sagittal axis at rest.
-  const auto add = [&](const std::string& bone, const DeLevaRows& rows, const Vec3& from,
-                       const Vec3& to, const Vec3& front = Vec3::UnitZ()) {
+  const auto add = [&](JointIndex bone, const DeLevaRows& rows, const Vec3& from, const Vec3& to,
+                       const Vec3& front = Vec3::UnitZ()) {
     const auto mean = [&](double DeLevaRow::* figure_of) {
       return (rows[0].*figure_of + rows[1].*figure_of) / 200;
     };
@@ -58,27 +61,30 @@ std::vector<BodySegment> body_segments(const Skeleton& figure, double mass_kg) {
     };
     const double mass = mass_kg * mean(&DeLevaRow::mass);
     segments.push_back(
-        {figure.index_of(bone), mass, from + mean(&DeLevaRow::centre) * (to - from) - at(bone),
+        {bone, mass, from + mean(&DeLevaRow::centre) * (to - from) - at(bone),
          mass * (about(across.cross(along), &DeLevaRow::sagittal) +
                  about(across, &DeLevaRow::transverse) + about(along, &DeLevaRow::lengthwise))});
   };
-  const Vec3 hips = (at("LeftUpLeg") + at("RightUpLeg")) / 2;
-  const Vec3 trunk = at("Neck") - hips;
-  add("Hips", kPelvisRows, hips + kNavel * trunk, hips);
-  add("Spine", kBellyRows, hips + kBreastbone * trunk, hips + kNavel * trunk);
-  add("Spine1", kChestRows, at("Neck"), hips + kBreastbone * trunk);
-  add("Head", kHeadRows, end_of("Head"), at("Neck"));
-  for (std::size_t side = 0; side < 2; ++side) {
-    for (const auto& [part, rows] : {std::pair{"Arm", kArmRows},
-                                     {"ForeArm", kForearmRows},
-                                     {"Hand", kHandRows},
-                                     {"UpLeg", kThighRows},
-                                     {"Leg", kShankRows}}) {
-      add(sided(side, part), rows, at(sided(side, part)), end_of(sided(side, part)));
+  const Vec3 hips = (at(joint(kThigh, 1)) + at(joint(kThigh, -1))) / 2;
+  const Vec3 neck = at(joint(kNeck));
+  const Vec3 trunk = neck - hips;
+  add(joint(kPelvis), kPelvisRows, hips + kNavel * trunk, hips);
+  add(joint(kSpine), kBellyRows, hips + kBreastbone * trunk, hips + kNavel * trunk);
+  add(joint(kChest), kChestRows, neck, hips + kBreastbone * trunk);
+  add(joint(kHead), kHeadRows, end_of(joint(kHead)), neck);
+  for (const int side : {1, -1}) {
+    for (const auto& [role, rows] : {std::pair{kUpperArm, kArmRows},
+                                     {kForearm, kForearmRows},
+                                     {kHand, kHandRows},
+                                     {kThigh, kThighRows},
+                                     {kShank, kShankRows}}) {
+      add(joint(role, side), rows, at(joint(role, side)), end_of(joint(role, side)));
     }
-    const Vec3 sole = at(sided(side, "Foot")) + legs_of(figure).at(side).heel;
-    const Vec3 heel(sole.x(), at(sided(side, "Foot")).y() / 2, sole.z());
-    add(sided(side, "Foot"), kFootRows, heel, end_of(sided(side, "ToeBase")), Vec3::UnitY());
+  }
+  for (const Leg& leg : legs_of(figure)) {
+    const Vec3 sole = at(leg.ankle) + leg.heel;
+    add(leg.ankle, kFootRows, {sole.x(), at(leg.ankle).y() / 2, sole.z()}, end_of(leg.toes),
+        Vec3::UnitY());
   }
   std::ranges::sort(segments, {}, &BodySegment::bone);
   return segments;

@@ -18,7 +18,7 @@ struct BodySegment {
 
 // The 16 segments of an actor's skeleton, parents first. The neck goes with the head, the
 // clavicles with the chest and the toes with the feet. Throws std::invalid_argument if the
-// skeleton lacks a joint of human_figure().
+// skeleton lacks a joint of human_skeleton().
 std::vector<BodySegment> body_segments(const Skeleton& figure, double mass_kg);
 
 Vec3 centre_of_mass(std::span<const BodySegment> segments,

@@ -1,6 +1,6 @@
 #include "dynamics/sole_patches.hpp"
 
-#include "core/body/figure.hpp"
+#include "core/body/skeleton_template.hpp"
 
 namespace sinew {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <set>
 
-#include "core/body/figure.hpp"
 #include "formats/file.hpp"
+#include "formats/template_file.hpp"
 #include "formats/text/toml_file.hpp"
 #include "formats/text/toml_keys.hpp"
 #include "formats/text/toml_merge.hpp"
@@ -60,14 +60,14 @@ class ActorReader {
 
  private:
   JointIndex bone_named(const toml::node& at, std::string_view name) const {
-    const auto bone = human_figure().find(name);
+    const auto bone = human_skeleton().find(name);
     if (!bone) file_.fail(at, fmt::format("there is no bone named \"{}\"", name));
     return *bone;
   }
 
   Skeleton read_bones(const toml::table& bones) const {
     for (const auto& [name, entry] : bones) bone_named(entry, name.str());
-    Skeleton skeleton = human_figure();
+    Skeleton skeleton = human_skeleton();
     for (Joint& joint : skeleton.joints) {
       const toml::node* entry = bones.get(joint.name);
       if (entry == nullptr) file_.fail(bones, "the bone " + joint.name + " is missing");

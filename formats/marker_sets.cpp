@@ -4,8 +4,8 @@
 
 #include <stdexcept>
 
-#include "core/body/figure.hpp"
 #include "formats/set_layouts.hpp"
+#include "formats/template_file.hpp"
 
 namespace sinew {
 namespace {
@@ -15,7 +15,7 @@ WornMarker marker_of_set(std::string name, const toml::table& entry, bool mirror
   const auto offset = [&](std::size_t axis) {
     return entry["offset"][axis].value<double>().value();
   };
-  return {std::move(name), human_figure().index_of(mirrored ? twin_name(bone) : bone),
+  return {std::move(name), human_skeleton().index_of(mirrored ? twin_name(bone) : bone),
           Vec3(mirrored ? -offset(0) : offset(0), offset(1), offset(2))};
 }
 
@@ -26,8 +26,8 @@ struct BuiltInSets {
 
   void parse(std::string_view text) {
     const toml::table file = toml::parse(text);
-    by_name.push_back({file["name"].value<std::string>().value(), {}});
-    by_place.push_back({by_name.back().name, {}});
+    by_name.push_back({file["name"].value<std::string>().value(), {}, human_skeleton()});
+    by_place.push_back({by_name.back().name, {}, human_skeleton()});
     for (const auto& [name, entry] : *file["single"].as_table())
       add(marker_of_set(std::string(name), *entry.as_table(), false), *entry.as_table(), true);
     add_pairs(file, "paired", true);

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/contact/foot_planter.hpp"
 #include "core/smooth/pose_blend.hpp"
 #include "core/smooth/smoothing.hpp"
-#include "core/solve/foot_planter.hpp"
 #include "core/solve/pose_solver.hpp"
 
 namespace sinew {

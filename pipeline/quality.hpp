@@ -5,7 +5,7 @@
 
 #include "core/body/actor.hpp"
 #include "core/body/motion.hpp"
-#include "core/solve/contacts.hpp"
+#include "core/contact/contacts.hpp"
 
 namespace sinew {
 

@@ -5,6 +5,7 @@
 
 #include "core/fit/fit_actor.hpp"
 #include "formats/marker_sets.hpp"
+#include "formats/template_file.hpp"
 #include "sim/performer.hpp"
 #include "sim/renderer.hpp"
 
@@ -38,7 +39,7 @@ Rehearsal rehearse(double rate, std::uint64_t seed) {
 
   const MarkerTake calibration = record_markers(
       performer, perform(performer.skeleton, rate, seed + 1), kCalibrationNoiseM, seed + 1);
-  rehearsal.fitted = fit_actor(calibration, built_in_marker_sets()).actor;
+  rehearsal.fitted = fit_actor(human_skeleton(), calibration, built_in_marker_sets()).actor;
   rehearsal.fitted.name = performer.name;
   return rehearsal;
 }

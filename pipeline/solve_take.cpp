@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/solve/contacts.hpp"
+#include "core/contact/contacts.hpp"
 #include "pipeline/actor_stages.hpp"
 #include "pipeline/cpu_clock.hpp"
 #include "pipeline/skipped_frames.hpp"
@@ -53,8 +53,7 @@ void solve_poses(const Actor& actor, const MarkerTake& markers, const SolveOptio
   const double started = cpu_seconds();
   const std::vector<MarkerFault> known = solved.faults;
   PoseSolver solver(actor, markers.rate);
-  std::vector<FeetReading> feet;
-  feet.reserve(markers.frame_count);
+  FootHistory feet(solver.feet().size());
   run_frames(markers, options, solved.motion, [&](MarkerFrame& frame) -> const PoseFrame& {
     const std::int64_t now = frame.stamp.index;
     for (const MarkerFault& fault : known) {
@@ -63,12 +62,12 @@ void solve_poses(const Actor& actor, const MarkerTake& markers, const SolveOptio
       }
     }
     const PoseFrame& posed = solver.solve(frame);
-    feet.push_back(solver.feet());
+    for (std::size_t i = 0; i < feet.size(); ++i) feet[i].push_back(solver.feet()[i]);
     if (known.empty()) note_faults(solver.fault_changes(), solved.faults);
     return posed;
   });
   fade_through_holds(solved.motion);
-  settle_contacts(feet, solved.motion);
+  settle_contacts(std::move(feet), solved.motion, solver.contact_options());
   solved.solve_seconds = cpu_seconds() - started;
 }
 

@@ -12,6 +12,7 @@
 #include "core/math/statistics.hpp"
 #include "formats/file.hpp"
 #include "formats/marker_sets.hpp"
+#include "formats/template_file.hpp"
 #include "pipeline/cpu_clock.hpp"
 #include "pipeline/naming.hpp"
 
@@ -105,7 +106,7 @@ void add_performance(Take& take, const MarkerTake& points, MarkerGroup group,
   }
   const bool fits = saved == nullptr || options.refit;
   const FittedActor fitted = [&] {
-    if (saved == nullptr) return fit_actor(body, built_in_marker_sets(), up);
+    if (saved == nullptr) return fit_actor(human_skeleton(), body, built_in_marker_sets(), up);
     return options.refit ? refit_actor(body, *saved, up) : check_saved(*saved, body, path);
   }();
   if (fitted.doubtful) {

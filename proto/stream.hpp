@@ -61,7 +61,7 @@ struct StreamFrame {
     std::vector<Sample> markers;
     std::optional<Pose> pose;
     std::optional<Pose> character_pose;
-    std::array<FootContact, 2> feet{};
+    FootContacts feet{};
     std::map<std::string, float> expressions;
   };
 

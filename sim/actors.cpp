@@ -1,19 +1,19 @@
 #include <cmath>
 
-#include "core/body/figure.hpp"
+#include "core/body/skeleton_template.hpp"
 #include "core/math/random.hpp"
 #include "sim/performer.hpp"
 
 namespace sinew {
 namespace {
 
-Skeleton varied_figure(const ActorOptions& options, Random& random) {
-  Skeleton figure = scaled_figure(options.scale);
+Skeleton varied_figure(const Skeleton& usual, const ActorOptions& options, Random& random) {
+  Skeleton figure = scaled_template(usual, options.scale);
   const JointIndex ankle = legs_of(figure)[0].ankle;
   const double ankle_height = figure.rest_position(ankle).y();
   std::vector<double> stretch(figure.size(), 1);
   for (JointIndex joint = 1; joint < figure.size(); ++joint) {
-    const JointIndex twin = figure.index_of(twin_name(figure[joint].name));
+    const JointIndex twin = template_of(figure).segments[joint].twin;
     stretch[joint] =
         twin < joint ? stretch[twin] : 1 + options.proportion_variation * random.uniform(-1, 1);
     figure.joints[joint].offset *= stretch[joint];
@@ -26,10 +26,10 @@ Skeleton varied_figure(const ActorOptions& options, Random& random) {
 
 Actor make_actor(const MarkerSet& set, const ActorOptions& options) {
   Random random(options.seed);
-  Actor actor{"Performer", varied_figure(options, random), set.markers};
+  Actor actor{"Performer", varied_figure(set.skeleton, options, random), set.markers};
   for (WornMarker& marker : actor.markers) {
     // A marker keeps its share of the way along its bone.
-    const Vec3 usual_bone = options.scale * human_figure().bone(marker.bone);
+    const Vec3 usual_bone = options.scale * set.skeleton.bone(marker.bone);
     marker.offset *= options.scale;
     marker.offset += (actor.skeleton.bone(marker.bone) - usual_bone) *
                      (marker.offset.dot(usual_bone) / usual_bone.squaredNorm());

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "core/body/figure.hpp"
 #include "core/body/motion.hpp"
+#include "core/body/skeleton_template.hpp"
 
 namespace sinew {
 

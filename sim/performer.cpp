@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/ik/two_bone_ik.hpp"
 #include "core/math/random.hpp"
 #include "core/math/rotation.hpp"
-#include "core/solve/two_bone_ik.hpp"
 #include "sim/footsteps.hpp"
 
 // The feet follow a plan of steps. The pelvis and the arms follow the feet, as they do in people,
@@ -185,7 +185,7 @@ void pose_arm(const Skeleton& figure, std::size_t side, const Beat& beat, const 
 }
 
 // The highest that the pelvis can be with both knees still slightly bent.
-double pelvis_ceiling(const Skeleton& figure, const std::array<Leg, 2>& legs, const Feet& feet,
+double pelvis_ceiling(const Skeleton& figure, const std::vector<Leg>& legs, const Feet& feet,
                       const Pose& pose) {
   const auto ceiling = [&](std::size_t side) {
     const Leg& leg = legs[side];
@@ -218,7 +218,7 @@ Motion perform(const Skeleton& figure, double rate, std::uint64_t seed) {
   const Manner manner{scale * random.uniform(1.1, 1.2), random.uniform(0.85, 1.2),
                       scale * random.uniform(0.3, 0.38), random.uniform(1.7, 2.1),
                       random.uniform(0, 2 * kPi)};
-  const std::array<Leg, 2> legs = legs_of(figure);
+  const std::vector<Leg> legs = legs_of(figure);
   const auto steps = plan_steps(manner.lap_radius_m, scale);
 
   std::vector<Feet> feet(std::max(1L, std::lround(kRoutineSeconds * rate)));

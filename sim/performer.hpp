@@ -9,13 +9,13 @@ namespace sinew {
 
 inline constexpr double kRoutineSeconds = 16;
 
-// A routine for a resized human_figure(): walk a lap round the origin, turn, crouch and wave. Its
+// A routine for a resized human_skeleton(): walk a lap round the origin, turn, crouch and wave. Its
 // last frame leads into its first. The floor is y = 0, and the frames' contacts are the truth.
 Motion perform(const Skeleton& figure, double rate, std::uint64_t seed);
 
 struct ActorOptions {
   std::uint64_t seed = 1;
-  // Against human_figure().
+  // Against human_skeleton().
   double scale = 1;
   // Each bone is longer or shorter by up to this share, on both sides alike.
   double proportion_variation = 0.05;

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "core/body/figure.hpp"
+#include "core/body/skeleton_template.hpp"
 #include "core/math/random.hpp"
 #include "core/math/statistics.hpp"
 
@@ -91,7 +91,7 @@ std::vector<StageScene> stage_scenes(const MarkerTake& take, const Motion* motio
     }
   }
   if (motion == nullptr) return scenes;
-  const std::vector<Flesh> flesh = flesh_of(motion->skeleton);
+  const std::vector<SegmentCapsule> flesh = capsules_of(motion->skeleton);
   for (std::size_t i = 0; i < scenes.size(); ++i) {
     const PoseFrame& frame = motion->frames.at(i);
     if (!frame.tracked) continue;

@@ -5,7 +5,7 @@ include(GoogleTest)
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(sinew_test_support STATIC ${support_sources})
 target_include_directories(sinew_test_support PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(sinew_test_support PUBLIC sinew_core GTest::gmock_main GTest::gmock rapidcheck
+target_link_libraries(sinew_test_support PUBLIC sinew_formats GTest::gmock_main GTest::gmock rapidcheck
                       nlohmann_json::nlohmann_json spdlog::spdlog)
 target_compile_definitions(sinew_test_support PUBLIC
   SINEW_SOURCE_DIR="${PROJECT_SOURCE_DIR}" SINEW_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")

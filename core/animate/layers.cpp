@@ -2,8 +2,9 @@
 
 #include "core/animate/poses.hpp"
 #include "core/animate/replant.hpp"
+#include "core/contact/foot_planter.hpp"
+#include "core/ik/two_bone_ik.hpp"
 #include "core/retarget/turns.hpp"
-#include "core/solve/foot_planter.hpp"
 
 namespace sinew::animate {
 namespace {
@@ -16,12 +17,12 @@ constexpr double kFloorGiveM = 0.002;
 constexpr double kFirmShareOfFlesh = 0.6;
 
 // 1 while a foot is held, and 0 once it is well away from that.
-std::vector<double> groundedness(const Motion& motion, std::size_t side) {
+std::vector<double> groundedness(const Motion& motion, std::size_t foot) {
   std::vector<double> near(motion.frames.size());
   const double step = 1 / (kLiftOffS * motion.rate);
   for (std::size_t f = 0; f < near.size(); ++f)
     near[f] =
-        motion.frames[f].feet[side].hold != FootHold::kNone ? 1 : (f > 0 ? near[f - 1] : 0) - step;
+        motion.frames[f].feet[foot].hold != FootHold::kNone ? 1 : (f > 0 ? near[f - 1] : 0) - step;
   // Both ends of a short step count, so that there is no corner where they meet.
   double coming = 0;
   for (std::size_t f = near.size(); f-- > 0;) {
@@ -36,6 +37,8 @@ Rigid3 between(const Rigid3& from, const Rigid3& to, double share) {
           from.translation + share * (to.translation - from.translation)};
 }
 
+using FootPlaces = std::array<Rigid3, kMostFeet>;
+
 class Layerer {
  public:
   Layerer(Motion& motion, const Layering& layering, double scale)
@@ -44,16 +47,16 @@ class Layerer {
         layering_(layering),
         scale_(scale),
         legs_(legs_of(figure_)),
-        flesh_(flesh_of(figure_)),
-        planter_(figure_, motion.rate),
-        steady_{steady_foot(motion, 0), steady_foot(motion, 1)},
-        grounded_{groundedness(motion, 0), groundedness(motion, 1)} {
-    for (std::size_t side = 0; side < 2; ++side)
-      std::ranges::transform(limb_names(false, side), arms_[side].begin(),
-                             [&](const std::string& name) { return figure_.index_of(name); });
-    std::erase_if(flesh_, [&](const Flesh& part) {
-      return part.bone == legs_[0].ankle || part.bone == legs_[1].ankle ||
-             figure_.is_below(part.bone, arms_[0][1]) || figure_.is_below(part.bone, arms_[1][1]);
+        flesh_(capsules_of(figure_)),
+        planter_(figure_, motion.rate) {
+    for (std::size_t foot = 0; foot < legs_.size(); ++foot) {
+      steady_.push_back(steady_foot(motion, foot));
+      grounded_.push_back(groundedness(motion, foot));
+    }
+    std::erase_if(flesh_, [&](const SegmentCapsule& part) {
+      using enum SegmentRole;
+      return std::ranges::count(std::array{kFoot, kForearm, kHand}, role_of(figure_, part.bone)) >
+             0;
     });
   }
 
@@ -64,27 +67,38 @@ class Layerer {
   }
 
  private:
-  JointIndex end_of(const Reach& reach) const {
-    return reach.is_foot ? legs_[reach.side].ankle : arms_[reach.side][2];
+  const BodyPart& limb_of(const Reach& reach) const {
+    return template_of(figure_).parts[reach.limb];
+  }
+  std::size_t foot_of(const Reach& reach) const {
+    return std::ranges::find(legs_, limb_of(reach).end, &Leg::ankle) - legs_.begin();
+  }
+
+  void bend(const BodyPart& limb, const Vec3& goal, double weight, Pose& pose) const {
+    bend_limb(figure_, {limb.root, limb.middle, limb.end}, hinge_axis(figure_, pose, limb), goal,
+              weight, pose);
   }
 
   Vec3 pinned_place(const Reach& reach) const {
     const std::size_t f =
         std::clamp<double>(std::round(*reach.pin_s * motion_.rate), 0, motion_.frames.size() - 1);
     PoseFrame frame = motion_.frames[f];
-    const std::array<Rigid3, 2> feet = add_layers(f, frame);
-    return reach.is_foot ? feet[reach.side].translation
-                         : world_from_joint(figure_, frame.pose, end_of(reach)).translation;
+    const FootPlaces feet = add_layers(f, frame);
+    return limb_of(reach).is_leg
+               ? feet[foot_of(reach)].translation
+               : world_from_joint(figure_, frame.pose, limb_of(reach).end).translation;
   }
 
   // Gives where the feet belong.
-  std::array<Rigid3, 2> add_layers(std::size_t f, PoseFrame& frame) const {
+  FootPlaces add_layers(std::size_t f, PoseFrame& frame) const {
     const double time_s = f / motion_.rate;
     Pose& pose = frame.pose;
-    std::array<Rigid3, 2> feet;
-    for (std::size_t side = 0; side < 2; ++side)
-      feet[side] = world_from_joint(figure_, pose, legs_[side].ankle);
-    std::array kept{grounded_[0][f], grounded_[1][f]};
+    FootPlaces feet;
+    std::array<double, kMostFeet> kept{};
+    for (std::size_t foot = 0; foot < legs_.size(); ++foot) {
+      feet[foot] = world_from_joint(figure_, pose, legs_[foot].ankle);
+      kept[foot] = grounded_[foot][f];
+    }
     for (const Layer& layer : layering_.layers) {
       const double weight = layer.weight.at(time_s);
       if (weight == 0) continue;
@@ -97,17 +111,17 @@ class Layerer {
       if (layer.position)
         pose.root_position += weight * (layer.position->vector(time_s) / scale_ -
                                         (layer.replaces ? 1 : 0) * pose.root_position);
-      for (std::size_t side = 0; side < 2; ++side) {
-        if (layer.keeps_feet || !figure_.is_below(legs_[side].ankle, layer.joint)) continue;
-        kept[side] *= 1 - weight;
-        frame.feet[side] = {};
+      for (std::size_t foot = 0; foot < legs_.size(); ++foot) {
+        if (layer.keeps_feet || !figure_.is_below(legs_[foot].ankle, layer.joint)) continue;
+        kept[foot] *= 1 - weight;
+        frame.feet[foot] = {};
       }
     }
     keep_limits(pose);
-    for (std::size_t side = 0; side < 2; ++side) {
-      const Rigid3 layered = steady_[side][f] * feet[side].inverse() *
-                             world_from_joint(figure_, pose, legs_[side].ankle);
-      feet[side] = between(layered, steady_[side][f], kept[side]);
+    for (std::size_t foot = 0; foot < legs_.size(); ++foot) {
+      const Rigid3 layered = steady_[foot][f] * feet[foot].inverse() *
+                             world_from_joint(figure_, pose, legs_[foot].ankle);
+      feet[foot] = between(layered, steady_[foot][f], kept[foot]);
     }
     return feet;
   }
@@ -116,23 +130,21 @@ class Layerer {
     for (JointIndex j = 1; j < figure_.size(); ++j) figure_[j].limits.clamp(pose.rotations[j]);
   }
 
-  void reach_with(bool feet_now, double time_s, PoseFrame& frame,
-                  std::array<Rigid3, 2>& feet) const {
+  void reach_with(bool feet_now, double time_s, PoseFrame& frame, FootPlaces& feet) const {
     for (const Reach& reach : layering_.reaches) {
-      const double weight = reach.is_foot == feet_now ? reach.weight.at(time_s) : 0;
+      const double weight = limb_of(reach).is_leg == feet_now ? reach.weight.at(time_s) : 0;
       if (weight == 0) continue;
-      const Vec3 place = feet_now
-                             ? feet[reach.side].translation
-                             : world_from_joint(figure_, frame.pose, end_of(reach)).translation;
+      const Vec3 place =
+          feet_now ? feet[foot_of(reach)].translation
+                   : world_from_joint(figure_, frame.pose, limb_of(reach).end).translation;
       Vec3 goal = pins_[&reach - layering_.reaches.data()];
       if (reach.position) goal = reach.position->vector(time_s) / scale_;
       if (reach.offset) goal = place + reach.offset->vector(time_s) / scale_;
       if (feet_now) {
-        feet[reach.side].translation += weight * (goal - place);
-        frame.feet[reach.side] = {};
+        feet[foot_of(reach)].translation += weight * (goal - place);
+        frame.feet[foot_of(reach)] = {};
       } else {
-        bend_limb(figure_, arms_[reach.side], elbow_axis(figure_, frame.pose, reach.side), goal,
-                  weight, frame.pose);
+        bend(limb_of(reach), goal, weight, frame.pose);
       }
     }
   }
@@ -156,13 +168,13 @@ class Layerer {
     return sunk > 0;
   }
 
-  void lift_hand(Pose& pose, std::size_t side) const {
-    const JointIndex wrist = arms_[side][2];
+  void lift_hand(Pose& pose, const BodyPart& arm) const {
+    const JointIndex wrist = arm.end;
     const Rigid3 hand = world_from_joint(figure_, pose, wrist);
     const double sunk = 0.01 - std::min(hand.translation.y(), (hand * figure_.bone(wrist)).y());
     if (sunk <= 0) return;
     const Vec3 goal = hand.translation + soft_excess(sunk, kFloorGiveM) * Vec3::UnitY();
-    bend_limb(figure_, arms_[side], elbow_axis(figure_, pose, side), goal, ease(sunk / 0.01), pose);
+    bend(arm, goal, ease(sunk / 0.01), pose);
   }
 
   // A limb at its limits may not have got clear.
@@ -177,13 +189,16 @@ class Layerer {
 
   void edit(std::size_t f) {
     PoseFrame& frame = motion_.frames[f];
-    std::array<Rigid3, 2> feet = add_layers(f, frame);
+    FootPlaces feet = add_layers(f, frame);
     reach_with(true, f / motion_.rate, frame, feet);
-    for (std::size_t side = 0; side < 2; ++side) lift_foot(frame.pose, legs_[side], feet[side]);
+    for (std::size_t foot = 0; foot < legs_.size(); ++foot)
+      lift_foot(frame.pose, legs_[foot], feet[foot]);
     planter_.place(frame, feet);
     for (int pass = 0; pass < 4 && lift_body(frame.pose); ++pass) planter_.place(frame, feet);
     reach_with(false, f / motion_.rate, frame, feet);
-    for (std::size_t side = 0; side < 2; ++side) lift_hand(frame.pose, side);
+    for (const BodyPart& part : template_of(figure_).parts) {
+      if (part.is_limb() && !part.is_leg) lift_hand(frame.pose, part);
+    }
     keep_limits(frame.pose);
     lift_what_is_left(frame.pose);
   }
@@ -192,12 +207,11 @@ class Layerer {
   const Skeleton& figure_;
   const Layering& layering_;
   double scale_;
-  std::array<Leg, 2> legs_;
-  std::array<std::array<JointIndex, 3>, 2> arms_{};
-  std::vector<Flesh> flesh_;
+  std::vector<Leg> legs_;
+  std::vector<SegmentCapsule> flesh_;
   FootPlanter planter_;
-  std::array<std::vector<Rigid3>, 2> steady_;
-  std::array<std::vector<double>, 2> grounded_;
+  std::vector<std::vector<Rigid3>> steady_;
+  std::vector<std::vector<double>> grounded_;
   // One for each reach.
   std::vector<Vec3> pins_;
   std::vector<Placement> world_;
@@ -205,15 +219,8 @@ class Layerer {
 
 }  // namespace
 
-std::array<std::string, 3> limb_names(bool is_foot, std::size_t side) {
-  if (is_foot) return {sided(side, "UpLeg"), sided(side, "Leg"), sided(side, "Foot")};
-  return {sided(side, "Arm"), sided(side, "ForeArm"), sided(side, "Hand")};
-}
-
-Vec3 elbow_axis(const Skeleton& figure, const Pose& pose, std::size_t side) {
-  const Quat arm =
-      world_from_joint(figure, pose, figure.index_of(side == 0 ? "LeftArm" : "RightArm")).rotation;
-  return arm * Vec3(0, side == 0 ? -1 : 1, 0);
+Vec3 hinge_axis(const Skeleton& figure, const Pose& pose, const BodyPart& limb) {
+  return world_from_joint(figure, pose, limb.root).rotation * flexion_axis(figure[limb.middle]);
 }
 
 void apply_layers(Motion& motion, const Layering& layering, double scale) {

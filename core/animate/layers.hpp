@@ -2,6 +2,7 @@
 
 #include "core/animate/track.hpp"
 #include "core/body/motion.hpp"
+#include "core/body/skeleton_template.hpp"
 
 namespace sinew::animate {
 
@@ -20,8 +21,8 @@ struct Layer {
 
 // Pins or moves a wrist or an ankle. It has one of the three goals.
 struct Reach {
-  bool is_foot = false;
-  std::size_t side = 0;
+  // Among the parts of the figure's template.
+  std::size_t limb = 0;
   std::optional<Track> position, offset;
   // Where the limb is at this time.
   std::optional<double> pin_s;
@@ -33,10 +34,8 @@ struct Layering {
   std::vector<Reach> reaches;
 };
 
-// A limb's three joints, by their HumanIK names.
-std::array<std::string, 3> limb_names(bool is_foot, std::size_t side);
-// The axis that an elbow flexes about in this pose of a figure.
-Vec3 elbow_axis(const Skeleton& figure, const Pose& pose, std::size_t side);
+// The axis that a limb's hinge flexes about in this pose of a figure.
+Vec3 hinge_axis(const Skeleton& figure, const Pose& pose, const BodyPart& limb);
 
 // Applies the layers in order and then the reaches, within the joints' limits, with held feet kept
 // still and with nothing below the floor. Lengths in them are divided by `scale`.

@@ -6,7 +6,7 @@ namespace sinew::animate {
 
 // A moment of a figure, wherever it stands and faces: the places and velocities of its limbs, and
 // what its feet touch. Two moments are as alike as these are near.
-using Traits = Eigen::Matrix<float, 64, 1>;
+using Traits = Eigen::VectorXf;
 
 // Works each out when it is first asked for.
 class TraitsOf {
@@ -19,6 +19,7 @@ class TraitsOf {
 
  private:
   const Motion& motion_;
+  std::size_t feet_;
   std::vector<JointIndex> joints_;
   std::vector<std::optional<Traits>> known_;
   std::vector<Placement> now_, later_;

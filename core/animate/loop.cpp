@@ -3,6 +3,7 @@
 #include "core/animate/likeness.hpp"
 #include "core/animate/poses.hpp"
 #include "core/animate/replant.hpp"
+#include "core/body/skeleton_template.hpp"
 #include "core/curves/transform_blend.hpp"
 #include "core/retarget/turns.hpp"
 
@@ -94,12 +95,13 @@ Loop make_loop(const Motion& clip, const LoopOptions& options) {
   const auto [frames, mismatch] = best_cycle(clip, options, blend);
   const std::span all(clip.frames);
   Motion cycle{clip.skeleton, clip.rate, {all.begin() + frames.begin, all.begin() + frames.end}};
-  const auto never_lifts = [&](std::size_t side) {
-    return std::ranges::all_of(cycle.frames, [&](const PoseFrame& frame) {
-      return frame.feet[side].hold != FootHold::kNone;
-    });
-  };
-  const bool travels = !never_lifts(0) && !never_lifts(1);
+  bool travels = true;
+  for (std::size_t foot = 0; foot < legs_of(clip.skeleton).size(); ++foot) {
+    const auto is_free = [&](const PoseFrame& frame) {
+      return frame.feet[foot].hold == FootHold::kNone;
+    };
+    travels = travels && std::ranges::any_of(cycle.frames, is_free);
+  }
   const auto lead_in = all.subspan(frames.begin - blend, blend);
   Rigid3 next_from_this;
   if (travels)

@@ -2,7 +2,7 @@
 
 #include <complex>
 
-#include "core/body/figure.hpp"
+#include "core/body/skeleton_template.hpp"
 #include "core/curves/cubic.hpp"
 #include "core/retarget/turns.hpp"
 
@@ -90,7 +90,8 @@ void move(Pose& pose, const Rigid3& new_from_old) {
 void mirror(Motion& motion) {
   const Skeleton& figure = motion.skeleton;
   std::vector<JointIndex> twins;
-  for (const Joint& joint : figure.joints) twins.push_back(figure.index_of(twin_name(joint.name)));
+  for (const Segment& segment : template_of(figure).segments) twins.push_back(segment.twin);
+  const std::vector<Leg> legs = legs_of(figure);
   for (PoseFrame& frame : motion.frames) {
     std::vector<Quat>& rotations = frame.pose.rotations;
     for (JointIndex j = 0; j < twins.size(); ++j) {
@@ -98,7 +99,10 @@ void mirror(Motion& motion) {
       rotations[j].vec().tail<2>() *= -1;
     }
     frame.pose.root_position.x() *= -1;
-    std::swap(frame.feet[0], frame.feet[1]);
+    const FootContacts feet = frame.feet;
+    for (std::size_t foot = 0; foot < legs.size(); ++foot)
+      frame.feet[foot] =
+          feet[std::ranges::find(legs, twins[legs[foot].ankle], &Leg::ankle) - legs.begin()];
   }
 }
 
@@ -124,7 +128,7 @@ PoseFrame mixed(const PoseFrame& from, const PoseFrame& to, double share) {
 Rigid3 best_overlay(const Skeleton& figure, std::span<const PoseFrame> still,
                     std::span<const PoseFrame> moved) {
   constexpr double kHeldFootWeight = 30;
-  const std::array<Leg, 2> legs = legs_of(figure);
+  const std::vector<Leg> legs = legs_of(figure);
   // On the floor, a point is a complex number and a turn is a product.
   std::complex<double> mean_a;
   std::complex<double> mean_b;
@@ -139,8 +143,8 @@ Rigid3 best_overlay(const Skeleton& figure, std::span<const PoseFrame> still,
       const std::complex<double> on_a(a[j].position.z(), a[j].position.x());
       const std::complex<double> on_b(b[j].position.z(), b[j].position.x());
       double weight = 1;
-      for (std::size_t side = 0; side < 2; ++side) {
-        if (j == legs[side].ankle && still[f].feet[side].any() && moved[f].feet[side].any())
+      for (std::size_t foot = 0; foot < legs.size(); ++foot) {
+        if (j == legs[foot].ankle && still[f].feet[foot].any() && moved[f].feet[foot].any())
           weight = kHeldFootWeight;
       }
       total += weight;

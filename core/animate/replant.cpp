@@ -1,10 +1,10 @@
 #include "core/animate/replant.hpp"
 
 #include "core/animate/poses.hpp"
+#include "core/contact/foot_planter.hpp"
 #include "core/curves/cubic.hpp"
 #include "core/math/frame_range.hpp"
 #include "core/retarget/turns.hpp"
-#include "core/solve/foot_planter.hpp"
 
 namespace sinew::animate {
 namespace {
@@ -21,15 +21,15 @@ Rigid3 nudged(const Rigid3& foot, const Nudge& nudge) {
 }
 
 // With a mean of zero, so that the legs stretch least.
-void nudges_in_hold(const Motion& motion, std::size_t side, const std::vector<Rigid3>& posed,
+void nudges_in_hold(const Motion& motion, std::size_t foot, const std::vector<Rigid3>& posed,
                     const FrameRange& held, std::vector<Nudge>& nudges) {
-  const Leg leg = legs_of(motion.skeleton)[side];
+  const Leg leg = legs_of(motion.skeleton)[foot];
   const auto follow = [&](const Nudge& first) {
     nudges[held.begin] = first;
     Nudge sum = first;
     for (std::size_t f = held.begin + 1; f < held.end; ++f) {
       const FootHold hold =
-          std::min(motion.frames[f - 1].feet[side].hold, motion.frames[f].feet[side].hold);
+          std::min(motion.frames[f - 1].feet[foot].hold, motion.frames[f].feet[foot].hold);
       Vec3 pivot = hold == FootHold::kHeel ? leg.heel : leg.ball;
       if (hold == FootHold::kWhole) pivot.setZero();
       Nudge nudge = nudges[f - 1];
@@ -67,18 +67,18 @@ void bridge(const FrameRange& free, double rate, std::vector<Nudge>& nudges,
 
 }  // namespace
 
-std::vector<Rigid3> steady_foot(const Motion& motion, std::size_t side) {
-  const JointIndex ankle = legs_of(motion.skeleton)[side].ankle;
+std::vector<Rigid3> steady_foot(const Motion& motion, std::size_t foot) {
+  const JointIndex ankle = legs_of(motion.skeleton)[foot].ankle;
   std::vector<Rigid3> places;
   std::vector<bool> is_held;
   for (const PoseFrame& frame : motion.frames) {
     places.push_back(world_from_joint(motion.skeleton, frame.pose, ankle));
-    is_held.push_back(frame.feet[side].hold != FootHold::kNone);
+    is_held.push_back(frame.feet[foot].hold != FootHold::kNone);
   }
   std::vector<Nudge> nudges(places.size(), Nudge::Zero());
   for (const FrameRange& held :
        ranges_where(places.size(), [&](std::size_t f) { return is_held[f]; }))
-    nudges_in_hold(motion, side, places, held, nudges);
+    nudges_in_hold(motion, foot, places, held, nudges);
   for (const FrameRange& free :
        ranges_where(places.size(), [&](std::size_t f) { return !is_held[f]; }))
     bridge(free, motion.rate, nudges, is_held);
@@ -87,10 +87,7 @@ std::vector<Rigid3> steady_foot(const Motion& motion, std::size_t side) {
 }
 
 void replant(Motion& motion) {
-  const std::array feet{steady_foot(motion, 0), steady_foot(motion, 1)};
-  FootPlanter planter(motion.skeleton, motion.rate);
-  for (std::size_t f = 0; f < motion.frames.size(); ++f)
-    planter.place(motion.frames[f], {feet[0][f], feet[1][f]});
+  place_feet(motion, [&](std::size_t foot) { return steady_foot(motion, foot); });
 }
 
 }  // namespace sinew::animate

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/body/figure.hpp"
+#include "core/body/skeleton_template.hpp"
 
 namespace sinew {
 

@@ -29,10 +29,12 @@ void free_marked_toes(Actor& actor);
 // Where the actor's markers are in this pose.
 std::vector<Vec3> marker_positions(const Actor& actor, const Pose& pose);
 
-// A common way to place and name markers, with their places on human_figure().
+// A common way to place and name markers, with their places on a template.
 struct MarkerSet {
   std::string name;
   std::vector<WornMarker> markers;
+  // The template, at its usual size.
+  Skeleton skeleton;
 };
 
 }  // namespace sinew

@@ -14,6 +14,10 @@ namespace sinew {
 // A marker at one instant; absent when it was not seen.
 using Sample = std::optional<Vec3>;
 
+// A point's place among those of its frame.
+using PointIndex = std::int32_t;
+inline constexpr PointIndex kNoPoint = -1;
+
 // Points without names, in no order.
 struct PointFrame {
   FrameStamp stamp;

@@ -24,12 +24,16 @@ struct FootContact {
   bool operator==(const FootContact&) const = default;
 };
 
+// In the order of a skeleton's legs, so a person has the left and then the right. Those past its
+// last leg touch nothing. The size is fixed so that a frame is copied without allocating.
+inline constexpr std::size_t kMostFeet = 8;
+using FootContacts = std::array<FootContact, kMostFeet>;
+
 // A pose, and what later stages need to know about it.
 struct PoseFrame {
   FrameStamp stamp;
   Pose pose;
-  // Left, then right.
-  std::array<FootContact, 2> feet{};
+  FootContacts feet{};
   // Per joint, from 0 (no marker bears on it) to 1 (all are seen). Empty means all 1.
   std::vector<float> confidence;
   // False while the pose is only held because the actor is not seen.

@@ -1,5 +1,6 @@
 #include "core/body/skeleton.hpp"
 
+#include <algorithm>
 #include <stdexcept>
 
 namespace sinew {
@@ -37,6 +38,15 @@ Vec3 Skeleton::rest_position(JointIndex joint) const {
   Vec3 position = Vec3::Zero();
   for (; joint != kNoJoint; joint = joints[joint].parent) position += joints[joint].offset;
   return position;
+}
+
+Skeleton sub_skeleton(const Skeleton& skeleton, const std::vector<JointIndex>& joints) {
+  Skeleton part;
+  for (const JointIndex j : joints) {
+    JointIndex& parent = part.joints.emplace_back(skeleton[j]).parent;
+    parent = j == joints.front() ? kNoJoint : std::ranges::find(joints, parent) - joints.begin();
+  }
+  return part;
 }
 
 std::string sided(std::size_t side, std::string_view part) {

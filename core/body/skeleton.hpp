@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <limits>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -33,9 +34,13 @@ struct Joint {
   double stiffness = 0;
 };
 
+struct SkeletonTemplate;
+
 // Joints with each parent before its children. The first is the root.
 struct Skeleton {
   std::vector<Joint> joints;
+  // Null but for an actor's, whose joints are the template's with other offsets.
+  std::shared_ptr<const SkeletonTemplate> made_from;
 
   std::size_t size() const { return joints.size(); }
   const Joint& operator[](JointIndex joint) const { return joints[joint]; }
@@ -52,6 +57,10 @@ struct Skeleton {
   // In the world, standing at the origin.
   Vec3 rest_position(JointIndex joint) const;
 };
+
+// Some joints as a skeleton of their own. The first is its root, and each other's parent is among
+// them.
+Skeleton sub_skeleton(const Skeleton& skeleton, const std::vector<JointIndex>& joints);
 
 inline constexpr std::array<std::string_view, 2> kSides{"Left", "Right"};
 

@@ -3,10 +3,11 @@
 #include <Eigen/Cholesky>
 #include <algorithm>
 
-#include "core/body/figure.hpp"
+#include "core/body/skeleton_template.hpp"
+#include "core/fit/marker_jacobian.hpp"
+#include "core/ik/marker_ik.hpp"
 #include "core/math/rotation.hpp"
 #include "core/math/statistics.hpp"
-#include "core/solve/marker_ik.hpp"
 
 namespace sinew {
 namespace {
@@ -22,8 +23,6 @@ constexpr double kLongestShapeStep = 0.04;
 constexpr double kShapeAtRest = 3e-4;
 // Outweighs rounding, which could leave the matrix indefinite.
 constexpr double kShapeDamping = 1e-5;
-// A hand's few markers say little about which way it points, but wrists are straight on average.
-constexpr double kWristBendStiffness = 3e-4;
 // Stands in for a freedom that a joint does not have.
 constexpr double kRigid = 1e4;
 
@@ -33,7 +32,7 @@ IkOptions fitting_options(double noise) {
           .damping = 3e-6,
           .stiffness =
               std::min(1.0, square(noise / kUsualNoise) * kPoseObservations / kIndependentFrames),
-          .knee_m = std::max(IkOptions().knee_m, noise),
+          .loss_scale_m = std::max(IkOptions().loss_scale_m, noise),
           .outlier_m = std::max(IkOptions().outlier_m, 5 * noise),
           .collide = false};
 }
@@ -80,8 +79,7 @@ class FrameSystem {
   }
 
  private:
-  // How a marker moves with three of the unknowns.
-  using Blocks = std::vector<std::pair<Eigen::Index, Mat3>>;
+  using Blocks = MarkerJacobian::Blocks;
 
   [[gnu::flatten]] static void accumulate(const Blocks& rows, const Blocks& columns, double weight,
                                           Eigen::MatrixXd& matrix) {
@@ -93,16 +91,8 @@ class FrameSystem {
   }
 
   void add_marker(const MarkerIk& ik, std::size_t m, const Vec3& miss, NormalEquations& shape) {
-    const Skeleton& skeleton = ik.actor().skeleton;
-    const JointIndex bone = ik.actor().markers[m].bone;
-    Blocks by_pose{{ShapeIndex::joint(index_.joints), Mat3::Identity()}};
-    Blocks by_shape{{index_.marker(m), ik.world()[bone].rotation}};
-    for (JointIndex j = bone; j != kNoJoint; j = skeleton[j].parent) {
-      by_pose.emplace_back(ShapeIndex::joint(j), skew(ik.world()[j].position - ik.modelled()[m]));
-      if (j > 0)
-        by_shape.emplace_back(ShapeIndex::joint(j), ik.world()[skeleton[j].parent].rotation);
-    }
-    const double weight = ik.weights()[m];
+    const auto [by_pose, by_shape] = MarkerJacobian(ik.actor(), ik.world(), m);
+    const double weight = ik.weight_of(m);
     accumulate(by_pose, by_pose, weight, pose_.matrix);
     accumulate(by_pose, by_shape, weight, coupling_);
     accumulate(by_shape, by_shape, weight, shape.matrix);
@@ -119,11 +109,11 @@ class FrameSystem {
     auto pull = pose_.pull.segment<3>(ShapeIndex::joint(j));
     block.diagonal().array() += stiffness_scale * joint.stiffness;
     pull -= stiffness_scale * joint.stiffness * (world_from_parent * small_turn(rotation));
-    if (joint.name.ends_with("Hand")) {
-      const Vec3 forearm = world_from_parent * joint.limits.axis();
-      const Vec3 hand = ik.world()[j].rotation * joint.limits.axis();
-      block += stiffness_scale * kWristBendStiffness * (Mat3::Identity() - hand * hand.transpose());
-      pull += stiffness_scale * kWristBendStiffness * hand.cross(forearm);
+    if (const double bend = template_of(ik.actor().skeleton).segments[j].bend_stiffness; bend > 0) {
+      const Vec3 straight = world_from_parent * joint.limits.axis();
+      const Vec3 own = ik.world()[j].rotation * joint.limits.axis();
+      block += stiffness_scale * bend * (Mat3::Identity() - own * own.transpose());
+      pull += stiffness_scale * bend * own.cross(straight);
     }
     if (joint.kind != JointKind::kBall) block.diagonal().array() += kRigid;
     if (joint.kind == JointKind::kFixed) return;
@@ -146,12 +136,12 @@ class FrameSystem {
 
 // Tips and the height at rest follow from the bones; no marker measures them.
 void complete(Skeleton& skeleton) {
-  const Skeleton usual = scaled_figure(body_scale(skeleton));
+  const Skeleton usual = scaled_template(skeleton, body_scale(skeleton));
   for (JointIndex j = 0; j < skeleton.size(); ++j) {
     skeleton.joints[j].tip = usual[j].tip;
     for (double& part : skeleton.joints[j].offset) part = std::abs(part) < 1e-6 ? 0 : part;
   }
-  const JointIndex ankle = legs_of(skeleton)[0].ankle;
+  const JointIndex ankle = find_role(skeleton, SegmentRole::kFoot).value_or(0);
   skeleton.joints[0].offset.y() +=
       usual.rest_position(ankle).y() - skeleton.rest_position(ankle).y();
 }
@@ -192,10 +182,10 @@ std::vector<std::size_t> steady_columns(const MarkerTake& samples) {
   return steady;
 }
 
-ActorFit guess_actor(const std::vector<WornMarker>& expected, const MarkerTake& samples) {
+ActorFit guess_actor(const Skeleton& figure, const std::vector<WornMarker>& expected,
+                     const MarkerTake& samples) {
   // The distance between two markers on one bone, or across a joint that is near one of them, is
   // about the same in every pose. Long ones say most about the size.
-  const Skeleton& figure = human_figure();
   const std::vector<Vec3> at_rest = marker_positions({"", figure, expected}, rest_pose(figure));
   std::vector<double> ratios;
   for (std::size_t a = 0; a < expected.size(); ++a) {
@@ -212,7 +202,7 @@ ActorFit guess_actor(const std::vector<WornMarker>& expected, const MarkerTake& 
     }
   }
   const double size = ratios.empty() ? 1 : std::clamp(median(ratios), 0.35, 2.0);
-  ActorFit fit{.actor = {"", scaled_figure(size), expected}};
+  ActorFit fit{.actor = {"", scaled_template(figure, size), expected}};
   for (WornMarker& marker : fit.actor.markers) {
     fit.places.emplace_back(marker.offset);
     marker.offset *= size;

@@ -23,8 +23,9 @@ std::vector<std::size_t> sample_frames(const MarkerTake& take, std::size_t wante
 std::vector<std::size_t> steady_columns(const MarkerTake& samples);
 
 // A figure of about the right size that wears these markers, whose offsets are places on
-// human_figure(). `samples` has one column for each.
-ActorFit guess_actor(const std::vector<WornMarker>& expected, const MarkerTake& samples);
+// the template `figure`. `samples` has one column for each.
+ActorFit guess_actor(const Skeleton& figure, const std::vector<WornMarker>& expected,
+                     const MarkerTake& samples);
 
 // Finds each frame's pose afresh, and keeps the old one where that is as good.
 void find_poses(ActorFit& fit, const MarkerTake& samples);

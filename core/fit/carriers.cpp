@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "core/fit/pair_distances.hpp"
+#include "core/ik/marker_ik.hpp"
 #include "core/math/statistics.hpp"
-#include "core/solve/marker_ik.hpp"
 
 namespace sinew {
 namespace {
@@ -32,7 +32,7 @@ struct Trial {
       MarkerIk ik(actor);
       for (std::size_t f = 0; f < poses.size(); ++f) {
         ik.refine(frames.frame(f), poses[f],
-                  {.max_steps = 4, .knee_m = 0.01, .outlier_m = 0.1, .collide = false});
+                  {.max_steps = 4, .loss_scale_m = 0.01, .outlier_m = 0.1, .collide = false});
       }
       const PosedBody body(actor.skeleton, poses);
       std::vector<bool> marked(actor.skeleton.size());
@@ -61,7 +61,8 @@ struct Trial {
 bool adjacent(const Skeleton& figure, JointIndex a, JointIndex b) {
   const auto parent = [&](JointIndex j) {
     const JointIndex above = figure[j].parent;
-    return above != kNoJoint && figure[above].name == "Neck" ? figure[above].parent : above;
+    return above != kNoJoint && role_of(figure, above) == SegmentRole::kNeck ? figure[above].parent
+                                                                             : above;
   };
   return parent(a) == b || parent(b) == a;
 }
@@ -82,7 +83,7 @@ std::vector<std::size_t> plate_of(std::size_t marker, const Actor& actor,
 // give themselves away by keeping their distance from the head's others while the head moves.
 void unite_head(Actor& actor, const PairDistances& distances, const PosedBody& body,
                 const MarkerTake& frames, const std::vector<MarkerPlace>& places) {
-  const JointIndex head = actor.skeleton.index_of("Head");
+  const JointIndex head = find_role(actor.skeleton, SegmentRole::kHead).value_or(kNoJoint);
   const auto most_deviation = [&](std::size_t marker, JointIndex bone) {
     std::optional<double> most;
     for (std::size_t m = 0; m < actor.markers.size(); ++m) {
@@ -93,7 +94,7 @@ void unite_head(Actor& actor, const PairDistances& distances, const PosedBody& b
   };
   for (std::size_t m = 0; m < actor.markers.size(); ++m) {
     WornMarker& marker = actor.markers[m];
-    if (places[m] || actor.skeleton[marker.bone].name != "Spine1" ||
+    if (places[m] || role_of(actor.skeleton, marker.bone) != SegmentRole::kChest ||
         most_deviation(m, head).value_or(1) > kRigidPair ||
         most_deviation(m, 0).value_or(0) < 8 * kRigidPair)
       continue;
@@ -105,7 +106,7 @@ void unite_head(Actor& actor, const PairDistances& distances, const PosedBody& b
 }  // namespace
 
 PosedBody::PosedBody(const Skeleton& figure, std::span<const Pose> poses)
-    : figure_(figure), flesh_(flesh_of(figure)) {
+    : figure_(figure), flesh_(capsules_of(figure)) {
   for (const Pose& pose : poses) world_.push_back(forward_kinematics(figure, pose));
   for (const Leg& leg : legs_of(figure)) {
     const Vec3 tip = figure.bone(leg.toes);
@@ -114,17 +115,18 @@ PosedBody::PosedBody(const Skeleton& figure, std::span<const Pose> poses)
 }
 
 double PosedBody::oddness(const Carrier& carrier) const {
-  const std::string& name = figure_[carrier.bone].name;
+  using enum SegmentRole;
+  const Segment& segment = template_of(figure_).segments[carrier.bone];
   // The neck is free enough to follow any marker near it, and would take the head along.
-  if (name == "Neck") return 1;
+  if (segment.role == kNeck) return 1;
   const double off_skin = std::abs(carrier.height - kMarkerLift);
   double odd =
-      0.05 * off_skin + 0.3 * std::max(0.0, off_skin - 0.04) + (name == "Spine" ? 0.002 : 0);
-  if (twin_name(name) == name || name.ends_with("Foot")) return odd;
+      0.05 * off_skin + 0.3 * std::max(0.0, off_skin - 0.04) + (segment.role == kSpine ? 0.002 : 0);
+  if (segment.side == 0 || segment.role == kFoot) return odd;
   const Vec3 bone = figure_.bone(carrier.bone);
   const double along = carrier.offset.dot(bone.normalized());
   // Only a marker well forward of the ball tells the toes from the foot.
-  const double start = name.ends_with("ToeBase") ? 0.02 : -kSharedSkin;
+  const double start = segment.role == kToes ? 0.02 : -kSharedSkin;
   odd += 0.3 * std::max(0.0, start - along);
   if (!figure_[carrier.bone].tip) odd += 0.3 * std::max(0.0, along - bone.norm() - kSharedSkin);
   return odd;
@@ -148,7 +150,7 @@ Carrier PosedBody::carrier(const MarkerTake& samples, std::size_t marker, JointI
     return std::min((place - result.offset).norm(), kLooseFrame);
   });
   result.scatter = mean(values);
-  for (const Flesh& part : flesh_) {
+  for (const SegmentCapsule& part : flesh_) {
     if (part.bone == bone)
       result.height = std::min(result.height, part.capsule.distance(result.offset));
   }

@@ -3,8 +3,8 @@
 #include <span>
 #include <vector>
 
-#include "core/body/figure.hpp"
 #include "core/body/markers.hpp"
+#include "core/body/skeleton_template.hpp"
 #include "core/fit/actor_fit.hpp"
 
 namespace sinew {
@@ -38,7 +38,7 @@ class PosedBody {
   double oddness(const Carrier& carrier) const;
 
   Skeleton figure_;
-  std::vector<Flesh> flesh_;
+  std::vector<SegmentCapsule> flesh_;
   std::vector<std::vector<Placement>> world_;
 };
 

@@ -3,22 +3,37 @@
 #include <span>
 #include <vector>
 
-#include "core/body/figure.hpp"
-#include "core/solve/tree_solver.hpp"
+#include "core/ik/terms.hpp"
 
 namespace sinew {
 
-// Poses a figure of one size so that its skin passes through one frame's points, whose names say
-// nothing. Costs are negative log likelihoods, comparable between figures and frames.
+// The skin toward points whose names say nothing, each from the capsule that is nearest to it; and
+// the template's landmarks toward the points that are nearest to them.
+class SurfaceTerm {
+ public:
+  SurfaceTerm(const Skeleton& skeleton, std::vector<Vec3> points);
+
+  void measure(const TreeSolver& solver);
+  double add_to(TreeSolver& solver, const Pose& pose) const;
+
+  const std::vector<Vec3>& points() const { return points_; }
+  // As measure() has placed them, and as wide as markers stand off the skin.
+  const std::vector<SegmentCapsule>& capsules() const { return placed_; }
+  const SegmentCapsule& nearest_capsule(const Vec3& point) const;
+
+  CauchyLoss loss;
+
+ private:
+  double size_;
+  std::vector<Vec3> points_;
+  std::vector<SegmentCapsule> capsules_, placed_;
+};
+
+// Poses a skeleton so that its skin passes through one frame's points. Costs are negative log
+// likelihoods, comparable between sizes and frames.
 class CloudFitter {
  public:
-  // A point that the body does not yet explain, and how far it is from that body.
-  struct OpenPoint {
-    Vec3 place;
-    double miss;
-  };
-
-  CloudFitter(double size, std::vector<Vec3> points);
+  CloudFitter(const Skeleton& skeleton, std::vector<Vec3> points);
 
   // From a pose whose root is about right: lays each limb along the points that are left for it.
   void find_limbs(Pose& pose);
@@ -31,34 +46,13 @@ class CloudFitter {
   std::vector<JointIndex> bones() const;
 
  private:
-  // A place that nearly every marker set has a marker within `reach` of.
-  struct Landmark {
-    JointIndex bone;
-    Vec3 offset;
-    double reach;
-    double weight;
-  };
+  void find_limb(const BodyPart& limb, const std::vector<bool>& placed, Pose& pose);
 
-  void place_flesh(const Pose& pose);
-  std::size_t nearest_flesh(const Vec3& point) const;
-  const Vec3& nearest_point(const Vec3& place) const;
-  std::vector<OpenPoint> open_points(const std::vector<bool>& placed, const Vec3& root,
-                                     double reach) const;
-  void find_limb(JointIndex upper, const std::vector<bool>& placed, Pose& pose);
-  double pull_all(const Pose& pose, double tolerance_m);
-
-  double size_;
-  std::vector<Vec3> points_;
   TreeSolver tree_;
-  std::vector<Flesh> flesh_;
-  std::vector<Capsule> world_flesh_;
-  std::vector<Landmark> landmarks_;
+  SurfaceTerm surface_;
 };
 
-// How unusual a pose is for a person at ease, as a negative log likelihood.
-double awkwardness(const Pose& pose);
-
-// The cost of a point that misses the skin by this much.
-double miss_cost(double miss_m, double tolerance_m);
+// How unusual a pose is for a body whose bones and size are only guessed.
+double rough_pose_surprise(const Skeleton& skeleton, const Pose& pose);
 
 }  // namespace sinew

@@ -25,9 +25,6 @@ constexpr std::size_t kVerified = 5;
 constexpr std::size_t kVerifyFrames = 12;
 constexpr double kCoarseTolerance = 0.05;
 constexpr double kFineTolerance = 0.02;
-// On human_figure(), the heights of the lowest marker, and of the highest with and without a head.
-constexpr double kLowestMarker = 0.04;
-constexpr std::array kHighestMarkers{1.70, 1.50};
 
 // One way to lay the figure into one frame.
 struct Layout {
@@ -38,6 +35,10 @@ struct Layout {
   // Per column; kNoJoint for one that the frame does not show.
   std::vector<JointIndex> bones;
 };
+
+double residual_surprise(double residual_m, double scale_m) {
+  return CauchyLoss{scale_m}.surprise(square(residual_m));
+}
 
 // The direction in which the points spread most, and their variance along it and across.
 std::pair<Vec3, Vec3> spread_of(const std::vector<Vec3>& points) {
@@ -92,7 +93,8 @@ Vec3 middle_of_slab(const std::vector<Vec3>& points, const Vec3& up, double low,
 
 class Discovery {
  public:
-  explicit Discovery(const MarkerTake& samples) : samples_(samples), distances_(samples) {}
+  Discovery(const Skeleton& usual, const MarkerTake& samples)
+      : usual_(usual), samples_(samples), distances_(samples) {}
 
   const PairDistances& distances() const { return distances_; }
 
@@ -100,21 +102,21 @@ class Discovery {
     const std::vector<Vec3> points = seen_points(samples_.frame(frame));
     std::vector<Layout> layouts;
     if (points.empty()) return layouts;
+    const double lowest = template_of(usual_).lowest_marker;
     const Vec3 axis = spread_of(points).first;
     for (const Vec3& up : {axis, Vec3(-axis)}) {
       const auto [bottom, top] =
           std::ranges::minmax(points, {}, [&](const Vec3& point) { return point.dot(up); });
-      for (const double highest : kHighestMarkers) {
+      for (const double highest : template_of(usual_).highest_markers) {
         // With bent legs or raised arms the span is no measure, so another size is tried as well.
-        const double spanned =
-            std::clamp((top - bottom).dot(up) / (highest - kLowestMarker), 0.45, 1.25);
+        const double spanned = std::clamp((top - bottom).dot(up) / (highest - lowest), 0.45, 1.25);
         const double other =
             spanned < 0.92 ? std::min(1.02, 1.15 * spanned) : std::min(1.0, 0.9 * spanned);
         for (const double size : {spanned, other}) {
           // A smaller body stands on the lowest point or hangs from the highest, in turns.
           const bool stands = size < spanned && frame % 2 == 0;
           const double floor =
-              stands ? bottom.dot(up) - size * kLowestMarker : top.dot(up) - size * highest;
+              stands ? bottom.dot(up) - size * lowest : top.dot(up) - size * highest;
           lay_out_upright({.frame = frame, .size = size}, up, floor, layouts);
         }
       }
@@ -127,7 +129,8 @@ class Discovery {
     const auto attempt = [&](double factor, bool limbs) {
       Layout trial = layout;
       trial.size *= factor;
-      CloudFitter fitter(trial.size, seen_points(samples_.frame(trial.frame)));
+      CloudFitter fitter(scaled_template(usual_, trial.size),
+                         seen_points(samples_.frame(trial.frame)));
       if (limbs) fitter.find_limbs(trial.pose);
       finish(fitter, trial, limbs ? 6 : 2);
       if (trial.cost < layout.cost) layout = trial;
@@ -143,7 +146,7 @@ class Discovery {
   std::pair<double, PartialFit> verify(const Layout& layout) const {
     const MarkerTake some =
         select_frames(samples_, spaced_indices(samples_.frame_count, kVerifyFrames));
-    PartialFit partial{.fit = {.actor = {"", scaled_figure(layout.size), {}}}};
+    PartialFit partial{.fit = {.actor = {"", scaled_template(usual_, layout.size), {}}}};
     ActorFit& fit = partial.fit;
     const std::vector<Placement> world = forward_kinematics(fit.actor.skeleton, layout.pose);
     for (std::size_t c = 0; c < layout.bones.size(); ++c) {
@@ -164,13 +167,13 @@ class Discovery {
         const Carrier carrier = body.best_carrier(own, m);
         fit.actor.markers[m] = {"", carrier.bone, carrier.offset};
         cost += 40 *
-                (miss_cost(carrier.scatter, 0.005) +
-                 miss_cost(carrier.height - kMarkerLift, kFineTolerance) / 2) /
+                (residual_surprise(carrier.scatter, 0.005) +
+                 residual_surprise(carrier.height - kMarkerLift, kFineTolerance) / 2) /
                 static_cast<double>(partial.columns.size());
       }
     }
     for (const Pose& pose : fit.poses)
-      cost += awkwardness(pose) / static_cast<double>(fit.poses.size());
+      cost += rough_pose_surprise(usual_, pose) / static_cast<double>(fit.poses.size());
     fit.poses.clear();
     return {cost + layout.cost / 2, partial};
   }
@@ -179,10 +182,12 @@ class Discovery {
   void lay_out_upright(Layout start, const Vec3& up, double floor,
                        std::vector<Layout>& layouts) const {
     const std::vector<Vec3> points = seen_points(samples_.frame(start.frame));
-    CloudFitter fitter(start.size, points);
+    CloudFitter fitter(scaled_template(usual_, start.size), points);
     start.pose = rest_pose(fitter.figure());
     const double hips = floor + start.pose.root_position.y();
-    const double neck = floor + fitter.figure().rest_position(fitter.figure().index_of("Neck")).y();
+    const double neck =
+        floor +
+        fitter.figure().rest_position(find_role(usual_, SegmentRole::kNeck).value_or(0)).y();
     start.pose.root_position = middle_of_slab(points, up, hips - 0.1, hips + 0.15) + hips * up;
     const Vec3 spine =
         middle_of_slab(points, up, neck - 0.15, neck + 0.2) + neck * up - start.pose.root_position;
@@ -226,7 +231,8 @@ class Discovery {
           if (b == a || bones[b] != bone) continue;
           const double last = (*samples_.at(layout.frame, b) - corner).norm();
           const double allowed = 0.35 * (path + last - std::max(longest, last));
-          with_others.add(miss_cost(std::max(0.0, distances_(a, b).deviation() - allowed), 0.015));
+          with_others.add(
+              residual_surprise(std::max(0.0, distances_(a, b).deviation() - allowed), 0.015));
         }
         cost += with_others.mean();
         const double piece = (world[bone].position - corner).norm();
@@ -238,6 +244,7 @@ class Discovery {
     return 40 * cost / static_cast<double>(bones.size());
   }
 
+  const Skeleton& usual_;
   const MarkerTake& samples_;
   PairDistances distances_;
 };
@@ -273,10 +280,11 @@ std::optional<PartialFit> best_layout(const Discovery& discovery, std::vector<La
 
 }  // namespace
 
-void discover_body(const MarkerTake& all_samples, const std::function<bool(PartialFit)>& settles) {
+void discover_body(const Skeleton& usual, const MarkerTake& all_samples,
+                   const std::function<bool(PartialFit)>& settles) {
   const std::vector<std::size_t> steady = steady_columns(all_samples);
   const MarkerTake samples = select_markers(all_samples, steady);
-  const Discovery discovery(samples);
+  const Discovery discovery(usual, samples);
   const std::vector<std::size_t> frames = key_frames(samples, discovery.distances());
   for (std::size_t round = 0; round < kDiscoveryRounds; ++round) {
     std::vector<Layout> layouts;

@@ -18,9 +18,10 @@ struct PartialFit {
 };
 
 // Finds a body in trajectories whose names mean nothing: which bone carries each, and left from
-// right. It lays a figure into single frames in many ways, and keeps the way that best explains
-// the other frames too. That has no poses yet, and is given to `settles` as a start for
+// right. It lays the template `usual` into single frames in many ways, and keeps the way that best
+// explains the other frames too. That has no poses yet, and is given to `settles` as a start for
 // refine_actor(). Until that returns true, it tries a few more times with other frames.
-void discover_body(const MarkerTake& all_samples, const std::function<bool(PartialFit)>& settles);
+void discover_body(const Skeleton& usual, const MarkerTake& all_samples,
+                   const std::function<bool(PartialFit)>& settles);
 
 }  // namespace sinew

@@ -25,19 +25,17 @@ constexpr double kMisplaced = 0.09;
 constexpr double kLeastSpan = 0.85;
 
 // The first part of a body that has too few markers to be placed, if any.
-std::optional<std::string> bare_part(const std::vector<WornMarker>& markers) {
-  const Skeleton& figure = human_figure();
-  const auto below = [&](const std::string& bone) {
-    return std::ranges::count_if(markers, [&](const WornMarker& marker) {
-      return figure.is_below(marker.bone, figure.index_of(bone));
-    });
+std::optional<std::string> bare_part(const Skeleton& figure,
+                                     const std::vector<WornMarker>& markers) {
+  const auto below = [&](JointIndex joint) {
+    return std::ranges::count_if(
+        markers, [&](const WornMarker& marker) { return figure.is_below(marker.bone, joint); });
   };
   if (std::ranges::count(markers, 0U, &WornMarker::bone) < 2) return "pelvis";
-  for (std::size_t side = 0; side < 2; ++side) {
-    const std::string name = side == 0 ? "left " : "right ";
-    if (below(sided(side, "UpLeg")) < 3 || below(sided(side, "Leg")) < 2) return name + "leg";
-    if (below(sided(side, "Shoulder")) < 2 || below(sided(side, "ForeArm")) < 1)
-      return name + "arm";
+  for (const BodyPart& part : template_of(figure).parts) {
+    const int least = part.is_leg ? 3 : 2;
+    if (part.is_limb() && (below(part.girdle) < least || below(part.middle) < least - 1))
+      return part.name;
   }
   return std::nullopt;
 }
@@ -47,6 +45,7 @@ std::optional<PartialFit> start_from_names(const MarkerTake& samples,
                                            std::span<const MarkerSet> sets, std::string& set_name) {
   PartialFit best;
   std::vector<WornMarker> expected;
+  const MarkerSet* best_set = nullptr;
   for (const MarkerSet& set : sets) {
     const auto columns = match_markers(set.markers, samples.names);
     PartialFit found;
@@ -56,13 +55,14 @@ std::optional<PartialFit> start_from_names(const MarkerTake& samples,
       found.columns.push_back(*columns[m]);
       markers.push_back(set.markers[m]);
     }
-    if (markers.size() <= expected.size() || bare_part(markers)) continue;
+    if (markers.size() <= expected.size() || bare_part(set.skeleton, markers)) continue;
     best = found;
     expected = markers;
-    set_name = set.name;
+    best_set = &set;
   }
-  if (expected.empty()) return std::nullopt;
-  best.fit = guess_actor(expected, select_markers(samples, best.columns));
+  if (best_set == nullptr) return std::nullopt;
+  set_name = best_set->name;
+  best.fit = guess_actor(best_set->skeleton, expected, select_markers(samples, best.columns));
   return best;
 }
 
@@ -137,7 +137,7 @@ Attempt carry_through(PartialFit start, const MarkerTake& samples) {
     const bool last = round + 1 == kRounds;
     attach_all(partial, samples, attempt.result.left_out);
     if (!last) try_other_bones(fit, select_markers(samples, partial.columns));
-    if (const auto part = bare_part(fit.actor.markers)) {
+    if (const auto part = bare_part(fit.actor.skeleton, fit.actor.markers)) {
       attempt.fault = "too few markers move with the " + *part;
       return attempt;
     }
@@ -165,7 +165,8 @@ bool follows_names(const Attempt& attempt) {
   return attempt.fault.empty() && attempt.cost < kGoodFit && quantile(misses, 0.85) < kMisplaced;
 }
 
-Attempt best_attempt(const MarkerTake& samples, std::span<const MarkerSet> known_sets) {
+Attempt best_attempt(const Skeleton& usual, const MarkerTake& samples,
+                     std::span<const MarkerSet> known_sets) {
   Attempt named{.fault = kNoFigure};
   std::string set_name;
   if (auto start = start_from_names(samples, known_sets, set_name)) {
@@ -174,7 +175,7 @@ Attempt best_attempt(const MarkerTake& samples, std::span<const MarkerSet> known
     if (follows_names(named)) return named;
   }
   Attempt found{.fault = kNoFigure};
-  discover_body(samples, [&](PartialFit start) {
+  discover_body(usual, samples, [&](PartialFit start) {
     Attempt attempt = carry_through(std::move(start), samples);
     if (!attempt.fault.empty()) return false;
     const bool confirms = std::abs(attempt.cost - found.cost) < 0.1 * found.cost;
@@ -250,10 +251,10 @@ FittedActor fit_actor_from(PartialFit start, const MarkerTake& samples, const Ma
   return stand_up(carry_through(std::move(start), samples), take, samples, std::nullopt);
 }
 
-FittedActor fit_actor(const MarkerTake& take, std::span<const MarkerSet> known_sets,
-                      std::optional<UpAxis> up) {
+FittedActor fit_actor(const Skeleton& usual, const MarkerTake& take,
+                      std::span<const MarkerSet> known_sets, std::optional<UpAxis> up) {
   const MarkerTake samples = select_frames(take, sample_frames(take, kSampleFrames));
-  return stand_up(best_attempt(samples, known_sets), take, samples, up);
+  return stand_up(best_attempt(usual, samples, known_sets), take, samples, up);
 }
 
 FittedActor refit_actor(const MarkerTake& take, const Actor& corrected, std::optional<UpAxis> up) {

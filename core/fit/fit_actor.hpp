@@ -24,9 +24,11 @@ struct FittedActor {
 };
 
 // Fits an actor to one person's labelled markers, given in metres and in any axes. The names of
-// `known_sets` are hints, which the markers' motion can overrule. `up` is found if not given.
+// `known_sets` are hints, which the markers' motion can overrule. Without them the template `usual`
+// is laid into the markers. `up` is found if not given.
 // Throws std::runtime_error, with the reason, if the markers are no whole human body.
-FittedActor fit_actor(const MarkerTake& take, std::span<const MarkerSet> known_sets,
+FittedActor fit_actor(const Skeleton& usual, const MarkerTake& take,
+                      std::span<const MarkerSet> known_sets,
                       std::optional<UpAxis> up = std::nullopt);
 
 // As fit_actor(), from a start that is trusted. The columns that it lacks go to the bones that they

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/body/figure.hpp"
+#include "core/body/skeleton_template.hpp"
 
 namespace sinew {
 namespace {
@@ -26,6 +26,7 @@ class PriorBuilder {
 
   PriorBuilder(const Actor& actor, double size)
       : actor_(actor),
+        usual_(scaled_template(actor.skeleton)),
         size_(size),
         index_{actor.skeleton.size(), actor.markers.size()},
         equations_(index_.count()) {
@@ -36,16 +37,16 @@ class PriorBuilder {
 
   void add_joint(JointIndex j) {
     const Skeleton& skeleton = actor_.skeleton;
-    const Vec3& usual = human_figure()[j].offset;
+    const Vec3& usual = usual_[j].offset;
     const Vec3& offset = skeleton[j].offset;
-    const JointIndex twin = skeleton.index_of(twin_name(skeleton[j].name));
+    const JointIndex twin = template_of(skeleton).segments[j].twin;
     const bool in_limb = is_limb_bone(j);
     for (int axis = 0; axis < 3; ++axis) {
       const Eigen::Index at = ShapeIndex::joint(j) + axis;
       double sigma = twin == j && axis == 0 ? kOffCentreSigma : kJointSigma;
       // Limbs are straight at rest, and toes stay level and ahead.
       if (in_limb && usual[axis] == 0) sigma = kExactSigma;
-      if (skeleton[j].name.ends_with("ToeBase") && axis < 2) sigma = kOffCentreSigma;
+      if (role_of(skeleton, j) == SegmentRole::kToes && axis < 2) sigma = kOffCentreSigma;
       add({{at, 1}, {ShapeIndex::kSize, -usual[axis]}}, offset[axis] - size_ * usual[axis], sigma);
       if (twin <= j) continue;
       const double mirror = axis == 0 ? -1 : 1;
@@ -58,7 +59,7 @@ class PriorBuilder {
 
   void add_placed_marker(std::size_t m, const Vec3& place) {
     const JointIndex bone = actor_.markers[m].bone;
-    const Vec3 usual = human_figure().bone(bone);
+    const Vec3 usual = usual_.bone(bone);
     const double along = share_along(bone, place, usual);
     const Vec3 miss = actor_.markers[m].offset - along * actor_.skeleton.bone(bone) -
                       size_ * (place - along * usual);
@@ -69,10 +70,10 @@ class PriorBuilder {
     }
   }
 
-  void add_skin_marker(std::size_t m, const std::vector<Flesh>& flesh) {
+  void add_skin_marker(std::size_t m, const std::vector<SegmentCapsule>& flesh) {
     const WornMarker& marker = actor_.markers[m];
     const Capsule* nearest = nullptr;
-    for (const Flesh& part : flesh) {
+    for (const SegmentCapsule& part : flesh) {
       if (part.bone != marker.bone) continue;
       if (nearest == nullptr ||
           part.capsule.distance(marker.offset) < nearest->distance(marker.offset)) {
@@ -93,10 +94,9 @@ class PriorBuilder {
   NormalEquations finish() { return std::move(equations_); }
 
  private:
-  static bool is_limb_bone(JointIndex j) {
-    const Skeleton& figure = human_figure();
-    return figure[j].kind == JointKind::kHinge ||
-           figure[figure[j].parent].kind == JointKind::kHinge;
+  bool is_limb_bone(JointIndex j) const {
+    const BodyPart& part = template_of(usual_).parts[part_of(usual_, j)];
+    return j == part.middle || j == part.end;
   }
 
   // A marker on a limb keeps its share of the way to the next joint when the bone grows.
@@ -128,6 +128,7 @@ class PriorBuilder {
   }
 
   const Actor& actor_;
+  Skeleton usual_;
   double size_;
   ShapeIndex index_;
   NormalEquations equations_;
@@ -139,7 +140,7 @@ NormalEquations shape_prior(const Actor& actor, double size,
                             const std::vector<MarkerPlace>& places) {
   PriorBuilder prior(actor, size);
   for (JointIndex j = 1; j < actor.skeleton.size(); ++j) prior.add_joint(j);
-  const std::vector<Flesh> flesh = flesh_of(actor.skeleton);
+  const std::vector<SegmentCapsule> flesh = capsules_of(actor.skeleton);
   for (std::size_t m = 0; m < places.size(); ++m) {
     if (const MarkerPlace& place = places[m]) {
       prior.add_placed_marker(m, *place);

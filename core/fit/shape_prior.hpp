@@ -8,7 +8,7 @@
 
 namespace sinew {
 
-// Where a marker is expected on human_figure(), in its bone's frame. With no place given, it is
+// Where a marker is expected on the template, in its bone's frame. With no place given, it is
 // only expected to lie on the skin.
 using MarkerPlace = std::optional<Vec3>;
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "core/body/figure.hpp"
+#include "core/body/skeleton_template.hpp"
+#include "core/ik/marker_ik.hpp"
 #include "core/math/statistics.hpp"
-#include "core/solve/marker_ik.hpp"
 #include "core/solve/pose_solver.hpp"
 
 namespace sinew {
@@ -69,12 +69,13 @@ void turn_foot(Actor& actor, const Leg& leg, const Quat& turn) {
 UpAxis find_up_axis(const ActorFit& fit, const MarkerTake& samples) {
   const Skeleton& figure = fit.actor.skeleton;
   const auto legs = legs_of(figure);
+  const JointIndex top = find_role(figure, SegmentRole::kNeck).value_or(0);
   Vec3 upright = Vec3::Zero();
   for (const Pose& pose : fit.poses) {
     const std::vector<Placement> world = forward_kinematics(figure, pose);
-    const Vec3 feet = (world[legs[0].ankle].position + world[legs[1].ankle].position) / 2;
-    upright += (world[figure.index_of("Neck")].position - feet).normalized() /
-               static_cast<double>(fit.poses.size());
+    Vec3 rise = Vec3::Zero();
+    for (const Leg& leg : legs) rise += world[top].position - world[leg.ankle].position;
+    upright += rise.normalized() / static_cast<double>(fit.poses.size());
   }
   return likeliest_up(samples, upright);
 }
@@ -93,6 +94,7 @@ UpAxis find_up_axis(const MarkerTake& points) {
 
 void level_feet(Actor& actor, const MarkerTake& take) {
   const auto legs = legs_of(actor.skeleton);
+  if (legs.empty()) return;
   MarkerIk ik(actor);
   std::vector<double> ankle_heights;
   for (const Leg& leg : legs) {

@@ -6,7 +6,7 @@
 
 namespace sinew {
 
-// A rough size against human_figure(), from how close together the points are; 0 for too few.
+// A rough size against an adult's, from how close together the points are; 0 for too few.
 double size_by_spacing(const MarkerTake& samples);
 
 // The factor that makes the take's lengths those of a person: 1 if they already are, and else one

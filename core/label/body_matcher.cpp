@@ -1,5 +1,6 @@
 #include "core/label/body_matcher.hpp"
 
+#include "core/ik/cold_start.hpp"
 #include "core/math/rotation.hpp"
 
 namespace sinew {
@@ -8,8 +9,8 @@ namespace {
 // The scale of misses for an actor of whom nothing is known yet.
 constexpr double kUnknownMissScale = 0.018;
 constexpr double kScalePerRoughness = 1.2;
-constexpr double kKneePerScale = 1.3;
-constexpr double kReachKnee = 0.12;
+constexpr double kLossScalePerScale = 1.3;
+constexpr double kReachLossScale = 0.12;
 // What a joint's stiffness costs per square radian. A hand's markers fit nearly as well turned
 // over.
 constexpr double kPoseCostPerStiffness = 25000;
@@ -60,7 +61,7 @@ double BodyMatcher::chain_cost(const BodyChain& chain, const BodyMatch& match) c
   return cost;
 }
 
-double BodyMatcher::part_cost(const BodyPart& part, const BodyMatch& match) const {
+double BodyMatcher::part_cost(const RelabelGroup& part, const BodyMatch& match) const {
   if (part.limbs.empty()) return cost(match);
   double sum = 0;
   for (const std::size_t limb : part.limbs) sum += chain_cost(plan_->limbs[limb].chain(), match);
@@ -68,9 +69,10 @@ double BodyMatcher::part_cost(const BodyPart& part, const BodyMatch& match) cons
 }
 
 void BodyMatcher::follow(std::span<const Vec3> points, BodyMatch& match) {
-  work_ += whole_.fit(
-      points, offsets_, match,
-      {.most_steps = 4, .knee_m = kKneePerScale * miss_cost_.scale_m(), .continued = true});
+  work_ += whole_.fit(points, offsets_, match,
+                      {.most_steps = 4,
+                       .loss_scale_m = kLossScalePerScale * miss_cost_.scale_m(),
+                       .continued = true});
   score(plan_->whole.markers, points, match);
 }
 
@@ -78,31 +80,22 @@ void BodyMatcher::reach(std::span<const Vec3> points, BodyMatch& match) {
   match.world.resize(plan_->actor.skeleton.size());
   match.modelled.resize(plan_->size());
   match.costs.resize(plan_->size());
-  const double knee = kKneePerScale * miss_cost_.scale_m();
-  work_ += whole_.fit(points, offsets_, match,
-                      {.most_steps = 5, .first_knee_m = 4 * knee, .knee_m = knee});
+  const double loss_scale = kLossScalePerScale * miss_cost_.scale_m();
+  work_ += whole_.fit(
+      points, offsets_, match,
+      {.most_steps = 5, .first_loss_scale_m = 4 * loss_scale, .loss_scale_m = loss_scale});
   score(plan_->whole.markers, points, match);
 }
 
 void BodyMatcher::find_pose(std::span<const Vec3> points, BodyMatch& match) {
-  std::vector<Vec3> from;
-  std::vector<Vec3> to;
+  const Actor& actor = plan_->actor;
+  std::vector<Sample> seen;
+  for (const PointIndex point : match.labels)
+    seen.push_back(point == kNoPoint ? Sample() : points[point]);
+  match.pose = lay_on_trunk(actor.skeleton, segment_points(actor.markers), seen);
   Labels labels(plan_->size(), kNoPoint);
-  for (const MarkerList* markers : {&plan_->trunk, &plan_->whole.markers}) {
-    for (const std::size_t m : *markers) {
-      if (match.labels[m] == kNoPoint || labels[m] != kNoPoint) continue;
-      labels[m] = match.labels[m];
-      from.push_back(plan_->at_rest[m]);
-      to.push_back(points[labels[m]]);
-    }
-    if (from.size() >= 4) break;
-  }
-  match.pose = rest_pose(plan_->actor.skeleton);
-  if (!from.empty()) {
-    const Rigid3 world_from_root = fit_rigid(from, to);
-    match.pose.rotations[0] = world_from_root.rotation;
-    match.pose.root_position = world_from_root.translation;
-  }
+  for (const std::size_t m : plan_->trunk) labels[m] = match.labels[m];
+  if (count_named(labels) < kFewestTrunkMarkers) labels = match.labels;
   match.labels.swap(labels);
   reach(points, match);
   match.labels.swap(labels);
@@ -138,8 +131,8 @@ bool BodyMatcher::settle(const MarkerList& markers, std::span<const Vec3> points
 void BodyMatcher::reach_limb(std::size_t limb, std::span<const Vec3> points, BodyMatch& match) {
   work_ += limbs_[limb].fit(points, offsets_, match,
                             {.most_steps = 8,
-                             .first_knee_m = kReachKnee,
-                             .knee_m = kKneePerScale * miss_cost_.scale_m()});
+                             .first_loss_scale_m = kReachLossScale,
+                             .loss_scale_m = kLossScalePerScale * miss_cost_.scale_m()});
   score(plan_->limbs[limb].chain().markers, points, match);
 }
 
@@ -157,8 +150,8 @@ void BodyMatcher::restart_limb(std::size_t limb, std::span<const Vec3> points, B
 }
 
 // Fits those of the part's limbs whose labels are no longer the `posed` ones.
-void BodyMatcher::pose_part(const BodyPart& part, std::span<const Vec3> points, const Labels& posed,
-                            BodyMatch& match) {
+void BodyMatcher::pose_part(const RelabelGroup& part, std::span<const Vec3> points,
+                            const Labels& posed, BodyMatch& match) {
   if (part.limbs.empty()) reach(points, match);
   for (const std::size_t limb : part.limbs) {
     const auto is_posed = [&](std::size_t m) { return match.labels[m] == posed[m]; };
@@ -168,7 +161,7 @@ void BodyMatcher::pose_part(const BodyPart& part, std::span<const Vec3> points, 
   }
 }
 
-double BodyMatcher::improve(const BodyPart& part, std::span<const Vec3> points,
+double BodyMatcher::improve(const RelabelGroup& part, std::span<const Vec3> points,
                             std::span<const PointIndex> free, const BodyMatch& match, Effort effort,
                             const Surcharge& surcharge, const MarkerList& suspects) {
   const double present = part_cost(part, match);

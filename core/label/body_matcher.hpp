@@ -5,7 +5,7 @@
 
 #include "core/label/beam_search.hpp"
 #include "core/label/chain_fit.hpp"
-#include "core/label/point_assignment.hpp"
+#include "core/track/point_assignment.hpp"
 
 namespace sinew {
 
@@ -41,7 +41,7 @@ class BodyMatcher {
   // Looks for better labels or a better pose for a part, among the free points. Returns by how much
   // improved() is better than `match`, or 0 if nothing is. The part is also tried without each of
   // the `suspects`.
-  double improve(const BodyPart& part, std::span<const Vec3> points,
+  double improve(const RelabelGroup& part, std::span<const Vec3> points,
                  std::span<const PointIndex> free, const BodyMatch& match, Effort effort,
                  const Surcharge& surcharge = {}, const MarkerList& suspects = {});
   const BodyMatch& improved() const { return improved_; }
@@ -51,11 +51,11 @@ class BodyMatcher {
 
  private:
   double chain_cost(const BodyChain& chain, const BodyMatch& match) const;
-  double part_cost(const BodyPart& part, const BodyMatch& match) const;
+  double part_cost(const RelabelGroup& part, const BodyMatch& match) const;
   void score(const MarkerList& markers, std::span<const Vec3> points, BodyMatch& match) const;
   void reach_limb(std::size_t limb, std::span<const Vec3> points, BodyMatch& match);
   void restart_limb(std::size_t limb, std::span<const Vec3> points, BodyMatch& match);
-  void pose_part(const BodyPart& part, std::span<const Vec3> points, const Labels& posed,
+  void pose_part(const RelabelGroup& part, std::span<const Vec3> points, const Labels& posed,
                  BodyMatch& match);
 
   const BodyPlan* plan_;

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "core/body/skeleton_template.hpp"
 #include "core/math/random.hpp"
 
 namespace sinew {
@@ -75,36 +76,41 @@ BodyPlan::BodyPlan(Actor fitted, double roughness)
     : actor(std::move(fitted)),
       roughness_m(roughness),
       graph(actor, roughness),
-      whole(chain_below(actor, 0)),
-      at_rest(marker_positions(actor, rest_pose(actor.skeleton))) {
-  for (Vec3& place : at_rest) place -= actor.skeleton[0].offset;
+      whole(chain_below(actor, 0)) {
   for (const WornMarker& marker : actor.markers) bases.push_back(marker.bone);
-  const auto bone_of = [&](std::size_t m) -> const std::string& {
-    return actor.skeleton[actor.markers[m].bone].name;
-  };
+  const SkeletonTemplate& usual = template_of(actor.skeleton);
   const auto add_part = [&](std::vector<std::size_t> which, MarkerList markers = {}) {
     for (const std::size_t limb : which) {
       std::ranges::copy(limbs[limb].chain().markers, std::back_inserter(markers));
     }
     if (!markers.empty()) parts.push_back({graph.search_order(markers), std::move(which)});
   };
-  for (const char* root : {"LeftShoulder", "RightShoulder", "LeftUpLeg", "RightUpLeg", "Neck"}) {
-    limbs.emplace_back(actor, actor.skeleton.index_of(root));
-    add_part({limbs.size() - 1});
-    for (const std::size_t m : limbs.back().chain().markers) bases[m] = limbs.back().base();
+  // Each part's place among the limbs, with arms and legs first.
+  std::vector<std::size_t> limb_of(usual.parts.size());
+  for (const bool is_limb : {true, false}) {
+    for (std::size_t part = 1; part < usual.parts.size(); ++part) {
+      if (usual.parts[part].is_limb() != is_limb) continue;
+      limb_of[part] = limbs.size();
+      limbs.emplace_back(actor, usual.parts[part].girdle);
+      add_part({limb_of[part]});
+      for (const std::size_t m : limbs.back().chain().markers) bases[m] = limbs.back().base();
+    }
   }
   std::ranges::copy_if(whole.markers, std::back_inserter(trunk), [&](std::size_t m) {
-    return bone_of(m) == "Hips" || bone_of(m).starts_with("Spine") ||
-           bone_of(m).ends_with("Shoulder");
+    return usual.segments[actor.markers[m].bone].part == kTrunk;
   });
   add_part({}, trunk);
   // Limbs that touch can take each other's points, and then neither can be mended alone.
-  add_part({0, 1});
-  add_part({2, 3});
+  for (std::size_t part = 1; part < usual.parts.size(); ++part) {
+    if (usual.parts[part].twin > part) add_part({limb_of[part], limb_of[usual.parts[part].twin]});
+  }
 
-  for (const char* bone : {"Head", "Hips", "Spine1", "LeftFoot"}) {
+  using enum SegmentRole;
+  for (const SegmentRole role : {kHead, kPelvis, kChest, kFoot}) {
+    const auto bone = find_role(actor.skeleton, role);
     MarkerList all = whole.markers;
-    std::ranges::stable_partition(all, [&](std::size_t m) { return bone_of(m) == bone; });
+    std::ranges::stable_partition(all,
+                                  [&](std::size_t m) { return actor.markers[m].bone == bone; });
     whole_orders.push_back(graph.search_order(std::move(all)));
   }
 }

@@ -35,7 +35,7 @@ class BodyLimb {
 };
 
 // Markers that are labelled anew together, while the others keep their points.
-struct BodyPart {
+struct RelabelGroup {
   MarkerList order;
   // The limbs that they are on; none for the trunk.
   std::vector<std::size_t> limbs;
@@ -52,12 +52,11 @@ struct BodyPlan {
   MarkerGraph graph;
   BodyChain whole;
   std::vector<BodyLimb> limbs;
-  std::vector<BodyPart> parts;
+  std::vector<RelabelGroup> parts;
   // For each marker, the bone that its limb hangs from, or else its own.
   std::vector<JointIndex> bases;
-  // The markers that say where the trunk is, and where all markers are at rest, from the root.
+  // The markers that say where the trunk is.
   MarkerList trunk;
-  std::vector<Vec3> at_rest;
   // All markers, in orders that start from different bones.
   std::vector<MarkerList> whole_orders;
 };

@@ -99,7 +99,7 @@ BodySearch::Stage BodySearch::after_poses() {
   return Stage::kDone;
 }
 
-void BodySearch::mend_part(const BodyPart& part) {
+void BodySearch::mend_part(const RelabelGroup& part) {
   std::vector<char> pinned(points_.size());
   for (std::size_t m = 0; m < best_.labels.size(); ++m) {
     if (best_.labels[m] != kNoPoint && std::ranges::count(part.order, m) == 0) {

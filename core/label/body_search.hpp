@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/label/body_matcher.hpp"
-#include "core/label/point_tracks.hpp"
+#include "core/track/point_tracks.hpp"
 
 namespace sinew {
 
@@ -33,7 +33,7 @@ class BodySearch {
   enum class Stage : std::uint8_t { kBeam, kPose, kMend, kDone };
 
   void pose_answer(const Labels& labels);
-  void mend_part(const BodyPart& part);
+  void mend_part(const RelabelGroup& part);
   Stage after_poses();
 
   Stage stage_ = Stage::kDone;

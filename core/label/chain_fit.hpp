@@ -2,18 +2,17 @@
 
 #include <optional>
 
+#include "core/ik/terms.hpp"
 #include "core/label/body_match.hpp"
 #include "core/label/body_plan.hpp"
-#include "core/solve/tree_solver.hpp"
 
 namespace sinew {
 
 struct ChainFitOptions {
   int most_steps = 0;
-  // A marker that misses by more pulls less and less. The first step has `first_knee_m`, and each
-  // further one half of that before, down to `knee_m`.
-  double first_knee_m = 0;
-  double knee_m = 0;
+  // Of the Cauchy loss. It halves with each step, from the first down to the last.
+  double first_loss_scale_m = 0;
+  double loss_scale_m = 0;
   // The pose follows on from the last, and keeps to it where the markers leave it open.
   bool continued = false;
 };
@@ -31,23 +30,19 @@ class ChainFit {
            const ChainFitOptions& options);
 
  private:
-  struct Carried {
-    std::size_t marker;
-    JointIndex bone;
-  };
-
-  void place(std::span<const Vec3> offsets, BodyMatch& match);
-  void hold_joints(bool continued, bool moved);
+  void take_up(std::span<const Vec3> points, std::span<const Vec3> offsets, const BodyMatch& match);
 
   bool hanging_;
-  // The actor's joint for each of the solver's.
+  // The actor's joint for each of the solver's, and its marker for each of the term's.
   std::vector<JointIndex> joints_;
-  std::vector<Carried> carried_;
+  MarkerList carried_;
   TreeSolver tree_;
+  MarkerTerm<CauchyLoss> markers_;
+  std::vector<Sample> seen_;
   Pose pose_;
   std::vector<Quat> start_;
-  // Whether any marker at or below each joint has a point.
-  std::vector<char> supported_;
+  // By joint: the weights toward its rest, and toward where it started.
+  std::vector<double> stiffness_, hold_;
 };
 
 }  // namespace sinew

@@ -1,14 +1,11 @@
 #pragma once
 
 #include <algorithm>
-#include <cstdint>
 #include <vector>
 
-namespace sinew {
+#include "core/body/markers.hpp"
 
-// A point's place among those of its frame.
-using PointIndex = std::int32_t;
-inline constexpr PointIndex kNoPoint = -1;
+namespace sinew {
 
 // For each of an actor's markers, which of a frame's points it is.
 using Labels = std::vector<PointIndex>;

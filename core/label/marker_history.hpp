@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/label/body_match.hpp"
-#include "core/label/point_tracks.hpp"
+#include "core/track/point_tracks.hpp"
 
 namespace sinew {
 

@@ -58,7 +58,7 @@ void PartMender::gather_loose_points(const Body& body, const SharedFrame& frame)
   for (std::size_t i = 0; i < loose_.size(); ++i) loose_[i] = ranked[i].second;
 }
 
-double PartMender::urgency(const BodyPart& part, const Body& body, const Labels& carried,
+double PartMender::urgency(const RelabelGroup& part, const Body& body, const Labels& carried,
                            const SharedFrame& frame) const {
   const BodyMatch& match = body.match;
   bool uneasy = false;
@@ -84,7 +84,7 @@ double PartMender::urgency(const BodyPart& part, const Body& body, const Labels&
   return part.limbs.size() == 1 ? share + (news ? 1 : 0) : share / kPairSlowness;
 }
 
-double PartMender::surcharge(const BodyPart& part, const Body& body, const Labels& carried,
+double PartMender::surcharge(const RelabelGroup& part, const Body& body, const Labels& carried,
                              const SharedFrame& frame, const Labels& labels) {
   const BodyMatch& match = body.match;
   double cost = 0;
@@ -129,7 +129,7 @@ double PartMender::surcharge(const BodyPart& part, const Body& body, const Label
 }
 
 // Whether two or more of its markers are strained, or have no point while as many points lie about.
-bool PartMender::is_disordered(const BodyPart& part, const Body& body,
+bool PartMender::is_disordered(const RelabelGroup& part, const Body& body,
                                const SharedFrame& frame) const {
   std::ptrdiff_t strained = 0;
   std::ptrdiff_t missing = 0;
@@ -148,7 +148,7 @@ bool PartMender::is_disordered(const BodyPart& part, const Body& body,
 
 bool PartMender::take_turn(std::size_t index, const Body& body, const Labels& carried,
                            const SharedFrame& frame) {
-  const BodyPart& part = body.matcher.plan().parts[index];
+  const RelabelGroup& part = body.matcher.plan().parts[index];
   free_ = loose_;
   suspects_.clear();
   for (const std::size_t m : part.order) {
@@ -188,7 +188,7 @@ bool PartMender::take_turn(std::size_t index, const Body& body, const Labels& ca
 }
 
 void PartMender::mend(const Body& body, const Labels& carried, const SharedFrame& frame) {
-  const std::vector<BodyPart>& parts = body.matcher.plan().parts;
+  const std::vector<RelabelGroup>& parts = body.matcher.plan().parts;
   gather_loose_points(body, frame);
   for (std::size_t i = 0; i < parts.size(); ++i) {
     parts_[i].due += urgency(parts[i], body, carried, frame);

@@ -34,12 +34,12 @@ class PartMender {
   };
 
   void gather_loose_points(const Body& body, const SharedFrame& frame);
-  double urgency(const BodyPart& part, const Body& body, const Labels& carried,
+  double urgency(const RelabelGroup& part, const Body& body, const Labels& carried,
                  const SharedFrame& frame) const;
-  bool is_disordered(const BodyPart& part, const Body& body, const SharedFrame& frame) const;
+  bool is_disordered(const RelabelGroup& part, const Body& body, const SharedFrame& frame) const;
   bool take_turn(std::size_t index, const Body& body, const Labels& carried,
                  const SharedFrame& frame);
-  static double surcharge(const BodyPart& part, const Body& body, const Labels& carried,
+  static double surcharge(const RelabelGroup& part, const Body& body, const Labels& carried,
                           const SharedFrame& frame, const Labels& labels);
 
   std::vector<PartState> parts_;

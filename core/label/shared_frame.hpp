@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/label/point_tracks.hpp"
+#include "core/track/point_tracks.hpp"
 
 namespace sinew {
 

@@ -65,7 +65,7 @@ class BodyWrapper {
   }
 
   // The bare radii are in leg lengths.
-  std::vector<Flesh> wrap() {
+  std::vector<SegmentCapsule> wrap() {
     wrap_trunk();
     const JointIndex head = anatomy_.head();
     wrap_end(head, 0.13 * leg_m_ * Vec3::UnitY(), 0.11);
@@ -157,13 +157,13 @@ class BodyWrapper {
   std::vector<Vec3> rest_;
   std::vector<SkinPoint> skin_;
   double leg_m_ = 0;
-  std::vector<Flesh> flesh_;
+  std::vector<SegmentCapsule> flesh_;
 };
 
 }  // namespace
 
-std::vector<Flesh> body_capsules(const Character& character) {
-  return character.bones.empty() ? std::vector<Flesh>() : BodyWrapper(character).wrap();
+std::vector<SegmentCapsule> body_capsules(const Character& character) {
+  return character.bones.empty() ? std::vector<SegmentCapsule>() : BodyWrapper(character).wrap();
 }
 
 }  // namespace sinew

@@ -21,14 +21,14 @@ struct EdgePoint {
 };
 
 // Across the back at the height of the shoulders, just clear of the body.
-std::vector<EdgePoint> cape_edge(const Character& character, std::span<const Flesh> body) {
+std::vector<EdgePoint> cape_edge(const Character& character, std::span<const SegmentCapsule> body) {
   constexpr int kPoints = 9;
   const Anatomy anatomy(character);
   const std::vector<Vec3> rest = rest_positions(character.skeleton);
   const Vec3& left = rest[anatomy.sides[0].arm.upper];
   const Vec3& right = rest[anatomy.sides[1].arm.upper];
   const auto is_clear = [&](const Vec3& point) {
-    return std::ranges::all_of(body, [&](const Flesh& part) {
+    return std::ranges::all_of(body, [&](const SegmentCapsule& part) {
       return part.capsule.distance(point - rest[part.bone]) > 1.5 * kClothGap;
     });
   };
@@ -49,7 +49,7 @@ std::vector<EdgePoint> cape_edge(const Character& character, std::span<const Fle
 }
 
 std::vector<EdgePoint> top_edge(const ClothEffect& effect, const Character& character,
-                                std::span<const Flesh> body) {
+                                std::span<const SegmentCapsule> body) {
   if (effect.pins.empty()) {
     if (character.bones.empty()) effect.fail("a cape needs a humanoid; give the cloth pins");
     return cape_edge(character, body);
@@ -100,7 +100,7 @@ std::vector<Vec3> lattice_below(std::span<const Vec3> top, const ClothEffect& ef
 }  // namespace
 
 HangingCloth::HangingCloth(const ClothEffect& effect, const Character& character,
-                           std::span<const Flesh> body)
+                           std::span<const SegmentCapsule> body)
     : look_{effect.name, effect.columns, effect.rows, effect.colour},
       weight_kg_m2_(effect.weight_kg_m2) {
   if (effect.columns < 2 || effect.rows < 2) effect.fail("a cloth has at least 2 columns and rows");

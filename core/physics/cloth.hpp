@@ -12,7 +12,8 @@ namespace sinew {
 class HangingCloth {
  public:
   // A cape is fitted to `body`. Throws std::invalid_argument.
-  HangingCloth(const ClothEffect& effect, const Character& character, std::span<const Flesh> body);
+  HangingCloth(const ClothEffect& effect, const Character& character,
+               std::span<const SegmentCapsule> body);
 
   const Scenery::Cloth& look() const { return look_; }
   // Row after row, as it was cut, on the character at rest.

@@ -21,7 +21,7 @@ class ParticleEmitter {
   struct Carriers {
     std::span<const Placement> world_from_joint;
     std::span<const Rigid3> world_from_object;
-    std::array<FootContact, 2> feet{};
+    FootContacts feet{};
   };
 
   // Throws std::invalid_argument.

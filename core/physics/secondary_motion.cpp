@@ -35,7 +35,7 @@ class SecondaryMotion::Parts {
       : skeleton_(character.skeleton),
         hips_(character.bones.contains("Hips") ? character.bones.at("Hips") : 0),
         wind_(effects.wind),
-        body_(has_effects(effects) ? body_capsules(character) : std::vector<Flesh>()),
+        body_(has_effects(effects) ? body_capsules(character) : std::vector<SegmentCapsule>()),
         springs_(skeleton_, spring_rig_of(character, effects.springs, body_)),
         objects_(object_names.size()) {
     for (const ClothEffect& cloth : effects.cloths) cloths_.emplace_back(cloth, character, body_);
@@ -140,7 +140,7 @@ class SecondaryMotion::Parts {
   Skeleton skeleton_;
   JointIndex hips_;
   WindEffect wind_;
-  std::vector<Flesh> body_;
+  std::vector<SegmentCapsule> body_;
   SpringBones springs_;
   std::vector<HangingCloth> cloths_;
   std::vector<ParticleEmitter> emitters_;

@@ -16,7 +16,7 @@ Placement frame_or_world(JointIndex joint, std::span<const Placement> world_from
 }  // namespace
 
 SpringRig spring_rig_of(const Character& character, std::span<const ChainEffect> chains,
-                        std::span<const Flesh> body) {
+                        std::span<const SegmentCapsule> body) {
   const Skeleton& skeleton = character.skeleton;
   SpringRig rig = character.springs ? *character.springs : SpringRig();
   const std::size_t first = rig.colliders.size();

@@ -11,7 +11,7 @@ inline constexpr double kSpringStepSeconds = 1.0 / 60;
 
 // The character's own spring bones, and the named chains, which overrule them and meet `body`.
 SpringRig spring_rig_of(const Character& character, std::span<const ChainEffect> chains,
-                        std::span<const Flesh> body);
+                        std::span<const SegmentCapsule> body);
 
 // Swings the bones of a rig about the directions that a pose gives them.
 class SpringBones {
@@ -39,7 +39,7 @@ class SpringBones {
   void move_tail(Carried& one, double dt_s, const Vec3& wind,
                  std::span<const Placement> world_from_joint) const;
 
-  std::vector<Flesh> colliders_;
+  std::vector<SegmentCapsule> colliders_;
   std::vector<Carried> carried_;
 };
 

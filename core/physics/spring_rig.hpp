@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/body/character.hpp"
-#include "core/body/figure.hpp"
+#include "core/body/skeleton_template.hpp"
 
 namespace sinew {
 
@@ -40,7 +40,7 @@ struct SpringRig {
 
   std::map<JointIndex, Bone> bones;
   // One whose bone is kNoJoint stands in the world.
-  std::vector<Flesh> colliders;
+  std::vector<SegmentCapsule> colliders;
 };
 
 }  // namespace sinew

@@ -4,11 +4,11 @@
 #include <numeric>
 #include <stdexcept>
 
+#include "core/contact/contacts.hpp"
 #include "core/math/rotation.hpp"
 #include "core/math/statistics.hpp"
 #include "core/props/prop_tracker.hpp"
 #include "core/smooth/pose_blend.hpp"
-#include "core/solve/contacts.hpp"
 
 namespace sinew {
 namespace {

@@ -73,13 +73,9 @@ void PoseMender::refine(Fix& fix, std::span<const Pair> pairs, double scale_px) 
     const Vec2 ideal = local.hnormalized();
     const Vec2 miss = pair.pixel.cast<double>() - focal_px_ * ideal;
     const double weight = 1 / (square(scale_px + pair.slack_px / 3) + miss.squaredNorm());
-    for (int axis = 0; axis < 2; ++axis) {
-      const Vec3 slope = focal_px_ / local.z() * (Vec3::Unit(axis) - ideal[axis] * Vec3::UnitZ());
-      Vec7 row;
-      row << local.cross(slope), slope, slope.dot(velocity);
-      normal.noalias() += (weight * row) * row.transpose();
-      pull += weight * miss[axis] * row;
-    }
+    const Eigen::Matrix<double, 2, 7> rows = focal_px_ * image_jacobian(local, velocity);
+    normal.noalias() += weight * rows.transpose().lazyProduct(rows);
+    pull += weight * rows.transpose() * miss;
   }
   const Vec7 step = normal.llt().solve(pull);
   if (!step.allFinite()) return;

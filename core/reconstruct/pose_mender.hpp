@@ -8,6 +8,17 @@
 
 namespace sinew {
 
+// How the ideal image of a moving point changes with a rotation and a shift in its camera's frame,
+// and with the time.
+inline Eigen::Matrix<double, 2, 7> image_jacobian(const Vec3& local, const Vec3& velocity) {
+  Eigen::Matrix<double, 2, 7> rows;
+  for (int axis = 0; axis < 2; ++axis) {
+    const Vec3 slope = (Vec3::Unit(axis) - local[axis] / local.z() * Vec3::UnitZ()) / local.z();
+    rows.row(axis) << local.cross(slope).transpose(), slope.transpose(), slope.dot(velocity);
+  }
+  return rows;
+}
+
 // Finds where a camera is from the points that the others see, a bounded step in each frame. It
 // guesses until a pose puts the points on the camera's glimpses, and refines that on pairs of point
 // and glimpse from the last seconds.

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "core/contact/contacts.hpp"
 #include "core/math/statistics.hpp"
 #include "core/retarget/turns.hpp"
-#include "core/solve/contacts.hpp"
 
 namespace sinew {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "core/contact/foot_lock.hpp"
 #include "core/retarget/physique.hpp"
-#include "core/solve/foot_lock.hpp"
 
 namespace sinew {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "core/contact/contacts.hpp"
 #include "core/math/statistics.hpp"
-#include "core/solve/contacts.hpp"
 
 namespace sinew {
 namespace {
@@ -39,8 +39,7 @@ std::vector<double> blurred_speeds(const std::vector<Vec3>& path, double blur, d
   return speeds;
 }
 
-void read_foot(const Physique& body, const Motion& motion, std::size_t side,
-               std::vector<FeetReading>& readings) {
+std::vector<FootReading> read_foot(const Physique& body, const Motion& motion, std::size_t side) {
   const Sole& sole = body.soles[side];
   // People of any height move their feet much alike; giants and dolls do not.
   const double size = body.size() > 0.7 ? std::max(1.0, body.size()) : body.size();
@@ -63,24 +62,24 @@ void read_foot(const Physique& body, const Motion& motion, std::size_t side,
   const std::vector<double> heel = speeds(heels);
   const std::vector<double> ball = speeds(balls);
   const double ball_height = (sole.ball.y() + sole.ankle_height) / size;
-  for (std::size_t f = 0; f < readings.size(); ++f) {
+  std::vector<FootReading> readings(count);
+  for (std::size_t f = 0; f < count; ++f) {
     // A sensor's speeds are a moment old.
     const std::size_t then = f - std::min(f, FootSensor::delay_frames(motion.rate));
-    readings[f][side] = {static_cast<float>(std::max(ankle[then], ball[then])),
-                         static_cast<float>(heel[then]),
-                         static_cast<float>(ball[then]),
-                         static_cast<float>(heels[f].y()),
-                         static_cast<float>(balls[f].y() - ball_height),
-                         true};
+    readings[f] = {static_cast<float>(std::max(ankle[then], ball[then])),
+                   static_cast<float>(heel[then]),
+                   static_cast<float>(ball[then]),
+                   static_cast<float>(heels[f].y()),
+                   static_cast<float>(balls[f].y() - ball_height),
+                   true};
   }
+  return readings;
 }
 
 }  // namespace
 
 void detect_contacts(const Physique& body, Motion& motion) {
-  std::vector<FeetReading> readings(motion.frames.size());
-  for (std::size_t side = 0; side < 2; ++side) read_foot(body, motion, side, readings);
-  settle_contacts(readings, motion);
+  settle_contacts({read_foot(body, motion, 0), read_foot(body, motion, 1)}, motion, {});
 }
 
 double floor_height(const Physique& body, const Motion& motion) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "core/body/figure.hpp"
+#include "core/body/skeleton_template.hpp"
 
 namespace sinew {
 namespace {
@@ -36,8 +36,9 @@ std::pair<std::vector<WornMarker>, std::vector<std::size_t>> worn_sites(
 
 ScoutedActor as_unfitted(const Recognition& recognition, const MarkerTake& take) {
   const auto [markers, columns] = worn_sites(recognition);
-  ScoutedActor person{guess_actor(markers, select_markers(take, columns)).actor, recognition.layout,
-                      kUnfittedResidual, true};
+  ScoutedActor person{
+      guess_actor(recognition.layout->skeleton, markers, select_markers(take, columns)).actor,
+      recognition.layout, kUnfittedResidual, true};
   complete_set(person);
   return person;
 }
@@ -50,7 +51,8 @@ ScoutedActor as_learned(FittedActor fitted) {
 std::optional<ScoutedActor> dress_in_set(const Recognition& recognition, const MarkerTake& take,
                                          std::span<const std::size_t> frames) {
   auto [expected, columns] = worn_sites(recognition);
-  PartialFit start{guess_actor(expected, select_markers(select_frames(take, frames), columns))};
+  PartialFit start{guess_actor(recognition.layout->skeleton, expected,
+                               select_markers(select_frames(take, frames), columns))};
   std::ranges::copy(recognition.extras, std::back_inserter(columns));
   MarkerTake own = select_markers(take, columns);
   std::ranges::fill(own.names, "");

@@ -6,7 +6,7 @@
 
 #include "core/fit/pair_distances.hpp"
 #include "core/fit/triage.hpp"
-#include "core/scout/trajectories.hpp"
+#include "core/track/stitch.hpp"
 
 namespace sinew {
 namespace {
@@ -65,9 +65,9 @@ Candidate follow_set(Recognition recognition, const MarkerTake& group, bool with
   return {dress_in_set(recognition, group, sample_frames(group, frames)), others};
 }
 
-Candidate discover(const MarkerTake& group) {
+Candidate discover(const Skeleton& usual, const MarkerTake& group) {
   try {
-    FittedActor fitted = fit_actor(group, {});
+    FittedActor fitted = fit_actor(usual, group, {});
     std::vector<std::size_t> others = every_column(group);
     std::erase_if(others, [&](std::size_t c) {
       return std::ranges::count(fitted.left_out, group.names[c], &LeftOut::name) == 0;
@@ -101,7 +101,7 @@ Candidate find_person(const MarkerTake& group, std::span<const SetLayout> layout
     if (sure.person) return sure;
   }
   if (!is_articulated(group)) return {};
-  Candidate discovered = discover(group);
+  Candidate discovered = discover(layouts.front().skeleton, group);
   Candidate alike = recognition ? follow_set(*recognition, group, true) : Candidate{};
   if (cost_of(discovered, group) <= cost_of(alike, group)) return discovered;
   alike.person->doubtful = alike.person->mean_residual_m > kDoubtfulResidual;

@@ -17,7 +17,8 @@ inline bool could_show_person(std::size_t points) {
 
 // Everyone in some seconds of points, roughly fitted. Half a second is enough for someone in one of
 // the known sets. With `learn`, markers that no set has are fitted too, which takes a few seconds
-// of motion and of work. The frames' indices must rise.
+// of motion and of work. They get the first set's template, so there must be one. The frames'
+// indices must rise.
 std::vector<ScoutedActor> find_people(std::span<const PointFrame> frames, double rate,
                                       std::span<const SetLayout> layouts, bool learn);
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/body/figure.hpp"
+#include "core/body/skeleton_template.hpp"
 #include "core/fit/actor_fit.hpp"
 
 namespace sinew {
@@ -46,7 +46,7 @@ class RiderSearch {
     ActorFit fit{.actor = actor};
     find_poses(fit, own);
     for (const Pose& pose : fit.poses) world_.push_back(forward_kinematics(actor.skeleton, pose));
-    const std::vector<Flesh> flesh = flesh_of(actor.skeleton);
+    const std::vector<SegmentCapsule> flesh = capsules_of(actor.skeleton);
     for (std::size_t f = 0; f < all_.frame_count; ++f) {
       for (std::size_t c = own.names.size(); c < all_.names.size(); ++c) {
         for (std::size_t i = 0; all_.at(f, c) && i < flesh.size(); ++i) {

@@ -20,7 +20,7 @@ enum class Likeness : std::uint8_t {
 struct Recognition {
   const SetLayout* layout = nullptr;
   SiteColumns columns;
-  // Against human_figure().
+  // Against the template.
   double size = 1;
   // Columns that move with the same body, but are none of the set's markers.
   std::vector<std::size_t> extras;

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <stdexcept>
 
-#include "core/body/figure.hpp"
+#include "core/body/skeleton_template.hpp"
 #include "core/scout/marker_census.hpp"
 
 namespace sinew {

@@ -9,7 +9,7 @@ namespace sinew {
 
 // One marker of a set, as people really wear it.
 struct Site {
-  // Its offset is its place on human_figure().
+  // Its offset is its place on the set's template.
   WornMarker marker;
   // How far from there it is put, as a standard deviation along each of the bone's axes.
   Vec3 slack = Vec3::Constant(0.02);
@@ -21,6 +21,8 @@ struct Site {
 struct SetLayout {
   std::string name;
   std::vector<Site> sites;
+  // The template, at its usual size.
+  Skeleton skeleton;
 };
 
 }  // namespace sinew

@@ -56,9 +56,9 @@ void SetSearch::consider(Sighting sighting) {
   }
 }
 
-void SetSearch::consider_parts(const Sighting& proposal, BodyPart first, BodyPart last) {
+void SetSearch::consider_parts(const Sighting& proposal, std::initializer_list<std::size_t> parts) {
   Sighting mixed{best_.size, best_.columns};
-  for (BodyPart part = first; part <= last; ++part) {
+  for (const std::size_t part : parts) {
     for (const std::size_t s : judge_.sites_of(part)) {
       if (!proposal.columns[s]) continue;
       std::ranges::replace(mixed.columns, proposal.columns[s], std::optional<std::size_t>());
@@ -73,13 +73,16 @@ void SetSearch::search_limbs_again(std::size_t frame) {
   Sighting proposal{best_.size, best_.columns, {best_.poses[frame]}};
   // Two limbs that have each other's columns can only be mended together, from nothing.
   const bool from_nothing = frame % 3 != 0;
-  for (BodyPart limb = kFirstLimb; from_nothing && limb < kBodyParts; ++limb) {
-    for (const std::size_t s : judge_.sites_of(limb)) proposal.columns[s].reset();
+  const std::vector<BodyPart>& parts = judge_.parts();
+  for (std::size_t part = 0; from_nothing && part < parts.size(); ++part) {
+    if (!parts[part].is_limb()) continue;
+    for (const std::size_t s : judge_.sites_of(part)) proposal.columns[s].reset();
   }
   find_limbs(mannequin, proposal, frame % 2 == 0);
-  for (BodyPart left = kFirstLimb; left < kBodyParts; left += 2)
-    consider_parts(proposal, left, left + 1);
-  for (BodyPart part = 0; part < kBodyParts; ++part) consider_parts(proposal, part, part);
+  for (const auto& [left, right] : judge_.part_pairs()) {
+    if (left != right) consider_parts(proposal, {left, right});
+  }
+  for (std::size_t part = 0; part < parts.size(); ++part) consider_parts(proposal, {part});
 }
 
 void SetSearch::polish() {
@@ -93,7 +96,8 @@ void SetSearch::polish() {
   const std::vector<Site>& sites = layout().sites;
   for (std::size_t a = 0; a < sites.size(); ++a) {
     for (std::size_t b = 0; b < a; ++b) {
-      if (part_of(sites[a].marker.bone) != part_of(sites[b].marker.bone) ||
+      if (part_of(judge_.skeleton(), sites[a].marker.bone) !=
+              part_of(judge_.skeleton(), sites[b].marker.bone) ||
           (judge_.at_rest(a) - judge_.at_rest(b)).norm() > kFarthestSwap)
         continue;
       Sighting swapped{best_.size, best_.columns};
@@ -107,7 +111,7 @@ void SetSearch::polish() {
 std::vector<std::size_t> SetSearch::extras() const {
   MarkerTake scaled = judge_.frames();
   transform(scaled, Mat3::Identity() / best_.size);
-  const PosedBody body(human_figure(), best_.poses);
+  const PosedBody body(judge_.skeleton(), best_.poses);
   std::vector<std::size_t> columns;
   for (std::size_t c = 0; c < scaled.names.size(); ++c) {
     if (std::ranges::count(best_.columns, std::optional(c)) > 0) continue;

@@ -33,7 +33,7 @@ class SetSearch {
  private:
   Mannequin in_frame(std::size_t frame) const;
   void search_limbs_again(std::size_t frame);
-  void consider_parts(const Sighting& proposal, BodyPart first, BodyPart last);
+  void consider_parts(const Sighting& proposal, std::initializer_list<std::size_t> parts);
 
   Mannequin judge_;
   Sighting best_;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/body/figure.hpp"
+#include "core/body/skeleton_template.hpp"
 #include "core/math/rotation.hpp"
 
 namespace sinew {
@@ -36,15 +36,14 @@ Placement frame_of_triangle(const Vec3& left, const Vec3& right, const Vec3& far
   return frame;
 }
 
-// Two with no corner in common where the set allows, so that one hidden marker spoils only one.
-std::array<Tripod, 2> tripods_of(const Mannequin& mannequin) {
-  const auto nearest = [&](double x, double y, double z) {
-    return std::ranges::min(mannequin.sites_of(kTrunkPart), {}, [&](std::size_t s) {
-      return (mannequin.at_rest(s) - Vec3(x, y, z)).norm() + 1 - mannequin.layout().sites[s].worn;
+Tripod tripod_at(const Mannequin& mannequin, const std::array<Vec3, 3>& corners) {
+  Tripod tripod{};
+  std::ranges::transform(corners, tripod.begin(), [&](const Vec3& corner) {
+    return std::ranges::min(mannequin.sites_of(kTrunk), {}, [&](std::size_t s) {
+      return (mannequin.at_rest(s) - corner).norm() + 1 - mannequin.layout().sites[s].worn;
     });
-  };
-  return {{{nearest(0.17, 1.47, -0.02), nearest(-0.17, 1.47, -0.02), nearest(0, 1, -0.13)},
-           {nearest(0.12, 0.99, 0.08), nearest(-0.12, 0.99, 0.08), nearest(0, 1.5, -0.1)}}};
+  });
+  return tripod;
 }
 
 class TrunkSearch {
@@ -141,14 +140,14 @@ bool lie_alike(const Sighting& a, const Sighting& b) {
 
 std::vector<Sighting> find_trunks(Mannequin& mannequin, const PairDistances& distances,
                                   std::size_t wanted) {
-  std::vector<std::size_t> sites = mannequin.sites_of(kTrunkPart);
-  std::ranges::copy(mannequin.sites_of(kHeadPart), std::back_inserter(sites));
+  const std::vector<std::size_t> sites = mannequin.sites_off_limbs();
   TrunkSearch search(mannequin, distances, sites);
-  for (const Tripod& tripod : tripods_of(mannequin)) search.try_tripod(tripod);
+  for (const auto& corners : template_of(mannequin.skeleton()).trunk_triangles)
+    search.try_tripod(tripod_at(mannequin, corners));
 
   std::vector<Sighting> trunks;
   for (const RigidTrunk& rigid : search.best()) {
-    Pose pose = rest_pose(human_figure());
+    Pose pose = rest_pose(mannequin.skeleton());
     pose.root_position = rigid.world_from_figure * pose.root_position;
     pose.rotations[0] = Quat(rigid.world_from_figure.rotation);
     Sighting& trunk = trunks.emplace_back(

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/body/figure.hpp"
+#include "core/body/skeleton_template.hpp"
 
 namespace sinew {
 namespace {
@@ -34,10 +34,10 @@ Quat within_limits(const Joint& joint, const SmoothingSpline::Value& blend) {
   return rotation;
 }
 
-void stress_footfalls(const Motion& motion, std::size_t side, std::vector<double>& weights) {
+void stress_footfalls(const Motion& motion, std::size_t foot, std::vector<double>& weights) {
   const auto reach = static_cast<std::size_t>(std::lround(kFootfallSeconds * motion.rate));
   for (std::size_t f = 1; f < weights.size(); ++f) {
-    if (motion.frames[f - 1].feet[side].any() || !motion.frames[f].feet[side].any()) continue;
+    if (motion.frames[f - 1].feet[foot].any() || !motion.frames[f].feet[foot].any()) continue;
     for (std::size_t near = f - std::min(f, reach); near < std::min(f + reach + 1, weights.size());
          ++near) {
       weights[near] *= kFootfallWeight;
@@ -51,7 +51,7 @@ void smooth_motion(Motion& motion) {
   std::vector<PoseFrame>& frames = motion.frames;
   if (frames.empty()) return;
   const Skeleton& skeleton = motion.skeleton;
-  const std::array<Leg, 2> legs = legs_of(skeleton);
+  const std::vector<Leg> legs = legs_of(skeleton);
   SmoothingSpline spline;
   std::vector<double> weights(frames.size());
   std::vector<SmoothingSpline::Value> samples(frames.size());
@@ -62,8 +62,8 @@ void smooth_motion(Motion& motion) {
       samples[f] = frames[f].pose.rotations[j].coeffs();
       if (f > 0 && samples[f].dot(samples[f - 1]) < 0) samples[f] *= -1;
     }
-    for (std::size_t side = 0; side < 2; ++side) {
-      if (skeleton.is_below(j, legs[side].hip)) stress_footfalls(motion, side, weights);
+    for (std::size_t foot = 0; foot < legs.size(); ++foot) {
+      if (skeleton.is_below(j, legs[foot].hip)) stress_footfalls(motion, foot, weights);
     }
     spline.prepare(weights, stiffness_at(kCutoffHz, motion.rate));
     spline.fit(samples);

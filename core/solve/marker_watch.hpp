@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "core/solve/marker_ik.hpp"
+#include "core/ik/marker_ik.hpp"
 
 namespace sinew {
 

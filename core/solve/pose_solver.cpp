@@ -3,39 +3,30 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/solve/contacts.hpp"
+#include "core/contact/contacts.hpp"
 
 namespace sinew {
-namespace {
 
-// A joint that nothing holds coasts for about this long.
-constexpr double kCoastSeconds = 0.05;
-// After a longer time without the actor, the last pose is no guide.
-constexpr double kStalePoseSeconds = 0.25;
-// A part that fits worse than this may be caught in a false minimum, so the body is sought afresh,
-// though a search that fails is not repeated for a while.
-constexpr double kSuspectResidual = 0.025;
-constexpr double kSearchPauseSeconds = 0.2;
-// With a mean residual above this, the markers are not those of this actor.
-constexpr double kNoBodyResidual = 0.05;
-
-}  // namespace
-
-PoseSolver::PoseSolver(const Actor& actor, double rate)
-    : rate_(rate),
-      momentum_(std::exp(-1 / (kCoastSeconds * rate))),
+PoseSolver::PoseSolver(const Actor& actor, double rate, const PoseSolverOptions& options)
+    : options_(options),
+      rate_(rate),
+      momentum_(std::exp(-1 / (options_.coast_s * rate))),
       ik_(actor),
       bridge_(actor, rate),
       watch_(actor, rate),
       sensor_(actor, rate),
       previous_(rest_pose(actor.skeleton)),
       predicted_(previous_) {
+  const double size = body_scale(actor.skeleton);
+  options_.contacts.size *= size;
+  options_.suspect_residual_m *= size;
+  options_.no_body_residual_m *= size;
   out_.pose = previous_;
   out_.confidence.resize(actor.skeleton.size());
 }
 
 bool PoseSolver::start(const MarkerFrame& frame) {
-  if (!search(frame, frame.markers, kNoBodyResidual)) return false;
+  if (!search(frame, frame.markers, options_.no_body_residual_m)) return false;
   bridge_.reset(frame.markers);
   sensor_.reset();
   out_.feet = {};
@@ -47,11 +38,11 @@ bool PoseSolver::start(const MarkerFrame& frame) {
 bool PoseSolver::search(const MarkerFrame& frame, std::span<const Sample> markers, double to_beat) {
   if (frame.stamp.index < next_search_) return false;
   Pose fresh;
-  if (ik_.solve_cold(markers, fresh).mean_residual_m < to_beat) {
+  if (ik_.solve_cold(markers, fresh, options_.ik).mean_residual_m < to_beat) {
     previous_ = out_.pose = fresh;
     return true;
   }
-  next_search_ = frame.stamp.index + std::lround(kSearchPauseSeconds * rate_);
+  next_search_ = frame.stamp.index + std::lround(options_.search_pause_s * rate_);
   return false;
 }
 
@@ -76,16 +67,16 @@ void PoseSolver::predict(std::int64_t elapsed) {
 bool PoseSolver::follow(const MarkerFrame& frame) {
   predicted_ = out_.pose;
   bridge_.bridge(frame.markers, predicted_);
-  const IkSummary followed = ik_.refine(bridge_.targets(), out_.pose, {}, bridge_.trust());
-  if (followed.worst_part_m < kSuspectResidual) return true;
-  if (followed.mean_residual_m > kNoBodyResidual) {
+  const IkSummary followed = ik_.refine(bridge_.targets(), out_.pose, options_.ik, bridge_.trust());
+  if (followed.worst_part_m < options_.suspect_residual_m) return true;
+  if (followed.mean_residual_m > options_.no_body_residual_m) {
     // Either the actor is suddenly elsewhere, or the frame is nonsense.
     out_.pose = predicted_;
     return start(frame);
   }
   if (!bridge_.leading() && frame.stamp.index >= next_search_) {
     search(frame, bridge_.targets(), 0.85 * followed.mean_residual_m);
-    ik_.refine(bridge_.targets(), out_.pose, {}, bridge_.trust());
+    ik_.refine(bridge_.targets(), out_.pose, options_.ik, bridge_.trust());
   }
   return true;
 }
@@ -97,7 +88,6 @@ void PoseSolver::coast() {
   bridge_.reset({});
   sensor_.reset();
   std::ranges::fill(out_.confidence, 0);
-  feet_ = {};
 }
 
 const PoseFrame& PoseSolver::solve(const MarkerFrame& seen) {
@@ -109,7 +99,7 @@ const PoseFrame& PoseSolver::solve(const MarkerFrame& seen) {
     next_search_ = now;
   }
   const bool has_guide =
-      found_ && static_cast<double>(now - last_tracked_ - 1) <= kStalePoseSeconds * rate_;
+      found_ && static_cast<double>(now - last_tracked_ - 1) <= options_.stale_pose_s * rate_;
   out_.stamp = frame.stamp;
   if (found_) predict(elapsed);
   last_elapsed_ = elapsed;
@@ -123,8 +113,8 @@ const PoseFrame& PoseSolver::solve(const MarkerFrame& seen) {
   bridge_.remember(ik_);
   watch_.judge(seen, ik_);
   std::ranges::copy(ik_.support(), out_.confidence.begin());
-  feet_ = sensor_.read(frame.markers, ik_.world(), elapsed);
-  out_.feet = next_contacts(out_.feet, feet_);
+  out_.feet = next_contacts(out_.feet, sensor_.read(frame.markers, ik_.world(), elapsed),
+                            options_.contacts);
   return out_;
 }
 

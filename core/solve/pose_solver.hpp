@@ -3,11 +3,26 @@
 #include <optional>
 
 #include "core/body/motion.hpp"
-#include "core/solve/foot_sensor.hpp"
+#include "core/contact/contacts.hpp"
 #include "core/solve/marker_bridge.hpp"
 #include "core/solve/marker_watch.hpp"
 
 namespace sinew {
+
+struct PoseSolverOptions {
+  IkOptions ik;
+  ContactOptions contacts;
+  // A joint that nothing holds coasts for about this long.
+  double coast_s = 0.05;
+  // After a longer time without the actor, the last pose is no guide.
+  double stale_pose_s = 0.25;
+  // A part that fits worse than this may be caught in a false minimum, so the body is sought
+  // afresh, though a search that fails is not repeated for a while.
+  double suspect_residual_m = 0.025;
+  double search_pause_s = 0.2;
+  // With a mean residual above this, the markers are not those of this actor.
+  double no_body_residual_m = 0.05;
+};
 
 // The solve stage: one actor's markers to a pose within joint limits, with foot contacts.
 // It does not allocate, except to find the body at the start or after losing it.
@@ -16,7 +31,8 @@ class PoseSolver {
   // Fewer markers than this do not place a body.
   static constexpr std::size_t kFewestMarkers = 6;
 
-  PoseSolver(const Actor& actor, double rate);
+  // It scales the options' lengths with the actor.
+  PoseSolver(const Actor& actor, double rate, const PoseSolverOptions& options = {});
 
   // The result is valid until the next call. Until the actor is first found it is the rest pose,
   // and while they are lost it comes to rest; either way it is not `tracked`. A frame in which
@@ -25,7 +41,8 @@ class PoseSolver {
 
   bool found() const { return found_; }
   // Of the last frame, for a later pass over the whole take.
-  const FeetReading& feet() const { return feet_; }
+  std::span<const FootReading> feet() const { return sensor_.readings(); }
+  const ContactOptions& contact_options() const { return options_.contacts; }
   std::span<const MarkerFault> fault_changes() const { return watch_.changes(); }
 
  private:
@@ -35,6 +52,7 @@ class PoseSolver {
   bool follow(const MarkerFrame& frame);
   void coast();
 
+  PoseSolverOptions options_;
   double rate_;
   double momentum_;
   MarkerIk ik_;
@@ -44,7 +62,6 @@ class PoseSolver {
 
   PoseFrame out_;
   Pose previous_, predicted_;
-  FeetReading feet_{};
   bool found_ = false;
   std::int64_t last_elapsed_ = 1;
   std::int64_t last_tracked_ = 0;

@@ -44,11 +44,12 @@ void note_shortfalls(const std::vector<double>& misses, double most,
 // A character's arms are not its actor's, so a hand is brought the last of the way on the
 // character.
 void finish_reach(const Role& role, const animate::Reach& reach, Motion& dressed, Film& film) {
-  const auto names = animate::limb_names(reach.is_foot, reach.side);
-  std::array<JointIndex, 3> limb{};
-  std::ranges::transform(names, limb.begin(), [&](const std::string& name) {
-    return role.file->character.bones.at(name);
-  });
+  const Skeleton& figure = role.motion.skeleton;
+  const BodyPart& part = template_of(figure).parts[reach.limb];
+  const auto on_character = [&](JointIndex j) {
+    return role.file->character.bones.at(figure[j].name);
+  };
+  const std::array limb{on_character(part.root), on_character(part.middle), on_character(part.end)};
   const Vec3 pinned =
       animate::joint_at(dressed, limb[2], reach.pin_s.value_or(0) * dressed.rate).translation;
   std::vector<double> misses(dressed.frames.size());
@@ -58,9 +59,8 @@ void finish_reach(const Role& role, const animate::Reach& reach, Motion& dressed
     if (weight == 0 || time_s > role.limp_s.value_or(HUGE_VAL)) continue;
     Pose& pose = dressed.frames[f].pose;
     const Vec3 goal = reach.position ? reach.position->vector(time_s) : pinned;
-    if (!reach.is_foot && !role.character.empty()) {
-      const Vec3 hinge =
-          animate::elbow_axis(role.motion.skeleton, role.motion.frames[f].pose, reach.side);
+    if (!part.is_leg && !role.character.empty()) {
+      const Vec3 hinge = animate::hinge_axis(figure, role.motion.frames[f].pose, part);
       animate::bend_limb(dressed.skeleton, limb, hinge, goal, square(weight), pose);
     }
     if (weight == 1)
@@ -69,19 +69,20 @@ void finish_reach(const Role& role, const animate::Reach& reach, Motion& dressed
   note_shortfalls(
       misses, kMissedGoalM,
       [&](double most) {
-        return fmt::format("{}'s {} cannot reach its goal, by up to {:.0f} cm", role.name, names[2],
-                           100 * most);
+        return fmt::format("{}'s {} cannot reach its goal, by up to {:.0f} cm", role.name,
+                           figure[part.end].name, 100 * most);
       },
       film);
 }
 
 void check_feet(const Role& role, Film& film) {
   const Motion& motion = role.motion;
-  for (std::size_t side = 0; side < 2; ++side) {
-    const JointIndex ankle = motion.skeleton.index_of(sided(side, "Foot"));
+  const std::vector<Leg> legs = legs_of(motion.skeleton);
+  for (std::size_t foot = 0; foot < legs.size(); ++foot) {
+    const JointIndex ankle = legs[foot].ankle;
     std::vector<double> speeds(motion.frames.size());
     const auto is_held = [&](std::size_t f) {
-      return motion.frames[f].feet[side].hold == FootHold::kWhole;
+      return motion.frames[f].feet[foot].hold == FootHold::kWhole;
     };
     const auto place = [&](std::size_t f) {
       return world_from_joint(motion.skeleton, motion.frames[f].pose, ankle).translation;
@@ -94,7 +95,7 @@ void check_feet(const Role& role, Film& film) {
         speeds, kSlidingMS,
         [&](double most) {
           return fmt::format("{}'s {} is dragged at up to {:.0f} cm/s, as its leg cannot reach",
-                             role.name, sided(side, "Foot"), 100 * most);
+                             role.name, motion.skeleton[ankle].name, 100 * most);
         },
         film);
   }

@@ -1,9 +1,9 @@
 #include "pipeline/edit/library.hpp"
 
-#include "core/body/figure.hpp"
 #include "core/retarget/motion_contacts.hpp"
 #include "formats/character/scene_file.hpp"
 #include "formats/file.hpp"
+#include "formats/template_file.hpp"
 #include "pipeline/load_character.hpp"
 #include "pipeline/prepare_take.hpp"
 #include "pipeline/retarget_take.hpp"
@@ -27,19 +27,19 @@ Motion on_figure(SourceMotion source, const Skeleton& figure) {
 
 // A BVH from `sinew solve` keeps its bones. Any other skeleton gives only its size.
 Skeleton figure_for(const Character& performer) {
-  Skeleton figure = human_figure();
+  Skeleton figure = human_skeleton();
   const Skeleton& own = performer.skeleton;
   const auto is_alike = [](const Joint& ours, const Joint& theirs) {
     return ours.name == theirs.name && ours.parent == theirs.parent;
   };
   if (!std::ranges::equal(figure.joints, own.joints, is_alike))
-    return scaled_figure(Physique(performer).size());
+    return scaled_template(human_skeleton(), Physique(performer).size());
   for (JointIndex j = 0; j < figure.size(); ++j) {
     figure.joints[j].offset = own[j].offset;
     if (figure[j].tip && own[j].tip) figure.joints[j].tip = own[j].tip;
   }
-  const JointIndex ankle = figure.index_of("LeftFoot");
-  figure.joints[0].offset.y() += body_scale(figure) * human_figure().rest_position(ankle).y() -
+  const JointIndex ankle = legs_of(figure).front().ankle;
+  figure.joints[0].offset.y() += body_scale(figure) * human_skeleton().rest_position(ankle).y() -
                                  figure.rest_position(ankle).y();
   return figure;
 }
@@ -59,7 +59,7 @@ Library::Take solved_take(const Library::TakeName& name) {
 }
 
 Library::Take load(const Library::TakeName& name) {
-  if (name.path == kPerformerTake) return {perform(human_figure(), kPerformerHz, 1)};
+  if (name.path == kPerformerTake) return {perform(human_skeleton(), kPerformerHz, 1)};
   if (!is_motion_file(name.path)) return solved_take(name);
   SourceMotion source = load_motion(name.path, name.part);
   const Skeleton figure = figure_for(source.performer);

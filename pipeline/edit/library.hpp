@@ -11,7 +11,7 @@ namespace sinew::edits {
 class Library {
  public:
   struct Take {
-    // On a resized human_figure(), with its contacts, and its floor at 0.
+    // On a resized human_skeleton(), with its contacts, and its floor at 0.
     Motion motion;
     std::int64_t first_frame = 1;
   };

@@ -4,8 +4,10 @@
 
 #include "core/animate/poses.hpp"
 #include "core/animate/sequence.hpp"
+#include "core/body/skeleton_template.hpp"
 #include "core/math/random.hpp"
 #include "core/retarget/turns.hpp"
+#include "core/text/letters.hpp"
 #include "formats/effects_file.hpp"
 #include "formats/text/words.hpp"
 
@@ -17,7 +19,6 @@ constexpr double kSecondsToFall = 3;
 // Poses that a scene may hold, of about 3 kB each.
 constexpr double kMostPoses = 2e6;
 constexpr std::array kLayerModes{"add", "replace"};
-constexpr std::array kLimbEnds{"lefthand", "righthand", "leftfoot", "rightfoot"};
 constexpr std::array<std::string_view, 3> kWeightKeys{"weight", "during", "fade"};
 
 void read_layer(const Entry& entry, Role& role) {
@@ -39,10 +40,20 @@ void read_layer(const Entry& entry, Role& role) {
 
 void read_reach(const Entry& entry, Role& role) {
   entry.check_choice({"position", "offset", "pin"}, true);
+  const Skeleton& figure = role.motion.skeleton;
+  std::vector<std::size_t> limbs;
+  std::vector<std::string> ends;
+  for (const BodyPart& part : template_of(figure).parts) {
+    if (!part.is_limb()) continue;
+    limbs.push_back(part_of(figure, part.end));
+    ends.push_back(lower_case(figure[part.end].name));
+  }
+  std::vector<const char*> names(ends.size());
+  std::ranges::transform(ends, names.begin(), &std::string::c_str);
   entry.text("joint");
-  const std::size_t end = entry.choice("joint", kLimbEnds, 0UL);
   role.layering.reaches.push_back(
-      {end >= 2, end % 2, entry.track("position", kPlace), entry.track("offset", kPlace),
+      {limbs[entry.choice("joint", names, 0UL)], entry.track("position", kPlace),
+       entry.track("offset", kPlace),
        entry.has("pin") ? std::optional(entry.time("pin")) : std::nullopt, entry.weight()});
 }
 

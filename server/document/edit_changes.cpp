@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "core/body/figure.hpp"
+#include "formats/template_file.hpp"
 #include "proto/body_messages.hpp"
 #include "server/document/edit_views.hpp"
 
@@ -191,7 +191,7 @@ void add_entry(TomlText& text, const edits::Script& script, const v1::Add& asked
 std::vector<std::string> edit_additions() {
   std::vector<std::string> names;
   for (const auto& [name, text] : addition_texts()) names.push_back(name);
-  for (const Joint& joint : human_figure().joints)
+  for (const Joint& joint : human_skeleton().joints)
     names.push_back(std::string(kLayerAddition) + joint.name);
   return names;
 }

@@ -13,7 +13,7 @@ struct JointRow {
   std::optional<Vec3> tip = std::nullopt;
 };
 
-// human_figure() with these joints, and their twins on the right, moved.
+// human_skeleton() with these joints, and their twins on the right, moved.
 Skeleton figure_with(std::span<const JointRow> rows);
 
 Character mannequin();

@@ -1,14 +1,14 @@
 #include "sim/characters.hpp"
 
-#include "core/body/figure.hpp"
 #include "core/retarget/anatomy.hpp"
 #include "core/text/letters.hpp"
+#include "formats/template_file.hpp"
 #include "sim/characters/builds.hpp"
 
 namespace sinew {
 
 Skeleton builds::figure_with(std::span<const JointRow> rows) {
-  Skeleton skeleton = human_figure();
+  Skeleton skeleton = human_skeleton();
   for (const JointRow& row : rows) {
     Joint& left = skeleton.joints[skeleton.index_of(row.name)];
     left.offset = row.offset;

@@ -4,8 +4,8 @@
 
 #include <cstring>
 
-#include "core/body/figure.hpp"
 #include "formats/character/character_file.hpp"
+#include "formats/template_file.hpp"
 #include "tests/formats/file_checks.hpp"
 #include "tests/support/rigs.hpp"
 
@@ -15,9 +15,9 @@ inline std::string character_refusal(const std::filesystem::path& path) {
   return refusal([](const auto& file) { read_character(file); }, path);
 }
 
-// How far the joints of human_figure() are from those of the same names.
+// How far the joints of human_skeleton() are from those of the same names.
 inline double distance_from_figure(const Skeleton& skeleton) {
-  const Skeleton& figure = human_figure();
+  const Skeleton& figure = human_skeleton();
   double worst = 0;
   for (JointIndex j = 0; j < figure.size(); ++j) {
     const Vec3 place = skeleton.rest_position(skeleton.index_of(figure[j].name));

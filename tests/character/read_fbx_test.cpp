@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "core/math/rotation.hpp"
+#include "formats/template_file.hpp"
 #include "tests/character/checks.hpp"
 
 namespace sinew::test {
@@ -28,7 +29,7 @@ struct TestFbxNode {
   }
 };
 
-// human_figure() as text FBX with Z up, in centimetres. Its joints have pivots, pre-rotations and
+// human_skeleton() as text FBX with Z up, in centimetres. Its joints have pivots, pre-rotations and
 // post-rotations in turn. A sole is bound to the left foot, on a mesh below two moved nodes.
 class TestFbx {
  public:
@@ -165,7 +166,7 @@ TypedIndex: 0
     link(17, 16, "DiffuseColor");
   }
 
-  Skeleton figure_ = human_figure();
+  Skeleton figure_ = human_skeleton();
   std::vector<TestFbxNode> nodes_;
   std::string objects_;
   std::string links_;
@@ -176,17 +177,17 @@ TEST(ReadFbx, AppliesPivotsAndPreRotationsAtRestAndInMotion) {
   const TestFbx fbx;
   const auto& [file, clip, motion] = read_animated_character(scratch.write("rig.fbx", fbx.text()));
   EXPECT_LT(distance_from_figure(file.character.skeleton), 1e-5);
-  EXPECT_EQ(file.character.skeleton.size(), human_figure().size());
+  EXPECT_EQ(file.character.skeleton.size(), human_skeleton().size());
   ASSERT_EQ(file.character.skin.vertices.size(), 3U);
   EXPECT_LT((file.character.skin.vertices[0].position - Vec3(0.1, 0, 0)).norm(), 1e-5);
 
   EXPECT_EQ(clip, "Bend");
   ASSERT_EQ(motion.frames.size(), 31U);
   const auto places = forward_kinematics(motion.skeleton, motion.frames[15].pose);
-  for (JointIndex j = 0; j < human_figure().size(); ++j) {
+  for (JointIndex j = 0; j < human_skeleton().size(); ++j) {
     const Vec3 truth =
         TestFbx::file_from_figure().inverse() * fbx.file_from_joint(j, 0.5).translation();
-    const std::string name = human_figure()[j].name;
+    const std::string name = human_skeleton()[j].name;
     EXPECT_LT((places[motion.skeleton.index_of(name)].position - truth).norm(), 1e-4) << name;
   }
 }

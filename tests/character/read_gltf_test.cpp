@@ -1,5 +1,6 @@
 #include "core/humanoid/bone_names.hpp"
 #include "core/math/rotation.hpp"
+#include "formats/template_file.hpp"
 #include "tests/character/checks.hpp"
 #include "tests/support/process.hpp"
 
@@ -22,7 +23,7 @@ TEST(ReadGltf, FindsTheSameFigureHoweverItIsStored) {
     for (std::size_t v = 0; v < plain.vertices.size(); ++v) {
       const Skin::Vertex& vertex = character.skin.vertices[v];
       EXPECT_LT((vertex.position - plain.vertices[v].position).norm(), 1e-5);
-      EXPECT_EQ(character.skeleton[vertex.joints[0]].name, human_figure()[v / 3].name);
+      EXPECT_EQ(character.skeleton[vertex.joints[0]].name, human_skeleton()[v / 3].name);
     }
   }
 }
@@ -49,7 +50,7 @@ TEST(ReadGltf, TakesTheBindPoseOfARigSavedInMidStride) {
 TEST(ReadGltf, ReadsSparseAccessors) {
   const Scratch scratch;
   TestGltf rig = make_rig({});
-  const char sole = static_cast<char>(3 * human_figure().index_of("LeftFoot"));
+  const char sole = static_cast<char>(3 * human_skeleton().index_of("LeftFoot"));
   const std::size_t indices = rig.add_bytes({&sole, 1}, 5121, "SCALAR", 1);
   const std::size_t values = rig.add_floats({0.1F, -0.05F, 0}, "VEC3", 3);
   nlohmann::json& sparse = rig.json["accessors"][0]["sparse"];
@@ -69,7 +70,7 @@ TEST(ReadGltf, JoinsSeveralSkinsAndLeavesSceneryOut) {
   rig.json["nodes"][0]["children"].push_back(rig.json["nodes"].size());
   rig.json["nodes"].push_back({{"mesh", 0}, {"translation", {0, -3, 0}}});
   const Character character = read_character(rig.write(scratch, "two")).character;
-  EXPECT_EQ(character.skin.triangles.size(), 2 * human_figure().size());
+  EXPECT_EQ(character.skin.triangles.size(), 2 * human_skeleton().size());
   EXPECT_LT(distance_from_figure(character.skeleton), 1e-5);
 }
 
@@ -82,7 +83,8 @@ TEST(ReadGltf, NamesNodesSoThatEachBoneHasItsOwn) {
   const CharacterFile file = read_character(rig.write(scratch, "names"));
   EXPECT_EQ(file.model.nodes[0].name, "Head_2");
   EXPECT_EQ(file.model.nodes[toes].name, "node_" + std::to_string(toes));
-  EXPECT_EQ(file.joint_nodes[file.character.bones.at("Head")], human_figure().index_of("Head") + 1);
+  EXPECT_EQ(file.joint_nodes[file.character.bones.at("Head")],
+            human_skeleton().index_of("Head") + 1);
 }
 
 TEST(ReadGltf, BelievesAVrmMapAndTheUserOverIt) {

@@ -1,12 +1,12 @@
 #include <gmock/gmock.h>
 
-#include "core/body/figure.hpp"
 #include "core/body/motion_axes.hpp"
 #include "core/body/slides.hpp"
 #include "core/math/rotation.hpp"
 #include "formats/bvh.hpp"
 #include "formats/c3d/extras.hpp"
 #include "formats/tables/joint_angles.hpp"
+#include "formats/template_file.hpp"
 #include "pipeline/load_motion.hpp"
 #include "tests/formats/file_checks.hpp"
 #include "tests/support/marker_tables.hpp"
@@ -155,7 +155,7 @@ std::map<std::string, std::vector<double>> angle_table(const std::string& text,
 }
 
 TEST_F(Converting, MotHasOpenSimsSigns) {
-  const Skeleton& figure = human_figure();
+  const Skeleton& figure = human_skeleton();
   Pose pose = rest_pose(figure);
   pose.root_position = {0, 1, 2};
   pose.rotations[figure.index_of("RightUpLeg")] = about(Vec3::UnitX(), radians(-30));

@@ -2,9 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/body/figure.hpp"
 #include "formats/bvh.hpp"
 #include "formats/marker_file.hpp"
+#include "formats/template_file.hpp"
 #include "tests/support/process.hpp"
 
 namespace sinew::test {
@@ -17,7 +17,7 @@ class FileCommands : public testing::Test {
   void SetUp() override {
     write_marker_file(
         take_, {.take = {50, 1, {"A", "B"}, 2, {Vec3(1, 2, 3), {}, Vec3(4, 5, 6), Vec3(7, 8, 9)}}});
-    write_bvh(motion_, {human_figure(), 30, {{.pose = rest_pose(human_figure())}}});
+    write_bvh(motion_, {human_skeleton(), 30, {{.pose = rest_pose(human_skeleton())}}});
   }
 
   static nlohmann::json info(const std::filesystem::path& path) {
@@ -57,7 +57,7 @@ TEST_F(FileCommands, ConvertTurnsAMotionIntoJointPaths) {
   ASSERT_EQ(run_sinew({"convert", motion_, scratch_ / "paths.c3d"}).status, 0);
   const MarkerTake paths = read_marker_file(scratch_ / "paths.c3d").take;
   EXPECT_EQ(paths.names[0], "Hips");
-  EXPECT_LT((paths.at(0, 0).value() - human_figure()[0].offset).norm(), 1e-6);
+  EXPECT_LT((paths.at(0, 0).value() - human_skeleton()[0].offset).norm(), 1e-6);
 }
 
 TEST_F(FileCommands, AFailureIsOneLineAndLeavesNoOutput) {

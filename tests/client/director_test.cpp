@@ -3,8 +3,8 @@
 #include <gmock/gmock.h>
 
 #include "client/desktop/between.hpp"
-#include "core/body/figure.hpp"
 #include "core/math/rotation.hpp"
+#include "formats/template_file.hpp"
 #include "sim/characters.hpp"
 #include "tests/support/open_server.hpp"
 
@@ -30,13 +30,13 @@ StreamScene one_actor(const std::string& name = "") {
           {{1,
             "Anna",
             {"A", "B"},
-            human_figure(),
-            std::make_shared<Character>(stick_figure(human_figure()))}}};
+            human_skeleton(),
+            std::make_shared<Character>(stick_figure(human_skeleton()))}}};
 }
 
 // The character's travel is 0.9 of the actor's.
 FeedState standing_at(const Vec3& place, int jumps, double heading = 0) {
-  Pose pose = rest_pose(human_figure());
+  Pose pose = rest_pose(human_skeleton());
   pose.rotations[0] = about(Vec3::UnitY(), heading);
   pose.root_position += place;
   const Pose character{0.9 * pose.root_position, pose.rotations};

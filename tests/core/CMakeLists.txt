@@ -1,1 +1,1 @@
-sinew_tests(core)
+sinew_tests(core sinew_sim sinew_formats)

@@ -2,9 +2,9 @@
 
 #include <gtest/gtest.h>
 
-#include "core/body/figure.hpp"
 #include "core/math/random.hpp"
 #include "core/math/rotation.hpp"
+#include "formats/template_file.hpp"
 
 namespace sinew {
 namespace {
@@ -43,7 +43,7 @@ TEST(SmoothingSpline, CarriesAParabolaAcrossSamplesWithoutWeight) {
 
 // The figure spins twice a second and travels at 1 m/s, with quaternions of either sign.
 PoseFrame spinning(double time, std::int64_t index) {
-  PoseFrame frame{.stamp = {index}, .pose = rest_pose(human_figure())};
+  PoseFrame frame{.stamp = {index}, .pose = rest_pose(human_skeleton())};
   frame.pose.root_position.x() = time;
   frame.pose.rotations[0] = about(Vec3(1, 2, 2) / 3, 4 * kPi * time);
   if (index % 3 == 0) frame.pose.rotations[0].coeffs() *= -1;
@@ -51,7 +51,7 @@ PoseFrame spinning(double time, std::int64_t index) {
 }
 
 TEST(Smoothing, FullTurnsPassUnchangedWhateverTheirSigns) {
-  Motion motion{human_figure(), 120, {}};
+  Motion motion{human_skeleton(), 120, {}};
   for (int f = 0; f < 240; ++f) motion.frames.push_back(spinning(f / 120.0, f));
   smooth_motion(motion);
   for (int f = 0; f < 240; ++f) {
@@ -62,13 +62,13 @@ TEST(Smoothing, FullTurnsPassUnchangedWhateverTheirSigns) {
 }
 
 TEST(Smoothing, ASingleFrameIsLeftAsItIs) {
-  Motion motion{human_figure(), 120, {spinning(0.3, 0)}};
+  Motion motion{human_skeleton(), 120, {spinning(0.3, 0)}};
   smooth_motion(motion);
   EXPECT_NEAR(motion.frames[0].pose.root_position.x(), 0.3, 1e-6);
 }
 
 TEST(Smoothing, AKneeThatSnapsStraightDoesNotOvershootItsLimit) {
-  Motion motion{human_figure(), 120, {}};
+  Motion motion{human_skeleton(), 120, {}};
   const JointIndex knee = motion.skeleton.index_of("LeftLeg");
   for (int f = 0; f < 60; ++f) {
     motion.frames.push_back({.pose = rest_pose(motion.skeleton)});
@@ -82,7 +82,7 @@ TEST(Smoothing, AKneeThatSnapsStraightDoesNotOvershootItsLimit) {
 
 TEST(Smoothing, AFootfallKeepsMoreOfItsCorner) {
   const auto corner_miss = [](bool contact) {
-    Motion motion{human_figure(), 120, {}};
+    Motion motion{human_skeleton(), 120, {}};
     const JointIndex ankle = motion.skeleton.index_of("LeftFoot");
     for (int f = 0; f < 60; ++f) {
       motion.frames.push_back({.pose = rest_pose(motion.skeleton)});
@@ -98,7 +98,7 @@ TEST(Smoothing, AFootfallKeepsMoreOfItsCorner) {
 
 TEST(LiveSmoother, LagsByItsStatedDelayAtAnyRateAndAcrossDroppedFrames) {
   for (const double rate : {30.0, 120.0, 360.0}) {
-    LiveSmoother smoother(human_figure(), rate);
+    LiveSmoother smoother(human_skeleton(), rate);
     for (int f = 0; f < 100; ++f) {
       if (f % 7 == 3) continue;
       const PoseFrame& shown = smoother.smooth(spinning(f / rate, f));
@@ -110,7 +110,7 @@ TEST(LiveSmoother, LagsByItsStatedDelayAtAnyRateAndAcrossDroppedFrames) {
 }
 
 TEST(LiveSmoother, DoesNotBlendAcrossACut) {
-  LiveSmoother smoother(human_figure(), 120);
+  LiveSmoother smoother(human_skeleton(), 120);
   for (int f = 0; f < 20; ++f) smoother.smooth(spinning(5, f));
   PoseFrame after = spinning(0, 20);
   after.stamp.cut = true;

@@ -1,45 +1,25 @@
-#include "core/solve/tree_solver.hpp"
+#include "core/ik/tree_solver.hpp"
 
 #include <gtest/gtest.h>
 
 #include <Eigen/Cholesky>
 
-#include "core/body/figure.hpp"
+#include "core/ik/self_collision.hpp"
+#include "core/ik/two_bone_ik.hpp"
 #include "core/math/random.hpp"
 #include "core/math/rotation.hpp"
-#include "core/solve/self_collision.hpp"
-#include "core/solve/two_bone_ik.hpp"
+#include "formats/template_file.hpp"
+#include "tests/core/poses.hpp"
 
 namespace sinew {
 namespace {
 
-Pose random_pose(const Skeleton& skeleton, Random& random, double reach) {
-  Pose pose{random.normal3(), {random.rotation()}};
-  for (JointIndex j = 1; j < skeleton.size(); ++j) {
-    const auto any = [&] { return random.uniform(-reach, reach); };
-    const auto [twist, side, third] = std::array{any(), any(), any()};
-    pose.rotations.push_back(skeleton[j].kind == JointKind::kFixed
-                                 ? Quat::Identity()
-                                 : skeleton[j].limits.at(twist, side, third));
-  }
-  return pose;
-}
-
-// The pose after moving each freedom by its entry: the root's shift, then each joint's turns.
-Pose moved(const Skeleton& skeleton, Pose pose, const Eigen::VectorXd& step) {
-  pose.root_position += step.head<3>();
-  for (JointIndex j = 0; j < skeleton.size(); ++j) {
-    Vec3 turn = step.segment<3>(3 * static_cast<Eigen::Index>(j) + 3);
-    if (skeleton[j].kind == JointKind::kHinge) turn = skeleton[j].limits.axis() * turn.x();
-    if (skeleton[j].kind != JointKind::kFixed)
-      pose.rotations[j] = small_rotation(turn) * pose.rotations[j];
-  }
-  return pose;
-}
+using test::moved;
+using test::random_pose;
 
 TEST(TreeSolver, TakesTheStepOfADenseSolveWithNumericDerivatives) {
   constexpr double kDamping = 0.01;
-  const Skeleton& skeleton = human_figure();
+  const Skeleton& skeleton = human_skeleton();
   Random random(1);
   for (int trial = 0; trial < 5; ++trial) {
     const Pose start = random_pose(skeleton, random, 0.5);
@@ -49,7 +29,7 @@ TEST(TreeSolver, TakesTheStepOfADenseSolveWithNumericDerivatives) {
     Eigen::VectorXd pull = Eigen::VectorXd::Zero(count);
     TreeSolver solver(skeleton);
     solver.begin(start);
-    for (JointIndex j = 0; j < skeleton.size(); ++j) solver.turn(j, Vec3::Zero(), kDamping);
+    for (JointIndex j = 0; j < skeleton.size(); ++j) solver.add_rotation(j, Vec3::Zero(), kDamping);
     for (std::size_t point = 0; point < 40; ++point) {
       const JointIndex bone = random.below(skeleton.size());
       const Vec3 offset = random.normal3(0.1);
@@ -70,9 +50,9 @@ TEST(TreeSolver, TakesTheStepOfADenseSolveWithNumericDerivatives) {
       normal += slope.transpose() * firmness * slope;
       pull += slope.transpose() * (weight * wanted);
       if (point % 2 == 0) {
-        solver.pull(bone, solver.world()[bone] * offset, wanted, weight);
+        solver.add_point(bone, solver.world()[bone] * offset, wanted, weight);
       } else {
-        solver.push(bone, solver.world()[bone] * offset, direction, wanted.norm(), weight);
+        solver.add_plane(bone, solver.world()[bone] * offset, direction, wanted.norm(), weight);
       }
     }
     const Pose expected = moved(skeleton, start, normal.llt().solve(pull));
@@ -89,10 +69,11 @@ TEST(TreeSolver, TakesTheStepOfADenseSolveWithNumericDerivatives) {
 // Holds every joint but `free` still, and asks its bone to face as `wanted` has it.
 void step_toward(TreeSolver& solver, JointIndex free, const Quat& wanted, Pose& pose) {
   solver.begin(pose);
-  solver.pull(0, pose.root_position, Vec3::Zero(), 1e3);
+  solver.add_point(0, pose.root_position, Vec3::Zero(), 1e3);
   for (JointIndex j = 0; j < pose.rotations.size(); ++j)
-    solver.turn(j, Vec3::Zero(), j == free ? 0 : 1e3);
-  solver.spin(free, log_rotation(wanted * Quat(solver.world()[free].rotation).conjugate()), 0.01);
+    solver.add_rotation(j, Vec3::Zero(), j == free ? 0 : 1e3);
+  solver.add_orientation(
+      free, log_rotation(wanted * Quat(solver.world()[free].rotation).conjugate()), 0.01);
   solver.step(pose);
 }
 
@@ -102,7 +83,7 @@ TEST(TreeSolver, AJointStopsAtItsLimitAndLeavesItAtOnce) {
     Vec3 axis;
     double limit_degrees;
   };
-  const Skeleton& skeleton = human_figure();
+  const Skeleton& skeleton = human_skeleton();
   for (const Case& test :
        {Case{"LeftLeg", -Vec3::UnitX(), 8}, Case{"RightLeg", -Vec3::UnitX(), 8},
         Case{"RightForeArm", -Vec3::UnitY(), 8}, Case{"Head", -Vec3::UnitX(), 65}}) {
@@ -124,7 +105,7 @@ TEST(TreeSolver, AJointStopsAtItsLimitAndLeavesItAtOnce) {
 
 TEST(JointLimits, TheOutwardAxisLeavesTheRangeAndItsOppositeReturns) {
   Random random(2);
-  for (const Joint& joint : human_figure().joints) {
+  for (const Joint& joint : human_skeleton().joints) {
     for (int trial = 0; trial < 50 && joint.kind == JointKind::kBall; ++trial) {
       Quat rotation = random.rotation();
       if (!joint.limits.clamp(rotation)) continue;
@@ -146,7 +127,7 @@ TEST(JointLimits, TheOutwardAxisLeavesTheRangeAndItsOppositeReturns) {
 
 TEST(JointLimits, EachRightJointMirrorsItsTwin) {
   Random random(3);
-  const Skeleton& skeleton = human_figure();
+  const Skeleton& skeleton = human_skeleton();
   for (const Joint& joint : skeleton.joints) {
     for (int trial = 0; trial < 20; ++trial) {
       Quat own = random.rotation();
@@ -160,7 +141,7 @@ TEST(JointLimits, EachRightJointMirrorsItsTwin) {
 }
 
 TEST(SelfCollision, AHandThatIsDrawnIntoTheChestStaysOutOfItsCore) {
-  const Skeleton& skeleton = human_figure();
+  const Skeleton& skeleton = human_skeleton();
   const JointIndex hand = skeleton.index_of("LeftHand");
   const Vec3 heart = skeleton.rest_position(skeleton.index_of("Spine1")) + Vec3(0.05, 0.06, 0.03);
   const auto distance_left = [&](bool collide) {
@@ -170,11 +151,12 @@ TEST(SelfCollision, AHandThatIsDrawnIntoTheChestStaysOutOfItsCore) {
     reach(skeleton, skeleton.index_of("LeftArm"), heart + Vec3(0, 0, 0.25), {1, -1, 0}, pose);
     for (int step = 0; step < 200; ++step) {
       solver.begin(pose);
-      solver.pull(0, pose.root_position, Vec3::Zero(), 1e3);
+      solver.add_point(0, pose.root_position, Vec3::Zero(), 1e3);
       for (JointIndex j = 0; j < skeleton.size(); ++j)
-        solver.turn(j, Vec3::Zero(), skeleton[j].name.ends_with("Arm") ? 0.1 : 1e3);
-      solver.pull(hand, solver.world()[hand].position, heart - solver.world()[hand].position, 0.3);
-      if (collide) collision.push_apart(solver);
+        solver.add_rotation(j, Vec3::Zero(), skeleton[j].name.ends_with("Arm") ? 0.1 : 1e3);
+      solver.add_point(hand, solver.world()[hand].position, heart - solver.world()[hand].position,
+                       0.3);
+      if (collide) collision.add_to(solver, pose);
       solver.step(pose);
     }
     return (world_from_joint(skeleton, pose, hand).translation - heart).norm();
@@ -194,7 +176,7 @@ TEST(TwoBoneIk, LinksOfTwoAndOneOnASliderReachOneOneOne) {
 }
 
 TEST(TwoBoneIk, EveryLimbLandsOnItsTargetAndBendsTheWayAsked) {
-  const Skeleton& skeleton = human_figure();
+  const Skeleton& skeleton = human_skeleton();
   Random random(4);
   for (const char* name : {"LeftArm", "RightArm", "LeftUpLeg", "RightUpLeg"}) {
     const JointIndex upper = skeleton.index_of(name);

@@ -4,12 +4,13 @@
 #include "core/physics/particle_system.hpp"
 #include "dynamics/analysis.hpp"
 #include "dynamics/hill_muscle.hpp"
+#include "formats/template_file.hpp"
 #include "tests/dynamics/motions.hpp"
 
 namespace sinew::test {
 namespace {
 
-JointIndex joint(const char* name) { return human_figure().index_of(name); }
+JointIndex joint(const char* name) { return human_skeleton().index_of(name); }
 
 void stand(PoseFrame& frame, double /*time_s*/) { frame.feet = {kFlatFoot, kFlatFoot}; }
 

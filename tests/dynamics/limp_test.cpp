@@ -5,6 +5,7 @@
 #include "core/math/rotation.hpp"
 #include "core/physics/particle_system.hpp"
 #include "dynamics/segments.hpp"
+#include "formats/template_file.hpp"
 #include "sim/performer.hpp"
 #include "tests/dynamics/motions.hpp"
 
@@ -28,7 +29,7 @@ TEST(Limp, ABodyInTheAirKeepsItsVelocityAndItsSpin) {
 }
 
 TEST(Limp, AWalkerFallsAndComesToRestOnTheFloorWithinTheLimits) {
-  const Motion walk = perform(human_figure(), 60, 1);
+  const Motion walk = perform(human_skeleton(), 60, 1);
   for (const std::size_t from : {0, 130, 200, 700}) {
     Motion motion = walk;
     motion.frames.resize(from + 300, walk.frames.back());
@@ -46,7 +47,7 @@ TEST(Limp, AWalkerFallsAndComesToRestOnTheFloorWithinTheLimits) {
     double lowest = 1;
     for (std::size_t f = from + 1; f < motion.frames.size(); ++f) {
       const Pose& pose = motion.frames[f].pose;
-      for (const auto& [bone, shape] : flesh_of(motion.skeleton)) {
+      for (const auto& [bone, shape] : capsules_of(motion.skeleton)) {
         const Capsule placed = world_from_joint(motion.skeleton, pose, bone) * shape;
         lowest = std::min(lowest, std::min(placed.from.y(), placed.to.y()) - placed.radius);
         Quat allowed = pose.rotations[bone];

@@ -2,14 +2,14 @@
 
 #include <functional>
 
-#include "core/body/figure.hpp"
 #include "core/body/motion.hpp"
+#include "formats/template_file.hpp"
 
 namespace sinew::test {
 
-// human_figure() at 100 Hz. `change` is given each frame at rest, off the ground, and its time.
+// human_skeleton() at 100 Hz. `change` is given each frame at rest, off the ground, and its time.
 inline Motion figure_motion(double seconds, const std::function<void(PoseFrame&, double)>& change) {
-  Motion motion{human_figure(), 100, {}};
+  Motion motion{human_skeleton(), 100, {}};
   for (int f = 0; f < std::lround(100 * seconds); ++f) {
     change(motion.frames.emplace_back(PoseFrame{{f}, rest_pose(motion.skeleton)}), f / 100.0);
   }

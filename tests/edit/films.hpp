@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "core/body/figure.hpp"
+#include "core/body/skeleton_template.hpp"
 #include "pipeline/edit/film.hpp"
 
 namespace sinew::test {

@@ -4,15 +4,15 @@
 
 #include <string>
 
-#include "core/body/figure.hpp"
+#include "formats/template_file.hpp"
 
 namespace sinew::test {
 
-// human_figure() as an ASCII FBX file: in centimetres with Z up, with a quad on the hips, an
+// human_skeleton() as an ASCII FBX file: in centimetres with Z up, with a quad on the hips, an
 // embedded image and a take. If `pivots`, its joints have every rotation order, pivots and
 // post-rotations, which not every importer reads.
 inline std::string maya_rig(bool pivots) {
-  const Skeleton& figure = human_figure();
+  const Skeleton& figure = human_skeleton();
   std::string objects;
   std::string links;
   const auto vector = [&](const char* key, const char* type, const Vec3& v) {

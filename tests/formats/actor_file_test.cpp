@@ -2,16 +2,17 @@
 
 #include <gmock/gmock.h>
 
-#include "core/body/figure.hpp"
 #include "formats/file.hpp"
 #include "formats/marker_sets.hpp"
+#include "formats/template_file.hpp"
 #include "tests/support/files.hpp"
 
 namespace sinew::test {
 namespace {
 
 Actor sample_actor() {
-  return {"Zoë \"Z\"\n", scaled_figure(0.9), built_in_marker_set("Vicon 53").markers};
+  return {"Zoë \"Z\"\n", scaled_template(human_skeleton(), 0.9),
+          built_in_marker_set("Vicon 53").markers};
 }
 
 TEST(ActorFile, KeepsAnActor) {
@@ -65,9 +66,9 @@ TEST(MarkerSets, PutEveryMarkerNearTheSkin) {
   for (const MarkerSet& set : built_in_marker_sets()) {
     for (const WornMarker& marker : set.markers) {
       double height = 1;
-      for (const Flesh& flesh : flesh_of(human_figure())) {
-        const Vec3 apart =
-            human_figure().rest_position(marker.bone) - human_figure().rest_position(flesh.bone);
+      for (const SegmentCapsule& flesh : capsules_of(human_skeleton())) {
+        const Vec3 apart = human_skeleton().rest_position(marker.bone) -
+                           human_skeleton().rest_position(flesh.bone);
         height = std::min(height, flesh.capsule.distance(marker.offset + apart));
       }
       EXPECT_NEAR(height, 0.01, 0.05) << set.name << " " << marker.name;

@@ -1,8 +1,8 @@
 #include "formats/bvh.hpp"
 
-#include "core/body/figure.hpp"
 #include "core/math/random.hpp"
 #include "core/math/rotation.hpp"
+#include "formats/template_file.hpp"
 #include "tests/formats/file_checks.hpp"
 #include "tests/support/files.hpp"
 
@@ -132,7 +132,7 @@ TEST(Bvh, NamesTheLineAndTheCause) {
 
 TEST(Bvh, WritingMovesNoJointByAHundredthOfAMillimetre) {
   Random random(2);
-  Motion motion{human_figure(), 59.94, std::vector<PoseFrame>(50)};
+  Motion motion{human_skeleton(), 59.94, std::vector<PoseFrame>(50)};
   for (PoseFrame& frame : motion.frames) {
     frame.pose = {random.normal3(5), std::vector<Quat>(motion.skeleton.size())};
     for (Quat& rotation : frame.pose.rotations) rotation = random.rotation();
@@ -166,7 +166,7 @@ TEST(Bvh, WritesDepthFirstWithATipOnEveryLeafAndAnglesThatDoNotWrap) {
 }
 
 TEST(Bvh, APoseThatIsNotFiniteLeavesNoFile) {
-  Motion motion{human_figure(), 50, {{.pose = rest_pose(human_figure())}}};
+  Motion motion{human_skeleton(), 50, {{.pose = rest_pose(human_skeleton())}}};
   motion.frames[0].pose.root_position.x() = std::nan("");
   const Scratch scratch;
   EXPECT_THROW(write_bvh(scratch / "a.bvh", motion), FileError);

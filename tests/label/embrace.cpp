@@ -1,6 +1,6 @@
 #include "tests/label/embrace.hpp"
 
-#include "core/body/figure.hpp"
+#include "core/body/skeleton_template.hpp"
 #include "core/math/rotation.hpp"
 
 namespace sinew::test {
@@ -38,11 +38,11 @@ Motion embracing(const Skeleton& figure, double heading) {
 }
 
 void hide_behind(const Motion& motion, MarkerTake& markers) {
-  const std::vector<Flesh> flesh = flesh_of(motion.skeleton);
+  const std::vector<SegmentCapsule> flesh = capsules_of(motion.skeleton);
   for (std::size_t f = 0; f < kEmbraceFrames; ++f) {
     const std::vector<Placement> world = forward_kinematics(motion.skeleton, motion.frames[f].pose);
     for (Sample& marker : std::span(&markers.at(f, 0), markers.names.size())) {
-      const auto covers = [&](const Flesh& part) {
+      const auto covers = [&](const SegmentCapsule& part) {
         const auto& [from, to, radius] = part.capsule;
         const Vec3 place = world[part.bone].to_local(*marker) - from;
         const double along = std::clamp(place.dot(to - from) / (to - from).squaredNorm(), 0.0, 1.0);

@@ -1,4 +1,4 @@
-#include "core/label/point_assignment.hpp"
+#include "core/track/point_assignment.hpp"
 
 #include <gtest/gtest.h>
 

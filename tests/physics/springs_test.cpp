@@ -11,7 +11,7 @@ namespace sinew::test {
 namespace {
 
 // A root, and one bone that sticks out of it along +X.
-Character aerial(const SpringRig::Bone& bone, std::vector<Flesh> colliders = {}) {
+Character aerial(const SpringRig::Bone& bone, std::vector<SegmentCapsule> colliders = {}) {
   Character character;
   character.skeleton.joints = {{.name = "Root", .offset = {0, 1, 0}},
                                {.name = "Aerial", .parent = 0}};

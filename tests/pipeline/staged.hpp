@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <string>
 
-#include "core/body/figure.hpp"
+#include "core/body/skeleton_template.hpp"
 #include "core/math/random.hpp"
 #include "core/math/statistics.hpp"
 #include "formats/marker_sets.hpp"

@@ -5,8 +5,8 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
-#include "core/body/figure.hpp"
 #include "core/math/rotation.hpp"
+#include "formats/template_file.hpp"
 #include "proto/body_messages.hpp"
 
 namespace sinew::test {
@@ -26,22 +26,23 @@ Pose tumbled_pose(std::size_t joints, std::uint32_t seed) {
 
 StreamScene two_actors() {
   const Character::Part part{3, {0, 1, 0}, {0, 2, 0}, 0.5, 0.25, {1, 2, 3}, {1, 0.5, 0}};
-  Character robot{"Robot", scaled_figure(2), {part}, {{"LeftHand", 8}}};
+  Character robot{"Robot", scaled_template(human_skeleton(), 2), {part}, {{"LeftHand", 8}}};
   robot.skin = {{{}, {Vec3(1, 2, 3), {4, 5}, {0.25, 0.75}, Vec3(1, 0.2, 0)}, {}}, {{2, 1, 0}}};
   const auto character = std::make_shared<Character>(robot);
   const Prop sword{"Sword", {"A", "B", "C"}, {Vec3(0, 0, 0), Vec3(1, 0, 0), Vec3(0, 1, 0)}};
   const Camera camera{
       "north", {640, 480, {500, 510}}, {about(Vec3::UnitY(), 0.5), Vec3(1, 2, 3)}, "secret.avi"};
-  return {"take",
-          120,
-          0.0125,
-          {camera},
-          {{7, "Anna", {"A", "B", "C"}, human_figure(), character}, {9, "Ben", {}, {}, character}},
-          {sword, sword}};
+  return {
+      "take",
+      120,
+      0.0125,
+      {camera},
+      {{7, "Anna", {"A", "B", "C"}, human_skeleton(), character}, {9, "Ben", {}, {}, character}},
+      {sword, sword}};
 }
 
 StreamFrame frame_of_anna() {
-  const std::size_t joints = human_figure().size();
+  const std::size_t joints = human_skeleton().size();
   const StreamFrame::Actor anna{7,
                                 true,
                                 {Vec3::Zero(), std::nullopt, Vec3(1, 2, 3)},
@@ -70,7 +71,7 @@ TEST(Stream, ASceneComesBack) {
   const Character& character = *scene.find(9)->character;
   const JointIndex hand = character.skeleton.index_of("LeftHand");
   EXPECT_TRUE(character.skeleton.rest_position(hand).isApprox(
-      2 * human_figure().rest_position(hand), 1e-6));
+      2 * human_skeleton().rest_position(hand), 1e-6));
   EXPECT_TRUE(character.skeleton[hand].tip);
   EXPECT_EQ(character.parts.at(0).scale, Vec3(1, 2, 3));
   EXPECT_EQ(character.parts[0].to_radius, 0.25);
@@ -116,8 +117,8 @@ TEST(Stream, AFrameComesBackWithJointsWithinAThirdOfAMillimetre) {
   const StreamFrame::Actor& anna = frame.actors.at(0);
   EXPECT_EQ(anna.markers, sent.actors[0].markers);
   EXPECT_EQ(anna.feet, sent.actors[0].feet);
-  const auto truth = forward_kinematics(human_figure(), *sent.actors[0].pose);
-  const auto joints = forward_kinematics(human_figure(), *anna.pose);
+  const auto truth = forward_kinematics(human_skeleton(), *sent.actors[0].pose);
+  const auto joints = forward_kinematics(human_skeleton(), *anna.pose);
   for (JointIndex j = 0; j < truth.size(); ++j) {
     EXPECT_LT((joints[j].position - truth[j].position).norm(), 0.00033);
   }

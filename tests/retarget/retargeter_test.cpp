@@ -1,11 +1,11 @@
 #include <gtest/gtest.h>
 
-#include "core/body/figure.hpp"
+#include "core/ik/two_bone_ik.hpp"
 #include "core/math/statistics.hpp"
 #include "core/retarget/anatomy.hpp"
 #include "core/retarget/t_pose.hpp"
 #include "core/retarget/turns.hpp"
-#include "core/solve/two_bone_ik.hpp"
+#include "formats/template_file.hpp"
 #include "sim/characters.hpp"
 #include "tests/retarget/rigs.hpp"
 
@@ -37,16 +37,16 @@ double lowest_of(const std::vector<Vec3>& points) {
 void reach_both(Pose& pose, const char* joint, const Vec3& left_target, const Vec3& bend) {
   for (std::size_t side = 0; side < 2; ++side) {
     const Vec3 mirror(outward(side).x(), 1, 1);
-    reach(human_figure(), figure_joint(sided(side, joint)), left_target.cwiseProduct(mirror),
+    reach(human_skeleton(), figure_joint(sided(side, joint)), left_target.cwiseProduct(mirror),
           bend.cwiseProduct(mirror), pose);
   }
 }
 
 void turn_in_world(Pose& pose, const std::string& bone, const Quat& turn) {
   const JointIndex joint = figure_joint(bone);
-  pose.rotations[joint] =
-      world_from_joint(human_figure(), pose, human_figure()[joint].parent).rotation.conjugate() *
-      turn;
+  pose.rotations[joint] = world_from_joint(human_skeleton(), pose, human_skeleton()[joint].parent)
+                              .rotation.conjugate() *
+                          turn;
 }
 
 void point_hands_forward(Pose& pose) {
@@ -55,7 +55,7 @@ void point_hands_forward(Pose& pose) {
 }
 
 TEST(Retargeter, LeavesTheSameRigUnchanged) {
-  const Motion shown = retarget_offline(routine(), named_character(human_figure()));
+  const Motion shown = retarget_offline(routine(), named_character(human_skeleton()));
   for (std::size_t f = 0; f < shown.frames.size(); ++f) {
     ASSERT_EQ(shown.frames[f].pose.root_position, routine().frames[f].pose.root_position);
     ASSERT_EQ(shown.frames[f].pose.rotations, routine().frames[f].pose.rotations);
@@ -261,13 +261,13 @@ TEST(Retargeter, UnrealsIkBonesFollowTheirLimbs) {
 TEST(Retargeter, RefusesARigWithoutAMainBone) {
   Character rig = plain_rig();
   rig.bones.erase("RightLeg");
-  EXPECT_THROW(Retargeter(human_figure(), rig, 60), std::invalid_argument);
+  EXPECT_THROW(Retargeter(human_skeleton(), rig, 60), std::invalid_argument);
 }
 
 TEST(TPose, RaisesTheArmsOfAnAPoseAndKeepsATPose) {
   const Character rig = in_a_pose(plain_rig());
   const Rigid3 hand = world_from_joint(rig.skeleton, t_pose(rig), rig.bones.at("RightHand"));
-  EXPECT_LT((hand.translation - human_figure().rest_position(figure_joint("RightHand"))).norm(),
+  EXPECT_LT((hand.translation - human_skeleton().rest_position(figure_joint("RightHand"))).norm(),
             0.01);
   for (const Quat& turn : t_pose(plain_rig()).rotations) EXPECT_LT(turn.vec().norm(), 1e-12);
 }

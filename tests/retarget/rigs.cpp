@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "core/body/figure.hpp"
 #include "core/humanoid/bone_names.hpp"
 #include "core/math/statistics.hpp"
 #include "core/retarget/anatomy.hpp"
 #include "core/retarget/skin_points.hpp"
 #include "core/retarget/turns.hpp"
+#include "formats/template_file.hpp"
 #include "sim/performer.hpp"
 
 namespace sinew::test {
@@ -32,7 +32,7 @@ void sort_parents_first(Character& rig) {
 }  // namespace
 
 Character plain_rig(double scale) {
-  Character rig = named_character(scaled_figure(scale));
+  Character rig = named_character(scaled_template(human_skeleton(), scale));
   for (Joint& joint : rig.skeleton.joints) joint.name = "rig:" + joint.name;
   return rig;
 }
@@ -127,18 +127,18 @@ Character game_rig() {
 }
 
 const Motion& routine() {
-  static const Motion motion = perform(human_figure(), 120, 1);
+  static const Motion motion = perform(human_skeleton(), 120, 1);
   return motion;
 }
 
 Motion standing(const std::function<void(Pose&)>& pose) {
-  PoseFrame frame{.pose = rest_pose(human_figure())};
+  PoseFrame frame{.pose = rest_pose(human_skeleton())};
   frame.feet.fill({true, true, FootHold::kWhole});
   pose(frame.pose);
-  return {human_figure(), 60, std::vector(10, frame)};
+  return {human_skeleton(), 60, std::vector(10, frame)};
 }
 
-JointIndex figure_joint(const std::string& name) { return human_figure().index_of(name); }
+JointIndex figure_joint(const std::string& name) { return human_skeleton().index_of(name); }
 
 Motion retarget_live(const Motion& motion, const Character& rig, std::span<const Vec3> props) {
   Retargeter retargeter(motion.skeleton, rig, motion.rate);

@@ -8,7 +8,7 @@
 // Rigs as riggers make them, each a change to a plain one, and measures of a motion on them.
 namespace sinew::test {
 
-// human_figure() under other names, so that it is no longer the same rig.
+// human_skeleton() under other names, so that it is no longer the same rig.
 Character plain_rig(double scale = 1);
 
 JointIndex add_joint(Character& rig, const std::string& name, JointIndex parent,

@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "core/body/figure.hpp"
+#include "core/body/skeleton_template.hpp"
 #include "core/math/random.hpp"
 #include "formats/file.hpp"
 #include "pipeline/solve_take.hpp"

@@ -2,10 +2,10 @@
 
 #include <gtest/gtest.h>
 
-#include "core/body/figure.hpp"
 #include "core/math/random.hpp"
-#include "core/scout/trajectories.hpp"
+#include "core/track/stitch.hpp"
 #include "formats/set_layouts.hpp"
+#include "formats/template_file.hpp"
 #include "sim/point_cloud.hpp"
 #include "tests/scout/strangers.hpp"
 
@@ -66,7 +66,7 @@ TEST(Recognise, ASetWithMarkersLeftOffAndAdded) {
     return marker.name.ends_with("HD") || marker.name.ends_with("UPA") ||
            marker.name.ends_with("PSI");
   });
-  const auto bone = [](const char* name) { return human_figure().index_of(name); };
+  const auto bone = [](const char* name) { return human_skeleton().index_of(name); };
   set.markers.push_back({"SACR", bone("Hips"), {0, 0.035, -0.13}});
   set.markers.push_back({"LKNM", bone("LeftUpLeg"), {-0.06, -0.42, 0}});
   set.markers.push_back({"calf", bone("RightLeg"), {0, -0.12, -0.07}});

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "core/body/figure.hpp"
 #include "core/fit/point_names.hpp"
 #include "formats/set_layouts.hpp"
+#include "formats/template_file.hpp"
 
 namespace sinew::test {
 
@@ -32,7 +32,7 @@ MarkerSet plate_set() {
   MarkerSet set{"plates", {}};
   const auto add = [&](const std::string& bone, const Vec3& offset) {
     set.markers.push_back(
-        {bone + "_" + std::to_string(set.markers.size()), human_figure().index_of(bone), offset});
+        {bone + "_" + std::to_string(set.markers.size()), human_skeleton().index_of(bone), offset});
   };
   for (const auto& [bone, offsets] : plates) {
     for (const Vec3& offset : offsets) {

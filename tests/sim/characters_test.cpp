@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "core/body/figure.hpp"
+#include "formats/template_file.hpp"
 
 namespace sinew::test {
 namespace {
@@ -31,18 +31,18 @@ TEST(Characters, EachHasAClosedSkinThatStandsOnTheFloor) {
     EXPECT_GT(volume_from(Vec3::Zero()), 0.05) << name;
     EXPECT_NEAR(volume_from(Vec3(3, 5, 7)), volume_from(Vec3::Zero()), 1e-9) << name;
   }
-  EXPECT_EQ(built_in_character("BRUTE")->bones.size(), human_figure().size() + 30);
+  EXPECT_EQ(built_in_character("BRUTE")->bones.size(), human_skeleton().size() + 30);
   EXPECT_FALSE(built_in_character("nobody"));
 }
 
 TEST(Characters, TheMannequinHasTheFiguresJointsInOtherProportions) {
   const Skeleton mannequin = built_in_character().skeleton;
-  ASSERT_EQ(mannequin.size(), human_figure().size());
+  ASSERT_EQ(mannequin.size(), human_skeleton().size());
   const auto span_over_legs = [](const Skeleton& figure) {
     return -figure.rest_position(figure.index_of("RightHand")).x() /
            figure.rest_position(figure.index_of("LeftUpLeg")).y();
   };
-  EXPECT_GT(span_over_legs(mannequin), 1.15 * span_over_legs(human_figure()));
+  EXPECT_GT(span_over_legs(mannequin), 1.15 * span_over_legs(human_skeleton()));
 }
 
 TEST(Characters, AStickFigureTellsLeftFromRight) {

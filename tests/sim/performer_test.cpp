@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "core/body/figure.hpp"
+#include "core/body/skeleton_template.hpp"
 #include "formats/marker_sets.hpp"
 
 namespace sinew::test {

@@ -1,7 +1,7 @@
 #include "tests/support/rigs.hpp"
 
-#include "core/body/figure.hpp"
 #include "core/math/rotation.hpp"
+#include "formats/template_file.hpp"
 
 namespace sinew::test {
 namespace {
@@ -161,7 +161,7 @@ std::vector<RigStyle> rig_styles() {
 }
 
 TestGltf make_rig(const RigStyle& style) {
-  const Skeleton& figure = human_figure();
+  const Skeleton& figure = human_skeleton();
   TestGltf rig;
   rig.json["asset"]["version"] = "2.0";
   rig.json["scenes"][0]["nodes"].push_back(0);

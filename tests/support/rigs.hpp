@@ -41,7 +41,7 @@ struct RigStyle {
 
 std::vector<RigStyle> rig_styles();
 
-// human_figure() with a triangle on each joint, whose first corner is on the floor for the feet.
+// human_skeleton() with a triangle on each joint, whose first corner is on the floor for the feet.
 // Node 0 is the armature, and joint j is node j + 1.
 TestGltf make_rig(const RigStyle& style);
 

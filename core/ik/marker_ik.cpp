@@ -1,0 +1,191 @@
+#include "core/ik/marker_ik.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "core/ik/cold_start.hpp"
+
+namespace sinew {
+namespace {
+
+// Below this mean residual, in metres, no part is looked at on its own.
+constexpr double kPlainlyGood = 0.012;
+// A marker counts as missed at this distance, so that one outlier cannot outweigh the rest.
+constexpr double kMissed = 0.08;
+// Shares of the range of the joint that a part hangs from: the twist, then the two swings.
+constexpr std::array<std::array<double, 3>, 12> kColdStarts{{{0, 0, 0},
+                                                             {0, 0, -0.6},
+                                                             {0, 0.5, 0},
+                                                             {0, -0.6, 0},
+                                                             {0, 0, 0.6},
+                                                             {0.5, 0, -0.5},
+                                                             {-0.5, 0, -0.5},
+                                                             {0.5, -0.4, 0},
+                                                             {-0.5, -0.4, 0},
+                                                             {0.6, 0, 0.5},
+                                                             {-0.6, 0, 0.5},
+                                                             {0.3, 0.5, -0.4}}};
+
+double median_in_place(std::span<double> values) {
+  if (values.empty()) return 0;
+  const auto middle = values.begin() + static_cast<std::ptrdiff_t>(values.size() / 2);
+  std::nth_element(values.begin(), middle, values.end());
+  return *middle;
+}
+
+void start_parts(const Skeleton& skeleton, const std::array<double, 3>& shares, Pose& pose) {
+  for (JointIndex j = 1; j < skeleton.size(); ++j) {
+    if (part_of(skeleton, j) == kTrunk || skeleton[j].kind == JointKind::kFixed) continue;
+    pose.rotations[j] = Quat::Identity();
+    if (skeleton[j].kind == JointKind::kHinge) {
+      pose.rotations[j] = Quat::Identity().slerp(0.5, skeleton[j].limits.at(0, 0, 0));
+    } else if (part_of(skeleton, skeleton[j].parent) == kTrunk) {
+      pose.rotations[j] = skeleton[j].limits.at(shares[0], shares[1], shares[2]);
+    }
+  }
+}
+
+}  // namespace
+
+MarkerIk::MarkerIk(Actor actor)
+    : actor_(std::move(actor)),
+      tree_(actor_.skeleton),
+      collision_(actor_.skeleton),
+      markers_(segment_points(actor_.markers)),
+      part_count_(template_of(actor_.skeleton).parts.size()),
+      markers_below_(actor_.skeleton.size()),
+      support_(actor_.skeleton.size()),
+      stiffness_(actor_.skeleton.size()),
+      damping_(actor_.skeleton.size()),
+      scratch_(actor_.markers.size()),
+      start_(actor_.skeleton.size()) {
+  const Skeleton& skeleton = actor_.skeleton;
+  for (const WornMarker& marker : actor_.markers) parts_.push_back(part_of(skeleton, marker.bone));
+  const std::vector<Vec3> at_rest = marker_positions(actor_, rest_pose(skeleton));
+  for (std::size_t m = 0; m < at_rest.size(); ++m) {
+    for (JointIndex j = actor_.markers[m].bone; j != kNoJoint; j = skeleton[j].parent)
+      markers_below_[j] += 1;
+    // The other leg is near at rest, but says nothing about this one.
+    std::vector<std::size_t> others(at_rest.size());
+    std::iota(others.begin(), others.end(), 0);
+    std::erase(others, m);
+    std::ranges::sort(others, {}, [&](std::size_t other) {
+      return (at_rest[other] - at_rest[m]).norm() + (parts_[other] == parts_[m] ? 0 : 1);
+    });
+    others.resize(std::min(others.size(), kNeighbours));
+    neighbours_.push_back(others);
+  }
+}
+
+void MarkerIk::weigh_joints(std::span<const double> trust, const IkOptions& options) {
+  std::ranges::fill(support_, 0);
+  for (std::size_t m = 0; m < actor_.markers.size(); ++m) {
+    if (markers_.seen[m]) support_[actor_.markers[m].bone] += trust.empty() ? 1 : trust[m];
+  }
+  for (JointIndex j = support_.size(); j-- > 0;) {
+    if (j > 0) support_[actor_.skeleton[j].parent] += support_[j];
+    support_[j] = markers_below_[j] > 0 ? support_[j] / markers_below_[j] : 1;
+    // A joint that has lost its markers stays as it is, rather than drift to a T-pose.
+    stiffness_[j] = options.stiffness * actor_.skeleton[j].stiffness * ease(2 * support_[j] - 0.5);
+    damping_[j] = options.damping + stiffness_[j];
+  }
+}
+
+// A whole limb that is off has moved; a marker that is off alone is wrong.
+double MarkerIk::outlier_discount(std::size_t marker, double outlier_m) const {
+  const std::vector<double>& residuals = markers_.residuals;
+  if (residuals[marker] < outlier_m / 2) return 1;
+  std::array<double, kNeighbours> around{};
+  std::size_t count = 0;
+  for (const std::size_t other : neighbours_[marker]) {
+    if (residuals[other] >= 0) around[count++] = residuals[other];
+  }
+  if (count < 2) return 1;
+  const double allowed = outlier_m + 3 * median_in_place(std::span(around).first(count));
+  const double excess = (residuals[marker] - outlier_m / 2) / allowed;
+  return 1 / (1 + square(square(excess)) * square(excess) * 8);
+}
+
+[[gnu::flatten]] IkSummary MarkerIk::refine(std::span<const Sample> markers, Pose& pose,
+                                            const IkOptions& options,
+                                            std::span<const double> trust) {
+  markers_.seen = markers;
+  markers_.loss = {options.loss_scale_m};
+  weigh_joints(trust, options);
+  std::ranges::copy(pose.rotations, start_.begin());
+  const auto weigh_markers = [&](int /*step*/) {
+    markers_.measure(tree_);
+    for (std::size_t m = 0; m < markers.size(); ++m)
+      markers_.weights[m] = outlier_discount(m, options.outlier_m) * (trust.empty() ? 1 : trust[m]);
+  };
+  const int steps = solve_ik(tree_, pose, {options.max_steps, options.small_step}, weigh_markers,
+                             markers_, RotationTerm{stiffness_}, RotationTerm{damping_, start_},
+                             OptionalTerm<SelfCollision>{options.collide ? &collision_ : nullptr});
+  tree_.begin(pose);
+  markers_.measure(tree_);
+  return summarise(steps);
+}
+
+IkSummary MarkerIk::summarise(int steps) {
+  const std::vector<double>& residuals = markers_.residuals;
+  IkSummary summary{.steps = steps};
+  double largest = 0;
+  for (const double residual : residuals) {
+    if (residual < 0) continue;
+    ++summary.seen;
+    summary.mean_residual_m += residual < kMissed ? residual : kMissed;
+    largest = std::max(largest, residual);
+  }
+  summary.mean_residual_m /= std::max(1.0, static_cast<double>(summary.seen));
+  summary.worst_part_m = summary.mean_residual_m;
+  for (std::size_t part = 0; part < part_count_ && largest > kPlainlyGood; ++part) {
+    std::size_t count = 0;
+    for (std::size_t m = 0; m < residuals.size(); ++m) {
+      if (residuals[m] >= 0 && parts_[m] == part) scratch_[count++] = residuals[m];
+    }
+    summary.worst_part_m =
+        std::max(summary.worst_part_m, median_in_place(std::span(scratch_).first(count)));
+  }
+  return summary;
+}
+
+IkSummary MarkerIk::solve_cold(std::span<const Sample> markers, Pose& pose,
+                               const IkOptions& options) {
+  const Skeleton& skeleton = actor_.skeleton;
+  const IkOptions rough{.max_steps = 4,
+                        .small_step = 0.02,
+                        .damping = 3e-3,
+                        .loss_scale_m = 0.05,
+                        .outlier_m = 0.3,
+                        .collide = false};
+  IkOptions fine = options;
+  fine.max_steps = 5;
+  fine.small_step = 0.01;
+  fine.loss_scale_m = std::max(fine.loss_scale_m, 0.02);
+  fine.outlier_m = std::max(fine.outlier_m, 0.08);
+  fine.collide = false;
+
+  // The limbs get next to no say about the trunk until each has found its own way.
+  std::vector<double> trust(markers.size());
+  for (std::size_t m = 0; m < markers.size(); ++m) trust[m] = parts_[m] == kTrunk ? 1 : 0.3;
+  const auto attempt = [&](std::size_t start, Pose& trial) {
+    start_parts(skeleton, kColdStarts[start], trial);
+    tree_.forget_limits();
+    for (const IkOptions& stage : {rough, rough, fine}) refine(markers, trial, stage, trust);
+    std::vector<double> costs(part_count_);
+    for (std::size_t m = 0; m < markers.size(); ++m)
+      costs[parts_[m]] += std::clamp(markers_.residuals[m], 0.0, kMissed);
+    return costs;
+  };
+  pose = best_of_each_part(skeleton, lay_on_trunk(skeleton, markers_.markers, markers),
+                           kColdStarts.size(), attempt);
+  tree_.forget_limits();
+  refine(markers, pose, fine);
+  fine = options;
+  fine.small_step = 0.002;
+  refine(markers, pose, fine);
+  return refine(markers, pose, fine);
+}
+
+}  // namespace sinew

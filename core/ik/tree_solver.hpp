@@ -1,0 +1,107 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "core/body/skeleton.hpp"
+#include "core/math/lanes.hpp"
+
+namespace sinew {
+
+// One Gauss-Newton step of inverse kinematics, in time linear in the joints and with no allocation.
+//
+// Points pulled toward targets make a normal matrix that is the joint-space inertia of point
+// masses on the tree. So the step is the tree's response to a set of forces, and Featherstone's
+// articulated-body recursion finds it without ever forming that matrix. Poses and residuals are in
+// double precision and only the step is in single, so the pose that steps converge on is exact.
+//
+// Joint limits are hard. A joint at its limit is held there only while the step pushes outward.
+class TreeSolver {
+ public:
+  explicit TreeSolver(Skeleton skeleton);
+
+  const Skeleton& skeleton() const { return skeleton_; }
+
+  // Starts a step from this pose.
+  void begin(const Pose& pose);
+
+  // The joints at the pose given to begin().
+  const std::vector<Placement>& world() const { return world_; }
+
+  // Asks the point of `bone` that is now at `point` to move by `wanted`. All in the world.
+  void add_point(JointIndex bone, const Vec3& point, const Vec3& wanted, double weight) {
+    const lanes::Vector arm = lanes::load(Vec3(point - world_[bone].position));
+    const lanes::Vector force = lanes::load(Vec3(weight * wanted));
+    const lanes::Vector moment = static_cast<float>(weight) * arm;
+    Load& load = loads_[bone];
+    load.mass += static_cast<float>(weight);
+    load.first_moment += moment;
+    load.cost.a = load.cost.a - lanes::outer(moment, arm);
+    load.spin_weight += lanes::dot(moment, arm);
+    load.cost.torque += lanes::cross(arm, force);
+    load.cost.force += force;
+  }
+
+  // As add_point(), but only along a unit direction: the point may slide across it.
+  void add_plane(JointIndex bone, const Vec3& point, const Vec3& direction, double distance,
+                 double weight);
+
+  // Asks a bone to turn by `wanted` in the world, wherever it goes. A weight is in square metres.
+  void add_orientation(JointIndex bone, const Vec3& wanted, double weight) {
+    loads_[bone].spin_weight += static_cast<float>(weight);
+    loads_[bone].cost.torque += lanes::load(Vec3(weight * wanted));
+  }
+
+  // Asks a joint to turn by `wanted`, in its parent's frame. A weight is in square metres.
+  void add_rotation(JointIndex joint, const Vec3& wanted, double weight) {
+    loads_[joint].turn_weight += static_cast<float>(weight);
+    loads_[joint].turn += lanes::load(Vec3(weight * wanted));
+  }
+
+  // Takes the step, and returns the largest turn of any joint, in radians.
+  double step(Pose& pose);
+
+  // Whether the last step ran a joint into its limit, which the other joints have yet to allow for.
+  bool met_limit() const { return met_limit_; }
+  bool at_limit(JointIndex joint) const { return states_[joint].pressed; }
+  void forget_limits();
+
+ private:
+  // For a turn w and a shift v of a bone, about its own joint and with the world's axes:
+  // (w'Aw + 2 w'Bv + v'Mv) / 2 - torque'w - force'v.
+  struct Cost {
+    lanes::Matrix a, b, m;
+    lanes::Vector torque{}, force{};
+  };
+  // What is asked of a bone and its joint. Points are summed as moments, and gather() adds those
+  // to the cost, as it does what hangs from the bone.
+  struct Load {
+    Cost cost;
+    lanes::Vector first_moment{};
+    lanes::Vector turn{};  // Times its weight.
+    float mass = 0;
+    float spin_weight = 0;
+    float turn_weight = 0;
+  };
+  // What the way up the tree leaves for the way down.
+  struct State {
+    lanes::Matrix world_from_joint, compliance;
+    lanes::Vector arm{}, axis{}, spin{}, shift{};
+    std::array<std::optional<Vec3>, 2> outward;
+    bool pressed = false;
+  };
+
+  void gather(JointIndex joint, const Pose& pose);
+  Cost eliminate(JointIndex joint);
+  void move_root(Pose& pose);
+  lanes::Vector move_joint(JointIndex joint, Quat& rotation);
+
+  Skeleton skeleton_;
+  std::vector<Placement> world_;
+  std::vector<Load> loads_;
+  std::vector<State> states_;
+  bool met_limit_ = false;
+};
+
+}  // namespace sinew
