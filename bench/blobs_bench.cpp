@@ -5,7 +5,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "core/math/statistics.hpp"
-#include "pipeline/cpu_clock.hpp"
+#include "platform/this_process.hpp"
 #include "sim/renderer.hpp"
 #include "vision/blob_detector.hpp"
 

@@ -4,7 +4,7 @@
 
 #include "calibration/poses.hpp"
 #include "calibration/wand_finder.hpp"
-#include "pipeline/cpu_clock.hpp"
+#include "platform/this_process.hpp"
 #include "sim/calibration_props.hpp"
 #include "sim/film.hpp"
 

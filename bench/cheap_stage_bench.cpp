@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "formats/rig_file.hpp"
-#include "pipeline/cpu_clock.hpp"
+#include "platform/this_process.hpp"
 #include "pipeline/rehearsal.hpp"
 #include "pipeline/simulation.hpp"
 #include "server/inputs/camera_input.hpp"

@@ -10,8 +10,8 @@
 
 #include "bench/bench_main.hpp"
 #include "bench/peer.hpp"
-#include "pipeline/clean_take.hpp"
-#include "pipeline/cpu_clock.hpp"
+#include "pipeline/offline/clean_take.hpp"
+#include "platform/this_process.hpp"
 
 namespace sinew {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <fmt/core.h>
 
-#include "pipeline/cpu_clock.hpp"
+#include "platform/this_process.hpp"
 #include "pipeline/edit/film.hpp"
 
 namespace sinew::edits {

@@ -8,7 +8,7 @@
 #include "core/label/stage_labeller.hpp"
 #include "core/math/statistics.hpp"
 #include "formats/marker_sets.hpp"
-#include "pipeline/cpu_clock.hpp"
+#include "platform/this_process.hpp"
 #include "sim/performer.hpp"
 #include "sim/point_cloud.hpp"
 

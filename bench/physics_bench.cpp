@@ -7,11 +7,11 @@
 #include "core/math/statistics.hpp"
 #include "core/physics/secondary_motion.hpp"
 #include "core/retarget/anatomy.hpp"
-#include "pipeline/cpu_clock.hpp"
+#include "platform/this_process.hpp"
 #include "pipeline/load_character.hpp"
-#include "pipeline/retarget_take.hpp"
-#include "pipeline/solve_take.hpp"
-#include "pipeline/take.hpp"
+#include "pipeline/offline/retarget_take.hpp"
+#include "pipeline/offline/solve_take.hpp"
+#include "pipeline/offline/take.hpp"
 
 namespace sinew {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "bench/crowd.hpp"
 #include "core/reconstruct/reconstructor.hpp"
-#include "pipeline/cpu_clock.hpp"
+#include "platform/this_process.hpp"
 #include "sim/point_score.hpp"
 
 namespace sinew {

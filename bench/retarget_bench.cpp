@@ -8,11 +8,11 @@
 #include "bench/bench_main.hpp"
 #include "core/retarget/anatomy.hpp"
 #include "core/retarget/key_reduction.hpp"
-#include "pipeline/cpu_clock.hpp"
+#include "platform/this_process.hpp"
 #include "pipeline/load_character.hpp"
-#include "pipeline/retarget_take.hpp"
-#include "pipeline/solve_take.hpp"
-#include "pipeline/take.hpp"
+#include "pipeline/offline/retarget_take.hpp"
+#include "pipeline/offline/solve_take.hpp"
+#include "pipeline/offline/take.hpp"
 
 namespace sinew {
 namespace {

@@ -17,7 +17,7 @@
 #include "core/math/statistics.hpp"
 #include "proto/ingest.hpp"
 #include "server/inputs/camera_input.hpp"
-#include "server/inputs/feed_socket.hpp"
+#include "server/web/sockets.hpp"
 #include "server/service.hpp"
 #include "sim/point_score.hpp"
 

@@ -1,38 +1,50 @@
 #pragma once
 
 #include <CLI/CLI.hpp>
+#include <span>
 
-// Each adds one subcommand, whose callback does the work. A callback reports a failure by throwing:
-// CLI::ValidationError for a wrong call, and any other exception for work that could not be done.
+// Each gives a subcommand its options, and a callback that does the work. That reports a failure by
+// throwing: CLI::ValidationError or WrongSettings for a wrong call, and any other exception for
+// work that could not be done.
 namespace sinew::cli {
 
-// Files
-void add_info(CLI::App& app);
-void add_convert(CLI::App& app);
-void add_label(CLI::App& app);
-void add_clean(CLI::App& app);
+// In bin/sinew, which starts quickly because it loads no library for video or networks.
+void add_info(CLI::App& command);
+void add_convert(CLI::App& command);
+void add_label(CLI::App& command);
+void add_clean(CLI::App& command);
+void add_prop(CLI::App& command);
+void add_subject(CLI::App& command);
+void add_solve(CLI::App& command);
+void add_retarget(CLI::App& command);
+void add_batch(CLI::App& command);
+void add_edit(CLI::App& command);
+void add_dynamics(CLI::App& command);
 
-// Solving
-void add_prop(CLI::App& app);
-void add_subject(CLI::App& app);
-void add_solve(CLI::App& app);
-void add_retarget(CLI::App& app);
-void add_batch(CLI::App& app);
-void add_edit(CLI::App& app);
-void add_dynamics(CLI::App& app);
+// In libexec/sinew, which that one hands over to.
+void add_cameras(CLI::App& command);
+void add_camera(CLI::App& command);
+void add_mask(CLI::App& command);
+void add_centroids(CLI::App& command);
+void add_simulate(CLI::App& command);
+void add_calibrate(CLI::App& command);
+void add_reconstruct(CLI::App& command);
+void add_demo(CLI::App& command);
+void add_serve(CLI::App& command);
+void add_watch(CLI::App& command);
+void add_control(CLI::App& command);
+void add_takes(CLI::App& command);
+void add_share(CLI::App& command);
+void add_token(CLI::App& command);
+void add_gateway(CLI::App& command);
 
-// Cameras
-void add_simulate(CLI::App& app);
-void add_reconstruct(CLI::App& app);
-void add_demo(CLI::App& app);
+struct Command {
+  std::string_view name;
+  void (*add)(CLI::App&);
+};
 
-// Streaming
-void add_serve(CLI::App& app);
-void add_watch(CLI::App& app);
-void add_control(CLI::App& app);
-void add_gateway(CLI::App& app);
-void add_share(CLI::App& app);
-void add_token(CLI::App& app);
-void add_takes(CLI::App& app);
+// The main function of both programs. `own` are the commands that this one has, and `other` is the
+// program that has the rest, below the installation's prefix.
+int run_program(int argc, char** argv, std::span<const Command> own, const char* other);
 
 }  // namespace sinew::cli

@@ -1,11 +1,12 @@
 #pragma once
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <cstdio>
 #include <string>
 #include <utility>
+
+#include "platform/this_process.hpp"
 
 namespace sinew::cli {
 
@@ -19,6 +20,12 @@ class Progress {
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
 
+  void show(std::string_view task, double share_done) {
+    if (task != task_) percent_ = -1;
+    task_ = task;
+    show(share_done);
+  }
+
   void show(double share_done) {
     const int percent = static_cast<int>(100 * share_done);
     // The cursor goes back to the margin, so that a log line overwrites this one.
@@ -29,7 +36,7 @@ class Progress {
 
  private:
   std::string task_;
-  bool on_terminal_ = isatty(STDERR_FILENO) != 0;
+  bool on_terminal_ = stderr_is_terminal();
   int percent_ = -1;
 };
 

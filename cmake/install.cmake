@@ -1,7 +1,8 @@
 include(GNUInstallDirs)
 
 install(TARGETS sinew)
-install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(TARGETS sinew_capture DESTINATION libexec)
+install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 # The docs link to both of the others.
 install(DIRECTORY docs deploy DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY proto/sinew DESTINATION ${CMAKE_INSTALL_DOCDIR}/proto)

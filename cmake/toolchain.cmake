@@ -30,6 +30,7 @@ if(CCACHE)
       env CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
       ${CCACHE})
 endif()
+add_link_options(-Wl,--as-needed)
 find_program(MOLD mold)
 if(MOLD)
   add_link_options(-fuse-ld=mold)

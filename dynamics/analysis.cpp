@@ -16,17 +16,17 @@ double DynamicsAnalysis::weight_n() const { return mass_kg * kGravity; }
 
 DynamicsAnalysis analyse_dynamics(const Motion& motion, const AnalysisOptions& options) {
   const double cutoff_hz = options.cutoff_hz ? *options.cutoff_hz : fitting_cutoff_hz(motion);
-  DynamicsAnalysis analysis{typical_mass_kg(motion.skeleton), "size"};
+  DynamicsAnalysis analysis{typical_mass_kg(motion.skeleton), MassSource::kSize};
   if (options.given_mass_kg) {
-    analysis = {*options.given_mass_kg, "given"};
+    analysis = {*options.given_mass_kg, MassSource::kGiven};
   } else if (options.stated_mass_kg) {
-    analysis = {*options.stated_mass_kg, "file"};
+    analysis = {*options.stated_mass_kg, MassSource::kFile};
   } else if (!options.plates.empty()) {
     const PlateAgreement weighing = compare_with_plates(
         inverse_dynamics(motion, {analysis.mass_kg, cutoff_hz, options.plates}));
     if (weighing.frames >= kShortestWeighing * motion.rate && weighing.impulse_ratio > 0.4 &&
         weighing.impulse_ratio < 2.5) {
-      analysis = {analysis.mass_kg * weighing.impulse_ratio, "plates"};
+      analysis = {analysis.mass_kg * weighing.impulse_ratio, MassSource::kPlates};
     }
   }
   const DynamicsOptions chosen{analysis.mass_kg, cutoff_hz, options.plates};

@@ -16,11 +16,15 @@ struct AnalysisOptions {
   std::span<const ForcePlate> plates;
 };
 
+enum class MassSource : std::uint8_t { kGiven, kFile, kPlates, kSize };
+inline const char* name_of(MassSource source) {
+  return std::array{"given", "file", "plates", "size"}.at(static_cast<std::size_t>(source));
+}
+
 // All that is worked out for one actor.
 struct DynamicsAnalysis {
   double mass_kg = 0;
-  // "given", "file", "plates" or "size".
-  std::string_view mass_source;
+  MassSource mass_source = MassSource::kSize;
   double cutoff_hz = 0;
   std::vector<DynamicsFrame> frames;
   // Left, then right.
@@ -38,6 +42,6 @@ DynamicsAnalysis analyse_dynamics(const Motion& motion, const AnalysisOptions& o
 
 // A row for each frame, as .csv or as OpenSim's .mot. Throws FileError.
 void write_dynamics(const std::filesystem::path& path, const DynamicsAnalysis& analysis,
-                    const Motion& motion, std::int64_t first_frame, double start_s);
+                    const Motion& motion);
 
 }  // namespace sinew

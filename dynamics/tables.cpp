@@ -3,6 +3,7 @@
 #include "dynamics/analysis.hpp"
 #include "formats/file.hpp"
 #include "formats/text/words.hpp"
+#include "formats/tables/joint_angles.hpp"
 
 namespace sinew {
 namespace {
@@ -45,7 +46,7 @@ void each_dynamics_cell(const DynamicsAnalysis& analysis, const Skeleton& skelet
 }  // namespace
 
 void write_dynamics(const std::filesystem::path& path, const DynamicsAnalysis& analysis,
-                    const Motion& motion, std::int64_t first_frame, double start_s) {
+                    const Motion& motion) {
   const bool is_mot = extension_of(path) == ".mot";
   const char gap = is_mot ? '\t' : ',';
   std::string row = is_mot ? "time" : "frame,time";
@@ -58,14 +59,14 @@ void write_dynamics(const std::filesystem::path& path, const DynamicsAnalysis& a
   OutputFile file(path);
   if (is_mot) {
     // OpenSim's tools stop reading a file of version 1 at its first NaN.
-    file.write(fmt::format("dynamics\nversion=2\nnRows={}\nnColumns={}\ninDegrees=no\nendheader\n",
-                           analysis.frames.size(), columns));
+    file.write(fmt::format("dynamics\nversion=2\nnRows={}\nnColumns={}\ninDegrees=no\n{}endheader\n",
+                           analysis.frames.size(), columns, mot_timecode_line(motion)));
   }
   file.write(row + '\n');
   for (std::size_t f = 0; f < analysis.frames.size(); ++f) {
-    row = is_mot ? "" : fmt::format("{},", first_frame + static_cast<std::int64_t>(f));
+    row = is_mot ? "" : fmt::format("{},", motion.start.number(f));
     // As in a TRC of the same take, so that OpenSim can pair the two.
-    append_number(row, start_s + static_cast<double>(f) / motion.rate, 8);
+    append_number(row, motion.start.seconds(motion.rate) + static_cast<double>(f) / motion.rate, 8);
     each_dynamics_cell(analysis, motion.skeleton, f,
                        [&](const std::string& stem, std::string_view /*ending*/, double value) {
                          row += gap;

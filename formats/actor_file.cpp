@@ -18,9 +18,9 @@ constexpr std::int64_t kActorVersion = 1;
 constexpr std::size_t kMostActorMarkers = 500;
 constexpr double kLongestOffset = 3;
 constexpr auto kActorKeys =
-    std::to_array<std::string_view>({"version", "name", "markers", "bones"});
+    std::to_array<std::string_view>({"version", "name", "template", "markers", "bones"});
 constexpr auto kWornMarkerKeys = std::to_array<std::string_view>({"name", "bone", "offset"});
-constexpr auto kBoneKeys = std::to_array<std::string_view>({"offset", "tip"});
+constexpr auto kBoneKeys = std::to_array<std::string_view>({"parent", "offset", "tip"});
 // How the notes of `sinew subject` start. They describe one fit, and go with it.
 constexpr auto kFitNotes = std::to_array<std::string_view>(
     {"# A Sinew actor.", "# Fitted to ", "# To correct it, ", "# `sinew subject ",
@@ -39,6 +39,11 @@ class ActorReader {
                       "this is no actor file: it needs a version, markers and [bones]");
     }
     file_.check_version(kActorVersion, "an actor");
+    if (const toml::node* kind = file.get("template")) {
+      const std::string& known = template_of(human_skeleton()).name;
+      if (kind->value_or(std::string()) != known)
+        file_.fail(*kind, fmt::format("the only built-in template is \"{}\"", known));
+    }
     Actor actor{file["name"].value_or(file_.path().stem().string()),
                 read_bones(*file["bones"].as_table()),
                 {}};
@@ -72,6 +77,11 @@ class ActorReader {
       const toml::node* entry = bones.get(joint.name);
       if (entry == nullptr) file_.fail(bones, "the bone " + joint.name + " is missing");
       if (entry->is_table()) warn_of_misspelt_keys(file_.path(), *entry->as_table(), kBoneKeys);
+      const std::string parent = joint.parent == kNoJoint ? "" : skeleton[joint.parent].name;
+      if (toml::node_view(*entry)["parent"].value_or(parent) != parent) {
+        file_.fail(*entry, fmt::format("in this template {} hangs from {}", joint.name,
+                                       parent.empty() ? "nothing" : parent));
+      }
       joint.offset = file_.offset(*entry, "offset", kLongestOffset);
       if (joint.offset.norm() < 0.001)
         file_.fail(*entry, "the offset of " + joint.name + " is zero");
@@ -120,17 +130,19 @@ std::string actor_text(const Actor& actor, const std::vector<std::string>& notes
     text += "# " + note + "\n";
   }
   text += fmt::format(
-      "version = {}\nname = {}\n\n# Each offset is from the joint of the marker's bone.\nmarkers = "
+      "version = {}\nname = {}\ntemplate = {}\n\n# Each offset is from the joint of the marker's bone.\nmarkers = "
       "[\n",
-      kActorVersion, toml_string(actor.name));
+      kActorVersion, toml_string(actor.name), toml_string(template_of(actor.skeleton).name));
   for (const WornMarker& marker : actor.markers) {
     text +=
         fmt::format("  {{ name = {}, bone = \"{}\", offset = {} }},\n", toml_string(marker.name),
                     actor.skeleton[marker.bone].name, toml_offset(marker.offset));
   }
-  text += "]\n\n# Each offset is from the joint above; that of Hips is from the floor.\n[bones]\n";
+  text += "]\n\n# Each offset is from the parent's joint; the root's is from the floor.\n[bones]\n";
   for (const Joint& joint : actor.skeleton.joints) {
-    text += fmt::format("{} = {{ offset = {}{} }}\n", joint.name, toml_offset(joint.offset),
+    const std::string parent =
+        joint.parent == kNoJoint ? "" : "parent = \"" + actor.skeleton[joint.parent].name + "\", ";
+    text += fmt::format("{} = {{ {}offset = {}{} }}\n", joint.name, parent, toml_offset(joint.offset),
                         joint.tip ? ", tip = " + toml_offset(*joint.tip) : "");
   }
   return text;

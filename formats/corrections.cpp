@@ -76,7 +76,7 @@ class CorrectionReader {
       file_.fail(entry_, "`frames` is [first, last], numbered as in the take");
     }
     const auto index = [&](std::int64_t frame) -> std::size_t {
-      return std::clamp<std::int64_t>(frame - take_.first_frame, 0, take_.frame_count);
+      return std::clamp<std::int64_t>(frame - take_.start.frame, 0, take_.frame_count);
     };
     if (index(*first) == index(*last + 1)) {
       spdlog::warn("{}: line {}: frames {} to {} are not in the take", file_.path().string(),

@@ -182,7 +182,8 @@ void read_effect_list(const TomlFile& file, std::string_view kind,
     }
     Effect effect;
     effect.name = fmt::format("{}{}", kind, list.size() + 1);
-    effect.origin = fmt::format("{}: line {}", file.path().string(), node.source().begin.line);
+    effect.file = file.path().string();
+    effect.line = node.source().begin.line;
     if constexpr (std::is_same_v<Effect, EmitterEffect>) effect.seed = list.size() + 1;
     table.text("name", effect.name);
     if (std::ranges::count(list, effect.name, &Effect::name) > 0) {

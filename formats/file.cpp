@@ -27,10 +27,6 @@ std::string extension_of(const std::filesystem::path& path) {
   return lower_case(path.extension().string());
 }
 
-std::filesystem::path program_folder() {
-  return std::filesystem::read_symlink("/proc/self/exe").parent_path();
-}
-
 std::string read_file(const std::filesystem::path& path, std::uintmax_t most_bytes) {
   InputFile file(path);
   if (file.size() > most_bytes) {

@@ -13,7 +13,13 @@ namespace sinew {
 class FileError : public std::runtime_error {
  public:
   FileError(const std::filesystem::path& path, const std::string& cause)
-      : std::runtime_error(path.string() + ": " + cause) {}
+      : std::runtime_error(path.string() + ": " + cause), path_size_(path.string().size()) {}
+
+  std::filesystem::path path() const { return std::string(what(), path_size_); }
+  std::string cause() const { return what() + path_size_ + 2; }
+
+ private:
+  std::size_t path_size_;
 };
 
 // Why a file of a version that is not known is refused. `kind` is as in "a prop".
@@ -21,9 +27,6 @@ std::string unknown_version(std::string_view kind, std::int64_t stated, std::int
 
 // In lower case, with its dot.
 std::string extension_of(const std::filesystem::path& path);
-
-// Where the running program is.
-std::filesystem::path program_folder();
 
 // The whole of a file. One that is missing, empty or larger than `most_bytes` is a FileError.
 std::string read_file(const std::filesystem::path& path, std::uintmax_t most_bytes);

@@ -42,13 +42,8 @@ struct MarkerFile {
   std::shared_ptr<const c3d::Extras> extras;
   std::size_t analog_channels = 0;
   std::size_t events = 0;
-  // The time of the first frame, if the file has a clock apart from its frame numbers.
-  std::optional<double> start_s;
 
-  // Without a clock, time 0 is frame 1, or the first frame where the numbers start lower.
-  double start_time_s() const {
-    return start_s.value_or(take.first_frame > 1 ? (take.first_frame - 1) / take.rate : 0);
-  }
+  double start_time_s() const { return take.start.seconds(take.rate); }
 };
 
 // Twelve hours of 60 markers at 120 Hz, which take 10 GB of memory.

@@ -61,7 +61,7 @@ std::optional<double> find_length_unit(std::string_view words) {
 }
 
 void set_start_time(MarkerFile& file, double seconds) {
-  if (std::abs(seconds) * file.take.rate < 1e13) file.start_s = seconds;
+  if (std::abs(seconds) * file.take.rate < 1e13) file.take.start.time_s = seconds;
 }
 
 std::optional<double> parse_coordinate(std::string_view cell) {

@@ -12,6 +12,7 @@
 #include "formats/take/take_contents.hpp"
 #include "formats/text/toml_file.hpp"
 #include "formats/text/words.hpp"
+#include "core/camera/posed.hpp"
 
 namespace sinew {
 namespace {
@@ -240,7 +241,10 @@ SourceKind kind_of_source(std::string_view source) {
 }
 
 Rig read_rig(const std::filesystem::path& path, RigNeeds needs) {
-  return read_rig_in_unit(path, needs, 1);
+  Rig rig = read_rig_in_unit(path, needs, 1);
+  if (needs == RigNeeds::kPoses && rig.cameras.size() > 1 && !has_poses(rig))
+    throw FileError(path, "its cameras have no poses; `sinew calibrate wand` finds them");
+  return rig;
 }
 
 Rig read_rig_in_unit(const std::filesystem::path& path, RigNeeds needs, double metres_per_unit) {

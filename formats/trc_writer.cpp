@@ -20,7 +20,7 @@ std::string trc_header(const std::filesystem::path& path, const MarkerFile& file
       "{1}\t{1}\t{2}\t{3}\t{4}\t{1}\t{5}\t{2}\n"
       "Frame#\tTime",
       text_cell(path.filename().string()), take.rate, take.frame_count, take.names.size(),
-      file.unit, take.first_frame);
+      file.unit, take.start.frame);
   std::string axes = "\t";
   for (std::size_t m = 0; m < take.names.size(); ++m) {
     text += fmt::format("\t{}\t\t", text_cell(name_to_write(take, m)));
@@ -46,7 +46,7 @@ void write_marker_rows(const std::filesystem::path& path, const std::string& hea
   output.write(header);
   std::string row;
   for (std::size_t f = 0; f < take.frame_count; ++f) {
-    const std::int64_t number = take.first_frame + static_cast<std::int64_t>(f);
+    const std::int64_t number = take.start.frame + static_cast<std::int64_t>(f);
     row = std::to_string(number) + separator;
     append_number(row, file.start_time_s() + static_cast<double>(f) / take.rate, 8);
     for (const Sample& sample : take.frame(f)) {

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "vision/steady_time.hpp"
+#include "platform/steady_time.hpp"
 
 namespace sinew {
 

@@ -1,11 +1,10 @@
 #include "pipeline/footage_spool.hpp"
 
-#include <unistd.h>
-
 #include <cerrno>
 #include <cstring>
 
 #include "formats/file.hpp"
+#include "platform/files.hpp"
 
 namespace sinew {
 namespace {
@@ -17,21 +16,14 @@ namespace {
       "the centroids cannot be kept there (" + cause + "); set TMPDIR to another folder");
 }
 
-// std::tmpfile would ignore TMPDIR.
-std::FILE* nameless_file() {
-  std::string name = std::filesystem::temp_directory_path() / "sinew-XXXXXX";
-  const int descriptor = mkstemp(name.data());
-  if (descriptor < 0) fail_to_spool();
-  unlink(name.c_str());
-  std::FILE* file = fdopen(descriptor, "w+b");
-  if (file == nullptr) fail_to_spool();
-  return file;
-}
-
 }  // namespace
 
 FootageSpool::FootageSpool(std::size_t cameras)
-    : file_(nameless_file(), std::fclose), stamps_(cameras), places_(cameras) {}
+    : file_(open_nameless_file(std::filesystem::temp_directory_path()), std::fclose),
+      stamps_(cameras),
+      places_(cameras) {
+  if (!file_) fail_to_spool();
+}
 
 void FootageSpool::add(std::size_t camera, const Exposure& exposure) {
   stamps_.at(camera).push_back({exposure.time_s, exposure.number});
@@ -46,9 +38,9 @@ void FootageSpool::add(std::size_t camera, const Exposure& exposure) {
 
 std::span<const Centroid> FootageSpool::read(const Place& place) {
   records_.resize(place.count);
-  const auto bytes = static_cast<ssize_t>(place.count * sizeof(Record));
-  const auto offset = static_cast<off_t>(place.first * sizeof(Record));
-  if (pread(fileno(file_.get()), records_.data(), bytes, offset) != bytes) fail_to_spool();
+  if (std::fseek(file_.get(), place.first * sizeof(Record), SEEK_SET) != 0 ||
+      std::fread(records_.data(), sizeof(Record), place.count, file_.get()) != place.count)
+    fail_to_spool();
   centroids_.clear();
   for (const auto& [x, y, area, elongation] : records_) {
     centroids_.push_back({Vec2(x, y), area, elongation});

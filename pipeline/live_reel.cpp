@@ -4,7 +4,7 @@
 
 #include "pipeline/live_cameras.hpp"
 #include "pipeline/reel.hpp"
-#include "vision/steady_time.hpp"
+#include "platform/steady_time.hpp"
 
 namespace sinew {
 namespace {

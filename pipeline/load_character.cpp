@@ -5,7 +5,7 @@
 #include "core/retarget/anatomy.hpp"
 #include "formats/character/bone_file.hpp"
 #include "formats/file.hpp"
-#include "pipeline/load_motion.hpp"
+#include "pipeline/offline/load_motion.hpp"
 #include "sim/characters.hpp"
 
 namespace sinew {

@@ -10,9 +10,6 @@
 
 namespace sinew {
 
-// The take that needs no file.
-inline constexpr std::string_view kPerformerTake = "performer";
-
 // A take, ready for virtual cameras.
 struct StagedTake {
   double rate = 0;

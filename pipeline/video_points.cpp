@@ -8,7 +8,7 @@
 #include "formats/file.hpp"
 #include "formats/marker_rules.hpp"
 #include "formats/rig_file.hpp"
-#include "pipeline/cpu_clock.hpp"
+#include "platform/this_process.hpp"
 #include "pipeline/footage.hpp"
 #include "pipeline/footage_spool.hpp"
 

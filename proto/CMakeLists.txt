@@ -12,4 +12,4 @@ target_include_directories(sinew_messages SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_D
 target_link_libraries(sinew_messages PUBLIC protobuf::libprotobuf)
 target_compile_options(sinew_messages PRIVATE -w)
 
-sinew_module(proto sinew_core sinew_messages)
+sinew_module(proto sinew_core sinew_platform sinew_messages Boost::headers)

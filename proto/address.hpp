@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -45,13 +44,6 @@ struct ServerLink : Address {
 
 // From HOST:PORT or a ws, wss, http or https URL, which may end in a route of the server's. With no
 // token in it, the environment's SINEW_TOKEN is taken. Throws std::invalid_argument.
-ServerLink parse_watch_url(std::string_view url);
-
-// For one part of a URL's path or query.
-std::string percent_encoded(std::string_view text);
-std::string percent_decoded(std::string_view text);
-
-// The first value of a key in a query such as "a=1&b=2", decoded.
-std::optional<std::string> query_value(std::string_view query, std::string_view key);
+ServerLink parse_watch_url(std::string_view text);
 
 }  // namespace sinew

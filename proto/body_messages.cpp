@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "core/math/rotation.hpp"
-#include "core/text/letters.hpp"
 #include "proto/stream.hpp"
+#include "platform/text.hpp"
 
 namespace sinew {
 namespace {

@@ -6,8 +6,8 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "core/text/letters.hpp"
 #include "sinew/v1/ingest.pb.h"
+#include "platform/text.hpp"
 
 namespace sinew {
 namespace {

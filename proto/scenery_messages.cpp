@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "core/text/letters.hpp"
 #include "proto/body_messages.hpp"
 #include "proto/stream.hpp"
+#include "platform/text.hpp"
 
 namespace sinew {
 namespace {

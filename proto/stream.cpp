@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "core/text/letters.hpp"
 #include "proto/body_messages.hpp"
 #include "proto/messages.hpp"
 #include "proto/scenery_messages.hpp"
 #include "sinew/v1/watch.pb.h"
+#include "platform/text.hpp"
 
 namespace sinew {
 namespace {
@@ -141,7 +141,7 @@ StreamFrame unpack_frame(const v1::Frame& message, const StreamScene& scene,
 StreamStatus unpack_status(const v1::Status& message) {
   StreamStatus status{.recording = message.recording()};
   for (const v1::Notice& notice : message.notices()) {
-    status.notices.push_back({notice.kind(), notice.subject(), notice.text()});
+    status.notices.push_back({notice.kind(), notice.subject(), notice.text(), false, notice.is_info() ? Severity::kInfo : Severity::kWarning});
   }
   return status;
 }
@@ -165,6 +165,8 @@ std::string encode(const StreamScene& scene, bool with_skins) {
   message.set_version(kStreamVersion);
   message.set_name(as_utf8(scene.name));
   message.set_rate(scene.rate);
+  message.set_rate_numerator(scene.rate.numerator());
+  message.set_rate_denominator(scene.rate.denominator());
   message.set_smoothing_delay_s(scene.smoothing_delay_s);
   for (const Camera& camera : scene.cameras) pack_camera(camera, *message.add_cameras());
   for (const StreamScene::Actor& actor : scene.actors) {
@@ -223,6 +225,7 @@ std::string encode(const StreamStatus& status) {
     packed.set_kind(notice.kind);
     packed.set_subject(as_utf8(notice.subject));
     packed.set_text(as_utf8(notice.text));
+    packed.set_is_info(notice.severity == Severity::kInfo);
   }
   return update.SerializeAsString();
 }

@@ -41,7 +41,7 @@ struct StreamScene {
   };
 
   std::string name;
-  double rate = 0;
+  FrameRate rate;
   double smoothing_delay_s = 0;
   // Their sources and distortion are not sent.
   std::vector<Camera> cameras;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "proto/messages.hpp"
+#include "platform/url.hpp"
 
 namespace sinew {
 

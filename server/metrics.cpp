@@ -5,12 +5,11 @@
 #include <prometheus/histogram.h>
 #include <prometheus/registry.h>
 #include <prometheus/text_serializer.h>
-#include <unistd.h>
 
-#include <fstream>
 #include <mutex>
 
-#include "core/text/letters.hpp"
+#include "platform/this_process.hpp"
+#include "platform/text.hpp"
 
 namespace sinew {
 namespace {
@@ -20,12 +19,6 @@ using prometheus::Gauge;
 using prometheus::Histogram;
 
 void raise_to(Counter& counter, double value) { counter.Increment(value - counter.Value()); }
-
-double resident_bytes() {
-  double pages = 0;
-  std::ifstream("/proc/self/statm") >> pages >> pages;
-  return pages * sysconf(_SC_PAGESIZE);
-}
 
 }  // namespace
 

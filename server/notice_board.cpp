@@ -20,7 +20,7 @@ std::optional<StreamStatus> NoticeBoard::review(const std::function<void(const N
   std::vector<Notice>& standing = standing_.notices;
   while (!posted.empty()) {
     const Notice notice = posted.pop();
-    const bool is_good = notice.over || notice.kind == "actor_found";
+    const bool is_good = notice.over || notice.severity == Severity::kInfo;
     spdlog::log(is_good ? spdlog::level::info : spdlog::level::warn, "{}", notice.text);
     if (hear) hear(notice);
     const std::size_t ended = std::erase_if(standing, [&](const Notice& other) {

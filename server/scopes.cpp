@@ -2,9 +2,9 @@
 
 #include <ranges>
 
-#include "core/text/letters.hpp"
 #include "proto/messages.hpp"
 #include "server/access.hpp"
+#include "platform/text.hpp"
 
 namespace sinew {
 

@@ -1,12 +1,12 @@
 #include "server/token_file.hpp"
 
 #include <fmt/format.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "formats/file.hpp"
 #include "formats/text/toml_file.hpp"
 #include "server/access.hpp"
+#include "platform/files.hpp"
+#include "formats/paths.hpp"
 
 namespace sinew {
 namespace {
@@ -150,13 +150,14 @@ void write_tokens(const std::filesystem::path& path, const TokenTable& tokens) {
       fmt::format("# Made by `sinew token` and `sinew share`.\nversion = {}\n", kTokensVersion);
   for (const auto& [hash, token] : tokens) text += token_as_toml(hash, token);
   if (text.size() > kMostTokenFileBytes) throw FileError(path, "it is full; revoke some tokens");
-  struct stat before{};
-  const bool is_new = stat(path.c_str(), &before) != 0;
-  const bool has_owner = !is_new || stat(absolute(path).parent_path().c_str(), &before) == 0;
+  const bool is_new = !is_there(path);
   write_file(path, text);
-  // A file that root writes must stay readable for the server's user. Others may not give it away.
-  if (has_owner) std::ignore = chown(path.c_str(), before.st_uid, before.st_gid);
-  chmod(path.c_str(), is_new ? S_IRUSR | S_IWUSR : before.st_mode & ACCESSPERMS);
+  if (!is_new) return;
+  // A file that root makes must be readable for the server's user.
+  copy_owner(absolute(path).parent_path(), path);
+  std::error_code has_no_modes;
+  permissions(path, std::filesystem::perms::owner_read | std::filesystem::perms::owner_write,
+              has_no_modes);
 }
 
 }  // namespace sinew

@@ -1,13 +1,11 @@
 #include "server/tokens.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <openssl/rand.h>
 #include <openssl/sha.h>
-#include <sys/file.h>
-#include <unistd.h>
 
 #include "formats/file.hpp"
+#include "platform/files.hpp"
 
 namespace sinew {
 namespace {
@@ -28,22 +26,6 @@ std::string new_token() {
     throw std::runtime_error("there is no randomness");
   return fmt::format("{:02x}", fmt::join(bytes, ""));
 }
-
-// The file is replaced when it is written, so the lock is on its folder.
-class FolderLock {
- public:
-  explicit FolderLock(const std::filesystem::path& file)
-      : descriptor_(
-            open(std::filesystem::absolute(file).parent_path().c_str(), O_RDONLY | O_CLOEXEC)) {
-    flock(descriptor_, LOCK_EX);
-  }
-  ~FolderLock() { close(descriptor_); }
-  FolderLock(const FolderLock&) = delete;
-  FolderLock& operator=(const FolderLock&) = delete;
-
- private:
-  int descriptor_;
-};
 
 // The hash, then its parent's, and so on. Empty if the token does not hold.
 std::vector<std::string> hashes_of_lineage(const TokenTable& tokens, const std::string& hash) {
@@ -122,7 +104,7 @@ void Tokens::read_if_changed() {
 
 void Tokens::update(const std::function<void(TokenTable&)>& change) {
   const std::scoped_lock lock(mutex_);
-  const FolderLock others(path_);
+  const FolderLock others(absolute(path_).parent_path());
   TokenTable tokens;
   if (std::filesystem::exists(path_)) {
     read_if_changed();

@@ -1,11 +1,15 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
 #include "core/body/actor.hpp"
 #include "core/body/motion.hpp"
 
 namespace sinew {
+
+// The take that needs no file.
+inline constexpr std::string_view kPerformerTake = "performer";
 
 inline constexpr double kRoutineSeconds = 16;
 

@@ -1,7 +1,7 @@
 #include "vision/live_camera.hpp"
 
 #include "vision/live_stamper.hpp"
-#include "vision/steady_time.hpp"
+#include "platform/steady_time.hpp"
 
 namespace sinew {
 namespace {

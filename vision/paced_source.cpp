@@ -3,7 +3,7 @@
 #include <cmath>
 #include <thread>
 
-#include "vision/steady_time.hpp"
+#include "platform/steady_time.hpp"
 
 namespace sinew {
 namespace {

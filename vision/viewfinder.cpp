@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "vision/steady_time.hpp"
+#include "platform/steady_time.hpp"
 
 namespace sinew {
 

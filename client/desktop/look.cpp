@@ -3,6 +3,7 @@
 #include <stb_image.h>
 
 #include "sinew/v1/look.pb.h"
+#include "platform/url.hpp"
 
 namespace sinew::view {
 namespace {

@@ -1,11 +1,11 @@
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <CLI/CLI.hpp>
 #include <iostream>
 
 #include "client/desktop/viewer.hpp"
 #include "formats/file.hpp"
+#include "platform/this_process.hpp"
 
 namespace sinew::view {
 namespace {
@@ -77,7 +77,7 @@ void render(Session& session, const ViewCall& call) {
   Shoot shoot({call.render, range, {call.size.first / 2 * 2, call.size.second / 2 * 2}}, session,
               {});
   while (shoot.step()) {
-    if (isatty(STDERR_FILENO) != 0)
+    if (stderr_is_terminal())
       fmt::print(stderr, "rendering {:.0f}%\r", 100 * shoot.share_done());
     std::this_thread::sleep_for(1ms);
   }
@@ -89,7 +89,7 @@ void open_viewer(const ViewCall& call) {
       call.screenshot.empty() ? std::nullopt : std::optional(call.at_s);
   // Where they share a machine, the capture comes before its picture. OpenGL's threads inherit
   // this.
-  if (call.address) std::ignore = nice(5);
+  if (call.address) lower_priority();
   Window window("Sinew - " + (call.address ? call.address->text() : call.source), is_shown);
   set_style();
   auto session = call.address ? std::make_unique<Session>(*call.address, nullptr, hold_at_s)

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <filesystem>
 #include <thread>
 
 #include "proto/address.hpp"
+#include "platform/spawn/child_process.hpp"
 
 namespace sinew::view {
 
@@ -23,9 +22,7 @@ class PrivateServer {
   Address wait_for_address();
 
  private:
-  pid_t pid_ = 0;
-  // One socket is its stdin, its stdout and its stderr.
-  int socket_ = -1;
+  ChildProcess process_;
   std::jthread log_;
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "client/control_client.hpp"
+#include "platform/url.hpp"
 
 namespace sinew::view {
 namespace {

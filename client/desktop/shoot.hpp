@@ -4,7 +4,7 @@
 #include "client/desktop/draw/renderer.hpp"
 #include "client/desktop/draw/video_file.hpp"
 #include "client/desktop/session.hpp"
-#include "core/math/frame_range.hpp"
+#include "core/time/frame_range.hpp"
 
 namespace sinew::view {
 

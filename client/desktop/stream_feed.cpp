@@ -7,6 +7,7 @@
 
 #include "client/watch_client.hpp"
 #include "proto/messages.hpp"
+#include "platform/url.hpp"
 
 namespace sinew::view {
 namespace {

@@ -3,7 +3,7 @@
 #include "core/animate/poses.hpp"
 #include "core/contact/foot_planter.hpp"
 #include "core/curves/cubic.hpp"
-#include "core/math/frame_range.hpp"
+#include "core/time/frame_range.hpp"
 #include "core/retarget/turns.hpp"
 
 namespace sinew::animate {

@@ -6,7 +6,7 @@ namespace sinew {
 
 MarkerTake select_markers(const MarkerTake& take,
                           std::span<const std::optional<std::size_t>> columns) {
-  MarkerTake chosen{take.rate, take.first_frame, {}, take.frame_count, {}};
+  MarkerTake chosen{take.rate, take.start, {}, take.frame_count, {}};
   for (const auto& column : columns) chosen.names.push_back(column ? take.names[*column] : "");
   chosen.samples.reserve(take.frame_count * columns.size());
   for (std::size_t f = 0; f < take.frame_count; ++f) {
@@ -23,7 +23,7 @@ MarkerTake select_markers(const MarkerTake& take, std::span<const std::size_t> c
 }
 
 MarkerTake select_frames(const MarkerTake& take, std::span<const std::size_t> frames) {
-  MarkerTake chosen{take.rate, take.first_frame, take.names, frames.size(), {}};
+  MarkerTake chosen{take.rate, take.start, take.names, frames.size(), {}};
   for (const std::size_t f : frames) {
     chosen.samples.insert(chosen.samples.end(), take.frame(f).begin(), take.frame(f).end());
   }

@@ -6,8 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "core/math/frame_stamp.hpp"
+#include "core/time/frame_stamp.hpp"
 #include "core/math/types.hpp"
+#include "core/time/take_start.hpp"
 
 namespace sinew {
 
@@ -32,9 +33,8 @@ struct MarkerFrame {
 
 // Named trajectories at a constant rate, in metres.
 struct MarkerTake {
-  double rate = 0;
-  // The number that the file gives its first frame.
-  std::int64_t first_frame = 1;
+  FrameRate rate;
+  TakeStart start;
   std::vector<std::string> names;
   std::size_t frame_count = 0;
   // Frame after frame, one per name.

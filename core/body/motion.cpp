@@ -6,6 +6,7 @@ MarkerTake joint_paths(const Motion& motion) {
   const Skeleton& skeleton = motion.skeleton;
   MarkerTake take;
   take.rate = motion.rate;
+  take.start = motion.start;
   take.frame_count = motion.frames.size();
   for (const Joint& joint : skeleton.joints) {
     take.names.push_back(joint.name);

@@ -6,7 +6,7 @@
 
 #include "core/body/markers.hpp"
 #include "core/body/skeleton.hpp"
-#include "core/math/frame_stamp.hpp"
+#include "core/time/frame_stamp.hpp"
 
 namespace sinew {
 
@@ -42,8 +42,9 @@ struct PoseFrame {
 
 struct Motion {
   Skeleton skeleton;
-  double rate = 0;
+  FrameRate rate;
   std::vector<PoseFrame> frames;
+  TakeStart start;
 };
 
 // The path of each joint and tip, as points. A tip is named after its joint, with "_End".

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/math/frame_stamp.hpp"
+#include "core/time/frame_stamp.hpp"
 #include "core/math/types.hpp"
 
 namespace sinew {

@@ -46,4 +46,7 @@ std::optional<Fill> rigid_fill(const Workbench& bench, std::size_t marker, const
 std::optional<Fill> learned_fill(const Workbench& bench, std::size_t marker, const FrameRange& gap,
                                  const Neighbours& neighbours);
 
+// The part of learned_fill()'s kernel for nearness in time. Beyond its end it is nothing.
+Eigen::ArrayXd make_time_kernel(const MarkerTake& take);
+
 }  // namespace sinew::cleanup

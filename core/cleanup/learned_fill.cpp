@@ -26,16 +26,6 @@ constexpr double kQuickS = 0.025;
 constexpr double kNoise = 0.0004;
 constexpr float kBesideTaken = 2;
 
-// The kernel's part for nearness in time, by frames apart. Further apart it is nothing.
-Eigen::ArrayXd nearness_in_time(double rate, std::size_t most_apart) {
-  const Eigen::Index count = std::min<double>(12 * kSlowS * rate, most_apart) + 1;
-  const Eigen::ArrayXd seconds = Eigen::ArrayXd::LinSpaced(count, 0, (count - 1) / rate);
-  const auto matern = [](const Eigen::ArrayXd& apart) -> Eigen::ArrayXd {
-    return (1 + apart) * (-apart.min(40)).exp();
-  };
-  return kSlowWeight * matern(seconds / kSlowS) + kQuickWeight * matern(seconds / kQuickS);
-}
-
 class Regression {
  public:
   Regression(const Workbench& bench, std::size_t marker, const FrameRange& gap,
@@ -52,7 +42,6 @@ class Regression {
     }
     standardise(asked);
     keep_examples(asked);
-    nearness_ = nearness_in_time(take_.rate, take_.frame_count);
     std::vector<std::size_t> asked_frames(joined.size());
     std::iota(asked_frames.begin(), asked_frames.end(), joined.begin);
     return predict(asked, asked_frames);
@@ -154,7 +143,7 @@ class Regression {
       for (Eigen::Index i = 0; i < values.rows(); ++i) {
         const Eigen::Index between =
             std::max(frames_[i], frames[j]) - std::min(frames_[i], frames[j]);
-        if (between < nearness_.size()) values(i, j) += nearness_[between];
+        if (between < bench_.time_kernel.size()) values(i, j) += bench_.time_kernel[between];
       }
     }
     return values;
@@ -207,10 +196,19 @@ class Regression {
   std::vector<std::size_t> frames_;
   std::size_t beside_ = 0;
   Eigen::MatrixXd features_;
-  Eigen::ArrayXd nearness_;
 };
 
 }  // namespace
+
+Eigen::ArrayXd make_time_kernel(const MarkerTake& take) {
+  const double rate = take.rate;
+  const Eigen::Index count = std::min<double>(12 * kSlowS * rate, take.frame_count) + 1;
+  const Eigen::ArrayXd seconds = Eigen::ArrayXd::LinSpaced(count, 0, (count - 1) / rate);
+  const auto matern = [](const Eigen::ArrayXd& apart) -> Eigen::ArrayXd {
+    return (1 + apart) * (-apart.min(40)).exp();
+  };
+  return kSlowWeight * matern(seconds / kSlowS) + kQuickWeight * matern(seconds / kQuickS);
+}
 
 std::optional<Fill> learned_fill(const Workbench& bench, std::size_t marker, const FrameRange& gap,
                                  const Neighbours& neighbours) {

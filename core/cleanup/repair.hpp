@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/body/markers.hpp"
-#include "core/math/frame_range.hpp"
+#include "core/time/frame_range.hpp"
 
 namespace sinew::cleanup {
 

@@ -1,6 +1,7 @@
 #include "core/cleanup/workbench.hpp"
 
 #include "core/math/statistics.hpp"
+#include "core/cleanup/fills.hpp"
 
 namespace sinew::cleanup {
 namespace {
@@ -12,9 +13,7 @@ constexpr double kWorstStrain = 16;
 
 // From quantiles, so that swaps and spikes in a fifth of the frames change little.
 Bond bond_of(std::size_t other, std::vector<float> lengths) {
-  const auto middle = lengths.begin() + lengths.size() / 2;
-  std::ranges::nth_element(lengths, middle);
-  const float length = *middle;
+  const auto length = static_cast<float>(quantile_in_place<float>(lengths, 0.5));
   for (float& each : lengths) each = std::abs(each - length);
   return {other, length, quantile(std::move(lengths), 0.7)};
 }
@@ -22,7 +21,7 @@ Bond bond_of(std::size_t other, std::vector<float> lengths) {
 }  // namespace
 
 Workbench::Workbench(MarkerTake& repaired, std::vector<std::size_t> columns)
-    : take(repaired), markers(std::move(columns)), filled(take.samples.size()), locked_(filled) {}
+    : take(repaired), markers(std::move(columns)), time_kernel(make_time_kernel(take)), filled(take.samples.size()), locked_(filled) {}
 
 std::size_t Workbench::frames_in(double seconds) const {
   return std::max(1L, std::lround(seconds * take.rate));

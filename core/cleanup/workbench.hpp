@@ -21,6 +21,8 @@ class Workbench {
   std::vector<std::size_t> markers;
   std::vector<Repair> repairs;
   std::vector<OpenQuestion> questions;
+  // learned_fill()'s kernel by frames apart, which is the same for every gap.
+  Eigen::ArrayXd time_kernel;
 
   FrameRange all_frames() const { return {0, take.frame_count}; }
   std::size_t frames_in(double seconds) const;

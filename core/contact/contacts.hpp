@@ -4,7 +4,7 @@
 
 #include "core/body/motion.hpp"
 #include "core/contact/foot_sensor.hpp"
-#include "core/math/frame_range.hpp"
+#include "core/time/frame_range.hpp"
 
 namespace sinew {
 

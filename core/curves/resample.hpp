@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/curves/cubic.hpp"
-#include "core/math/frame_range.hpp"
+#include "core/time/frame_range.hpp"
 
 // Evenly spaced samples at another rate. A `stride` is the old rate over the new one.
 namespace sinew {

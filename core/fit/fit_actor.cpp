@@ -91,7 +91,7 @@ void attach_all(PartialFit& partial, const MarkerTake& samples, std::vector<Left
       }
     }
     if (carrier.height > kHighestMarker || carrier.scatter > kLoosestMarker) {
-      left_out.push_back({samples.names[column], "not on a body"});
+      left_out.push_back({samples.names[column], LeftOut::Reason::kOffBody});
       continue;
     }
     markers.push_back(
@@ -242,7 +242,7 @@ std::vector<LeftOut> not_worn(const Actor& saved, const std::vector<std::string>
   std::vector<LeftOut> left_out;
   for (std::size_t c = 0; c < names.size(); ++c) {
     if (std::ranges::count(columns, std::optional(c)) == 0)
-      left_out.push_back({names[c], "not in the saved actor"});
+      left_out.push_back({names[c], LeftOut::Reason::kNotInSavedActor});
   }
   return left_out;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <regex>
+#include <array>
 
 namespace sinew {
 namespace {
@@ -29,6 +30,11 @@ bool is_second_piece(const std::string& name, const std::vector<std::string>& na
 }
 
 }  // namespace
+
+const char* LeftOut::reason_text() const {
+  constexpr std::array kTexts{"never seen", "unlabelled", "model output", "virtual", "repeated name", "copy of another marker", "not on a body", "not in the saved actor"};
+  return kTexts.at(static_cast<std::size_t>(reason));
+}
 
 std::string_view subject_of(std::string_view name) {
   const auto colon = name.rfind(':');
@@ -60,15 +66,15 @@ std::vector<std::size_t> measured_columns(const MarkerTake& take,
     const auto same_name = [&](std::size_t other) { return take.names[other] == name; };
     const bool piece = is_second_piece(name, take.names);
     if (shares[m] == 0) {
-      left_out.push_back({name, "never seen"});
+      left_out.push_back({name, LeftOut::Reason::kNeverSeen});
     } else if (is_unlabelled(name)) {
-      left_out.push_back({name, "unlabelled"});
+      left_out.push_back({name, LeftOut::Reason::kUnlabelled});
     } else if (std::ranges::count(model_outputs, name) > 0) {
-      left_out.push_back({name, "model output"});
+      left_out.push_back({name, LeftOut::Reason::kModelOutput});
     } else if (has_computed_name(without_subject(name))) {
-      left_out.push_back({name, "virtual"});
+      left_out.push_back({name, LeftOut::Reason::kVirtual});
     } else if (piece || std::ranges::any_of(columns, same_name)) {
-      left_out.push_back({name, "repeated name"});
+      left_out.push_back({name, LeftOut::Reason::kRepeatedName});
     } else {
       columns.push_back(m);
     }

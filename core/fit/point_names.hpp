@@ -10,8 +10,13 @@ namespace sinew {
 
 // A point of a take that is not used, and why.
 struct LeftOut {
+  enum class Reason : std::uint8_t { kNeverSeen, kUnlabelled, kModelOutput, kVirtual, kRepeatedName, kCopy, kOffBody, kNotInSavedActor };
+
   std::string name;
-  std::string reason;
+  Reason reason = Reason::kOffBody;
+
+  // As reports give it.
+  const char* reason_text() const;
 };
 
 // "Anna:LASI" is the marker "LASI" of the subject "Anna". Without a colon there is no subject.

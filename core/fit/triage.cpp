@@ -163,11 +163,11 @@ Triage find_bodies(const MarkerTake& take, const std::vector<std::size_t>& colum
       return distances(m, other).count() > 0 && distances(m, other).mean() < kSamePoint;
     };
     if (outputs[m]) {
-      triage.left_out.push_back({samples.names[m], "model output"});
+      triage.left_out.push_back({samples.names[m], LeftOut::Reason::kModelOutput});
     } else if (computed[m]) {
-      triage.left_out.push_back({samples.names[m], "virtual"});
+      triage.left_out.push_back({samples.names[m], LeftOut::Reason::kVirtual});
     } else if (std::ranges::any_of(members, same_place)) {
-      triage.left_out.push_back({samples.names[m], "copy of another marker"});
+      triage.left_out.push_back({samples.names[m], LeftOut::Reason::kCopy});
     } else {
       members.push_back(m);
     }
@@ -183,7 +183,7 @@ Triage find_bodies(const MarkerTake& take, const std::vector<std::size_t>& colum
     for (auto& group : groups) {
       if (!sparse && !is_large(group)) {
         for (const std::size_t m : group)
-          triage.left_out.push_back({samples.names[m], "not on a body"});
+          triage.left_out.push_back({samples.names[m], LeftOut::Reason::kOffBody});
         continue;
       }
       for (std::size_t& m : group) m = columns[m];

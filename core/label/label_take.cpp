@@ -170,7 +170,7 @@ LabelledTake label_take(const MarkerTake& points, std::span<const Actor> actors,
     names = count_votes(passes.voted());
   }
 
-  LabelledTake result{{points.rate, points.first_frame, {}, frames, {}}};
+  LabelledTake result{{points.rate, points.start, {}, frames, {}}};
   for (std::size_t a = 0; a < actors.size(); ++a) {
     result.actors.push_back(
         {.first_column = result.take.names.size(), .mean_miss_m = passes.mean_miss_m(a)});

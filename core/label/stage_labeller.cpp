@@ -47,7 +47,7 @@ void StageLabeller::State::announce(const CastMember& member) {
   if (member.found()) {
     if (presence == Presence::kLost)
       notices.push_back({"actor_lost", name, name + " is back", true});
-    notices.push_back({"actor_found", name, name + " is being tracked"});
+    notices.push_back({"actor_found", name, name + " is being tracked", false, Severity::kInfo});
   } else {
     notices.push_back({"actor_found", name, name + " is no longer tracked", true});
     notices.push_back(

@@ -4,16 +4,22 @@
 #include <cmath>
 #include <numeric>
 #include <vector>
+#include <span>
 
 namespace sinew {
 
-// The value that `share` of the values do not exceed; 0 for no values.
+// The value that `share` of the values do not exceed; 0 for no values. It reorders them.
 template <class T>
-double quantile(std::vector<T> values, double share) {
+double quantile_in_place(std::span<T> values, double share) {
   if (values.empty()) return 0;
   const auto at = values.begin() + std::lround(share * static_cast<double>(values.size() - 1));
   std::nth_element(values.begin(), at, values.end());
   return *at;
+}
+
+template <class T>
+double quantile(std::vector<T> values, double share) {
+  return quantile_in_place<T>(values, share);
 }
 
 template <class T>

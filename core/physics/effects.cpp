@@ -6,8 +6,8 @@
 namespace sinew {
 
 void EffectLabel::fail(const std::string& cause) const {
-  const std::string& place = origin.empty() ? name : origin;
-  throw std::invalid_argument(place.empty() ? cause : place + ": " + cause);
+  const std::string place = line == 0 ? name : "line " + std::to_string(line);
+  throw EffectError(file, place.empty() ? cause : place + ": " + cause);
 }
 
 JointIndex EffectLabel::joint_of(const Character& character, const std::string& bone) const {

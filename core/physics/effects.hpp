@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 #include <vector>
+#include <stdexcept>
 
 #include "core/physics/spring_rig.hpp"
 
@@ -10,14 +11,28 @@
 // offset is from its joint, in the axes of the character at rest. Colours are sRGB, from 0 to 1.
 namespace sinew {
 
+// Its message is "file: line 7: cause".
+class EffectError : public std::invalid_argument {
+ public:
+  EffectError(const std::string& file, const std::string& rest)
+      : std::invalid_argument(file.empty() ? rest : file + ": " + rest),
+        skipped_(file.empty() ? 0 : file.size() + 2) {}
+
+  std::string without_file() const { return what() + skipped_; }
+
+ private:
+  std::size_t skipped_;
+};
+
 struct EffectLabel {
   std::string name;
   // Whose it is; empty for everybody's.
   std::string actor;
-  // Where it was written, as in "show.toml: line 7", for errors.
-  std::string origin;
+  // Where it was written, for errors.
+  std::string file;
+  std::size_t line = 0;
 
-  // Throws std::invalid_argument.
+  // Throws EffectError.
   [[noreturn]] void fail(const std::string& cause) const;
   // Fails if the character has no such bone.
   JointIndex joint_of(const Character& character, const std::string& bone) const;

@@ -166,8 +166,10 @@ PropPaths track_props(std::span<const Prop> props, MarkerTake& points, bool live
   return paths;
 }
 
-Motion prop_motion(const Prop& prop, std::span<const PropFrame> frames, double rate, bool live) {
-  Motion motion{.rate = rate};
+Motion prop_motion(const PropPerformance& performance, const Motion& beside, bool live) {
+  const Prop& prop = performance.prop;
+  const std::vector<PropFrame>& frames = performance.frames;
+  Motion motion{.rate = beside.rate, .start = beside.start};
   motion.skeleton.joints.push_back({.name = prop.name, .tip = prop.offsets[0]});
   for (const PropFrame& frame : frames) {
     const Rigid3 place = frame.world_from_prop.value_or(Rigid3{});

@@ -31,6 +31,7 @@ std::vector<std::vector<PropFrame>> track_props(std::span<const Prop> props, Mar
                                                 bool live);
 
 // The prop as a figure of one joint. Offline it moves evenly through frames where it is not seen.
-Motion prop_motion(const Prop& prop, std::span<const PropFrame> frames, double rate, bool live);
+// It has the clock of `beside`, a motion of the same take.
+Motion prop_motion(const PropPerformance& performance, const Motion& beside, bool live);
 
 }  // namespace sinew

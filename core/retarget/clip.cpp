@@ -41,7 +41,7 @@ void keep_if_moving(Keys<Value>& keys, const Value& rest, double rate) {
 
 Clip to_clip(const Motion& motion) {
   const Skeleton& skeleton = motion.skeleton;
-  Clip clip{.rate = motion.rate, .frame_count = motion.frames.size()};
+  Clip clip{.rate = motion.rate, .frame_count = motion.frames.size(), .start = motion.start};
   clip.tracks.resize(skeleton.size());
   for (JointIndex j = 0; j < skeleton.size(); ++j) {
     Clip::Track& track = clip.tracks[j];

@@ -34,11 +34,13 @@ struct Clip {
   };
 
   std::string name;
-  double rate = 0;
+  FrameRate rate;
   std::size_t frame_count = 0;
   // One per joint of the character's skeleton.
   std::vector<Track> tracks;
   std::vector<Prop> props;
+  // In its take. The keys' own times begin at 0.
+  TakeStart start;
 };
 
 // A key on every frame, for each joint that moves.

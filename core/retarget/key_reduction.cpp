@@ -52,7 +52,7 @@ class KeyReducer {
         shares_(tolerance),
         tolerance_(kUsedTolerance * tolerance.metres()),
         joints_(motion.skeleton.size()),
-        clip_{.rate = motion.rate, .frame_count = motion.frames.size()} {
+        clip_{.rate = motion.rate, .frame_count = motion.frames.size(), .start = motion.start} {
     clip_.tracks.resize(joints_.size());
     for (JointIndex j = 0; j < joints_.size(); ++j) find_what_moves(j);
     for (JointIndex j = joints_.size(); j-- > 1;) tell_parent(j);

@@ -70,7 +70,7 @@ Motion resampled(Motion motion, double rate) {
 }
 
 Motion interpolated(const Motion& motion, double rate) {
-  Motion result{motion.skeleton, rate, {}};
+  Motion result{motion.skeleton, rate, {}, motion.start.resampled(motion.rate, rate)};
   if (motion.frames.empty()) return result;
   const std::size_t last = motion.frames.size() - 1;
   const std::int64_t count = std::llround(static_cast<double>(last) * rate / motion.rate) + 1;
@@ -127,7 +127,7 @@ Motion rooted_at_hips(const Motion& motion, const Character& character) {
   const Anatomy body(character);
   const std::vector<Drive> drives = drives_of(whole, body);
   std::vector<JointIndex> kept{body.hips()};
-  Motion result{{{whole[body.hips()]}}, motion.rate, {}};
+  Motion result{{{whole[body.hips()]}}, motion.rate, {}, motion.start};
   result.skeleton.joints[0].parent = kNoJoint;
   result.skeleton.joints[0].offset = whole.rest_position(body.hips());
   for (JointIndex i = 0; i < kept.size(); ++i) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/body/motion.hpp"
-#include "core/math/frame_range.hpp"
+#include "core/time/frame_range.hpp"
 
 namespace sinew {
 

@@ -4,6 +4,8 @@
 
 namespace sinew {
 
+enum class Severity : bool { kInfo, kWarning };
+
 // Something that an operator should know. A stage gives it once when it begins, and once when it
 // is over.
 struct Notice {
@@ -14,6 +16,7 @@ struct Notice {
   // For people: what happened, and what to do.
   std::string text;
   bool over = false;
+  Severity severity = Severity::kWarning;
 };
 
 }  // namespace sinew

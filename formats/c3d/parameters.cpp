@@ -8,6 +8,7 @@
 #include <span>
 
 #include "formats/text/words.hpp"
+#include "platform/text.hpp"
 
 namespace sinew::c3d {
 namespace {
@@ -189,6 +190,12 @@ void Parameters::set_words(const std::string& key, const std::vector<double>& wo
       append_word(value.data, std::llround(word));
     set(list_part(key, first / kLongestList), value);
   }
+}
+
+void Parameters::set_column(const std::string& key, const std::vector<long>& words) {
+  Value value{kWordType, {words.size(), 1}};
+  for (const long word : words) append_word(value.data, word);
+  set(key, value);
 }
 
 void Parameters::set_floats(const std::string& key, const std::vector<double>& values) {

@@ -37,6 +37,8 @@ class Parameters {
   // A list of words or floats. Floats keep their shape if they are as many as before.
   void set_words(const std::string& key, const std::vector<double>& words);
   void set_floats(const std::string& key, const std::vector<double>& values);
+  // A few words, as the one column of a table.
+  void set_column(const std::string& key, const std::vector<long>& words);
   void remove(const std::string& key) { values_.erase(key); }
   void remove_group(const std::string& group);
 

@@ -7,6 +7,7 @@
 #include "formats/c3d/layout.hpp"
 #include "formats/marker_rules.hpp"
 #include "formats/text/words.hpp"
+#include "formats/c3d/timecode.hpp"
 
 namespace sinew {
 namespace c3d {
@@ -124,7 +125,7 @@ MarkerFile read_c3d(const std::filesystem::path& path, double given_rate) {
   const c3d::Parameters& parameters = layout.parameters;
   MarkerFile file{.format = "c3d"};
   set_unit(path, parameters.text("point:units"), file);
-  file.take = {layout.rate, static_cast<std::int64_t>(layout.first_frame), c3d::point_names(layout),
+  file.take = {layout.rate, {static_cast<std::int64_t>(layout.first_frame)}, c3d::point_names(layout),
                layout.frames};
   file.analog_channels = c3d::analog_channels(layout);
   const auto extras = std::make_shared<c3d::Extras>(c3d::Extras{
@@ -136,6 +137,7 @@ MarkerFile read_c3d(const std::filesystem::path& path, double given_rate) {
   c3d::find_model_outputs(parameters, file);
   if (const auto offset_s = parse_number(parameters.text(c3d::kTimeOffsetKey)))
     set_start_time(file, file.start_time_s() + *offset_s);
+  file.take.start.timecode = c3d::read_timecode(parameters, file.take.start.frame, layout.rate);
   file.events = std::max(layout.header_events, count_of(parameters, "event:used"));
   return file;
 }

@@ -7,6 +7,7 @@
 #include "formats/file.hpp"
 #include "formats/marker_rules.hpp"
 #include "formats/text/words.hpp"
+#include "formats/c3d/timecode.hpp"
 
 namespace sinew {
 namespace c3d {
@@ -57,7 +58,7 @@ float sample_rate(double frame_rate, std::size_t samples) {
 // whether time 0 is frame 0 or frame 1, and a difference of one frame is left alone.
 std::size_t first_frame_to_write(const MarkerFile& file) {
   constexpr double kLargestFirstFrame = 2e9;
-  const double own = std::max<std::int64_t>(file.take.first_frame, 1);
+  const double own = std::max<std::int64_t>(file.take.start.frame, 1);
   const double timed = std::round(file.start_time_s() * file.take.rate) + 1;
   const bool follows_clock =
       !file.extras && std::abs(timed - own) > 1 && timed >= 1 && timed < kLargestFirstFrame;
@@ -137,12 +138,13 @@ class FileHead {
   }
 
   void describe_clock(const std::filesystem::path& path, const MarkerFile& file) {
-    if (first_ > 1 && std::cmp_not_equal(first_, take_.first_frame)) {
+    if (first_ > 1 && std::cmp_not_equal(first_, take_.start.frame)) {
       spdlog::info("{}: its frames are numbered from {}, since the take starts at {:g} s",
                    path.string(), first_, file.start_time_s());
     }
     const double offset_s = file.start_time_s() - static_cast<double>(first_ - 1) / take_.rate;
     parameters_.remove(kTimeOffsetKey);
+    if (take_.start.timecode) write_timecode(*take_.start.timecode, first_, take_.rate, parameters_);
     if (std::abs(offset_s) > 1e-8)
       parameters_.set_text(kTimeOffsetKey, fmt::format("{}", offset_s));
   }

@@ -9,6 +9,7 @@
 #include "formats/text/line_reader.hpp"
 #include "formats/text/toml_keys.hpp"
 #include "formats/text/words.hpp"
+#include "platform/text.hpp"
 
 namespace sinew {
 namespace {

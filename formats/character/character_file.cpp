@@ -9,6 +9,7 @@
 #include "formats/fbx/write_fbx.hpp"
 #include "formats/file.hpp"
 #include "formats/text/words.hpp"
+#include "platform/text.hpp"
 
 namespace sinew {
 namespace {

@@ -1,9 +1,9 @@
 #include "formats/character/look.hpp"
 
 #include "core/body/shapes.hpp"
-#include "core/text/letters.hpp"
 #include "formats/character/model_file.hpp"
 #include "sinew/v1/look.pb.h"
+#include "platform/text.hpp"
 
 namespace sinew {
 namespace {

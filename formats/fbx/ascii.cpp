@@ -6,7 +6,7 @@
 #include <stdexcept>
 
 #include "formats/fbx/document.hpp"
-#include "formats/text/base64.hpp"
+#include "platform/text.hpp"
 #include "formats/text/words.hpp"
 
 // ASCII FBX does not say how wide its numbers are, and readers of binary FBX insist on the widths

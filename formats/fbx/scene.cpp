@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/text/letters.hpp"
 #include "formats/fbx/transform.hpp"
+#include "platform/text.hpp"
 
 namespace sinew {
 namespace {

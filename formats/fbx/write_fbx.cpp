@@ -110,8 +110,7 @@ KeySummary add_take(FbxRig& rig, const CharacterFile& file, const Clip& clip,
   if (tolerance.metres() > 0)
     summary.stray = thin_keys(curves, clip, tolerance, file.metres_per_unit);
   summary.kept = moving_keys(curves);
-  add_fbx_take(rig.scene, clip.name.empty() ? "Take" : clip.name, clip.rate, clip.frame_count,
-               curves);
+  add_fbx_take(rig.scene, clip.name.empty() ? "Take" : clip.name, clip, curves);
   return summary;
 }
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/output/temporary_path.hpp"
+#include "platform/temporary_path.hpp"
 
 namespace sinew {
 

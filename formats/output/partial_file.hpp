@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/output/temporary_path.hpp"
+#include "platform/temporary_path.hpp"
 
 // All of these throw FileError.
 namespace sinew {

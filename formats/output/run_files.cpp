@@ -1,8 +1,5 @@
 #include "formats/output/run_files.hpp"
 
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <map>
 #include <mutex>
 #include <set>
@@ -10,16 +7,16 @@
 #include <variant>
 
 #include "formats/file.hpp"
+#include "platform/files.hpp"
 
 namespace sinew {
 namespace {
 
 // A file that is there is known by its device and inode, and any other by its path.
-using FileIdentity = std::variant<std::pair<dev_t, ino_t>, std::filesystem::path>;
+using FileIdentity = std::variant<FileId, std::filesystem::path>;
 
 FileIdentity identity_of(const std::filesystem::path& path) {
-  struct stat status{};
-  if (stat(path.c_str(), &status) == 0) return std::pair(status.st_dev, status.st_ino);
+  if (const auto id = file_id(path)) return *id;
   return real_path(path);
 }
 
@@ -71,10 +68,11 @@ void check_kind(const std::filesystem::path& path) {
 }
 
 void check_folder_of(const std::filesystem::path& path) {
-  if (access((real_path(path).parent_path() / "").c_str(), W_OK | X_OK) == 0) return;
+  const std::error_code error = check_writable_folder(real_path(path).parent_path());
+  if (!error) return;
+  const bool is_missing = error == std::errc::no_such_file_or_directory;
   throw FileError(
-      path, "cannot be written: " + (errno == ENOENT ? "there is no such folder"
-                                                     : std::generic_category().message(errno)));
+      path, "cannot be written: " + (is_missing ? "there is no such folder" : error.message()));
 }
 
 }  // namespace

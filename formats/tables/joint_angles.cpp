@@ -34,7 +34,7 @@ struct AngleTable {
 };
 
 void write_angle_rows(const std::filesystem::path& path, const AngleTable& table,
-                      const Motion& motion, double start_s) {
+                      const Motion& motion) {
   const auto& [head, separator, places, columns, table_from_joint] = table;
   OutputFile output(path);
   std::string row = head;
@@ -46,7 +46,7 @@ void write_angle_rows(const std::filesystem::path& path, const AngleTable& table
   for (std::size_t f = 0; f < motion.frames.size(); ++f) {
     const Pose& pose = motion.frames[f].pose;
     row.clear();
-    append_number(row, start_s + static_cast<double>(f) / motion.rate, 8);
+    append_number(row, motion.start.seconds(motion.rate) + static_cast<double>(f) / motion.rate, 8);
     for (const Vec3& place : places(pose)) {
       for (const double value : place) append_number(row += separator, value, 6);
     }
@@ -158,9 +158,9 @@ AngleTable mot_angle_table(const std::filesystem::path& path, const Motion& moti
   std::size_t count = 4;
   for (const AngleColumns& each : columns) count += each.titles.size();
   const std::string head = fmt::format(
-      "Coordinates\nversion=1\nnRows={}\nnColumns={}\ninDegrees=yes\nendheader\ntime\tpelvis_"
+      "Coordinates\nversion=1\nnRows={}\nnColumns={}\ninDegrees=yes\n{}endheader\ntime\tpelvis_"
       "tx\tpelvis_ty\tpelvis_tz",
-      motion.frames.size(), count);
+      motion.frames.size(), count, mot_timecode_line(motion));
   const auto pelvis = [&motion, hips = motion.skeleton.index_of("Hips"),
                        origin = opensim_pelvis_origin(motion.skeleton)](const Pose& pose) {
     return std::vector<Vec3>{world_from_joint(motion.skeleton, pose, hips) * origin};
@@ -170,17 +170,21 @@ AngleTable mot_angle_table(const std::filesystem::path& path, const Motion& moti
 
 }  // namespace
 
+std::string mot_timecode_line(const Motion& motion) {
+  return motion.start.timecode ? "timecode=" + motion.start.timecode->text() + "\n" : "";
+}
+
 bool is_motion_output(const std::filesystem::path& path) {
   const std::string extension = extension_of(path);
   return extension == ".bvh" || extension == ".csv" || extension == ".mot";
 }
 
-void write_motion(const std::filesystem::path& path, const Motion& motion, double start_s) {
+void write_motion(const std::filesystem::path& path, const Motion& motion) {
   const std::string extension = extension_of(path);
   if (!is_motion_output(path)) throw FileError(path, "a motion is written as .bvh, .csv or .mot");
   if (extension == ".bvh") write_bvh(path, motion);
-  if (extension == ".csv") write_angle_rows(path, csv_angle_table(motion), motion, start_s);
-  if (extension == ".mot") write_angle_rows(path, mot_angle_table(path, motion), motion, start_s);
+  if (extension == ".csv") write_angle_rows(path, csv_angle_table(motion), motion);
+  if (extension == ".mot") write_angle_rows(path, mot_angle_table(path, motion), motion);
 }
 
 }  // namespace sinew

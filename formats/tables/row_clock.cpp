@@ -138,7 +138,7 @@ void RowClock::place_rows(MarkerFile& file, const Options& options) {
                               kWhichRateAdvice);
   }
   check_frame_rate(path, file.take.rate = timing.rate);
-  if (!numbers_.empty()) file.take.first_frame = std::llround(numbers_[0]);
+  if (!numbers_.empty()) file.take.start.frame = std::llround(numbers_[0]);
   if (!times_s_.empty()) set_start_time(file, times_s_[0]);
   spread_samples(timing.frames, file.take);
 }

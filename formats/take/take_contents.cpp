@@ -6,13 +6,13 @@
 #include <map>
 
 #include "core/props/prop_match.hpp"
-#include "core/text/letters.hpp"
 #include "formats/actor_file.hpp"
 #include "formats/marker_rules.hpp"
 #include "formats/rig_file.hpp"
 #include "formats/take/take_file.hpp"
 #include "formats/text/cells.hpp"
 #include "proto/stream.hpp"
+#include "platform/text.hpp"
 
 namespace sinew {
 namespace {
@@ -138,7 +138,7 @@ bool is_take_file(const std::filesystem::path& path) {
 
 MarkerFile read_take_markers(const std::filesystem::path& path) {
   const TakeFile file(path);
-  MarkerFile read{.format = "sinew", .take = {file.header().rate, 0}, .up = UpAxis::kPlusY};
+  MarkerFile read{.format = "sinew", .take = {file.header().rate, start_of(file.header())}, .up = UpAxis::kPlusY};
   MarkerTake& take = read.take;
   take.frame_count = file.checked_frame_count();
   const v1::Scene scene = last_scene(file);
@@ -219,7 +219,9 @@ Motion read_take_motion(const std::filesystem::path& path, const std::string& ac
   const std::uint32_t id = scene.actors(wanted - names.begin()).id();
   const std::size_t frames = file.checked_frame_count();
   check_take_size(path, frames, 32);
-  Motion motion{.rate = file.header().rate};
+  Motion motion{.rate = file.header().rate, .start = start_of(file.header())};
+  // Poses are numbered as in any motion.
+  motion.start.frame = 1;
   visit_solved(
       file, frames, [&](std::size_t frame, const StreamScene& cast, const StreamFrame& shown) {
         const auto found = std::ranges::find(shown.actors, id, &StreamFrame::Actor::id);
@@ -276,9 +278,8 @@ std::string remarks_as_csv(const std::vector<std::filesystem::path>& takes) {
     } catch (const FileError& error) {
       spdlog::warn("{}; its notes are left out", error.what());
       // Without the folder, which a server keeps to itself.
-      const std::string cause = std::string(error.what()).substr(path.string().size() + 2);
       csv += fmt::format("{},,,,unreadable,,{}\r\n", csv_cell(as_utf8(path.stem().string())),
-                         csv_cell(as_utf8(cause)));
+                         csv_cell(as_utf8(error.cause())));
     }
   }
   return csv;

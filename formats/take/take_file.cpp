@@ -4,9 +4,9 @@
 
 #include <cmath>
 
-#include "core/text/letters.hpp"
 #include "formats/text/redact.hpp"
 #include "proto/messages.hpp"
+#include "platform/text.hpp"
 
 namespace sinew {
 namespace {
@@ -122,7 +122,7 @@ v1::TakeInfo TakeFile::info() const {
   info.set_frames(frame_count());
   info.set_started_unix_s(header_.started_unix_s);
   info.set_timecode(timecode_of(header_, 0));
-  info.set_timecode_rate(timecode_rate(header_));
+  info.set_timecode_rate(start_of(header_).timecode->rate.numerator());
   info.set_source(header_.source);
   info.set_circled(fact("circled").whole(0) != 0);
   for (Query actors = database_.query("SELECT DISTINCT name FROM documents WHERE kind != 'prop'");
@@ -283,19 +283,12 @@ void TakeFile::set_circled(bool circled) {
       [&] { database_.run(kSetFact, "circled", std::int64_t{circled ? 1 : 0}); });
 }
 
-int timecode_rate(const TakeHeader& header) {
-  for (const int rate : {30, 25, 24}) {
-    if (std::lround(header.rate) % rate == 0) return rate;
-  }
-  return 30;
+TakeStart start_of(const TakeHeader& header) {
+  return {.frame = 0, .timecode = Timecode::of_day(header.time_of_day_s, header.rate)};
 }
 
 std::string timecode_of(const TakeHeader& header, std::int64_t frame) {
-  const int rate = timecode_rate(header);
-  const auto count = static_cast<std::int64_t>((header.time_of_day_s + frame / header.rate) * rate);
-  const std::int64_t seconds = count / rate;
-  return fmt::format("{:02}:{:02}:{:02}:{:02}", seconds / 3600 % 24, seconds / 60 % 60,
-                     seconds % 60, count % rate);
+  return start_of(header).timecode->after(frame / header.rate).text();
 }
 
 }  // namespace sinew

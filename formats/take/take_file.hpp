@@ -6,6 +6,7 @@
 
 #include "formats/take/database.hpp"
 #include "sinew/v1/takes.pb.h"
+#include "core/time/take_start.hpp"
 
 namespace sinew {
 
@@ -103,8 +104,8 @@ class TakeFile {
   TakeHeader header_;
 };
 
-// 24, 25 or 30: the one that the take's rate is a multiple of, or else 30.
-int timecode_rate(const TakeHeader& header);
+// Its frames count from 0, and its timecode is the time of day.
+TakeStart start_of(const TakeHeader& header);
 // HH:MM:SS:FF, by the local time of day.
 std::string timecode_of(const TakeHeader& header, std::int64_t frame);
 

@@ -1,6 +1,7 @@
 #include "formats/text/cells.hpp"
 
 #include "formats/text/words.hpp"
+#include "platform/text.hpp"
 
 namespace sinew {
 namespace {

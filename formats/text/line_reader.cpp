@@ -6,6 +6,7 @@
 
 #include "formats/file.hpp"
 #include "formats/text/words.hpp"
+#include "platform/text.hpp"
 
 namespace sinew {
 namespace {
@@ -16,11 +17,9 @@ constexpr std::size_t kLongestLine = 1U << 24U;
 }  // namespace
 
 LineReader::LineReader(const std::filesystem::path& path) : file_(path) {
-  const std::string start = file_.read(0, 3);
-  if (start == "\xEF\xBB\xBF") file_offset_ = 3;
-  if (start.starts_with("\xFF\xFE")) encoding_ = Encoding::kUtf16Little;
-  if (start.starts_with("\xFE\xFF")) encoding_ = Encoding::kUtf16Big;
-  if (encoding_ != Encoding::kBytes) file_offset_ = 2;
+  const ByteOrderMark mark = byte_order_mark(file_.read(0, 4));
+  file_offset_ = mark.size;
+  if (mark.encoding != "UTF-8") wide_encoding_ = mark.encoding;
 }
 
 std::optional<std::string_view> LineReader::next() {
@@ -48,14 +47,12 @@ void LineReader::fail(const std::string& cause) const {
 }
 
 bool LineReader::read_more() {
-  const std::string bytes = file_.read(file_offset_, kTextPiece);
+  // A piece could end inside a wide letter, so such a file is read whole.
+  const std::string bytes =
+      file_.read(file_offset_, wide_encoding_.empty() ? kTextPiece : file_.size());
   file_offset_ += bytes.size();
   const std::size_t first = text_.size();
-  if (encoding_ == Encoding::kBytes) {
-    text_ += bytes;
-  } else {
-    append_utf16(bytes);
-  }
+  text_ += wide_encoding_.empty() ? bytes : as_utf8(bytes, wide_encoding_);
   if (after_return_ || text_.find('\r', first) != std::string::npos) {
     std::size_t kept = first;
     for (const char letter : std::string_view(text_).substr(first)) {
@@ -65,21 +62,6 @@ bool LineReader::read_more() {
     text_.resize(kept);
   }
   return !bytes.empty();
-}
-
-void LineReader::append_utf16(std::string_view bytes) {
-  const std::size_t high = encoding_ == Encoding::kUtf16Little ? 1 : 0;
-  for (std::size_t i = 0; i + 1 < bytes.size(); i += 2) {
-    const char32_t unit = static_cast<unsigned char>(bytes[i + high]) * 256U +
-                          static_cast<unsigned char>(bytes[i + 1 - high]);
-    if (unit < 0xD800 || unit > 0xDFFF) {
-      append_utf8(text_, unit);
-    } else if (unit < 0xDC00) {
-      high_surrogate_ = unit - 0xD800;
-    } else {
-      append_utf8(text_, 0x10000 + high_surrogate_ * 0x400 + (unit - 0xDC00));
-    }
-  }
 }
 
 }  // namespace sinew

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -24,15 +23,12 @@ class LineReader {
   [[noreturn]] void fail(const std::string& cause) const;
 
  private:
-  enum class Encoding : std::uint8_t { kBytes, kUtf16Little, kUtf16Big };
-
   bool read_more();
-  void append_utf16(std::string_view bytes);
 
   InputFile file_;
-  Encoding encoding_ = Encoding::kBytes;
+  // Empty for bytes that are handed out as they are.
+  std::string wide_encoding_;
   std::size_t file_offset_ = 0;
-  char32_t high_surrogate_ = 0;
   bool after_return_ = false;
   // Decoded, with every line end as '\n'. What is before `start_` has been handed out.
   std::string text_;

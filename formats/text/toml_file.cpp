@@ -4,11 +4,11 @@
 
 #include <cmath>
 
-#include "core/text/letters.hpp"
 #include "formats/file.hpp"
 #include "formats/text/line_reader.hpp"
 #include "formats/text/toml_depth.hpp"
 #include "formats/text/words.hpp"
+#include "platform/text.hpp"
 
 namespace sinew {
 

@@ -1,4 +1,5 @@
 #include "formats/text/words.hpp"
+#include "platform/text.hpp"
 
 #include <fmt/core.h>
 

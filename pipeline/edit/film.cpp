@@ -9,7 +9,7 @@
 #include "core/retarget/turns.hpp"
 #include "dynamics/limp.hpp"
 #include "formats/file.hpp"
-#include "pipeline/cpu_clock.hpp"
+#include "platform/this_process.hpp"
 
 namespace sinew::edits {
 namespace {
@@ -212,11 +212,10 @@ Film make_film(Script script) {
   film.simulated.resize(roles.size());
   try {
     for (std::size_t r = 0; r < roles.size(); ++r) simulate(r, film);
+  } catch (const EffectError& error) {
+    throw FileError(film.script.path, error.without_file());
   } catch (const std::invalid_argument& error) {
-    // An effect's own fault names the file already.
-    const std::string start = film.script.path.string() + ": ";
-    const std::string cause = error.what();
-    throw FileError(film.script.path, cause.substr(cause.starts_with(start) ? start.size() : 0));
+    throw FileError(film.script.path, error.what());
   }
   film.staging_s = cpu_seconds() - started;
   return film;

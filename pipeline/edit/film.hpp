@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/math/frame_range.hpp"
+#include "core/time/frame_range.hpp"
 #include "pipeline/edit/script.hpp"
 
 namespace sinew::edits {

@@ -5,11 +5,8 @@
 #include "formats/file.hpp"
 #include "formats/template_file.hpp"
 #include "pipeline/load_character.hpp"
-#include "pipeline/prepare_take.hpp"
-#include "pipeline/retarget_take.hpp"
-#include "pipeline/simulation.hpp"
-#include "pipeline/solve_take.hpp"
 #include "sim/performer.hpp"
+#include "pipeline/offline/run_recipe.hpp"
 
 namespace sinew::edits {
 namespace {
@@ -44,40 +41,40 @@ Skeleton figure_for(const Character& performer) {
   return figure;
 }
 
-Library::Take solved_take(const Library::TakeName& name) {
-  const sinew::Take take =
-      prepare_take(name.path, {.take = {.actor = name.part}, .clean = name.clean});
-  if (take.performances.size() > 1) {
+Motion solved_take(const Library::TakeName& name) {
+  const auto has_one_actor = [&](const Take& take) {
+    if (take.performances.size() == 1) return true;
     throw FileError(name.path, "it has several actors; choose one, as with part = \"" +
                                    take.performances[0].actor.name + "\"");
-  }
-  const Performance& performance = take.performances[0];
-  Motion motion = solve_take(performance.actor, performance.markers).motion;
+  };
+  const Recipe recipe{.take = name.path,
+                      .actor = name.part,
+                      .clean = name.clean ? WhenToClean::kAlways : WhenToClean::kIfCorrected};
+  Motion motion = std::move(run_recipe(recipe, {.on_subjects = has_one_actor}).actors[0].solved.motion);
   const double floor_m = floor_height(Physique(named_character(motion.skeleton)), motion);
   for (PoseFrame& frame : motion.frames) frame.pose.root_position.y() -= floor_m;
-  return {std::move(motion), performance.markers.first_frame};
+  return motion;
 }
 
-Library::Take load(const Library::TakeName& name) {
-  if (name.path == kPerformerTake) return {perform(human_skeleton(), kPerformerHz, 1)};
+Motion load(const Library::TakeName& name) {
+  if (name.path == kPerformerTake) return perform(human_skeleton(), kPerformerHz, 1);
   if (!is_motion_file(name.path)) return solved_take(name);
   SourceMotion source = load_motion(name.path, name.part);
   const Skeleton figure = figure_for(source.performer);
   ready_for_live(source);
-  return {on_figure(std::move(source), figure)};
+  return on_figure(std::move(source), figure);
 }
 
 }  // namespace
 
-const Library::Take& Library::take(const TakeName& name) { return take(name, name); }
+const Motion& Library::take(const TakeName& name) { return take(name, name); }
 
-const Library::Take& Library::take(const TakeName& name, const TakeName& figure) {
+const Motion& Library::take(const TakeName& name, const TakeName& figure) {
   if (const auto known = takes_.find({name, figure}); known != takes_.end()) return known->second;
   if (name == figure) return takes_[{name, figure}] = load(name);
-  const Take& own = take(name);
-  SourceMotion source{named_character(own.motion.skeleton), own.motion};
-  return takes_[{name, figure}] = {on_figure(std::move(source), take(figure).motion.skeleton),
-                                   own.first_frame};
+  const Motion& own = take(name);
+  return takes_[{name, figure}] =
+             on_figure({named_character(own.skeleton), own}, take(figure).skeleton);
 }
 
 std::shared_ptr<const CharacterFile> Library::character(const std::string& name_or_path,
@@ -91,7 +88,7 @@ std::shared_ptr<const CharacterFile> Library::character(const std::string& name_
 double Library::scale(const TakeName& figure, const CharacterFile& character) {
   double& kept = scales_[{figure, &character}];
   if (kept == 0)
-    kept = Retargeter(take(figure).motion.skeleton, character.character, kPerformerHz).scale();
+    kept = Retargeter(take(figure).skeleton, character.character, kPerformerHz).scale();
   return kept;
 }
 

@@ -10,11 +10,6 @@ namespace sinew::edits {
 // its edits again and again. All of it throws FileError.
 class Library {
  public:
-  struct Take {
-    // On a resized human_skeleton(), with its contacts, and its floor at 0.
-    Motion motion;
-    std::int64_t first_frame = 1;
-  };
   struct TakeName {
     std::filesystem::path path;
     // Which of the file's actors, or of a character's clips.
@@ -30,9 +25,10 @@ class Library {
 
   const std::string& usual_character() const { return usual_character_; }
 
-  const Take& take(const TakeName& name);
+  // On a resized human_skeleton(), with its contacts, and its floor at 0.
+  const Motion& take(const TakeName& name);
   // The same on the figure of another take.
-  const Take& take(const TakeName& name, const TakeName& figure);
+  const Motion& take(const TakeName& name, const TakeName& figure);
 
   std::shared_ptr<const CharacterFile> character(const std::string& name_or_path,
                                                  const std::filesystem::path& bones);
@@ -41,7 +37,7 @@ class Library {
 
  private:
   std::string usual_character_;
-  std::map<std::pair<TakeName, TakeName>, Take> takes_;
+  std::map<std::pair<TakeName, TakeName>, Motion> takes_;
   std::map<std::pair<std::string, std::filesystem::path>, std::shared_ptr<const CharacterFile>>
       characters_;
   std::map<std::pair<TakeName, const CharacterFile*>, double> scales_;

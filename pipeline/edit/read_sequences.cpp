@@ -7,8 +7,8 @@
 #include "formats/paths.hpp"
 #include "formats/text/words.hpp"
 #include "pipeline/edit/script.hpp"
-#include "pipeline/load_motion.hpp"
-#include "pipeline/simulation.hpp"
+#include "pipeline/offline/load_motion.hpp"
+#include "sim/performer.hpp"
 
 namespace sinew::edits {
 namespace {
@@ -42,7 +42,7 @@ class SequenceReader {
       script_.roles.push_back({read_name(entry, is_taken, "actor")});
     }
     script_.rate =
-        top_.number("rate", 1, 1000, source_of(clips_[0], take_name(clips_[0])).motion.rate);
+        top_.number("rate", 1, 1000, source_of(clips_[0], take_name(clips_[0])).rate);
     for (std::size_t r = 0; r < actors.size(); ++r) {
       resolve_actions();
       arrange(actors[r], r);
@@ -81,7 +81,7 @@ class SequenceReader {
             clip.text("part", ""), clip.flag("clean", false)};
   }
 
-  const Library::Take& source_of(const Entry& clip, const Library::TakeName& figure) {
+  const Motion& source_of(const Entry& clip, const Library::TakeName& figure) {
     try {
       return library_.take(take_name(clip), figure);
     } catch (const FileError& error) {
@@ -89,9 +89,9 @@ class SequenceReader {
     }
   }
 
-  static animate::ClipCut cut_of(const Entry& clip, const Library::Take& take) {
-    const double last = take.motion.frames.size() - 1.0;
-    const double length_s = last / take.motion.rate;
+  static animate::ClipCut cut_of(const Entry& clip, const Motion& take) {
+    const double last = take.frames.size() - 1.0;
+    const double length_s = last / take.rate;
     clip.check_choice({"range", "from"}, false);
     clip.check_choice({"range", "to"}, false);
     clip.check_choice({"speed", "warp"}, false);
@@ -100,9 +100,9 @@ class SequenceReader {
     cut.to_s = clip.number("to", cut.from_s, length_s + 0.1, length_s);
     if (clip.has("range")) {
       const Vec2 frames =
-          clip.range("range", take.first_frame, take.first_frame + last).array() - take.first_frame;
+          clip.range("range", take.start.frame, take.start.frame + last).array() - take.start.frame;
       std::tie(cut.from_s, cut.to_s) =
-          std::pair(frames[0] / take.motion.rate, frames[1] / take.motion.rate);
+          std::pair(frames[0] / take.rate, frames[1] / take.rate);
     }
     cut.speed = clip.track("speed", {1, 0.01, 100}, 1.0);
     if (const auto warp = clip.track("warp", {1, 0, animate::kLongestSequenceS})) {
@@ -113,12 +113,12 @@ class SequenceReader {
     return cut;
   }
 
-  Motion motion_of(const Entry& clip, const Library::Take& take, ClipNote& note) const {
+  Motion motion_of(const Entry& clip, const Motion& take, ClipNote& note) const {
     const animate::ClipCut cut = cut_of(clip, take);
-    note.take_rate = take.motion.rate;
-    note.take_s = (take.motion.frames.size() - 1) / note.take_rate;
+    note.take_rate = take.rate;
+    note.take_s = (take.frames.size() - 1) / note.take_rate;
     note.cut_s = {cut.from_s, std::min(cut.to_s, note.take_s)};
-    Motion motion = cut_clip(take.motion, cut, script_.rate);
+    Motion motion = cut_clip(take, cut, script_.rate);
     if (!clip.has("loop")) {
       if (clip.has("repeat") || clip.has("loop_seconds"))
         clip.fail("repeat", "only a clip with `loop` can repeat");

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "pipeline/live_cameras.hpp"
-#include "vision/steady_time.hpp"
+#include "platform/steady_time.hpp"
 
 namespace sinew {
 namespace {

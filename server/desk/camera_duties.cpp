@@ -6,7 +6,8 @@
 #include "pipeline/live_cameras.hpp"
 #include "proto/ingest.hpp"
 #include "server/desk/desk_messages.hpp"
-#include "vision/steady_time.hpp"
+#include "platform/steady_time.hpp"
+#include "platform/text.hpp"
 
 namespace sinew {
 namespace {

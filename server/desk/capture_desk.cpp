@@ -1,12 +1,12 @@
 #include "server/desk/capture_desk.hpp"
 
 #include "core/camera/posed.hpp"
-#include "core/text/letters.hpp"
 #include "server/access.hpp"
 #include "server/control_desk.hpp"
 #include "server/desk/camera_duties.hpp"
 #include "server/desk/cast_duties.hpp"
 #include "server/desk/procedure_run.hpp"
+#include "platform/text.hpp"
 
 namespace sinew {
 namespace {

@@ -10,7 +10,8 @@
 #include "formats/text/words.hpp"
 #include "server/desk/kept_files.hpp"
 #include "server/web/http.hpp"
-#include "vision/steady_time.hpp"
+#include "platform/steady_time.hpp"
+#include "platform/text.hpp"
 
 namespace sinew {
 namespace {

@@ -3,9 +3,9 @@
 #include <span>
 
 #include "core/camera/camera.hpp"
-#include "core/text/letters.hpp"
 #include "core/text/notice.hpp"
 #include "sinew/v1/desk.pb.h"
+#include "platform/text.hpp"
 
 namespace sinew {
 
@@ -13,6 +13,7 @@ inline void fill_notice(const Notice& notice, v1::Notice& message) {
   message.set_kind(notice.kind);
   message.set_subject(as_utf8(notice.subject));
   message.set_text(as_utf8(notice.text));
+  message.set_is_info(notice.severity == Severity::kInfo);
 }
 
 inline void fill_masks(std::span<const PixelBox> boxes,

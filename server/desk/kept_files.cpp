@@ -7,6 +7,7 @@
 #include "formats/file.hpp"
 #include "formats/text/words.hpp"
 #include "server/takes/take_folder.hpp"
+#include "platform/text.hpp"
 
 namespace sinew {
 
@@ -29,9 +30,7 @@ void keep_earlier(const std::filesystem::path& path) {
 void replace_file(const std::filesystem::path& path, const std::string& text) {
   std::error_code error;
   create_directories(path.parent_path(), error);
-  const std::filesystem::file_status before = status(path, error);
-  write_file(exists(before) ? canonical(path) : path, text);
-  if (exists(before)) permissions(path, before.permissions(), error);
+  write_file(path, text);
 }
 
 std::filesystem::path named_file(const std::filesystem::path& folder, const std::string& name) {

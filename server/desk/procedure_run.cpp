@@ -2,7 +2,8 @@
 
 #include "server/desk/desk_messages.hpp"
 #include "server/web/http.hpp"
-#include "vision/steady_time.hpp"
+#include "platform/steady_time.hpp"
+#include "platform/text.hpp"
 
 namespace sinew {
 namespace {

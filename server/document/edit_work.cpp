@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "pipeline/load_motion.hpp"
+#include "pipeline/offline/load_motion.hpp"
 #include "server/document/edit_views.hpp"
 #include "sim/characters.hpp"
 

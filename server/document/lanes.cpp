@@ -1,5 +1,5 @@
-#include "core/text/letters.hpp"
 #include "server/document/work.hpp"
+#include "platform/text.hpp"
 
 namespace sinew {
 

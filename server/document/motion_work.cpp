@@ -1,8 +1,7 @@
-#include "core/physics/secondary_motion.hpp"
-#include "pipeline/retarget_take.hpp"
 #include "server/document/work.hpp"
 #include "server/inputs/played_file.hpp"
 #include "sim/characters.hpp"
+#include "pipeline/offline/run_recipe.hpp"
 
 namespace sinew {
 namespace {
@@ -21,8 +20,14 @@ class MotionWork final : public DocumentWork {
     } else {
       actor.character = closet_.wear(character_.empty() ? path_.string() : character_);
       actor.character_file = closet_.route_of(*actor.character);
-      *motion = retarget_take(load_motion(path_), *actor.character).motion;
-      if (!character_.empty()) bake_springs(*motion, *actor.character, {});
+      const Recipe recipe{.take = path_,
+                          .last_step = Step::kRetarget,
+                          .characters = {{"", character_.empty() ? path_.string() : character_}},
+                          .physics = !character_.empty()};
+      const auto character = [&](const std::string& /*name*/) {
+        return std::make_shared<CharacterFile>(CharacterFile{.character = *actor.character});
+      };
+      *motion = std::move(run_recipe(recipe, {.character = character}).actors[0].retargeted.motion);
       add_contacts(document, *motion);
     }
     document.set_kind("motion");

@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
-#include "core/text/letters.hpp"
 #include "formats/file.hpp"
-#include "pipeline/load_motion.hpp"
+#include "pipeline/offline/load_motion.hpp"
 #include "proto/messages.hpp"
 #include "sinew/v1/takes.pb.h"
+#include "platform/text.hpp"
 
 namespace sinew {
 namespace {

@@ -1,19 +1,13 @@
 #include <fmt/format.h>
 
-#include "core/physics/secondary_motion.hpp"
-#include "core/retarget/anatomy.hpp"
-#include "core/text/letters.hpp"
 #include "dynamics/flight.hpp"
 #include "formats/corrections.hpp"
 #include "formats/text/toml_edit.hpp"
-#include "pipeline/clean_take.hpp"
-#include "pipeline/quality.hpp"
-#include "pipeline/retarget_take.hpp"
-#include "pipeline/solve_take.hpp"
-#include "pipeline/take_props.hpp"
 #include "proto/body_messages.hpp"
 #include "server/document/work.hpp"
 #include "sim/characters.hpp"
+#include "platform/text.hpp"
+#include "pipeline/offline/describe_result.hpp"
 
 namespace sinew {
 namespace {
@@ -49,61 +43,57 @@ struct ShownTake {
 class TakeWork final : public DocumentWork {
  public:
   TakeWork(std::filesystem::path path, const std::string& character, Closet& closet)
-      : path_(std::move(path)),
+      : recipe_{.take = std::move(path),
+                .last_step = Step::kRetarget,
+                .clean = WhenToClean::kAlways,
+                .physics = true},
         closet_(closet),
-        file_(read_marker_file(path_)),
-        character_(
-            closet.wear(character.empty() ? std::string(kBuiltInCharacters[0]) : character)) {
-    if (needs_labels(file_.take)) label_file(file_, path_, {});
+        prepared_(prepare_take(recipe_)) {
+    show_on(character.empty() ? std::string(kBuiltInCharacters[0]) : character);
   }
 
-  std::filesystem::path saves_to() const override { return corrections_beside(path_); }
+  std::filesystem::path saves_to() const override { return corrections_beside(recipe_.take); }
 
   Programme evaluate(const std::string& text, bool /*rough*/, v1::Document& document) override {
-    MarkerFile file = file_;
-    CleanedTake cleaned;
-    if (cleans_) cleaned = clean_take(file, path_, {.take = fitted_, .corrections_text = text});
-    // The actors are fitted once, so that a correction changes only what it is about.
-    if (!take_) {
-      take_ = load_take_with_props(file, path_, {});
-      for (const Performance& performance : take_->performances)
-        fitted_.subjects.push_back(performance.actor);
-      fitted_.up = take_->up;
-    }
-    points_ = std::move(file.take);
-    transform(points_, take_->unit_factor * world_from_file(take_->up).toRotationMatrix());
+    recipe_.corrections_text = text;
+    const auto character = [&](const std::string& /*name*/) {
+      return std::make_shared<CharacterFile>(CharacterFile{.character = *character_});
+    };
+    RecipeResult result =
+        run_recipe(recipe_, {.character = character, .prepared = &prepared_, .keeps_steps = true});
+    Take& take = result.take;
+    points_ = std::move(result.cleaned);
+    transform(points_, take.unit_factor * world_from_file(take.up).toRotationMatrix());
     document.set_kind("take");
-    document.set_first_frame(points_.first_frame);
-    document.set_cleaned(cleans_);
-    add_marker_lanes(cleaned, document);
+    document.set_first_frame(points_.start.frame);
+    document.set_cleaned(recipe_.clean == WhenToClean::kAlways);
+    add_findings(result, add_lane(document, "To check"));
+    add_marker_lanes(result, document);
+    add_contacts(document, result.actors[0].solved.motion);
 
-    const auto shown = std::make_shared<ShownTake>();
-    StreamScene scene{.name = path_.filename().string(), .rate = points_.rate};
-    if (!file.props.empty()) {
-      file.take = points_;
-      shown->props = find_sure_props({}, file, false);
-    }
+    const auto shown = std::make_shared<ShownTake>(
+        ShownTake{{}, std::move(take.props), select_markers(points_, stray_columns(take))});
+    StreamScene scene{.name = recipe_.take.filename().string(), .rate = points_.rate};
     for (const PropPerformance& one : shown->props) scene.props.push_back(one.prop);
-    for (const Performance& performance : take_->performances) {
-      const ShownTake::Performer& performer = shown->performers.emplace_back(
-          perform(performance, shown->props, *document.mutable_lanes(0)));
-      scene.actors.push_back({static_cast<std::uint32_t>(scene.actors.size() + 1),
-                              performance.actor.name, performer.markers.names,
-                              performance.actor.skeleton, character_,
+    for (std::size_t a = 0; a < result.actors.size(); ++a) {
+      Performance& performance = take.performances[a];
+      scene.actors.push_back({static_cast<std::uint32_t>(a + 1), performance.actor.name,
+                              performance.markers.names, performance.actor.skeleton, character_,
                               closet_.route_of(*character_)});
-      for (const std::string& name : performer.markers.names) document.add_markers(as_utf8(name));
+      for (const std::string& name : performance.markers.names) document.add_markers(as_utf8(name));
+      shown->performers.push_back({std::move(performance.markers),
+                                   std::move(result.actors[a].solved.motion),
+                                   std::move(result.actors[a].retargeted.motion)});
     }
-    add_contacts(document, shown->performers[0].actor);
-    shown->strays = select_markers(points_, stray_columns());
     return {scene, points_.frame_count, [shown](std::size_t f) { return shown->frame(f); }};
   }
 
   std::string changed(const std::string& text, const v1::Change& change) override {
     if (change.has_correct()) return corrected(text, change.correct());
     if (change.has_character()) {
-      character_ = closet_.wear(change.character());
+      show_on(change.character());
     } else if (change.has_cleaned()) {
-      cleans_ = change.cleaned();
+      recipe_.clean = change.cleaned() ? WhenToClean::kAlways : WhenToClean::kNever;
     } else {
       throw std::invalid_argument("to key a take, start its edits first");
     }
@@ -111,65 +101,58 @@ class TakeWork final : public DocumentWork {
   }
 
  private:
-  std::vector<std::size_t> stray_columns() const {
+  void show_on(const std::string& character) {
+    character_ = closet_.wear(character);
+    recipe_.characters = {{"", character}};
+  }
+
+  std::vector<std::size_t> stray_columns(const Take& take) const {
     std::vector<std::size_t> columns;
     for (std::size_t c = 0; c < points_.names.size(); ++c) {
-      const auto left = std::ranges::find(take_->left_out, points_.names[c], &LeftOut::name);
+      const auto left = std::ranges::find(take.left_out, points_.names[c], &LeftOut::name);
       const auto wears = [&](const Performance& performance) {
         return std::ranges::count(performance.columns, std::optional(c)) > 0;
       };
-      if (left != take_->left_out.end() && left->reason != "virtual" &&
-          left->reason != "model output" && std::ranges::none_of(take_->performances, wears))
-        columns.push_back(c);
+      const bool is_stray = left == take.left_out.end()
+                                ? is_unlabelled(points_.names[c])
+                                : left->reason != LeftOut::Reason::kVirtual &&
+                                      left->reason != LeftOut::Reason::kModelOutput;
+      if (is_stray && std::ranges::none_of(take.performances, wears)) columns.push_back(c);
     }
     return columns;
   }
 
-  ShownTake::Performer perform(const Performance& performance,
-                               std::span<const PropPerformance> props, v1::Lane& doubts) const {
-    ShownTake::Performer performer{select_markers(points_, performance.columns)};
-    performer.actor = solve_take(performance.actor, performer.markers).motion;
-    SourceMotion source{named_character(performance.actor.skeleton), performer.actor};
-    add_props(props, source);
-    performer.character = retarget_take(std::move(source), *character_).motion;
-    bake_springs(performer.character, *character_, {});
-    for (const Doubt& doubt : assess(performance.actor, performer.markers, performer.actor).doubts)
-      add_span(doubts, "doubt", doubt.frames, doubt.reason);
-    for (const Flight& flight : unballistic_flights(performer.actor))
-      add_span(doubts, "doubt", flight.frames, "this flight is no free fall");
-    return performer;
+  static void add_about(v1::Lane& lane, const char* kind, const std::vector<std::string>& markers,
+                        const FrameRange& frames, const std::string& text) {
+    v1::Span& span = add_span(lane, kind, frames, markers.empty() ? text : markers[0] + ": " + text);
+    for (const std::string& marker : markers) span.add_markers(as_utf8(marker));
   }
 
-  void add_marker_lanes(const CleanedTake& cleaned, v1::Document& document) const {
-    v1::Lane& doubts = add_lane(document, "To check");
-    v1::Lane& gaps = add_lane(document, "Gaps");
-    v1::Lane& repairs = add_lane(document, "Repairs");
-    const auto add = [&](v1::Lane& lane, const char* kind, std::size_t marker,
-                         const FrameRange& frames, const std::string& text) -> v1::Span& {
-      v1::Span& span = add_span(lane, kind, frames, points_.names[marker] + ": " + text);
-      span.add_markers(as_utf8(points_.names[marker]));
-      return span;
-    };
-    for (const auto& [marker, frames, reason] : cleaned.questions)
-      add(doubts, "doubt", marker, frames, reason);
-    for (const cleanup::Repair& repair : cleaned.repairs) {
-      const bool pairs =
-          repair.kind == cleanup::RepairKind::kSwap || repair.kind == cleanup::RepairKind::kJoin;
-      const std::string words = fmt::format(
-          "{}{}, {}", cleanup::kRepairNames.at(static_cast<std::size_t>(repair.kind)),
-          pairs ? " with " + points_.names[repair.other] : "",
-          repair.by_hand ? "by hand" : fmt::format("{:.0f}% sure", 100 * repair.confidence));
-      v1::Span& span = add(repairs, "repair", repair.marker, repair.frames, words);
-      if (pairs) span.add_markers(as_utf8(points_.names[repair.other]));
-      if (repair.is_unsure()) add(doubts, "doubt", repair.marker, repair.frames, words);
+  void add_findings(const RecipeResult& result, v1::Lane& lane) const {
+    for (const Finding& finding : result.findings) {
+      if (finding.kind == FindingKind::kMarkerFault) continue;
+      const auto begin = static_cast<std::size_t>(finding.first_frame - points_.start.frame);
+      add_about(lane, "doubt", finding.markers, {begin, begin + finding.frame_count}, finding.text);
     }
-    for (const Performance& performance : take_->performances) {
+    for (const ActorResult& actor : result.actors) {
+      for (const Flight& flight : unballistic_flights(actor.solved.motion))
+        add_span(lane, "doubt", flight.frames, "this flight is no free fall");
+    }
+  }
+
+  void add_marker_lanes(const RecipeResult& result, v1::Document& document) const {
+    v1::Lane& gaps = add_lane(document, "Gaps");
+    for (const Performance& performance : result.take.performances) {
       for (const auto& column : performance.columns) {
         if (!column) continue;
-        for (const FrameRange& gap : gaps_in(file_.take, *column))
-          add(gaps, "gap", *column, gap, "not seen");
+        for (const FrameRange& gap : gaps_in(result.measured, *column))
+          add_about(gaps, "gap", {points_.names[*column]}, gap, "not seen");
       }
     }
+    v1::Lane& repairs = add_lane(document, "Repairs");
+    if (!result.cleaning) return;
+    for (const cleanup::Repair& repair : result.cleaning->repairs)
+      add_about(repairs, "repair", markers_of(repair, points_), repair.frames, describe(repair, points_));
   }
 
   static std::vector<FrameRange> gaps_in(const MarkerTake& take, std::size_t column) {
@@ -197,7 +180,7 @@ class TakeWork final : public DocumentWork {
   FrameRange frames_of(const v1::Correct& asked, std::size_t column) const {
     const std::size_t frame = asked.frame();
     if (asked.has_last_frame()) return {frame, asked.last_frame() + 1UL};
-    const std::vector<FrameRange> gaps = gaps_in(file_.take, column);
+    const std::vector<FrameRange> gaps = gaps_in(prepared_.file.take, column);
     if (asked.action() != "fill") {
       const auto next = std::ranges::upper_bound(gaps, frame, {}, &FrameRange::begin);
       return {frame, next == gaps.end() ? points_.frame_count : next->begin};
@@ -220,19 +203,16 @@ class TakeWork final : public DocumentWork {
     if (!asked.with().empty()) entry += "with = " + toml_string(asked.with()) + "\n";
     if (!asked.method().empty()) entry += "method = " + toml_string(asked.method()) + "\n";
     TomlText changed(text);
-    changed.append(entry + fmt::format("frames = [{}, {}]\n", points_.first_frame + frames.begin,
-                                       points_.first_frame + frames.end - 1));
-    cleans_ = true;
+    changed.append(entry + fmt::format("frames = [{}, {}]\n", points_.start.frame + frames.begin,
+                                       points_.start.frame + frames.end - 1));
+    recipe_.clean = WhenToClean::kAlways;
     return changed.text();
   }
 
-  std::filesystem::path path_;
+  Recipe recipe_;
   Closet& closet_;
-  MarkerFile file_;
+  Take prepared_;
   std::shared_ptr<const Character> character_;
-  bool cleans_ = true;
-  std::optional<Take> take_;
-  TakeOptions fitted_;
   // As they are shown.
   MarkerTake points_;
 };

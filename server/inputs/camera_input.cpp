@@ -5,7 +5,7 @@
 #include "server/inputs/cameras_in_step.hpp"
 #include "server/inputs/ingest.hpp"
 #include "vision/spotter.hpp"
-#include "vision/steady_time.hpp"
+#include "platform/steady_time.hpp"
 
 namespace sinew {
 namespace {

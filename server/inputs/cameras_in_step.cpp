@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "core/camera/camera_health.hpp"
-#include "vision/steady_time.hpp"
+#include "platform/steady_time.hpp"
 
 namespace sinew {
 namespace {

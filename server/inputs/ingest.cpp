@@ -9,7 +9,8 @@
 #include "pipeline/live_cameras.hpp"
 #include "proto/ingest.hpp"
 #include "server/stream/stream_server.hpp"
-#include "vision/steady_time.hpp"
+#include "platform/steady_time.hpp"
+#include "platform/text.hpp"
 
 namespace sinew {
 namespace {

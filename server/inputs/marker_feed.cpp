@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "core/math/statistics.hpp"
-#include "vision/steady_time.hpp"
+#include "platform/steady_time.hpp"
 
 namespace sinew {
 namespace {

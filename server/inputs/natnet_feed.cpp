@@ -1,24 +1,24 @@
 #include <fmt/core.h>
 
-#include "server/inputs/feed_socket.hpp"
+#include "server/web/sockets.hpp"
 #include "server/inputs/feeds.hpp"
 #include "server/inputs/natnet_packets.hpp"
-#include "vision/steady_time.hpp"
+#include "platform/steady_time.hpp"
 
 namespace sinew {
 namespace {
 
 class NatNetFeed final : public MarkerFeed {
  public:
-  explicit NatNetFeed(const Address& motive) : motive_(resolve_ipv4(motive)) {
+  explicit NatNetFeed(const Address& motive) : commands_(motive, UdpSocket::Role::kSend) {
     constexpr int kAttempts = 6;
-    enlarge_buffer(commands_);
+    commands_.set_buffer_size(kBufferBytes);
     for (int attempt = 0; info_.version.major == 0; ++attempt) {
       if (attempt == kAttempts) {
         throw std::runtime_error(
             "it does not answer; turn on streaming in Motive, on this network's interface");
       }
-      send(natnet::connect_packet());
+      commands_.send(natnet::connect_packet());
       await_server_info(steady_seconds() + 0.5);
     }
     if (info_.version.major < 3 || info_.version.major > 4) {
@@ -30,9 +30,10 @@ class NatNetFeed final : public MarkerFeed {
       const double deadline_s = steady_seconds() + 0.1;
       while (!knows_coordinates() && steady_seconds() < deadline_s) read_commands(20);
     }
-    if (info_.group) join_group();
+    if (info_.group)
+      group_.emplace(motive, *info_.group, info_.data_port).set_buffer_size(kBufferBytes);
   }
-  ~NatNetFeed() override { send(natnet::packet(natnet::Message::kDisconnect)); }
+  ~NatNetFeed() override { commands_.send(natnet::packet(natnet::Message::kDisconnect)); }
   NatNetFeed(const NatNetFeed&) = delete;
   NatNetFeed& operator=(const NatNetFeed&) = delete;
 
@@ -40,7 +41,7 @@ class NatNetFeed final : public MarkerFeed {
 
   std::optional<FedFrame> next() override {
     if (steady_seconds() > asked_s_ + 1) {
-      if (!group_) send(natnet::packet(natnet::Message::kKeepAlive));
+      if (!group_) commands_.send(natnet::packet(natnet::Message::kKeepAlive));
       // They can be changed in Motive while it streams.
       ask_for_coordinates();
     }
@@ -62,15 +63,12 @@ class NatNetFeed final : public MarkerFeed {
 
  private:
   // The usual size holds only a few frames of a full stage, and the rest would be dropped.
-  static void enlarge_buffer(const FeedSocket& socket) {
-    const int bytes = 4'000'000;
-    setsockopt(socket.descriptor(), SOL_SOCKET, SO_RCVBUF, &bytes, sizeof(bytes));
-  }
+  static constexpr int kBufferBytes = 4'000'000;
 
   bool knows_coordinates() const { return coordinates_.up && coordinates_.metres_per_unit; }
 
   void ask_for_coordinates() {
-    for (const std::string& request : natnet::coordinate_requests()) send(request);
+    for (const std::string& request : natnet::coordinate_requests()) commands_.send(request);
     asked_s_ = steady_seconds();
   }
 
@@ -83,27 +81,11 @@ class NatNetFeed final : public MarkerFeed {
     return packet;
   }
 
-  void send(const std::string& packet) const {
-    sendto(commands_.descriptor(), packet.data(), packet.size(), MSG_DONTWAIT,
-           reinterpret_cast<const sockaddr*>(&motive_), sizeof(motive_));
-  }
-
   // Unicast frames come from another port than the answers, and a group may have other senders.
-  std::optional<std::string_view> receive(const FeedSocket& socket, int milliseconds) {
-    if (!socket.wait(milliseconds)) return std::nullopt;
-    sockaddr_in sender{};
-    socklen_t size = sizeof(sender);
-    const ssize_t count = recvfrom(socket.descriptor(), buffer_.data(), buffer_.size(),
-                                   MSG_DONTWAIT, reinterpret_cast<sockaddr*>(&sender), &size);
-    if (count < 0 || (sender.sin_addr.s_addr != motive_.sin_addr.s_addr && !is_on_this_machine())) {
-      return std::nullopt;
-    }
-    return std::string_view(buffer_).substr(0, count);
-  }
-
-  // It may then send from any of the machine's addresses.
-  bool is_on_this_machine() const {
-    return ntohl(motive_.sin_addr.s_addr) >> 24U == IN_LOOPBACKNET;
+  static std::optional<std::string_view> receive(UdpSocket& socket, int milliseconds) {
+    const auto datagram = socket.receive(std::chrono::milliseconds(milliseconds));
+    if (!datagram || !datagram->from_peer) return std::nullopt;
+    return std::string_view(datagram->bytes.data(), datagram->bytes.size());
   }
 
   void await_server_info(double deadline_s) {
@@ -115,33 +97,11 @@ class NatNetFeed final : public MarkerFeed {
     }
   }
 
-  // On the interface that leads to Motive.
-  void join_group() {
-    const FeedSocket probe(SOCK_DGRAM);
-    probe.connect_to(motive_);
-    sockaddr_in own{};
-    socklen_t size = sizeof(own);
-    getsockname(probe.descriptor(), reinterpret_cast<sockaddr*>(&own), &size);
-    const int descriptor = group_.emplace(SOCK_DGRAM).descriptor();
-    enlarge_buffer(*group_);
-    const int yes = 1;
-    setsockopt(descriptor, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof(yes));
-    const sockaddr_in place{AF_INET, htons(info_.data_port), {*info_.group}};
-    const ip_mreq membership{{*info_.group}, own.sin_addr};
-    check_socket_call(bind(descriptor, reinterpret_cast<const sockaddr*>(&place), sizeof(place)),
-                      "cannot listen on its data port");
-    check_socket_call(
-        setsockopt(descriptor, IPPROTO_IP, IP_ADD_MEMBERSHIP, &membership, sizeof(membership)),
-        "cannot join its multicast group; choose unicast in Motive");
-  }
-
-  sockaddr_in motive_;
-  FeedSocket commands_{SOCK_DGRAM};
-  std::optional<FeedSocket> group_;
+  UdpSocket commands_;
+  std::optional<UdpSocket> group_;
   natnet::ServerInfo info_;
   natnet::Coordinates coordinates_;
   double asked_s_ = 0;
-  std::string buffer_ = std::string(65536, '\0');
 };
 
 }  // namespace

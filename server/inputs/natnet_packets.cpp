@@ -150,7 +150,7 @@ ServerInfo decode_server_info(std::string_view payload) {
   if (info.version.major < 3) return info;
   reader.take(2 + 8);
   info.data_port = reader.read<std::uint16_t>();
-  if (reader.read<std::uint8_t>() != 0) info.group = reader.read<std::uint32_t>();
+  if (reader.read<std::uint8_t>() != 0) info.group = reader.read<std::array<unsigned char, 4>>();
   return info;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "server/inputs/marker_feed.hpp"
 
 // OptiTrack's NatNet, from 3.0. A payload is a packet without its four bytes of header. Decoding
@@ -29,7 +31,7 @@ struct ServerInfo {
   Version version;
   std::uint16_t data_port = 0;
   // In network order; absent for unicast.
-  std::optional<std::uint32_t> group;
+  std::optional<std::array<unsigned char, 4>> group;
 };
 
 // What Motive has said of its coordinates, which frames do not tell.

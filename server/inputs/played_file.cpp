@@ -9,9 +9,9 @@
 #include "formats/corrections.hpp"
 #include "formats/file.hpp"
 #include "formats/paths.hpp"
-#include "pipeline/clean_take.hpp"
-#include "pipeline/retarget_take.hpp"
-#include "pipeline/take_props.hpp"
+#include "pipeline/offline/clean_take.hpp"
+#include "pipeline/offline/retarget_take.hpp"
+#include "pipeline/offline/take_props.hpp"
 #include "server/inputs/playback.hpp"
 #include "server/programme.hpp"
 #include "sim/characters.hpp"
@@ -86,6 +86,7 @@ Show show_markers(const std::filesystem::path& path, const TakeOptions& options,
   const std::vector<PropPerformance> props = find_sure_props(setup.props, file, true);
   for (std::size_t p = setup.props.size(); p < props.size(); ++p)
     setup.props.push_back(props[p].prop);
+  file.props.clear();
   Take take = load_take(std::move(file), path, options);
   MarkerTake strays = points_off_actors(std::move(points), take);
   std::vector<MarkerTake> markers;

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "pipeline/take.hpp"
+#include "pipeline/offline/take.hpp"
 #include "server/service.hpp"
 
 namespace sinew {

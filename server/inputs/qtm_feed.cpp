@@ -1,10 +1,8 @@
-#include <netinet/tcp.h>
-
 #include "formats/text/words.hpp"
-#include "server/inputs/feed_socket.hpp"
+#include "server/web/sockets.hpp"
 #include "server/inputs/feeds.hpp"
 #include "server/inputs/qtm_packets.hpp"
-#include "vision/steady_time.hpp"
+#include "platform/steady_time.hpp"
 
 namespace sinew {
 namespace {
@@ -13,10 +11,7 @@ constexpr double kQtmReplyS = 3;
 
 class QtmFeed final : public MarkerFeed {
  public:
-  explicit QtmFeed(const Address& address) {
-    socket_.connect_to(resolve_ipv4(address));
-    const int yes = 1;
-    setsockopt(socket_.descriptor(), IPPROTO_TCP, TCP_NODELAY, &yes, sizeof(yes));
+  explicit QtmFeed(const Address& address) : connection_(address) {
     expect_reply(await_reply(), "QTM RT Interface connected");
     // The markers' components have not changed since the oldest of these.
     qtm::Packet reply;
@@ -49,8 +44,8 @@ class QtmFeed final : public MarkerFeed {
  private:
   static constexpr const char* kAskForAxes = "GetParameters General 3D";
 
-  void command(const std::string& text) const {
-    socket_.send_all(qtm::packet(qtm::kCommand, text + '\0'));
+  void command(const std::string& text) {
+    connection_.send(qtm::packet(qtm::kCommand, text + '\0'));
   }
 
   static void expect_reply(const qtm::Packet& reply, std::string_view words) {
@@ -73,16 +68,11 @@ class QtmFeed final : public MarkerFeed {
 
   std::optional<qtm::Packet> receive() {
     if (auto packet = qtm::take_packet(received_)) return packet;
-    if (!socket_.wait(100)) return std::nullopt;
-    std::array<char, 16384> chunk{};
-    const ssize_t count = recv(socket_.descriptor(), chunk.data(), chunk.size(), 0);
-    check_socket_call(count, "the connection broke");
-    if (count == 0) throw std::runtime_error("it closed the connection");
-    received_.append(chunk.data(), count);
+    connection_.receive(received_, std::chrono::milliseconds(100));
     return qtm::take_packet(received_);
   }
 
-  FeedSocket socket_{SOCK_STREAM};
+  TcpConnection connection_;
   std::string received_;
   std::optional<UpAxis> up_;
 };

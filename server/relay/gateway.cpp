@@ -5,12 +5,12 @@
 #include <atomic>
 #include <thread>
 
-#include "core/text/letters.hpp"
 #include "proto/messages.hpp"
 #include "server/relay/nats_link.hpp"
 #include "server/stream/stream_server.hpp"
 #include "server/stream/transport.hpp"
 #include "sinew/v1/relay.pb.h"
+#include "platform/text.hpp"
 
 namespace sinew {
 namespace {

@@ -7,7 +7,7 @@
 #include "formats/file.hpp"
 #include "formats/text/redact.hpp"
 #include "server/relay/nats_tls.hpp"
-#include "vision/steady_time.hpp"
+#include "platform/steady_time.hpp"
 
 namespace sinew {
 namespace {

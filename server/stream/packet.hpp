@@ -7,7 +7,7 @@
 #include <string>
 
 #include "proto/stream.hpp"
-#include "vision/steady_time.hpp"
+#include "platform/steady_time.hpp"
 
 namespace sinew {
 

@@ -5,6 +5,7 @@
 #include "formats/text/redact.hpp"
 #include "proto/messages.hpp"
 #include "sinew/v1/takes.pb.h"
+#include "platform/url.hpp"
 
 namespace sinew {
 namespace {

@@ -1,9 +1,9 @@
 #include "server/stream/transport.hpp"
+#include "platform/text.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "core/text/letters.hpp"
 
 namespace sinew {
 

@@ -1,8 +1,8 @@
 #include "server/stream/viewer.hpp"
 
-#include "core/text/letters.hpp"
 #include "proto/messages.hpp"
 #include "server/access.hpp"
+#include "platform/text.hpp"
 
 namespace sinew {
 namespace {

@@ -1,11 +1,12 @@
 #include "server/takes/closet.hpp"
 
-#include "core/text/letters.hpp"
 #include "formats/character/look.hpp"
 #include "formats/character/scene_file.hpp"
 #include "pipeline/load_character.hpp"
 #include "server/web/http.hpp"
 #include "sim/characters.hpp"
+#include "platform/text.hpp"
+#include "platform/url.hpp"
 
 namespace sinew {
 namespace {

@@ -4,6 +4,7 @@
 #include "proto/body_messages.hpp"
 #include "proto/stream.hpp"
 #include "server/web/http.hpp"
+#include "platform/url.hpp"
 
 namespace sinew {
 namespace {

@@ -7,10 +7,10 @@
 #include <cstdlib>
 #include <ctime>
 
-#include "core/text/letters.hpp"
 #include "server/access.hpp"
-#include "server/stop_signals.hpp"
+#include "platform/stop_signals.hpp"
 #include "server/takes/take_folder.hpp"
+#include "platform/text.hpp"
 
 namespace sinew {
 namespace {

@@ -1,8 +1,6 @@
 #include "server/takes/take_folder.hpp"
 
-#include <fcntl.h>
 #include <spdlog/spdlog.h>
-#include <unistd.h>
 
 #include <algorithm>
 
@@ -11,13 +9,13 @@
 #include "formats/take/take_file.hpp"
 #include "formats/text/words.hpp"
 #include "server/web/http.hpp"
+#include "platform/files.hpp"
+#include "platform/text.hpp"
 
 namespace sinew {
 namespace {
 
 constexpr std::size_t kLongestTakeName = 200;
-
-std::string cause_in_errno() { return std::generic_category().message(errno); }
 
 bool is_there(const std::filesystem::path& path) {
   std::error_code ignored;
@@ -28,23 +26,19 @@ std::filesystem::path journal_of(std::filesystem::path take) { return take += "-
 
 // A name that is made or changed is on the disk only once its folder is synced.
 void sync_take_folder(const std::filesystem::path& folder) {
-  const int descriptor = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  // A folder that may only be written, and some network file systems, cannot be synced.
-  if (descriptor < 0) return;
-  const std::string cause = fsync(descriptor) == 0 || errno == EINVAL ? "" : cause_in_errno();
-  close(descriptor);
-  if (!cause.empty()) throw FileError(folder, "cannot be synced: " + cause);
+  const std::error_code error = sync_to_disk(folder);
+  // One that has been moved away is the recorder's to mend.
+  if (error && error != std::errc::no_such_file_or_directory)
+    throw FileError(folder, "cannot be synced: " + error.message());
 }
 
 // False if the name is used.
 bool claim_file(const std::filesystem::path& path, std::filesystem::perms permissions) {
   if (is_there(journal_of(path))) return false;
-  const int descriptor =
-      open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, static_cast<mode_t>(permissions));
-  if (descriptor < 0 && errno == EEXIST) return false;
-  if (descriptor < 0) throw FileError(path, "cannot be made: " + cause_in_errno());
-  close(descriptor);
-  return true;
+  const std::error_code error = create_new_file(path, permissions);
+  if (error && error != std::errc::file_exists)
+    throw FileError(path, "cannot be made: " + error.message());
+  return !error;
 }
 
 }  // namespace
@@ -136,10 +130,11 @@ void rename_take(const std::filesystem::path& folder, const std::string& from,
     if (!claim_file(new_path, std::filesystem::perms::owner_read)) {
       throw std::invalid_argument("there is already a take, or the journal of one, named " + to);
     }
-    if (std::rename(old_path.c_str(), new_path.c_str()) == 0) return;
-    const std::string cause = cause_in_errno();
-    unlink(new_path.c_str());
-    throw FileError(old_path, "cannot be renamed: " + cause);
+    std::error_code error;
+    rename(old_path, new_path, error);
+    if (!error) return;
+    remove(new_path);
+    throw FileError(old_path, "cannot be renamed: " + error.message());
   });
   if (has_corrections) rename(corrections_beside(old_path), corrections_beside(new_path));
   sync_take_folder(folder);

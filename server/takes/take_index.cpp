@@ -1,20 +1,20 @@
 #include "server/takes/take_index.hpp"
 
-#include <sys/stat.h>
-
 #include "formats/take/take_contents.hpp"
 #include "formats/take/take_file.hpp"
 #include "proto/address.hpp"
 #include "server/takes/take_folder.hpp"
+#include "platform/files.hpp"
+#include "platform/url.hpp"
 
 namespace sinew {
 namespace {
 
 // Nothing unless it is a regular file.
 std::optional<std::int64_t> inode_of(const std::filesystem::path& path) {
-  struct stat status{};
-  if (lstat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
-  return static_cast<std::int64_t>(status.st_ino);
+  std::error_code absent;
+  const auto id = is_regular_file(symlink_status(path, absent)) ? file_id(path) : std::nullopt;
+  return id ? std::optional<std::int64_t>(id->inode) : std::nullopt;
 }
 
 }  // namespace

@@ -1,8 +1,9 @@
 #include "server/takes/take_routes.hpp"
 
-#include "core/text/letters.hpp"
 #include "formats/take/take_contents.hpp"
 #include "server/takes/take_folder.hpp"
+#include "platform/text.hpp"
+#include "platform/url.hpp"
 
 namespace sinew {
 namespace {
@@ -15,14 +16,9 @@ HttpAnswer in_pieces(const std::shared_ptr<const std::string>& bytes, const char
   return {200, more(0), type, more, bytes->size()};
 }
 
-bool is_about(const FileError& error, const std::filesystem::path& path) {
-  return std::string_view(error.what()).starts_with(path.string());
-}
-
 // A viewer is not told the server's paths.
 std::string without_folder(const FileError& error, const std::filesystem::path& path) {
-  const std::string_view line = error.what();
-  return as_utf8(is_about(error, path) ? line.substr(path.string().size() + 2) : line);
+  return as_utf8(error.path() == path ? error.cause() : error.what());
 }
 
 }  // namespace
@@ -83,7 +79,7 @@ HttpAnswer TakeRoutes::answer_take(const HttpRequest& request, const v1::Access&
     }
     return answer_with(info, request);
   } catch (const FileError& error) {
-    if (!is_about(error, path)) throw;
+    if (error.path() != path) throw;
     throw HttpError(500, name + ": " + without_folder(error, path));
   }
 }

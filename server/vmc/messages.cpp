@@ -1,11 +1,11 @@
 #include "server/vmc/messages.hpp"
+#include "platform/text.hpp"
 
 #include <lo/lo.h>
 
 #include <cmath>
 #include <memory>
 
-#include "core/text/letters.hpp"
 
 namespace sinew {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "server/udp_socket.hpp"
+#include "server/web/sockets.hpp"
 #include "server/vmc/messages.hpp"
 
 namespace sinew {
@@ -53,7 +53,7 @@ void VmcLinks::merge(StreamFrame& frame) {
     for (int count = 0; count < kMostDatagramsAFrame; ++count) {
       const auto datagram = link->socket.receive();
       if (!datagram) break;
-      if (read_vmc(*datagram, link->extras)) link->heard_s = frame.time_s;
+      if (read_vmc(datagram->bytes, link->extras)) link->heard_s = frame.time_s;
     }
     if (frame.time_s - link->heard_s > kSilenceS) {
       link->extras.turns.clear();

@@ -2,7 +2,6 @@
 
 #include "proto/any_stream.hpp"
 // These come after that header's mending of Asio.
-#include <netinet/tcp.h>
 
 #include <boost/asio/steady_timer.hpp>
 #include <boost/beast/http.hpp>
@@ -11,6 +10,7 @@
 #include <unordered_set>
 
 #include "server/web/web_server.hpp"
+#include "platform/socket_options.hpp"
 
 // For web_server.cpp alone: Beast is slow to compile. All of it runs on the network's thread.
 namespace sinew::web {
@@ -72,10 +72,7 @@ class Connection final : public Peer, public std::enable_shared_from_this<Connec
   }
 
   double round_trip_s() override {
-    tcp_info info{};
-    socklen_t size = sizeof(info);
-    getsockopt(socket().native_handle(), IPPROTO_TCP, TCP_INFO, &info, &size);
-    return 1e-6 * info.tcpi_rtt;
+    return tcp_round_trip_s(socket().native_handle());
   }
 
   void say_goodbye() { talking_ ? close(beast::websocket::close_code::going_away) : hang_up(); }
@@ -209,10 +206,7 @@ class Connection final : public Peer, public std::enable_shared_from_this<Connec
     constexpr int kBufferBytes = 65536;
     std::ignore = socket().set_option(Socket::keep_alive(true), ignored_);
     std::ignore = socket().set_option(Socket::send_buffer_size(kBufferBytes), ignored_);
-    for (const auto& [option, value] :
-         {std::pair{TCP_NOTSENT_LOWAT, 4096}, {TCP_KEEPIDLE, 30}, {TCP_KEEPINTVL, 10}}) {
-      setsockopt(socket().native_handle(), IPPROTO_TCP, option, &value, sizeof(value));
-    }
+    tune_for_streaming(socket().native_handle());
   }
 
   void await_message() {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "formats/text/words.hpp"
+#include "platform/text.hpp"
 
 namespace sinew {
 

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "proto/address.hpp"
+#include "platform/url.hpp"
 
 namespace sinew {
 

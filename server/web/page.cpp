@@ -4,6 +4,7 @@
 #include <map>
 
 #include "formats/file.hpp"
+#include "platform/this_process.hpp"
 
 namespace sinew {
 namespace {
@@ -37,7 +38,7 @@ HttpAnswer answer_with_page(const HttpRequest& request) {
   const bool is_front = request.path() == "/";
   const std::string name(is_front ? "index.html" : request.path().substr(kPageFolderRoute.size()));
   const auto type = types.find(extension_of(name));
-  const auto file = program_folder().parent_path() / "share/sinew/web" / name;
+  const auto file = install_prefix() / "share/sinew/web" / name;
   std::error_code absent;
   if (!is_plain_file_name(name) || type == types.end() || !is_regular_file(file, absent)) {
     throw HttpError(404, is_front ? "This Sinew was built without its browser viewer. Open this "

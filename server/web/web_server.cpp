@@ -1,13 +1,13 @@
 #include "server/web/web_server.hpp"
 
-#include <fcntl.h>
 #include <spdlog/spdlog.h>
-#include <sys/resource.h>
 
 #include <stdexcept>
 #include <thread>
 
 #include "server/web/connection.hpp"
+#include "platform/this_process.hpp"
+#include "platform/socket_options.hpp"
 // This comes after that header's mending of Asio.
 #include <boost/asio/thread_pool.hpp>
 
@@ -18,22 +18,15 @@ constexpr std::size_t kWaitingThreads = 4;
 constexpr std::chrono::milliseconds kTimeForGoodbyes{300};
 constexpr double kPauseWithoutDescriptorsS = 0.1;
 
-// The usual soft limit of 1024 descriptors is below our limit of connections.
-void allow_descriptors(std::size_t connections) {
-  constexpr rlim_t kForOtherUses = 256;
-  rlimit limit{};
-  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
-  limit.rlim_cur = std::clamp<rlim_t>(connections + kForOtherUses, limit.rlim_cur, limit.rlim_max);
-  setrlimit(RLIMIT_NOFILE, &limit);
-}
-
-// A child process that inherited a socket would keep it open after the server has gone.
-void keep_from_children(int descriptor) { fcntl(descriptor, F_SETFD, FD_CLOEXEC); }
+// Besides one for each connection. The usual soft limit of 1024 is below the limit of those.
+constexpr std::size_t kOtherDescriptors = 256;
 
 void turn_away(web::Socket& socket) {
   constexpr std::string_view kBusy =
       "HTTP/1.1 503 Service Unavailable\r\nConnection: close\r\nContent-Length: 0\r\n\r\n";
-  send(socket.native_handle(), kBusy.data(), kBusy.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
+  // A new socket's buffer is empty, so this does not wait.
+  boost::system::error_code gone;
+  socket.write_some(web::asio::buffer(kBusy), gone);
 }
 
 web::asio::ssl::context tls_of(const Listening& listening) {
@@ -73,7 +66,7 @@ class WebServer::Hub {
           "cannot listen on " + address_.text() + ": " +
           (in_use ? "the port is in use; choose another with --listen" : error.code().message()));
     }
-    allow_descriptors(site_.limits.connections);
+    allow_descriptors(site_.limits.connections + kOtherDescriptors);
   }
 
   void stop() {

@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "pipeline/clean_take.hpp"
+#include "pipeline/offline/clean_take.hpp"
 #include "tests/formats/file_checks.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/synthetic_take.hpp"

@@ -7,7 +7,7 @@
 #include "formats/c3d/extras.hpp"
 #include "formats/tables/joint_angles.hpp"
 #include "formats/template_file.hpp"
-#include "pipeline/load_motion.hpp"
+#include "pipeline/offline/load_motion.hpp"
 #include "tests/formats/file_checks.hpp"
 #include "tests/support/marker_tables.hpp"
 #include "tests/support/process.hpp"
@@ -61,7 +61,7 @@ class Converting : public testing::Test {
 
 TEST_F(Converting, AC3dKeepsAllThatItHolds) {
   const MarkerFile file = convert({});
-  EXPECT_EQ(file.take.first_frame, 11);
+  EXPECT_EQ(file.take.start.frame, 11);
   EXPECT_FALSE(file.take.at(4, 0));
   EXPECT_EQ(file.extras->analog.at(12 * 9 + 11), 911);
   EXPECT_EQ(file.extras->parameters.text("studio:slate"), "12B");
@@ -71,7 +71,7 @@ TEST_F(Converting, AC3dKeepsAllThatItHolds) {
 
 TEST_F(Converting, ARangeHasBothEndsAndTheirAnalogData) {
   const MarkerFile file = convert({"--range", "13:16"});
-  EXPECT_EQ(file.take.first_frame, 13);
+  EXPECT_EQ(file.take.start.frame, 13);
   EXPECT_EQ(file.take.frame_count, 4);
   EXPECT_NEAR(file.take.at(3, 0)->x(), 0.05, 1e-7);
   EXPECT_EQ(file.extras->analog.front(), 200);
@@ -95,7 +95,7 @@ TEST_F(Converting, PlatesGoAlongWithAUnitAndAnAxisAndAnglesDoNot) {
 
 TEST_F(Converting, ANewRateKeepsTimesAndGaps) {
   const MarkerFile file = convert({"--rate", "200"});
-  EXPECT_EQ(file.take.first_frame, 21);
+  EXPECT_EQ(file.take.start.frame, 21);
   EXPECT_EQ(file.take.frame_count, 19);
   EXPECT_NEAR(file.take.at(3, 0)->x(), 0.015, 1e-7);
   EXPECT_TRUE(file.take.at(6, 0) && file.take.at(10, 0));
@@ -134,7 +134,7 @@ TEST_F(Converting, ACsvKeepsNamesAsText) {
   const MarkerTake again = read_marker_file(scratch_ / "a.csv").take;
   EXPECT_EQ(again.names, file.take.names);
   EXPECT_EQ(again.rate, 59.94);
-  EXPECT_EQ(again.first_frame, 5);
+  EXPECT_EQ(again.start.frame, 5);
   EXPECT_LT(largest_difference(again, file.take), 1e-9);
 }
 
@@ -177,7 +177,8 @@ TEST_F(Converting, MotHasOpenSimsSigns) {
 }
 
 TEST_F(Converting, MarkersAnglesAndForcesShareOneClockAndOneFrame) {
-  MarkerFile file{.take = SyntheticTake(2).markers, .start_s = 5};
+  MarkerFile file{.take = SyntheticTake(2).markers};
+  file.take.start.time_s = 5;
   transform(file.take, world_from_file(UpAxis::kPlusZ).conjugate() *
                            about(Vec3::UnitY(), 1).toRotationMatrix());
   write_marker_file(scratch_ / "z.trc", file);
@@ -256,7 +257,7 @@ TEST_F(Converting, TravelBelowTheRootReachesACharacter) {
 }
 
 TEST_F(Converting, ABvhOfTwoBodiesIsRetargetedByTheRootThatIsChosen) {
-  write_bvh(scratch_ / "a.bvh", {human_figure(), 30, {{.pose = rest_pose(human_figure())}}});
+  write_bvh(scratch_ / "a.bvh", {human_skeleton(), 30, {{.pose = rest_pose(human_skeleton())}}});
   const std::string text = contents(scratch_ / "a.bvh");
   const std::string root = text.substr(10, text.find("MOTION") - 10);
   const std::string row = text.substr(text.find("\n0 98 0 ") + 2);

@@ -1,12 +1,12 @@
 #include <gmock/gmock.h>
 
 #include "core/animate/sequence.hpp"
-#include "core/body/figure.hpp"
+#include "formats/template_file.hpp"
 #include "core/math/rotation.hpp"
 #include "core/retarget/anatomy.hpp"
 #include "formats/c3d/extras.hpp"
-#include "pipeline/reframe.hpp"
-#include "pipeline/retarget_take.hpp"
+#include "pipeline/offline/reframe.hpp"
+#include "pipeline/offline/retarget_take.hpp"
 #include "tests/support/files.hpp"
 
 namespace sinew::test {
@@ -49,7 +49,7 @@ TEST(LowerRate, DoesNotReachAcrossAGapOrAJump) {
 }
 
 TEST(LowerRate, FiltersAMotionWhereverItIsResampled) {
-  const Skeleton& figure = human_figure();
+  const Skeleton& figure = human_skeleton();
   const JointIndex elbow = figure.index_of("LeftForeArm");
   const auto bend = [](double t) { return -1 + 0.5 * sine_at(1, t); };
   Motion motion{figure, 240, {}};
@@ -113,7 +113,7 @@ TEST(C3dExtras, AnEventStaysOnItsFrameWhenTheRateIsCorrected) {
   MarkerFile file = lab_file();
   correct_rate(file, 200);
   file = through_c3d(file);
-  EXPECT_EQ(file.take.first_frame, 301);
+  EXPECT_EQ(file.take.start.frame, 301);
   EXPECT_NEAR(*file.extras->parameters.number("event:times", 1) * 200 + 1, 311, 1e-3);
 }
 

@@ -18,7 +18,7 @@ class SolveCommand : public testing::Test {
   // Writes a take with one actor for each prefix, three metres apart.
   std::string write_take(const std::vector<std::string>& prefixes) {
     const MarkerTake one = record_markers(actor, truth, 0.0005, 1);
-    MarkerFile file{.take = {.rate = one.rate, .first_frame = 101, .frame_count = one.frame_count}};
+    MarkerFile file{.take = {.rate = one.rate, .start = {101}, .frame_count = one.frame_count}};
     for (const std::string& prefix : prefixes) {
       for (const std::string& name : one.names) file.take.names.push_back(prefix + name);
     }

@@ -86,7 +86,7 @@ TEST(InverseDynamics, PlatesUnderBothFeetWeighTheActor) {
                                      {Vec3(-1, 0, -1), {1, 0, -1}, {1, 0, 1}, {-1, 0, 1}},
                                      std::vector(50, Wrench{{0, 82 * kGravity, 0}})}};
   const DynamicsAnalysis analysis = analyse_dynamics(figure_motion(0.5, stand), {.plates = plates});
-  EXPECT_EQ(analysis.mass_source, "plates");
+  EXPECT_EQ(analysis.mass_source, MassSource::kPlates);
   EXPECT_NEAR(analysis.mass_kg, 82, 0.02);
 }
 

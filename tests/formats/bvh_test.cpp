@@ -95,7 +95,7 @@ Frame Time: 0.01
 }
 
 TEST(Bvh, ATPoseBeforeTheMotionIsReplacedAndAFastStartIsNot) {
-  const Skeleton& figure = human_figure();
+  const Skeleton& figure = human_skeleton();
   const JointIndex arm = figure.index_of("LeftArm");
   const auto first_angle = [&](double second, double step, int last = 20) {
     Motion motion{figure, 120, std::vector<PoseFrame>(20, {.pose = rest_pose(figure)})};

@@ -12,7 +12,7 @@ using testing::HasSubstr;
 
 MarkerFile random_file(std::size_t frames, std::size_t points) {
   Random random(frames + points);
-  MarkerFile file{.take = {.rate = 59.94, .first_frame = 7, .frame_count = frames}};
+  MarkerFile file{.take = {.rate = 59.94, .start = {7}, .frame_count = frames}};
   for (std::size_t m = 0; m < points; ++m) file.take.names.push_back("M" + std::to_string(m));
   for (std::size_t i = 0; i < frames * points; ++i) {
     file.take.samples.push_back(random.below(10) == 0 ? Sample() : random.normal3());
@@ -30,7 +30,7 @@ class MarkerFormat : public testing::TestWithParam<std::string> {
     EXPECT_EQ(read.format, GetParam());
     EXPECT_EQ(read.unit, file.unit);
     EXPECT_EQ(read.take.rate, file.take.rate);
-    EXPECT_EQ(read.take.first_frame, file.take.first_frame);
+    EXPECT_EQ(read.take.start.frame, file.take.start.frame);
     EXPECT_EQ(read.take.names, file.take.names);
     EXPECT_LT(largest_difference(read.take, file.take), 1e-6);
   }
@@ -55,7 +55,7 @@ TEST_P(MarkerFormat, HoldsFrameNumbersPast16Bits) {
   for (const auto& [first, frames] :
        {std::pair{1, 65535}, {1, 65536}, {7, 70000}, {65000, 1000}, {200000, 10}}) {
     MarkerFile file = random_file(frames, 1);
-    file.take.first_frame = first;
+    file.take.start.frame = first;
     expect_round_trip(file);
   }
 }

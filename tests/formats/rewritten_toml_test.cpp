@@ -2,7 +2,7 @@
 #include <spdlog/sinks/ostream_sink.h>
 #include <spdlog/spdlog.h>
 
-#include "core/body/figure.hpp"
+#include "formats/template_file.hpp"
 #include "core/math/rotation.hpp"
 #include "formats/actor_file.hpp"
 #include "formats/marker_sets.hpp"

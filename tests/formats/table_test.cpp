@@ -177,8 +177,8 @@ TEST(Table, TheStartTimeSurvivesEveryFormat) {
       EXPECT_NEAR(read_marker_file(scratch / name).start_time_s(), start_s, 1e-8) << name;
     }
     if (start_s != 5) continue;
-    EXPECT_EQ(read_marker_file(scratch / "b.trc").take.first_frame, 1);
-    EXPECT_EQ(read_marker_file(scratch / "b.c3d").take.first_frame, 501);
+    EXPECT_EQ(read_marker_file(scratch / "b.trc").take.start.frame, 1);
+    EXPECT_EQ(read_marker_file(scratch / "b.c3d").take.start.frame, 501);
   }
 }
 

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "formats/actor_file.hpp"
-#include "formats/batch_file.hpp"
+#include "pipeline/batch/delivery_file.hpp"
 #include "formats/bvh.hpp"
 #include "formats/centroid_file.hpp"
 #include "formats/character/bone_file.hpp"

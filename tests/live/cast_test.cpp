@@ -4,7 +4,7 @@
 #include "formats/actor_file.hpp"
 #include "formats/bvh.hpp"
 #include "proto/stream.hpp"
-#include "server/udp_socket.hpp"
+#include "server/web/sockets.hpp"
 #include "tests/support/process.hpp"
 #include "tests/support/raw_socket.hpp"
 #include "tests/support/synthetic_take.hpp"
@@ -122,7 +122,7 @@ TEST_F(Cast, AMotionIsPlayedOnACharacterAndSentByVmc) {
   serve({"--play", folder / "walk.bvh", "--character", "brute", "--vmc", port.address()});
   ASSERT_TRUE(comes_to([&] { return drives(0, "Brute") && frame.stamp.index > 5; }));
   EXPECT_NEAR(frame.actors[0].character_pose->root_position.y(), 0.79, 0.05);
-  const std::span<char> datagram = avatar_program.receive().value();
+  const std::span<char> datagram = avatar_program.receive().value().bytes;
   EXPECT_THAT(std::string(datagram.begin(), datagram.end()), HasSubstr("LeftUpperArm"));
 }
 

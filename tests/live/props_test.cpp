@@ -9,7 +9,7 @@
 #include "formats/character/character_file.hpp"
 #include "formats/file.hpp"
 #include "formats/prop_file.hpp"
-#include "pipeline/take_props.hpp"
+#include "pipeline/offline/take_props.hpp"
 #include "tests/support/process.hpp"
 #include "tests/support/synthetic_take.hpp"
 

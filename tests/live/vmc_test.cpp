@@ -5,7 +5,7 @@
 #include "core/math/random.hpp"
 #include "core/math/rotation.hpp"
 #include "core/retarget/t_pose.hpp"
-#include "server/udp_socket.hpp"
+#include "server/web/sockets.hpp"
 #include "server/vmc/messages.hpp"
 #include "server/vmc/vmc_links.hpp"
 #include "sim/characters.hpp"
@@ -61,7 +61,7 @@ class Vmc : public testing::Test {
     links.merge(frame);
     links.send(frame);
     Marionette marionette;
-    while (const auto datagram = avatar_program.receive()) marionette.take(*datagram);
+    while (const auto datagram = avatar_program.receive()) marionette.take(datagram->bytes);
     return marionette;
   }
 

@@ -34,7 +34,8 @@ velocity_m_s = [1, 0, 2]
   EXPECT_EQ(effects.cloths[0].name, "cloth1");
   EXPECT_EQ(effects.cloths[1].rows, 8);
   EXPECT_EQ(effects.cloths[1].pins.at(1).offset, Vec3(0, 0.1, 0));
-  EXPECT_THAT(effects.cloths[1].origin, testing::EndsWith("show.toml: line 3"));
+  EXPECT_THAT(effects.cloths[1].file, testing::EndsWith("show.toml"));
+  EXPECT_EQ(effects.cloths[1].line, 3U);
   EXPECT_EQ(effects.springs.at(0).feel.gravity, Vec3(0, -2, 0));
   EXPECT_EQ(effects.emitters.at(0).restitution, 0.9);
   EXPECT_EQ(effects.wind.velocity, Vec3(1, 0, 2));

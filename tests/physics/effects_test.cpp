@@ -6,9 +6,9 @@
 #include "core/physics/secondary_motion.hpp"
 #include "core/retarget/anatomy.hpp"
 #include "pipeline/load_character.hpp"
-#include "pipeline/retarget_take.hpp"
-#include "pipeline/solve_take.hpp"
-#include "pipeline/take.hpp"
+#include "pipeline/offline/retarget_take.hpp"
+#include "pipeline/offline/solve_take.hpp"
+#include "pipeline/offline/take.hpp"
 #include "sim/characters.hpp"
 #include "tests/physics/cloth_measures.hpp"
 #include "tests/support/files.hpp"
@@ -196,7 +196,9 @@ TEST_F(EffectsOnStage, ANamedChainHangsAgainstTheBody) {
 }
 
 TEST_F(EffectsOnStage, WhatIsNotThereIsRefusedWithItsPlace) {
-  add_torch().origin = "show.toml: line 4";
+  auto& torch = add_torch();
+  torch.file = "show.toml";
+  torch.line = 4;
   effects.emitters[0].object = "lamp";
   EXPECT_THAT([&] { start(); }, testing::ThrowsMessage<std::invalid_argument>(
                                     "show.toml: line 4: there is no object named lamp"));

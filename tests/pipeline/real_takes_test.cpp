@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "pipeline/quality.hpp"
+#include "pipeline/offline/quality.hpp"
 #include "tests/pipeline/staged.hpp"
 #include "tests/support/files.hpp"
 

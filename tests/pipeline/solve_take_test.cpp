@@ -1,11 +1,11 @@
-#include "pipeline/solve_take.hpp"
+#include "pipeline/offline/solve_take.hpp"
 
 #include <gmock/gmock.h>
 
 #include <numeric>
 
 #include "core/math/rotation.hpp"
-#include "pipeline/quality.hpp"
+#include "pipeline/offline/quality.hpp"
 #include "tests/pipeline/staged.hpp"
 
 namespace sinew::test {

@@ -7,8 +7,8 @@
 #include "core/math/random.hpp"
 #include "core/math/statistics.hpp"
 #include "formats/marker_sets.hpp"
-#include "pipeline/solve_take.hpp"
-#include "pipeline/take.hpp"
+#include "pipeline/offline/solve_take.hpp"
+#include "pipeline/offline/take.hpp"
 #include "sim/performer.hpp"
 
 namespace sinew::test {

@@ -1,4 +1,4 @@
-#include "pipeline/take.hpp"
+#include "pipeline/offline/take.hpp"
 
 #include <gmock/gmock.h>
 
@@ -37,7 +37,7 @@ std::size_t column_of(const MarkerTake& take, const std::string& name) {
 
 std::string reason_for(const Take& take, const std::string& name) {
   const auto point = std::ranges::find(take.left_out, name, &LeftOut::name);
-  return point == take.left_out.end() ? "used" : point->reason;
+  return point == take.left_out.end() ? "used" : point->reason_text();
 }
 
 class FitOfAnySeed : public testing::TestWithParam<int> {};

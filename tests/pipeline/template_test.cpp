@@ -6,7 +6,7 @@
 #include "core/math/rotation.hpp"
 #include "formats/file.hpp"
 #include "formats/template_file.hpp"
-#include "pipeline/solve_take.hpp"
+#include "pipeline/offline/solve_take.hpp"
 #include "sim/performer.hpp"
 
 namespace sinew::test {

@@ -1,4 +1,5 @@
 #include "proto/address.hpp"
+#include "platform/url.hpp"
 
 #include <gtest/gtest.h>
 

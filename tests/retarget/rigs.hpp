@@ -3,7 +3,7 @@
 #include <functional>
 #include <string>
 
-#include "pipeline/retarget_take.hpp"
+#include "pipeline/offline/retarget_take.hpp"
 
 // Rigs as riggers make them, each a change to a plain one, and measures of a motion on them.
 namespace sinew::test {

@@ -1,12 +1,12 @@
-#include "pipeline/naming.hpp"
+#include "pipeline/offline/label_points.hpp"
 
 #include <gmock/gmock.h>
 
 #include "core/body/skeleton_template.hpp"
 #include "core/math/random.hpp"
 #include "formats/file.hpp"
-#include "pipeline/solve_take.hpp"
-#include "pipeline/take.hpp"
+#include "pipeline/offline/solve_take.hpp"
+#include "pipeline/offline/take.hpp"
 #include "sim/point_cloud.hpp"
 #include "tests/scout/strangers.hpp"
 #include "tests/support/files.hpp"

@@ -3,7 +3,7 @@
 #include <atomic>
 #include <regex>
 
-#include "server/inputs/feed_socket.hpp"
+#include "server/web/sockets.hpp"
 #include "tests/service/stage.hpp"
 #include "tests/support/feed_packets.hpp"
 

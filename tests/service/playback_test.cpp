@@ -1,6 +1,7 @@
 #include "formats/character/character_file.hpp"
 #include "proto/stream.hpp"
 #include "tests/service/stage.hpp"
+#include "platform/url.hpp"
 
 namespace sinew::test {
 namespace {

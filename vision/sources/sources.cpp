@@ -8,7 +8,7 @@
 #include "formats/rig_file.hpp"
 #include "formats/text/redact.hpp"
 #include "vision/sources/grey_decoder.hpp"
-#include "vision/steady_time.hpp"
+#include "platform/steady_time.hpp"
 
 namespace sinew {
 

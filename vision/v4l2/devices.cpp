@@ -10,6 +10,7 @@
 #include "formats/file.hpp"
 #include "formats/text/words.hpp"
 #include "vision/sources/grey_decoder.hpp"
+#include "platform/text.hpp"
 
 namespace sinew {
 namespace {

@@ -1,6 +1,7 @@
 #include "client/desktop/desk/cast_tab.hpp"
+#include "platform/text.hpp"
+#include "platform/url.hpp"
 
-#include "core/text/letters.hpp"
 
 namespace sinew::view {
 namespace {

@@ -10,6 +10,7 @@
 
 #include "client/control_client.hpp"
 #include "proto/desk.hpp"
+#include "platform/url.hpp"
 
 namespace sinew::view {
 namespace {

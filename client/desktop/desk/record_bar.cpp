@@ -1,6 +1,6 @@
 #include "client/desktop/desk/record_bar.hpp"
+#include "platform/text.hpp"
 
-#include "core/text/letters.hpp"
 
 namespace sinew::view {
 namespace {

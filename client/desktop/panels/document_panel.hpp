@@ -2,7 +2,7 @@
 
 #include "client/desktop/panels/gesture.hpp"
 #include "client/desktop/picture.hpp"
-#include "core/math/frame_range.hpp"
+#include "core/time/frame_range.hpp"
 
 namespace sinew::view {
 

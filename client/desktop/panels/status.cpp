@@ -91,7 +91,7 @@ std::string notice_lines(const std::vector<Notice>& notices) {
   const std::size_t older = notices.size() - std::min(notices.size(), kMostShown);
   std::string lines = older > 0 ? fmt::format("{} more before these", older) : "";
   for (const Notice& notice : std::span(notices).subspan(older)) {
-    if (notice.kind != "recording" && notice.kind != "actor_found")
+    if (notice.kind != "recording" && notice.severity == Severity::kWarning)
       lines += (lines.empty() ? "" : "\n") + notice.text;
   }
   return lines;

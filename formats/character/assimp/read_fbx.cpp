@@ -10,6 +10,7 @@
 #include "formats/fbx/scene.hpp"
 #include "formats/file.hpp"
 #include "formats/text/words.hpp"
+#include "platform/text.hpp"
 
 namespace sinew {
 namespace {

@@ -5,6 +5,7 @@
 #include "formats/character/side_file.hpp"
 #include "formats/file.hpp"
 #include "formats/text/words.hpp"
+#include "platform/text.hpp"
 
 namespace sinew {
 namespace {

@@ -6,6 +6,7 @@
 #include "formats/character/assimp/scene.hpp"
 #include "formats/file.hpp"
 #include "formats/text/words.hpp"
+#include "platform/text.hpp"
 
 namespace sinew {
 namespace {

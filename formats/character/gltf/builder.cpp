@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "core/text/letters.hpp"
 #include "formats/character/gltf/accessors.hpp"
 #include "formats/file.hpp"
+#include "platform/text.hpp"
 
 namespace sinew {
 namespace {
@@ -171,7 +171,12 @@ void GlbBuilder::add_animation(const Clip& clip, const std::vector<Clip::Track>&
   animation["name"] = names.unique(clip.name.empty() ? "Take" : as_utf8(clip.name));
   // Reduced keys no longer show the rate.
   animation["extras"]["sinew"]["version"] = 1;
-  animation["extras"]["sinew"]["rate"] = clip.rate;
+  animation["extras"]["sinew"]["rate"] = clip.rate.hz();
+  animation["extras"]["sinew"]["first_frame"] = clip.start.frame;
+  if (const auto& timecode = clip.start.timecode) {
+    animation["extras"]["sinew"]["timecode"] = timecode->text();
+    animation["extras"]["sinew"]["timecode_rate"] = timecode->rate.hz();
+  }
   add("animations", std::move(animation));
 }
 

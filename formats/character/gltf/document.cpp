@@ -10,6 +10,7 @@
 #include "formats/character/model.hpp"
 #include "formats/file.hpp"
 #include "formats/text/words.hpp"
+#include "platform/text.hpp"
 
 namespace sinew {
 namespace {

@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include "core/text/letters.hpp"
 #include "formats/character/gltf/builder.hpp"
 #include "formats/character/gltf/writers.hpp"
 #include "formats/character/model_file.hpp"
+#include "platform/text.hpp"
 
 namespace sinew {
 namespace {

@@ -3,12 +3,12 @@
 #include <list>
 
 #include "core/body/shapes.hpp"
-#include "core/text/letters.hpp"
 #include "formats/character/gltf/builder.hpp"
 #include "formats/character/gltf/writers.hpp"
 #include "formats/character/images.hpp"
 #include "formats/character/scene_file.hpp"
 #include "formats/file.hpp"
+#include "platform/text.hpp"
 
 namespace sinew {
 namespace {

@@ -5,6 +5,7 @@
 #include "core/retarget/key_reduction.hpp"
 #include "formats/fbx/scene.hpp"
 #include "formats/fbx/transform.hpp"
+#include "core/retarget/clip.hpp"
 
 namespace sinew {
 
@@ -35,7 +36,7 @@ KeyStray thin_keys(std::vector<FbxCurves>& curves, const Clip& clip, const KeyTo
                    double metres_per_unit);
 
 // The curves as the scene's first and current take, which is the one that importers show.
-void add_fbx_take(FbxScene& scene, const std::string& name, double rate, std::size_t frame_count,
+void add_fbx_take(FbxScene& scene, const std::string& name, const Clip& clip,
                   const std::vector<FbxCurves>& curves);
 
 }  // namespace sinew

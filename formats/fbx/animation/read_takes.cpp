@@ -9,6 +9,7 @@
 #include "formats/fbx/animation/time.hpp"
 #include "formats/fbx/transform.hpp"
 #include "formats/text/words.hpp"
+#include "platform/text.hpp"
 
 namespace sinew {
 namespace {

@@ -80,9 +80,10 @@ void set_timeline(FbxScene& scene, const std::string& name, double rate, std::in
 
 }  // namespace
 
-void add_fbx_take(FbxScene& scene, const std::string& name, double rate, std::size_t frame_count,
+void add_fbx_take(FbxScene& scene, const std::string& name, const Clip& clip,
                   const std::vector<FbxCurves>& curves) {
-  const std::int64_t end = fbx_time(scene, frame_count - 1, rate);
+  const double rate = clip.rate;
+  const std::int64_t end = fbx_time(scene, clip.frame_count - 1, rate);
   NameGiver names;
   for (const FbxId other : scene.all("AnimationStack")) names.reserve(scene.name_of(other));
   const FbxId stack = scene.add("AnimationStack", names.unique(name), "AnimStack");
@@ -92,6 +93,10 @@ void add_fbx_take(FbxScene& scene, const std::string& name, double rate, std::si
   for (const char* key : {"LocalStop", "ReferenceStop"}) {
     scene[stack].set_property({key, "KTime", "Time", ""}, {end});
   }
+  // Importers want keys that begin at 0, so the take's own clock goes in user properties.
+  scene[stack].set_property({"FirstFrame", "KString", "", "U"}, {std::to_string(clip.start.frame)});
+  if (clip.start.timecode)
+    scene[stack].set_property({"Timecode", "KString", "", "U"}, {clip.start.timecode->text()});
   const FbxId layer = scene.add("AnimationLayer", scene.name_of(stack), "AnimLayer");
   scene.connect(layer, stack);
   for (const FbxCurves& model : curves) {

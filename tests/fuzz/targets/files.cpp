@@ -1,7 +1,7 @@
 #include <regex>
 
 #include "formats/actor_file.hpp"
-#include "formats/batch_file.hpp"
+#include "pipeline/batch/delivery_file.hpp"
 #include "formats/bvh.hpp"
 #include "formats/c3d/extras.hpp"
 #include "formats/centroid_file.hpp"

@@ -34,7 +34,7 @@ export class Notices {
     setShown(this.recording, recording !== '');
     setText(this.recordingName, recording);
 
-    const notices = (status?.notices ?? []).filter(({ kind }) => kind !== 'actor_found');
+    const notices = (status?.notices ?? []).filter(({ isInfo }) => !isInfo);
     const lines = notices
       .slice(0, MOST_NOTICES)
       .map(({ text }): [string, Tone] => [text, 'warning']);

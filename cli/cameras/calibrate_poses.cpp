@@ -1,0 +1,120 @@
+#include <spdlog/spdlog.h>
+
+#include "calibration/wand_finder.hpp"
+#include "cli/cameras/calibrate_inputs.hpp"
+#include "report/calibration/calibration_report.hpp"
+#include "cli/progress.hpp"
+#include "formats/file.hpp"
+#include "formats/text/words.hpp"
+
+namespace sinew::cli {
+namespace {
+
+using calibration::PoseResult;
+
+std::vector<calibration::TargetTrack> film_target(const CalibrateCall& call,
+                                                  const CalibrateRigs& rigs) {
+  std::vector<calibration::TargetTrack> tracks;
+  if (call.board) {
+    for (auto& footage : film_board(call, rigs.filmed, 12))
+      tracks.push_back(std::move(footage.track));
+    return tracks;
+  }
+  for (const std::vector<Exposure>& exposures : film_markers(call, rigs.filmed)) {
+    tracks.push_back(find_wand(exposures, rigs.stored.cameras[tracks.size()].lens, *call.target));
+  }
+  return tracks;
+}
+
+void print_poses(const PoseResult& result) {
+  if (!result.measures) return;
+  fmt::print("{:<16}{:>7}{:>10}{:>10}{:>11}{:>16}\n", "camera", "views", "coverage", "error px",
+             "offset ms", "uncertainty mm");
+  for (std::size_t i = 0; i < result.cameras.size(); ++i) {
+    const calibration::CameraFigures& camera = result.cameras[i];
+    fmt::print("{:<16}{:>7}{:>9.0f}%{:>10.3f}{:>11.2f}{:>16}\n",
+               on_one_line(result.rig.cameras[i].name), camera.views, 100 * camera.coverage.share(),
+               result.measures->cameras[i].median_px, 1e3 * camera.clock.offset_s,
+               camera.uncertainty_m ? fmt::format("{:.2f}", 1e3 * *camera.uncertainty_m) : "-");
+  }
+  for (const calibration::LengthFigures& length : result.measures->lengths) {
+    fmt::print("{}: {:.2f} mm for {:.2f}, off by {:.2f} mm at the median, in {} held-out samples\n",
+               length.name, 1e3 * length.median_m, 1e3 * length.stated_m, 1e3 * length.error_m,
+               result.measures->moments);
+  }
+  if (result.lenses_refined) fmt::print("the lenses were refined too\n");
+}
+
+void conclude_poses(const CalibrateCall& call, const std::string& title, const PoseResult& result) {
+  print_poses(result);
+  std::vector<calibration::Coverage> coverages;
+  for (const calibration::CameraFigures& camera : result.cameras)
+    coverages.push_back(camera.coverage);
+  std::vector<ReportSection> sections{coverage_section(result.rig, coverages)};
+  if (result.measures) sections.push_back(stage_section(result.rig, result.sweep));
+  const Json figures = pose_figures(call.rig, call.target ? call.target->noun() : "markers", result);
+  conclude_calibration(
+      call, {title + call.rig.filename().string(), result.rig, result.verdict, figures, sections});
+}
+
+}  // namespace
+
+void calibrate_cameras(const CalibrateCall& call) {
+  const CalibrateRigs rigs = open_calibrate_rigs(call, RigNeeds::kLenses);
+  calibration::PoseOptions options = call.poses;
+  if (call.target->kind == calibration::TargetKind::kPoint) {
+    options.distance.first = camera_named(call, rigs.stored, call.distance_cameras[0]);
+    options.distance.second = camera_named(call, rigs.stored, call.distance_cameras[1]);
+  }
+  std::vector<calibration::TargetTrack> tracks = film_target(call, rigs);
+  const PoseResult result = [&] {
+    Progress progress("posing the cameras");
+    options.progress = [&](double share) { progress.show(share); };
+    return calibrate_poses(rigs.stored, std::move(tracks), *call.target, options);
+  }();
+  conclude_poses(call, "Calibration of ", result);
+}
+
+void check_calibration(const CalibrateCall& call) {
+  const CalibrateRigs rigs = open_calibrate_rigs(call, RigNeeds::kPoses);
+  conclude_poses(call, "Check of ",
+                 call.target
+                     ? check_poses(rigs.stored, film_target(call, rigs), *call.target, call.poses)
+                     : calibration::check_markers(rigs.stored, film_markers(call, rigs.filmed)));
+}
+
+void calibrate_floor(const CalibrateCall& call) {
+  const CalibrateRigs rigs = open_calibrate_rigs(call, RigNeeds::kPoses);
+  Rig rig = rigs.stored;
+  const std::vector<calibration::RestingPlace> places =
+      resting_places(calibration::find_rests(rig, film_markers(call, rigs.filmed)));
+  calibration::FloorFit fit = call.walk_height_m ? floor_from_walk(rig, places, *call.walk_height_m)
+                                                 : floor_from_l_frame(rig, places, call.l_frame);
+  Json figures{{"rig", call.rig.string()}, {"target", call.walk_height_m ? "walk" : "l_frame"}};
+  std::vector<ReportSection> sections;
+  if (!fit.verdict.refused()) {
+    const UpAxis up = call.up.value_or(rig.up.value_or(UpAxis::kPlusY));
+    const Rigid3 new_from_old = calibration::set_floor(rig, fit.floor_from_rig, up);
+    for (Vec3& point : fit.points) point = new_from_old * point;
+    figures["up_axis"] = to_string(up);
+    if (call.walk_height_m) {
+      figures["footprints"] = fit.points.size();
+      figures["tilt_uncertainty_deg"] = degrees(fit.tilt_uncertainty_rad);
+    } else {
+      const double long_mm = 1e3 * (fit.points[1] - fit.points[0]).norm();
+      const double short_mm = 1e3 * (fit.points[2] - fit.points[0]).norm();
+      figures["arms_mm"] = {long_mm, short_mm};
+      fmt::print("the arms measure {:.1f} and {:.1f} mm\n", long_mm, short_mm);
+    }
+    for (const Camera& camera : rig.cameras) {
+      const double height = camera.position().dot(direction(up));
+      figures["cameras"].push_back({{"name", camera.name}, {"height_m", height}});
+      fmt::print("{:<16}{:.3f} m above the floor\n", on_one_line(camera.name), height);
+    }
+    sections.push_back(stage_section(rig, fit.points));
+  }
+  conclude_calibration(
+      call, {"Floor of " + call.rig.filename().string(), rig, fit.verdict, figures, sections});
+}
+
+}  // namespace sinew::cli

@@ -1,0 +1,195 @@
+#include <spdlog/spdlog.h>
+
+#include <iostream>
+
+#include "cli/commands.hpp"
+#include "cli/progress.hpp"
+#include "cli/options.hpp"
+#include "core/math/statistics.hpp"
+#include "formats/marker_file.hpp"
+#include "formats/output/output_folder.hpp"
+#include "pipeline/practice.hpp"
+#include "report/take_figures.hpp"
+
+namespace sinew::cli {
+namespace {
+
+struct SimulateCall {
+  std::filesystem::path take, output, report;
+  std::optional<UpAxis> up;
+  StageOptions stage;
+  FilmOptions film;
+  std::pair<int, int> size{stage.width, stage.height};
+  double drift_ppm = 1e6 * film.drift;
+  double exposure_ms = 0;
+  double jitter_ms = 0;
+  // From 1; 0 for none.
+  std::size_t bumped_camera = 0;
+  std::optional<double> bump_s;
+  double bump_degrees = 2;
+  std::filesystem::path truth;
+  bool practice = false;
+};
+
+FilmOptions film_options(const SimulateCall& call, const StagedTake& take) {
+  FilmOptions options = call.film;
+  options.seed = call.stage.seed;
+  options.drift = 1e-6 * call.drift_ppm;
+  options.exposure_s = 1e-3 * call.exposure_ms;
+  options.jitter_s = 1e-3 * call.jitter_ms;
+  const double rate = options.rate > 0 ? options.rate : take.rate;
+  if (options.exposure_s * rate > 1) {
+    throw CLI::ValidationError("--exposure-ms",
+                               fmt::format("a frame lasts only {:.3g} ms", 1e3 / rate));
+  }
+  if (call.bumped_camera == 0) return options;
+  const double seconds = static_cast<double>(take.scenes.size()) / take.rate;
+  if (call.bump_s >= seconds) {
+    throw CLI::ValidationError("--bump-at", fmt::format("the take lasts only {:.3g} s", seconds));
+  }
+  options.bump = {call.bumped_camera - 1, call.bump_s.value_or(seconds / 2),
+                  radians(call.bump_degrees)};
+  return options;
+}
+
+Json shutter_figures(const Film& film) {
+  Json cameras = Json::array();
+  for (std::size_t i = 0; i < film.rig().cameras.size(); ++i) {
+    const double period_s = film.exposed_s(i, 1) - film.exposed_s(i, 0);
+    cameras.push_back({{"name", film.rig().cameras[i].name},
+                       {"offset_ms", 1e3 * film.exposed_s(i, 0)},
+                       {"drift_ppm", std::round(1e8 * (period_s * film.rate() - 1)) / 100}});
+  }
+  return cameras;
+}
+
+double share_seen_by_two(const Rig& rig, const std::vector<StageScene>& scenes) {
+  double seen = 0;
+  double all = 0;
+  for (const std::size_t frame : spaced_indices(scenes.size(), 5000)) {
+    seen += seen_by_two(rig, scenes[frame]).size();
+    all += scenes[frame].markers.size();
+  }
+  return seen / all;
+}
+
+void simulate(const SimulateCall& call) {
+  if (call.bumped_camera > call.stage.cameras) {
+    throw CLI::ValidationError("--bump",
+                               fmt::format("there are only {} cameras", call.stage.cameras));
+  }
+  Progress progress("filming");
+  OutputFolder folder(call.output);
+  folder.plan_other(call.truth);
+  folder.plan_other(call.report);
+  const StagedTake take = stage_take(call.take, call.up);
+  StageOptions stage = call.stage;
+  std::tie(stage.width, stage.height) = call.size;
+  const Rig rig = build_stage(take.scenes, stage);
+  const FilmOptions options = film_options(call, take);
+  const Film film(rig, take.scenes, take.rate, options);
+  folder.plan(film_files(rig));
+  if (call.practice) folder.plan(practice_files(rig));
+  const auto show = [&](double share) { progress.show(share); };
+  write_film(film, take.up, folder.partial(), show);
+  if (call.practice) write_practice(take, film, options, folder.partial(), show);
+  folder.commit(OutputFolder::Contents::kDerived);
+  if (!call.truth.empty()) write_marker_file(call.truth, {.take = filmed_markers(take, film)});
+
+  const double seen = share_seen_by_two(rig, take.scenes);
+  if (!take.left_out.empty()) {
+    spdlog::info("{} other points are not filmed; --report lists them", take.left_out.size());
+  }
+  std::cout << fmt::format("{}: {} cameras, {} frames of {} markers, {:.1f}% seen by two or more\n",
+                           (call.output / "rig.toml").string(), rig.cameras.size(),
+                           film.image_count(), take.names.size(), 100 * seen);
+  write_report(call.report, "Simulation of " + call.take.filename().string(),
+               {{"take", call.take.string()},
+                {"rate", film.rate()},
+                {"frames", film.image_count()},
+                {"up_axis", to_string(take.up)},
+                {"camera_count", rig.cameras.size()},
+                {"actor_count", take.actors},
+                {"marker_count", take.names.size()},
+                {"seen_by_two_share", seen},
+                {"cameras", shutter_figures(film)},
+                {"left_out", left_out_figures(take.left_out)}});
+}
+
+void add_sensor_options(CLI::App& command, SimulateCall& call) {
+  command.add_option("--cameras", call.stage.cameras, "How many cameras stand round the take")
+      ->check(CLI::Range(2, 64))
+      ->capture_default_str();
+  command.add_option("--size", call.size, "Of the images; 1280x800 if not given")
+      ->type_name("WIDTHxHEIGHT")
+      ->delimiter('x')
+      ->check(CLI::Range(64, 8192).description(""));
+  command.add_option("--rate", call.film.rate, "Images a second; the take's rate if not given")
+      ->check(CLI::Range(1.0, 2000.0));
+  command.add_option("--exposure-ms", call.exposure_ms, "How long a shutter is open, which blurs")
+      ->check(CLI::Range(0.0, 1000.0));
+  command.add_option("--reflections", call.film.reflections, "Fixed glints in each camera's image")
+      ->check(CLI::Range(0, 500));
+  command.add_option("--seed", call.stage.seed, "Another number gives another stage")
+      ->capture_default_str();
+}
+
+void add_shutter_options(CLI::App& command, SimulateCall& call) {
+  CLI::Option* free = command.add_flag("--free-running", call.film.free_running,
+                                       "Each camera exposes at its own instants");
+  command.add_option("--drift-ppm", call.drift_ppm, "The most that their rates differ by")
+      ->check(CLI::Range(0.0, 10000.0))
+      ->capture_default_str()
+      ->needs(free);
+  command
+      .add_option("--stagger", call.film.stagger_frames,
+                  "Videos start up to this many frames before or after the first")
+      ->check(CLI::Range(0, 10000));
+  command
+      .add_option("--jitter-ms", call.jitter_ms,
+                  "Write time stamps beside the videos, with this standard deviation")
+      ->check(CLI::Range(0.0, 100.0));
+  command.add_flag("--own-clocks", call.film.own_clocks,
+                   "Write time stamps by a clock in each camera");
+}
+
+void add_bump_options(CLI::App& command, SimulateCall& call) {
+  CLI::Option* bump =
+      command.add_option("--bump", call.bumped_camera, "Knock this camera, counting from 1")
+          ->check(CLI::Range(1, 64));
+  command.add_option("--bump-at", call.bump_s, "At this many seconds; halfway if not given")
+      ->check(CLI::Range(0.0, 1e6).description(""))
+      ->needs(bump);
+  command.add_option("--bump-degrees", call.bump_degrees, "It also shifts by 5 mm a degree")
+      ->check(CLI::Range(0.0, 90.0))
+      ->capture_default_str()
+      ->needs(bump);
+}
+
+}  // namespace
+
+void add_simulate(CLI::App& command) {
+  const auto call = std::make_shared<SimulateCall>();
+  command.add_option("take", call->take, "A file of markers, or `performer` for the built-in one")
+      ->required();
+  command.add_option("-o,--output", call->output, "The folder for the videos and rig.toml")
+      ->type_name("DIR")
+      ->required()
+      ->check([](const std::string& name) { return name.empty() ? "the name is empty" : ""; });
+  command.add_flag("--calibration", call->practice,
+                    "Also film a wand and an L-frame, to calibrate these cameras with");
+  add_sensor_options(command, *call);
+  add_shutter_options(command, *call);
+  add_bump_options(command, *call);
+  command
+      .add_option("--truth", call->truth,
+                   "Also write the markers as filmed, as .c3d, .trc or .csv")
+      ->check([](const std::string& name) {
+        return is_marker_output(name) ? "" : std::string("the truth is ") + kMarkerOutputs;
+      });
+  add_up_option(command, call->up);
+  add_report_option(command, call->report);
+  command.callback([call] { simulate(*call); });
+}
+
+}  // namespace sinew::cli

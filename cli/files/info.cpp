@@ -1,0 +1,67 @@
+#include <fmt/format.h>
+
+#include "cli/commands.hpp"
+#include "report/describe_file.hpp"
+#include "cli/progress.hpp"
+#include "formats/bvh.hpp"
+#include "formats/calibration/foreign_rigs.hpp"
+#include "formats/character/bone_file.hpp"
+#include "formats/file.hpp"
+#include "formats/output/run_files.hpp"
+#include "formats/take/take_contents.hpp"
+#include "cli/options.hpp"
+
+namespace sinew::cli {
+namespace {
+
+struct InfoCall {
+  std::filesystem::path input;
+  std::filesystem::path bones;
+  std::filesystem::path report;
+  bool json = false;
+};
+
+Json describe_path(const std::filesystem::path& path, const std::filesystem::path& bones) {
+  if (is_rig_file(path)) return describe(read_rig(path, RigNeeds::kSizes), rig_format_of(path));
+  const Progress progress("Reading");
+  if (is_character_format(path)) {
+    return describe(
+        survey_character(path, bones.empty() ? HumanoidHints() : read_bone_file(bones)));
+  }
+  if (!bones.empty()) throw CLI::ValidationError("--bones is for a glTF, VRM or FBX file");
+  if (!is_marker_file(path) && extension_of(path) != ".bvh") {
+    throw FileError(path,
+                    "unknown format: the name must end in .c3d, .trc, .csv, .tsv, .sinew, .bvh, "
+                    ".glb, .gltf, .vrm, .vrma or .fbx, "
+                    "or for a rig in .toml, .yml, .xml, .qca.txt or .xcp");
+  }
+  if (is_take_file(path)) return describe_take(path);
+  return is_marker_file(path) ? describe(read_marker_file(path)) : describe(read_bvh(path));
+}
+
+}  // namespace
+
+void add_info(CLI::App& command) {
+  const auto call = std::make_shared<InfoCall>();
+  command
+      .add_option(
+          "file", call->input,
+          "A .c3d, .trc, .csv, .tsv, .sinew, .bvh, .glb, .gltf, .vrm, .vrma or .fbx file, or a rig")
+      ->required();
+  command.add_option("--bones", call->bones, "Overrides what is guessed of a character's bones")
+      ->type_name("FILE.toml");
+  command.add_flag("--json", call->json, "Print one JSON object");
+  add_report_option(command, call->report);
+  command.callback([call] {
+    plan_output(call->report);
+    const Json facts = describe_path(call->input, call->bones);
+    write_report(call->report, call->input.filename().string(), facts);
+    if (call->json) {
+      fmt::print("{}", json_text(facts));
+    } else {
+      print_description(facts);
+    }
+  });
+}
+
+}  // namespace sinew::cli

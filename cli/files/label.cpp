@@ -1,0 +1,38 @@
+#include "cli/commands.hpp"
+#include "cli/files/take_call.hpp"
+#include "formats/output/run_files.hpp"
+#include "report/subject_reports.hpp"
+
+namespace sinew::cli {
+namespace {
+
+void label(const TakeCall& call) {
+  plan_output(call.output);
+  plan_output(call.report);
+  Progress progress("labelling");
+  const Take take = run_recipe(call.recipe, shown_on(progress)).take;
+  write_marker_file(call.output, take.file);
+  write_label_report(call.report, take, call.recipe.live);
+  fmt::print("{}\n", call.output.string());
+}
+
+}  // namespace
+
+void add_label(CLI::App& command) {
+  const auto call = std::make_shared<TakeCall>();
+  Recipe& recipe = call->recipe = {.last_step = Step::kLabel};
+  command.add_option("points", recipe.take, "A file of points; any names are ignored")->required();
+  add_repeated_option(command, "--subject", recipe.subjects, "ACTOR.toml",
+                      "An actor, from `sinew subject`; once for each. With none, whoever is there");
+  add_prop_option(command, recipe.props);
+  command.add_flag("--live", recipe.live, "Use only the past, as a live session does");
+  command.add_option("-o,--output", call->output, "The .c3d, .trc or .csv file to write")
+      ->required()
+      ->check([](const std::string& name) {
+        return is_marker_output(name) ? "" : std::string("the output is ") + kMarkerOutputs;
+      });
+  add_report_option(command, call->report);
+  command.callback([call] { label(*call); });
+}
+
+}  // namespace sinew::cli

@@ -1,0 +1,102 @@
+#include "cli/live/cast_options.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "pipeline/by_actor.hpp"
+#include "sim/characters.hpp"
+#include "core/physics/secondary_motion.hpp"
+#include "pipeline/spring_effects.hpp"
+#include "cli/options.hpp"
+
+namespace sinew::cli {
+namespace {
+
+std::vector<VmcSetup::Peer> vmc_peers(const char* option, const std::vector<std::string>& given) {
+  std::vector<VmcSetup::Peer> peers;
+  for (const std::string& word : given) {
+    const auto [actor, place] = actor_and_value(word);
+    try {
+      const Address address = parse_address(place);
+      if (address.port == 0 || !place.ends_with(fmt::format(":{}", address.port))) {
+        throw std::invalid_argument("give a port too, as in 127.0.0.1:39539");
+      }
+      peers.push_back({actor, address});
+    } catch (const std::invalid_argument& error) {
+      throw CLI::ValidationError(option, error.what());
+    }
+  }
+  return peers;
+}
+
+void check_actor_names(const CastCall& call, const std::vector<Actor>& actors) {
+  std::vector<std::string> names(actors.size());
+  std::ranges::transform(actors, names.begin(), &Actor::name);
+  for (const auto* given : {&call.characters, &call.bones, &call.vmc, &call.vmc_in}) {
+    for (const std::string& word : *given) {
+      const std::string actor = actor_and_value(word).first;
+      if (actor.empty() || names.empty() || std::ranges::count(names, actor) > 0) continue;
+      throw CLI::ValidationError(
+          word, fmt::format("there is no actor named {}, only {}", actor, fmt::join(names, ", ")));
+    }
+  }
+}
+
+}  // namespace
+
+void add_cast_options(CLI::App& command, CastCall& call) {
+  CLI::Option* character =
+      add_repeated_option(command, "--character", call.characters, "[NAME=]FILE",
+               fmt::format("A glTF, GLB, VRM or FBX file, or one of {}; NAME= for one actor",
+                           fmt::join(kBuiltInCharacters, ", ")));
+  add_repeated_option(command, "--bones", call.bones, "[NAME=]FILE.toml",
+           "Overrides what is guessed of the character's bones")
+      ->needs(character);
+  CLI::Option* vmc = add_repeated_option(command, "--vmc", call.vmc, "[NAME=]HOST:PORT",
+                              "Send an actor's character there by the VMC protocol");
+  add_repeated_option(command, "--vmc-in", call.vmc_in, "[NAME=]HOST:PORT",
+           "Listen there for an actor's face and fingers");
+  command
+      .add_flag("--vmc-normalised", call.vmc_normalised, "Send no bone axes of a VRM 1.0 character")
+      ->needs(vmc);
+}
+
+Wardrobe wardrobe_of(const CastCall& call, Closet& closet) {
+  const ByActor bones = by_actor("--bones", call.bones);
+  Wardrobe wardrobe;
+  for (const auto& [actor, name] : by_actor("--character", call.characters)) {
+    (actor.empty() ? wardrobe.common : wardrobe.own[actor]) =
+        closet.wear(name, value_for(bones, actor));
+  }
+  return wardrobe;
+}
+
+void finish_cast(const CastCall& call, Closet& closet, Show& show) {
+  check_actor_names(call, show.setup.actors);
+  std::shared_ptr<const Character>& common = show.setup.wardrobe.common;
+  if (!common) common = closet.character(std::string(kBuiltInCharacters[0]));
+  show.vmc.receivers = vmc_peers("--vmc", call.vmc);
+  show.vmc.inputs = vmc_peers("--vmc-in", call.vmc_in);
+  show.vmc.normalised = call.vmc_normalised;
+  if (common->bones.empty() && !(call.vmc.empty() && call.vmc_in.empty())) {
+    throw CLI::ValidationError("to play a BVH file with VMC, give a --character");
+  }
+}
+
+void set_up_physics(const std::filesystem::path& effects, LiveSetup& setup) {
+  setup.effects = spring_effects(true, effects);
+  std::set<std::string> actors;
+  for (const Actor& actor : setup.actors) actors.insert(actor.name);
+  for (const ChainEffect& chain : setup.effects->springs) {
+    if (setup.actors.empty()) actors.insert(chain.actor);
+    if (!chain.actor.empty() && !actors.contains(chain.actor)) {
+      chain.fail("there is no actor named " + chain.actor);
+    }
+  }
+  for (const std::string& actor : actors) {
+    std::ignore = SecondaryMotion(*setup.wardrobe.character_of(actor), setup.effects->of(actor));
+  }
+}
+
+}  // namespace sinew::cli

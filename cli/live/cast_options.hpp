@@ -1,0 +1,30 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+
+#include "server/service.hpp"
+
+// The options of a live session that say what the actors drive.
+namespace sinew::cli {
+
+struct CastCall {
+  std::vector<std::string> characters;
+  std::vector<std::string> bones;
+  std::vector<std::string> vmc;
+  std::vector<std::string> vmc_in;
+  bool vmc_normalised = false;
+};
+
+void add_cast_options(CLI::App& command, CastCall& call);
+
+// Reads the characters. With none given for everybody, `common` is null.
+Wardrobe wardrobe_of(const CastCall& call, Closet& closet);
+
+// Adds the VMC peers, and the built-in character for whoever has none. A NAME= that is none of the
+// show's actors is a wrong call, unless those are still to walk in.
+void finish_cast(const CastCall& call, Closet& closet, Show& show);
+
+// `effects` may be empty. It refuses a chain that the character of its actor lacks.
+void set_up_physics(const std::filesystem::path& effects, LiveSetup& setup);
+
+}  // namespace sinew::cli

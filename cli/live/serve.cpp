@@ -1,0 +1,203 @@
+#include <spdlog/spdlog.h>
+
+#include <iostream>
+
+#include "pipeline/by_actor.hpp"
+#include "cli/live/cast_options.hpp"
+#include "cli/commands.hpp"
+#include "cli/live/server_options.hpp"
+#include "cli/live/settings.hpp"
+#include "cli/options.hpp"
+#include "core/camera/posed.hpp"
+#include "formats/actor_file.hpp"
+#include "formats/file.hpp"
+#include "formats/prop_file.hpp"
+#include "formats/rig_file.hpp"
+#include "formats/take/take_contents.hpp"
+#include "server/inputs/camera_input.hpp"
+#include "server/inputs/feeds.hpp"
+#include "server/inputs/played_file.hpp"
+#include "platform/stop_signals.hpp"
+#include "platform/this_process.hpp"
+
+namespace sinew::cli {
+namespace {
+
+struct ServeCall : CastCall {
+  std::filesystem::path rig;
+  std::filesystem::path play;
+  std::filesystem::path open;
+  std::string natnet;
+  std::string qtm;
+  std::vector<std::filesystem::path> subjects;
+  std::vector<std::filesystem::path> props;
+  std::string actor;
+  std::optional<UpAxis> up;
+  std::filesystem::path record;
+  double record_memory_mb = 1e-6 * RecorderOptions().most_waiting_bytes;
+  ServiceOptions service;
+  bool until_stdin_ends = false;
+  bool no_physics = false;
+  std::filesystem::path effects;
+
+  int input_count() const {
+    return std::ranges::count(std::array{rig.empty(), play.empty(), natnet.empty(), qtm.empty()},
+                              false);
+  }
+};
+
+Address feed_address(const std::string& text, std::uint16_t usual_port) {
+  try {
+    Address address = parse_address(text);
+    if (text.find(':') == std::string::npos) address.port = usual_port;
+    return address;
+  } catch (const std::invalid_argument& error) {
+    throw CLI::ValidationError(error.what());
+  }
+}
+
+// One with lenses but no poses is served too, so that it can be calibrated from the desk.
+Rig rig_to_serve(const std::filesystem::path& path, std::optional<UpAxis> up) {
+  const bool posed = has_poses(read_rig(path, RigNeeds::kSizes));
+  Rig rig = read_rig(path, posed ? RigNeeds::kPoses : RigNeeds::kLenses);
+  rig.up = up.value_or(posed ? up_axis_of(rig) : rig.up.value_or(UpAxis::kPlusY));
+  return rig;
+}
+
+Show show_of(const ServeCall& call, Closet& closet) {
+  TakeOptions options{.actor = call.actor, .up = call.up};
+  for (const auto& path : call.subjects) options.subjects.push_back(read_actor(path));
+  Show show{.name = call.service.takes.folder.filename().string()};
+  show.setup.props = read_props(call.props);
+  show.setup.wardrobe = wardrobe_of(call, closet);
+  if (extension_of(call.play) == ".toml") {
+    if (!call.vmc.empty() || !call.vmc_in.empty())
+      throw CLI::ValidationError("to send edits by VMC, export them and play that file");
+    return show_edits(call.play, value_for(by_actor("--character", call.characters), ""), closet);
+  }
+  if (!call.play.empty()) return show_file(call.play, options, std::move(show.setup));
+  show.setup.actors = options.subjects;
+  if (!call.rig.empty()) {
+    show.name = call.rig.filename().string();
+    show.rig = rig_to_serve(call.rig, options.up);
+    show.rig_file = call.rig;
+    show.setup.rig = to_y_up(show.rig);
+    show.input = open_cameras(show.rig);
+  } else if (call.input_count() > 0) {
+    const bool is_qtm = !call.qtm.empty();
+    const Address address =
+        is_qtm ? feed_address(call.qtm, kQtmPort) : feed_address(call.natnet, kNatNetPort);
+    show.name = (is_qtm ? "QTM at " : "Motive at ") + address.text();
+    show.input =
+        run_feed(show.name, std::bind_front(is_qtm ? open_qtm : open_natnet, address), options.up);
+  }
+  return show;
+}
+
+ServiceOptions service_options(const ServeCall& call) {
+  ServiceOptions options = call.service;
+  options.record = !call.record.empty();
+  if (options.record) options.takes.folder = call.record;
+  // The working folder may be moved or deleted during a take.
+  if (!options.takes.folder.empty()) options.takes.folder = absolute(options.takes.folder);
+  options.takes.most_waiting_bytes = std::llround(1e6 * call.record_memory_mb);
+  if (call.input_count() > 1 ||
+      (call.input_count() == 0 &&
+       (options.record || (options.takes.folder.empty() && call.open.empty())))) {
+    throw CLI::ValidationError(
+        "give one of --rig, --play, --natnet and --qtm, or --takes or --open alone");
+  }
+  if (!call.actor.empty() && call.play.empty()) throw CLI::ValidationError("--actor is for --play");
+  if (!options.nats.url.empty() && options.entrance.tokens.empty()) {
+    throw CLI::ValidationError("--nats needs --tokens, as gateways let in no one without a token");
+  }
+  check_listening(options.entrance.listening());
+  if (call.input_count() == 0 && !options.takes.folder.empty()) takes_in(options.takes.folder);
+  if (!options.characters.empty() && !is_directory(options.characters)) {
+    throw CLI::ValidationError("--characters", options.characters.string() + " is no folder");
+  }
+  return options;
+}
+
+void run_serve(const ServeCall& call) {
+  Service service(service_options(call));
+  Show show = show_of(call, service.closet());
+  finish_cast(call, service.closet(), show);
+  if (!call.no_physics) set_up_physics(call.effects, show.setup);
+  if (!call.open.empty())
+    service.open(call.open, value_for(by_actor("--character", call.characters), ""));
+  catch_stop_signals();
+  service.start(std::move(show));
+  std::cout << service.url() << '\n' << std::flush;
+  service.serve_until(
+      [&] { return stop_was_signalled() || (call.until_stdin_ends && stdin_has_ended()); });
+  if (service.frames_dropped() > 0) {
+    spdlog::warn("the stages had no time for {} frames", service.frames_dropped());
+  }
+}
+
+void add_input_options(CLI::App& command, ServeCall& call) {
+  command.add_option("--rig", call.rig, "Capture with these cameras")->type_name("RIG.toml");
+  command.add_option("--play", call.play, "Loop a take, a motion or an edit file in real time")
+      ->type_name("FILE");
+  command
+      .add_option("--open", call.open,
+                  "Serve a take, a motion or an edit file for a viewer to work on")
+      ->type_name("FILE");
+  command.add_option("--natnet", call.natnet, "Take markers from OptiTrack Motive")
+      ->type_name("HOST[:PORT]");
+  command.add_option("--qtm", call.qtm, "Take markers from Qualisys QTM")->type_name("HOST[:PORT]");
+  add_repeated_option(command, "--subject", call.subjects, "ACTOR.toml",
+ "An actor from `sinew subject`; repeat for several. With none, whoever walks in");
+  command.add_option("--actor", call.actor, "Play this actor of a take with several")
+      ->type_name("NAME");
+  add_prop_option(command, call.props);
+  add_up_option(command, call.up);
+}
+
+void add_recording_options(CLI::App& command, ServeCall& call) {
+  command
+      .add_option("--takes", call.service.takes.folder,
+                  "Serve the takes here, and record here when told to")
+      ->type_name("DIR");
+  command.add_option("--record", call.record, "The same, and record from the start")
+      ->type_name("DIR");
+  command
+      .add_option("--record-memory", call.record_memory_mb,
+                  "How much may wait in memory while no disk takes it")
+      ->type_name("MB")
+      ->check(CLI::Range(0.01, 1e6).description(""))
+      ->capture_default_str();
+  command
+      .add_option("--characters", call.service.characters,
+                  "More characters for viewers to choose from")
+      ->type_name("DIR");
+}
+
+}  // namespace
+
+void add_serve(CLI::App& command) {
+  const auto call = std::make_shared<ServeCall>();
+  add_input_options(command, *call);
+  add_cast_options(command, *call);
+  CLI::Option* no_physics = command.add_flag("--no-physics", call->no_physics, "Keep spring bones still");
+  add_effects_option(command, call->effects)->excludes(no_physics);
+  add_recording_options(command, *call);
+  add_entrance_options(command, call->service.entrance, "Where viewers and nodes connect");
+  command
+      .add_option("--public-url", call->service.public_url,
+                  "What links from `sinew share` start with")
+      ->type_name("URL");
+  command.add_flag("--until-stdin-ends", call->until_stdin_ends,
+                   "Stop when the program at the other end of stdin does");
+  add_nats_options(command, call->service.nats);
+  const auto apply_settings = add_settings_option(
+      command,
+      {{"--rig", "--play", "--natnet", "--qtm"}, Rivals::value_type{"--takes", "--record"}});
+  command.callback([=] {
+    apply_settings();
+    run_serve(*call);
+  });
+}
+
+}  // namespace sinew::cli

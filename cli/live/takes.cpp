@@ -1,0 +1,78 @@
+#include <fmt/format.h>
+
+#include "cli/commands.hpp"
+#include "cli/live/server_options.hpp"
+#include "client/socket_client.hpp"
+#include "formats/take/take_contents.hpp"
+#include "formats/text/words.hpp"
+#include "proto/messages.hpp"
+#include "server/takes/take_routes.hpp"
+#include "formats/output/run_files.hpp"
+
+namespace sinew::cli {
+namespace {
+
+struct TakesCall {
+  std::filesystem::path folder;
+  std::string server;
+  bool json = false;
+  std::filesystem::path notes;
+};
+
+// A folder is read as a server would serve it.
+std::string fetch_of_takes(const TakesCall& call, const std::string& route) {
+  if (!call.folder.empty()) {
+    Closet closet;
+    Scopes scopes(call.folder);
+    return whole_body(
+        TakeRoutes(call.folder, closet, scopes).answer({.target = route}, full_access()).value());
+  }
+  const ServerLink server = server_at(call.server);
+  HttpReply reply = http_request(server, route);
+  if (reply.status != 200)
+    throw std::runtime_error(server.text() + " refuses (" + reply.summary() + ")");
+  return std::move(reply.body);
+}
+
+std::string state_of(const v1::TakeInfo& take) {
+  std::vector<std::string> words(take.actors().begin(), take.actors().end());
+  if (take.circled()) words.emplace_back("circled");
+  if (!take.finished()) words.emplace_back("not finished");
+  if (!take.losses().empty()) words.emplace_back("lost frames");
+  return fmt::format("{}  {:8.1f} s  {}", take.timecode(), take.frames() / take.rate(),
+                     fmt::join(words, ", "));
+}
+
+void run_takes(const TakesCall& call) {
+  if (!call.notes.empty()) {
+    plan_output(call.notes);
+    // Excel takes a file without this mark for Latin-1.
+    write_file(call.notes, "\xEF\xBB\xBF" + fetch_of_takes(call, "/v1/notes.csv"));
+    return;
+  }
+  const std::string json = fetch_of_takes(call, "/v1/takes");
+  if (call.json) {
+    fmt::print("{}", json);
+    return;
+  }
+  v1::TakeList list;
+  parse_json(json, list);
+  for (const v1::TakeInfo& take : list.takes()) {
+    fmt::print("{:24} {}\n", on_one_line(take.name()),
+               on_one_line(take.error().empty() ? state_of(take) : take.error()));
+  }
+}
+
+}  // namespace
+
+void add_takes(CLI::App& command) {
+  const auto call = std::make_shared<TakesCall>();
+  command.add_option("folder", call->folder, "A folder of takes; a server's if not given");
+  add_server_option(command, call->server);
+  command.add_flag("--json", call->json, "Print JSON");
+  command.add_option("--notes", call->notes, "Write their marks, notes and circles")
+      ->type_name("FILE.csv");
+  command.callback([call] { run_takes(*call); });
+}
+
+}  // namespace sinew::cli

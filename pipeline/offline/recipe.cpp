@@ -1,0 +1,18 @@
+#include "pipeline/offline/recipe.hpp"
+
+#include "pipeline/offline/load_motion.hpp"
+
+namespace sinew {
+
+void check_recipe(const Recipe& recipe) {
+  const bool is_motion = is_motion_file(recipe.take);
+  if (!is_motion && !recipe.clip.empty())
+    throw WrongSettings("--clip picks a clip of a glTF or FBX file, or a root of a BVH");
+  if (!is_motion && !recipe.source_bones.empty())
+    throw WrongSettings("--source-bones is for a motion, and not for a marker take");
+  if (is_motion && recipe.last_step == Step::kRetarget &&
+      !(recipe.subjects.empty() && recipe.props.empty() && recipe.corrections.empty()))
+    throw WrongSettings("--subject, --prop and --corrections are for a marker take");
+}
+
+}  // namespace sinew

@@ -1,0 +1,221 @@
+#include "pipeline/offline/run_recipe.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include "core/physics/secondary_motion.hpp"
+#include "core/retarget/anatomy.hpp"
+#include "formats/actor_file.hpp"
+#include "formats/character/bone_file.hpp"
+#include "formats/corrections.hpp"
+#include "formats/file.hpp"
+#include "formats/paths.hpp"
+#include "formats/prop_file.hpp"
+#include "pipeline/load_character.hpp"
+#include "pipeline/marker_faults.hpp"
+#include "pipeline/spring_effects.hpp"
+#include "platform/this_process.hpp"
+#include "pipeline/offline/describe_result.hpp"
+
+namespace sinew {
+namespace {
+
+// A resampled motion is held in memory whole.
+constexpr double kMostResampledFrames = 2e6;
+
+void log_guesses(const std::string& file, const std::vector<std::string>& guesses) {
+  for (const std::string& guess : guesses) spdlog::info("{}: {}", file, guess);
+}
+
+TakeOptions take_options(const Recipe& recipe) {
+  TakeOptions options{.props = read_props(recipe.props),
+                      .refit = recipe.refit,
+                      .actor = recipe.actor,
+                      .up = recipe.up,
+                      .live = recipe.live};
+  for (const auto& path : recipe.subjects) options.subjects.push_back(read_actor(path));
+  return options;
+}
+
+class RecipeRun {
+ public:
+  RecipeRun(const Recipe& recipe, const RecipeHooks& hooks) : recipe_(recipe), hooks_(hooks) {}
+
+  RecipeResult run() {
+    check_recipe(recipe_);
+    // A bad character is found before a long take is solved.
+    for (const auto& [actor, name] : recipe_.characters) character_for(actor);
+    if (reaches(Step::kRetarget) && is_motion_file(recipe_.take)) {
+      from_motion();
+    } else {
+      from_markers();
+    }
+    return std::move(result_);
+  }
+
+ private:
+  bool reaches(Step step) const { return recipe_.last_step >= step; }
+
+  std::function<void(double)> progress_of(const char* task) const {
+    return [this, task](double share) { hooks_.progress(task, share); };
+  }
+
+  bool cleans() const {
+    if (recipe_.clean != WhenToClean::kIfCorrected) return recipe_.clean == WhenToClean::kAlways;
+    return !recipe_.corrections.empty() || recipe_.corrections_text ||
+           is_there(corrections_beside(recipe_.take));
+  }
+
+  void from_motion() {
+    Take& take = result_.take;
+    take.path = recipe_.take;
+    const std::string name = recipe_.actor.empty() ? take.path.stem().string() : recipe_.actor;
+    take.performances.push_back({{name}});
+    if (!accepts_subjects()) return;
+    HumanoidHints hints;
+    if (!recipe_.source_bones.empty()) hints = read_bone_file(recipe_.source_bones);
+    if (recipe_.up) hints.up = direction(*recipe_.up);
+    SourceMotion source = load_motion(take.path, recipe_.clip, hints);
+    log_guesses(take.path, source.guesses);
+    Motion& motion = source.motion;
+    if (recipe_.range)
+      cut(motion, frames_of(*recipe_.range, motion.start.frame, motion.frames.size(), take.path));
+    retarget(std::move(source), result_.actors.emplace_back(name));
+  }
+
+  void from_markers() {
+    Take& take = result_.take =
+        hooks_.prepared != nullptr ? *hooks_.prepared : prepare_take(recipe_, hooks_);
+    if (!reaches(Step::kClean)) return;
+    const TakeOptions options = take_options(recipe_);
+    if (hooks_.keeps_steps) result_.measured = take.file.take;
+    if (cleans()) clean(options);
+    if (hooks_.keeps_steps) result_.cleaned = take.file.take;
+    if (!reaches(Step::kFit)) return;
+    hooks_.progress("fitting", 0);
+    find_subjects(take, options);
+    if (const MarkerTake& whole = take.file.take; recipe_.range)
+      cut(take, frames_of(*recipe_.range, whole.start.frame, whole.frame_count, take.path));
+    if (!accepts_subjects() || !reaches(Step::kSolve)) return;
+    for (const Performance& performance : take.performances) {
+      ActorResult& actor = result_.actors.emplace_back(performance.actor.name);
+      solve(performance, actor);
+      if (!reaches(Step::kRetarget)) continue;
+      SourceMotion source{named_character(performance.actor.skeleton)};
+      source.motion = hooks_.keeps_steps ? actor.solved.motion : std::move(actor.solved.motion);
+      add_props(take.props, source);
+      retarget(std::move(source), actor);
+    }
+  }
+
+  void clean(TakeOptions options) {
+    // Cleanup serves every actor, so that one's result does not depend on who else is asked for.
+    options.actor.clear();
+    options.progress = progress_of("cleaning");
+    const double started = cpu_seconds();
+    const CleanedTake& cleaned = result_.cleaning.emplace(
+        clean_take(result_.take.file, recipe_.take,
+                   {recipe_.corrections, recipe_.longest_gap_s, recipe_.marker_cutoff_hz,
+                    std::move(options), recipe_.corrections_text}));
+    result_.cleaning_seconds = cpu_seconds() - started;
+    const MarkerTake& points = result_.take.file.take;
+    for (const auto& [marker, frames, reason] : cleaned.questions) {
+      result_.findings.push_back({FindingKind::kUndecidedRepair, "", {points.names[marker]},
+                                  points.start.number(frames.begin), frames.size(), reason});
+    }
+    for (const cleanup::Repair& repair : cleaned.repairs) {
+      if (!repair.is_unsure()) continue;
+      result_.findings.push_back({FindingKind::kUnsureRepair, "", markers_of(repair, points),
+                                  points.start.number(repair.frames.begin), repair.frames.size(),
+                                  describe(repair, points)});
+    }
+  }
+
+  void solve(const Performance& performance, ActorResult& actor) {
+    const MarkerTake& markers = performance.markers;
+    actor.solved = solve_take(performance.actor, markers,
+                              {recipe_.live, recipe_.smooth, progress_of("solving"), recipe_.lock_feet});
+    actor.quality = assess(performance.actor, markers, actor.solved.motion);
+    for (const MarkerFault& fault : actor.solved.faults) {
+      const auto count = static_cast<std::size_t>(fault.end.value_or(markers.frame_count) - fault.begin);
+      result_.findings.push_back({FindingKind::kMarkerFault, actor.name, {},
+                                  markers.start.number(fault.begin), count,
+                                  describe(fault, performance.actor)});
+    }
+    for (const auto& [kind, frames, reason] : actor.quality.doubts) {
+      result_.findings.push_back(
+          {kind, actor.name, {}, markers.start.number(frames.begin), frames.size(), reason});
+    }
+  }
+
+  void retarget(SourceMotion source, ActorResult& actor) {
+    const double seconds = static_cast<double>(source.motion.frames.size()) / source.motion.rate;
+    if (recipe_.rate > source.motion.rate && seconds * recipe_.rate > kMostResampledFrames)
+      throw FileError(recipe_.take, "at that --fps it would have over two million frames");
+    actor.source = {source.performer, {}, source.clip, source.guesses};
+    actor.character = character_for(actor.name);
+    const Character& character = actor.character->character;
+    RetargetTakeOptions options{.rate = recipe_.rate, .progress = progress_of("retargeting")};
+    options.retarget.adapt_arms = !recipe_.free_arms;
+    actor.retargeted = retarget_take(std::move(source), character, options);
+    actor.has_springs = effects_ && SecondaryMotion::is_needed(character, effects_->of(actor.name));
+    if (actor.has_springs) bake_springs(actor.retargeted.motion, character, effects_->of(actor.name));
+  }
+
+  bool accepts_subjects() const {
+    if (reaches(Step::kRetarget)) check_cast();
+    return hooks_.on_subjects(result_.take);
+  }
+
+  void check_cast() const {
+    std::vector<std::string> names;
+    for (const Performance& performance : result_.take.performances)
+      names.push_back(performance.actor.name);
+    for (const ByActor* given : {&recipe_.characters, &recipe_.bones}) {
+      for (const auto& [actor, value] : *given) {
+        if (actor.empty() || !recipe_.actor.empty() || std::ranges::count(names, actor) > 0)
+          continue;
+        throw FileError(recipe_.take, fmt::format("it has no actor named {}, only {}", actor,
+                                                  fmt::join(names, ", ")));
+      }
+    }
+    for (const std::string& name : names) {
+      if (value_for(recipe_.characters, name).empty())
+        throw WrongSettings("--character: none is given for " + name);
+    }
+  }
+
+  const std::shared_ptr<const CharacterFile>& character_for(const std::string& actor) {
+    const std::pair key{value_for(recipe_.characters, actor), value_for(recipe_.bones, actor)};
+    std::shared_ptr<const CharacterFile>& file = characters_[key];
+    if (file) return file;
+    file = hooks_.character ? hooks_.character(key.first)
+                            : std::make_shared<CharacterFile>(load_character(key.first, key.second));
+    log_guesses(key.first, file->guesses);
+    return file;
+  }
+
+  const Recipe& recipe_;
+  const RecipeHooks& hooks_;
+  std::optional<Effects> effects_ = spring_effects(recipe_.physics, recipe_.effects);
+  // By the character and its bone file.
+  std::map<std::pair<std::string, std::string>, std::shared_ptr<const CharacterFile>> characters_;
+  RecipeResult result_;
+};
+
+}  // namespace
+
+Take prepare_take(const Recipe& recipe, const RecipeHooks& hooks) {
+  TakeOptions options = take_options(recipe);
+  options.progress = [&](double share) { hooks.progress("labelling", share); };
+  Take take = read_take(recipe.take);
+  const MarkerTake& points = take.file.take;
+  const bool lacks_names = recipe.last_step == Step::kClean ? needs_labels(points) : !is_labelled(points);
+  if (lacks_names || recipe.last_step == Step::kLabel) label_points(take, options);
+  return take;
+}
+
+RecipeResult run_recipe(const Recipe& recipe, const RecipeHooks& hooks) {
+  return RecipeRun(recipe, hooks).run();
+}
+
+}  // namespace sinew

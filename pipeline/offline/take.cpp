@@ -1,0 +1,90 @@
+#include "pipeline/offline/take.hpp"
+
+#include <algorithm>
+
+#include "core/math/statistics.hpp"
+#include "formats/file.hpp"
+#include "pipeline/offline/take_props.hpp"
+#include "platform/this_process.hpp"
+
+namespace sinew {
+namespace {
+
+// Some programs number the points of each frame anew. Then the distance between two columns is
+// another in every frame.
+bool is_shuffled(const MarkerTake& take) {
+  std::vector<double> steps;
+  std::vector<double> reaches;
+  for (const std::size_t f : spaced_indices(std::max<std::size_t>(take.frame_count, 1) - 1, 20)) {
+    std::vector<std::pair<Vec3, Vec3>> pairs;
+    for (std::size_t c = 0; c < take.names.size(); ++c) {
+      if (take.at(f, c) && take.at(f + 1, c))
+        pairs.emplace_back(*take.at(f, c), *take.at(f + 1, c));
+    }
+    for (std::size_t i = 1; i < pairs.size(); ++i) {
+      const double before = (pairs[i].first - pairs[i - 1].first).norm();
+      reaches.push_back(before);
+      steps.push_back(std::abs((pairs[i].second - pairs[i - 1].second).norm() - before));
+    }
+  }
+  return median(steps) > 0.2 * median(reaches);
+}
+
+std::ptrdiff_t count_named(const MarkerTake& take) {
+  return std::ranges::count_if(take.names, std::not_fn(is_unlabelled));
+}
+
+Take checked_take(const std::filesystem::path& path, MarkerFile file) {
+  if (file.take.frame_count == 0) throw FileError(path, "it has no frames");
+  return {path, std::move(file)};
+}
+
+}  // namespace
+
+bool is_labelled(const MarkerTake& take) {
+  return count_named(take) >= kFewestBodyMarkers && !is_shuffled(take);
+}
+
+bool needs_labels(const MarkerTake& take) {
+  return !is_labelled(take) && (count_named(take) == 0 || count_named(take) >= kFewestBodyMarkers);
+}
+
+Take read_take(const std::filesystem::path& path) {
+  return checked_take(path, read_marker_file(path));
+}
+
+void label_points(Take& take, const TakeOptions& options) {
+  const double started = cpu_seconds();
+  MarkerFile& file = take.file;
+  const std::vector<Actor> subjects = options.subjects.empty() ? file.actors : options.subjects;
+  MarkerFile labelled{.format = file.format,
+                      .unit = file.unit,
+                      .up = file.up,
+                      .props = file.props,
+                      .extras = file.extras};
+  std::vector<PropPerformance> props = find_sure_props(options.props, file, options.live);
+  NamedPoints named =
+      name_points(std::move(file), take.path, {subjects, options.live, options.progress});
+  labelled.take = std::move(named.labelled.take);
+  name_props(props, labelled.take, take.path, options.live);
+  if (named.unit_factor != 1) transform(labelled.take, Mat3::Identity() / named.unit_factor);
+  for (const NamedActor& found : named.actors) labelled.actors.push_back(found.actor);
+  named.seconds = cpu_seconds() - started;
+  take = {take.path, std::move(labelled), std::move(named), {}, std::move(props)};
+}
+
+Take load_take(const std::filesystem::path& path, const TakeOptions& options) {
+  return load_take(read_marker_file(path), path, options);
+}
+
+Take load_take(MarkerFile file, const std::filesystem::path& path, const TakeOptions& options) {
+  Take take = checked_take(path, std::move(file));
+  if (!is_labelled(take.file.take)) {
+    if (!options.label) throw FileError(path, "it has too few labelled markers for a body");
+    label_points(take, options);
+  }
+  find_subjects(take, options);
+  return take;
+}
+
+}  // namespace sinew

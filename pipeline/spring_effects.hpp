@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "core/physics/effects.hpp"
+
+namespace sinew {
+
+// For work that has no use for cloth and particles: the chains and the wind of an effects file,
+// which may be empty. Nothing if there is no file and physics is not `wanted`.
+std::optional<Effects> spring_effects(bool wanted, const std::filesystem::path& file);
+
+}  // namespace sinew

@@ -1,0 +1,73 @@
+#include "platform/this_process.hpp"
+
+#include <poll.h>
+#include <sys/ioctl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <ctime>
+#include <fstream>
+#include <tuple>
+
+namespace sinew {
+
+std::filesystem::path install_prefix() {
+  return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
+}
+
+void replace_program(const std::filesystem::path& program, char** arguments) {
+  execv(program.c_str(), arguments);
+  throw std::system_error(errno, std::generic_category(), "cannot run " + program.string());
+}
+
+double cpu_seconds() {
+  timespec now{};
+  if (clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now) != 0) return 0;
+  return static_cast<double>(now.tv_sec) + 1e-9 * static_cast<double>(now.tv_nsec);
+}
+
+double resident_bytes() {
+  double pages = 0;
+  std::ifstream("/proc/self/statm") >> pages >> pages;
+  return pages * sysconf(_SC_PAGESIZE);
+}
+
+void lower_priority() { std::ignore = nice(5); }
+
+void allow_descriptors(std::size_t count) {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = std::clamp<rlim_t>(count, limit.rlim_cur, limit.rlim_max);
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+bool has_display() {
+  return std::ranges::any_of(std::array{"DISPLAY", "WAYLAND_DISPLAY"}, [](const char* name) {
+    const char* value = std::getenv(name);
+    return value != nullptr && *value != '\0';
+  });
+}
+
+bool stderr_is_terminal() { return isatty(STDERR_FILENO) != 0; }
+
+bool stdin_has_ended() {
+  pollfd input{STDIN_FILENO, POLLRDHUP, 0};
+  return poll(&input, 1, 0) > 0;
+}
+
+bool has_unread_output() {
+  struct stat status{};
+  if (fstat(STDOUT_FILENO, &status) != 0) return false;
+  if (!S_ISFIFO(status.st_mode) && !S_ISSOCK(status.st_mode)) return false;
+  // Once the reader has gone, the next write ends the program.
+  pollfd closed{.fd = STDOUT_FILENO};
+  int bytes = 0;
+  return poll(&closed, 1, 0) == 0 &&
+         ioctl(STDOUT_FILENO, S_ISFIFO(status.st_mode) ? FIONREAD : TIOCOUTQ, &bytes) == 0 &&
+         bytes > 0;
+}
+
+}  // namespace sinew

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+
+namespace sinew {
+
+// The folder above the running program's, which has bin, libexec and share.
+std::filesystem::path install_prefix();
+
+// Goes on as another program, with the same streams. Throws std::system_error if it cannot.
+[[noreturn]] void replace_program(const std::filesystem::path& program, char** arguments);
+
+// The CPU time that this thread has used, which other load on the machine does not add to.
+double cpu_seconds();
+double resident_bytes();
+
+// For this thread, and those that it starts later.
+void lower_priority();
+// Raises the limit of open files and sockets, as far as the system allows.
+void allow_descriptors(std::size_t count);
+
+bool has_display();
+bool stderr_is_terminal();
+bool stdin_has_ended();
+// Whether standard output is a pipe or a socket with bytes that its reader has yet to take.
+bool has_unread_output();
+
+}  // namespace sinew

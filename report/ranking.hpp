@@ -1,0 +1,16 @@
+#pragma once
+
+#include "pipeline/batch/jobs.hpp"
+
+namespace sinew {
+
+// Puts those first that are most in need of a look.
+void rank_takes(std::vector<JobResult>& results);
+
+// A line for each, under a line of titles.
+std::string ranking_text(std::span<const JobResult> results);
+
+void write_ranking(const std::filesystem::path& path, const std::string& title,
+                   std::span<const JobResult> results);
+
+}  // namespace sinew

@@ -1,0 +1,42 @@
+#include "report/take_figures.hpp"
+
+namespace sinew {
+
+Json frame_figures(const FrameRange& range, const MarkerTake& take) {
+  return {{"first_frame", take.start.number(range.begin)},
+          {"last_frame", take.start.number(range.end) - 1}};
+}
+
+Json start_figures(const TakeStart& start) {
+  Json figures{{"first_frame", start.frame}};
+  if (start.timecode) figures["timecode"] = start.timecode->text();
+  return figures;
+}
+
+Json take_figures(const Take& take) {
+  const MarkerTake& markers = take.performances.at(0).markers;
+  Json figures{
+      {"take", take.path.string()}, {"rate", markers.rate.hz()}, {"frames", markers.frame_count}};
+  figures.update(start_figures(markers.start));
+  figures.update({{"up_axis", to_string(take.up)}, {"unit_factor", take.unit_factor}});
+  if (take.labelling) figures["named_share"] = take.labelling->named_share();
+  return figures;
+}
+
+Json left_out_figures(std::span<const LeftOut> left_out) {
+  Json points = Json::array();
+  for (const LeftOut& point : left_out)
+    points.push_back({{"name", point.name}, {"reason", point.reason_text()}});
+  return points;
+}
+
+Json actor_figures(const Performance& performance) {
+  Json figures{
+      {"name", performance.actor.name},
+      {"marker_set", performance.marker_set.empty() ? Json() : Json(performance.marker_set)},
+      {"fit_s", performance.fit_seconds}};
+  if (performance.names_source) figures["names"] = name_of(*performance.names_source);
+  return figures;
+}
+
+}  // namespace sinew
