@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "tests/support/namespaces.hpp"
+
 namespace sinew {
 
 struct BenchUsage {

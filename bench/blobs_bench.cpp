@@ -6,7 +6,8 @@
 
 #include "core/math/statistics.hpp"
 #include "platform/this_process.hpp"
-#include "sim/renderer.hpp"
+#include "sim/cameras/renderer.hpp"
+#include "tests/support/namespaces.hpp"
 #include "vision/blob_detector.hpp"
 
 #undef HWY_TARGET_INCLUDE

@@ -2,11 +2,12 @@
 // centroids to the verdict and the worst error of a distance between two cameras.
 #include <fmt/core.h>
 
-#include "calibration/poses.hpp"
+#include "calibration/poses/poses.hpp"
 #include "calibration/wand_finder.hpp"
 #include "platform/this_process.hpp"
 #include "sim/calibration_props.hpp"
-#include "sim/film.hpp"
+#include "sim/cameras/film.hpp"
+#include "tests/support/namespaces.hpp"
 
 namespace sinew {
 namespace {
@@ -27,8 +28,8 @@ double worst_camera_distance_error(const Rig& found, const Rig& truth) {
 void measure_wand(std::size_t cameras, const char* kind, const FilmOptions& faults,
                   double noise_px) {
   const WandSweep sweep{.seconds = 30};
-  const std::vector<StageScene> scenes = stage_scenes(wave_wand(sweep));
-  const Rig truth = build_stage(scenes, {.cameras = cameras});
+  const std::vector<VolumeScene> scenes = volume_scenes(wave_wand(sweep));
+  const Rig truth = build_volume(scenes, {.cameras = cameras});
   const Footage footage = Film(truth, scenes, sweep.rate, faults).ideal_footage(noise_px);
   Rig lenses = truth;
   for (Camera& camera : lenses.cameras) camera.camera_from_world = {};

@@ -5,13 +5,14 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "formats/rig_file.hpp"
+#include "formats/calibration/rig_file.hpp"
+#include "pipeline/simulation/simulated_capture.hpp"
+#include "pipeline/simulation/simulated_take.hpp"
 #include "platform/this_process.hpp"
-#include "pipeline/rehearsal.hpp"
-#include "pipeline/simulation.hpp"
 #include "server/inputs/camera_input.hpp"
 #include "server/service.hpp"
 #include "sim/characters.hpp"
+#include "tests/support/namespaces.hpp"
 #include "vision/blob_detector.hpp"
 #include "vision/paced_source.hpp"
 
@@ -29,11 +30,11 @@ double time_of_day_s() {
 
 double process_cpu_s() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
 
-Rig film_cheap_stage(const Rehearsal& rehearsal, const std::filesystem::path& folder) {
+Rig film_cheap_stage(const SimulatedCapture& capture, const std::filesystem::path& folder) {
   const std::size_t scenes =
-      std::min<std::size_t>(rehearsal.scenes.size(), kCheapSeconds * rehearsal.motion.rate);
-  const Film film(build_stage(rehearsal.scenes, {.cameras = 6}),
-                  std::span(rehearsal.scenes).first(scenes), rehearsal.motion.rate,
+      std::min<std::size_t>(capture.scenes.size(), kCheapSeconds * capture.motion.rate);
+  const Film film(build_volume(capture.scenes, {.cameras = 6}),
+                  std::span(capture.scenes).first(scenes), capture.motion.rate,
                   {.rate = kCheapRate,
                    .free_running = true,
                    .exposure_s = 0.002,
@@ -64,7 +65,7 @@ void time_one_camera(const Camera& camera) {
 // One lap of the videos, each image handed over at its own time, through the server's threads.
 bool time_live(const Rig& rig, const Actor& actor) {
   LiveSetup setup{.rate = kCheapRate, .rig = rig, .actors = {actor}, .real_time = true};
-  setup.wardrobe.common = std::make_shared<Character>(built_in_character());
+  setup.casting.common = std::make_shared<Character>(built_in_character());
   const double behind_s = LivePipeline(setup).delay_s();
   const double lap_start_s = std::ceil(time_of_day_s() / kCheapSeconds) * kCheapSeconds;
   const double from_s = lap_start_s + kCheapWarmUpS;
@@ -102,11 +103,11 @@ bool time_live(const Rig& rig, const Actor& actor) {
 
 int measure_cheap_stage(const std::filesystem::path& folder) {
   try {
-    const Rehearsal rehearsal = rehearse(2 * kCheapRate, 1);
-    const Rig rig = film_cheap_stage(rehearsal, folder);
+    const SimulatedCapture capture = rehearse(2 * kCheapRate, 1);
+    const Rig rig = film_cheap_stage(capture, folder);
     fmt::print("6 free-running 1280x800 Motion JPEG cameras at {:g} Hz\n", kCheapRate);
     time_one_camera(rig.cameras[0]);
-    return time_live(rig, rehearsal.fitted) ? 0 : 1;
+    return time_live(rig, capture.fitted) ? 0 : 1;
   } catch (const std::exception& error) {
     fmt::print(stderr, "{}\n", error.what());
     return 1;

@@ -4,7 +4,8 @@
 #include "formats/marker_sets.hpp"
 #include "sim/performer.hpp"
 #include "sim/point_cloud.hpp"
-#include "sim/stage.hpp"
+#include "sim/volume.hpp"
+#include "tests/support/namespaces.hpp"
 
 namespace sinew {
 
@@ -18,20 +19,20 @@ struct Crowd {
           make_actor(without_aliases(built_in_marker_set("Vicon 53")), {i + 1, 0.9 + 0.02 * i}));
       actor.name = "actor" + std::to_string(i + 1);
       const Motion motion = perform(actor.skeleton, kRate, 1);
-      const std::vector<StageScene> alone =
-          stage_scenes(record_markers(actor, motion, 0, 1), &motion);
+      const std::vector<VolumeScene> alone =
+          volume_scenes(record_markers(actor, motion, 0, 1), &motion);
       const auto [row, column] = std::div(static_cast<int>(i), 4);
       const Rigid3 place{about(Vec3::UnitY(), 2.4 * i), {2.2 * column, 0, 2.2 * row}};
       for (std::size_t frame = 0; frame < frames; ++frame) {
-        const StageScene& own = alone[(frame + 120 + 170 * i) % alone.size()];
+        const VolumeScene& own = alone[(frame + 120 + 170 * i) % alone.size()];
         for (const Vec3& marker : own.markers) scenes[frame].markers.push_back(place * marker);
-        for (const Capsule& flesh : own.body) scenes[frame].body.push_back(place * flesh);
+        for (const Capsule& capsules : own.body) scenes[frame].body.push_back(place * capsules);
       }
     }
   }
 
   std::vector<Actor> actors;
-  std::vector<StageScene> scenes;
+  std::vector<VolumeScene> scenes;
 };
 
 }  // namespace sinew

@@ -3,8 +3,9 @@
 
 #include <fmt/core.h>
 
-#include "platform/this_process.hpp"
 #include "pipeline/edit/film.hpp"
+#include "platform/this_process.hpp"
+#include "tests/support/namespaces.hpp"
 
 namespace sinew::edits {
 namespace {

@@ -5,12 +5,13 @@
 
 #include <benchmark/benchmark.h>
 
-#include "core/label/stage_labeller.hpp"
+#include "core/label/labeller.hpp"
 #include "core/math/statistics.hpp"
 #include "formats/marker_sets.hpp"
 #include "platform/this_process.hpp"
 #include "sim/performer.hpp"
 #include "sim/point_cloud.hpp"
+#include "tests/support/namespaces.hpp"
 
 namespace sinew {
 namespace {
@@ -53,7 +54,7 @@ void label_stage(benchmark::State& state, std::size_t present, bool stranger) {
   std::size_t right = 0;
   std::size_t shown = 0;
   for ([[maybe_unused]] auto pass : state) {
-    StageLabeller labeller(saved, kLabelRate);
+    Labeller labeller(saved, kLabelRate);
     for (std::size_t f = 0; f < cloud.size(); ++f) {
       const double started = cpu_seconds();
       const LabelledFrame& named = labeller.process(cloud[f]);

@@ -8,7 +8,7 @@
 
 #include "bench/crowd.hpp"
 #include "core/math/statistics.hpp"
-#include "pipeline/live_pipeline.hpp"
+#include "pipeline/live/live_pipeline.hpp"
 #include "pipeline/load_character.hpp"
 #include "sim/point_score.hpp"
 
@@ -18,8 +18,8 @@ namespace {
 void time_live_stages(std::size_t actors) {
   constexpr std::size_t kFindingFrames = 240;
   const Crowd crowd(actors, 1200);
-  LiveSetup setup{Crowd::kRate, build_stage(crowd.scenes, {16, 2048, 1280}), crowd.actors};
-  setup.wardrobe.common = load_live_character("mannequin");
+  LiveSetup setup{Crowd::kRate, build_volume(crowd.scenes, {16, 2048, 1280}), crowd.actors};
+  setup.casting.common = load_live_character("mannequin");
   const Footage footage = Film(setup.rig, crowd.scenes, Crowd::kRate).ideal_footage(0.05);
   LivePipeline pipeline(setup);
   std::array<std::vector<double>, kLiveStageNames.size()> stages_us;

@@ -6,6 +6,8 @@
 #include <stdexcept>
 #include <string>
 
+#include "tests/support/namespaces.hpp"
+
 namespace sinew {
 
 // Runs a command on a take. It must print JSON with "us_per_frame".

@@ -16,8 +16,8 @@ namespace {
 constexpr std::size_t kUntimedFrames = 120;
 
 void reconstruct_live(benchmark::State& state) {
-  const std::vector<StageScene> scenes = Crowd(state.range(1), 360).scenes;
-  const Rig rig = build_stage(scenes, {static_cast<std::size_t>(state.range(0)), 2048, 1280});
+  const std::vector<VolumeScene> scenes = Crowd(state.range(1), 360).scenes;
+  const Rig rig = build_volume(scenes, {static_cast<std::size_t>(state.range(0)), 2048, 1280});
   const Film film(rig, scenes, Crowd::kRate, {.free_running = state.range(2) != 0});
   const Footage footage = film.ideal_footage(0.05);
   PointScore score(film);

@@ -6,13 +6,13 @@
 #include <limits>
 
 #include "bench/bench_main.hpp"
-#include "core/retarget/anatomy.hpp"
 #include "core/retarget/key_reduction.hpp"
-#include "platform/this_process.hpp"
+#include "core/retarget/shape/anatomy.hpp"
 #include "pipeline/load_character.hpp"
 #include "pipeline/offline/retarget_take.hpp"
 #include "pipeline/offline/solve_take.hpp"
 #include "pipeline/offline/take.hpp"
+#include "platform/this_process.hpp"
 
 namespace sinew {
 namespace {

@@ -10,9 +10,9 @@
 #include "bench/bench_main.hpp"
 #include "bench/peer.hpp"
 #include "core/solve/pose_solver.hpp"
-#include "platform/this_process.hpp"
 #include "pipeline/offline/solve_take.hpp"
 #include "pipeline/offline/take.hpp"
+#include "platform/this_process.hpp"
 
 namespace sinew {
 namespace {

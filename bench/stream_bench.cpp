@@ -17,7 +17,7 @@
 #include "core/math/statistics.hpp"
 #include "proto/ingest.hpp"
 #include "server/inputs/camera_input.hpp"
-#include "server/web/sockets.hpp"
+#include "server/net/sockets.hpp"
 #include "server/service.hpp"
 #include "sim/point_score.hpp"
 
@@ -34,7 +34,7 @@ class LoadedStage {
  public:
   explicit LoadedStage(const std::filesystem::path& takes) : service_(options_with(takes)) {
     Show show;
-    show.setup.rig = build_stage(crowd_.scenes, {kNodeCount});
+    show.setup.rig = build_volume(crowd_.scenes, {kNodeCount});
     footage_ = Film(show.setup.rig, crowd_.scenes, Crowd::kRate).ideal_footage(0.05);
     for (Camera& camera : show.setup.rig.cameras) {
       camera.source = "node";
@@ -42,7 +42,7 @@ class LoadedStage {
     }
     rig_ = show.setup.rig;
     show.setup.actors = crowd_.actors;
-    show.setup.wardrobe.common = service_.closet().character("mannequin");
+    show.setup.casting.common = service_.catalog().character("mannequin");
     show.input = open_cameras(rig_);
     service_.start(std::move(show));
     tender_ = std::jthread([this](const std::stop_token& stop) {

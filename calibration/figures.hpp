@@ -3,7 +3,7 @@
 #include <string>
 
 #include "calibration/coverage.hpp"
-#include "calibration/moments.hpp"
+#include "calibration/poses/moments.hpp"
 
 namespace sinew::calibration {
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "calibration/floor.hpp"
+#include "calibration/floor/floor.hpp"
 #include "core/math/statistics.hpp"
 #include "formats/calibration/radial_model.hpp"
 
@@ -216,7 +216,7 @@ void judge_support(const Target& target, PoseResult& result) {
                       "the volume that will be used",
                       target.noun(), 100 * figures.coverage.share()));
     }
-    if (result.lenses_refined && share_beyond_fold(result.rig.cameras[camera].lens) > 0) {
+    if (result.lenses_refined && formats::share_beyond_fold(result.rig.cameras[camera].lens) > 0) {
       note(result, false, "poor_coverage", camera,
            fmt::format("its refined lens fails in the corners of the image; sweep the {} there too",
                        target.noun()));

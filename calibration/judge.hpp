@@ -1,7 +1,7 @@
 #pragma once
 
-#include "calibration/first_poses.hpp"
-#include "calibration/poses.hpp"
+#include "calibration/poses/first_poses.hpp"
+#include "calibration/poses/poses.hpp"
 
 // Each adds to the result's verdict what it finds wrong, with the camera and the remedy.
 namespace sinew::calibration {

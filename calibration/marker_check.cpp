@@ -1,7 +1,7 @@
 #include <algorithm>
 
+#include "calibration/floor/rests.hpp"
 #include "calibration/judge.hpp"
-#include "calibration/rests.hpp"
 
 namespace sinew::calibration {
 namespace {

@@ -20,7 +20,7 @@ void scale_to_wand(Fit& fit) {
     std::array<std::vector<SightLine>, 2> ends;
     for (const Observation& seen : moment.observations) {
       if (seen.point != 0 && seen.point + 1 != fit.target.points.size()) continue;
-      const Station& station = fit.setup[seen.camera];
+      const CameraEstimate& station = fit.setup[seen.camera];
       ends[seen.point == 0 ? 0 : 1].push_back(
           {station.position(), station.ray(seen.glimpse.pixel)});
     }
@@ -30,7 +30,7 @@ void scale_to_wand(Fit& fit) {
   }
   if (lengths.empty()) return;
   const double scale = fit.target.length() / median(std::move(lengths));
-  for (Station& station : fit.setup) station.camera_from_world.translation *= scale;
+  for (CameraEstimate& station : fit.setup) station.camera_from_world.translation *= scale;
   for (Moment& moment : fit.moments) moment.world_from_target.translation *= scale;
 }
 
@@ -75,7 +75,7 @@ void Recordings::settle(Fit& fit, double slack_px) const {
   for (int round = 0; round < 6; ++round) {
     const Setup before = fit.setup;
     refine(fit, tracks_, at, kLeastSlackPx);
-    const auto rests = [](const Station& a, const Station& b) {
+    const auto rests = [](const CameraEstimate& a, const CameraEstimate& b) {
       return std::abs(a.clock.offset_s - b.clock.offset_s) < 5e-4;
     };
     if (std::ranges::equal(before, fit.setup, rests)) break;

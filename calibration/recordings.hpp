@@ -1,7 +1,7 @@
 #pragma once
 
 #include "calibration/figures.hpp"
-#include "calibration/refinement.hpp"
+#include "calibration/poses/refinement.hpp"
 
 namespace sinew::calibration {
 

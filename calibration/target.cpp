@@ -21,19 +21,20 @@ std::optional<Chord> chord_to(const TargetView& view, const TargetView* neighbou
 }
 
 // Along the parabola through three exposures, or the line through two.
-std::optional<Glimpse> moved_on(const Vec2& pixel, const std::optional<Chord>& back,
-                                const std::optional<Chord>& forth, double lead_s, double period_s) {
+std::optional<ImagePoint> moved_on(const Vec2& pixel, const std::optional<Chord>& back,
+                                   const std::optional<Chord>& forth, double lead_s,
+                                   double period_s) {
   if (back && forth) {
     const Vec2 bend = (forth->velocity - back->velocity) / (forth->step_s - back->step_s);
     const Vec2 velocity = forth->velocity - bend * forth->step_s;
-    return Glimpse{pixel + lead_s * (velocity + lead_s * bend), velocity + 2 * lead_s * bend};
+    return ImagePoint{pixel + lead_s * (velocity + lead_s * bend), velocity + 2 * lead_s * bend};
   }
   const bool at_exposure = std::abs(lead_s) < 0.05 * period_s;
   const std::optional<Chord>& chord = back ? back : forth;
   if (chord && (at_exposure || lead_s * chord->step_s > 0)) {
-    return Glimpse{pixel + lead_s * chord->velocity, chord->velocity};
+    return ImagePoint{pixel + lead_s * chord->velocity, chord->velocity};
   }
-  return at_exposure ? std::optional(Glimpse{pixel}) : std::nullopt;
+  return at_exposure ? std::optional(ImagePoint{pixel}) : std::nullopt;
 }
 
 }  // namespace
@@ -73,12 +74,12 @@ const TargetView* view_near(const TargetTrack& track, double time_s) {
   return std::abs(view->time_s - time_s) <= 0.6 * track.period_s ? &*view : nullptr;
 }
 
-std::vector<std::optional<Glimpse>> glimpses_at(const TargetTrack& track, double time_s) {
+std::vector<std::optional<ImagePoint>> glimpses_at(const TargetTrack& track, double time_s) {
   const TargetView* view = view_near(track, time_s);
   if (view == nullptr) return {};
   const TargetView* before = view == &track.views.front() ? nullptr : view - 1;
   const TargetView* after = view == &track.views.back() ? nullptr : view + 1;
-  std::vector<std::optional<Glimpse>> glimpses(view->pixels.size());
+  std::vector<std::optional<ImagePoint>> glimpses(view->pixels.size());
   for (std::size_t point = 0; point < glimpses.size(); ++point) {
     if (!view->pixels[point]) continue;
     glimpses[point] = moved_on(*view->pixels[point], chord_to(*view, before, point, track.period_s),

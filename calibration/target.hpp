@@ -50,7 +50,7 @@ struct TargetTrack {
 };
 
 // A point's image at an instant that may lie between two exposures.
-struct Glimpse {
+struct ImagePoint {
   Vec2 pixel = Vec2::Zero();
   Vec2 velocity = Vec2::Zero();
 };
@@ -59,7 +59,7 @@ struct Glimpse {
 const TargetView* view_near(const TargetTrack& track, double time_s);
 
 // One per point of the target, or none at all if no view is near.
-std::vector<std::optional<Glimpse>> glimpses_at(const TargetTrack& track, double time_s);
+std::vector<std::optional<ImagePoint>> glimpses_at(const TargetTrack& track, double time_s);
 
 // Orders each view of a reversible target like the one before it.
 void keep_one_way(TargetTrack& track);

@@ -14,9 +14,9 @@ constexpr std::size_t kMostMovingBlobs = 64;
 constexpr double kWandStepRad = 0.05;
 
 // How often each small cell of the image holds a blob.
-class Haunts {
+class BlobHistogram {
  public:
-  explicit Haunts(std::span<const Exposure> exposures)
+  explicit BlobHistogram(std::span<const Exposure> exposures)
       : still_count_(std::max<std::size_t>(12, exposures.size() / 10)) {
     for (const Exposure& exposure : exposures) {
       for (const Centroid& blob : exposure.centroids) counts_[cell_of(blob.pixel)] += 1;
@@ -136,7 +136,7 @@ bool stand_apart(std::span<const MovingBlob> blobs, const Pick& pick) {
   return std::ranges::adjacent_find(pick, touch) == pick.end();
 }
 
-std::vector<MovingBlob> moving_blobs(const Exposure& exposure, const Haunts& haunts,
+std::vector<MovingBlob> moving_blobs(const Exposure& exposure, const BlobHistogram& haunts,
                                      const Lens& lens) {
   std::vector<MovingBlob> blobs;
   for (const Centroid& blob : exposure.centroids) {
@@ -160,7 +160,7 @@ double period_of(std::span<const Exposure> exposures) {
 }
 
 TargetTrack find_wand(std::span<const Exposure> exposures, const Lens& lens, const Target& target) {
-  const Haunts haunts(exposures);
+  const BlobHistogram haunts(exposures);
   const std::size_t count = target.points.size();
   const double step_px = kWandStepRad * lens.focal.x();
   TargetTrack track{.period_s = period_of(exposures), .images = exposures.size()};

@@ -17,8 +17,9 @@ std::function<std::string(const std::string&)> number_within(double least, doubl
   };
 }
 
-CLI::Option* add_repeated_option(CLI::App& command, const char* name, std::vector<std::string>& words,
-                                 const char* type, const std::string& help) {
+CLI::Option* add_repeated_option(CLI::App& command, const char* name,
+                                 std::vector<std::string>& words, const char* type,
+                                 const std::string& help) {
   return command.add_option(name, words, help)->type_name(type)->allow_extra_args(false);
 }
 
@@ -51,7 +52,7 @@ void add_report_option(CLI::App& command, std::filesystem::path& path) {
   command.add_option("--report", path, "Write a report, as .json or as one .html page")
       ->type_name("FILE")
       ->check([](const std::string& name) {
-        const std::string extension = extension_of(name);
+        const std::string extension = formats::extension_of(name);
         return extension == ".json" || extension == ".html" ? "" : "a report is .json or .html";
       });
 }

@@ -14,8 +14,9 @@ std::string check_axis(const std::string& axis);
 std::function<std::string(const std::string&)> number_within(double least, double most);
 
 // Each may be given several times, with one value each time.
-CLI::Option* add_repeated_option(CLI::App& command, const char* name, std::vector<std::string>& words,
-                                 const char* type, const std::string& help);
+CLI::Option* add_repeated_option(CLI::App& command, const char* name,
+                                 std::vector<std::string>& words, const char* type,
+                                 const std::string& help);
 CLI::Option* add_repeated_option(CLI::App& command, const char* name,
                                  std::vector<std::filesystem::path>& paths, const char* type,
                                  const std::string& help);

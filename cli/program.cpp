@@ -33,32 +33,32 @@ class PlainHelp final : public CLI::Formatter {
 };
 
 constexpr auto kSummaries = std::to_array<std::pair<std::string_view, const char*>>({
-{"info", "Show what a take, a motion, a character or a rig holds"},
-{"convert", "Change a file's format, unit, up axis, rate or range"},
-{"label", "Name unlabelled points"},
-{"clean", "Repair a take's swaps, spikes and gaps"},
-{"prop", "Define a rigid prop from its markers"},
-{"subject", "Fit an actor: bone lengths, and where the markers sit"},
-{"solve", "Turn the markers of a take, or of a folder of them, into skeletal motion"},
-{"retarget", "Put a motion on a character"},
-{"batch", "Make the clips of a delivery that have changed"},
-{"edit", "Cut, loop, key and film motions by a list of edits"},
-{"dynamics", "Find the forces, torques and muscles behind a take"},
-{"cameras", "List the cameras, write a first rig, or measure what a rig's cameras deliver"},
-{"camera", "Find the blobs beside a camera, and send them to a server"},
-{"mask", "Learn from an empty stage which bright spots are no markers"},
-{"centroids", "Write what each camera sees as CSV, from videos or live"},
-{"simulate", "Film a marker take with virtual cameras"},
-{"calibrate", "Make and check a rig"},
-{"reconstruct", "Find the markers in space from videos"},
-{"demo", "Capture a simulated performer live, and show it in the viewer"},
-{"serve", "Capture live or loop a file; record it and stream it"},
-{"watch", "Print a server's stream as JSON lines"},
-{"control", "Give a command to a running server"},
-{"takes", "List recorded takes, or export the notes on them"},
-{"share", "Print a link to the live stage or to takes, which expires"},
-{"token", "Keep the file of those whom a server lets in"},
-{"gateway", "Serve viewers from a stage, through NATS"},
+    {"info", "Show what a take, a motion, a character or a rig holds"},
+    {"convert", "Change a file's format, unit, up axis, rate or range"},
+    {"label", "Name unlabelled points"},
+    {"clean", "Repair a take's swaps, spikes and gaps"},
+    {"prop", "Define a rigid prop from its markers"},
+    {"subject", "Fit an actor: bone lengths, and where the markers sit"},
+    {"solve", "Turn the markers of a take, or of a folder of them, into skeletal motion"},
+    {"retarget", "Put a motion on a character"},
+    {"batch", "Make the clips of a delivery that have changed"},
+    {"edit", "Cut, loop, key and film motions by a list of edits"},
+    {"dynamics", "Find the forces, torques and muscles behind a take"},
+    {"cameras", "List the cameras, write a first rig, or measure what a rig's cameras deliver"},
+    {"camera", "Find the blobs beside a camera, and send them to a server"},
+    {"mask", "Learn from an empty stage which bright spots are no markers"},
+    {"centroids", "Write what each camera sees as CSV, from videos or live"},
+    {"simulate", "Film a marker take with virtual cameras"},
+    {"calibrate", "Make and check a rig"},
+    {"reconstruct", "Find the markers in space from videos"},
+    {"demo", "Capture a simulated performer live, and show it in the viewer"},
+    {"serve", "Capture live or loop a file; record it and stream it"},
+    {"watch", "Print a server's stream as JSON lines"},
+    {"control", "Give a command to a running server"},
+    {"takes", "List recorded takes, or export the notes on them"},
+    {"share", "Print a link to the live stage or to takes, which expires"},
+    {"token", "Keep the file of those whom a server lets in"},
+    {"gateway", "Serve viewers from a stage, through NATS"},
 });
 
 void add_commands(CLI::App& app, char** argv, std::span<const Command> own, const char* other) {
@@ -68,8 +68,9 @@ void add_commands(CLI::App& app, char** argv, std::span<const Command> own, cons
     if (const auto found = std::ranges::find(own, name, &Command::name); found != own.end()) {
       found->add(command);
     } else {
-      command.preparse_callback(
-          [argv, other](std::size_t /*words*/) { replace_program(install_prefix() / other, argv); });
+      command.preparse_callback([argv, other](std::size_t /*words*/) {
+        platform::replace_program(platform::install_prefix() / other, argv);
+      });
     }
   }
 }
@@ -89,7 +90,7 @@ int run(int argc, char** argv, std::span<const Command> own, const char* other) 
   } catch (const CLI::ParseError& error) {
     spdlog::error("{} (see --help)", error.what());
     return kWrongCall;
-  } catch (const WrongSettings& error) {
+  } catch (const pipeline::WrongSettings& error) {
     spdlog::error("{} (see --help)", error.what());
     return kWrongCall;
   }

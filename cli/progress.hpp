@@ -36,7 +36,7 @@ class Progress {
 
  private:
   std::string task_;
-  bool on_terminal_ = stderr_is_terminal();
+  bool on_terminal_ = platform::stderr_is_terminal();
   int percent_ = -1;
 };
 

@@ -6,7 +6,7 @@
 #include <boost/beast/http.hpp>
 #include <boost/beast/websocket.hpp>
 
-namespace sinew {
+namespace sinew::client {
 namespace {
 
 namespace http = boost::beast::http;
@@ -27,12 +27,12 @@ constexpr std::chrono::seconds kTimeToAnswer{120};
 // Opens a connection, and checks the server's certificate against those that OpenSSL trusts.
 class Dialler {
  public:
-  Dialler(ServerLink server, boost::asio::io_context& context)
+  Dialler(proto::ServerLink server, boost::asio::io_context& context)
       : server_(std::move(server)), resolver_(context) {}
 
-  const ServerLink& server() const { return server_; }
+  const proto::ServerLink& server() const { return server_; }
 
-  void dial(AnyStream& stream, std::function<void(error_code)> done) {
+  void dial(proto::AnyStream& stream, std::function<void(error_code)> done) {
     stream_ = &stream;
     done_ = std::move(done);
     resolver_.async_resolve(server_.host, std::to_string(server_.port),
@@ -83,14 +83,14 @@ class Dialler {
       SSL_ctrl(session, SSL_CTRL_SET_TLSEXT_HOSTNAME, TLSEXT_NAMETYPE_host_name,
                server_.host.data());
     }
-    tls_->async_handshake(AnyStream::Tls::client, done_);
+    tls_->async_handshake(proto::AnyStream::Tls::client, done_);
   }
 
-  ServerLink server_;
+  proto::ServerLink server_;
   Tcp::resolver resolver_;
   std::optional<boost::asio::ssl::context> trust_;
-  AnyStream* stream_ = nullptr;
-  AnyStream::Tls* tls_ = nullptr;
+  proto::AnyStream* stream_ = nullptr;
+  proto::AnyStream::Tls* tls_ = nullptr;
   std::function<void(error_code)> done_;
 };
 
@@ -103,9 +103,10 @@ std::string HttpReply::summary() const {
   return "HTTP " + std::to_string(status) + (is_reason ? ": " + line : "");
 }
 
-HttpReply http_request(const ServerLink& server, std::string_view route, const std::string& body) {
+HttpReply http_request(const proto::ServerLink& server, std::string_view route,
+                       const std::string& body) {
   boost::asio::io_context context(1);
-  AnyStream stream{Tcp::socket(context)};
+  proto::AnyStream stream{Tcp::socket(context)};
   Dialler dialler(server, context);
   error_code error;
   const auto keep = [&](error_code result, std::size_t /*bytes*/ = 0) { error = result; };
@@ -136,7 +137,7 @@ HttpReply http_request(const ServerLink& server, std::string_view route, const s
 
 class SocketClient::Link {
  public:
-  Link(const ServerLink& server, std::string target)
+  Link(const proto::ServerLink& server, std::string target)
       : dialler_(server, context_), target_(std::move(target)) {
     stream_.binary(true);
     stream_.read_message_max(kLargestMessage);
@@ -236,13 +237,14 @@ class SocketClient::Link {
   boost::beast::flat_buffer buffer_;
   std::optional<std::string> outgoing_;
   websocket::response_type response_;
-  websocket::stream<AnyStream, false> stream_{Tcp::socket(context_)};
+  websocket::stream<proto::AnyStream, false> stream_{Tcp::socket(context_)};
   Phase phase_ = Phase::kConnecting;
   bool holds_message_ = false;
   error_code error_;
 };
 
-SocketClient::SocketClient(const ServerLink& server, std::string_view route, std::string_view query)
+SocketClient::SocketClient(const proto::ServerLink& server, std::string_view route,
+                           std::string_view query)
     : link_(std::make_unique<Link>(server, server.target(route, query))) {}
 
 SocketClient::~SocketClient() = default;
@@ -255,4 +257,4 @@ bool SocketClient::is_open() const { return link_->is_open(); }
 
 void SocketClient::send(std::string message) { link_->send(std::move(message)); }
 
-}  // namespace sinew
+}  // namespace sinew::client

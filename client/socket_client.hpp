@@ -8,7 +8,7 @@
 
 #include "proto/address.hpp"
 
-namespace sinew {
+namespace sinew::client {
 
 // No stream could be opened, or it broke. The message is one line, and names the address.
 class ConnectionError : public std::runtime_error {
@@ -37,14 +37,15 @@ struct HttpReply {
 };
 
 // GET, or POST if there is a body. The route may have a query. Throws ConnectionError.
-HttpReply http_request(const ServerLink& server, std::string_view route,
+HttpReply http_request(const proto::ServerLink& server, std::string_view route,
                        const std::string& body = {});
 
 // One WebSocket to a server. It has no thread: it connects within receive().
 class SocketClient {
  public:
   // `query` is as in ServerLink::target().
-  SocketClient(const ServerLink& server, std::string_view route, std::string_view query = {});
+  SocketClient(const proto::ServerLink& server, std::string_view route,
+               std::string_view query = {});
   virtual ~SocketClient();
 
   // The next message, or nothing if none came in time. Throws ConnectionError.
@@ -59,4 +60,4 @@ class SocketClient {
   std::unique_ptr<Link> link_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::client

@@ -5,7 +5,7 @@
 
 #include "proto/messages.hpp"
 
-namespace sinew {
+namespace sinew::client {
 namespace {
 
 // As when the program was suspended, or its terminal held it up.
@@ -25,7 +25,7 @@ void WatchBacklog::note_listening(double now_s) {
 void WatchBacklog::push(const std::string& message, double now_s) {
   v1::Update update;
   // Whoever decodes a damaged message says so.
-  if (!parse_bytes(message, update)) update.Clear();
+  if (!proto::parse_bytes(message, update)) update.Clear();
   if (mode_ == Mode::kLive && update.has_frame() && now_s < stale_until_s_) {
     owes_cut_ = owes_cut_ || update.frame().cut();
     return;
@@ -56,11 +56,11 @@ std::string WatchBacklog::pop(double now_s) {
   waiting_.pop_front();
   if (next.kind != v1::Update::kFrame) return std::move(next.message);
   v1::Update update;
-  parse_bytes(next.message, update);
+  proto::parse_bytes(next.message, update);
   v1::Frame& frame = *update.mutable_frame();
   if (std::exchange(owes_cut_, false)) frame.set_cut(true);
   if (mode_ == Mode::kLive) frame.set_latency_s(frame.latency_s() + (now_s - next.queued_s));
   return update.SerializeAsString();
 }
 
-}  // namespace sinew
+}  // namespace sinew::client

@@ -8,7 +8,7 @@
 #include "proto/skip_policy.hpp"
 #include "sinew/v1/watch.pb.h"
 
-namespace sinew {
+namespace sinew::client {
 
 // Updates that have come from a server, and wait for a consumer that may be slow. Times are by a
 // steady clock.
@@ -45,11 +45,11 @@ class WatchBacklog {
 
   Mode mode_;
   std::deque<Waiting> waiting_;
-  SkipPolicy skipping_;
+  proto::SkipPolicy skipping_;
   // A frame with a cut was dropped.
   bool owes_cut_ = false;
   std::optional<double> listened_s_;
   double stale_until_s_ = 0;
 };
 
-}  // namespace sinew
+}  // namespace sinew::client

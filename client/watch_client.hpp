@@ -2,14 +2,14 @@
 
 #include "client/socket_client.hpp"
 
-namespace sinew {
+namespace sinew::client {
 
 // One connection to /v1/watch.
 class WatchClient : public SocketClient {
  public:
   // `query` is such as "format=json".
-  explicit WatchClient(const ServerLink& server, std::string_view query = {})
-      : SocketClient(server, kWatchRoute, query), place_(server.text()) {}
+  explicit WatchClient(const proto::ServerLink& server, std::string_view query = {})
+      : SocketClient(server, proto::kWatchRoute, query), place_(server.text()) {}
 
   // It skips the server's heartbeats, and throws ConnectionError if they stop.
   std::optional<std::string> receive(std::chrono::milliseconds patience) override {
@@ -30,4 +30,4 @@ class WatchClient : public SocketClient {
   std::chrono::steady_clock::duration silence_{};
 };
 
-}  // namespace sinew
+}  // namespace sinew::client

@@ -2,7 +2,7 @@
 
 #include "core/physics/particle_system.hpp"
 
-namespace sinew {
+namespace sinew::dynamics {
 namespace {
 
 constexpr double kShortestWeighing = 0.25;
@@ -49,4 +49,4 @@ DynamicsAnalysis analyse_dynamics(const Motion& motion, const AnalysisOptions& o
   return analysis;
 }
 
-}  // namespace sinew
+}  // namespace sinew::dynamics

@@ -6,7 +6,7 @@
 #include "dynamics/flight.hpp"
 #include "dynamics/leg_muscles.hpp"
 
-namespace sinew {
+namespace sinew::dynamics {
 
 struct AnalysisOptions {
   // With neither, the plates weigh the actor, or else their size gives a guess.
@@ -44,4 +44,4 @@ DynamicsAnalysis analyse_dynamics(const Motion& motion, const AnalysisOptions& o
 void write_dynamics(const std::filesystem::path& path, const DynamicsAnalysis& analysis,
                     const Motion& motion);
 
-}  // namespace sinew
+}  // namespace sinew::dynamics

@@ -7,11 +7,11 @@
 #include "core/physics/particle_system.hpp"
 #include "dynamics/segments.hpp"
 
-namespace sinew {
+namespace sinew::dynamics {
 namespace {
 
 constexpr double kShortestFlight = 0.15;
-// Lower than this, a hand or a knee may be on the floor: the flesh is only an average build's.
+// Lower than this, a hand or a knee may be on the floor: the capsules is only an average build's.
 constexpr double kFlightClearance = 0.05;
 // The segment tables misplace the centre of mass by about this much as the limbs swing.
 constexpr double kLargestBallisticStray = 0.03;
@@ -23,13 +23,13 @@ bool is_standing(const PoseFrame& frame) {
 }
 
 // In each frame.
-std::vector<double> lowest_flesh(const Motion& motion, std::span<const SegmentCapsule> flesh) {
+std::vector<double> lowest_capsule(const Motion& motion, std::span<const SegmentCapsule> capsules) {
   std::vector<double> heights;
   std::vector<Placement> places;
   for (const PoseFrame& frame : motion.frames) {
     forward_kinematics(motion.skeleton, frame.pose, places);
     double& lowest = heights.emplace_back(std::numeric_limits<double>::infinity());
-    for (const auto& [bone, shape] : flesh) {
+    for (const auto& [bone, shape] : capsules) {
       lowest = std::min(
           lowest,
           std::min((places[bone] * shape.from).y(), (places[bone] * shape.to).y()) - shape.radius);
@@ -78,7 +78,7 @@ std::vector<Flight> find_flights(const Motion& motion) {
   for (const PoseFrame& frame : motion.frames) {
     centres.push_back(centre_of_mass(segments, forward_kinematics(motion.skeleton, frame.pose)));
   }
-  const std::vector<double> lowest = lowest_flesh(motion, capsules_of(motion.skeleton));
+  const std::vector<double> lowest = lowest_capsule(motion, capsules_of(motion.skeleton));
   const double floor = floor_under(motion, lowest);
   const auto flies = [&](std::size_t f) {
     return motion.frames[f].tracked && !is_standing(motion.frames[f]) &&
@@ -100,17 +100,17 @@ std::vector<Flight> unballistic_flights(const Motion& motion) {
 
 std::vector<bool> borne_beside_feet(const Motion& motion) {
   constexpr double kTouching = 0.02;
-  std::vector<SegmentCapsule> flesh = capsules_of(motion.skeleton);
-  const double floor = floor_under(motion, lowest_flesh(motion, flesh));
+  std::vector<SegmentCapsule> capsules = capsules_of(motion.skeleton);
+  const double floor = floor_under(motion, lowest_capsule(motion, capsules));
   for (const Leg& leg : legs_of(motion.skeleton)) {
-    std::erase_if(flesh, [&](const SegmentCapsule& part) {
+    std::erase_if(capsules, [&](const SegmentCapsule& part) {
       return part.bone == leg.ankle || part.bone == leg.knee;
     });
   }
   std::vector<bool> borne;
-  for (const double lowest : lowest_flesh(motion, flesh))
+  for (const double lowest : lowest_capsule(motion, capsules))
     borne.push_back(lowest < floor + kTouching);
   return borne;
 }
 
-}  // namespace sinew
+}  // namespace sinew::dynamics

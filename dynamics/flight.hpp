@@ -5,7 +5,7 @@
 #include "core/body/motion.hpp"
 #include "core/contact/contacts.hpp"
 
-namespace sinew {
+namespace sinew::dynamics {
 
 // A stretch in which the whole body is off the ground.
 struct Flight {
@@ -27,4 +27,4 @@ std::vector<Flight> unballistic_flights(const Motion& motion);
 // For each frame, whether a hand, a knee or anything else above the ankles is on the floor.
 std::vector<bool> borne_beside_feet(const Motion& motion);
 
-}  // namespace sinew
+}  // namespace sinew::dynamics

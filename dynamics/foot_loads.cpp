@@ -4,7 +4,7 @@
 
 #include "core/contact/contacts.hpp"
 
-namespace sinew {
+namespace sinew::dynamics {
 namespace {
 
 // A plate that reads less has nobody on it.
@@ -158,4 +158,4 @@ void load_feet(std::span<const SolePatches> soles, double rate, std::span<const 
   }
 }
 
-}  // namespace sinew
+}  // namespace sinew::dynamics

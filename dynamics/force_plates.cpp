@@ -12,7 +12,7 @@
 #include "formats/c3d/layout.hpp"
 #include "formats/marker_rules.hpp"
 
-namespace sinew {
+namespace sinew::dynamics {
 namespace {
 
 using PlateSample = Eigen::Matrix<double, 8, 1>;
@@ -20,7 +20,7 @@ using PlateSample = Eigen::Matrix<double, 8, 1>;
 // One plate's parameters and channels. What is wrong with them is thrown as std::invalid_argument.
 class PlateReader {
  public:
-  PlateReader(const c3d::Extras& extras, std::size_t plate, double metres_per_unit)
+  PlateReader(const formats::c3d::Extras& extras, std::size_t plate, double metres_per_unit)
       : extras_(extras), plate_(plate), metres_(metres_per_unit), type_(own("type", 1)[0]) {
     if (type_ != 1 && type_ != 2 && type_ != 3 && type_ != 4) {
       throw std::invalid_argument(fmt::format("it is of type {}, and only 1 to 4 are read", type_));
@@ -82,7 +82,7 @@ class PlateReader {
   }
 
   void find_channels() {
-    const c3d::Parameters& parameters = extras_.parameters;
+    const formats::c3d::Parameters& parameters = extras_.parameters;
     const std::vector<double> scales = parameters.numbers("analog:scale");
     const std::vector<double> offsets = parameters.numbers("analog:offset");
     const bool is_unsigned = lower_case(parameters.text("analog:format")) == "unsigned";
@@ -108,7 +108,8 @@ class PlateReader {
     if (channels_[3].index >= units.size()) return;
     std::string label = lower_case(units[channels_[3].index]);
     std::erase_if(label, [](char letter) { return letter < 'a' || letter > 'z'; });
-    const auto labelled = label.starts_with('n') ? find_length_unit(label.substr(1)) : std::nullopt;
+    const auto labelled =
+        label.starts_with('n') ? formats::find_length_unit(label.substr(1)) : std::nullopt;
     if (!labelled) return;
     std::vector<double> levers;
     for (const std::size_t i :
@@ -151,7 +152,7 @@ class PlateReader {
     double offset, scale;
   };
 
-  const c3d::Extras& extras_;
+  const formats::c3d::Extras& extras_;
   std::size_t plate_;
   double metres_;
   double type_;
@@ -197,12 +198,12 @@ double ForcePlate::beyond_edge(const Vec3& point) const {
   return beyond;
 }
 
-PlateRecord read_force_plates(const MarkerFile& file, UpAxis up, double unit_factor) {
+PlateRecord read_force_plates(const formats::MarkerFile& file, UpAxis up, double unit_factor) {
   PlateRecord record;
   if (!file.extras || file.extras->analog.empty() || file.extras->analog_samples == 0)
     return record;
   constexpr std::size_t kMostPlates = 64;
-  const std::size_t used = c3d::count_of(file.extras->parameters, "force_platform:used");
+  const std::size_t used = formats::c3d::count_of(file.extras->parameters, "force_platform:used");
   if (used > kMostPlates)
     return {{},
             {fmt::format("it has {} force plates, and at most {} are read", used, kMostPlates)}};
@@ -219,7 +220,7 @@ PlateRecord read_force_plates(const MarkerFile& file, UpAxis up, double unit_fac
   return record;
 }
 
-std::optional<double> stated_mass_kg(const MarkerFile& file) {
+std::optional<double> stated_mass_kg(const formats::MarkerFile& file) {
   if (!file.extras) return std::nullopt;
   for (const char* key : {"processing:bodymass", "processing:$bodymass", "subject:weight"}) {
     const auto mass = file.extras->parameters.number(key);
@@ -228,4 +229,4 @@ std::optional<double> stated_mass_kg(const MarkerFile& file) {
   return std::nullopt;
 }
 
-}  // namespace sinew
+}  // namespace sinew::dynamics

@@ -7,7 +7,7 @@
 #include "dynamics/wrench.hpp"
 #include "formats/marker_file.hpp"
 
-namespace sinew {
+namespace sinew::dynamics {
 
 struct ForcePlate {
   // In the file, from 1.
@@ -29,9 +29,9 @@ struct PlateRecord {
 
 // The plates of types 1 to 4 in a C3D, in the world that its markers are in after they are turned
 // to `up` and scaled by `unit_factor`. Other files have none.
-PlateRecord read_force_plates(const MarkerFile& file, UpAxis up, double unit_factor = 1);
+PlateRecord read_force_plates(const formats::MarkerFile& file, UpAxis up, double unit_factor = 1);
 
 // The subject's mass as a C3D of one subject states it.
-std::optional<double> stated_mass_kg(const MarkerFile& file);
+std::optional<double> stated_mass_kg(const formats::MarkerFile& file);
 
-}  // namespace sinew
+}  // namespace sinew::dynamics

@@ -5,7 +5,7 @@
 
 #include "core/math/types.hpp"
 
-namespace sinew {
+namespace sinew::dynamics {
 namespace {
 
 // This far from its best length, as a share of it, a fibre has a twentieth of its force.
@@ -49,4 +49,4 @@ double HillMuscle::activation_for(double force_n, double fibre_m, double fibre_m
   return std::max(0.0, force_n - passive_force(fibre_m)) / std::max(able, 1e-9);
 }
 
-}  // namespace sinew
+}  // namespace sinew::dynamics

@@ -1,6 +1,6 @@
 #pragma once
 
-namespace sinew {
+namespace sinew::dynamics {
 
 // Hill's muscle: a contractile element and a parallel spring, which pull on a tendon in series. Its
 // curves are those of H. Geyer and H. Herr's walking model (2010).
@@ -27,4 +27,4 @@ struct HillMuscle {
   double activation_for(double force_n, double fibre_m, double fibre_m_s) const;
 };
 
-}  // namespace sinew
+}  // namespace sinew::dynamics

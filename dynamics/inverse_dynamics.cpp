@@ -10,7 +10,7 @@
 #include "dynamics/foot_loads.hpp"
 #include "dynamics/low_pass.hpp"
 
-namespace sinew {
+namespace sinew::dynamics {
 namespace {
 
 constexpr std::size_t kFewestDynamicsFrames = 5;
@@ -19,26 +19,26 @@ constexpr std::size_t kFewestDynamicsFrames = 5;
 std::vector<Wrench> needs_of(const BodySegment& segment, const Motion& motion,
                              std::span<const std::size_t> footfalls, LowPass& low_pass) {
   LowPass::Signal path;
-  LowPass::Signal turns;
+  LowPass::Signal rotations;
   for (const PoseFrame& frame : motion.frames) {
     const Rigid3 place = world_from_joint(motion.skeleton, frame.pose, segment.bone);
     path.push_back(LowPass::padded(place * segment.centre));
-    const bool flipped = !turns.empty() && turns.back().dot(place.rotation.coeffs()) < 0;
-    turns.emplace_back((flipped ? -1 : 1) * place.rotation.coeffs());
+    const bool flipped = !rotations.empty() && rotations.back().dot(place.rotation.coeffs()) < 0;
+    rotations.emplace_back((flipped ? -1 : 1) * place.rotation.coeffs());
   }
   path = low_pass.smooth(path, footfalls);
-  turns = low_pass.smooth(std::move(turns));
-  for (Eigen::Vector4d& turn : turns) turn.normalize();
+  rotations = low_pass.smooth(std::move(rotations));
+  for (Eigen::Vector4d& rotation : rotations) rotation.normalize();
 
   std::vector<Wrench> needs;
   for (std::size_t f = 0; f < path.size(); ++f) {
-    const Quat turn(turns[f]);
-    const Vec3 spin = 2 * (turn.conjugate() * Quat(low_pass.slope(turns, f))).vec();
-    const Vec3 spin_rate = 2 * (turn.conjugate() * Quat(low_pass.bend(turns, f))).vec();
-    needs.push_back(
-        Wrench::at(path[f].head<3>(),
-                   segment.mass_kg * (low_pass.bend(path, f).head<3>() + kGravity * Vec3::UnitY()),
-                   turn * Vec3(segment.inertia * spin_rate + spin.cross(segment.inertia * spin))));
+    const Quat rotation(rotations[f]);
+    const Vec3 spin = 2 * (rotation.conjugate() * Quat(low_pass.slope(rotations, f))).vec();
+    const Vec3 spin_rate = 2 * (rotation.conjugate() * Quat(low_pass.bend(rotations, f))).vec();
+    needs.push_back(Wrench::at(
+        path[f].head<3>(),
+        segment.mass_kg * (low_pass.bend(path, f).head<3>() + kGravity * Vec3::UnitY()),
+        rotation * Vec3(segment.inertia * spin_rate + spin.cross(segment.inertia * spin))));
   }
   return needs;
 }
@@ -81,13 +81,13 @@ double fitting_cutoff_hz(const Motion& motion) {
   double fastest = 0;
   for (const char* name : {"LeftUpLeg", "RightUpLeg", "LeftArm", "RightArm"}) {
     const JointIndex bone = motion.skeleton.index_of(name);
-    const auto turn = [&](std::size_t f) {
+    const auto rotation = [&](std::size_t f) {
       return world_from_joint(motion.skeleton, motion.frames[f].pose, bone).rotation;
     };
     std::vector<double> spins;
     for (std::size_t f = span; f < motion.frames.size(); ++f) {
-      spins.push_back(log_rotation(turn(f) * turn(f - span).conjugate()).norm() * motion.rate /
-                      span);
+      spins.push_back(log_rotation(rotation(f) * rotation(f - span).conjugate()).norm() *
+                      motion.rate / span);
     }
     fastest = std::max(fastest, quantile(std::move(spins), 0.99));
   }
@@ -147,4 +147,4 @@ PlateAgreement compare_with_plates(std::span<const DynamicsFrame> frames) {
   return agreement;
 }
 
-}  // namespace sinew
+}  // namespace sinew::dynamics

@@ -8,7 +8,7 @@
 #include "dynamics/force_plates.hpp"
 #include "dynamics/segments.hpp"
 
-namespace sinew {
+namespace sinew::dynamics {
 
 struct FootLoad {
   // What the ground does to the foot.
@@ -61,4 +61,4 @@ struct PlateAgreement {
 };
 PlateAgreement compare_with_plates(std::span<const DynamicsFrame> frames);
 
-}  // namespace sinew
+}  // namespace sinew::dynamics

@@ -7,7 +7,7 @@
 #include "dynamics/hill_muscle.hpp"
 #include "dynamics/low_pass.hpp"
 
-namespace sinew {
+namespace sinew::dynamics {
 namespace {
 
 constexpr std::size_t kMuscleCount = kLegMuscles.size();
@@ -99,10 +99,10 @@ std::vector<LegEffort> leg_efforts(const Motion& motion, std::span<const Dynamic
   std::array<LowPass::Signal, kMuscleCount> fibres;
   unsigned pullers = 0;
   for (std::size_t f = 0; f < frames.size(); ++f) {
-    const std::vector<Quat>& turns = motion.frames[f].pose.rotations;
-    const Vec3 angles(pitch_of(turns[leg.hip], -Vec3::UnitY()),
-                      pitch_of(turns[leg.knee], -Vec3::UnitY()),
-                      pitch_of(turns[leg.ankle], Vec3::UnitZ()));
+    const std::vector<Quat>& rotations = motion.frames[f].pose.rotations;
+    const Vec3 angles(pitch_of(rotations[leg.hip], -Vec3::UnitY()),
+                      pitch_of(rotations[leg.knee], -Vec3::UnitY()),
+                      pitch_of(rotations[leg.ankle], Vec3::UnitZ()));
     Eigen::Matrix<double, 3, kMuscleCount> torque_per_effort;
     MuscleValues strengths;
     for (std::size_t m = 0; m < kMuscleCount; ++m) {
@@ -134,4 +134,4 @@ std::vector<LegEffort> leg_efforts(const Motion& motion, std::span<const Dynamic
   return efforts;
 }
 
-}  // namespace sinew
+}  // namespace sinew::dynamics

@@ -6,7 +6,7 @@
 
 #include "dynamics/inverse_dynamics.hpp"
 
-namespace sinew {
+namespace sinew::dynamics {
 
 inline constexpr std::array<std::string_view, 8> kLegMuscles{
     "iliopsoas",     "gluteus", "hamstrings", "vasti",
@@ -26,4 +26,4 @@ struct LegEffort {
 std::vector<LegEffort> leg_efforts(const Motion& motion, std::span<const DynamicsFrame> frames,
                                    std::size_t side, const DynamicsOptions& options);
 
-}  // namespace sinew
+}  // namespace sinew::dynamics

@@ -12,7 +12,7 @@
 #include "core/physics/particle_system.hpp"
 #include "dynamics/segments.hpp"
 
-namespace sinew {
+namespace sinew::dynamics {
 namespace {
 
 constexpr double kDollStepSeconds = 1.0 / 600;
@@ -159,16 +159,17 @@ class RagDoll {
   void add_body(const BodySegment& segment) {
     const Rigid3 place = place_of(segment, first_);
     btCompoundShape& shape = shapes_.emplace_back(false);
-    std::vector<Capsule>& flesh = flesh_.emplace_back();
+    std::vector<Capsule>& capsules = capsules_.emplace_back();
     for (const auto& [bone, part] : capsules_of(skeleton_)) {
       if (carrier_of(bone) != bodies_.size()) continue;
-      const Capsule capsule = flesh.emplace_back(world_from_joint(skeleton_, first_, bone) * part);
+      const Capsule capsule =
+          capsules.emplace_back(world_from_joint(skeleton_, first_, bone) * part);
       const Vec3 along = capsule.to - capsule.from;
       const Rigid3 upright{exp_rotation(std::atan2(std::hypot(along.x(), along.z()), along.y()) *
                                         Vec3(along.z(), 0, 1e-12 - along.x()).normalized()),
                            capsule.from + along / 2};
       shape.addChildShape(to_bullet(place.inverse() * upright),
-                          &capsules_.emplace_back(capsule.radius, along.norm()));
+                          &shapes_.emplace_back(capsule.radius, along.norm()));
     }
     // A slender part spins so easily about its length that the solver would not settle.
     const Vec3 inertia =
@@ -212,11 +213,11 @@ class RagDoll {
     constexpr double kHarmless = 0.005;
     for (std::size_t a = 0; a < bodies_.size(); ++a) {
       for (std::size_t b = 0; b < bodies_.size(); ++b) {
-        for (const Capsule& one : flesh_[a]) {
+        for (const Capsule& one : capsules_[a]) {
           const auto overlaps = [&](const Capsule& other) {
             return other.distance(nearest_on_axes(one, other).first) < one.radius - kHarmless;
           };
-          if (a != b && std::ranges::any_of(flesh_[b], overlaps))
+          if (a != b && std::ranges::any_of(capsules_[b], overlaps))
             bodies_[a].setIgnoreCollisionCheck(&bodies_[b], true);
         }
       }
@@ -227,7 +228,7 @@ class RagDoll {
   Pose first_;
   std::vector<BodySegment> segments_;
   // Of each segment, in the world at the start.
-  std::vector<std::vector<Capsule>> flesh_;
+  std::vector<std::vector<Capsule>> capsules_;
 
   btDefaultCollisionConfiguration configuration_;
   btCollisionDispatcher dispatcher_{&configuration_};
@@ -236,7 +237,7 @@ class RagDoll {
   btDiscreteDynamicsWorld world_{&dispatcher_, &broadphase_, &solver_, &configuration_};
   btStaticPlaneShape floor_shape_;
   btRigidBody floor_{0, nullptr, &floor_shape_};
-  std::deque<btCapsuleShape> capsules_;
+  std::deque<btCapsuleShape> shapes_;
   std::deque<btCompoundShape> shapes_;
   std::deque<btRigidBody> bodies_;
   std::vector<std::unique_ptr<btTypedConstraint>> joints_;
@@ -257,4 +258,4 @@ void go_limp(Motion& motion, std::size_t frame, const LimpOptions& options) {
   }
 }
 
-}  // namespace sinew
+}  // namespace sinew::dynamics

@@ -2,7 +2,7 @@
 
 #include "core/body/motion.hpp"
 
-namespace sinew {
+namespace sinew::dynamics {
 
 struct LimpOptions {
   // The floor's height.
@@ -16,4 +16,4 @@ struct LimpOptions {
 // skeleton is an actor's. Throws std::invalid_argument if it is not, or if there is no such frame.
 void go_limp(Motion& motion, std::size_t frame, const LimpOptions& options = {});
 
-}  // namespace sinew
+}  // namespace sinew::dynamics

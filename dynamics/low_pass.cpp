@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace sinew {
+namespace sinew::dynamics {
 namespace {
 
 // How long a heel takes to be loaded.
@@ -67,4 +67,4 @@ LowPass::Value LowPass::bend(const Signal& signal, std::size_t frame) const {
   return (signal[f + 1] - 2 * signal[f] + signal[f - 1]) * (rate_ * rate_);
 }
 
-}  // namespace sinew
+}  // namespace sinew::dynamics

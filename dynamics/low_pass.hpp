@@ -6,7 +6,7 @@
 #include "core/curves/smoothing_spline.hpp"
 #include "core/math/types.hpp"
 
-namespace sinew {
+namespace sinew::dynamics {
 
 // Takes the noise out of a signal before it is differentiated, without delaying it.
 class LowPass {
@@ -35,4 +35,4 @@ class LowPass {
   Eigen::VectorXd lost_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::dynamics

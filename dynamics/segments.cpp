@@ -5,7 +5,7 @@
 
 #include "core/body/skeleton_template.hpp"
 
-namespace sinew {
+namespace sinew::dynamics {
 namespace {
 
 // P. de Leva (1996), "Adjustments to Zatsiorsky-Seluyanov's segment inertia parameters", Journal of
@@ -51,8 +51,8 @@ std::vector<BodySegment> body_segments(const Skeleton& figure, double mass_kg) {
   // `front` is the segment's sagittal axis at rest.
   const auto add = [&](JointIndex bone, const DeLevaRows& rows, const Vec3& from, const Vec3& to,
                        const Vec3& front = Vec3::UnitZ()) {
-    const auto mean = [&](double DeLevaRow::* figure_of) {
-      return (rows[0].*figure_of + rows[1].*figure_of) / 200;
+    const auto mean = [&](double DeLevaRow::* skeleton_in) {
+      return (rows[0].*skeleton_in + rows[1].*skeleton_in) / 200;
     };
     const Vec3 along = (to - from).normalized();
     const Vec3 across = along.cross(front).normalized();
@@ -103,8 +103,8 @@ Vec3 centre_of_mass(std::span<const BodySegment> segments,
 
 double typical_mass_kg(const Skeleton& figure) {
   constexpr double kBodyMassIndex = 23;
-  constexpr double kFigureHeight = 1.75;
-  return kBodyMassIndex * square(kFigureHeight * body_scale(figure));
+  constexpr double kTemplateHeight = 1.75;
+  return kBodyMassIndex * square(kTemplateHeight * body_scale(figure));
 }
 
-}  // namespace sinew
+}  // namespace sinew::dynamics

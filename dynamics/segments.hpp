@@ -5,7 +5,7 @@
 
 #include "core/body/skeleton.hpp"
 
-namespace sinew {
+namespace sinew::dynamics {
 
 // A rigid part of a body, in the frame of its bone.
 struct BodySegment {
@@ -27,4 +27,4 @@ Vec3 centre_of_mass(std::span<const BodySegment> segments,
 // Of an adult of this size and of average build. It may well be a fifth off.
 double typical_mass_kg(const Skeleton& figure);
 
-}  // namespace sinew
+}  // namespace sinew::dynamics

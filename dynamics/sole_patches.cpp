@@ -2,7 +2,7 @@
 
 #include "core/body/skeleton_template.hpp"
 
-namespace sinew {
+namespace sinew::dynamics {
 namespace {
 
 // A contact ends as the ball lifts, and a sprinter's is often too brief to be one. Force plates
@@ -46,4 +46,4 @@ std::vector<SolePatches> find_sole_patches(const Motion& motion) {
   return soles;
 }
 
-}  // namespace sinew
+}  // namespace sinew::dynamics

@@ -6,7 +6,7 @@
 #include "core/body/motion.hpp"
 #include "core/math/capsule.hpp"
 
-namespace sinew {
+namespace sinew::dynamics {
 
 // Where a foot can press on the ground.
 struct SolePatch {
@@ -27,4 +27,4 @@ using SolePatches = std::array<SolePatch, 2>;
 // For each frame. A foot is loaded in its contacts, and for as long as its toes push off.
 std::vector<SolePatches> find_sole_patches(const Motion& motion);
 
-}  // namespace sinew
+}  // namespace sinew::dynamics

@@ -2,10 +2,10 @@
 
 #include "dynamics/analysis.hpp"
 #include "formats/file.hpp"
-#include "formats/text/words.hpp"
 #include "formats/tables/joint_angles.hpp"
+#include "formats/text/words.hpp"
 
-namespace sinew {
+namespace sinew::dynamics {
 namespace {
 
 // Calls `cell(stem, ending, value)` for each column after the time. What is not known is NaN.
@@ -47,7 +47,7 @@ void each_dynamics_cell(const DynamicsAnalysis& analysis, const Skeleton& skelet
 
 void write_dynamics(const std::filesystem::path& path, const DynamicsAnalysis& analysis,
                     const Motion& motion) {
-  const bool is_mot = extension_of(path) == ".mot";
+  const bool is_mot = formats::extension_of(path) == ".mot";
   const char gap = is_mot ? '\t' : ',';
   std::string row = is_mot ? "time" : "frame,time";
   std::size_t columns = 1;
@@ -56,22 +56,24 @@ void write_dynamics(const std::filesystem::path& path, const DynamicsAnalysis& a
                        row += fmt::format("{}{}{}", gap, stem, ending);
                        ++columns;
                      });
-  OutputFile file(path);
+  formats::OutputFile file(path);
   if (is_mot) {
     // OpenSim's tools stop reading a file of version 1 at its first NaN.
-    file.write(fmt::format("dynamics\nversion=2\nnRows={}\nnColumns={}\ninDegrees=no\n{}endheader\n",
-                           analysis.frames.size(), columns, mot_timecode_line(motion)));
+    file.write(
+        fmt::format("dynamics\nversion=2\nnRows={}\nnColumns={}\ninDegrees=no\n{}endheader\n",
+                    analysis.frames.size(), columns, formats::mot_timecode_line(motion)));
   }
   file.write(row + '\n');
   for (std::size_t f = 0; f < analysis.frames.size(); ++f) {
     row = is_mot ? "" : fmt::format("{},", motion.start.number(f));
     // As in a TRC of the same take, so that OpenSim can pair the two.
-    append_number(row, motion.start.seconds(motion.rate) + static_cast<double>(f) / motion.rate, 8);
+    formats::append_number(
+        row, motion.start.seconds(motion.rate) + static_cast<double>(f) / motion.rate, 8);
     each_dynamics_cell(analysis, motion.skeleton, f,
                        [&](const std::string& stem, std::string_view /*ending*/, double value) {
                          row += gap;
                          if (analysis.frames[f].tracked && std::isfinite(value)) {
-                           append_number(row, value, 4);
+                           formats::append_number(row, value, 4);
                          } else if (is_mot) {
                            // OpenSim fits one spline to each load, which one NaN would spoil.
                            row += stem.find("_ground_") == std::string::npos ? "NaN" : "0";
@@ -82,4 +84,4 @@ void write_dynamics(const std::filesystem::path& path, const DynamicsAnalysis& a
   file.commit();
 }
 
-}  // namespace sinew
+}  // namespace sinew::dynamics

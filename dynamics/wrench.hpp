@@ -2,7 +2,7 @@
 
 #include "core/math/types.hpp"
 
-namespace sinew {
+namespace sinew::dynamics {
 
 // A force and its moment about the world's origin, in newtons and metres.
 struct Wrench {
@@ -31,4 +31,4 @@ struct Wrench {
   void operator+=(const Wrench& other) { *this = *this + other; }
 };
 
-}  // namespace sinew
+}  // namespace sinew::dynamics

@@ -11,7 +11,7 @@
 #include "formats/text/toml_keys.hpp"
 #include "formats/text/toml_merge.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 constexpr std::int64_t kActorVersion = 1;
@@ -130,7 +130,8 @@ std::string actor_text(const Actor& actor, const std::vector<std::string>& notes
     text += "# " + note + "\n";
   }
   text += fmt::format(
-      "version = {}\nname = {}\ntemplate = {}\n\n# Each offset is from the joint of the marker's bone.\nmarkers = "
+      "version = {}\nname = {}\ntemplate = {}\n\n# Each offset is from the joint of the marker's "
+      "bone.\nmarkers = "
       "[\n",
       kActorVersion, toml_string(actor.name), toml_string(template_of(actor.skeleton).name));
   for (const WornMarker& marker : actor.markers) {
@@ -142,8 +143,9 @@ std::string actor_text(const Actor& actor, const std::vector<std::string>& notes
   for (const Joint& joint : actor.skeleton.joints) {
     const std::string parent =
         joint.parent == kNoJoint ? "" : "parent = \"" + actor.skeleton[joint.parent].name + "\", ";
-    text += fmt::format("{} = {{ {}offset = {}{} }}\n", joint.name, parent, toml_offset(joint.offset),
-                        joint.tip ? ", tip = " + toml_offset(*joint.tip) : "");
+    text +=
+        fmt::format("{} = {{ {}offset = {}{} }}\n", joint.name, parent, toml_offset(joint.offset),
+                    joint.tip ? ", tip = " + toml_offset(*joint.tip) : "");
   }
   return text;
 }
@@ -171,4 +173,4 @@ void write_actor(const std::filesystem::path& path, const Actor& actor,
   write_file(path, rewritten_actor_text(actor, origin.empty() ? path : origin, notes));
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -6,7 +6,7 @@
 
 #include "core/body/actor.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 
 // Both throw FileError. Each of `notes` becomes a comment at the top, for the person who reads it.
 // The comments and other keys of the actor file at `origin`, or else at `path`, are kept.
@@ -21,4 +21,4 @@ std::string actor_text(const Actor& actor, const std::vector<std::string>& notes
 std::string rewritten_actor_text(const Actor& actor, const std::filesystem::path& origin,
                                  const std::vector<std::string>& notes = {});
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -9,7 +9,7 @@
 #include "formats/text/cells.hpp"
 #include "formats/text/words.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 constexpr int kCentroidsVersion = 1;
@@ -150,4 +150,4 @@ void CentroidWriter::write(const Exposure& exposure) {
   file_.write(rows);
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -9,7 +9,7 @@
 #include "formats/image_times.hpp"
 #include "formats/text/number_rows.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 
 // A table of them, or a recorded take.
 bool is_centroid_file(const std::filesystem::path& path);
@@ -62,4 +62,4 @@ class CentroidWriter {
   OutputFile file_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::formats

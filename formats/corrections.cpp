@@ -8,7 +8,7 @@
 #include "formats/text/toml_keys.hpp"
 #include "formats/text/words.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 constexpr std::int64_t kCorrectionsVersion = 1;
@@ -111,4 +111,4 @@ std::vector<cleanup::Repair> read_corrections(const TomlFile& file, const Marker
   return corrections;
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -10,7 +10,7 @@
 #include "formats/text/toml_keys.hpp"
 #include "formats/text/words.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 constexpr std::size_t kMostEffectsOfAKind = 64;
@@ -222,4 +222,4 @@ Effects read_effects_file(const std::filesystem::path& path) {
   return read_effects(file);
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

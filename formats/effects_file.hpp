@@ -6,7 +6,7 @@
 
 #include "core/physics/effects.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 
 class TomlFile;
 
@@ -20,4 +20,4 @@ Effects read_effects(const TomlFile& file, std::span<const std::string_view> cal
 // A file with a version and effects alone.
 Effects read_effects_file(const std::filesystem::path& path);
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -10,7 +10,7 @@
 #include "formats/output/partial_file.hpp"
 #include "formats/text/words.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 std::string system_cause() { return std::generic_category().message(errno); }
@@ -65,4 +65,4 @@ void write_file(const std::filesystem::path& path, std::string_view bytes) {
   file.commit();
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

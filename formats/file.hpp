@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-namespace sinew {
+namespace sinew::formats {
 
 // A file that cannot be read or written. The message is one line: "path: cause".
 class FileError : public std::runtime_error {
@@ -53,4 +53,4 @@ class OutputFile {
 
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -8,7 +8,7 @@
 #include "formats/file.hpp"
 #include "formats/text/number_rows.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 constexpr int kTimesVersion = 1;
@@ -71,4 +71,4 @@ std::optional<double> rate_of_times(const std::vector<ImageTime>& times,
   return std::abs(std::round(rate) / rate - 1) < 0.0005 ? std::round(rate) : rate;
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-namespace sinew {
+namespace sinew::formats {
 
 struct ImageTime {
   std::int64_t number = 0;
@@ -29,4 +29,4 @@ bool is_same_rate(double rate, double other);
 std::optional<double> rate_of_times(const std::vector<ImageTime>& times,
                                     std::optional<double> nominal);
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -7,7 +7,7 @@
 #include "formats/file.hpp"
 #include "formats/output/run_files.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 
 InputFile::InputFile(std::filesystem::path path) : path_(std::move(path)) {
   note_input(path_);
@@ -31,4 +31,4 @@ std::string InputFile::read(std::size_t offset, std::size_t count) {
   return bytes;
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

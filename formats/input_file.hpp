@@ -5,7 +5,7 @@
 #include <fstream>
 #include <string>
 
-namespace sinew {
+namespace sinew::formats {
 
 // A file that is read in pieces, so that a long take is never in memory twice.
 class InputFile {
@@ -24,4 +24,4 @@ class InputFile {
   std::ifstream stream_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -4,10 +4,10 @@
 #include "formats/file.hpp"
 #include "formats/marker_rules.hpp"
 #include "formats/tables/marker_tables.hpp"
+#include "formats/tables/trc.hpp"
 #include "formats/take/take_contents.hpp"
-#include "formats/trc.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 MarkerFile read_by_extension(const std::filesystem::path& path, double given_rate) {
@@ -57,4 +57,4 @@ void write_marker_file(const std::filesystem::path& path, const MarkerFile& file
   }
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -9,7 +9,7 @@
 #include "core/math/up_axis.hpp"
 #include "core/props/prop.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 
 namespace c3d {
 struct Extras;
@@ -65,4 +65,4 @@ void write_marker_file(const std::filesystem::path& path, const MarkerFile& file
 // has `given_rate` only if the file has no rate of its own.
 MarkerFile read_marker_file_given_rate(const std::filesystem::path& path, double given_rate);
 
-}  // namespace sinew
+}  // namespace sinew::formats

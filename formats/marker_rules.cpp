@@ -7,7 +7,7 @@
 #include "formats/file.hpp"
 #include "formats/text/words.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 struct LengthUnit {
@@ -94,4 +94,4 @@ void check_frame_rate(const std::filesystem::path& path, double rate) {
   }
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -7,7 +7,7 @@
 #include "formats/marker_file.hpp"
 
 // What the readers and writers of every marker format agree on.
-namespace sinew {
+namespace sinew::formats {
 
 // The name of a point that has none: "*0" for the first column.
 std::string unnamed_point(std::size_t column);
@@ -48,4 +48,4 @@ inline constexpr std::size_t kMostSkippedFrames = 100'000;
 void check_take_size(const std::filesystem::path& path, std::size_t frames, std::size_t points);
 void check_frame_rate(const std::filesystem::path& path, double rate);
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -7,7 +7,7 @@
 #include "formats/set_layouts.hpp"
 #include "formats/template_file.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 WornMarker marker_of_set(std::string name, const toml::table& entry, bool mirrored) {
@@ -81,4 +81,4 @@ const MarkerSet& built_in_marker_set(std::string_view name) {
   throw std::invalid_argument("there is no built-in marker set named " + std::string(name));
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <string>
 
-namespace sinew {
+namespace sinew::formats {
 
 // A name from a file must not lead out of the output's folder.
 inline std::string as_file_name(std::string name) {
@@ -29,4 +29,4 @@ inline std::filesystem::path path_beside(const std::filesystem::path& owner, std
   return (owner.parent_path() / name).lexically_normal();
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -10,7 +10,7 @@
 #include "formats/text/toml_keys.hpp"
 #include "formats/text/toml_merge.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 constexpr std::int64_t kPropVersion = 1;
@@ -86,4 +86,4 @@ void write_prop(const std::filesystem::path& path, const Prop& prop) {
   write_file(path, rewritten_prop_text(prop, path));
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -6,7 +6,7 @@
 #include "core/props/prop.hpp"
 
 // A prop as TOML. All of these throw FileError.
-namespace sinew {
+namespace sinew::formats {
 
 Prop read_prop(const std::filesystem::path& path);
 // No two may share a name.
@@ -17,4 +17,4 @@ std::string prop_text(const Prop& prop);
 std::string rewritten_prop_text(const Prop& prop, const std::filesystem::path& origin);
 void write_prop(const std::filesystem::path& path, const Prop& prop);
 
-}  // namespace sinew
+}  // namespace sinew::formats

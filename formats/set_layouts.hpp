@@ -2,11 +2,11 @@
 
 #include <vector>
 
-#include "core/scout/set_layout.hpp"
+#include "core/detect/set_layout.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 
 // The sets in formats/marker_sets/, for points that have no names.
 const std::vector<SetLayout>& built_in_set_layouts();
 
-}  // namespace sinew
+}  // namespace sinew::formats

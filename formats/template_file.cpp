@@ -9,7 +9,7 @@
 #include "formats/file.hpp"
 #include "formats/text/toml_file.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 constexpr std::int64_t kTemplateVersion = 1;
@@ -272,4 +272,4 @@ const Skeleton& human_skeleton() {
   return skeleton;
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-namespace sinew {
+namespace sinew::pipeline {
 
 std::pair<std::string, std::string> actor_and_value(const std::string& word) {
   std::error_code unreadable;
@@ -27,4 +27,4 @@ std::string value_for(const ByActor& values, const std::string& actor) {
   return found == values.end() ? "" : found->second;
 }
 
-}  // namespace sinew
+}  // namespace sinew::pipeline

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace sinew {
+namespace sinew::pipeline {
 
 // Settings that cannot go together, or do not suit their take.
 class WrongSettings : public std::runtime_error {
@@ -25,4 +25,4 @@ ByActor by_actor(const std::string& option, const std::vector<std::string>& give
 // Empty if there is none.
 std::string value_for(const ByActor& values, const std::string& actor);
 
-}  // namespace sinew
+}  // namespace sinew::pipeline

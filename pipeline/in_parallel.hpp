@@ -6,7 +6,7 @@
 #include <thread>
 #include <vector>
 
-namespace sinew {
+namespace sinew::pipeline {
 
 // Calls `job` with each index below `count`, on every core. Throws what a job threw.
 template <class Job>
@@ -23,4 +23,4 @@ void in_parallel(std::size_t count, const Job& job) {
   for (std::future<void>& helper : helpers) helper.get();
 }
 
-}  // namespace sinew
+}  // namespace sinew::pipeline

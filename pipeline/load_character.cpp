@@ -2,29 +2,31 @@
 
 #include <spdlog/spdlog.h>
 
-#include "core/retarget/anatomy.hpp"
+#include "core/retarget/shape/anatomy.hpp"
 #include "formats/character/bone_file.hpp"
 #include "formats/file.hpp"
 #include "pipeline/offline/load_motion.hpp"
 #include "sim/characters.hpp"
 
-namespace sinew {
+namespace sinew::pipeline {
 namespace {
 
-CharacterFile read_any_character(const std::filesystem::path& path, const HumanoidHints& hints) {
-  if (extension_of(path) != ".bvh") return read_character(path, hints);
+formats::CharacterFile read_any_character(const std::filesystem::path& path,
+                                          const HumanoidHints& hints) {
+  if (formats::extension_of(path) != ".bvh") return formats::read_character(path, hints);
   const SourceMotion source = load_motion(path, {}, hints);
-  CharacterFile file = character_file_of(source.performer);
+  formats::CharacterFile file = formats::character_file_of(source.performer);
   file.guesses = source.guesses;
   return file;
 }
 
 // With one morph target, in which the chest swells.
-CharacterFile built_in_file(const Character& character) {
-  CharacterFile file = character_file_of(character);
+formats::CharacterFile built_in_file(const Character& character) {
+  formats::CharacterFile file = formats::character_file_of(character);
   const JointIndex chest = character.bones.at("Spine1");
   const Vec3 centre = character.skeleton.rest_position(chest);
-  Model::BlendShape& shape = file.model.meshes.at(0).surfaces.at(0).shapes.emplace_back("inhale");
+  formats::Model::BlendShape& shape =
+      file.model.meshes.at(0).surfaces.at(0).shapes.emplace_back("inhale");
   for (const Skin::Vertex& vertex : character.skin.vertices) {
     double share = 0;
     for (std::size_t i = 0; i < vertex.joints.size(); ++i)
@@ -37,41 +39,46 @@ CharacterFile built_in_file(const Character& character) {
 
 }  // namespace
 
-CharacterFile load_character(const std::string& name_or_path,
-                             const std::filesystem::path& bone_file) {
+formats::CharacterFile load_character(const std::string& name_or_path,
+                                      const std::filesystem::path& bone_file) {
   const std::filesystem::path path = name_or_path;
   if (!is_motion_file(path)) {
-    if (const auto built_in = built_in_character(name_or_path)) return built_in_file(*built_in);
-    throw FileError(path,
-                    fmt::format("a character is a glTF, GLB, VRM, FBX or BVH file, or one of {}",
-                                fmt::join(kBuiltInCharacters, ", ")));
+    if (const auto built_in = sim::built_in_character(name_or_path))
+      return built_in_file(*built_in);
+    throw formats::FileError(
+        path, fmt::format("a character is a glTF, GLB, VRM, FBX or BVH file, or one of {}",
+                          fmt::join(sim::kBuiltInCharacters, ", ")));
   }
-  CharacterFile file =
-      read_any_character(path, bone_file.empty() ? HumanoidHints() : read_bone_file(bone_file));
+  formats::CharacterFile file = read_any_character(
+      path, bone_file.empty() ? HumanoidHints() : formats::read_bone_file(bone_file));
   try {
     std::ignore = Anatomy(file.character);
   } catch (const std::invalid_argument& reason) {
-    throw FileError(path, reason.what());
+    throw formats::FileError(path, reason.what());
   }
   return file;
 }
 
 std::shared_ptr<const Character> load_live_character(const std::string& name_or_path,
                                                      const std::filesystem::path& bone_file) {
-  CharacterFile file = load_character(name_or_path, bone_file);
+  formats::CharacterFile file = load_character(name_or_path, bone_file);
   for (const std::string& guess : file.guesses) spdlog::info("{}: {}", name_or_path, guess);
   file.character.lift_m = file.rest_from_file.translation.y();
   if (file.format == "vrm1") {
-    const std::vector<Affine> file_from_node = file_from_nodes(file.model, file.rest);
-    for (const NodeIndex node : file.joint_nodes) {
-      const Quat axes =
-          node == kNoNode ? Quat::Identity() : nearest_rotation(file_from_node[node].linear());
+    const std::vector<formats::Affine> file_from_node =
+        formats::file_from_nodes(file.model, file.rest);
+    for (const formats::NodeIndex node : file.joint_nodes) {
+      const Quat axes = node == formats::kNoNode
+                            ? Quat::Identity()
+                            : formats::nearest_rotation(file_from_node[node].linear());
       file.character.own_axes.push_back(file.rest_from_file.rotation * axes);
       file.character.own_scales.push_back(
-          node == kNoNode ? 1 : std::cbrt(std::abs(file_from_node[node].linear().determinant())));
+          node == formats::kNoNode
+              ? 1
+              : std::cbrt(std::abs(file_from_node[node].linear().determinant())));
     }
   }
   return std::make_shared<Character>(std::move(file.character));
 }
 
-}  // namespace sinew
+}  // namespace sinew::pipeline

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-namespace sinew {
+namespace sinew::pipeline {
 
 std::string_view name_of(MarkerFault::Kind kind) {
   constexpr std::array kNames{"marker_shifted", "marker_fallen", "marker_missing"};
@@ -28,4 +28,4 @@ Notice as_notice(const MarkerFault& fault, const Actor& actor) {
           fault.end.has_value()};
 }
 
-}  // namespace sinew
+}  // namespace sinew::pipeline

@@ -6,7 +6,7 @@
 #include "core/solve/marker_watch.hpp"
 #include "core/text/notice.hpp"
 
-namespace sinew {
+namespace sinew::pipeline {
 
 // As in "marker_fallen".
 std::string_view name_of(MarkerFault::Kind kind);
@@ -16,4 +16,4 @@ std::string describe(const MarkerFault& fault, const Actor& actor);
 
 Notice as_notice(const MarkerFault& fault, const Actor& actor);
 
-}  // namespace sinew
+}  // namespace sinew::pipeline

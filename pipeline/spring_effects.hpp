@@ -5,10 +5,10 @@
 
 #include "core/physics/effects.hpp"
 
-namespace sinew {
+namespace sinew::pipeline {
 
 // For work that has no use for cloth and particles: the chains and the wind of an effects file,
 // which may be empty. Nothing if there is no file and physics is not `wanted`.
 std::optional<Effects> spring_effects(bool wanted, const std::filesystem::path& file);
 
-}  // namespace sinew
+}  // namespace sinew::pipeline

@@ -7,7 +7,7 @@
 #include <system_error>
 
 // What std::filesystem lacks.
-namespace sinew {
+namespace sinew::platform {
 
 // The same through every link and name that leads to a file.
 struct FileId {
@@ -47,4 +47,4 @@ class FolderLock {
   int descriptor_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::platform

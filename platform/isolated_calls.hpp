@@ -3,7 +3,7 @@
 #include <functional>
 #include <string>
 
-namespace sinew {
+namespace sinew::platform {
 
 // What a call returned, unless its process was ended by `signal`.
 struct CallOutcome {
@@ -17,4 +17,4 @@ struct CallOutcome {
 void call_isolated(std::size_t count, const std::function<std::string(std::size_t)>& call,
                    const std::function<void(std::size_t, const CallOutcome&)>& done);
 
-}  // namespace sinew
+}  // namespace sinew::platform

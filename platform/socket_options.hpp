@@ -1,7 +1,7 @@
 #pragma once
 
 // What Asio has no portable call for. Each takes a socket's native handle.
-namespace sinew {
+namespace sinew::platform {
 
 // A child process that inherited a socket would keep it open after the server has gone.
 void keep_from_children(int socket);
@@ -12,4 +12,4 @@ void tune_for_streaming(int socket);
 // As the kernel has measured it.
 double tcp_round_trip_s(int socket);
 
-}  // namespace sinew
+}  // namespace sinew::platform

@@ -5,7 +5,7 @@
 #include <mutex>
 #include <stop_token>
 
-namespace sinew {
+namespace sinew::platform {
 
 // The clock of live images: CLOCK_MONOTONIC, which V4L2 stamps them by too.
 inline double steady_seconds() {
@@ -24,4 +24,4 @@ inline void sleep_until_steady(double seconds, const std::stop_token& stop) {
   std::condition_variable_any().wait_until(lock, stop, steady_time(seconds), [] { return false; });
 }
 
-}  // namespace sinew
+}  // namespace sinew::platform

@@ -1,6 +1,6 @@
 #pragma once
 
-namespace sinew {
+namespace sinew::platform {
 
 // From now on SIGINT, SIGTERM and SIGHUP only ask the program to stop.
 void catch_stop_signals();
@@ -9,4 +9,4 @@ bool stop_was_signalled();
 // How many have come.
 int stop_signal_count();
 
-}  // namespace sinew
+}  // namespace sinew::platform

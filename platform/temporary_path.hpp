@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-namespace sinew {
+namespace sinew::platform {
 
 // A file or folder that is removed with this object, or when a signal such as Ctrl-C ends the
 // program first. The caller makes it.
@@ -23,4 +23,4 @@ class TemporaryPath {
   Slot* slot_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::platform

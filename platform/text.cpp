@@ -9,7 +9,7 @@
 #include <memory>
 #include <system_error>
 
-namespace sinew {
+namespace sinew::platform {
 
 std::string as_utf8(std::string_view bytes) { return as_utf8(bytes, "autodetect_utf8"); }
 
@@ -37,4 +37,4 @@ std::optional<std::string> from_base64(std::string_view text) {
   return bytes;
 }
 
-}  // namespace sinew
+}  // namespace sinew::platform

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace sinew {
+namespace sinew::platform {
 
 // The text itself if it is UTF-8, else what it says as Latin-1.
 std::string as_utf8(std::string_view bytes);
@@ -21,4 +21,4 @@ ByteOrderMark byte_order_mark(std::string_view start);
 // Nothing if it is not base64. Blanks are passed over, and padding may be left out.
 std::optional<std::string> from_base64(std::string_view text);
 
-}  // namespace sinew
+}  // namespace sinew::platform

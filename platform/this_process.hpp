@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-namespace sinew {
+namespace sinew::platform {
 
 // The folder above the running program's, which has bin, libexec and share.
 std::filesystem::path install_prefix();
@@ -25,4 +25,4 @@ bool stdin_has_ended();
 // Whether standard output is a pipe or a socket with bytes that its reader has yet to take.
 bool has_unread_output();
 
-}  // namespace sinew
+}  // namespace sinew::platform

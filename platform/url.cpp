@@ -4,7 +4,7 @@
 
 #include <memory>
 
-namespace sinew {
+namespace sinew::platform {
 
 std::optional<Url> split_url(std::string_view text) {
   UriUriA uri{};
@@ -52,4 +52,4 @@ std::optional<std::string> query_value(std::string_view query, std::string_view 
   return std::nullopt;
 }
 
-}  // namespace sinew
+}  // namespace sinew::platform

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-namespace sinew {
+namespace sinew::platform {
 
 // Each part is still percent-coded. An IPv6 host has no brackets.
 struct Url {
@@ -28,4 +28,4 @@ std::vector<std::pair<std::string, std::string>> query_items(std::string_view qu
 // The first value of a key.
 std::optional<std::string> query_value(std::string_view query, std::string_view key);
 
-}  // namespace sinew
+}  // namespace sinew::platform

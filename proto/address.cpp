@@ -8,14 +8,14 @@
 #include "core/text/letters.hpp"
 #include "platform/url.hpp"
 
-namespace sinew {
+namespace sinew::proto {
 namespace {
 
 [[noreturn]] void refuse_address(std::string_view text, std::string_view cause) {
   throw std::invalid_argument("'" + std::string(text) + "' " + std::string(cause));
 }
 
-Address address_in(const Url& url, std::string_view text) {
+Address address_in(const platform::Url& url, std::string_view text) {
   if (url.host.empty() || !url.user.empty())
     refuse_address(text, "is not HOST:PORT, such as 127.0.0.1:7420");
   Address address{lower_case(url.host)};
@@ -43,8 +43,8 @@ bool Address::is_loopback() const {
 }
 
 Address parse_address(std::string_view text) {
-  const Url url = split_url("//" + std::string(text)).value_or(Url());
-  return address_in(url.path.empty() && url.query.empty() ? url : Url(), text);
+  const platform::Url url = platform::split_url("//" + std::string(text)).value_or(platform::Url());
+  return address_in(url.path.empty() && url.query.empty() ? url : platform::Url(), text);
 }
 
 std::string ServerLink::target(std::string_view route, std::string_view more) const {
@@ -59,7 +59,8 @@ ServerLink parse_watch_url(std::string_view text) {
   // A take's name is typed into the query with any letters, so that is split leniently.
   const std::string_view asked = text.substr(0, text.find('#'));
   const std::string_view query = asked.substr(std::min(shown.size() + 1, asked.size()));
-  const std::optional<Url> url = split_url((has_scheme ? "" : "//") + std::string(shown));
+  const std::optional<platform::Url> url =
+      platform::split_url((has_scheme ? "" : "//") + std::string(shown));
   if (!url) {
     refuse_address(shown, "is not HOST:PORT or a URL, such as " + Address().watch_url());
   }
@@ -80,16 +81,16 @@ ServerLink parse_watch_url(std::string_view text) {
   }
   link.prefix = prefix;
   const char* const from_environment = std::getenv("SINEW_TOKEN");
-  link.token = percent_encoded(from_environment == nullptr ? "" : from_environment);
-  for (const auto& [key, value] : query_items(query)) {
+  link.token = platform::percent_encoded(from_environment == nullptr ? "" : from_environment);
+  for (const auto& [key, value] : platform::query_items(query)) {
     if (key == "token") {
-      link.token = percent_encoded(value);
+      link.token = platform::percent_encoded(value);
     } else if (key != "format") {
-      link.query += (link.query.empty() ? "" : "&") + percent_encoded(key) + "=";
-      link.query += percent_encoded(value);
+      link.query += (link.query.empty() ? "" : "&") + platform::percent_encoded(key) + "=";
+      link.query += platform::percent_encoded(value);
     }
   }
   return link;
 }
 
-}  // namespace sinew
+}  // namespace sinew::proto

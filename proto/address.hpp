@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace sinew {
+namespace sinew::proto {
 
 inline constexpr std::string_view kWatchRoute = "/v1/watch";
 inline constexpr std::string_view kIngestRoute = "/v1/ingest";
@@ -46,4 +46,4 @@ struct ServerLink : Address {
 // token in it, the environment's SINEW_TOKEN is taken. Throws std::invalid_argument.
 ServerLink parse_watch_url(std::string_view text);
 
-}  // namespace sinew
+}  // namespace sinew::proto

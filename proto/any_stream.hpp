@@ -10,7 +10,7 @@
 #include <functional>
 #include <memory>
 
-namespace sinew {
+namespace sinew::proto {
 
 // A TCP connection with or without TLS, chosen when it runs, so that Beast is compiled for one type
 // of stream. Its handlers are called by the socket's own executor.
@@ -77,4 +77,4 @@ void async_teardown(boost::beast::role_type role, AnyStream& stream, Handler&& h
                                           std::forward<Handler>(handler));
 }
 
-}  // namespace sinew
+}  // namespace sinew::proto

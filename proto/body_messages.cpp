@@ -4,10 +4,10 @@
 #include <cmath>
 
 #include "core/math/rotation.hpp"
-#include "proto/stream.hpp"
 #include "platform/text.hpp"
+#include "proto/stream.hpp"
 
-namespace sinew {
+namespace sinew::proto {
 namespace {
 
 // Up to 82 degrees then fit in two bytes, and rounding moves a hand by about 0.1 mm.
@@ -76,7 +76,7 @@ void pack(const Quat& rotation, v1::Quaternion& message) {
 void pack(const Skeleton& skeleton, v1::Skeleton& message) {
   for (const Joint& joint : skeleton.joints) {
     v1::Joint& packed = *message.add_joints();
-    packed.set_name(as_utf8(joint.name));
+    packed.set_name(platform::as_utf8(joint.name));
     packed.set_parent(joint.parent == kNoJoint ? -1 : static_cast<int>(joint.parent));
     pack(joint.offset, *packed.mutable_offset());
     if (joint.tip) pack(*joint.tip, *packed.mutable_tip());
@@ -87,8 +87,8 @@ void pack(const Pose& pose, v1::Pose& message) {
   pack(pose.root_position, *message.mutable_root_position());
   message.mutable_rotations()->Reserve(3 * std::ssize(pose.rotations));
   for (const Quat& rotation : pose.rotations) {
-    const Vec3 turn = log_rotation(rotation);
-    for (const double angle : turn) message.add_rotations(std::lround(angle / kRotationStep));
+    const Vec3 vector = log_rotation(rotation);
+    for (const double angle : vector) message.add_rotations(std::lround(angle / kRotationStep));
   }
   for (const Shift& shift : pose.shifts) {
     v1::Shift& packed = *message.add_shifts();
@@ -98,7 +98,7 @@ void pack(const Pose& pose, v1::Pose& message) {
 }
 
 void pack(const Character& character, v1::Character& message) {
-  message.set_name(as_utf8(character.name));
+  message.set_name(platform::as_utf8(character.name));
   pack(character.skeleton, *message.mutable_skeleton());
   for (const Character::Part& part : character.parts) pack_part(part, *message.add_parts());
   for (const auto& [bone, joint] : character.bones) (*message.mutable_bones())[bone] = joint;
@@ -180,4 +180,4 @@ Character unpack(const v1::Character& message) {
   return character;
 }
 
-}  // namespace sinew
+}  // namespace sinew::proto

@@ -6,7 +6,7 @@
 
 // Between core types and sinew/v1/body.proto. Unpacking throws StreamError for what cannot be
 // drawn.
-namespace sinew {
+namespace sinew::proto {
 
 void pack(const Vec3& vector, v1::Vector3& message);
 void pack(const Vec3& colour, v1::Colour& message);
@@ -24,4 +24,4 @@ Skeleton unpack(const v1::Skeleton& message);
 Pose unpack(const v1::Pose& message, const Skeleton& skeleton);
 Character unpack(const v1::Character& message);
 
-}  // namespace sinew
+}  // namespace sinew::proto

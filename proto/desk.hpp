@@ -2,8 +2,8 @@
 
 #include <string_view>
 
-namespace sinew {
+namespace sinew::proto {
 
 inline constexpr std::string_view kDeskRoute = "/v1/desk";
 
-}  // namespace sinew
+}  // namespace sinew::proto

@@ -6,10 +6,10 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "sinew/v1/ingest.pb.h"
 #include "platform/text.hpp"
+#include "sinew/v1/ingest.pb.h"
 
-namespace sinew {
+namespace sinew::proto {
 namespace {
 
 constexpr std::uint32_t kIngestVersion = 1;
@@ -54,9 +54,10 @@ void put_event(const CameraEvent& event, v1::NodeMessage& message) {
     fields.set_width_px(opened->width);
     fields.set_height_px(opened->height);
     fields.set_rate(opened->rate);
-    for (const std::string& mismatch : opened->mismatches) fields.add_mismatches(as_utf8(mismatch));
+    for (const std::string& mismatch : opened->mismatches)
+      fields.add_mismatches(platform::as_utf8(mismatch));
   } else {
-    message.mutable_lost()->set_cause(as_utf8(std::get<CameraLost>(event).cause));
+    message.mutable_lost()->set_cause(platform::as_utf8(std::get<CameraLost>(event).cause));
   }
 }
 
@@ -122,7 +123,7 @@ std::string encode(const NodeMessage& message) {
   fields.set_sent_s(message.sent_s);
   if (message.hello) {
     fields.mutable_hello()->set_version(kIngestVersion);
-    fields.mutable_hello()->set_camera(as_utf8(*message.hello));
+    fields.mutable_hello()->set_camera(platform::as_utf8(*message.hello));
   } else if (message.event) {
     put_event(*message.event, fields);
   } else if (message.report) {
@@ -196,4 +197,4 @@ NodeMessage decode_node_message(std::string_view bytes) {
   return message;
 }
 
-}  // namespace sinew
+}  // namespace sinew::proto

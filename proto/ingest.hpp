@@ -8,12 +8,12 @@
 #include "core/camera/camera_order.hpp"
 #include "proto/address.hpp"
 
-namespace sinew {
-
-namespace v1 {
+namespace sinew::v1 {
 class Dial;
 class Tuning;
-}  // namespace v1
+}  // namespace sinew::v1
+
+namespace sinew::proto {
 
 // One message of a camera node. With nothing but its time, it shows that the node is alive.
 struct NodeMessage {
@@ -33,4 +33,4 @@ NodeMessage decode_node_message(std::string_view bytes);
 CameraOrder decode_camera_order(std::string_view bytes);
 CameraTuning tuning_from(const v1::Tuning& message);
 
-}  // namespace sinew
+}  // namespace sinew::proto

@@ -5,7 +5,7 @@
 
 #include <stdexcept>
 
-namespace sinew {
+namespace sinew::proto {
 namespace {
 
 // The caller says what is wrong, in one line.
@@ -41,4 +41,4 @@ void parse_json(std::string_view json, google::protobuf::Message& message, Unkno
                               " in JSON: " + cause.substr(0, cause.find('\n')));
 }
 
-}  // namespace sinew
+}  // namespace sinew::proto

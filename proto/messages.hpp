@@ -6,7 +6,7 @@
 #include <string_view>
 
 // Any message, to and from its two forms.
-namespace sinew {
+namespace sinew::proto {
 
 // False if the bytes are no such message.
 bool parse_bytes(std::string_view bytes, google::protobuf::Message& message);
@@ -20,4 +20,4 @@ enum class UnknownFields : bool { kSkipped, kRefused };
 void parse_json(std::string_view json, google::protobuf::Message& message,
                 UnknownFields unknown = UnknownFields::kSkipped);
 
-}  // namespace sinew
+}  // namespace sinew::proto

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "platform/text.hpp"
 #include "proto/body_messages.hpp"
 #include "proto/stream.hpp"
-#include "platform/text.hpp"
 
-namespace sinew {
+namespace sinew::proto {
 namespace {
 
 // Steps between points this far out still fit their 32 bits.
@@ -40,13 +40,13 @@ std::vector<Eigen::Vector3f> unpack_points(const v1::PackedPoints& message, std:
 void pack(const Scenery& scenery, v1::Scenery& message) {
   for (const Scenery::Object& object : scenery.objects) {
     v1::Object& packed = *message.add_objects();
-    packed.set_name(as_utf8(object.name));
+    packed.set_name(platform::as_utf8(object.name));
     packed.set_kind(kObjectKindNames.at(static_cast<std::size_t>(object.kind)));
-    packed.set_model_file(as_utf8(object.model_file));
+    packed.set_model_file(platform::as_utf8(object.model_file));
   }
   for (const Scenery::Cloth& cloth : scenery.cloths) {
     v1::Cloth& packed = *message.add_cloths();
-    packed.set_name(as_utf8(cloth.name));
+    packed.set_name(platform::as_utf8(cloth.name));
     packed.set_columns(cloth.columns);
     packed.set_rows(cloth.rows);
     pack(cloth.colour, *packed.mutable_colour());
@@ -66,7 +66,7 @@ void pack(const SceneryFrame& frame, v1::SceneryFrame& message) {
   }
   if (frame.shot) {
     v1::Shot& packed = *message.mutable_shot();
-    packed.set_camera(as_utf8(frame.shot->camera));
+    packed.set_camera(platform::as_utf8(frame.shot->camera));
     pack(frame.shot->world_from_camera.translation, *packed.mutable_position());
     pack(frame.shot->world_from_camera.rotation, *packed.mutable_rotation());
     packed.set_field_of_view(frame.shot->field_of_view);
@@ -127,4 +127,4 @@ SceneryFrame unpack(const v1::SceneryFrame& message, const Scenery& scenery) {
   return frame;
 }
 
-}  // namespace sinew
+}  // namespace sinew::proto

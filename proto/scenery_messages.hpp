@@ -3,7 +3,7 @@
 #include "core/body/scenery.hpp"
 #include "sinew/v1/scenery.pb.h"
 
-namespace sinew {
+namespace sinew::proto {
 
 void pack(const Scenery& scenery, v1::Scenery& message);
 void pack(const SceneryFrame& frame, v1::SceneryFrame& message);
@@ -12,4 +12,4 @@ Scenery unpack(const v1::Scenery& message);
 // Throws StreamError for a frame that contradicts the scenery.
 SceneryFrame unpack(const v1::SceneryFrame& message, const Scenery& scenery);
 
-}  // namespace sinew
+}  // namespace sinew::proto

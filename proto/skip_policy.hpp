@@ -1,6 +1,6 @@
 #pragma once
 
-namespace sinew {
+namespace sinew::proto {
 
 // Decides when the live frames that wait for a reader give way to the newest. A reader that pauses
 // for a moment loses nothing, and one that keeps falling behind is kept at the present. Times are
@@ -24,4 +24,4 @@ class SkipPolicy {
   double slow_until_s_ = 0;
 };
 
-}  // namespace sinew
+}  // namespace sinew::proto

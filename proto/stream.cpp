@@ -2,17 +2,17 @@
 
 #include <algorithm>
 
+#include "platform/text.hpp"
 #include "proto/body_messages.hpp"
 #include "proto/messages.hpp"
 #include "proto/scenery_messages.hpp"
 #include "sinew/v1/watch.pb.h"
-#include "platform/text.hpp"
 
-namespace sinew {
+namespace sinew::proto {
 namespace {
 
 void pack_camera(const Camera& camera, v1::Camera& message) {
-  message.set_name(as_utf8(camera.name));
+  message.set_name(platform::as_utf8(camera.name));
   pack(camera.position(), *message.mutable_position());
   pack(camera.camera_from_world.rotation.conjugate(), *message.mutable_rotation());
   message.set_width_px(camera.lens.width);
@@ -66,7 +66,7 @@ void pack_actor_frame(const StreamFrame::Actor& actor, v1::ActorFrame& message) 
   pack_foot(actor.feet[0], *message.mutable_left_foot());
   pack_foot(actor.feet[1], *message.mutable_right_foot());
   for (const auto& [name, weight] : actor.expressions) {
-    (*message.mutable_expressions())[as_utf8(name)] = weight;
+    (*message.mutable_expressions())[platform::as_utf8(name)] = weight;
   }
 }
 
@@ -86,8 +86,9 @@ StreamFrame::Actor unpack_actor_frame(const v1::ActorFrame& message, const Strea
 }
 
 void pack_prop(const Prop& prop, v1::Prop& message) {
-  message.set_name(as_utf8(prop.name));
-  for (const std::string& name : prop.marker_names) message.add_marker_names(as_utf8(name));
+  message.set_name(platform::as_utf8(prop.name));
+  for (const std::string& name : prop.marker_names)
+    message.add_marker_names(platform::as_utf8(name));
   for (const Vec3& offset : prop.offsets) pack(offset, *message.add_marker_offsets());
 }
 
@@ -141,7 +142,8 @@ StreamFrame unpack_frame(const v1::Frame& message, const StreamScene& scene,
 StreamStatus unpack_status(const v1::Status& message) {
   StreamStatus status{.recording = message.recording()};
   for (const v1::Notice& notice : message.notices()) {
-    status.notices.push_back({notice.kind(), notice.subject(), notice.text(), false, notice.is_info() ? Severity::kInfo : Severity::kWarning});
+    status.notices.push_back({notice.kind(), notice.subject(), notice.text(), false,
+                              notice.is_info() ? Severity::kInfo : Severity::kWarning});
   }
   return status;
 }
@@ -163,7 +165,7 @@ std::string encode(const StreamScene& scene, bool with_skins) {
   v1::Update update;
   v1::Scene& message = *update.mutable_scene();
   message.set_version(kStreamVersion);
-  message.set_name(as_utf8(scene.name));
+  message.set_name(platform::as_utf8(scene.name));
   message.set_rate(scene.rate);
   message.set_rate_numerator(scene.rate.numerator());
   message.set_rate_denominator(scene.rate.denominator());
@@ -172,9 +174,10 @@ std::string encode(const StreamScene& scene, bool with_skins) {
   for (const StreamScene::Actor& actor : scene.actors) {
     v1::Actor& packed = *message.add_actors();
     packed.set_id(actor.id);
-    packed.set_name(as_utf8(actor.name));
+    packed.set_name(platform::as_utf8(actor.name));
     packed.set_character_file(actor.character_file);
-    for (const std::string& name : actor.marker_names) packed.add_marker_names(as_utf8(name));
+    for (const std::string& name : actor.marker_names)
+      packed.add_marker_names(platform::as_utf8(name));
     if (actor.skeleton.size() > 0) pack(actor.skeleton, *packed.mutable_skeleton());
     pack(*actor.character, *packed.mutable_character());
     if (with_skins) pack(actor.character->skin, *packed.mutable_character()->mutable_skin());
@@ -223,8 +226,8 @@ std::string encode(const StreamStatus& status) {
   for (const Notice& notice : status.notices) {
     v1::Notice& packed = *message.add_notices();
     packed.set_kind(notice.kind);
-    packed.set_subject(as_utf8(notice.subject));
-    packed.set_text(as_utf8(notice.text));
+    packed.set_subject(platform::as_utf8(notice.subject));
+    packed.set_text(platform::as_utf8(notice.text));
     packed.set_is_info(notice.severity == Severity::kInfo);
   }
   return update.SerializeAsString();
@@ -274,4 +277,4 @@ StreamFrame StreamDecoder::decode(const v1::Frame& frame) const {
   return unpack_frame(frame, *scene_, prop_ids_);
 }
 
-}  // namespace sinew
+}  // namespace sinew::proto

@@ -19,12 +19,12 @@
 #include "core/text/notice.hpp"
 
 // The messages of sinew/v1/watch.proto as core types; that file says what each field means.
-namespace sinew {
-
-namespace v1 {
+namespace sinew::v1 {
 class Scene;
 class Frame;
-}  // namespace v1
+}  // namespace sinew::v1
+
+namespace sinew::proto {
 
 inline constexpr std::uint32_t kStreamVersion = 1;
 
@@ -115,4 +115,4 @@ class StreamDecoder {
   std::vector<std::uint32_t> prop_ids_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::proto

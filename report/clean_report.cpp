@@ -1,16 +1,15 @@
 #include "report/clean_report.hpp"
 
-
 #include <fmt/core.h>
 
 #include <ranges>
 
-#include "report/plot.hpp"
-#include "report/take_figures.hpp"
 #include "dynamics/flight.hpp"
 #include "formats/file.hpp"
+#include "report/plot.hpp"
+#include "report/take_figures.hpp"
 
-namespace sinew {
+namespace sinew::report {
 namespace {
 
 using cleanup::Repair;
@@ -67,7 +66,7 @@ std::string repair_plot(const Repair& repair, const MarkerTake& before, const Ma
       lines, after.rate);
 }
 
-std::string changes_plot(const CleanedTake& cleaned, const MarkerTake& take) {
+std::string changes_plot(const pipeline::CleanedTake& cleaned, const MarkerTake& take) {
   std::map<std::size_t, Series> by_marker;
   for (const Repair& repair : cleaned.repairs) {
     Series& row = by_marker[repair.marker];
@@ -80,7 +79,7 @@ std::string changes_plot(const CleanedTake& cleaned, const MarkerTake& take) {
   return timeline_plot(rows, take.rate);
 }
 
-Json cleaning_figures(const CleanedTake& cleaned, const MarkerTake& take) {
+Json cleaning_figures(const pipeline::CleanedTake& cleaned, const MarkerTake& take) {
   Json figures{
       {"corrections", cleaned.corrections.empty() ? Json() : Json(cleaned.corrections.string())},
       {"undecided", Json::array()},
@@ -95,8 +94,8 @@ Json cleaning_figures(const CleanedTake& cleaned, const MarkerTake& take) {
   return figures;
 }
 
-std::vector<ReportSection> cleaning_plots(const CleanedTake& cleaned, const MarkerTake& before,
-                                          const MarkerTake& after) {
+std::vector<ReportSection> cleaning_plots(const pipeline::CleanedTake& cleaned,
+                                          const MarkerTake& before, const MarkerTake& after) {
   if (cleaned.repairs.empty()) return {};
   std::vector<Repair> least_sure = cleaned.repairs;
   std::ranges::stable_sort(least_sure, {}, &Repair::confidence);
@@ -108,19 +107,20 @@ std::vector<ReportSection> cleaning_plots(const CleanedTake& cleaned, const Mark
 }
 
 // Null if the markers are no body that can be solved.
-Json flight_figures(Recipe recipe, const Take& cleaned) {
-  recipe.last_step = Step::kSolve;
-  recipe.clean = WhenToClean::kNever;
+Json flight_figures(pipeline::Recipe recipe, const pipeline::Take& cleaned) {
+  recipe.last_step = pipeline::Step::kSolve;
+  recipe.clean = pipeline::WhenToClean::kNever;
   Json rows = Json::array();
   try {
-    for (const ActorResult& actor : run_recipe(recipe, {.prepared = &cleaned}).actors) {
-      for (const Flight& flight : unballistic_flights(actor.solved.motion)) {
+    for (const pipeline::ActorResult& actor :
+         pipeline::run_recipe(recipe, {.prepared = &cleaned}).actors) {
+      for (const dynamics::Flight& flight : dynamics::unballistic_flights(actor.solved.motion)) {
         Json& row = rows.emplace_back(Json{{"actor", actor.name}});
         row.update(frame_figures(flight.frames, cleaned.file.take));
         row.update({{"fall_m_s2", flight.fall_m_s2}, {"stray_mm", 1000 * flight.stray_m}});
       }
     }
-  } catch (const FileError&) {
+  } catch (const formats::FileError&) {
     return {};
   }
   return rows;
@@ -128,8 +128,8 @@ Json flight_figures(Recipe recipe, const Take& cleaned) {
 
 }  // namespace
 
-void write_clean_report(const std::filesystem::path& path, const Recipe& recipe,
-                        const RecipeResult& result, const std::filesystem::path& output) {
+void write_clean_report(const std::filesystem::path& path, const pipeline::Recipe& recipe,
+                        const pipeline::RecipeResult& result, const std::filesystem::path& output) {
   if (path.empty()) return;
   const MarkerTake& take = result.take.file.take;
   Json figures{{"take", recipe.take.string()},
@@ -142,11 +142,12 @@ void write_clean_report(const std::filesystem::path& path, const Recipe& recipe,
   figures["unballistic_flights"] = flight_figures(recipe, result.take);
   figures.update(cleaning_figures(*result.cleaning, take));
   write_report(path, "Cleaning of " + recipe.take.filename().string(), figures,
-               extension_of(path) == ".html" ? cleaning_plots(*result.cleaning, result.measured, take)
-                                             : std::vector<ReportSection>());
+               formats::extension_of(path) == ".html"
+                   ? cleaning_plots(*result.cleaning, result.measured, take)
+                   : std::vector<ReportSection>());
 }
 
-void write_filled_list(const std::filesystem::path& path, const MarkerFile& file) {
+void write_filled_list(const std::filesystem::path& path, const formats::MarkerFile& file) {
   const MarkerTake& take = file.take;
   Json filled = Json::array();
   for (std::size_t m = 0; m < take.names.size() && !file.filled.empty(); ++m) {
@@ -154,7 +155,7 @@ void write_filled_list(const std::filesystem::path& path, const MarkerFile& file
     for (const FrameRange& frames : ranges_where(take.frame_count, is_filled))
       filled.emplace_back(Json{{"marker", take.names[m]}}).update(frame_figures(frames, take));
   }
-  write_file(path, json_text({{"version", 1}, {"filled", filled}}));
+  formats::write_file(path, json_text({{"version", 1}, {"filled", filled}}));
 }
 
-}  // namespace sinew
+}  // namespace sinew::report

@@ -6,7 +6,7 @@
 #include "proto/messages.hpp"
 #include "report/take_figures.hpp"
 
-namespace sinew {
+namespace sinew::report {
 namespace {
 
 Json describe_timing(const std::string& format, double rate, std::size_t frames) {
@@ -19,15 +19,15 @@ Json describe_timing(const std::string& format, double rate, std::size_t frames)
 }  // namespace
 
 void require_known_format(const std::filesystem::path& path) {
-  if (!is_marker_file(path) && extension_of(path) != ".bvh") {
-    throw FileError(
+  if (!formats::is_marker_file(path) && formats::extension_of(path) != ".bvh") {
+    throw formats::FileError(
         path,
         "unknown format: the name must end in .c3d, .trc, .csv, .tsv, .sinew or .bvh, or for a "
         "calibration in .toml, .yml, .xml, .qca.txt or .xcp");
   }
 }
 
-Json describe(const MarkerFile& file) {
+Json describe(const formats::MarkerFile& file) {
   const MarkerTake& take = file.take;
   const auto missing = static_cast<double>(take.samples.size() - count_seen(take.samples));
   Json json = describe_timing(file.format, take.rate, take.frame_count);
@@ -43,12 +43,12 @@ Json describe(const MarkerFile& file) {
 }
 
 Json describe_take(const std::filesystem::path& path) {
-  const TakeFile take(path);
+  const formats::TakeFile take(path);
   v1::TakeInfo info = take.info();
   for (const v1::Remark& remark : take.remarks()) *info.add_remarks() = remark;
-  Json json = Json::parse(message_as_json(info));
+  Json json = Json::parse(proto::message_as_json(info));
   json.erase("error");
-  json.update(describe(read_marker_file(path)));
+  json.update(describe(formats::read_marker_file(path)));
   return json;
 }
 
@@ -59,8 +59,8 @@ Json describe(const Motion& motion) {
   return json;
 }
 
-Json describe(const CharacterSurvey& survey) {
-  const CharacterFile& file = survey.file;
+Json describe(const formats::CharacterSurvey& survey) {
+  const formats::CharacterFile& file = survey.file;
   const Character& character = file.character;
   Json json = describe_timing(file.format, survey.motion.rate, survey.motion.frames.size());
   json["markers"] = json["joints"] = json["clips"] = Json::array();
@@ -70,7 +70,7 @@ Json describe(const CharacterSurvey& survey) {
   json["humanoid"] = !character.bones.empty();
   if (!survey.problem.empty()) json["problem"] = survey.problem;
   if (character.bones.empty()) {
-    for (const Model::Node& node : file.model.nodes) json["joints"].push_back(node.name);
+    for (const formats::Model::Node& node : file.model.nodes) json["joints"].push_back(node.name);
   } else {
     for (const Joint& joint : character.skeleton.joints) json["joints"].push_back(joint.name);
     json["hips_height_m"] = character.skeleton.rest_position(character.bones.at("Hips")).y();
@@ -106,4 +106,4 @@ Json describe(const Rig& rig, const std::string& format) {
   return json;
 }
 
-}  // namespace sinew
+}  // namespace sinew::report

@@ -3,7 +3,7 @@
 #include "formats/text/words.hpp"
 #include "report/describe_file.hpp"
 
-namespace sinew {
+namespace sinew::report {
 namespace {
 
 void print_fact(std::string_view title, const std::string& value) {
@@ -16,7 +16,7 @@ void print_names(std::string_view title, const Json& names) {
   print_fact(title, std::to_string(names.size()));
   std::string line;
   for (const Json& entry : names) {
-    const std::string name = on_one_line(entry.get<std::string>());
+    const std::string name = formats::on_one_line(entry.get<std::string>());
     if (!line.empty() && line.size() + name.size() + 2 > kWidth) {
       fmt::print("{}\n", std::exchange(line, ""));
     }
@@ -35,17 +35,17 @@ void print_character(const Json& facts) {
   print_names("joints", facts["joints"]);
   print_fact("bones", std::to_string(facts["bones"].size()));
   for (const auto& [bone, node] : facts["bones"].items()) {
-    fmt::print("  {:<19}{}\n", bone, on_one_line(node.get<std::string>()));
+    fmt::print("  {:<19}{}\n", bone, formats::on_one_line(node.get<std::string>()));
   }
   print_fact("clips", std::to_string(facts["clips"].size()));
   for (const Json& clip : facts["clips"]) {
-    fmt::print("  {} ({:.2f} s)\n", on_one_line(clip["name"].get<std::string>()),
+    fmt::print("  {} ({:.2f} s)\n", formats::on_one_line(clip["name"].get<std::string>()),
                clip["duration_s"].get<double>());
   }
   for (const Json& guess : facts["guesses"])
-    print_fact("guess", on_one_line(guess.get<std::string>()));
+    print_fact("guess", formats::on_one_line(guess.get<std::string>()));
   if (facts.contains("problem"))
-    print_fact("problem", on_one_line(facts["problem"].get<std::string>()));
+    print_fact("problem", formats::on_one_line(facts["problem"].get<std::string>()));
 }
 
 void print_rig_cameras(const Json& cameras) {
@@ -53,8 +53,9 @@ void print_rig_cameras(const Json& cameras) {
   for (const Json& camera : cameras) {
     const Json& focal = camera["focal_px"];
     fmt::print(
-        "  {:<15}{}x{}, {}, at ({:.3f}) m\n", on_one_line(camera["name"].get<std::string>()),
-        camera["width"].get<int>(), camera["height"].get<int>(),
+        "  {:<15}{}x{}, {}, at ({:.3f}) m\n",
+        formats::on_one_line(camera["name"].get<std::string>()), camera["width"].get<int>(),
+        camera["height"].get<int>(),
         focal.is_null() ? "no lens" : fmt::format("focal length {:.1f} px", focal.get<double>()),
         fmt::join(camera["position_m"].get<std::vector<double>>(), ", "));
   }
@@ -81,7 +82,7 @@ void print_description(const Json& facts) {
   }
   if (facts.contains("timecode")) print_fact("timecode", facts["timecode"]);
   if (facts.contains("finished")) {
-    print_fact("source", on_one_line(facts["source"].get<std::string>()));
+    print_fact("source", formats::on_one_line(facts["source"].get<std::string>()));
     print_fact("finished", facts["finished"].get<bool>() ? "yes" : "no");
     print_fact("circled", facts["circled"].get<bool>() ? "yes" : "no");
     print_fact("remarks", std::to_string(facts["remarks"].size()));
@@ -97,4 +98,4 @@ void print_description(const Json& facts) {
   print_names("model outputs", facts["model_outputs"]);
 }
 
-}  // namespace sinew
+}  // namespace sinew::report

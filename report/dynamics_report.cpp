@@ -4,13 +4,13 @@
 
 #include "report/plot.hpp"
 
-namespace sinew {
+namespace sinew::report {
 namespace {
 
 constexpr std::array kLegTorques{"hip_extension", "knee_flexion", "ankle_plantarflexion"};
 
 // Frames in which the actor is not seen count as 0.
-Series dynamics_series(std::string name, const DynamicsAnalysis& analysis,
+Series dynamics_series(std::string name, const dynamics::DynamicsAnalysis& analysis,
                        const std::function<double(std::size_t)>& value_at) {
   Series series{std::move(name)};
   for (std::size_t f = 0; f < analysis.frames.size(); ++f) {
@@ -20,14 +20,14 @@ Series dynamics_series(std::string name, const DynamicsAnalysis& analysis,
 }
 
 std::vector<Series> for_both_legs(
-    const DynamicsAnalysis& analysis,
+    const dynamics::DynamicsAnalysis& analysis,
     const std::function<double(std::size_t side, std::size_t f)>& value_at) {
   return {dynamics_series("left", analysis, std::bind_front(value_at, 0)),
           dynamics_series("right", analysis, std::bind_front(value_at, 1))};
 }
 
-std::string ground_plots(const DynamicsAnalysis& analysis, double rate) {
-  const std::vector<DynamicsFrame>& frames = analysis.frames;
+std::string ground_plots(const dynamics::DynamicsAnalysis& analysis, double rate) {
+  const std::vector<dynamics::DynamicsFrame>& frames = analysis.frames;
   std::string html;
   for (const int axis : {1, 0, 2}) {
     std::vector lines{dynamics_series("markers", analysis,
@@ -57,8 +57,8 @@ std::string ground_plots(const DynamicsAnalysis& analysis, double rate) {
                    rate);
 }
 
-Json agreement_figures(const DynamicsAnalysis& analysis) {
-  const PlateAgreement& agreement = analysis.agreement;
+Json agreement_figures(const dynamics::DynamicsAnalysis& analysis) {
+  const dynamics::PlateAgreement& agreement = analysis.agreement;
   if (agreement.frames == 0) return nullptr;
   const Vec3 percent = 100 * agreement.rms_error / analysis.weight_n();
   return {{"frames", agreement.frames},
@@ -69,7 +69,8 @@ Json agreement_figures(const DynamicsAnalysis& analysis) {
 
 }  // namespace
 
-void DynamicsReport::add(const Performance& performance, const DynamicsAnalysis& analysis,
+void DynamicsReport::add(const pipeline::Performance& performance,
+                         const dynamics::DynamicsAnalysis& analysis,
                          const std::filesystem::path& output) {
   const MarkerTake& take = performance.markers;
   Json entry = actor_figures(performance);
@@ -98,21 +99,21 @@ void DynamicsReport::add(const Performance& performance, const DynamicsAnalysis&
     torques += line_plot(title + ", N m", lines, take.rate);
   }
   std::string muscles = "<p>Rough: eight muscles of an average leg, in one plane.</p>";
-  for (std::size_t m = 0; m < kLegMuscles.size(); ++m) {
+  for (std::size_t m = 0; m < dynamics::kLegMuscles.size(); ++m) {
     const auto lines = for_both_legs(analysis, [&](std::size_t side, std::size_t f) {
       return analysis.legs.at(side)[f].activations.at(m);
     });
-    entry["peak_activations"].push_back({{"muscle", kLegMuscles.at(m)},
+    entry["peak_activations"].push_back({{"muscle", dynamics::kLegMuscles.at(m)},
                                          {"left", std::ranges::max(lines[0].values)},
                                          {"right", std::ranges::max(lines[1].values)}});
-    muscles += line_plot(std::string(kLegMuscles.at(m)), lines, take.rate);
+    muscles += line_plot(std::string(dynamics::kLegMuscles.at(m)), lines, take.rate);
   }
   for (std::size_t side = 0; side < 2; ++side) {
     entry["frames_beyond_strength"][side == 0 ? "left" : "right"] =
-        std::ranges::count(analysis.legs.at(side), true, &LegEffort::too_weak);
+        std::ranges::count(analysis.legs.at(side), true, &dynamics::LegEffort::too_weak);
   }
   for (const char* list : {"flights", "not_borne_by_feet"}) entry[list] = Json::array();
-  for (const Flight& flight : analysis.flights) {
+  for (const dynamics::Flight& flight : analysis.flights) {
     entry["flights"]
         .emplace_back(frame_figures(flight.frames, take))
         .update({{"fall_m_s2", flight.fall_m_s2},
@@ -130,8 +131,8 @@ void DynamicsReport::add(const Performance& performance, const DynamicsAnalysis&
   sections_.push_back({name + ": muscle activations", muscles});
 }
 
-void DynamicsReport::write(const std::filesystem::path& path, const Take& take,
-                           const PlateRecord& plates) const {
+void DynamicsReport::write(const std::filesystem::path& path, const pipeline::Take& take,
+                           const dynamics::PlateRecord& plates) const {
   Json figures = take_figures(take);
   figures["plates"] = plates.plates.size();
   figures["plates_left_out"] = plates.doubts;
@@ -139,4 +140,4 @@ void DynamicsReport::write(const std::filesystem::path& path, const Take& take,
   write_report(path, "Dynamics of " + take.path.filename().string(), figures, sections_);
 }
 
-}  // namespace sinew
+}  // namespace sinew::report

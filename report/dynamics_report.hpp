@@ -1,19 +1,20 @@
 #pragma once
 
-#include "report/take_figures.hpp"
 #include "dynamics/analysis.hpp"
+#include "report/take_figures.hpp"
 
-namespace sinew {
+namespace sinew::report {
 
 class DynamicsReport {
  public:
-  void add(const Performance& performance, const DynamicsAnalysis& analysis,
+  void add(const pipeline::Performance& performance, const dynamics::DynamicsAnalysis& analysis,
            const std::filesystem::path& output);
-  void write(const std::filesystem::path& path, const Take& take, const PlateRecord& plates) const;
+  void write(const std::filesystem::path& path, const pipeline::Take& take,
+             const dynamics::PlateRecord& plates) const;
 
  private:
   Json actors_ = Json::array();
   std::vector<ReportSection> sections_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::report

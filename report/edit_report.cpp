@@ -3,24 +3,24 @@
 #include "report/plot.hpp"
 #include "report/report.hpp"
 
-namespace sinew {
+namespace sinew::report {
 
-void write_edit_report(const std::filesystem::path& path, const edits::Film& film,
-                 const std::vector<std::string>& outputs) {
+void write_edit_report(const std::filesystem::path& path, const pipeline::edits::Film& film,
+                       const std::vector<std::string>& outputs) {
   if (path.empty()) return;
-  const edits::Script& script = film.script;
+  const pipeline::edits::Script& script = film.script;
   Json figures{{"edits", script.path.string()},
                {"outputs", outputs},
                {"rate", script.rate},
                {"frames", film.frames.size()},
                {"layers_ms", 1000 * film.layering_s},
-               {"retarget_ms", 1000 * film.dressing_s},
-               {"staging_ms", 1000 * film.staging_s},
+               {"retarget_ms", 1000 * film.retarget_s},
+               {"staging_ms", 1000 * film.scenery_s},
                {"clips", Json::array()},
                {"actions", Json::array()},
                {"shortfalls", Json::array()}};
   std::vector<Series> rows;
-  for (const edits::ClipNote& clip : script.clips) {
+  for (const pipeline::edits::ClipNote& clip : script.clips) {
     const Onset& span = script.spans.at(clip.name).onset;
     figures["clips"].push_back(
         {{"name", clip.name},
@@ -48,4 +48,4 @@ void write_edit_report(const std::filesystem::path& path, const edits::Film& fil
                {{"Clips and actions", timeline_plot(rows, script.rate)}});
 }
 
-}  // namespace sinew
+}  // namespace sinew::report

@@ -2,10 +2,10 @@
 
 #include "pipeline/edit/film.hpp"
 
-namespace sinew {
+namespace sinew::report {
 
 // It does nothing for an empty path.
-void write_edit_report(const std::filesystem::path& path, const edits::Film& film,
+void write_edit_report(const std::filesystem::path& path, const pipeline::edits::Film& film,
                        const std::vector<std::string>& outputs);
 
-}  // namespace sinew
+}  // namespace sinew::report

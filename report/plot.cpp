@@ -9,7 +9,7 @@
 
 #include "report/report.hpp"
 
-namespace sinew {
+namespace sinew::report {
 namespace {
 
 constexpr double kPlotLeft = 110;
@@ -154,4 +154,4 @@ std::string bar_plot(const std::string& title, const std::vector<Series>& rows) 
   return chart(bottom + 26, svg);
 }
 
-}  // namespace sinew
+}  // namespace sinew::report

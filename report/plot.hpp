@@ -5,7 +5,7 @@
 #include <vector>
 
 // Small SVG charts for reports. Each escapes the names that it is given.
-namespace sinew {
+namespace sinew::report {
 
 struct Series {
   std::string name;
@@ -21,4 +21,4 @@ std::string timeline_plot(const std::vector<Series>& series, double rate);
 // A row for each series, with a bar for its first value and a paler one for its second.
 std::string bar_plot(const std::string& title, const std::vector<Series>& rows);
 
-}  // namespace sinew
+}  // namespace sinew::report

@@ -5,36 +5,37 @@
 #include "formats/text/words.hpp"
 #include "report/report.hpp"
 
-namespace sinew {
+namespace sinew::report {
 
-void rank_takes(std::vector<JobResult>& results) {
-  std::ranges::stable_sort(results, std::greater(), [](const JobResult& one) {
+void rank_takes(std::vector<pipeline::JobResult>& results) {
+  std::ranges::stable_sort(results, std::greater(), [](const pipeline::JobResult& one) {
     return std::tuple(one.failed(), one.doubtful_s, one.warnings.size(), one.repairs,
                       one.residual_mm.value_or(0));
   });
 }
 
-std::string ranking_text(std::span<const JobResult> results) {
+std::string ranking_text(std::span<const pipeline::JobResult> results) {
   constexpr const char* kLine = "{:<9} {:>10} {:>6} {:>8} {:>7} {:>6}  {}\n";
   std::string text =
       fmt::format(kLine, "status", "doubtful_s", "places", "warnings", "repairs", "fit_mm", "take");
-  for (const JobResult& one : results) {
+  for (const pipeline::JobResult& one : results) {
     const auto cell = [&](std::optional<double> value, int decimals) -> std::string {
       return value && !one.failed() ? fmt::format("{:.{}f}", *value, decimals) : "-";
     };
     text += fmt::format(kLine, one.status_text(), cell(one.doubtful_s, 2), cell(one.places, 0),
                         one.warnings.size(), cell(one.repairs, 0), cell(one.residual_mm, 1),
-                        on_one_line(one.take));
+                        formats::on_one_line(one.take));
   }
   return text;
 }
 
 void write_ranking(const std::filesystem::path& path, const std::string& title,
-                   std::span<const JobResult> results) {
+                   std::span<const pipeline::JobResult> results) {
   Json rows = Json::array();
-  for (const JobResult& one : results) rows.push_back(row_of(one));
-  write_report(path, title,
-               {{"failed", std::ranges::count_if(results, &JobResult::failed)}, {"takes", rows}});
+  for (const pipeline::JobResult& one : results) rows.push_back(pipeline::row_of(one));
+  write_report(
+      path, title,
+      {{"failed", std::ranges::count_if(results, &pipeline::JobResult::failed)}, {"takes", rows}});
 }
 
-}  // namespace sinew
+}  // namespace sinew::report

@@ -2,15 +2,15 @@
 
 #include "pipeline/batch/jobs.hpp"
 
-namespace sinew {
+namespace sinew::report {
 
 // Puts those first that are most in need of a look.
-void rank_takes(std::vector<JobResult>& results);
+void rank_takes(std::vector<pipeline::JobResult>& results);
 
 // A line for each, under a line of titles.
-std::string ranking_text(std::span<const JobResult> results);
+std::string ranking_text(std::span<const pipeline::JobResult> results);
 
 void write_ranking(const std::filesystem::path& path, const std::string& title,
-                   std::span<const JobResult> results);
+                   std::span<const pipeline::JobResult> results);
 
-}  // namespace sinew
+}  // namespace sinew::report

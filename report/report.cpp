@@ -6,7 +6,7 @@
 
 #include "formats/file.hpp"
 
-namespace sinew {
+namespace sinew::report {
 namespace {
 
 constexpr std::string_view kPageStyle =
@@ -74,8 +74,8 @@ std::string escape_html(std::string_view text) {
 void write_report(const std::filesystem::path& path, const std::string& title, const Json& figures,
                   const std::vector<ReportSection>& sections) {
   if (path.empty()) return;
-  if (extension_of(path) == ".json") {
-    write_file(path, json_text(figures));
+  if (formats::extension_of(path) == ".json") {
+    formats::write_file(path, json_text(figures));
     return;
   }
   std::string page = fmt::format(
@@ -85,7 +85,7 @@ void write_report(const std::filesystem::path& path, const std::string& title, c
   for (const ReportSection& section : sections) {
     page += fmt::format("<h2>{}</h2>\n{}\n", escape_html(section.heading), section.html);
   }
-  write_file(path, page + "</html>\n");
+  formats::write_file(path, page + "</html>\n");
 }
 
-}  // namespace sinew
+}  // namespace sinew::report

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace sinew {
+namespace sinew::report {
 
 using Json = nlohmann::ordered_json;
 
@@ -24,4 +24,4 @@ std::string json_text(const Json& json);
 
 std::string escape_html(std::string_view text);
 
-}  // namespace sinew
+}  // namespace sinew::report

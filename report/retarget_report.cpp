@@ -1,13 +1,13 @@
 #include "report/retarget_report.hpp"
 
-#include "report/plot.hpp"
 #include "core/humanoid/bone_names.hpp"
 #include "core/math/statistics.hpp"
 #include "core/retarget/limb.hpp"
-#include "core/retarget/turns.hpp"
+#include "core/retarget/rotations.hpp"
+#include "report/plot.hpp"
 #include "report/take_figures.hpp"
 
-namespace sinew {
+namespace sinew::report {
 namespace {
 
 Json bone_figures(const Character& character) {
@@ -30,12 +30,12 @@ struct LegRecord {
       bool rested = false;
       for (const PoseFrame& frame : motion.frames) {
         body.read(frame.pose, stance);
-        const auto& [turn, ankle] = stance[body.sides[side].leg.end];
+        const auto& [rotation, ankle] = stance[body.sides[side].leg.end];
         const bool rests = frame.feet[side].hold == FootHold::kWhole;
         knees[side].values.push_back(
             static_cast<float>(degrees(PosedLimb::leg(body, side, stance).bend())));
         soles[side].values.push_back(
-            static_cast<float>(1000 * (ankle.y() - body.ankle_over_sole(stance, side, turn))));
+            static_cast<float>(1000 * (ankle.y() - body.ankle_over_sole(stance, side, rotation))));
         planted[side].values.push_back(frame.feet[side].hold == FootHold::kNone ? 0 : 1);
         if (rests && rested) slides.push_back(level_part(ankle - before).norm() * motion.rate);
         before = ankle;
@@ -50,10 +50,10 @@ struct LegRecord {
 
 }  // namespace
 
-void RetargetReport::add(const ActorResult& actor) {
-  const SourceMotion& source = actor.source;
-  const CharacterFile& file = *actor.character;
-  const RetargetedTake& result = actor.retargeted;
+void RetargetReport::add(const pipeline::ActorResult& actor) {
+  const pipeline::SourceMotion& source = actor.source;
+  const formats::CharacterFile& file = *actor.character;
+  const pipeline::RetargetedTake& result = actor.retargeted;
   Json& entry = actors_.emplace_back(Json{{"name", actor.name}});
   if (!source.clip.empty()) entry["clip"] = source.clip;
   entry["source_bones"] = bone_figures(source.performer);
@@ -76,7 +76,7 @@ void RetargetReport::add(const ActorResult& actor) {
                            timeline_plot(legs.planted, motion.rate)});
 }
 
-void RetargetReport::add(const WrittenClip& clip) {
+void RetargetReport::add(const pipeline::WrittenClip& clip) {
   const auto& [output, keys] = clip;
   Json& entry = actors_.back();
   entry["output"] = output.string();
@@ -106,4 +106,4 @@ void RetargetReport::write(const std::filesystem::path& path,
   write_report(path, "Retarget of " + motion.filename().string(), figures, sections_);
 }
 
-}  // namespace sinew
+}  // namespace sinew::report

@@ -2,17 +2,17 @@
 
 #include <vector>
 
-#include "report/report.hpp"
 #include "pipeline/batch/export_clip.hpp"
+#include "report/report.hpp"
 
-namespace sinew {
+namespace sinew::report {
 
 // The report of `sinew retarget`, an actor at a time.
 class RetargetReport {
  public:
-  void add(const ActorResult& actor);
+  void add(const pipeline::ActorResult& actor);
   // It goes on with the same actor.
-  void add(const WrittenClip& clip);
+  void add(const pipeline::WrittenClip& clip);
 
   void write(const std::filesystem::path& path, const std::filesystem::path& motion) const;
 
@@ -21,4 +21,4 @@ class RetargetReport {
   std::vector<ReportSection> sections_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::report

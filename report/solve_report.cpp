@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include "report/plot.hpp"
 #include "core/body/skeleton_template.hpp"
 #include "core/math/rotation.hpp"
 #include "core/math/statistics.hpp"
 #include "pipeline/marker_faults.hpp"
+#include "report/plot.hpp"
 #include "report/take_figures.hpp"
 
-namespace sinew {
+namespace sinew::report {
 namespace {
 
 Json residual_figures(const std::vector<float>& residuals) {
@@ -33,14 +33,14 @@ Json contact_figures(const Motion& motion, const MarkerTake& take) {
   return contacts;
 }
 
-Json fault_figures(const Performance& performance, const SolvedTake& solved) {
+Json fault_figures(const pipeline::Performance& performance, const pipeline::SolvedTake& solved) {
   const MarkerTake& take = performance.markers;
   Json faults = Json::array();
   for (const MarkerFault& fault : solved.faults) {
     const FrameRange frames{static_cast<std::size_t>(fault.begin),
                             static_cast<std::size_t>(fault.end.value_or(take.frame_count))};
-    faults.push_back(
-        {{"marker", performance.actor.markers[fault.marker].name}, {"kind", name_of(fault.kind)}});
+    faults.push_back({{"marker", performance.actor.markers[fault.marker].name},
+                      {"kind", pipeline::name_of(fault.kind)}});
     faults.back().update(frame_figures(frames, take));
     faults.back()["distance_mm"] = fault.distance_m > 0 ? Json(1000 * fault.distance_m) : Json();
   }
@@ -55,7 +55,7 @@ Series series_of(const std::string& name, const Motion& motion, Value value) {
   return series;
 }
 
-std::string residual_plots(const Actor& actor, const Quality& quality, double rate) {
+std::string residual_plots(const Actor& actor, const pipeline::Quality& quality, double rate) {
   std::vector<Series> over_time{{"worst", quality.frame_worst}, {"mean", quality.frame_mean}};
   std::vector<Series> by_marker;
   for (std::size_t m = 0; m < actor.markers.size(); ++m) {
@@ -118,7 +118,8 @@ std::string angle_plots(const Motion& motion) {
 }
 
 struct SolveReport {
-  void add(const Performance& performance, const ActorResult& result, const std::string& output);
+  void add(const pipeline::Performance& performance, const pipeline::ActorResult& result,
+           const std::string& output);
   void add(const PropPerformance& prop, const MarkerTake& take, const std::string& output);
 
   Json actors = Json::array();
@@ -129,9 +130,10 @@ struct SolveReport {
   double us_per_frame = 0;
 };
 
-void SolveReport::add(const Performance& performance, const ActorResult& result, const std::string& output) {
-  const SolvedTake& solved = result.solved;
-  const Quality& quality = result.quality;
+void SolveReport::add(const pipeline::Performance& performance, const pipeline::ActorResult& result,
+                      const std::string& output) {
+  const pipeline::SolvedTake& solved = result.solved;
+  const pipeline::Quality& quality = result.quality;
   const Actor& actor = performance.actor;
   const auto frames = static_cast<double>(performance.markers.frame_count);
   std::vector<float> residuals;
@@ -139,9 +141,9 @@ void SolveReport::add(const Performance& performance, const ActorResult& result,
     const std::vector<float>& own = quality.residuals[m];
     residuals.insert(residuals.end(), own.begin(), own.end());
     markers.push_back({{"actor", actor.name},
-                        {"name", actor.markers[m].name},
-                        {"bone", actor.skeleton[actor.markers[m].bone].name},
-                        {"seen_share", static_cast<double>(own.size()) / frames}});
+                       {"name", actor.markers[m].name},
+                       {"bone", actor.skeleton[actor.markers[m].bone].name},
+                       {"seen_share", static_cast<double>(own.size()) / frames}});
     markers.back().update(residual_figures(own));
   }
   all_residuals.insert(all_residuals.end(), residuals.begin(), residuals.end());
@@ -152,7 +154,7 @@ void SolveReport::add(const Performance& performance, const ActorResult& result,
   entry["us_per_frame"] = 1e6 * solved.solve_seconds / frames;
   entry.update(residual_figures(residuals));
   entry["frames_to_check"] = Json::array();
-  for (const Doubt& doubt : quality.doubts) {
+  for (const pipeline::SuspectRange& doubt : quality.doubts) {
     entry["frames_to_check"].emplace_back(
         frame_figures(doubt.frames, performance.markers))["reason"] = doubt.reason;
   }
@@ -172,17 +174,17 @@ void SolveReport::add(const PropPerformance& prop, const MarkerTake& take,
   for (const FrameRange& gap : ranges_where(prop.frames.size(), unseen))
     gaps.push_back(frame_figures(gap, take));
   props.push_back({{"name", prop.prop.name},
-                    {"output", output},
-                    {"frames_found", prop.frames_tracked()},
-                    {"gaps", gaps}});
+                   {"output", output},
+                   {"frames_found", prop.frames_tracked()},
+                   {"gaps", gaps}});
 }
 
 }  // namespace
 
-void write_solve_report(const std::filesystem::path& path, const RecipeResult& result,
+void write_solve_report(const std::filesystem::path& path, const pipeline::RecipeResult& result,
                         std::span<const std::string> outputs, bool live) {
   if (path.empty()) return;
-  const Take& take = result.take;
+  const pipeline::Take& take = result.take;
   SolveReport report;
   for (std::size_t a = 0; a < result.actors.size(); ++a)
     report.add(take.performances[a], result.actors[a], outputs[a]);
@@ -199,4 +201,4 @@ void write_solve_report(const std::filesystem::path& path, const RecipeResult& r
   write_report(path, "Solve of " + take.path.filename().string(), figures, report.sections);
 }
 
-}  // namespace sinew
+}  // namespace sinew::report

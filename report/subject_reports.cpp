@@ -1,9 +1,9 @@
 #include "report/subject_reports.hpp"
 
-namespace sinew {
+namespace sinew::report {
 
-void write_label_report(const std::filesystem::path& path, const Take& take, bool live) {
-  const NamedPoints& named = *take.labelling;
+void write_label_report(const std::filesystem::path& path, const pipeline::Take& take, bool live) {
+  const pipeline::NamedPoints& named = *take.labelling;
   const LabelledTake& labelled = named.labelled;
   const MarkerTake& points = take.file.take;
   Json figures{{"take", take.path.string()},
@@ -20,7 +20,7 @@ void write_label_report(const std::filesystem::path& path, const Take& take, boo
     const auto& [actor, source, marker_set] = named.actors[a];
     const LabelledActor& found = labelled.actors[a];
     figures["actors"].push_back({{"name", actor.name},
-                                 {"names", name_of(source)},
+                                 {"names", pipeline::name_of(source)},
                                  {"marker_set", marker_set.empty() ? Json() : Json(marker_set)},
                                  {"frames_found", found.frames_found}});
     for (std::size_t m = 0; m < actor.markers.size(); ++m) {
@@ -35,11 +35,11 @@ void write_label_report(const std::filesystem::path& path, const Take& take, boo
   write_report(path, "Labels of " + take.path.filename().string(), figures);
 }
 
-void write_subject_report(const std::filesystem::path& path, const Take& take,
+void write_subject_report(const std::filesystem::path& path, const pipeline::Take& take,
                           std::span<const std::filesystem::path> outputs) {
   Json figures = take_figures(take);
   for (std::size_t a = 0; a < outputs.size(); ++a) {
-    const Performance& performance = take.performances[a];
+    const pipeline::Performance& performance = take.performances[a];
     const Actor& actor = performance.actor;
     Json& entry = figures["actors"].emplace_back(actor_figures(performance));
     entry["output"] = outputs[a].string();
@@ -58,4 +58,4 @@ void write_subject_report(const std::filesystem::path& path, const Take& take,
   write_report(path, "Actors of " + take.path.filename().string(), figures);
 }
 
-}  // namespace sinew
+}  // namespace sinew::report

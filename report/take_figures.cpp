@@ -1,6 +1,6 @@
 #include "report/take_figures.hpp"
 
-namespace sinew {
+namespace sinew::report {
 
 Json frame_figures(const FrameRange& range, const MarkerTake& take) {
   return {{"first_frame", take.start.number(range.begin)},
@@ -13,7 +13,7 @@ Json start_figures(const TakeStart& start) {
   return figures;
 }
 
-Json take_figures(const Take& take) {
+Json take_figures(const pipeline::Take& take) {
   const MarkerTake& markers = take.performances.at(0).markers;
   Json figures{
       {"take", take.path.string()}, {"rate", markers.rate.hz()}, {"frames", markers.frame_count}};
@@ -30,13 +30,13 @@ Json left_out_figures(std::span<const LeftOut> left_out) {
   return points;
 }
 
-Json actor_figures(const Performance& performance) {
+Json actor_figures(const pipeline::Performance& performance) {
   Json figures{
       {"name", performance.actor.name},
       {"marker_set", performance.marker_set.empty() ? Json() : Json(performance.marker_set)},
       {"fit_s", performance.fit_seconds}};
-  if (performance.names_source) figures["names"] = name_of(*performance.names_source);
+  if (performance.names_source) figures["names"] = pipeline::name_of(*performance.names_source);
   return figures;
 }
 
-}  // namespace sinew
+}  // namespace sinew::report

@@ -4,7 +4,7 @@
 #include "report/report.hpp"
 
 // The parts that the reports on a take share.
-namespace sinew {
+namespace sinew::report {
 
 // Numbered as the take numbers them, both ends included.
 Json frame_figures(const FrameRange& range, const MarkerTake& take);
@@ -12,8 +12,8 @@ Json frame_figures(const FrameRange& range, const MarkerTake& take);
 // The first frame, and its timecode if it has one.
 Json start_figures(const TakeStart& start);
 
-Json take_figures(const Take& take);
+Json take_figures(const pipeline::Take& take);
 Json left_out_figures(std::span<const LeftOut> left_out);
-Json actor_figures(const Performance& performance);
+Json actor_figures(const pipeline::Performance& performance);
 
-}  // namespace sinew
+}  // namespace sinew::report

@@ -1,12 +1,13 @@
 #include "server/broadcast.hpp"
 
-namespace sinew {
+namespace sinew::server {
 
-StreamScene scene_of(const std::string& name, const LiveSetup& setup,
-                     const LivePipeline& pipeline) {
-  StreamScene scene{name, setup.rate, pipeline.delay_s(), setup.rig.cameras, {}, setup.props};
+proto::StreamScene scene_of(const std::string& name, const pipeline::LiveSetup& setup,
+                            const pipeline::LivePipeline& pipeline) {
+  proto::StreamScene scene{name, setup.rate, pipeline.delay_s(), setup.rig.cameras,
+                           {},   setup.props};
   for (const auto& [actor, character] : pipeline.cast()) {
-    StreamScene::Actor& shown = scene.actors.emplace_back();
+    proto::StreamScene::Actor& shown = scene.actors.emplace_back();
     shown.id = scene.actors.size();
     shown.name = actor.name;
     for (const WornMarker& marker : actor.markers) shown.marker_names.push_back(marker.name);
@@ -16,12 +17,12 @@ StreamScene scene_of(const std::string& name, const LiveSetup& setup,
   return scene;
 }
 
-StreamFrame for_viewers(const LiveFrame& live, double rate) {
-  StreamFrame frame{live.stamp, static_cast<double>(live.stamp.index) / rate};
+proto::StreamFrame for_viewers(const pipeline::LiveFrame& live, double rate) {
+  proto::StreamFrame frame{live.stamp, static_cast<double>(live.stamp.index) / rate};
   frame.points = live.strays;
   frame.props = live.props;
-  for (const LiveFrame::Performer& performer : live.performers) {
-    StreamFrame::Actor& actor = frame.actors.emplace_back();
+  for (const pipeline::LiveFrame::Performer& performer : live.performers) {
+    proto::StreamFrame::Actor& actor = frame.actors.emplace_back();
     actor.id = frame.actors.size();
     actor.markers = performer.markers;
     if (performer.actor) actor.pose = performer.actor->pose;
@@ -33,4 +34,4 @@ StreamFrame for_viewers(const LiveFrame& live, double rate) {
   return frame;
 }
 
-}  // namespace sinew
+}  // namespace sinew::server

@@ -1,13 +1,14 @@
 #pragma once
 
-#include "pipeline/live_pipeline.hpp"
+#include "pipeline/live/live_pipeline.hpp"
 #include "proto/stream.hpp"
 
 // What viewers are sent of the live stages. An actor's id is their place in the cast, from 1.
-namespace sinew {
+namespace sinew::server {
 
-StreamScene scene_of(const std::string& name, const LiveSetup& setup, const LivePipeline& pipeline);
+proto::StreamScene scene_of(const std::string& name, const pipeline::LiveSetup& setup,
+                            const pipeline::LivePipeline& pipeline);
 
-StreamFrame for_viewers(const LiveFrame& live, double rate);
+proto::StreamFrame for_viewers(const pipeline::LiveFrame& live, double rate);
 
-}  // namespace sinew
+}  // namespace sinew::server

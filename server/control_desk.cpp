@@ -4,10 +4,10 @@
 
 #include "formats/text/words.hpp"
 #include "proto/messages.hpp"
-#include "server/sharing.hpp"
+#include "server/access/sharing.hpp"
 #include "server/takes/take_folder.hpp"
 
-namespace sinew {
+namespace sinew::server {
 namespace {
 
 constexpr int kNewestRemarks = 32;
@@ -33,22 +33,22 @@ HttpAnswer answer_command(const HttpRequest& request, google::protobuf::Message&
   require_method(request, "POST");
   v1::Answer answer;
   const HttpAnswer outcome = answer_or_error([&] {
-    parse_json(request.body, command, UnknownFields::kRefused);
+    proto::parse_json(request.body, command, proto::UnknownFields::kRefused);
     try {
       obey(answer);
-    } catch (const FileError& error) {
+    } catch (const formats::FileError& error) {
       throw HttpError(400, error.what());
     }
     return HttpAnswer{};
   });
-  if (outcome.status != 200) answer.set_error(std::string(trimmed(outcome.body)));
-  return {outcome.status, message_as_json(answer) + '\n', kJsonType};
+  if (outcome.status != 200) answer.set_error(std::string(formats::trimmed(outcome.body)));
+  return {outcome.status, proto::message_as_json(answer) + '\n', kJsonType};
 }
 
 HttpAnswer ControlDesk::answer(const HttpRequest& request, const v1::Access& access) {
   v1::Command command;
   return answer_command(request, command, [&](v1::Answer& answer) {
-    stage_.gate.hiding_causes(access, [&] { obey(command, access, answer); });
+    parts_.gate.hiding_causes(access, [&] { obey(command, access, answer); });
   });
 }
 
@@ -58,7 +58,7 @@ void ControlDesk::obey(const v1::Command& command, const v1::Access& access, v1:
     return;
   }
   if (command.has_revoke() && !has_right(access, kOperateRight)) {
-    stage_.gate.tokens().revoke_own(command.revoke().id(), access);
+    parts_.gate.tokens().revoke_own(command.revoke().id(), access);
     return;
   }
   const bool reviews = command.has_add_note() || command.has_circle_take();
@@ -72,9 +72,10 @@ void ControlDesk::operate(const v1::Command& command, const v1::Access& access,
                           v1::Answer& answer) {
   switch (command.kind_case()) {
     case v1::Command::kSetCharacter: {
-      const v1::SetCharacter& dress = command.set_character();
-      stage_.dressing_room.dress(dress.actor(),
-                                 stage_.closet.wear(dress.character(), dress.bones()));
+      const v1::SetCharacter& set_character = command.set_character();
+      parts_.character_changes.set_character(
+          set_character.actor(),
+          parts_.catalog.load(set_character.character(), set_character.bones()));
       break;
     }
     case v1::Command::kStartTake:
@@ -98,11 +99,11 @@ void ControlDesk::operate(const v1::Command& command, const v1::Access& access,
     }
     case v1::Command::kRenameTake: {
       const v1::RenameTake& rename = command.rename_take();
-      if (stage_.recorder != nullptr && (stage_.recorder->is_writing(rename.take()) ||
-                                         stage_.recorder->is_writing(rename.name()))) {
+      if (parts_.recorder != nullptr && (parts_.recorder->is_writing(rename.take()) ||
+                                         parts_.recorder->is_writing(rename.name()))) {
         throw std::invalid_argument("a take of that name is still being written; stop it first");
       }
-      rename_take(stage_.takes, rename.take(), rename.name());
+      rename_take(parts_.takes, rename.take(), rename.name());
       answer.set_take(rename.name());
       break;
     }
@@ -110,11 +111,11 @@ void ControlDesk::operate(const v1::Command& command, const v1::Access& access,
       steer_review(command.review());
       break;
     case v1::Command::kRevoke:
-      stage_.gate.tokens().revoke(command.revoke().id());
+      parts_.gate.tokens().revoke(command.revoke().id());
       break;
     case v1::Command::kListTokens:
-      for (const StoredToken& token : stage_.gate.tokens().list()) {
-        *answer.add_tokens() = stage_.gate.scopes().resolve({token});
+      for (const StoredToken& token : parts_.gate.tokens().list()) {
+        *answer.add_tokens() = parts_.gate.scopes().resolve({token});
       }
       break;
     default:
@@ -123,19 +124,19 @@ void ControlDesk::operate(const v1::Command& command, const v1::Access& access,
 }
 
 Recorder& ControlDesk::recorder() const {
-  if (stage_.recorder != nullptr) return *stage_.recorder;
+  if (parts_.recorder != nullptr) return *parts_.recorder;
   throw std::invalid_argument("to record, start the server with an input, and --takes or --record");
 }
 
 void ControlDesk::add_note(const v1::AddNote& note, const v1::Access& access) {
   require_take(access, note.take());
-  TakeFile take(existing_take(stage_.takes, note.take()));
+  formats::TakeFile take(existing_take(parts_.takes, note.take()));
   require_take(access, note.take(), take.header().started_unix_s);
   if (note.frame() >= take.frame_count()) {
     throw std::invalid_argument(
         fmt::format("{} has only {} frames", note.take(), take.frame_count()));
   }
-  if (trimmed(note.text()).empty()) throw std::invalid_argument("a note needs some text");
+  if (formats::trimmed(note.text()).empty()) throw std::invalid_argument("a note needs some text");
   if (take.remarks().size() >= kMostRemarksOnATake) {
     throw std::invalid_argument(fmt::format("a take has at most {} remarks", kMostRemarksOnATake));
   }
@@ -143,7 +144,7 @@ void ControlDesk::add_note(const v1::AddNote& note, const v1::Access& access) {
   remark.set_take(note.take());
   remark.set_kind("note");
   remark.set_frame(note.frame());
-  remark.set_timecode(timecode_of(take.header(), note.frame()));
+  remark.set_timecode(formats::timecode_of(take.header(), note.frame()));
   remark.set_author(author_of(within(note.author(), kLongestAuthor, "an author"), access));
   remark.set_text(within(note.text(), kLongestRemark, "a note"));
   remark.set_made_unix_s(unix_seconds());
@@ -153,7 +154,7 @@ void ControlDesk::add_note(const v1::AddNote& note, const v1::Access& access) {
 
 void ControlDesk::circle(const v1::CircleTake& circle, const v1::Access& access) {
   require_take(access, circle.take());
-  TakeFile take(existing_take(stage_.takes, circle.take()));
+  formats::TakeFile take(existing_take(parts_.takes, circle.take()));
   require_take(access, circle.take(), take.header().started_unix_s);
   take.set_circled(!circle.undo());
   v1::Remark remark;
@@ -170,44 +171,45 @@ void ControlDesk::announce(const v1::Remark& remark) {
     auto& newest = *remarks_.mutable_remarks()->mutable_remarks();
     *newest.Add() = remark;
     if (newest.size() > kNewestRemarks) newest.erase(newest.begin());
-    stage_.outlet.post(kRemarksTopic, std::make_shared<Packet>(remarks_.SerializeAsString()));
+    parts_.outlet.post(kRemarksTopic, std::make_shared<Packet>(remarks_.SerializeAsString()));
   }
   const std::string by = remark.author().empty() ? "" : " by " + remark.author();
   const std::string what = remark.timecode().empty()
                                ? ""
                                : fmt::format(" at frame {}: {}", remark.frame(), remark.text());
-  spdlog::info("{}: {}", remark.take(), on_one_line(remark.kind() + by + what));
+  spdlog::info("{}: {}", remark.take(), formats::on_one_line(remark.kind() + by + what));
 }
 
 void ControlDesk::steer_review(const v1::Steer& steer) {
-  if (!steer.character().empty()) stage_.closet.character(steer.character());
+  if (!steer.character().empty()) parts_.catalog.character(steer.character());
   const std::scoped_lock lock(mutex_);
   Transport steered = review_;
   const std::string& name = steer.has_take() ? steer.take() : review_.state().take();
   if (name.empty() && !steer.has_take()) throw std::invalid_argument("name a take to review");
-  std::optional<TakeFile> take;
-  if (!name.empty()) take.emplace(existing_take(stage_.takes, name));
+  std::optional<formats::TakeFile> take;
+  if (!name.empty()) take.emplace(existing_take(parts_.takes, name));
   const std::int64_t frames = take ? take->frame_count() : 0;
-  const double now_s = steady_seconds();
+  const double now_s = platform::steady_seconds();
   steered.steer(steer, now_s);
   if (take) steered.set_length(frames, take->header().rate, now_s);
   review_ = steered;
-  stage_.outlet.post(kReviewTopic, review_.packet_at(now_s));
+  parts_.outlet.post(kReviewTopic, review_.packet_at(now_s));
 }
 
 void ControlDesk::share(const v1::Share& share, const v1::Access& giver, v1::Answer& answer) const {
-  Tokens& tokens = stage_.gate.tokens();
-  Scopes& scopes = stage_.gate.scopes();
+  Tokens& tokens = parts_.gate.tokens();
+  Scopes& scopes = parts_.gate.scopes();
   within(share.name(), kLongestAuthor, "a name");
-  StoredToken link = link_for(share, giver, scopes, stage_.closet);
+  StoredToken link = link_for(share, giver, scopes, parts_.catalog);
   answer.set_token(tokens.add_link(link, giver));
   const v1::Access& access = *answer.add_tokens() = scopes.resolve({link});
   if (access.expires_unix_s() == giver.expires_unix_s()) {
     answer.set_warning("the link ends sooner than was asked, with the token that made it");
   }
-  if (!stage_.public_url.empty())
-    answer.set_link(link_to(stage_.public_url, answer.token(), access));
-  spdlog::info("token {} was made by {} ({})", access.id(), giver.id(), on_one_line(giver.name()));
+  if (!parts_.public_url.empty())
+    answer.set_link(link_to(parts_.public_url, answer.token(), access));
+  spdlog::info("token {} was made by {} ({})", access.id(), giver.id(),
+               formats::on_one_line(giver.name()));
 }
 
-}  // namespace sinew
+}  // namespace sinew::server

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "server/dressing_room.hpp"
-#include "server/gate.hpp"
+#include "server/access/gate.hpp"
+#include "server/character_changes.hpp"
 #include "server/stream/transport.hpp"
-#include "server/takes/closet.hpp"
+#include "server/takes/character_catalog.hpp"
 #include "server/takes/recorder.hpp"
 
-namespace sinew {
+namespace sinew::server {
 
 // Reads a POST's JSON into `command`, calls `obey`, and gives its Answer or else the error as one.
 HttpAnswer answer_command(const HttpRequest& request, google::protobuf::Message& command,
@@ -16,19 +16,19 @@ HttpAnswer answer_command(const HttpRequest& request, google::protobuf::Message&
 class ControlDesk {
  public:
   // All of it must outlive the desk's use.
-  struct Stage {
+  struct Parts {
     Gate& gate;
-    Closet& closet;
-    DressingRoom& dressing_room;
+    CharacterCatalog& catalog;
+    CharacterChanges& character_changes;
     // Null if nothing can be recorded.
     Recorder* recorder;
-    Outlet& outlet;
+    StreamSink& outlet;
     std::filesystem::path takes;
     // The start of a link; may be empty.
     std::string public_url;
   };
 
-  explicit ControlDesk(Stage stage) : stage_(std::move(stage)) {}
+  explicit ControlDesk(Parts parts) : parts_(std::move(parts)) {}
 
   HttpAnswer answer(const HttpRequest& request, const v1::Access& access);
 
@@ -42,10 +42,10 @@ class ControlDesk {
   void steer_review(const v1::Steer& steer);
   void share(const v1::Share& share, const v1::Access& giver, v1::Answer& answer) const;
 
-  Stage stage_;
+  Parts parts_;
   std::mutex mutex_;
   v1::Update remarks_;
   Transport review_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::server

@@ -5,7 +5,7 @@
 #include <optional>
 #include <utility>
 
-namespace sinew {
+namespace sinew::server {
 
 // A bounded queue in which the newest wins. It has no lock of its own.
 template <class T>
@@ -35,4 +35,4 @@ class FreshQueue {
   std::deque<T> items_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::server

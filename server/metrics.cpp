@@ -8,10 +8,10 @@
 
 #include <mutex>
 
-#include "platform/this_process.hpp"
 #include "platform/text.hpp"
+#include "platform/this_process.hpp"
 
-namespace sinew {
+namespace sinew::server {
 namespace {
 
 using prometheus::Counter;
@@ -65,7 +65,7 @@ Metrics::~Metrics() = default;
 
 void Metrics::add_stage(const Rig& rig) {
   State& s = *state_;
-  for (const char* stage : kLiveStageNames) {
+  for (const char* stage : pipeline::kLiveStageNames) {
     s.stages.push_back(&s.seconds("sinew_stage_seconds", "The time of each stage in a frame.",
                                   {{"stage", stage}}));
   }
@@ -76,7 +76,7 @@ void Metrics::add_stage(const Rig& rig) {
   s.recording = &s.gauges("sinew_recording", "1 while a take is being recorded.").Add({});
   s.waiting = &s.gauges("sinew_recorder_waiting_bytes", "What is not yet on disk.").Add({});
   for (const Camera& camera : rig.cameras) {
-    const prometheus::Labels labels{{"camera", as_utf8(camera.name)}};
+    const prometheus::Labels labels{{"camera", platform::as_utf8(camera.name)}};
     s.cameras.push_back(
         {camera.name,
          s.counter("sinew_camera_images_total", "Images that reached a frame.", labels),
@@ -85,7 +85,7 @@ void Metrics::add_stage(const Rig& rig) {
   }
 }
 
-void Metrics::count_input(const InputFrame& input) {
+void Metrics::count_input(const pipeline::InputFrame& input) {
   const auto* frame = std::get_if<CentroidFrame>(&input);
   if (frame == nullptr) return;
   for (std::size_t i = 0; i < std::min(state_->cameras.size(), frame->cameras.size()); ++i) {
@@ -94,7 +94,7 @@ void Metrics::count_input(const InputFrame& input) {
   }
 }
 
-void Metrics::count_frame(const LiveFrame& frame, double latency_s) {
+void Metrics::count_frame(const pipeline::LiveFrame& frame, double latency_s) {
   state_->frames.Increment();
   state_->latency->Observe(latency_s);
   for (std::size_t i = 0; i < frame.seconds.size(); ++i) {
@@ -119,8 +119,8 @@ void Metrics::set_notices(std::span<const Notice> notices) {
   const std::scoped_lock lock(state_->notices_mutex);
   for (Gauge* gauge : std::exchange(state_->standing, {})) state_->notices.Remove(gauge);
   for (const Notice& notice : notices) {
-    state_->standing.push_back(
-        &state_->notices.Add({{"kind", notice.kind}, {"subject", as_utf8(notice.subject)}}, 1));
+    state_->standing.push_back(&state_->notices.Add(
+        {{"kind", notice.kind}, {"subject", platform::as_utf8(notice.subject)}}, 1));
   }
   for (const State::CameraMetrics& camera : state_->cameras) {
     const auto names_it = [&](const Notice& notice) {
@@ -133,9 +133,9 @@ void Metrics::set_notices(std::span<const Notice> notices) {
 void Metrics::set_viewers(std::size_t count) { state_->viewers.Set(count); }
 
 std::string Metrics::text() {
-  state_->memory.Set(resident_bytes());
+  state_->memory.Set(platform::resident_bytes());
   const std::scoped_lock lock(state_->notices_mutex);
   return prometheus::TextSerializer().Serialize(state_->registry.Collect());
 }
 
-}  // namespace sinew
+}  // namespace sinew::server

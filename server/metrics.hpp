@@ -4,9 +4,9 @@
 #include <span>
 #include <string>
 
-#include "pipeline/live_pipeline.hpp"
+#include "pipeline/live/live_pipeline.hpp"
 
-namespace sinew {
+namespace sinew::server {
 
 // What /metrics says, in Prometheus's format. Any thread may call it.
 class Metrics {
@@ -17,8 +17,8 @@ class Metrics {
   // Before any frame is counted.
   void add_stage(const Rig& rig);
 
-  void count_input(const InputFrame& input);
-  void count_frame(const LiveFrame& frame, double latency_s);
+  void count_input(const pipeline::InputFrame& input);
+  void count_frame(const pipeline::LiveFrame& frame, double latency_s);
   void count_relayed_frame();
   void set_frames_dropped(std::size_t count);
   void set_recorder(bool recording, std::size_t waiting_bytes, std::size_t frames_lost);
@@ -33,4 +33,4 @@ class Metrics {
   std::unique_ptr<State> state_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::server

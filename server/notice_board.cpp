@@ -2,7 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
-namespace sinew {
+namespace sinew::server {
 
 void NoticeBoard::post(std::span<const Notice> notices) {
   if (notices.empty()) return;
@@ -10,7 +10,8 @@ void NoticeBoard::post(std::span<const Notice> notices) {
   for (const Notice& notice : notices) waiting_.push(notice);
 }
 
-std::optional<StreamStatus> NoticeBoard::review(const std::function<void(const Notice&)>& hear) {
+std::optional<proto::StreamStatus> NoticeBoard::review(
+    const std::function<void(const Notice&)>& hear) {
   FreshQueue<Notice> posted(kMostWaiting);
   {
     const std::scoped_lock lock(mutex_);
@@ -33,4 +34,4 @@ std::optional<StreamStatus> NoticeBoard::review(const std::function<void(const N
   return changed ? std::optional(standing_) : std::nullopt;
 }
 
-}  // namespace sinew
+}  // namespace sinew::server

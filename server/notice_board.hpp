@@ -9,7 +9,7 @@
 #include "proto/stream.hpp"
 #include "server/fresh_queue.hpp"
 
-namespace sinew {
+namespace sinew::server {
 
 // Gathers notices from any thread, and keeps those that are not over.
 class NoticeBoard {
@@ -19,7 +19,7 @@ class NoticeBoard {
 
   // Logs what was posted, and returns all that stands if that has changed. For one thread.
   // `hear` is given each too.
-  std::optional<StreamStatus> review(const std::function<void(const Notice&)>& hear = {});
+  std::optional<proto::StreamStatus> review(const std::function<void(const Notice&)>& hear = {});
 
  private:
   static constexpr std::size_t kMostWaiting = 4096;
@@ -27,7 +27,7 @@ class NoticeBoard {
 
   std::mutex mutex_;
   FreshQueue<Notice> waiting_{kMostWaiting};
-  StreamStatus standing_;
+  proto::StreamStatus standing_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::server

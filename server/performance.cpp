@@ -3,11 +3,11 @@
 #include <ctime>
 
 #include "core/camera/posed.hpp"
-#include "server/access.hpp"
+#include "server/access/access.hpp"
+#include "server/baked_clip.hpp"
 #include "server/broadcast.hpp"
-#include "server/programme.hpp"
 
-namespace sinew {
+namespace sinew::server {
 namespace {
 
 double time_of_day(double seconds_ago) {
@@ -20,30 +20,30 @@ double time_of_day(double seconds_ago) {
 
 }  // namespace
 
-LivePerformance::LivePerformance(Show show, const Crew& crew)
+LivePerformance::LivePerformance(Show show, const Services& crew)
     : show_(std::move(show)),
       crew_(crew),
       saved_actors_(show_.setup.actors.size()),
       vmc_(show_.vmc) {
   if (!has_poses(show_.setup.rig)) show_.setup.rig = {};
-  pipeline_ = std::make_unique<LivePipeline>(show_.setup);
+  pipeline_ = std::make_unique<pipeline::LivePipeline>(show_.setup);
   recast();
 }
 
-LivePerformance::Glimpse LivePerformance::glimpse() const {
+LivePerformance::LatestFrame LivePerformance::glimpse() const {
   const std::scoped_lock lock(mutex_);
   return {pipeline_->cast(), strays_, standing_};
 }
 
-void LivePerformance::restage(LiveSetup setup, const std::function<void()>& commit) {
+void LivePerformance::restage(pipeline::LiveSetup setup, const std::function<void()>& commit) {
   if (!has_poses(setup.rig)) setup.rig = {};
   std::unique_lock lock(mutex_);
-  setup.wardrobe = show_.setup.wardrobe;
+  setup.casting = show_.setup.casting;
   lock.unlock();
-  auto pipeline = std::make_unique<LivePipeline>(setup);
+  auto pipeline = std::make_unique<pipeline::LivePipeline>(setup);
   commit();
   lock.lock();
-  pipeline->dress(setup.wardrobe = show_.setup.wardrobe);
+  pipeline->set_character(setup.casting = show_.setup.casting);
   std::swap(pipeline_, pipeline);
   show_.setup = std::move(setup);
   saved_actors_ = show_.setup.actors.size();
@@ -67,17 +67,18 @@ void LivePerformance::tell(std::span<const Notice> notices) {
 }
 
 void LivePerformance::recast() {
-  crew_.dressing_room.set_cast(pipeline_->cast());
+  crew_.character_changes.set_cast(pipeline_->cast());
   vmc_.set_cast(pipeline_->cast());
-  StreamScene scene = scene_of(show_.name, show_.setup, *pipeline_);
-  for (StreamScene::Actor& actor : scene.actors) {
-    actor.character_file = crew_.closet.route_of(*actor.character);
+  proto::StreamScene scene = scene_of(show_.name, show_.setup, *pipeline_);
+  for (proto::StreamScene::Actor& actor : scene.actors) {
+    actor.character_file = crew_.catalog.route_of(*actor.character);
   }
-  if (show_.programme) scene = show_.programme->scene;
+  if (show_.baked_clip) scene = show_.baked_clip->scene;
   const auto cast = std::make_shared<RecordedCast>();
   cast->scene =
-      std::make_shared<Packet>([scene = std::move(scene)] { return encode(scene, true); });
-  for (const DressedActor& member : pipeline_->cast()) cast->actors.push_back(member.actor);
+      std::make_shared<Packet>([scene = std::move(scene)] { return proto::encode(scene, true); });
+  for (const pipeline::DrivingActor& member : pipeline_->cast())
+    cast->actors.push_back(member.actor);
   cast->saved = saved_actors_ > 0 && cast->actors.size() == saved_actors_;
   cast->props = show_.setup.props;
   crew_.outlet.post(kSceneTopic, cast->scene);
@@ -85,52 +86,54 @@ void LivePerformance::recast() {
 }
 
 // A fault in a stage must not end the take, whose raw frames can be solved again.
-const LiveFrame* LivePerformance::process(const InputFrame& input) {
+const pipeline::LiveFrame* LivePerformance::process(const pipeline::InputFrame& input) {
   constexpr double kPauseAfterFailureS = 0.25;
-  if (failed_s_ && steady_seconds() < *failed_s_ + kPauseAfterFailureS) return nullptr;
+  if (failed_s_ && platform::steady_seconds() < *failed_s_ + kPauseAfterFailureS) return nullptr;
   try {
-    if (auto wardrobe = crew_.dressing_room.take_wardrobe()) {
-      pipeline_->dress(show_.setup.wardrobe = std::move(*wardrobe));
+    if (auto casting = crew_.character_changes.take_casting()) {
+      pipeline_->set_character(show_.setup.casting = std::move(*casting));
     }
     const auto* unposed =
         show_.setup.rig.cameras.empty() ? std::get_if<CentroidFrame>(&input) : nullptr;
-    const LiveFrame& live = unposed != nullptr ? pipeline_->process(PointFrame{unposed->stamp})
-                                               : pipeline_->process(input);
+    const pipeline::LiveFrame& live = unposed != nullptr
+                                          ? pipeline_->process(PointFrame{unposed->stamp})
+                                          : pipeline_->process(input);
     if (std::exchange(failed_s_, std::nullopt)) {
       crew_.board.post(std::array{Notice{"stage_failed", "", "the stages run again", true}});
     }
     return &live;
   } catch (const std::exception& error) {
-    if (!std::exchange(failed_s_, steady_seconds())) {
+    if (!std::exchange(failed_s_, platform::steady_seconds())) {
       crew_.board.post(std::array{Notice{"stage_failed", "",
                                          std::string("a stage failed (") + error.what() +
                                              ") and starts anew; recording goes on"}});
     }
     show_.setup.actors = cast_->actors;
-    pipeline_ = std::make_unique<LivePipeline>(show_.setup);
+    pipeline_ = std::make_unique<pipeline::LivePipeline>(show_.setup);
     recast();
     return nullptr;
   }
 }
 
-void LivePerformance::work(const InputFrame& input, Clock::time_point captured) {
+void LivePerformance::work(const pipeline::InputFrame& input, Clock::time_point captured) {
   const std::scoped_lock lock(mutex_);
   input_kind_ = input.index();
-  const LiveFrame* const live = process(input);
+  const pipeline::LiveFrame* const live = process(input);
   if (live == nullptr) return;
   strays_.stamp = live->stamp;
   strays_.points = live->strays;
   if (live->recast) recast();
-  StreamFrame frame = for_viewers(*live, show_.setup.rate);
-  if (show_.programme) {
-    StreamFrame finished = show_.programme->frame(frame.stamp.index % show_.programme->frames);
+  proto::StreamFrame frame = for_viewers(*live, show_.setup.rate);
+  if (show_.baked_clip) {
+    proto::StreamFrame finished =
+        show_.baked_clip->frame(frame.stamp.index % show_.baked_clip->frames);
     frame.actors = std::move(finished.actors);
     frame.scenery = std::move(finished.scenery);
   }
   vmc_.merge(frame);
   frame.latency_s = std::chrono::duration<double>(Clock::now() - captured).count();
   frame.time_of_day_s = time_of_day(frame.latency_s);
-  const auto packet = std::make_shared<Packet>(encode(frame));
+  const auto packet = std::make_shared<Packet>(proto::encode(frame));
   crew_.outlet.publish({packet, frame.time_s, frame.stamp.cut});
   vmc_.send(frame);
   if (crew_.recorder != nullptr)
@@ -140,4 +143,4 @@ void LivePerformance::work(const InputFrame& input, Clock::time_point captured) 
   if (show_.observer) show_.observer(*live, frame.latency_s);
 }
 
-}  // namespace sinew
+}  // namespace sinew::server

@@ -3,16 +3,16 @@
 #include <atomic>
 #include <functional>
 
-#include "server/dressing_room.hpp"
+#include "server/character_changes.hpp"
 #include "server/inputs/input.hpp"
 #include "server/metrics.hpp"
-#include "server/takes/closet.hpp"
+#include "server/takes/character_catalog.hpp"
 #include "server/takes/recorder.hpp"
 #include "server/vmc/vmc_links.hpp"
 
-namespace sinew {
+namespace sinew::server {
 
-struct Programme;
+struct BakedClip;
 
 // What a service shows. Make `setup` apart, not in nested braces: if a later field throws, GCC 12
 // destroys the members of a nested one twice.
@@ -20,17 +20,17 @@ struct Show {
   // For viewers to use as a title.
   std::string name;
   // Its rate is taken from the input.
-  LiveSetup setup;
+  pipeline::LiveSetup setup;
   // Null for a service that only has takes.
   std::unique_ptr<Input> input;
   // If set, it sees each frame on the stage's thread, with the seconds from its capture until it
   // was ready to send.
-  std::function<void(const LiveFrame&, double latency_s)> observer;
+  std::function<void(const pipeline::LiveFrame&, double latency_s)> observer;
   VmcSetup vmc;
   // The rig in its own axes, as takes keep it.
   Rig rig;
   // If set, this is shown in a loop, and the input only keeps time.
-  std::shared_ptr<const Programme> programme;
+  std::shared_ptr<const BakedClip> baked_clip;
   // Where that was read from, and where the desk saves it; may be empty.
   std::filesystem::path rig_file;
 };
@@ -39,51 +39,51 @@ struct Show {
 class LivePerformance {
  public:
   // All of it must outlive the performance.
-  struct Crew {
-    Outlet& outlet;
+  struct Services {
+    StreamSink& outlet;
     NoticeBoard& board;
     Metrics& metrics;
-    Closet& closet;
-    DressingRoom& dressing_room;
+    CharacterCatalog& catalog;
+    CharacterChanges& character_changes;
     // May be null.
     Recorder* recorder;
   };
 
   // It posts the first scene.
-  LivePerformance(Show show, const Crew& crew);
+  LivePerformance(Show show, const Services& crew);
 
-  void work(const InputFrame& input, Clock::time_point captured);
+  void work(const pipeline::InputFrame& input, Clock::time_point captured);
 
   // The rest is for the desk, on any thread.
-  struct Glimpse {
-    std::vector<DressedActor> cast;
+  struct LatestFrame {
+    std::vector<pipeline::DrivingActor> cast;
     // Of the last frame.
     PointFrame strays;
     // Those of the stages that are not over.
     std::vector<Notice> notices;
   };
-  Glimpse glimpse() const;
+  LatestFrame glimpse() const;
   template <class Frame>
   bool is_given() const {
-    return input_kind_ == InputFrame(Frame{}).index();
+    return input_kind_ == pipeline::InputFrame(Frame{}).index();
   }
   // Starts the stages anew with another rig or cast, and the characters that are worn. They are
   // made on the caller's thread, and then `commit` is called. If either throws, the old ones run
   // on.
-  void restage(LiveSetup setup, const std::function<void()>& commit);
+  void restage(pipeline::LiveSetup setup, const std::function<void()>& commit);
 
  private:
   void tell(std::span<const Notice> notices);
-  const LiveFrame* process(const InputFrame& input);
+  const pipeline::LiveFrame* process(const pipeline::InputFrame& input);
   void recast();
 
   Show show_;
-  Crew crew_;
+  Services crew_;
   // Held for a frame, and by the desk for a moment between two.
   mutable std::mutex mutex_;
   std::atomic<std::size_t> input_kind_ = 0;
   std::size_t saved_actors_;
-  std::unique_ptr<LivePipeline> pipeline_;
+  std::unique_ptr<pipeline::LivePipeline> pipeline_;
   PointFrame strays_;
   std::vector<Notice> standing_;
   VmcLinks vmc_;
@@ -92,4 +92,4 @@ class LivePerformance {
   std::optional<double> failed_s_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::server

@@ -5,7 +5,7 @@
 #include "formats/text/redact.hpp"
 #include "server/control_desk.hpp"
 #include "server/desk/capture_desk.hpp"
-#include "server/desk/stage_keeper.hpp"
+#include "server/desk/setup_store.hpp"
 #include "server/document/open_document.hpp"
 #include "server/relay/uplink.hpp"
 #include "server/stage_thread.hpp"
@@ -13,7 +13,7 @@
 #include "server/takes/take_folder.hpp"
 #include "server/takes/take_routes.hpp"
 
-namespace sinew {
+namespace sinew::server {
 namespace {
 
 // The stage's queue holds this much. Less drops frames whenever a thread is scheduled late; more
@@ -22,21 +22,21 @@ constexpr double kSlackS = 0.1;
 
 std::size_t backlog_at(double rate) { return std::clamp(std::ceil(kSlackS * rate), 4.0, 128.0); }
 
-TakeHeader header_of(const Show& show) {
-  TakeHeader header{.rate = show.setup.rate, .source = show.name};
+formats::TakeHeader header_of(const Show& show) {
+  formats::TakeHeader header{.rate = show.setup.rate, .source = show.name};
   header.rig = rig_for_takes(show.rig.cameras.empty() ? show.setup.rig : show.rig);
   return header;
 }
 
 }  // namespace
 
-class Service::State final : public Outlet {
+class Service::State final : public StreamSink {
  public:
   explicit State(const ServiceOptions& options)
       : options_(options),
         gate_(options.entrance, options.takes.folder),
-        closet_(options.characters),
-        take_routes_(options.takes.folder, closet_, gate_.scopes()),
+        catalog_(options.characters),
+        take_routes_(options.takes.folder, catalog_, gate_.scopes()),
         server_(options.entrance.listening()) {}
 
   // Nothing may come in once any part has gone.
@@ -49,9 +49,9 @@ class Service::State final : public Outlet {
   State& operator=(const State&) = delete;
 
   std::string url() const { return server_.url(); }
-  Closet& closet() { return closet_; }
+  CharacterCatalog& catalog() { return catalog_; }
   void open(const std::filesystem::path& file, const std::string& character) {
-    document_.emplace(file, character, closet_);
+    document_.emplace(file, character, catalog_);
   }
   std::size_t frames_dropped() const { return frames_dropped_; }
 
@@ -75,19 +75,20 @@ class Service::State final : public Outlet {
       settle_journals(folder);
       recorder_ = std::make_unique<Recorder>(options_.takes, header_of(show), board_);
     }
-    dressing_room_.emplace(show.setup.wardrobe);
-    desk_.emplace(ControlDesk::Stage{gate_, closet_, *dressing_room_, recorder_.get(), *this,
+    character_changes_.emplace(show.setup.casting);
+    desk_.emplace(ControlDesk::Parts{gate_, catalog_, *character_changes_, recorder_.get(), *this,
                                      folder, options_.public_url});
     capture_desk_.emplace(
         show, input_.get(),
-        CaptureDesk::Stage{closet_, *dressing_room_, board_, recorder_.get(), folder});
+        CaptureDesk::Parts{catalog_, *character_changes_, board_, recorder_.get(), folder});
     const Responder respond = std::bind_front(&State::respond, this);
     if (!options_.nats.url.empty()) uplink_.emplace(options_.nats, respond, board_);
     server_.metrics().add_stage(show.setup.rig);
     if (input_) {
       perform(std::move(show));
     } else {
-      post(kSceneTopic, std::make_shared<Packet>(encode(StreamScene{.name = show.name})));
+      post(kSceneTopic,
+           std::make_shared<Packet>(proto::encode(proto::StreamScene{.name = show.name})));
     }
     if (uplink_) uplink_->start();
     server_.start(respond);
@@ -106,14 +107,14 @@ class Service::State final : public Outlet {
       // A take's file is passed around.
       if (recorder_)
         recorder_->add_notice(
-            {notice.kind, notice.subject, without_places(notice.text), notice.over});
+            {notice.kind, notice.subject, formats::without_places(notice.text), notice.over});
     });
     if (!changed && recorder.take == status_.recording) return;
     if (recorder.take != status_.recording) log_take(recorder.take);
     status_ = {changed ? changed->notices : status_.notices, recorder.take};
     server_.metrics().set_notices(status_.notices);
     if (capture_desk_) capture_desk_->set_status(status_);
-    post(kStatusTopic, std::make_shared<Packet>(encode(status_)));
+    post(kStatusTopic, std::make_shared<Packet>(proto::encode(status_)));
   }
 
   void finish() {
@@ -125,14 +126,14 @@ class Service::State final : public Outlet {
   void perform(Show show) {
     const double rate = show.setup.rate;
     const auto performance = std::make_shared<LivePerformance>(
-        std::move(show), LivePerformance::Crew{*this, board_, server_.metrics(), closet_,
-                                               *dressing_room_, recorder_.get()});
+        std::move(show), LivePerformance::Services{*this, board_, server_.metrics(), catalog_,
+                                                   *character_changes_, recorder_.get()});
     capture_desk_->attend(performance);
     for (IncomingRoute& route : input_->routes()) server_.add_route(std::move(route));
     if (options_.record && recorder_) recorder_->start({});
     stage_ = std::make_unique<StageThread>(backlog_at(rate),
                                            std::bind_front(&LivePerformance::work, performance));
-    input_->start([this](InputFrame frame, Clock::time_point captured) {
+    input_->start([this](pipeline::InputFrame frame, Clock::time_point captured) {
       if (recorder_) {
         recorder_->add_input(frame,
                              std::chrono::duration<double>(captured.time_since_epoch()).count());
@@ -144,10 +145,10 @@ class Service::State final : public Outlet {
 
   HttpAnswer respond(const HttpRequest& request) {
     return gate_.answer(request, [&](const v1::Access& access) {
-      if (request.path() == kControlRoute) return desk_->answer(request, access);
+      if (request.path() == proto::kControlRoute) return desk_->answer(request, access);
       if (auto answer = document_ ? document_->answer(request, access) : std::nullopt)
         return std::move(*answer);
-      if (request.path() == kDeskRoute) return capture_desk_->answer(request, access);
+      if (request.path() == proto::kDeskRoute) return capture_desk_->answer(request, access);
       if (auto answer = take_routes_.answer(request, access)) return std::move(*answer);
       throw HttpError(404, "Not found. This is Sinew; its stream is the WebSocket /v1/watch.");
     });
@@ -167,19 +168,19 @@ class Service::State final : public Outlet {
 
   ServiceOptions options_;
   Gate gate_;
-  Closet closet_;
+  CharacterCatalog catalog_;
   TakeRoutes take_routes_;
   std::optional<OpenDocument> document_;
   NoticeBoard board_;
   StreamServer server_;
   std::unique_ptr<Recorder> recorder_;
-  std::optional<DressingRoom> dressing_room_;
+  std::optional<CharacterChanges> character_changes_;
   std::optional<ControlDesk> desk_;
   std::optional<CaptureDesk> capture_desk_;
   std::optional<Uplink> uplink_;
   std::unique_ptr<StageThread> stage_;
   std::unique_ptr<Input> input_;
-  StreamStatus status_;
+  proto::StreamStatus status_;
   std::size_t frames_dropped_ = 0;
 };
 
@@ -189,7 +190,7 @@ Service::~Service() = default;
 
 std::string Service::url() const { return state_->url(); }
 
-Closet& Service::closet() { return state_->closet(); }
+CharacterCatalog& Service::catalog() { return state_->catalog(); }
 
 void Service::open(const std::filesystem::path& file, const std::string& character) {
   state_->open(file, character);
@@ -209,4 +210,4 @@ void Service::serve_until(const std::function<bool()>& done) {
 
 std::size_t Service::frames_dropped() const { return state_->frames_dropped(); }
 
-}  // namespace sinew
+}  // namespace sinew::server

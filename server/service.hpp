@@ -1,13 +1,13 @@
 #pragma once
 
-#include "server/gate.hpp"
+#include "server/access/gate.hpp"
 #include "server/performance.hpp"
 #include "server/relay/nats_options.hpp"
 
-namespace sinew {
+namespace sinew::server {
 
 struct ServiceOptions {
-  ServiceOptions(Address address = {}) : entrance(std::move(address)) {}
+  ServiceOptions(proto::Address address = {}) : entrance(std::move(address)) {}
 
   Entrance entrance;
   RecorderOptions takes;
@@ -29,7 +29,7 @@ class Service {
 
   std::string url() const;
   // Characters that are worn from here are offered to viewers too.
-  Closet& closet();
+  CharacterCatalog& catalog();
 
   // Serves a file to work on, as /v1/document. Call it before start(). Throws FileError.
   void open(const std::filesystem::path& file, const std::string& character);
@@ -52,4 +52,4 @@ class Service {
   std::unique_ptr<State> state_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::server

@@ -1,9 +1,9 @@
 #include "server/stage_thread.hpp"
 
-namespace sinew {
+namespace sinew::server {
 namespace {
 
-bool& cut_of(InputFrame& input) {
+bool& cut_of(pipeline::InputFrame& input) {
   return std::visit([](auto& frame) -> bool& { return frame.stamp.cut; }, input);
 }
 
@@ -14,7 +14,7 @@ StageThread::StageThread(std::size_t backlog, Work work)
       queue_(backlog),
       thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
-void StageThread::push(InputFrame frame, Clock::time_point captured) {
+void StageThread::push(pipeline::InputFrame frame, Clock::time_point captured) {
   {
     const std::scoped_lock lock(mutex_);
     if (std::optional<Arrival> lost = queue_.push({std::move(frame), captured})) {
@@ -58,4 +58,4 @@ void StageThread::run(const std::stop_token& stop) {
   }
 }
 
-}  // namespace sinew
+}  // namespace sinew::server

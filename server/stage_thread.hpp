@@ -9,18 +9,18 @@
 #include "server/fresh_queue.hpp"
 #include "server/inputs/input.hpp"
 
-namespace sinew {
+namespace sinew::server {
 
 // The one thread that works on live frames, behind a queue in which the newest win.
 class StageThread {
  public:
   // Takes a frame, and when it was captured.
-  using Work = std::function<void(const InputFrame&, Clock::time_point)>;
+  using Work = std::function<void(const pipeline::InputFrame&, Clock::time_point)>;
 
   StageThread(std::size_t backlog, Work work);
 
   // Never waits for the work, and any thread may call it.
-  void push(InputFrame frame, Clock::time_point captured);
+  void push(pipeline::InputFrame frame, Clock::time_point captured);
 
   // Waits a moment for the frames that are queued.
   void drain() const;
@@ -32,7 +32,7 @@ class StageThread {
 
  private:
   struct Arrival {
-    InputFrame frame;
+    pipeline::InputFrame frame;
     Clock::time_point captured;
   };
 
@@ -47,4 +47,4 @@ class StageThread {
   std::jthread thread_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::server

@@ -4,29 +4,29 @@
 #include "core/math/random.hpp"
 #include "sim/performer.hpp"
 
-namespace sinew {
+namespace sinew::sim {
 namespace {
 
-Skeleton varied_figure(const Skeleton& usual, const ActorOptions& options, Random& random) {
-  Skeleton figure = scaled_template(usual, options.scale);
-  const JointIndex ankle = legs_of(figure)[0].ankle;
-  const double ankle_height = figure.rest_position(ankle).y();
-  std::vector<double> stretch(figure.size(), 1);
-  for (JointIndex joint = 1; joint < figure.size(); ++joint) {
-    const JointIndex twin = template_of(figure).segments[joint].twin;
+Skeleton varied_skeleton(const Skeleton& usual, const ActorOptions& options, Random& random) {
+  Skeleton skeleton = scaled_template(usual, options.scale);
+  const JointIndex ankle = legs_of(skeleton)[0].ankle;
+  const double ankle_height = skeleton.rest_position(ankle).y();
+  std::vector<double> stretch(skeleton.size(), 1);
+  for (JointIndex joint = 1; joint < skeleton.size(); ++joint) {
+    const JointIndex twin = template_of(skeleton).segments[joint].twin;
     stretch[joint] =
         twin < joint ? stretch[twin] : 1 + options.proportion_variation * random.uniform(-1, 1);
-    figure.joints[joint].offset *= stretch[joint];
+    skeleton.joints[joint].offset *= stretch[joint];
   }
-  figure.joints[0].offset.y() += ankle_height - figure.rest_position(ankle).y();
-  return figure;
+  skeleton.joints[0].offset.y() += ankle_height - skeleton.rest_position(ankle).y();
+  return skeleton;
 }
 
 }  // namespace
 
 Actor make_actor(const MarkerSet& set, const ActorOptions& options) {
   Random random(options.seed);
-  Actor actor{"Performer", varied_figure(set.skeleton, options, random), set.markers};
+  Actor actor{"Performer", varied_skeleton(set.skeleton, options, random), set.markers};
   for (WornMarker& marker : actor.markers) {
     // A marker keeps its share of the way along its bone.
     const Vec3 usual_bone = options.scale * set.skeleton.bone(marker.bone);
@@ -54,4 +54,4 @@ MarkerTake record_markers(const Actor& actor, const Motion& motion, double noise
   return take;
 }
 
-}  // namespace sinew
+}  // namespace sinew::sim

@@ -4,7 +4,7 @@
 
 #include "core/math/random.hpp"
 
-namespace sinew {
+namespace sinew::sim {
 namespace {
 
 // Two sines for each axis, within -1 and 1.
@@ -72,7 +72,7 @@ class PrintedPaper {
 MarkerTake wave_wand(const WandSweep& sweep) {
   Random random(sweep.seed);
   const SmoothWander place(random, 0.2);
-  const SmoothWander turn(random, 0.15);
+  const SmoothWander rotation(random, 0.15);
   const double middle = (sweep.places_m.front() + sweep.places_m.back()) / 2;
   MarkerTake take{.rate = sweep.rate,
                   .frame_count = static_cast<std::size_t>(sweep.seconds * sweep.rate)};
@@ -81,7 +81,7 @@ MarkerTake wave_wand(const WandSweep& sweep) {
   }
   for (std::size_t frame = 0; frame < take.frame_count; ++frame) {
     const double time_s = frame / sweep.rate;
-    const Vec3 angles = turn.at(time_s);
+    const Vec3 angles = rotation.at(time_s);
     const double heading = 3 * angles.x();
     const double rise = 1.5 * angles.y();
     const Vec3 along(std::cos(rise) * std::sin(heading), std::sin(rise),
@@ -132,4 +132,4 @@ std::vector<std::uint8_t> photograph_print(const Lens& lens, const Rigid3& camer
   return pixels;
 }
 
-}  // namespace sinew
+}  // namespace sinew::sim

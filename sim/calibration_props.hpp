@@ -7,7 +7,7 @@
 #include "core/body/markers.hpp"
 #include "core/camera/camera.hpp"
 
-namespace sinew {
+namespace sinew::sim {
 
 struct WandSweep {
   // Where the markers sit along it.
@@ -28,4 +28,4 @@ MarkerTake wave_wand(const WandSweep& sweep);
 std::vector<std::uint8_t> photograph_print(const Lens& lens, const Rigid3& camera_from_print,
                                            std::span<const Eigen::AlignedBox2d> patches);
 
-}  // namespace sinew
+}  // namespace sinew::sim

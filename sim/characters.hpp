@@ -5,7 +5,7 @@
 
 #include "core/body/character.hpp"
 
-namespace sinew {
+namespace sinew::sim {
 
 // A jointed figure with short legs and broad shoulders; a tall, slim one; a squat, bulky one.
 inline constexpr std::array<std::string_view, 3> kBuiltInCharacters{"mannequin", "sprinter",
@@ -20,4 +20,4 @@ Character built_in_character();
 // Any skeleton, with a rod for each bone. Joints whose names say left or right are coloured so.
 Character stick_figure(const Skeleton& skeleton);
 
-}  // namespace sinew
+}  // namespace sinew::sim

@@ -5,7 +5,7 @@
 
 #include "core/math/rotation.hpp"
 
-namespace sinew {
+namespace sinew::sim {
 namespace {
 
 // The heel rises this long before the toes leave, and the sole is flat this long after it lands.
@@ -57,4 +57,4 @@ FootState foot_at(const Leg& leg, const std::vector<Footstep>& steps, double tim
           contact_during(step, time_s)};
 }
 
-}  // namespace sinew
+}  // namespace sinew::sim

@@ -5,7 +5,7 @@
 #include "core/body/motion.hpp"
 #include "core/body/skeleton_template.hpp"
 
-namespace sinew {
+namespace sinew::sim {
 
 // A place on the floor, and a heading about +Y that is 0 toward +Z.
 struct Footprint {
@@ -34,4 +34,4 @@ struct FootState {
 // One foot at a time, given its steps in order. What touches the floor is exactly still.
 FootState foot_at(const Leg& leg, const std::vector<Footstep>& steps, double time_s);
 
-}  // namespace sinew
+}  // namespace sinew::sim

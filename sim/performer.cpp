@@ -10,7 +10,7 @@
 
 // The feet follow a plan of steps. The pelvis and the arms follow the feet, as they do in people,
 // and the legs are solved last.
-namespace sinew {
+namespace sinew::sim {
 namespace {
 
 constexpr int kStepsPerLap = 13;
@@ -27,7 +27,7 @@ struct Manner {
 };
 
 Quat pitched(double angle_degrees) { return about(Vec3::UnitX(), radians(angle_degrees)); }
-Quat turned(double angle_degrees) { return about(Vec3::UnitY(), radians(angle_degrees)); }
+Quat rotated(double angle_degrees) { return about(Vec3::UnitY(), radians(angle_degrees)); }
 Quat rolled(double angle_degrees) { return about(Vec3::UnitZ(), radians(angle_degrees)); }
 double side_sign(std::size_t side) { return side == 0 ? 1 : -1; }
 
@@ -38,12 +38,13 @@ double spell(double time_s, double start_s, double end_s, double ramp_s) {
 
 std::array<std::vector<Footstep>, 2> plan_steps(double lap_radius_m, double scale) {
   // The lap turns left. It starts at -Z, so that facing its centre is facing +Z.
-  const auto print = [&](std::size_t side, double laps, double extra_turn, double half_stance_m) {
+  const auto print = [&](std::size_t side, double laps, double extra_rotation,
+                         double half_stance_m) {
     const double heading = 2 * kPi * laps - kPi / 2;
     const Vec3 on_lap = about(Vec3::UnitY(), heading) * Vec3(-lap_radius_m, 0, 0);
     const Vec3 aside(side_sign(side) * scale * half_stance_m, 0, 0);
-    return Footprint{on_lap + about(Vec3::UnitY(), heading + extra_turn) * aside,
-                     heading + extra_turn + side_sign(side) * radians(7)};
+    return Footprint{on_lap + about(Vec3::UnitY(), heading + extra_rotation) * aside,
+                     heading + extra_rotation + side_sign(side) * radians(7)};
   };
   std::array<std::vector<Footstep>, 2> steps;
   const auto step = [&](std::size_t side, double lift_s, const Footprint& to, double vigour) {
@@ -106,9 +107,9 @@ struct Beat {
 using Feet = std::array<FootState, 2>;
 
 // Toes that cannot bend lift the ball off the floor once their tip has come down to it.
-FootState kept_above_floor(const Skeleton& figure, const Leg& leg, FootState foot) {
-  if (figure[leg.toes].kind == JointKind::kHinge) return foot;
-  const double sunk = -(foot.world_from_ankle * (leg.ball + figure.bone(leg.toes))).y();
+FootState kept_above_floor(const Skeleton& skeleton, const Leg& leg, FootState foot) {
+  if (skeleton[leg.toes].kind == JointKind::kHinge) return foot;
+  const double sunk = -(foot.world_from_ankle * (leg.ball + skeleton.bone(leg.toes))).y();
   if (sunk <= 0) return foot;
   foot.world_from_ankle.translation.y() += sunk;
   foot.contact = {};
@@ -143,82 +144,82 @@ std::vector<Beat> follow_feet(const std::vector<Feet>& feet, double scale) {
 }
 
 // All but the pelvis's height, which depends on how far the legs reach.
-void pose_trunk(const Skeleton& figure, const Beat& beat, const Manner& manner, Pose& pose) {
+void pose_trunk(const Skeleton& skeleton, const Beat& beat, const Manner& manner, Pose& pose) {
   const double cycle = 2 * kPi * beat.time_s / kRoutineSeconds;
   const double breath = std::sin(5 * cycle);
   const double glance = 14 * std::sin(3 * cycle + manner.glance_phase) * (1 - beat.wave);
   const double nod = 4 * std::sin(7 * cycle + manner.glance_phase);
   const Quat heading = about(Vec3::UnitY(), beat.heading);
   const Vec3 shift(0.028 * beat.support + 0.025 * beat.wave, 0, 0.035 - 0.16 * beat.crouch);
-  pose.root_position = beat.between_feet + heading * (body_scale(figure) * shift);
-  pose.rotations[0] = heading * turned(-7 * beat.stride) * rolled(3.5 * beat.support) *
+  pose.root_position = beat.between_feet + heading * (body_scale(skeleton) * shift);
+  pose.rotations[0] = heading * rotated(-7 * beat.stride) * rolled(3.5 * beat.support) *
                       pitched(2 + 24 * beat.crouch);
   const auto set = [&](const char* name, const Quat& rotation) {
-    pose.rotations[figure.index_of(name)] = rotation;
+    pose.rotations[skeleton.index_of(name)] = rotation;
   };
-  set("Spine", turned(5 * beat.stride) * rolled(-3 * beat.support - 2 * beat.wave) *
+  set("Spine", rotated(5 * beat.stride) * rolled(-3 * beat.support - 2 * beat.wave) *
                    pitched(12 * beat.crouch));
-  set("Spine1", turned(7 * beat.stride + 0.2 * glance) * rolled(-beat.support - 3 * beat.wave) *
+  set("Spine1", rotated(7 * beat.stride + 0.2 * glance) * rolled(-beat.support - 3 * beat.wave) *
                     pitched(1 + breath + 8 * beat.crouch));
-  set("Neck", turned(0.4 * glance - 3 * beat.stride) * pitched(3 - 14 * beat.crouch));
-  set("Head", turned(0.6 * glance - 2 * beat.stride) * rolled(6 * beat.wave) *
+  set("Neck", rotated(0.4 * glance - 3 * beat.stride) * pitched(3 - 14 * beat.crouch));
+  set("Head", rotated(0.6 * glance - 2 * beat.stride) * rolled(6 * beat.wave) *
                   pitched(nod - 12 * beat.crouch));
 }
 
 // Rotations are written for the left arm, and mirrored for the right, which is the one that waves.
-void pose_arm(const Skeleton& figure, std::size_t side, const Beat& beat, const Manner& manner,
+void pose_arm(const Skeleton& skeleton, std::size_t side, const Beat& beat, const Manner& manner,
               Pose& pose) {
   const double ahead = -side_sign(side) * manner.arm_swing * beat.stride;
   const double wave = side == 1 ? beat.wave : 0;
   const double phase = 2 * kPi * manner.wave_hz * beat.time_s;
   const auto set = [&](const char* part, const Quat& hanging, const Quat& waving) {
     const Quat left = hanging.slerp(wave, waving);
-    pose.rotations[figure.index_of(sided(side, part))] = {
+    pose.rotations[skeleton.index_of(sided(side, part))] = {
         left.w(), left.x(), side_sign(side) * left.y(), side_sign(side) * left.z()};
   };
-  set("Shoulder", turned(-3 * ahead - 10 * beat.crouch) * rolled(-4), rolled(12));
+  set("Shoulder", rotated(-3 * ahead - 10 * beat.crouch) * rolled(-4), rolled(12));
   set("Arm", pitched(4 - 20 * ahead - 85 * beat.crouch) * rolled(-73) * pitched(10),
-      turned(-25) * rolled(-14 + 5 * std::sin(phase)) * pitched(-82));
-  set("ForeArm", turned(-24 - 11 * ahead - 16 * beat.crouch), turned(-82 - 22 * std::sin(phase)));
-  set("Hand", pitched(12 + 45 * beat.crouch) * rolled(-6) * turned(-6 * ahead),
-      rolled(10) * turned(-16 * std::sin(phase - 0.9)));
+      rotated(-25) * rolled(-14 + 5 * std::sin(phase)) * pitched(-82));
+  set("ForeArm", rotated(-24 - 11 * ahead - 16 * beat.crouch), rotated(-82 - 22 * std::sin(phase)));
+  set("Hand", pitched(12 + 45 * beat.crouch) * rolled(-6) * rotated(-6 * ahead),
+      rolled(10) * rotated(-16 * std::sin(phase - 0.9)));
 }
 
 // The highest that the pelvis can be with both knees still slightly bent.
-double pelvis_ceiling(const Skeleton& figure, const std::vector<Leg>& legs, const Feet& feet,
+double pelvis_ceiling(const Skeleton& skeleton, const std::vector<Leg>& legs, const Feet& feet,
                       const Pose& pose) {
   const auto ceiling = [&](std::size_t side) {
     const Leg& leg = legs[side];
-    const double length = 0.997 * (figure.bone(leg.hip).norm() + figure.bone(leg.knee).norm());
+    const double length = 0.997 * (skeleton.bone(leg.hip).norm() + skeleton.bone(leg.knee).norm());
     const Vec3 to_ankle = feet[side].world_from_ankle.translation -
-                          world_from_joint(figure, pose, leg.hip).translation;
+                          world_from_joint(skeleton, pose, leg.hip).translation;
     return pose.root_position.y() + to_ankle.y() +
            std::sqrt(square(length) - square(to_ankle.x()) - square(to_ankle.z()));
   };
   return std::min(ceiling(0), ceiling(1));
 }
 
-void pose_leg(const Skeleton& figure, const Leg& leg, const FootState& foot, double body_heading,
+void pose_leg(const Skeleton& skeleton, const Leg& leg, const FootState& foot, double body_heading,
               Pose& pose) {
   const Vec3 knee_toward = about(Vec3::UnitY(), foot.print.heading) * Vec3(0, 0, 2) +
                            about(Vec3::UnitY(), body_heading) * Vec3::UnitZ();
-  reach(figure, leg.hip, foot.world_from_ankle.translation, knee_toward.normalized(), pose);
-  pose.rotations[leg.ankle] = world_from_joint(figure, pose, leg.knee).rotation.conjugate() *
+  reach(skeleton, leg.hip, foot.world_from_ankle.translation, knee_toward.normalized(), pose);
+  pose.rotations[leg.ankle] = world_from_joint(skeleton, pose, leg.knee).rotation.conjugate() *
                               foot.world_from_ankle.rotation;
-  if (figure[leg.toes].kind == JointKind::kHinge) {
+  if (skeleton[leg.toes].kind == JointKind::kHinge) {
     pose.rotations[leg.toes] = about(Vec3::UnitX(), foot.toe_bend);
   }
 }
 
 }  // namespace
 
-Motion perform(const Skeleton& figure, double rate, std::uint64_t seed) {
+Motion perform(const Skeleton& skeleton, double rate, std::uint64_t seed) {
   Random random(seed);
-  const double scale = body_scale(figure);
+  const double scale = body_scale(skeleton);
   const Manner manner{scale * random.uniform(1.1, 1.2), random.uniform(0.85, 1.2),
                       scale * random.uniform(0.3, 0.38), random.uniform(1.7, 2.1),
                       random.uniform(0, 2 * kPi)};
-  const std::vector<Leg> legs = legs_of(figure);
+  const std::vector<Leg> legs = legs_of(skeleton);
   const auto steps = plan_steps(manner.lap_radius_m, scale);
 
   std::vector<Feet> feet(std::max(1L, std::lround(kRoutineSeconds * rate)));
@@ -226,18 +227,18 @@ Motion perform(const Skeleton& figure, double rate, std::uint64_t seed) {
     const double time_s = kRoutineSeconds * i / feet.size();
     for (std::size_t side = 0; side < 2; ++side) {
       feet[i][side] =
-          kept_above_floor(figure, legs[side], foot_at(legs[side], steps[side], time_s));
+          kept_above_floor(skeleton, legs[side], foot_at(legs[side], steps[side], time_s));
     }
   }
   const std::vector<Beat> beats = follow_feet(feet, scale);
 
-  Motion motion{figure, rate, {}};
+  Motion motion{skeleton, rate, {}};
   std::vector<double> ceiling;
   for (std::size_t i = 0; i < feet.size(); ++i) {
-    Pose pose = rest_pose(figure);
-    pose_trunk(figure, beats[i], manner, pose);
-    for (std::size_t side = 0; side < 2; ++side) pose_arm(figure, side, beats[i], manner, pose);
-    ceiling.push_back(pelvis_ceiling(figure, legs, feet[i], pose));
+    Pose pose = rest_pose(skeleton);
+    pose_trunk(skeleton, beats[i], manner, pose);
+    for (std::size_t side = 0; side < 2; ++side) pose_arm(skeleton, side, beats[i], manner, pose);
+    ceiling.push_back(pelvis_ceiling(skeleton, legs, feet[i], pose));
     motion.frames.push_back(
         {{static_cast<std::int64_t>(i)}, pose, {feet[i][0].contact, feet[i][1].contact}});
   }
@@ -246,10 +247,10 @@ Motion perform(const Skeleton& figure, double rate, std::uint64_t seed) {
     Pose& pose = motion.frames[i].pose;
     pose.root_position.y() = height[i] - manner.crouch_m * beats[i].crouch;
     for (std::size_t side = 0; side < 2; ++side) {
-      pose_leg(figure, legs[side], feet[i][side], beats[i].heading, pose);
+      pose_leg(skeleton, legs[side], feet[i][side], beats[i].heading, pose);
     }
   }
   return motion;
 }
 
-}  // namespace sinew
+}  // namespace sinew::sim

@@ -6,7 +6,7 @@
 #include "core/body/actor.hpp"
 #include "core/body/motion.hpp"
 
-namespace sinew {
+namespace sinew::sim {
 
 // The take that needs no file.
 inline constexpr std::string_view kPerformerTake = "performer";
@@ -15,7 +15,7 @@ inline constexpr double kRoutineSeconds = 16;
 
 // A routine for a resized human_skeleton(): walk a lap round the origin, turn, crouch and wave. Its
 // last frame leads into its first. The floor is y = 0, and the frames' contacts are the truth.
-Motion perform(const Skeleton& figure, double rate, std::uint64_t seed);
+Motion perform(const Skeleton& skeleton, double rate, std::uint64_t seed);
 
 struct ActorOptions {
   std::uint64_t seed = 1;
@@ -33,4 +33,4 @@ Actor make_actor(const MarkerSet& set, const ActorOptions& options = {});
 MarkerTake record_markers(const Actor& actor, const Motion& motion, double noise_m,
                           std::uint64_t seed);
 
-}  // namespace sinew
+}  // namespace sinew::sim

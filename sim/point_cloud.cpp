@@ -2,7 +2,7 @@
 
 #include "core/math/random.hpp"
 
-namespace sinew {
+namespace sinew::sim {
 namespace {
 
 // Covers the take with spells, each of one marker, and calls `visit(frame, marker, shift)`.
@@ -57,4 +57,4 @@ std::vector<PointFrame> make_cloud(std::span<MarkerTake> takes, const CloudOptio
   return frames;
 }
 
-}  // namespace sinew
+}  // namespace sinew::sim

@@ -5,7 +5,7 @@
 
 #include "core/body/actor.hpp"
 
-namespace sinew {
+namespace sinew::sim {
 
 // The set without its further names for one place, which no labeller could tell apart.
 MarkerSet without_aliases(const MarkerSet& set);
@@ -22,4 +22,4 @@ struct CloudOptions {
 // Each gap and ghost lasts up to 0.6 s.
 std::vector<PointFrame> make_cloud(std::span<MarkerTake> takes, const CloudOptions& options = {});
 
-}  // namespace sinew
+}  // namespace sinew::sim

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-namespace sinew {
+namespace sinew::sim {
 namespace {
 
 // True if it had another.
@@ -14,7 +14,7 @@ bool reassign(std::map<std::size_t, std::size_t>& map, std::size_t key, std::siz
 
 void PointScore::add(double time_s, std::span<const Sample> columns) {
   constexpr double kSameMarkerM = 0.01;
-  const StageScene scene = film_.scene_at(time_s);
+  const VolumeScene scene = film_.scene_at(time_s);
   std::vector<int> views(scene.markers.size());
   for (std::size_t camera = 0; camera < film_.rig().cameras.size(); ++camera) {
     for (const Spot& spot : visible_spots(film_.camera_at(camera, time_s), scene)) {
@@ -26,8 +26,9 @@ void PointScore::add(double time_s, std::span<const Sample> columns) {
     std::optional<std::size_t> nearest;
     double least_m = kSameMarkerM;
     for (std::size_t column = 0; column < columns.size(); ++column) {
-      const double miss_m = columns[column] ? (*columns[column] - scene.markers[marker]).norm() : 1;
-      if (miss_m < least_m) std::tie(least_m, nearest) = std::pair(miss_m, column);
+      const double residual_m =
+          columns[column] ? (*columns[column] - scene.markers[marker]).norm() : 1;
+      if (residual_m < least_m) std::tie(least_m, nearest) = std::pair(residual_m, column);
     }
     if (views[marker] >= 2) found_.add(nearest ? 1 : 0);
     if (!nearest) continue;
@@ -57,4 +58,4 @@ CentroidFrame frame_of(const Footage& footage, std::size_t image) {
   return frame;
 }
 
-}  // namespace sinew
+}  // namespace sinew::sim

@@ -4,9 +4,9 @@
 #include <span>
 
 #include "core/math/statistics.hpp"
-#include "sim/film.hpp"
+#include "sim/cameras/film.hpp"
 
-namespace sinew {
+namespace sinew::sim {
 
 // Reconstructed points against the film that they came from. Within 10 mm is the same marker.
 class PointScore {
@@ -39,4 +39,4 @@ class PointScore {
 // One image of each camera, as a live input gives it.
 CentroidFrame frame_of(const Footage& footage, std::size_t image);
 
-}  // namespace sinew
+}  // namespace sinew::sim

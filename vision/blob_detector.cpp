@@ -4,7 +4,7 @@
 #include <array>
 #include <utility>
 
-namespace sinew {
+namespace sinew::vision {
 namespace {
 
 constexpr std::size_t kMostRuns = 1U << 16U;
@@ -107,4 +107,4 @@ const std::vector<Centroid>& BlobDetector::detect(const ImageView& image, std::u
   return centroids_;
 }
 
-}  // namespace sinew
+}  // namespace sinew::vision

@@ -6,7 +6,7 @@
 #include "core/camera/spotted_image.hpp"
 #include "vision/blob_splitter.hpp"
 
-namespace sinew {
+namespace sinew::vision {
 
 struct BlobOptions {
   // Smaller blobs are hot pixels, and larger ones are lamps and windows.
@@ -60,4 +60,4 @@ class BlobDetector {
   bool overexposed_ = false;
 };
 
-}  // namespace sinew
+}  // namespace sinew::vision

@@ -6,7 +6,7 @@
 #include "core/camera/centroids.hpp"
 #include "vision/runs.hpp"
 
-namespace sinew {
+namespace sinew::vision {
 
 // Sums of a blob's weights, and of its weights times pixel coordinates.
 struct BlobMoments {
@@ -62,4 +62,4 @@ struct BlobMoments {
   }
 };
 
-}  // namespace sinew
+}  // namespace sinew::vision

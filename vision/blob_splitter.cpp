@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace sinew {
+namespace sinew::vision {
 namespace {
 
 // Of the light at the lower of the peaks on either side.
@@ -74,4 +74,4 @@ std::span<const Centroid> BlobSplitter::split(const ImageView& image, int thresh
   return centroids_;
 }
 
-}  // namespace sinew
+}  // namespace sinew::vision

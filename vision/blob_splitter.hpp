@@ -5,7 +5,7 @@
 
 #include "vision/blob_moments.hpp"
 
-namespace sinew {
+namespace sinew::vision {
 
 // Parts markers whose images touch, at the waists between them. The streak of a fast marker has no
 // waist, nor have markers that overlap by much: those stay one blob, flagged by its elongation.
@@ -30,4 +30,4 @@ class BlobSplitter {
   std::vector<Centroid> centroids_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::vision

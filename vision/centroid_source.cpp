@@ -3,22 +3,23 @@
 #include <spdlog/spdlog.h>
 
 #include "core/camera/masks.hpp"
+#include "formats/calibration/rig_file.hpp"
 #include "formats/centroid_file.hpp"
-#include "formats/rig_file.hpp"
 #include "formats/take/take_contents.hpp"
-#include "vision/spotter.hpp"
+#include "vision/blob_stream.hpp"
 #include "vision/take_source.hpp"
 
-namespace sinew {
+namespace sinew::vision {
 namespace {
 
 class CentroidFileSource final : public CentroidSource {
  public:
   CentroidFileSource(const Camera& camera, std::size_t place)
       : reader_(camera.source, camera.name, place), mask_(camera.masks) {
-    const auto rate = rate_of_times(reader_.times(), camera.capture.rate);
-    if (!rate || *rate > kHighestCameraRate) {
-      throw FileError(camera.source, "its times show no usable rate; give `rate` in the rig");
+    const auto rate = formats::rate_of_times(reader_.times(), camera.capture.rate);
+    if (!rate || *rate > formats::kHighestCameraRate) {
+      throw formats::FileError(camera.source,
+                               "its times show no usable rate; give `rate` in the rig");
     }
     format_ = {camera.lens.width, camera.lens.height, *rate, false,
                reader_.times().back().number - reader_.times().front().number + 1};
@@ -35,7 +36,7 @@ class CentroidFileSource final : public CentroidSource {
   std::vector<std::string> mismatches() const override { return {}; }
 
  private:
-  CentroidReader reader_;
+  formats::CentroidReader reader_;
   Mask mask_;
   VideoFormat format_;
   std::optional<Exposure> grabbed_;
@@ -48,16 +49,17 @@ class CentroidFileSource final : public CentroidSource {
 }  // namespace
 
 std::unique_ptr<CentroidSource> open_centroids(const Camera& camera, std::size_t place) {
-  if (kind_of_source(camera.source) == SourceKind::kFile && is_centroid_file(camera.source)) {
-    if (is_take_file(camera.source)) return open_take_centroids(camera, place);
+  if (formats::kind_of_source(camera.source) == formats::SourceKind::kFile &&
+      formats::is_centroid_file(camera.source)) {
+    if (formats::is_take_file(camera.source)) return open_take_centroids(camera, place);
     return std::make_unique<CentroidFileSource>(camera, place);
   }
-  return std::make_unique<Spotter>(camera, open_checked_video(camera));
+  return std::make_unique<BlobStream>(camera, open_checked_video(camera));
 }
 
 bool is_live(const Rig& rig) {
   const auto has_live_source = [](const Camera& camera) {
-    return kind_of_source(camera.source) != SourceKind::kFile;
+    return formats::kind_of_source(camera.source) != formats::SourceKind::kFile;
   };
   const bool live = has_live_source(rig.cameras.at(0));
   for (const Camera& camera : rig.cameras) {
@@ -79,11 +81,11 @@ CentroidSources open_recordings(const Rig& rig) {
     }
     const double rate = sources.back()->format().rate;
     const double first_rate = sources.front()->format().rate;
-    if (!is_same_rate(rate, first_rate)) {
+    if (!formats::is_same_rate(rate, first_rate)) {
       refuse_camera(camera, fmt::format("{}: it runs at {:g} Hz, but the first camera at {:g} Hz",
                                         camera.source, rate, first_rate));
     }
-    if (!is_same_rate(rate, camera.capture.rate.value_or(rate))) {
+    if (!formats::is_same_rate(rate, camera.capture.rate.value_or(rate))) {
       spdlog::warn("camera {}: {} runs at {:g} Hz, not at the rig's {:g} Hz", camera.name,
                    camera.source, rate, *camera.capture.rate);
     }
@@ -94,4 +96,4 @@ CentroidSources open_recordings(const Rig& rig) {
   return sources;
 }
 
-}  // namespace sinew
+}  // namespace sinew::vision

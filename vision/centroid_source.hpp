@@ -6,7 +6,7 @@
 #include "core/camera/spotted_image.hpp"
 #include "vision/frame_source.hpp"
 
-namespace sinew {
+namespace sinew::vision {
 
 class Viewfinder;
 
@@ -39,4 +39,4 @@ bool is_live(const Rig& rig);
 // What it throws names the camera.
 CentroidSources open_recordings(const Rig& rig);
 
-}  // namespace sinew
+}  // namespace sinew::vision

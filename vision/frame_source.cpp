@@ -7,13 +7,13 @@
 #include <fstream>
 #include <stdexcept>
 
+#include "formats/calibration/rig_file.hpp"
 #include "formats/file.hpp"
 #include "formats/input_file.hpp"
-#include "formats/rig_file.hpp"
 #include "vision/sources/sources.hpp"
 #include "vision/v4l2/device_source.hpp"
 
-namespace sinew {
+namespace sinew::vision {
 namespace {
 
 // An AVI is a row of chunks that state their sizes. FFmpeg would play what there is of them.
@@ -32,7 +32,8 @@ void check_avi_is_whole(const std::filesystem::path& path) {
     if (body == kUnknownSize) return;
     end += header.size() + body;
     if (end > size) {
-      throw FileError(path, fmt::format("it is cut short: it has {} of {} bytes", size, end));
+      throw formats::FileError(path,
+                               fmt::format("it is cut short: it has {} of {} bytes", size, end));
     }
     end += body % 2;
     file.seekg(static_cast<std::streamoff>(end));
@@ -41,26 +42,26 @@ void check_avi_is_whole(const std::filesystem::path& path) {
 
 std::unique_ptr<FrameSource> open_recorded_images(const Camera& camera) {
   if (is_image_sequence(camera.source)) return open_image_sequence(camera);
-  std::ignore = InputFile(camera.source);
+  std::ignore = formats::InputFile(camera.source);
   return open_with_ffmpeg(camera);
 }
 
 }  // namespace
 
 std::unique_ptr<FrameSource> open_video(const Camera& camera) {
-  switch (kind_of_source(camera.source)) {
-    case SourceKind::kFile:
+  switch (formats::kind_of_source(camera.source)) {
+    case formats::SourceKind::kFile:
       return open_recorded_images(camera);
-    case SourceKind::kDevice:
+    case formats::SourceKind::kDevice:
       return open_device(camera);
-    case SourceKind::kUrl:
+    case formats::SourceKind::kUrl:
       return open_with_ffmpeg(camera);
-    case SourceKind::kPipeline:
+    case formats::SourceKind::kPipeline:
       return open_with_gstreamer(camera);
-    case SourceKind::kNode:
+    case formats::SourceKind::kNode:
       break;
   }
-  throw FileError(camera.source, "a node sends centroids, and no images");
+  throw formats::FileError(camera.source, "a node sends centroids, and no images");
 }
 
 std::unique_ptr<FrameSource> open_checked_video(const Camera& camera) {
@@ -70,7 +71,7 @@ std::unique_ptr<FrameSource> open_checked_video(const Camera& camera) {
   if (!format.live) check_avi_is_whole(camera.source);
   if (camera.lens.width != 0 &&
       (format.width != camera.lens.width || format.height != camera.lens.height)) {
-    throw FileError(
+    throw formats::FileError(
         redacted_source(camera.source),
         fmt::format("its images are {}x{}, but the rig is calibrated for {}x{}", format.width,
                     format.height, camera.lens.width, camera.lens.height));
@@ -78,4 +79,4 @@ std::unique_ptr<FrameSource> open_checked_video(const Camera& camera) {
   return source;
 }
 
-}  // namespace sinew
+}  // namespace sinew::vision

@@ -9,7 +9,7 @@
 #include "core/camera/camera_order.hpp"
 #include "vision/image.hpp"
 
-namespace sinew {
+namespace sinew::vision {
 
 struct VideoFormat {
   int width = 0;
@@ -62,4 +62,4 @@ std::unique_ptr<FrameSource> open_video(const Camera& camera);
 // The same, but images of another size than the lens's, or an AVI that is cut short, throw too.
 std::unique_ptr<FrameSource> open_checked_video(const Camera& camera);
 
-}  // namespace sinew
+}  // namespace sinew::vision

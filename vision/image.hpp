@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-namespace sinew {
+namespace sinew::vision {
 
 // Grey pixels that belong to someone else, top row first.
 struct ImageView {
@@ -16,4 +16,4 @@ struct ImageView {
   const std::uint8_t* row(int y) const { return pixels + y * stride; }
 };
 
-}  // namespace sinew
+}  // namespace sinew::vision

@@ -1,9 +1,9 @@
 #include "vision/live_camera.hpp"
 
-#include "vision/live_stamper.hpp"
 #include "platform/steady_time.hpp"
+#include "vision/live_stamper.hpp"
 
-namespace sinew {
+namespace sinew::vision {
 namespace {
 
 constexpr double kReopenPauseS = 0.5;
@@ -15,9 +15,10 @@ void relay_images(CentroidSource& source, const LiveCamera::Listener& listener,
   listener(opened);
   LiveStamper stamper(format.rate);
   while (!stop.stop_requested()) {
-    const double asked_s = steady_seconds();
+    const double asked_s = platform::steady_seconds();
     if (!source.grab()) throw std::runtime_error("it gives no more images");
-    const std::optional<ImageTime> time = stamper.stamp(source.stamp(), asked_s, steady_seconds());
+    const std::optional<formats::ImageTime> time =
+        stamper.stamp(source.stamp(), asked_s, platform::steady_seconds());
     if (!time) continue;
     SpottedImage image = source.look();
     image.exposure.time_s = time->time_s;
@@ -41,7 +42,7 @@ void run_live_camera(const std::stop_token& stop, const LiveCamera::Opener& open
     }
     // A device that is held open comes back under another number.
     source.reset();
-    sleep_until_steady(steady_seconds() + kReopenPauseS, stop);
+    platform::sleep_until_steady(platform::steady_seconds() + kReopenPauseS, stop);
   }
 }
 
@@ -50,4 +51,4 @@ void run_live_camera(const std::stop_token& stop, const LiveCamera::Opener& open
 LiveCamera::LiveCamera(Opener open, std::unique_ptr<CentroidSource> opened, Listener listener)
     : thread_(run_live_camera, std::move(open), std::move(opened), std::move(listener)) {}
 
-}  // namespace sinew
+}  // namespace sinew::vision

@@ -6,7 +6,7 @@
 #include "core/camera/camera_event.hpp"
 #include "vision/centroid_source.hpp"
 
-namespace sinew {
+namespace sinew::vision {
 
 // A thread that reads a live source, finds the blobs in its fresh images, and opens it again
 // whenever it fails. Images are stamped by the steady clock.
@@ -27,4 +27,4 @@ class LiveCamera {
   std::jthread thread_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::vision

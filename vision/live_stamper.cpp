@@ -2,16 +2,16 @@
 
 #include <algorithm>
 
-namespace sinew {
+namespace sinew::vision {
 
-std::optional<ImageTime> LiveStamper::stamp(const ImageStamp& own, double asked_s,
-                                            double arrived_s) {
+std::optional<formats::ImageTime> LiveStamper::stamp(const ImageStamp& own, double asked_s,
+                                                     double arrived_s) {
   // Less is a thread that was scheduled late, and the image is still of use.
   constexpr double kStaleAfterS = 0.04;
   // No buffer takes this long to empty.
   constexpr double kLongestSkipS = 1;
   if (images_ == 0) last_kept_s_ = arrived_s;
-  ImageTime time{own.number.value_or(images_), arrived_s};
+  formats::ImageTime time{own.number.value_or(images_), arrived_s};
   images_ += 1;
   // With no stamp, only the wait shows that an image is new.
   bool stale = arrived_s - asked_s < 0.1 * period_s_;
@@ -28,4 +28,4 @@ std::optional<ImageTime> LiveStamper::stamp(const ImageStamp& own, double asked_
   return time;
 }
 
-}  // namespace sinew
+}  // namespace sinew::vision

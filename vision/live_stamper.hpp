@@ -4,7 +4,7 @@
 #include "formats/image_times.hpp"
 #include "vision/frame_source.hpp"
 
-namespace sinew {
+namespace sinew::vision {
 
 // Puts a live source's images on the steady clock, and picks out those that waited in a buffer.
 class LiveStamper {
@@ -12,7 +12,7 @@ class LiveStamper {
   explicit LiveStamper(double rate) : period_s_(1 / rate) {}
 
   // For an image that was asked for and arrived at these times. Nothing if it is stale.
-  std::optional<ImageTime> stamp(const ImageStamp& own, double asked_s, double arrived_s);
+  std::optional<formats::ImageTime> stamp(const ImageStamp& own, double asked_s, double arrived_s);
 
  private:
   double period_s_;
@@ -21,4 +21,4 @@ class LiveStamper {
   double last_kept_s_ = 0;
 };
 
-}  // namespace sinew
+}  // namespace sinew::vision

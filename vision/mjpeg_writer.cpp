@@ -7,7 +7,7 @@
 
 #include "formats/file.hpp"
 
-namespace sinew {
+namespace sinew::vision {
 namespace {
 
 constexpr int kJpegQuality = 75;
@@ -58,7 +58,7 @@ std::string MjpegWriter::header() const {
 
 void MjpegWriter::put(const std::string& bytes) {
   if (!file_.write(bytes.data(), std::ssize(bytes)).flush()) {
-    throw FileError(path_, "cannot be written: " + std::generic_category().message(errno));
+    throw formats::FileError(path_, "cannot be written: " + std::generic_category().message(errno));
   }
 }
 
@@ -69,7 +69,8 @@ void MjpegWriter::write(const ImageView& image) {
   std::string bytes = chunk("00dc", {jpeg_.begin(), jpeg_.end()});
   bytes.resize(bytes.size() + bytes.size() % 2);
   if (image_bytes_ + bytes.size() + index_.size() > kMostAviBytes) {
-    throw FileError(path_, "the video would pass the limit of 2000 MiB; film a shorter take");
+    throw formats::FileError(path_,
+                             "the video would pass the limit of 2000 MiB; film a shorter take");
   }
   put(bytes);
   index_ += "00dc" + words(kKeyFrame, 4 + image_bytes_, jpeg_.size());
@@ -83,4 +84,4 @@ void MjpegWriter::finish() {
   put(header());
 }
 
-}  // namespace sinew
+}  // namespace sinew::vision

@@ -7,7 +7,7 @@
 
 #include "vision/frame_source.hpp"
 
-namespace sinew {
+namespace sinew::vision {
 
 // Writes grey images as Motion JPEG in an AVI file. cv::VideoWriter would round the rate or choose
 // the quality itself, and does not report a full disk. All methods throw FileError.
@@ -32,4 +32,4 @@ class MjpegWriter {
   std::uint32_t image_bytes_ = 0;
 };
 
-}  // namespace sinew
+}  // namespace sinew::vision

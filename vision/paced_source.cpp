@@ -5,7 +5,7 @@
 
 #include "platform/steady_time.hpp"
 
-namespace sinew {
+namespace sinew::vision {
 namespace {
 
 class PacedSource final : public CentroidSource {
@@ -21,7 +21,7 @@ class PacedSource final : public CentroidSource {
     const double seconds = format_.stated_frames / format_.rate;
     lap_s_ = seconds < 0.75 ? seconds : std::floor(seconds + 0.25);
     format_.live = true;
-    start_lap(std::floor((steady_seconds() + day_from_steady_s_) / lap_s_));
+    start_lap(std::floor((platform::steady_seconds() + day_from_steady_s_) / lap_s_));
   }
 
   VideoFormat format() const override { return format_; }
@@ -36,13 +36,13 @@ class PacedSource final : public CentroidSource {
   bool grab() override {
     // As many as a camera's buffers hold.
     constexpr int kKeptImages = 4;
-    const double oldest_s = steady_seconds() - kKeptImages / format_.rate;
-    const double deadline_s = steady_seconds() + 2 * lap_s_;
+    const double oldest_s = platform::steady_seconds() - kKeptImages / format_.rate;
+    const double deadline_s = platform::steady_seconds() + 2 * lap_s_;
     do {
-      if (steady_seconds() > deadline_s) return false;
+      if (platform::steady_seconds() > deadline_s) return false;
       advance();
     } while (stamp_.time_s < oldest_s);
-    std::this_thread::sleep_until(steady_time(*stamp_.time_s));
+    std::this_thread::sleep_until(platform::steady_time(*stamp_.time_s));
     return true;
   }
 
@@ -70,7 +70,7 @@ class PacedSource final : public CentroidSource {
   VideoFormat format_;
   double day_from_steady_s_ =
       std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count() -
-      steady_seconds();
+      platform::steady_seconds();
   double origin_s_ = 0;
   double lap_s_ = 0;
   double lap_ = 0;
@@ -86,4 +86,4 @@ std::unique_ptr<CentroidSource> play_as_live(std::unique_ptr<CentroidSource> rec
   return std::make_unique<PacedSource>(std::move(recording));
 }
 
-}  // namespace sinew
+}  // namespace sinew::vision

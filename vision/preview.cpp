@@ -5,7 +5,7 @@
 
 #include "core/camera/camera_order.hpp"
 
-namespace sinew {
+namespace sinew::vision {
 namespace {
 
 int parts_of(int whole, int part) { return (whole + part - 1) / part; }
@@ -43,4 +43,4 @@ std::string preview_jpeg(const ImageView& image, int width) {
   }
 }
 
-}  // namespace sinew
+}  // namespace sinew::vision

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace sinew {
+namespace sinew::vision {
 namespace {
 
 Vec2 middle_of_blobs(std::span<const Centroid> blobs) {
@@ -25,4 +25,4 @@ bool RepeatFinder::is_repeat(std::span<const Centroid> blobs) {
   return false;
 }
 
-}  // namespace sinew
+}  // namespace sinew::vision

@@ -6,7 +6,7 @@
 #include "core/camera/centroids.hpp"
 #include "vision/frame_source.hpp"
 
-namespace sinew {
+namespace sinew::vision {
 
 // Knows an image that a camera gives again by its blobs, which are exactly those of the last.
 //
@@ -24,4 +24,4 @@ class RepeatFinder {
   bool were_moving_ = false;
 };
 
-}  // namespace sinew
+}  // namespace sinew::vision

@@ -10,7 +10,7 @@
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
-namespace sinew::HWY_NAMESPACE {
+namespace sinew::vision::HWY_NAMESPACE {
 namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
@@ -89,11 +89,11 @@ std::optional<std::size_t> scan_rows(const ImageView& image, std::uint8_t level,
 }
 
 }  // namespace
-}  // namespace sinew::HWY_NAMESPACE
+}  // namespace sinew::vision::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace sinew {
+namespace sinew::vision {
 
 HWY_EXPORT(scan_rows);
 
@@ -102,5 +102,5 @@ std::optional<std::size_t> find_runs(const ImageView& image, std::uint8_t thresh
   return HWY_DYNAMIC_DISPATCH(scan_rows)(image, threshold, runs);
 }
 
-}  // namespace sinew
+}  // namespace sinew::vision
 #endif

@@ -5,7 +5,7 @@
 
 #include "vision/image.hpp"
 
-namespace sinew {
+namespace sinew::vision {
 
 // The pixels from `begin` up to `end` in one row.
 struct PixelRun {
@@ -19,4 +19,4 @@ struct PixelRun {
 std::optional<std::size_t> find_runs(const ImageView& image, std::uint8_t threshold,
                                      std::span<PixelRun> runs);
 
-}  // namespace sinew
+}  // namespace sinew::vision

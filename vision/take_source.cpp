@@ -8,7 +8,7 @@
 #include "formats/take/take_contents.hpp"
 #include "formats/take/take_file.hpp"
 
-namespace sinew {
+namespace sinew::vision {
 namespace {
 
 class TakeCentroids final : public CentroidSource {
@@ -18,18 +18,20 @@ class TakeCentroids final : public CentroidSource {
         place_(place),
         frames_(take_.checked_frame_count()),
         mask_(camera.masks) {
-    const std::vector<Camera> cameras = read_take_rig(camera.source).cameras;
+    const std::vector<Camera> cameras = formats::read_take_rig(camera.source).cameras;
     if (std::ranges::count(cameras, camera.name, &Camera::name) == 1) {
       place_ = std::ranges::find(cameras, camera.name, &Camera::name) - cameras.begin();
     }
     if (place_ >= cameras.size()) {
-      throw FileError(camera.source, fmt::format("it has only {} cameras", cameras.size()));
+      throw formats::FileError(camera.source,
+                               fmt::format("it has only {} cameras", cameras.size()));
     }
     const Lens& lens = cameras[place_].lens;
     if (lens.width != camera.lens.width || lens.height != camera.lens.height) {
-      throw FileError(camera.source,
-                      fmt::format("its images were {}x{}, but the rig is calibrated for {}x{}",
-                                  lens.width, lens.height, camera.lens.width, camera.lens.height));
+      throw formats::FileError(
+          camera.source,
+          fmt::format("its images were {}x{}, but the rig is calibrated for {}x{}", lens.width,
+                      lens.height, camera.lens.width, camera.lens.height));
     }
     format_ = {lens.width, lens.height, take_.header().rate, false, frames_};
   }
@@ -76,7 +78,7 @@ class TakeCentroids final : public CentroidSource {
     }
   }
 
-  TakeFile take_;
+  formats::TakeFile take_;
   std::size_t place_;
   std::int64_t frames_;
   Mask mask_;
@@ -94,4 +96,4 @@ std::unique_ptr<CentroidSource> open_take_centroids(const Camera& camera, std::s
   return std::make_unique<TakeCentroids>(camera, place);
 }
 
-}  // namespace sinew
+}  // namespace sinew::vision

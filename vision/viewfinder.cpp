@@ -5,7 +5,7 @@
 
 #include "platform/steady_time.hpp"
 
-namespace sinew {
+namespace sinew::vision {
 
 void Viewfinder::merge(const CameraOrder& order) {
   waiting_.number = order.number;
@@ -28,7 +28,7 @@ void Viewfinder::pass_on(const CameraOrder& order) {
 
 bool Viewfinder::await(std::uint64_t number, double until_s) const {
   std::unique_lock lock(mutex_);
-  return reported_.wait_until(lock, steady_time(until_s),
+  return reported_.wait_until(lock, platform::steady_time(until_s),
                               [&] { return latest_ && latest_->order >= number; });
 }
 
@@ -40,7 +40,7 @@ Viewfinder::SharedReport Viewfinder::latest() const {
 Viewfinder::SharedReport Viewfinder::latest_preview() const {
   constexpr double kStalePreviewS = 1.5;
   const std::scoped_lock lock(mutex_);
-  return steady_seconds() < preview_s_ + kStalePreviewS ? preview_ : nullptr;
+  return platform::steady_seconds() < preview_s_ + kStalePreviewS ? preview_ : nullptr;
 }
 
 void Viewfinder::start_anew() {
@@ -62,9 +62,9 @@ void Viewfinder::report(CameraReport report) {
   latest_ = std::move(shared);
   if (!latest_->jpeg.empty()) {
     preview_ = latest_;
-    preview_s_ = steady_seconds();
+    preview_s_ = platform::steady_seconds();
   }
   reported_.notify_all();
 }
 
-}  // namespace sinew
+}  // namespace sinew::vision

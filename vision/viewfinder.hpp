@@ -7,7 +7,7 @@
 
 #include "core/camera/camera_order.hpp"
 
-namespace sinew {
+namespace sinew::vision {
 
 // Where orders wait for one camera, and where it leaves its reports. Any thread may call it, and
 // only await() waits.
@@ -46,4 +46,4 @@ class Viewfinder {
   double preview_s_ = 0;
 };
 
-}  // namespace sinew
+}  // namespace sinew::vision

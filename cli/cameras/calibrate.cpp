@@ -1,10 +1,10 @@
 #include "cli/commands.hpp"
 
 #include "cli/cameras/calibrate_words.hpp"
-#include "report/report.hpp"
+#include "cli/options.hpp"
 #include "formats/file.hpp"
 #include "formats/output/run_files.hpp"
-#include "cli/options.hpp"
+#include "report/report.hpp"
 
 namespace sinew::cli {
 namespace {
@@ -41,7 +41,9 @@ class CalibrateStep {
     command_->add_option("-o,--output", words_->call.output, "The " + extension + " file to write")
         ->required()
         ->check([extension](const std::string& name) {
-          return extension_of(name) == extension ? "" : "the output is a " + extension + " file";
+          return formats::extension_of(name) == extension
+                     ? ""
+                     : "the output is a " + extension + " file";
         });
   }
 
@@ -78,8 +80,8 @@ class CalibrateStep {
 
   void run(void (*work)(const CalibrateWords&)) {
     command_->callback([work, words = words_] {
-      plan_output(words->call.output, {.updates = words->call.rig});
-      plan_output(words->call.report);
+      formats::plan_output(words->call.output, {.updates = words->call.rig});
+      formats::plan_output(words->call.report);
       work(*words);
     });
   }

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "calibration/board.hpp"
-#include "calibration/floor.hpp"
-#include "calibration/poses.hpp"
+#include "calibration/boards/board.hpp"
+#include "calibration/floor/floor.hpp"
+#include "calibration/poses/poses.hpp"
 #include "cli/cameras/footage_options.hpp"
 
 // The work of `sinew calibrate`'s steps. Each throws if its result is refused.

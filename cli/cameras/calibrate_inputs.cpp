@@ -36,16 +36,17 @@ void share_only_lens(const CalibrateCall& call, Rig& rig) {
 std::optional<Footage> skim_videos(const Rig& rig, Progress& progress) {
   constexpr std::int64_t kEnoughImages = 600;
   constexpr double kLeastRate = 39;
-  if (is_live(rig) || is_centroid_file(rig.cameras.front().source)) return std::nullopt;
-  const CentroidSources sources = open_recordings(rig);
-  const VideoFormat format = sources.front()->format();
+  if (vision::is_live(rig) || formats::is_centroid_file(rig.cameras.front().source))
+    return std::nullopt;
+  const vision::CentroidSources sources = vision::open_recordings(rig);
+  const vision::VideoFormat format = sources.front()->format();
   const std::int64_t stride = std::min(format.stated_frames / kEnoughImages,
                                        static_cast<std::int64_t>(format.rate / kLeastRate));
   if (stride < 2) return std::nullopt;
   Footage footage(sources.size());
   const std::thread::id caller = std::this_thread::get_id();
   std::atomic<std::size_t> done = 0;
-  in_parallel(sources.size(), [&](std::size_t camera) {
+  pipeline::in_parallel(sources.size(), [&](std::size_t camera) {
     std::size_t faulty = 0;
     while (sources[camera]->grab()) {
       if (sources[camera]->stamp().number.value_or(0) % stride != 0) continue;
@@ -68,9 +69,10 @@ std::optional<Footage> skim_videos(const Rig& rig, Progress& progress) {
 
 calibration::BoardFootage follow_board(const Camera& camera, const calibration::Board& board,
                                        const calibration::BoardWatch& watch) {
-  if (!std::filesystem::is_directory(camera.source)) return watch_board(camera, board, watch);
+  if (!std::filesystem::is_directory(camera.source))
+    return calibration::watch_board(camera, board, watch);
   calibration::BoardFootage footage =
-      find_board_in(calibration::photographs_in(camera.source), board, watch);
+      calibration::find_board_in(calibration::photographs_in(camera.source), board, watch);
   check_photograph_size(footage, camera);
   return footage;
 }
@@ -80,9 +82,9 @@ calibration::BoardFootage follow_board(const Camera& camera, const calibration::
 void check_photograph_size(const calibration::BoardFootage& footage, const Camera& camera) {
   const Lens& lens = camera.lens;
   if (lens.width == 0 || (footage.width == lens.width && footage.height == lens.height)) return;
-  throw FileError(camera.source,
-                  fmt::format("its images are {}x{}, but the rig has {}x{}", footage.width,
-                              footage.height, lens.width, lens.height));
+  throw formats::FileError(camera.source,
+                           fmt::format("its images are {}x{}, but the rig has {}x{}", footage.width,
+                                       footage.height, lens.width, lens.height));
 }
 
 std::size_t camera_named(const CalibrateCall& call, const Rig& rig, const std::string& name) {
@@ -90,18 +92,18 @@ std::size_t camera_named(const CalibrateCall& call, const Rig& rig, const std::s
   for (const Camera& camera : rig.cameras) names.push_back(camera.name);
   const auto found = std::ranges::find(names, name);
   if (found != names.end()) return found - names.begin();
-  throw FileError(call.rig,
-                  fmt::format("it has no camera named {}, only {}", name, fmt::join(names, ", ")));
+  throw formats::FileError(
+      call.rig, fmt::format("it has no camera named {}, only {}", name, fmt::join(names, ", ")));
 }
 
-CalibrateRigs open_calibrate_rigs(const CalibrateCall& call, RigNeeds needs) {
-  CalibrateRigs rigs{read_rig(call.rig, needs)};
-  if (needs == RigNeeds::kLenses) share_only_lens(call, rigs.stored);
+CalibrateRigs open_calibrate_rigs(const CalibrateCall& call, formats::RigNeeds needs) {
+  CalibrateRigs rigs{formats::read_rig(call.rig, needs)};
+  if (needs == formats::RigNeeds::kLenses) share_only_lens(call, rigs.stored);
   for (const std::string& name : call.left_out) camera_named(call, rigs.stored, name);
   try {
-    rigs.filmed = with_sources(rigs.stored, call.videos);
+    rigs.filmed = pipeline::with_sources(rigs.stored, call.videos);
   } catch (const std::invalid_argument& error) {
-    throw FileError(call.rig, error.what());
+    throw formats::FileError(call.rig, error.what());
   }
   std::erase_if(rigs.stored.cameras,
                 [&](const Camera& camera) { return is_left_out(call, camera); });
@@ -111,16 +113,16 @@ CalibrateRigs open_calibrate_rigs(const CalibrateCall& call, RigNeeds needs) {
                   [&](const Camera& camera) { return is_left_out(call, camera); });
   }
   if (rigs.stored.cameras.size() < 2)
-    throw FileError(call.rig, "a stage needs two cameras or more");
+    throw formats::FileError(call.rig, "a stage needs two cameras or more");
   return rigs;
 }
 
 Footage film_markers(const CalibrateCall& call, const Rig& rig) {
-  if (is_live(rig)) spdlog::info("recording for {:g} s", call.seconds);
+  if (vision::is_live(rig)) spdlog::info("recording for {:g} s", call.seconds);
   Progress progress("finding markers");
   std::optional<Footage> skimmed = skim_videos(rig, progress);
   Footage footage =
-      skimmed ? std::move(*skimmed) : record_footage(rig, call.options(rig, progress));
+      skimmed ? std::move(*skimmed) : pipeline::record_footage(rig, call.options(rig, progress));
   for (std::size_t camera = footage.size(); camera-- > 0;) {
     if (is_left_out(call, rig.cameras[camera])) footage.erase(footage.begin() + camera);
   }
@@ -130,7 +132,7 @@ Footage film_markers(const CalibrateCall& call, const Rig& rig) {
 
 std::vector<calibration::BoardFootage> film_board(const CalibrateCall& call, const Rig& rig,
                                                   double rate) {
-  if (is_live(rig)) spdlog::info("recording for {:g} s", call.seconds);
+  if (vision::is_live(rig)) spdlog::info("recording for {:g} s", call.seconds);
   Progress progress("finding the board");
   std::vector<std::atomic<double>> shares(rig.cameras.size());
   std::atomic<bool> failed = false;
@@ -158,12 +160,13 @@ std::vector<calibration::BoardFootage> film_board(const CalibrateCall& call, con
   return footage;
 }
 
-void conclude_calibration(const CalibrateCall& call, const CalibrateOutcome& outcome) {
+void conclude_calibration(const CalibrateCall& call, const report::CalibrateOutcome& outcome) {
   const calibration::Verdict& verdict = outcome.verdict;
-  const std::vector<std::string> refusals = sentences_of(verdict.refusals);
-  const std::vector<std::string> warnings = sentences_of(verdict.warnings);
-  if (!verdict.refused() && !call.output.empty()) rewrite_rig(call.output, outcome.rig, call.rig);
-  write_calibration_report(call.report, outcome);
+  const std::vector<std::string> refusals = report::sentences_of(verdict.refusals);
+  const std::vector<std::string> warnings = report::sentences_of(verdict.warnings);
+  if (!verdict.refused() && !call.output.empty())
+    formats::rewrite_rig(call.output, outcome.rig, call.rig);
+  report::write_calibration_report(call.report, outcome);
 
   if (verdict.refused()) {
     fmt::print("verdict: refused\n");

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "calibration/board_footage.hpp"
+#include "calibration/boards/board_footage.hpp"
 #include "cli/cameras/calibrate_call.hpp"
-#include "formats/rig_file.hpp"
-#include "report/calibration/calibration_report.hpp"
+#include "formats/calibration/rig_file.hpp"
+#include "report/cameras/calibration_report.hpp"
 
 namespace sinew::cli {
 
@@ -14,7 +14,7 @@ struct CalibrateRigs {
 };
 
 // Also finds out, before any work is done, whether the outputs can be written.
-CalibrateRigs open_calibrate_rigs(const CalibrateCall& call, RigNeeds needs);
+CalibrateRigs open_calibrate_rigs(const CalibrateCall& call, formats::RigNeeds needs);
 // Throws FileError, with the names that there are.
 std::size_t camera_named(const CalibrateCall& call, const Rig& rig, const std::string& name);
 
@@ -30,6 +30,6 @@ std::vector<calibration::BoardFootage> film_board(const CalibrateCall& call, con
 
 // Writes the report and ends with the verdict. Unless that is a refusal, which is thrown as one
 // line, it writes the rig too, if the call has an output.
-void conclude_calibration(const CalibrateCall& call, const CalibrateOutcome& outcome);
+void conclude_calibration(const CalibrateCall& call, const report::CalibrateOutcome& outcome);
 
 }  // namespace sinew::cli

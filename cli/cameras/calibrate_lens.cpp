@@ -1,11 +1,11 @@
 #include <spdlog/spdlog.h>
 
-#include "calibration/lens_fit.hpp"
+#include "calibration/boards/lens_fit.hpp"
 #include "cli/cameras/calibrate_inputs.hpp"
-#include "report/calibration/calibration_report.hpp"
 #include "cli/progress.hpp"
 #include "formats/file.hpp"
 #include "formats/text/words.hpp"
+#include "report/cameras/calibration_report.hpp"
 
 namespace sinew::cli {
 namespace {
@@ -26,7 +26,7 @@ Rig rig_of_inputs(const CalibrateCall& call) {
   if (are_photographs(call.videos)) return {{{"cam_01"}}};
   Rig rig;
   for (const std::string& input : call.videos) {
-    if (kind_of_source(input) != SourceKind::kFile) {
+    if (formats::kind_of_source(input) != formats::SourceKind::kFile) {
       throw CLI::ValidationError("live cameras come from --rig; `sinew cameras` writes one");
     }
     const std::filesystem::path path = std::filesystem::absolute(input).lexically_normal();
@@ -43,9 +43,10 @@ std::vector<calibration::BoardFootage> film_lenses(const CalibrateCall& call, Ri
   const bool photographs = are_photographs(call.videos);
   const std::size_t given = photographs ? 1 : call.videos.size();
   if (given != 0 && given != chosen.cameras.size()) {
-    throw FileError(call.rig, fmt::format("the inputs are of {} cameras, not of {}; choose with "
-                                          "--camera",
-                                          given, chosen.cameras.size()));
+    throw formats::FileError(call.rig,
+                             fmt::format("the inputs are of {} cameras, not of {}; choose with "
+                                         "--camera",
+                                         given, chosen.cameras.size()));
   }
   for (std::size_t i = 0; i < given; ++i) chosen.cameras[i].source = call.videos[i];
   if (!photographs) return film_board(call, chosen, 4);
@@ -55,7 +56,8 @@ std::vector<calibration::BoardFootage> film_lenses(const CalibrateCall& call, Ri
     return true;
   };
   const std::vector<std::filesystem::path> paths(call.videos.begin(), call.videos.end());
-  const calibration::BoardFootage footage = find_board_in(paths, *call.board, {.go_on = go_on});
+  const calibration::BoardFootage footage =
+      calibration::find_board_in(paths, *call.board, {.go_on = go_on});
   check_photograph_size(footage, chosen.cameras.front());
   return {footage};
 }
@@ -63,8 +65,9 @@ std::vector<calibration::BoardFootage> film_lenses(const CalibrateCall& call, Ri
 }  // namespace
 
 void calibrate_lenses(const CalibrateCall& call) {
-  CalibrateOutcome outcome{"Lenses"};
-  outcome.rig = call.rig.empty() ? rig_of_inputs(call) : read_rig(call.rig, RigNeeds::kSizes);
+  report::CalibrateOutcome outcome{"Lenses"};
+  outcome.rig = call.rig.empty() ? rig_of_inputs(call)
+                                 : formats::read_rig(call.rig, formats::RigNeeds::kSizes);
   std::vector<std::size_t> places;
   for (const std::string& name : call.only) places.push_back(camera_named(call, outcome.rig, name));
   for (std::size_t i = 0; call.only.empty() && i < outcome.rig.cameras.size(); ++i)
@@ -76,23 +79,23 @@ void calibrate_lenses(const CalibrateCall& call) {
   std::vector<calibration::Coverage> coverages;
   for (std::size_t i = 0; i < places.size(); ++i) {
     Camera& camera = outcome.rig.cameras[places[i]];
-    const calibration::LensResult result = calibrate_lens(
+    const calibration::LensResult result = calibration::calibrate_lens(
         footage[i], *call.board, call.fisheye || camera.lens.fisheye, camera.name, outcome.verdict);
     camera.lens = result.lens;
     coverages.push_back(result.coverage);
-    outcome.figures["cameras"].push_back(lens_figures(camera.name, result));
+    outcome.figures["cameras"].push_back(report::lens_figures(camera.name, result));
     if (!result.lens.is_calibrated()) continue;
     fmt::print(
         "{}: focal length {:.1f} px (±{:.2f}%), error {:.2f} px, {:.2f} px held out, {} of {} "
         "images\n",
-        on_one_line(camera.name), result.lens.focal.x(), 100 * result.focal_uncertainty,
+        formats::on_one_line(camera.name), result.lens.focal.x(), 100 * result.focal_uncertainty,
         result.errors.rms_px, result.held_out.rms_px, result.fitted_views, result.images);
     if (!camera.position().isZero()) {
       outcome.verdict.warnings.push_back(
           {"stale_pose", camera.name, "its pose is from the old lens; run `sinew calibrate wand`"});
     }
   }
-  outcome.sections.push_back(coverage_section(chosen, coverages));
+  outcome.sections.push_back(report::coverage_section(chosen, coverages));
   conclude_calibration(call, outcome);
 }
 
@@ -102,13 +105,13 @@ void print_board(const CalibrateCall& call) {
   const double margin = 1e3 * board.square_m / 2;
   const Vec2 size = 1e3 * board.square_m * Vec2(board.columns + 1, board.rows + 1);
   std::string outline;
-  for (const Eigen::AlignedBox2d& patch : black_patches(board)) {
+  for (const Eigen::AlignedBox2d& patch : calibration::black_patches(board)) {
     const Vec2 from = 1e3 * patch.min() + Vec2::Constant(margin);
     const Vec2 to = 1e3 * patch.max() + Vec2::Constant(margin);
     outline += fmt::format("M{0:.3f} {1:.3f}H{2:.3f}V{3:.3f}H{0:.3f}Z", from.x(), from.y(), to.x(),
                            to.y());
   }
-  write_file(
+  formats::write_file(
       call.output,
       fmt::format(R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0:g}mm" height="{1:g}mm" )"
                   R"(viewBox="0 0 {0:g} {1:g}"><path d="M0 0H{0:g}V{1:g}H0Z" fill="white"/>)"

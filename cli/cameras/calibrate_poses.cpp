@@ -2,10 +2,10 @@
 
 #include "calibration/wand_finder.hpp"
 #include "cli/cameras/calibrate_inputs.hpp"
-#include "report/calibration/calibration_report.hpp"
 #include "cli/progress.hpp"
 #include "formats/file.hpp"
 #include "formats/text/words.hpp"
+#include "report/cameras/calibration_report.hpp"
 
 namespace sinew::cli {
 namespace {
@@ -21,20 +21,22 @@ std::vector<calibration::TargetTrack> film_target(const CalibrateCall& call,
     return tracks;
   }
   for (const std::vector<Exposure>& exposures : film_markers(call, rigs.filmed)) {
-    tracks.push_back(find_wand(exposures, rigs.stored.cameras[tracks.size()].lens, *call.target));
+    tracks.push_back(
+        calibration::find_wand(exposures, rigs.stored.cameras[tracks.size()].lens, *call.target));
   }
   return tracks;
 }
 
-void print_poses(const PoseResult& result) {
+void print_poses(const calibration::PoseResult& result) {
   if (!result.measures) return;
   fmt::print("{:<16}{:>7}{:>10}{:>10}{:>11}{:>16}\n", "camera", "views", "coverage", "error px",
              "offset ms", "uncertainty mm");
   for (std::size_t i = 0; i < result.cameras.size(); ++i) {
     const calibration::CameraFigures& camera = result.cameras[i];
     fmt::print("{:<16}{:>7}{:>9.0f}%{:>10.3f}{:>11.2f}{:>16}\n",
-               on_one_line(result.rig.cameras[i].name), camera.views, 100 * camera.coverage.share(),
-               result.measures->cameras[i].median_px, 1e3 * camera.clock.offset_s,
+               formats::on_one_line(result.rig.cameras[i].name), camera.views,
+               100 * camera.coverage.share(), result.measures->cameras[i].median_px,
+               1e3 * camera.clock.offset_s,
                camera.uncertainty_m ? fmt::format("{:.2f}", 1e3 * *camera.uncertainty_m) : "-");
   }
   for (const calibration::LengthFigures& length : result.measures->lengths) {
@@ -45,14 +47,16 @@ void print_poses(const PoseResult& result) {
   if (result.lenses_refined) fmt::print("the lenses were refined too\n");
 }
 
-void conclude_poses(const CalibrateCall& call, const std::string& title, const PoseResult& result) {
+void conclude_poses(const CalibrateCall& call, const std::string& title,
+                    const calibration::PoseResult& result) {
   print_poses(result);
   std::vector<calibration::Coverage> coverages;
   for (const calibration::CameraFigures& camera : result.cameras)
     coverages.push_back(camera.coverage);
-  std::vector<ReportSection> sections{coverage_section(result.rig, coverages)};
-  if (result.measures) sections.push_back(stage_section(result.rig, result.sweep));
-  const Json figures = pose_figures(call.rig, call.target ? call.target->noun() : "markers", result);
+  std::vector<report::ReportSection> sections{report::coverage_section(result.rig, coverages)};
+  if (result.measures) sections.push_back(report::volume_section(result.rig, result.sweep));
+  const report::Json figures =
+      report::pose_figures(call.rig, call.target ? call.target->noun() : "markers", result);
   conclude_calibration(
       call, {title + call.rig.filename().string(), result.rig, result.verdict, figures, sections});
 }
@@ -60,38 +64,41 @@ void conclude_poses(const CalibrateCall& call, const std::string& title, const P
 }  // namespace
 
 void calibrate_cameras(const CalibrateCall& call) {
-  const CalibrateRigs rigs = open_calibrate_rigs(call, RigNeeds::kLenses);
+  const CalibrateRigs rigs = open_calibrate_rigs(call, formats::RigNeeds::kLenses);
   calibration::PoseOptions options = call.poses;
   if (call.target->kind == calibration::TargetKind::kPoint) {
     options.distance.first = camera_named(call, rigs.stored, call.distance_cameras[0]);
     options.distance.second = camera_named(call, rigs.stored, call.distance_cameras[1]);
   }
   std::vector<calibration::TargetTrack> tracks = film_target(call, rigs);
-  const PoseResult result = [&] {
+  const calibration::PoseResult result = [&] {
     Progress progress("posing the cameras");
     options.progress = [&](double share) { progress.show(share); };
-    return calibrate_poses(rigs.stored, std::move(tracks), *call.target, options);
+    return calibration::calibrate_poses(rigs.stored, std::move(tracks), *call.target, options);
   }();
   conclude_poses(call, "Calibration of ", result);
 }
 
 void check_calibration(const CalibrateCall& call) {
-  const CalibrateRigs rigs = open_calibrate_rigs(call, RigNeeds::kPoses);
-  conclude_poses(call, "Check of ",
-                 call.target
-                     ? check_poses(rigs.stored, film_target(call, rigs), *call.target, call.poses)
-                     : calibration::check_markers(rigs.stored, film_markers(call, rigs.filmed)));
+  const CalibrateRigs rigs = open_calibrate_rigs(call, formats::RigNeeds::kPoses);
+  conclude_poses(
+      call, "Check of ",
+      call.target
+          ? calibration::check_poses(rigs.stored, film_target(call, rigs), *call.target, call.poses)
+          : calibration::check_markers(rigs.stored, film_markers(call, rigs.filmed)));
 }
 
 void calibrate_floor(const CalibrateCall& call) {
-  const CalibrateRigs rigs = open_calibrate_rigs(call, RigNeeds::kPoses);
+  const CalibrateRigs rigs = open_calibrate_rigs(call, formats::RigNeeds::kPoses);
   Rig rig = rigs.stored;
   const std::vector<calibration::RestingPlace> places =
-      resting_places(calibration::find_rests(rig, film_markers(call, rigs.filmed)));
-  calibration::FloorFit fit = call.walk_height_m ? floor_from_walk(rig, places, *call.walk_height_m)
-                                                 : floor_from_l_frame(rig, places, call.l_frame);
-  Json figures{{"rig", call.rig.string()}, {"target", call.walk_height_m ? "walk" : "l_frame"}};
-  std::vector<ReportSection> sections;
+      calibration::resting_places(calibration::find_rests(rig, film_markers(call, rigs.filmed)));
+  calibration::FloorFit fit = call.walk_height_m
+                                  ? calibration::floor_from_walk(rig, places, *call.walk_height_m)
+                                  : calibration::floor_from_l_frame(rig, places, call.l_frame);
+  report::Json figures{{"rig", call.rig.string()},
+                       {"target", call.walk_height_m ? "walk" : "l_frame"}};
+  std::vector<report::ReportSection> sections;
   if (!fit.verdict.refused()) {
     const UpAxis up = call.up.value_or(rig.up.value_or(UpAxis::kPlusY));
     const Rigid3 new_from_old = calibration::set_floor(rig, fit.floor_from_rig, up);
@@ -109,9 +116,9 @@ void calibrate_floor(const CalibrateCall& call) {
     for (const Camera& camera : rig.cameras) {
       const double height = camera.position().dot(direction(up));
       figures["cameras"].push_back({{"name", camera.name}, {"height_m", height}});
-      fmt::print("{:<16}{:.3f} m above the floor\n", on_one_line(camera.name), height);
+      fmt::print("{:<16}{:.3f} m above the floor\n", formats::on_one_line(camera.name), height);
     }
-    sections.push_back(stage_section(rig, fit.points));
+    sections.push_back(report::volume_section(rig, fit.points));
   }
   conclude_calibration(
       call, {"Floor of " + call.rig.filename().string(), rig, fit.verdict, figures, sections});

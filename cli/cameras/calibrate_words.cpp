@@ -18,17 +18,17 @@ std::vector<std::string> split_at(const std::string& text, char separator) {
       parts.back() += letter;
     }
   }
-  for (std::string& part : parts) part = std::string(trimmed(part));
+  for (std::string& part : parts) part = std::string(formats::trimmed(part));
   return parts;
 }
 
 // In metres.
 double typed_length(const std::string& option, const std::string& text, double least_mm,
                     double most_mm) {
-  const double value = parse_number(text).value_or(NAN);
+  const double value = formats::parse_number(text).value_or(NAN);
   if (value >= least_mm && value <= most_mm) return value / 1000;
   throw CLI::ValidationError(option, fmt::format("{} is not a length from {:g} to {:g} millimetres",
-                                                 excerpt(text), least_mm, most_mm));
+                                                 formats::excerpt(text), least_mm, most_mm));
 }
 
 }  // namespace
@@ -56,7 +56,7 @@ calibration::Board typed_board(const CalibrateWords& words, bool needs_square) {
   const std::vector<std::string> parts =
       split_at(lower_case(words.chessboard + words.charuco), 'x');
   const auto squares = [&](const std::string& part) {
-    const double count = parse_number(part).value_or(0);
+    const double count = formats::parse_number(part).value_or(0);
     if (parts.size() != 2 || !(count >= 3 && count <= 60) || count != std::floor(count)) {
       throw CLI::ValidationError(option, "give columns and rows from 3 to 60, as in 7x5");
     }

@@ -1,9 +1,9 @@
-#include "cli/commands.hpp"
 #include "cli/cameras/camera_node.hpp"
+#include "cli/commands.hpp"
 #include "cli/live/server_options.hpp"
 #include "cli/live/settings.hpp"
+#include "formats/calibration/rig_file.hpp"
 #include "formats/file.hpp"
-#include "formats/rig_file.hpp"
 #include "formats/text/words.hpp"
 #include "platform/stop_signals.hpp"
 
@@ -11,29 +11,30 @@ namespace sinew::cli {
 namespace {
 
 struct CameraCall {
-  std::string server = Address().text();
+  std::string server = proto::Address().text();
   std::string name;
   std::string source;
   std::filesystem::path rig;
 };
 
 void run_camera(const CameraCall& call) {
-  const ServerLink server = server_at(call.server);
+  const proto::ServerLink server = server_at(call.server);
   if (call.name.empty()) throw CLI::RequiredError("--name");
-  const Rig rig = call.rig.empty() ? Rig{{{call.name}}} : read_rig(call.rig, RigNeeds::kSizes);
+  const Rig rig = call.rig.empty() ? Rig{{{call.name}}}
+                                   : formats::read_rig(call.rig, formats::RigNeeds::kSizes);
   const auto found = std::ranges::find(rig.cameras, call.name, &Camera::name);
   if (found == rig.cameras.end()) {
-    throw FileError(call.rig, "it has no camera " + excerpt(call.name));
+    throw formats::FileError(call.rig, "it has no camera " + formats::excerpt(call.name));
   }
   Camera camera = *found;
   if (!call.source.empty()) camera.source = call.source;
-  if (camera.source.empty() || camera.source == kNodeSource) {
+  if (camera.source.empty() || camera.source == formats::kNodeSource) {
     throw CLI::ValidationError("give the camera's --source, such as /dev/video0");
   }
   // The server applies its own, which may be newer, and learns them from what is sent.
   camera.masks.clear();
-  catch_stop_signals();
-  run_camera_node(camera, found - rig.cameras.begin(), server, stop_was_signalled);
+  platform::catch_stop_signals();
+  run_camera_node(camera, found - rig.cameras.begin(), server, platform::stop_was_signalled);
 }
 
 }  // namespace

@@ -3,12 +3,12 @@
 #include <spdlog/spdlog.h>
 
 #include "client/socket_client.hpp"
-#include "formats/rig_file.hpp"
+#include "formats/calibration/rig_file.hpp"
+#include "platform/steady_time.hpp"
 #include "proto/ingest.hpp"
 #include "server/fresh_queue.hpp"
 #include "vision/live_camera.hpp"
 #include "vision/paced_source.hpp"
-#include "platform/steady_time.hpp"
 #include "vision/viewfinder.hpp"
 
 namespace sinew::cli {
@@ -51,7 +51,7 @@ class NodeOutbox {
  private:
   void start_over() {
     state_is_news_ = state_.has_value();
-    images_ = FreshQueue<CameraEvent>(kNodeBacklog);
+    images_ = server::FreshQueue<CameraEvent>(kNodeBacklog);
   }
 
   void log_change(const CameraEvent& event) const {
@@ -70,40 +70,44 @@ class NodeOutbox {
   std::condition_variable filled_;
   std::optional<CameraEvent> state_;
   bool state_is_news_ = false;
-  FreshQueue<CameraEvent> images_{kNodeBacklog};
+  server::FreshQueue<CameraEvent> images_{kNodeBacklog};
 };
 
 // Passes on what the operator's desk asks, and the camera's answer unless that is `sent` already.
-void serve_desk(SocketClient& client, Viewfinder& viewfinder, Viewfinder::SharedReport& sent) {
+void serve_desk(client::SocketClient& client, vision::Viewfinder& viewfinder,
+                vision::Viewfinder::SharedReport& sent) {
   try {
-    if (const auto order = client.receive({})) viewfinder.pass_on(decode_camera_order(*order));
+    if (const auto order = client.receive({}))
+      viewfinder.pass_on(proto::decode_camera_order(*order));
   } catch (const std::invalid_argument& error) {
     spdlog::warn("an order of the server is not followed: {}", error.what());
   }
-  const Viewfinder::SharedReport report = viewfinder.latest();
+  const vision::Viewfinder::SharedReport report = viewfinder.latest();
   if (std::exchange(sent, report) == report) return;
-  client.send(encode(NodeMessage{.sent_s = steady_seconds(), .report = *report}));
+  client.send(
+      proto::encode(proto::NodeMessage{.sent_s = platform::steady_seconds(), .report = *report}));
 }
 
 // `trouble` is the last that was logged, and is cleared once the server has kept the node a while.
-void send_to_server(const ServerLink& server, const std::string& name, NodeOutbox& outbox,
-                    Viewfinder& viewfinder, const std::function<bool()>& stop,
+void send_to_server(const proto::ServerLink& server, const std::string& name, NodeOutbox& outbox,
+                    vision::Viewfinder& viewfinder, const std::function<bool()>& stop,
                     std::string& trouble) {
-  SocketClient client(server, kIngestRoute);
+  client::SocketClient client(server, proto::kIngestRoute);
   while (!client.is_open()) {
     if (stop()) return;
     client.receive(std::chrono::milliseconds(20));
   }
-  client.send(encode(NodeMessage{steady_seconds(), name}));
+  client.send(proto::encode(proto::NodeMessage{platform::steady_seconds(), name}));
   outbox.reset();
   // It answers an order of an earlier connection.
-  Viewfinder::SharedReport sent = viewfinder.latest();
-  double accepted_s = steady_seconds() + 1;
+  vision::Viewfinder::SharedReport sent = viewfinder.latest();
+  double accepted_s = platform::steady_seconds() + 1;
   while (!stop()) {
     std::optional<CameraEvent> event = outbox.take(kNodeHeartbeat);
-    client.send(encode(NodeMessage{steady_seconds(), {}, std::move(event)}));
+    client.send(
+        proto::encode(proto::NodeMessage{platform::steady_seconds(), {}, std::move(event)}));
     serve_desk(client, viewfinder, sent);
-    if (steady_seconds() < accepted_s) continue;
+    if (platform::steady_seconds() < accepted_s) continue;
     spdlog::info("sending as camera {} to {}", name, server.text());
     accepted_s = HUGE_VAL;
     trouble.clear();
@@ -112,26 +116,26 @@ void send_to_server(const ServerLink& server, const std::string& name, NodeOutbo
 
 }  // namespace
 
-void run_camera_node(const Camera& camera, std::size_t place, const ServerLink& server,
+void run_camera_node(const Camera& camera, std::size_t place, const proto::ServerLink& server,
                      const std::function<bool()>& stop) {
-  const bool is_recording = kind_of_source(camera.source) == SourceKind::kFile;
-  const auto viewfinder = std::make_shared<Viewfinder>();
+  const bool is_recording = formats::kind_of_source(camera.source) == formats::SourceKind::kFile;
+  const auto viewfinder = std::make_shared<vision::Viewfinder>();
   const auto open = [=] {
-    auto source = open_centroids(camera, place);
+    auto source = vision::open_centroids(camera, place);
     source->attach(viewfinder);
-    return is_recording ? play_as_live(std::move(source)) : std::move(source);
+    return is_recording ? vision::play_as_live(std::move(source)) : std::move(source);
   };
   NodeOutbox outbox;
   // A file that is not there now will not be there later.
-  const LiveCamera thread(open, is_recording ? open() : nullptr,
-                          [&](CameraEvent event) { outbox.put(std::move(event)); });
+  const vision::LiveCamera thread(open, is_recording ? open() : nullptr,
+                                  [&](CameraEvent event) { outbox.put(std::move(event)); });
   std::string trouble;
   while (!stop()) {
     try {
       send_to_server(server, camera.name, outbox, *viewfinder, stop, trouble);
-    } catch (const Refused&) {
+    } catch (const client::Refused&) {
       throw;
-    } catch (const ConnectionError& error) {
+    } catch (const client::ConnectionError& error) {
       if (std::exchange(trouble, error.what()) != error.what()) {
         spdlog::warn("{}; trying again", error.what());
       }

@@ -2,16 +2,16 @@
 
 #include <iostream>
 
-#include "cli/commands.hpp"
 #include "cli/cameras/footage_options.hpp"
-#include "report/report.hpp"
+#include "cli/commands.hpp"
+#include "cli/options.hpp"
+#include "formats/calibration/rig_file.hpp"
 #include "formats/file.hpp"
 #include "formats/output/run_files.hpp"
-#include "formats/rig_file.hpp"
-#include "pipeline/delivery.hpp"
+#include "pipeline/cameras/camera_delivery.hpp"
+#include "report/report.hpp"
 #include "vision/sources/grey_decoder.hpp"
 #include "vision/v4l2/devices.hpp"
-#include "cli/options.hpp"
 
 namespace sinew::cli {
 namespace {
@@ -23,20 +23,20 @@ struct CamerasCall {
   std::filesystem::path report;
 };
 
-Json device_figures(const Device& device) {
-  Json modes = Json::array();
-  for (const DeviceMode& mode : device.modes) {
+report::Json device_figures(const vision::Device& device) {
+  report::Json modes = report::Json::array();
+  for (const vision::DeviceMode& mode : device.modes) {
     modes.push_back({{"pixel_format", mode.pixel_format},
                      {"size", {mode.width, mode.height}},
                      {"rates", mode.rates},
-                     {"readable", find_pixel_format(mode.pixel_format) != nullptr}});
+                     {"readable", vision::find_pixel_format(mode.pixel_format) != nullptr}});
   }
-  Json controls = Json::array();
-  for (const DeviceControl& control : device.controls) {
+  report::Json controls = report::Json::array();
+  for (const vision::DeviceControl& control : device.controls) {
     controls.push_back({{"name", control.name},
                         {"least", control.least},
                         {"most", control.most},
-                        {"value", control.value ? Json(*control.value) : Json()}});
+                        {"value", control.value ? report::Json(*control.value) : report::Json()}});
   }
   return {{"path", device.path.string()},
           {"port", device.port_link.string()},
@@ -46,48 +46,51 @@ Json device_figures(const Device& device) {
           {"controls", controls}};
 }
 
-void write_first_rig(const std::filesystem::path& path, const std::vector<Device>& devices) {
+void write_first_rig(const std::filesystem::path& path,
+                     const std::vector<vision::Device>& devices) {
   if (std::filesystem::exists(path)) {
-    throw FileError(path, "it is there already, and may hold a calibration; choose another name");
+    throw formats::FileError(
+        path, "it is there already, and may hold a calibration; choose another name");
   }
-  const Rig rig = first_rig(devices);
-  if (rig.cameras.empty()) throw FileError(path, "not written, as no camera can be read");
+  const Rig rig = vision::first_rig(devices);
+  if (rig.cameras.empty()) throw formats::FileError(path, "not written, as no camera can be read");
   for (const Camera& camera : rig.cameras) {
     if (camera.source.starts_with("/dev/v4l/")) continue;
     spdlog::warn("{} has no link in /dev/v4l/by-path, so it may be another camera after a restart",
                  camera.source);
   }
-  write_rig(path, rig);
+  formats::write_rig(path, rig);
 }
 
-void list_cameras(const CamerasCall& call, Json& figures, std::string& text) {
-  const std::vector<Device> devices = list_devices();
-  figures["devices"] = Json::array();
-  for (const Device& device : devices) {
+void list_cameras(const CamerasCall& call, report::Json& figures, std::string& text) {
+  const std::vector<vision::Device> devices = vision::list_devices();
+  figures["devices"] = report::Json::array();
+  for (const vision::Device& device : devices) {
     if (!device.trouble.empty()) {
       spdlog::warn("{}", device.trouble);
       continue;
     }
     figures["devices"].push_back(device_figures(device));
-    text += describe(device) + '\n';
+    text += vision::describe(device) + '\n';
   }
   if (text.empty()) text = "No cameras were found among /dev/video*.\n";
   if (!call.output.empty()) write_first_rig(call.output, devices);
 }
 
 // Returns the names of those that do not keep up.
-std::vector<std::string> measure_cameras(const FootageCall& call, Json& figures,
+std::vector<std::string> measure_cameras(const FootageCall& call, report::Json& figures,
                                          std::string& text) {
-  const Rig rig = read_rig(call.rig, RigNeeds::kSizes);
+  const Rig rig = formats::read_rig(call.rig, formats::RigNeeds::kSizes);
   Progress progress("measuring");
-  FootageStream stream(rig, call.options(rig, progress));
-  const std::vector<Delivery> deliveries = measure_delivery(stream, rig.cameras.size());
+  pipeline::FootageStream stream(rig, call.options(rig, progress));
+  const std::vector<pipeline::CameraDelivery> deliveries =
+      pipeline::measure_delivery(stream, rig.cameras.size());
   figures["rate"] = stream.rate();
   text += fmt::format("{:16} {:>8} {:>8} {:>6} {:>6} {:>10} {:>6}\n", "camera", "asked Hz",
                       "gave Hz", "lost", "bad", "jitter ms", "blobs");
   std::vector<std::string> behind;
   for (std::size_t i = 0; i < deliveries.size(); ++i) {
-    const Delivery& got = deliveries[i];
+    const pipeline::CameraDelivery& got = deliveries[i];
     const Camera& camera = rig.cameras[i];
     const double asked = camera.capture.rate.value_or(stream.rate());
     if (got.rate < 0.95 * asked) behind.push_back(camera.name);
@@ -107,8 +110,8 @@ std::vector<std::string> measure_cameras(const FootageCall& call, Json& figures,
 }
 
 void run_cameras_command(CamerasCall call) {
-  plan_output(call.report);
-  Json figures = Json::object();
+  formats::plan_output(call.report);
+  report::Json figures = report::Json::object();
   std::string text;
   if (call.footage.rig.empty()) {
     list_cameras(call, figures, text);
@@ -116,13 +119,14 @@ void run_cameras_command(CamerasCall call) {
   }
   std::vector<std::string> behind;
   if (!call.footage.rig.empty()) behind = measure_cameras(call.footage, figures, text);
-  std::cout << (call.json ? json_text(figures) : text);
-  write_report(call.report, "Cameras", figures);
+  std::cout << (call.json ? report::json_text(figures) : text);
+  report::write_report(call.report, "Cameras", figures);
   if (behind.empty()) return;
-  throw FileError(call.footage.rig,
-                  fmt::format("{}: under 95% of the rate; shorten the exposure, lower the rate or "
-                              "size, or spread the cameras over more USB controllers or nodes",
-                              fmt::join(behind, ", ")));
+  throw formats::FileError(
+      call.footage.rig,
+      fmt::format("{}: under 95% of the rate; shorten the exposure, lower the rate or "
+                  "size, or spread the cameras over more USB controllers or nodes",
+                  fmt::join(behind, ", ")));
 }
 
 }  // namespace

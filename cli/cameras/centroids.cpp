@@ -3,15 +3,15 @@
 #include <deque>
 #include <iostream>
 
-#include "cli/commands.hpp"
 #include "cli/cameras/footage_options.hpp"
-#include "report/report.hpp"
+#include "cli/commands.hpp"
+#include "cli/options.hpp"
+#include "formats/calibration/rig_file.hpp"
 #include "formats/centroid_file.hpp"
 #include "formats/output/output_folder.hpp"
 #include "formats/output/run_files.hpp"
-#include "formats/rig_file.hpp"
+#include "report/report.hpp"
 #include "vision/centroid_source.hpp"
-#include "cli/options.hpp"
 
 namespace sinew::cli {
 namespace {
@@ -42,17 +42,18 @@ Rig rig_of_centroid_files(Rig rig, double rate) {
 }
 
 void record_centroids(const CentroidsCall& call) {
-  OutputFolder folder(call.output);
+  formats::OutputFolder folder(call.output);
   folder.plan_other(call.report);
-  const Rig rig = with_sources(read_rig(call.footage.rig, RigNeeds::kSizes), call.footage.videos);
-  for (const Camera& camera : rig.cameras) plan_input(camera.source);
+  const Rig rig = pipeline::with_sources(
+      formats::read_rig(call.footage.rig, formats::RigNeeds::kSizes), call.footage.videos);
+  for (const Camera& camera : rig.cameras) formats::plan_input(camera.source);
   std::vector<std::filesystem::path> names{"rig.toml"};
   for (std::size_t i = 0; i < rig.cameras.size(); ++i) names.emplace_back(centroid_file_name(i));
   folder.plan(names);
   Progress progress("finding centroids");
-  FootageStream stream(rig, call.footage.options(rig, progress));
+  pipeline::FootageStream stream(rig, call.footage.options(rig, progress));
   Rig written = rig_of_centroid_files(rig, stream.rate());
-  std::deque<CentroidWriter> files;
+  std::deque<formats::CentroidWriter> files;
   for (const Camera& camera : written.cameras) files.emplace_back(folder.partial() / camera.source);
   std::vector<BlobTally> tallies(files.size());
   while (const auto image = stream.next()) {
@@ -61,7 +62,7 @@ void record_centroids(const CentroidsCall& call) {
     tallies[image->camera].blobs += image->exposure.centroids.size();
   }
 
-  Json cameras = Json::array();
+  report::Json cameras = report::Json::array();
   std::string lines;
   for (std::size_t i = 0; i < files.size(); ++i) {
     files[i].commit();
@@ -80,13 +81,15 @@ void record_centroids(const CentroidsCall& call) {
     spdlog::warn("camera {} gave no image, and is left out of rig.toml", rig.cameras[i].name);
     written.cameras.erase(written.cameras.begin() + static_cast<std::ptrdiff_t>(i));
   }
-  if (written.cameras.empty()) throw FileError(call.footage.rig, "no camera gave an image");
-  write_rig(folder.partial() / "rig.toml", written);
-  folder.commit(is_live(rig) ? OutputFolder::Contents::kCaptured
-                             : OutputFolder::Contents::kDerived);
+  if (written.cameras.empty())
+    throw formats::FileError(call.footage.rig, "no camera gave an image");
+  formats::write_rig(folder.partial() / "rig.toml", written);
+  folder.commit(vision::is_live(rig) ? formats::OutputFolder::Contents::kCaptured
+                                     : formats::OutputFolder::Contents::kDerived);
   std::cout << lines;
-  write_report(call.report, "Centroids from " + call.footage.rig.filename().string(),
-               {{"rig", call.footage.rig.string()}, {"rate", stream.rate()}, {"cameras", cameras}});
+  report::write_report(
+      call.report, "Centroids from " + call.footage.rig.filename().string(),
+      {{"rig", call.footage.rig.string()}, {"rate", stream.rate()}, {"cameras", cameras}});
 }
 
 }  // namespace

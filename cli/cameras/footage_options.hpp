@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "cli/progress.hpp"
-#include "pipeline/footage.hpp"
-#include "server/gate.hpp"
+#include "pipeline/cameras/footage.hpp"
+#include "server/access/gate.hpp"
 
 namespace sinew::cli {
 
@@ -16,10 +16,10 @@ struct FootageCall {
   std::filesystem::path rig;
   std::vector<std::string> videos;
   double seconds = 0;
-  Entrance entrance;
+  server::Entrance entrance;
 
   // For live cameras, Ctrl-C ends the footage and not the program.
-  FootageOptions options(const Rig& cameras, Progress& progress) const;
+  pipeline::FootageOptions options(const Rig& cameras, Progress& progress) const;
 };
 
 // Adds --seconds, and where nodes send to.

@@ -2,13 +2,13 @@
 
 #include <iostream>
 
-#include "cli/commands.hpp"
 #include "cli/cameras/footage_options.hpp"
-#include "report/report.hpp"
-#include "formats/output/run_files.hpp"
-#include "formats/rig_file.hpp"
-#include "pipeline/learned_masks.hpp"
+#include "cli/commands.hpp"
 #include "cli/options.hpp"
+#include "formats/calibration/rig_file.hpp"
+#include "formats/output/run_files.hpp"
+#include "pipeline/cameras/learned_masks.hpp"
+#include "report/report.hpp"
 
 namespace sinew::cli {
 namespace {
@@ -20,39 +20,39 @@ struct MaskCall {
   std::filesystem::path report;
 };
 
-std::vector<MaskLearner> watch_empty_stage(const MaskCall& call, const Rig& rig) {
-  const Rig watched = with_sources(rig, call.footage.videos);
+std::vector<MaskLearner> watch_empty_volume(const MaskCall& call, const Rig& rig) {
+  const Rig watched = pipeline::with_sources(rig, call.footage.videos);
   Progress progress("watching the empty stage");
-  FootageStream stream(watched, call.footage.options(watched, progress));
+  pipeline::FootageStream stream(watched, call.footage.options(watched, progress));
   std::vector<MaskLearner> learners(rig.cameras.size());
   while (const auto image = stream.next()) learners[image->camera].add(image->exposure.centroids);
   return learners;
 }
 
 void learn_masks(const MaskCall& call) {
-  plan_output(call.output, {.updates = call.footage.rig});
-  plan_output(call.report);
-  Rig rig = read_rig(call.footage.rig, RigNeeds::kSizes);
+  formats::plan_output(call.output, {.updates = call.footage.rig});
+  formats::plan_output(call.report);
+  Rig rig = formats::read_rig(call.footage.rig, formats::RigNeeds::kSizes);
   for (Camera& camera : rig.cameras) {
     if (!call.add) camera.masks.clear();
   }
-  const std::vector<MaskLearner> learners = watch_empty_stage(call, rig);
-  Json cameras = Json::array();
+  const std::vector<MaskLearner> learners = watch_empty_volume(call, rig);
+  report::Json cameras = report::Json::array();
   std::string lines;
   for (std::size_t i = 0; i < learners.size(); ++i) {
     Camera& camera = rig.cameras[i];
-    add_learned_masks(learners[i], camera);
+    pipeline::add_learned_masks(learners[i], camera);
     cameras.push_back({{"name", camera.name},
                        {"images", learners[i].images()},
                        {"masks", camera.masks.size()},
-                       {"masked_share", masked_share(camera)}});
+                       {"masked_share", pipeline::masked_share(camera)}});
     lines += fmt::format("{}: {} masks, over {:.2f}% of the image\n", camera.name,
-                         camera.masks.size(), 100 * masked_share(camera));
+                         camera.masks.size(), 100 * pipeline::masked_share(camera));
   }
-  rewrite_rig(call.output, rig, call.footage.rig);
+  formats::rewrite_rig(call.output, rig, call.footage.rig);
   std::cout << lines;
-  write_report(call.report, "Masks of " + call.output.filename().string(),
-               {{"rig", call.output.string()}, {"cameras", cameras}});
+  report::write_report(call.report, "Masks of " + call.output.filename().string(),
+                       {{"rig", call.output.string()}, {"cameras", cameras}});
 }
 
 }  // namespace

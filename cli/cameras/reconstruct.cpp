@@ -3,16 +3,16 @@
 #include <iostream>
 
 #include "cli/commands.hpp"
+#include "cli/options.hpp"
 #include "cli/progress.hpp"
+#include "formats/calibration/rig_file.hpp"
 #include "formats/file.hpp"
 #include "formats/marker_file.hpp"
 #include "formats/output/run_files.hpp"
-#include "formats/rig_file.hpp"
 #include "formats/take/take_contents.hpp"
-#include "pipeline/footage.hpp"
-#include "pipeline/video_points.hpp"
-#include "report/calibration/reconstruct_report.hpp"
-#include "cli/options.hpp"
+#include "pipeline/cameras/footage.hpp"
+#include "pipeline/cameras/video_points.hpp"
+#include "report/cameras/reconstruct_report.hpp"
 
 namespace sinew::cli {
 namespace {
@@ -26,11 +26,12 @@ struct ReconstructCall {
 };
 
 Rig rig_with_videos(const Rig& rig, const ReconstructCall& call) {
-  if (rig.cameras.size() < 2) throw FileError(call.rig, "it has one camera, and a point needs two");
+  if (rig.cameras.size() < 2)
+    throw formats::FileError(call.rig, "it has one camera, and a point needs two");
   try {
-    return with_sources(rig, call.videos);
+    return pipeline::with_sources(rig, call.videos);
   } catch (const std::invalid_argument& error) {
-    throw FileError(call.rig, error.what());
+    throw formats::FileError(call.rig, error.what());
   }
 }
 
@@ -39,26 +40,28 @@ void write_mended_rig(const ReconstructCall& call, Rig rig, const TakePoints& po
   for (const CameraMove& move : points.moves) {
     rig.cameras[move.camera].camera_from_world = move.camera_from_world;
   }
-  rewrite_rig(call.mended_rig, rig, call.rig);
+  formats::rewrite_rig(call.mended_rig, rig, call.rig);
 }
 
 void reconstruct(const ReconstructCall& call) {
-  plan_output(call.output);
-  plan_output(call.mended_rig, {.updates = call.rig});
-  plan_output(call.report);
+  formats::plan_output(call.output);
+  formats::plan_output(call.mended_rig, {.updates = call.rig});
+  formats::plan_output(call.report);
   Progress progress("reconstructing");
-  const Rig rig = read_rig(call.rig);
+  const Rig rig = formats::read_rig(call.rig);
   const Rig filming = rig_with_videos(rig, call);
   // Its own recordings are not to be lost when others are given.
-  for (const Camera& camera : rig.cameras) plan_input(camera.source);
-  VideoPoints found = reconstruct_videos(filming, [&](double share) { progress.show(share); });
+  for (const Camera& camera : rig.cameras) formats::plan_input(camera.source);
+  pipeline::VideoPoints found =
+      pipeline::reconstruct_videos(filming, [&](double share) { progress.show(share); });
   TakePoints& points = found.points;
   if (points.take.names.empty()) {
-    throw FileError(call.rig,
-                    "no two cameras agree on a marker; check the order of the videos, that they "
-                    "show markers, and the calibration");
+    throw formats::FileError(
+        call.rig,
+        "no two cameras agree on a marker; check the order of the videos, that they "
+        "show markers, and the calibration");
   }
-  const std::vector<std::string> warnings = warnings_about(points);
+  const std::vector<std::string> warnings = pipeline::warnings_about(points);
   for (const std::string& warning : warnings) spdlog::warn("{}", warning);
   if (!points.moves.empty() && call.mended_rig.empty()) {
     spdlog::info("--mended-rig FILE writes the rig with the new poses");
@@ -66,14 +69,14 @@ void reconstruct(const ReconstructCall& call) {
 
   const auto frames = static_cast<double>(points.take.frame_count);
   const double per_frame = count_seen(points.take.samples) / frames;
-  MarkerFile file{.take = std::move(points.take)};
-  write_marker_file(call.output, file);
+  formats::MarkerFile file{.take = std::move(points.take)};
+  formats::write_marker_file(call.output, file);
   if (!call.mended_rig.empty()) write_mended_rig(call, rig, points);
   std::cout << fmt::format("{}: {} frames, {:.1f} points a frame, {:.2f} px from their rays{}\n",
                            call.output.string(), file.take.frame_count, per_frame, points.error_px,
                            points.free_running ? ", from free-running cameras" : "");
   points.take = std::move(file.take);
-  write_reconstruct_report(call.report, call.rig, found, warnings);
+  report::write_reconstruct_report(call.report, call.rig, found, warnings);
 }
 
 }  // namespace
@@ -82,7 +85,7 @@ void add_reconstruct(CLI::App& command) {
   const auto call = std::make_shared<ReconstructCall>();
   command
       .add_option("--rig", call->rig,
-                   "The cameras' calibration; a recorded take's own if not given")
+                  "The cameras' calibration; a recorded take's own if not given")
       ->type_name("RIG.toml");
   command.add_option(
       "videos", call->videos,
@@ -91,15 +94,16 @@ void add_reconstruct(CLI::App& command) {
   command.add_option("-o,--output", call->output, "The unlabelled points, as .c3d, .trc or .csv")
       ->required()
       ->check([](const std::string& name) {
-        return is_marker_output(name) ? "" : std::string("the output is ") + kMarkerOutputs;
+        return formats::is_marker_output(name)
+                   ? ""
+                   : std::string("the output is ") + formats::kMarkerOutputs;
       });
   command
-      .add_option("--mended-rig", call->mended_rig,
-                   "Write the rig with bumped cameras posed again")
+      .add_option("--mended-rig", call->mended_rig, "Write the rig with bumped cameras posed again")
       ->type_name("RIG.toml");
   add_report_option(command, call->report);
   command.callback([call] {
-    if (call->rig.empty() && call->videos.size() == 1 && is_take_file(call->videos[0])) {
+    if (call->rig.empty() && call->videos.size() == 1 && formats::is_take_file(call->videos[0])) {
       call->rig = call->videos[0];
     }
     if (call->rig.empty()) throw CLI::RequiredError("--rig");

@@ -3,12 +3,12 @@
 #include <iostream>
 
 #include "cli/commands.hpp"
-#include "cli/progress.hpp"
 #include "cli/options.hpp"
+#include "cli/progress.hpp"
 #include "core/math/statistics.hpp"
 #include "formats/marker_file.hpp"
 #include "formats/output/output_folder.hpp"
-#include "pipeline/practice.hpp"
+#include "pipeline/simulation/calibration_practice.hpp"
 #include "report/take_figures.hpp"
 
 namespace sinew::cli {
@@ -17,8 +17,8 @@ namespace {
 struct SimulateCall {
   std::filesystem::path take, output, report;
   std::optional<UpAxis> up;
-  StageOptions stage;
-  FilmOptions film;
+  sim::VolumeOptions stage;
+  sim::FilmOptions film;
   std::pair<int, int> size{stage.width, stage.height};
   double drift_ppm = 1e6 * film.drift;
   double exposure_ms = 0;
@@ -31,8 +31,8 @@ struct SimulateCall {
   bool practice = false;
 };
 
-FilmOptions film_options(const SimulateCall& call, const StagedTake& take) {
-  FilmOptions options = call.film;
+sim::FilmOptions film_options(const SimulateCall& call, const pipeline::SimulatedTake& take) {
+  sim::FilmOptions options = call.film;
   options.seed = call.stage.seed;
   options.drift = 1e-6 * call.drift_ppm;
   options.exposure_s = 1e-3 * call.exposure_ms;
@@ -52,8 +52,8 @@ FilmOptions film_options(const SimulateCall& call, const StagedTake& take) {
   return options;
 }
 
-Json shutter_figures(const Film& film) {
-  Json cameras = Json::array();
+report::Json shutter_figures(const sim::Film& film) {
+  report::Json cameras = report::Json::array();
   for (std::size_t i = 0; i < film.rig().cameras.size(); ++i) {
     const double period_s = film.exposed_s(i, 1) - film.exposed_s(i, 0);
     cameras.push_back({{"name", film.rig().cameras[i].name},
@@ -63,11 +63,11 @@ Json shutter_figures(const Film& film) {
   return cameras;
 }
 
-double share_seen_by_two(const Rig& rig, const std::vector<StageScene>& scenes) {
+double share_seen_by_two(const Rig& rig, const std::vector<sim::VolumeScene>& scenes) {
   double seen = 0;
   double all = 0;
   for (const std::size_t frame : spaced_indices(scenes.size(), 5000)) {
-    seen += seen_by_two(rig, scenes[frame]).size();
+    seen += sim::seen_by_two(rig, scenes[frame]).size();
     all += scenes[frame].markers.size();
   }
   return seen / all;
@@ -79,22 +79,23 @@ void simulate(const SimulateCall& call) {
                                fmt::format("there are only {} cameras", call.stage.cameras));
   }
   Progress progress("filming");
-  OutputFolder folder(call.output);
+  formats::OutputFolder folder(call.output);
   folder.plan_other(call.truth);
   folder.plan_other(call.report);
-  const StagedTake take = stage_take(call.take, call.up);
-  StageOptions stage = call.stage;
+  const pipeline::SimulatedTake take = pipeline::simulated_take(call.take, call.up);
+  sim::VolumeOptions stage = call.stage;
   std::tie(stage.width, stage.height) = call.size;
-  const Rig rig = build_stage(take.scenes, stage);
-  const FilmOptions options = film_options(call, take);
-  const Film film(rig, take.scenes, take.rate, options);
-  folder.plan(film_files(rig));
-  if (call.practice) folder.plan(practice_files(rig));
+  const Rig rig = sim::build_volume(take.scenes, stage);
+  const sim::FilmOptions options = film_options(call, take);
+  const sim::Film film(rig, take.scenes, take.rate, options);
+  folder.plan(pipeline::film_files(rig));
+  if (call.practice) folder.plan(pipeline::practice_files(rig));
   const auto show = [&](double share) { progress.show(share); };
-  write_film(film, take.up, folder.partial(), show);
-  if (call.practice) write_practice(take, film, options, folder.partial(), show);
-  folder.commit(OutputFolder::Contents::kDerived);
-  if (!call.truth.empty()) write_marker_file(call.truth, {.take = filmed_markers(take, film)});
+  pipeline::write_film(film, take.up, folder.partial(), show);
+  if (call.practice) pipeline::write_practice(take, film, options, folder.partial(), show);
+  folder.commit(formats::OutputFolder::Contents::kDerived);
+  if (!call.truth.empty())
+    formats::write_marker_file(call.truth, {.take = pipeline::filmed_markers(take, film)});
 
   const double seen = share_seen_by_two(rig, take.scenes);
   if (!take.left_out.empty()) {
@@ -103,17 +104,17 @@ void simulate(const SimulateCall& call) {
   std::cout << fmt::format("{}: {} cameras, {} frames of {} markers, {:.1f}% seen by two or more\n",
                            (call.output / "rig.toml").string(), rig.cameras.size(),
                            film.image_count(), take.names.size(), 100 * seen);
-  write_report(call.report, "Simulation of " + call.take.filename().string(),
-               {{"take", call.take.string()},
-                {"rate", film.rate()},
-                {"frames", film.image_count()},
-                {"up_axis", to_string(take.up)},
-                {"camera_count", rig.cameras.size()},
-                {"actor_count", take.actors},
-                {"marker_count", take.names.size()},
-                {"seen_by_two_share", seen},
-                {"cameras", shutter_figures(film)},
-                {"left_out", left_out_figures(take.left_out)}});
+  report::write_report(call.report, "Simulation of " + call.take.filename().string(),
+                       {{"take", call.take.string()},
+                        {"rate", film.rate()},
+                        {"frames", film.image_count()},
+                        {"up_axis", to_string(take.up)},
+                        {"camera_count", rig.cameras.size()},
+                        {"actor_count", take.actors},
+                        {"marker_count", take.names.size()},
+                        {"seen_by_two_share", seen},
+                        {"cameras", shutter_figures(film)},
+                        {"left_out", report::left_out_figures(take.left_out)}});
 }
 
 void add_sensor_options(CLI::App& command, SimulateCall& call) {
@@ -177,15 +178,16 @@ void add_simulate(CLI::App& command) {
       ->required()
       ->check([](const std::string& name) { return name.empty() ? "the name is empty" : ""; });
   command.add_flag("--calibration", call->practice,
-                    "Also film a wand and an L-frame, to calibrate these cameras with");
+                   "Also film a wand and an L-frame, to calibrate these cameras with");
   add_sensor_options(command, *call);
   add_shutter_options(command, *call);
   add_bump_options(command, *call);
   command
-      .add_option("--truth", call->truth,
-                   "Also write the markers as filmed, as .c3d, .trc or .csv")
+      .add_option("--truth", call->truth, "Also write the markers as filmed, as .c3d, .trc or .csv")
       ->check([](const std::string& name) {
-        return is_marker_output(name) ? "" : std::string("the truth is ") + kMarkerOutputs;
+        return formats::is_marker_output(name)
+                   ? ""
+                   : std::string("the truth is ") + formats::kMarkerOutputs;
       });
   add_up_option(command, call->up);
   add_report_option(command, call->report);

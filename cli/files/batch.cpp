@@ -13,11 +13,11 @@ struct BatchCall {
 };
 
 void deliver(const BatchCall& call) {
-  plan_output(call.report);
+  formats::plan_output(call.report);
   Progress progress("clips");
-  conclude_jobs(
-      run_batch(call.file, call.force, SINEW_VERSION, [&](double share) { progress.show(share); }),
-      call.report, "Delivery of " + call.file.filename().string());
+  conclude_jobs(pipeline::run_batch(call.file, call.force, SINEW_VERSION,
+                                    [&](double share) { progress.show(share); }),
+                call.report, "Delivery of " + call.file.filename().string());
 }
 
 }  // namespace

@@ -14,25 +14,26 @@ namespace {
 
 // Empty for C3D, which alone has a place of its own for it.
 std::filesystem::path filled_list_of(std::filesystem::path output) {
-  return extension_of(output) == ".c3d" ? std::filesystem::path() : output.concat(".filled.json");
+  return formats::extension_of(output) == ".c3d" ? std::filesystem::path()
+                                                 : output.concat(".filled.json");
 }
 
-JobResult clean(const TakeCall& call) {
+pipeline::JobResult clean(const TakeCall& call) {
   const std::filesystem::path filled_list = filled_list_of(call.output);
-  plan_output(call.output);
-  plan_output(filled_list);
-  plan_input(call.recipe.take);
+  formats::plan_output(call.output);
+  formats::plan_output(filled_list);
+  formats::plan_input(call.recipe.take);
   Progress progress("cleaning");
-  RecipeHooks hooks = shown_on(progress);
-  hooks.keeps_steps = extension_of(call.report) == ".html";
-  const RecipeResult result = run_recipe(call.recipe, hooks);
-  write_marker_file(call.output, result.take.file);
-  if (!filled_list.empty()) write_filled_list(filled_list, result.take.file);
-  log_result(result);
-  JobResult summary = summarise(result, {call.output});
+  pipeline::RecipeHooks hooks = shown_on(progress);
+  hooks.keeps_steps = formats::extension_of(call.report) == ".html";
+  const pipeline::RecipeResult result = pipeline::run_recipe(call.recipe, hooks);
+  formats::write_marker_file(call.output, result.take.file);
+  if (!filled_list.empty()) report::write_filled_list(filled_list, result.take.file);
+  pipeline::log_result(result);
+  pipeline::JobResult summary = pipeline::summarise(result, {call.output});
   std::cout << fmt::format("{}: {} repairs, {} places to check\n", call.output.string(),
                            summary.repairs, summary.places);
-  write_clean_report(call.report, call.recipe, result, call.output);
+  report::write_clean_report(call.report, call.recipe, result, call.output);
   return summary;
 }
 
@@ -40,7 +41,8 @@ JobResult clean(const TakeCall& call) {
 
 void add_clean(CLI::App& command) {
   const auto call = std::make_shared<TakeCall>();
-  Recipe& recipe = call->recipe = {.last_step = Step::kClean, .clean = WhenToClean::kAlways};
+  pipeline::Recipe& recipe =
+      call->recipe = {.last_step = pipeline::Step::kClean, .clean = pipeline::WhenToClean::kAlways};
   command.add_option("take", recipe.take, "Markers, or a folder of takes")->required();
   command.add_option("-o,--output", call->output, "A .c3d, .trc or .csv file, or a folder")
       ->required();
@@ -58,7 +60,9 @@ void add_clean(CLI::App& command) {
   add_up_option(command, recipe.up);
   add_report_option(command, call->report);
   command.callback([call] {
-    for_each_take(*call, {is_marker_file, is_marker_output, kMarkerOutputs, ".c3d", true, false},
+    for_each_take(*call,
+                  {formats::is_marker_file, formats::is_marker_output, formats::kMarkerOutputs,
+                   ".c3d", true, false},
                   clean);
   });
 }

@@ -1,17 +1,17 @@
 #include <spdlog/spdlog.h>
 
 #include "cli/commands.hpp"
-#include "report/describe_file.hpp"
-#include "cli/progress.hpp"
 #include "cli/files/take_call.hpp"
+#include "cli/progress.hpp"
 #include "core/body/motion_axes.hpp"
 #include "core/body/slides.hpp"
 #include "core/fit/standing.hpp"
 #include "core/fit/units.hpp"
 #include "core/humanoid/humanoid.hpp"
 #include "core/math/statistics.hpp"
+#include "core/props/prop_take.hpp"
 #include "core/retarget/reshape.hpp"
-#include "formats/bvh.hpp"
+#include "formats/bvh/bvh.hpp"
 #include "formats/c3d/extras.hpp"
 #include "formats/calibration/foreign_rigs.hpp"
 #include "formats/file.hpp"
@@ -20,8 +20,8 @@
 #include "formats/tables/joint_angles.hpp"
 #include "formats/take/take_contents.hpp"
 #include "pipeline/offline/reframe.hpp"
-#include "core/props/prop_take.hpp"
 #include "pipeline/offline/retarget_take.hpp"
+#include "report/describe_file.hpp"
 
 namespace sinew::cli {
 namespace {
@@ -31,7 +31,7 @@ struct ConvertCall {
   std::filesystem::path output;
   std::filesystem::path report;
   std::string actor;
-  std::optional<NumberedRange> range;
+  std::optional<pipeline::NumberedRange> range;
   bool angles = false;
   // Empty or 0 for what the file has.
   struct {
@@ -40,9 +40,10 @@ struct ConvertCall {
   } from, to;
 };
 
-std::vector<std::string> not_carried(const MarkerFile& file, const std::filesystem::path& output) {
+std::vector<std::string> not_carried(const formats::MarkerFile& file,
+                                     const std::filesystem::path& output) {
   std::vector<std::string> lost;
-  if (extension_of(output) == ".c3d") return lost;
+  if (formats::extension_of(output) == ".c3d") return lost;
   if (file.analog_channels > 0)
     lost.push_back(fmt::format("{} analog channels", file.analog_channels));
   if (file.events > 0) lost.push_back(fmt::format("{} events", file.events));
@@ -56,7 +57,7 @@ std::vector<std::string> not_carried(const MarkerFile& file, const std::filesyst
 }
 
 // From the input's axes to those that are asked for.
-Quat turn_asked(const ConvertCall& call, std::optional<UpAxis> up, const MarkerTake& points) {
+Quat rotation_asked(const ConvertCall& call, std::optional<UpAxis> up, const MarkerTake& points) {
   if (!call.from.up.empty()) up = parse_up_axis(call.from.up);
   if (!up) {
     up = find_up_axis(points);
@@ -66,7 +67,7 @@ Quat turn_asked(const ConvertCall& call, std::optional<UpAxis> up, const MarkerT
   return world_from_file(*parse_up_axis(call.to.up)).conjugate() * world_from_file(*up);
 }
 
-MarkerTake points_in_the_room(const MarkerFile& file) {
+MarkerTake points_in_the_room(const formats::MarkerFile& file) {
   std::vector<std::size_t> columns;
   for (std::size_t m = 0; m < file.take.names.size(); ++m) {
     if (std::ranges::count(file.model_outputs, file.take.names[m]) == 0) columns.push_back(m);
@@ -76,48 +77,51 @@ MarkerTake points_in_the_room(const MarkerFile& file) {
 }
 
 // The file's numbers stay, and mean another unit.
-void correct_unit(const ConvertCall& call, MarkerFile& file, const std::string& unit) {
-  const double factor = metres_per_unit(call.input, unit) / metres_per_unit(call.input, file.unit);
+void correct_unit(const ConvertCall& call, formats::MarkerFile& file, const std::string& unit) {
+  const double factor =
+      formats::metres_per_unit(call.input, unit) / formats::metres_per_unit(call.input, file.unit);
   transform(file.take, factor * Mat3::Identity());
   file.unit = unit;
 }
 
 // Only metres are told from millimetres: a face in those is as large as a body in centimetres.
-void guess_unit(const ConvertCall& call, MarkerFile& file) {
+void guess_unit(const ConvertCall& call, formats::MarkerFile& file) {
   const MarkerTake points = points_in_the_room(file);
   const std::vector<std::size_t> all = spaced_indices(points.names.size(), points.names.size());
-  if (find_unit_factor(points, all, metres_per_unit(call.input, file.unit)) > 100)
+  if (find_unit_factor(points, all, formats::metres_per_unit(call.input, file.unit)) > 100)
     correct_unit(call, file, "m");
   spdlog::warn("{}: it names no unit, and is taken as {}; --from-unit says otherwise",
                call.input.string(), file.unit);
 }
 
-void change_markers(const ConvertCall& call, MarkerFile& file) {
+void change_markers(const ConvertCall& call, formats::MarkerFile& file) {
   const MarkerTake& take = file.take;
   if (!call.from.unit.empty()) {
     correct_unit(call, file, call.from.unit);
   } else if (!file.unit_stated) {
     guess_unit(call, file);
   }
-  if (call.from.rate > 0) correct_rate(file, call.from.rate);
-  if (!call.to.up.empty()) turn_file(file, turn_asked(call, file.up, points_in_the_room(file)));
+  if (call.from.rate > 0) pipeline::correct_rate(file, call.from.rate);
+  if (!call.to.up.empty())
+    pipeline::rotate_file(file, rotation_asked(call, file.up, points_in_the_room(file)));
   if (call.range)
-    cut(file, frames_of(*call.range, take.start.frame, take.frame_count, call.input));
-  if (call.to.rate > 0) change_rate(file, call.to.rate, call.input);
-  if (!call.to.unit.empty()) change_unit(file, call.to.unit, call.input);
+    pipeline::cut(file,
+                  pipeline::frames_of(*call.range, take.start.frame, take.frame_count, call.input));
+  if (call.to.rate > 0) pipeline::change_rate(file, call.to.rate, call.input);
+  if (!call.to.unit.empty()) pipeline::change_unit(file, call.to.unit, call.input);
 }
 
-Json convert_markers(const ConvertCall& call, Progress& progress) {
-  if (!is_marker_output(call.output) || call.angles) {
-    throw FileError(
+report::Json convert_markers(const ConvertCall& call, Progress& progress) {
+  if (!formats::is_marker_output(call.output) || call.angles) {
+    throw formats::FileError(
         call.input,
         "it holds markers and no skeleton; `sinew solve` makes a BVH or angles of them");
   }
-  MarkerFile file = read_marker_file_given_rate(call.input, call.from.rate);
+  formats::MarkerFile file = formats::read_marker_file_given_rate(call.input, call.from.rate);
   progress.show(0.5);
   change_markers(call, file);
-  write_marker_file(call.output, file);
-  Json figures = describe(file);
+  formats::write_marker_file(call.output, file);
+  report::Json figures = report::describe(file);
   const std::vector<std::string> lost = not_carried(file, call.output);
   figures["not_carried"] = lost;
   if (!lost.empty()) {
@@ -137,11 +141,11 @@ std::optional<Humanoid> humanoid_in(const Motion& motion) {
 
 // A BVH that becomes a BVH keeps its numbers, whatever their unit, unless a unit is asked for.
 Motion read_bvh_to_scale(const ConvertCall& call) {
-  std::vector<Motion> roots = read_bvh_roots(call.input);
+  std::vector<Motion> roots = formats::read_bvh_roots(call.input);
   double factor = 1;
   if (!call.from.unit.empty()) {
-    factor = 100 * metres_per_unit(call.input, call.from.unit);
-  } else if (extension_of(call.output) != ".bvh" || !call.to.unit.empty()) {
+    factor = 100 * formats::metres_per_unit(call.input, call.from.unit);
+  } else if (formats::extension_of(call.output) != ".bvh" || !call.to.unit.empty()) {
     const auto joints = [](const Motion& root) { return root.skeleton.size(); };
     const auto humanoid = humanoid_in(*std::ranges::max_element(roots, {}, joints));
     if (humanoid) factor = humanoid->metres_per_unit;
@@ -155,101 +159,111 @@ Motion read_bvh_to_scale(const ConvertCall& call) {
   return motion;
 }
 
-void change_motion(const ConvertCall& call, const Quat& turn, Motion& motion) {
+void change_motion(const ConvertCall& call, const Quat& rotation, Motion& motion) {
   if (call.from.rate > 0) motion.rate = call.from.rate;
-  if (!call.to.up.empty()) turn_motion(motion, turn);
+  if (!call.to.up.empty()) rotate_motion(motion, rotation);
   if (call.range)
-    cut(motion, frames_of(*call.range, motion.start.frame, motion.frames.size(), call.input));
+    pipeline::cut(motion, pipeline::frames_of(*call.range, motion.start.frame, motion.frames.size(),
+                                              call.input));
   if (call.to.rate > 0 && !motion.frames.empty()) {
-    check_take_size(call.input, motion.frames.size() * call.to.rate / motion.rate,
-                    motion.skeleton.size());
+    formats::check_take_size(call.input, motion.frames.size() * call.to.rate / motion.rate,
+                             motion.skeleton.size());
     motion = resampled(std::move(motion), FrameRate(call.to.rate));
   }
 }
 
-bool writes_points(const ConvertCall& call) { return is_marker_output(call.output) && !call.angles; }
+bool writes_points(const ConvertCall& call) {
+  return formats::is_marker_output(call.output) && !call.angles;
+}
 
 void write_converted(const ConvertCall& call, const std::filesystem::path& output, Motion& motion) {
   if (writes_points(call)) {
-    MarkerFile file{.take = joint_paths(motion), .unit = call.to.unit.empty() ? "mm" : call.to.unit};
+    formats::MarkerFile file{.take = joint_paths(motion),
+                             .unit = call.to.unit.empty() ? "mm" : call.to.unit};
     // None of them was measured.
     file.filled.assign(file.take.samples.size(), true);
-    write_marker_file(output, file);
+    formats::write_marker_file(output, file);
     return;
   }
   if (!call.to.unit.empty()) {
-    if (extension_of(output) != ".bvh")
+    if (formats::extension_of(output) != ".bvh")
       throw CLI::ValidationError("--unit", "tables of angles have their own");
-    scale_motion(motion, 0.01 / metres_per_unit(call.input, call.to.unit));
+    scale_motion(motion, 0.01 / formats::metres_per_unit(call.input, call.to.unit));
   }
-  write_motion(output, motion);
+  formats::write_motion(output, motion);
 }
 
 // The actor's motion, and then each prop's.
 std::vector<Motion> read_live_motions(const ConvertCall& call) {
-  std::vector<Motion> motions{read_take_motion(call.input, call.actor)};
-  for (const PropPerformance& prop : read_take_props(call.input))
+  std::vector<Motion> motions{formats::read_take_motion(call.input, call.actor)};
+  for (const PropPerformance& prop : formats::read_take_props(call.input))
     motions.push_back(prop_motion(prop, motions[0], true));
   for (Motion& motion : motions) {
     if (!call.from.unit.empty())
-      scale_motion(motion, 100 * metres_per_unit(call.input, call.from.unit));
+      scale_motion(motion, 100 * formats::metres_per_unit(call.input, call.from.unit));
   }
   return motions;
 }
 
-Json convert_motion(const ConvertCall& call, Progress& progress) {
+report::Json convert_motion(const ConvertCall& call, Progress& progress) {
   std::vector<Motion> motions;
-  if (is_take_file(call.input)) {
+  if (formats::is_take_file(call.input)) {
     motions = read_live_motions(call);
   } else {
     motions.push_back(read_bvh_to_scale(call));
   }
   std::vector<std::filesystem::path> outputs{call.output};
   for (const Motion& prop : std::span(motions).subspan(1)) {
-    std::filesystem::path& path = outputs.emplace_back(prop_file_beside(call.output, prop.skeleton[0].name));
-    plan_output(extension_of(call.output) == ".bvh" ? path : path.replace_extension(".csv"));
+    std::filesystem::path& path =
+        outputs.emplace_back(pipeline::prop_file_beside(call.output, prop.skeleton[0].name));
+    formats::plan_output(
+        formats::extension_of(call.output) == ".bvh" ? path : path.replace_extension(".csv"));
   }
   progress.show(0.5);
-  const Quat turn =
-      call.to.up.empty() ? Quat::Identity() : turn_asked(call, {}, sampled_joints(motions[0]));
+  const Quat rotation =
+      call.to.up.empty() ? Quat::Identity() : rotation_asked(call, {}, sampled_joints(motions[0]));
   for (std::size_t i = 0; i < motions.size(); ++i) {
-    change_motion(call, turn, motions[i]);
+    change_motion(call, rotation, motions[i]);
     write_converted(call, outputs[i], motions[i]);
   }
-  Json figures = describe(motions[0]);
-  figures["not_carried"] = writes_points(call) ? Json{"joint rotations"} : Json::array();
+  report::Json figures = report::describe(motions[0]);
+  figures["not_carried"] =
+      writes_points(call) ? report::Json{"joint rotations"} : report::Json::array();
   return figures;
 }
 
-Json convert_rig(const ConvertCall& call) {
-  if (extension_of(call.output) != ".toml") {
-    throw FileError(call.output, "a calibration is written as .toml");
+report::Json convert_rig(const ConvertCall& call) {
+  if (formats::extension_of(call.output) != ".toml") {
+    throw formats::FileError(call.output, "a calibration is written as .toml");
   }
   if (!call.to.unit.empty() || !call.to.up.empty() || !call.from.up.empty() || call.to.rate > 0 ||
       call.from.rate > 0 || call.range) {
     throw CLI::ValidationError(
         "of the options that change a file, a calibration takes only --from-unit");
   }
-  const double unit_m = call.from.unit.empty() ? 1 : metres_per_unit(call.input, call.from.unit);
-  const Rig rig = read_rig_in_unit(call.input, RigNeeds::kSizes, unit_m);
-  write_rig(call.output, rig);
-  return describe(rig, rig_format_of(call.input));
+  const double unit_m =
+      call.from.unit.empty() ? 1 : formats::metres_per_unit(call.input, call.from.unit);
+  const Rig rig = formats::read_rig_in_unit(call.input, formats::RigNeeds::kSizes, unit_m);
+  formats::write_rig(call.output, rig);
+  return report::describe(rig, formats::rig_format_of(call.input));
 }
 
-Json convert(const ConvertCall& call) {
-  plan_output(call.output);
-  plan_output(call.report);
-  plan_input(call.input);
-  const bool is_take = is_take_file(call.input);
-  if (is_rig_file(call.input) || (is_take && is_rig_file(call.output))) return convert_rig(call);
-  require_known_format(call.input);
-  if (!is_marker_output(call.output) && !is_motion_output(call.output))
-    throw FileError(call.output,
-                    "unknown format: the name must end in .c3d, .trc, .csv, .bvh or .mot");
+report::Json convert(const ConvertCall& call) {
+  formats::plan_output(call.output);
+  formats::plan_output(call.report);
+  formats::plan_input(call.input);
+  const bool is_take = formats::is_take_file(call.input);
+  if (formats::is_rig_file(call.input) || (is_take && formats::is_rig_file(call.output)))
+    return convert_rig(call);
+  report::require_known_format(call.input);
+  if (!formats::is_marker_output(call.output) && !formats::is_motion_output(call.output))
+    throw formats::FileError(call.output,
+                             "unknown format: the name must end in .c3d, .trc, .csv, .bvh or .mot");
   Progress progress("converting");
-  const bool wants_poses = call.angles || !is_marker_output(call.output);
-  return is_marker_file(call.input) && !(is_take && wants_poses) ? convert_markers(call, progress)
-                                                                 : convert_motion(call, progress);
+  const bool wants_poses = call.angles || !formats::is_marker_output(call.output);
+  return formats::is_marker_file(call.input) && !(is_take && wants_poses)
+             ? convert_markers(call, progress)
+             : convert_motion(call, progress);
 }
 
 }  // namespace
@@ -278,8 +292,9 @@ void add_convert(CLI::App& command) {
   command.add_option("--actor", call->actor, "Whose live poses to write, of a recorded take")
       ->type_name("NAME");
   add_report_option(command, call->report);
-  command.callback(
-      [call] { write_report(call->report, call->input.filename().string(), convert(*call)); });
+  command.callback([call] {
+    report::write_report(call->report, call->input.filename().string(), convert(*call));
+  });
 }
 
 }  // namespace sinew::cli

@@ -3,12 +3,12 @@
 #include <iostream>
 
 #include "cli/commands.hpp"
-#include "report/dynamics_report.hpp"
-#include "formats/file.hpp"
 #include "cli/files/take_call.hpp"
+#include "formats/file.hpp"
+#include "formats/output/run_files.hpp"
 #include "pipeline/offline/describe_result.hpp"
 #include "pipeline/offline/output_names.hpp"
-#include "formats/output/run_files.hpp"
+#include "report/dynamics_report.hpp"
 
 namespace sinew::cli {
 namespace {
@@ -19,8 +19,8 @@ struct DynamicsCall : TakeCall {
   bool no_plates = false;
 };
 
-void warn_of_dynamics(const Performance& performance, const DynamicsAnalysis& analysis,
-                      bool has_plates) {
+void warn_of_dynamics(const pipeline::Performance& performance,
+                      const dynamics::DynamicsAnalysis& analysis, bool has_plates) {
   const std::string& name = performance.actor.name;
   const auto frames_of = [&](const FrameRange& range) {
     const std::int64_t first =
@@ -28,7 +28,7 @@ void warn_of_dynamics(const Performance& performance, const DynamicsAnalysis& an
     return fmt::format("frames {} to {}", first,
                        first + static_cast<std::int64_t>(range.size()) - 1);
   };
-  if (analysis.mass_source == MassSource::kSize) {
+  if (analysis.mass_source == dynamics::MassSource::kSize) {
     spdlog::warn("{}: {:.0f} kg is a guess from the actor's size; give --mass", name,
                  analysis.mass_kg);
   }
@@ -47,7 +47,7 @@ void warn_of_dynamics(const Performance& performance, const DynamicsAnalysis& an
                  name, frames_of(std::ranges::max(analysis.unexplained, {}, &FrameRange::size)),
                  analysis.unexplained.size() > 1 ? "; --report lists more such places" : "");
   }
-  const auto odd = std::ranges::find(analysis.flights, false, &Flight::ballistic);
+  const auto odd = std::ranges::find(analysis.flights, false, &dynamics::Flight::ballistic);
   if (odd != analysis.flights.end()) {
     spdlog::warn("{}: {}: the flight is {:.0f} mm from free fall", name, frames_of(odd->frames),
                  1000 * odd->stray_m);
@@ -55,44 +55,44 @@ void warn_of_dynamics(const Performance& performance, const DynamicsAnalysis& an
 }
 
 void run_dynamics(const DynamicsCall& call) {
-  TakeOutputs outputs(call.recipe.take, call.output);
-  plan_output(call.report);
+  pipeline::TakeOutputs outputs(call.recipe.take, call.output);
+  formats::plan_output(call.report);
   Progress progress("solving");
-  RecipeHooks hooks = shown_on(progress);
+  pipeline::RecipeHooks hooks = shown_on(progress);
   std::vector<std::filesystem::path> paths;
-  hooks.on_subjects = [&](const Take& found) {
+  hooks.on_subjects = [&](const pipeline::Take& found) {
     if (call.mass_kg && found.performances.size() > 1)
       throw CLI::ValidationError("--mass is one actor's, so pick one with --actor");
     if (!call.output.empty()) paths = outputs.add_actors(found);
     paths.resize(found.performances.size());
     return true;
   };
-  const RecipeResult result = run_recipe(call.recipe, hooks);
-  log_result(result);
-  const Take& take = result.take;
-  AnalysisOptions options{.given_mass_kg = call.mass_kg, .cutoff_hz = call.cutoff_hz};
-  PlateRecord record;
+  const pipeline::RecipeResult result = pipeline::run_recipe(call.recipe, hooks);
+  pipeline::log_result(result);
+  const pipeline::Take& take = result.take;
+  dynamics::AnalysisOptions options{.given_mass_kg = call.mass_kg, .cutoff_hz = call.cutoff_hz};
+  dynamics::PlateRecord record;
   if (take.file.extras) {
-    if (!call.no_plates) record = read_force_plates(take.file, take.up, take.unit_factor);
+    if (!call.no_plates) record = dynamics::read_force_plates(take.file, take.up, take.unit_factor);
     if (take.performances.size() == 1 && call.recipe.actor.empty())
-      options.stated_mass_kg = stated_mass_kg(take.file);
+      options.stated_mass_kg = dynamics::stated_mass_kg(take.file);
   }
   for (const std::string& doubt : record.doubts) spdlog::warn("{}: {}", take.path.string(), doubt);
   options.plates = record.plates;
 
-  DynamicsReport report;
+  report::DynamicsReport report;
   for (std::size_t a = 0; a < paths.size(); ++a) {
-    const Performance& performance = take.performances[a];
+    const pipeline::Performance& performance = take.performances[a];
     const Motion& motion = result.actors[a].solved.motion;
-    DynamicsAnalysis analysis;
+    dynamics::DynamicsAnalysis analysis;
     try {
-      analysis = analyse_dynamics(motion, options);
+      analysis = dynamics::analyse_dynamics(motion, options);
     } catch (const std::invalid_argument& reason) {
-      throw FileError(take.path, performance.actor.name + ": " + reason.what());
+      throw formats::FileError(take.path, performance.actor.name + ": " + reason.what());
     }
     warn_of_dynamics(performance, analysis, !record.plates.empty());
     const std::filesystem::path& output = paths[a];
-    if (!output.empty()) write_dynamics(output, analysis, motion);
+    if (!output.empty()) dynamics::write_dynamics(output, analysis, motion);
     std::cout << fmt::format("{}: {} frames, {:.1f} kg ({})",
                              output.empty() ? performance.actor.name : output.string(),
                              motion.frames.size(), analysis.mass_kg, name_of(analysis.mass_source));
@@ -115,19 +115,20 @@ void add_dynamics(CLI::App& command) {
   // As measured, which is truer to the forces.
   call->recipe = {.smooth = false, .lock_feet = false};
   command
-      .add_option("take", call->recipe.take, "Markers, as for `sinew solve`; a C3D may have force plates")
+      .add_option("take", call->recipe.take,
+                  "Markers, as for `sinew solve`; a C3D may have force plates")
       ->required();
   command
       .add_option("-o,--output", call->output,
-                   "A .csv or .mot file to write; {actor} in its name gives one per actor")
+                  "A .csv or .mot file to write; {actor} in its name gives one per actor")
       ->check([](const std::string& name) {
-        return extension_of(name) == ".csv" || extension_of(name) == ".mot"
+        return formats::extension_of(name) == ".csv" || formats::extension_of(name) == ".mot"
                    ? ""
                    : "the output is a .csv or .mot file";
       });
   command
       .add_option("--mass", call->mass_kg,
-                   "The actor's; if not given, from the file, the plates or their size")
+                  "The actor's; if not given, from the file, the plates or their size")
       ->type_name("KG");
   command.add_option("--cutoff", call->cutoff_hz, "Smooths the motion; by its speed if not given")
       ->type_name("HZ");

@@ -3,17 +3,17 @@
 #include <iostream>
 
 #include "cli/commands.hpp"
-#include "cli/progress.hpp"
 #include "cli/options.hpp"
+#include "cli/progress.hpp"
 #include "formats/character/scene_file.hpp"
 #include "formats/file.hpp"
+#include "formats/output/run_files.hpp"
 #include "formats/tables/joint_angles.hpp"
 #include "pipeline/edit/film.hpp"
-#include "pipeline/offline/retarget_take.hpp"
-#include "sim/characters.hpp"
-#include "report/edit_report.hpp"
 #include "pipeline/offline/output_names.hpp"
-#include "formats/output/run_files.hpp"
+#include "pipeline/offline/retarget_take.hpp"
+#include "report/edit_report.hpp"
+#include "sim/characters.hpp"
 
 namespace sinew::cli {
 namespace {
@@ -26,12 +26,12 @@ struct EditCall {
   std::string clip_name;
 };
 
-void write_whole_scene(const EditCall& call, const edits::Film& film) {
-  SceneExport scene{.scenery = film.scenery, .frames = film.frames};
-  for (const edits::Film::Player& player : film.players) {
+void write_whole_scene(const EditCall& call, const pipeline::edits::Film& film) {
+  formats::SceneExport scene{.scenery = film.scenery, .frames = film.frames};
+  for (const pipeline::edits::Film::Player& player : film.players) {
     const Motion motion = film.motion(player);
-    const CharacterFile* file = film.script.roles[player.role].file.get();
-    SceneExport::Player& shown = scene.players.emplace_back(
+    const formats::CharacterFile* file = film.script.roles[player.role].file.get();
+    formats::SceneExport::Player& shown = scene.players.emplace_back(
         player.name, file,
         call.tolerance_mm > 0 ? to_reduced_clip(motion, KeyTolerance(call.tolerance_mm / 1000,
                                                                      motion, file->character.bones))
@@ -42,30 +42,32 @@ void write_whole_scene(const EditCall& call, const edits::Film& film) {
         shown.morphs[name].push_back(weight);
     }
   }
-  write_scene(call.output, scene);
+  formats::write_scene(call.output, scene);
 }
 
-std::vector<std::string> write_each_actor(const EditCall& call, const edits::Film& film, TakeOutputs& planned) {
-  Take cast{call.edits};
-  std::vector<const edits::Film::Player*> chosen;
-  for (const edits::Film::Player& player : film.players) {
+std::vector<std::string> write_each_actor(const EditCall& call, const pipeline::edits::Film& film,
+                                          pipeline::TakeOutputs& planned) {
+  pipeline::Take cast{call.edits};
+  std::vector<const pipeline::edits::Film::Player*> chosen;
+  for (const pipeline::edits::Film::Player& player : film.players) {
     if (call.actor.empty() ? player.extra.has_value() : player.name != call.actor) continue;
     cast.performances.push_back({{player.name}});
     chosen.push_back(&player);
   }
-  if (chosen.empty()) throw FileError(call.edits, "it has no actor named " + call.actor);
+  if (chosen.empty()) throw formats::FileError(call.edits, "it has no actor named " + call.actor);
   planned.add_actors(cast);
   const std::vector<std::string>& outputs = planned.all();
-  for (const edits::Film::Player* player : chosen) {
-    const edits::Role& role = film.script.roles[player->role];
-    const std::filesystem::path output = output_for(call.output, cast, Actor{player->name});
-    if (!is_motion_output(output)) {
-      save_motion(output, *role.file, film.motion(*player),
-                  {.clip_name = call.clip_name, .tolerance_m = call.tolerance_mm / 1000});
+  for (const pipeline::edits::Film::Player* player : chosen) {
+    const pipeline::edits::Role& role = film.script.roles[player->role];
+    const std::filesystem::path output =
+        pipeline::output_for(call.output, cast, Actor{player->name});
+    if (!formats::is_motion_output(output)) {
+      pipeline::save_motion(output, *role.file, film.motion(*player),
+                            {.clip_name = call.clip_name, .tolerance_m = call.tolerance_mm / 1000});
     } else {
-      write_motion(output, role.character.empty()
-                               ? film.motion(*player)
-                               : rooted_at_hips(film.motion(*player), role.file->character));
+      formats::write_motion(output, role.character.empty() ? film.motion(*player)
+                                                           : rooted_at_hips(film.motion(*player),
+                                                                            role.file->character));
     }
   }
   const bool has_morphs =
@@ -79,27 +81,27 @@ std::vector<std::string> write_each_actor(const EditCall& call, const edits::Fil
 }
 
 void edit(EditCall call) {
-  TakeOutputs planned(call.edits, call.output);
-  plan_output(call.report);
+  pipeline::TakeOutputs planned(call.edits, call.output);
+  formats::plan_output(call.report);
   Progress progress("editing");
   if (call.clip_name.empty()) call.clip_name = call.edits.stem().string();
-  if (call.character.empty() && !is_motion_output(call.output))
-    call.character = kBuiltInCharacters[0];
-  edits::Library library(call.character);
-  edits::Script script = read_script(TomlFile(call.edits), library);
+  if (call.character.empty() && !formats::is_motion_output(call.output))
+    call.character = sim::kBuiltInCharacters[0];
+  pipeline::edits::Library library(call.character);
+  pipeline::edits::Script script = read_script(formats::TomlFile(call.edits), library);
   progress.show(0.5);
-  const edits::Film film = make_film(std::move(script));
+  const pipeline::edits::Film film = make_film(std::move(script));
   for (const auto& [frames, text] : film.shortfalls)
     spdlog::warn("from {:.2f} s, {}", frames.begin / film.script.rate, text);
-  const bool is_whole = extension_of(call.output) == ".glb" && call.actor.empty() &&
-                        !has_actor_field(call.output);
+  const bool is_whole = formats::extension_of(call.output) == ".glb" && call.actor.empty() &&
+                        !pipeline::has_actor_field(call.output);
   if (is_whole) write_whole_scene(call, film);
   const std::vector<std::string> outputs =
       is_whole ? std::vector{call.output.string()} : write_each_actor(call, film, planned);
   for (const std::string& output : outputs)
     std::cout << fmt::format("{}: {} frames at {:.5g} Hz\n", output, film.frames.size(),
                              film.script.rate);
-  write_edit_report(call.report, film, outputs);
+  report::write_edit_report(call.report, film, outputs);
 }
 
 }  // namespace
@@ -113,7 +115,7 @@ void add_edit(CLI::App& command) {
           "A .glb of the whole scene, or for each actor a .bvh, .fbx, .vrm, .vrma, .csv or .mot")
       ->required()
       ->check([](const std::string& name) {
-        return is_clip_file(name) || is_motion_output(name)
+        return formats::is_clip_file(name) || formats::is_motion_output(name)
                    ? ""
                    : "the output is a .glb, .bvh, .fbx, .vrm, .vrma, .csv or .mot file";
       });

@@ -1,15 +1,15 @@
 #include <fmt/format.h>
 
 #include "cli/commands.hpp"
-#include "report/describe_file.hpp"
+#include "cli/options.hpp"
 #include "cli/progress.hpp"
-#include "formats/bvh.hpp"
+#include "formats/bvh/bvh.hpp"
 #include "formats/calibration/foreign_rigs.hpp"
 #include "formats/character/bone_file.hpp"
 #include "formats/file.hpp"
 #include "formats/output/run_files.hpp"
 #include "formats/take/take_contents.hpp"
-#include "cli/options.hpp"
+#include "report/describe_file.hpp"
 
 namespace sinew::cli {
 namespace {
@@ -21,22 +21,26 @@ struct InfoCall {
   bool json = false;
 };
 
-Json describe_path(const std::filesystem::path& path, const std::filesystem::path& bones) {
-  if (is_rig_file(path)) return describe(read_rig(path, RigNeeds::kSizes), rig_format_of(path));
+report::Json describe_path(const std::filesystem::path& path, const std::filesystem::path& bones) {
+  if (formats::is_rig_file(path))
+    return report::describe(formats::read_rig(path, formats::RigNeeds::kSizes),
+                            formats::rig_format_of(path));
   const Progress progress("Reading");
-  if (is_character_format(path)) {
-    return describe(
-        survey_character(path, bones.empty() ? HumanoidHints() : read_bone_file(bones)));
+  if (formats::is_character_format(path)) {
+    return report::describe(formats::survey_character(
+        path, bones.empty() ? HumanoidHints() : formats::read_bone_file(bones)));
   }
   if (!bones.empty()) throw CLI::ValidationError("--bones is for a glTF, VRM or FBX file");
-  if (!is_marker_file(path) && extension_of(path) != ".bvh") {
-    throw FileError(path,
-                    "unknown format: the name must end in .c3d, .trc, .csv, .tsv, .sinew, .bvh, "
-                    ".glb, .gltf, .vrm, .vrma or .fbx, "
-                    "or for a rig in .toml, .yml, .xml, .qca.txt or .xcp");
+  if (!formats::is_marker_file(path) && formats::extension_of(path) != ".bvh") {
+    throw formats::FileError(
+        path,
+        "unknown format: the name must end in .c3d, .trc, .csv, .tsv, .sinew, .bvh, "
+        ".glb, .gltf, .vrm, .vrma or .fbx, "
+        "or for a rig in .toml, .yml, .xml, .qca.txt or .xcp");
   }
-  if (is_take_file(path)) return describe_take(path);
-  return is_marker_file(path) ? describe(read_marker_file(path)) : describe(read_bvh(path));
+  if (formats::is_take_file(path)) return report::describe_take(path);
+  return formats::is_marker_file(path) ? report::describe(formats::read_marker_file(path))
+                                       : report::describe(formats::read_bvh(path));
 }
 
 }  // namespace
@@ -53,13 +57,13 @@ void add_info(CLI::App& command) {
   command.add_flag("--json", call->json, "Print one JSON object");
   add_report_option(command, call->report);
   command.callback([call] {
-    plan_output(call->report);
-    const Json facts = describe_path(call->input, call->bones);
-    write_report(call->report, call->input.filename().string(), facts);
+    formats::plan_output(call->report);
+    const report::Json facts = describe_path(call->input, call->bones);
+    report::write_report(call->report, call->input.filename().string(), facts);
     if (call->json) {
-      fmt::print("{}", json_text(facts));
+      fmt::print("{}", report::json_text(facts));
     } else {
-      print_description(facts);
+      report::print_description(facts);
     }
   });
 }

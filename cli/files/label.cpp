@@ -7,12 +7,12 @@ namespace sinew::cli {
 namespace {
 
 void label(const TakeCall& call) {
-  plan_output(call.output);
-  plan_output(call.report);
+  formats::plan_output(call.output);
+  formats::plan_output(call.report);
   Progress progress("labelling");
-  const Take take = run_recipe(call.recipe, shown_on(progress)).take;
-  write_marker_file(call.output, take.file);
-  write_label_report(call.report, take, call.recipe.live);
+  const pipeline::Take take = pipeline::run_recipe(call.recipe, shown_on(progress)).take;
+  formats::write_marker_file(call.output, take.file);
+  report::write_label_report(call.report, take, call.recipe.live);
   fmt::print("{}\n", call.output.string());
 }
 
@@ -20,7 +20,7 @@ void label(const TakeCall& call) {
 
 void add_label(CLI::App& command) {
   const auto call = std::make_shared<TakeCall>();
-  Recipe& recipe = call->recipe = {.last_step = Step::kLabel};
+  pipeline::Recipe& recipe = call->recipe = {.last_step = pipeline::Step::kLabel};
   command.add_option("points", recipe.take, "A file of points; any names are ignored")->required();
   add_repeated_option(command, "--subject", recipe.subjects, "ACTOR.toml",
                       "An actor, from `sinew subject`; once for each. With none, whoever is there");
@@ -29,7 +29,9 @@ void add_label(CLI::App& command) {
   command.add_option("-o,--output", call->output, "The .c3d, .trc or .csv file to write")
       ->required()
       ->check([](const std::string& name) {
-        return is_marker_output(name) ? "" : std::string("the output is ") + kMarkerOutputs;
+        return formats::is_marker_output(name)
+                   ? ""
+                   : std::string("the output is ") + formats::kMarkerOutputs;
       });
   add_report_option(command, call->report);
   command.callback([call] { label(*call); });

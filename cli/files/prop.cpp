@@ -2,14 +2,14 @@
 
 #include "cli/commands.hpp"
 #include "cli/options.hpp"
+#include "core/fit/point_names.hpp"
 #include "core/props/prop_take.hpp"
 #include "core/text/letters.hpp"
 #include "formats/file.hpp"
+#include "formats/marker_file.hpp"
 #include "formats/output/run_files.hpp"
 #include "formats/prop_file.hpp"
 #include "report/report.hpp"
-#include "core/fit/point_names.hpp"
-#include "formats/marker_file.hpp"
 
 namespace sinew::cli {
 namespace {
@@ -51,8 +51,7 @@ std::vector<std::size_t> prop_columns(const PropCall& call, const MarkerTake& ta
 }
 
 DefinedProp prop_in(const PropCall& call, MarkerTake take) {
-  if (call.up)
-    transform(take, world_from_file(*call.up).toRotationMatrix());
+  if (call.up) transform(take, world_from_file(*call.up).toRotationMatrix());
   const std::vector<std::size_t> columns = prop_columns(call, take);
   if (!columns.empty()) {
     MarkerTake markers = select_markers(take, columns);
@@ -74,15 +73,15 @@ DefinedProp prop_in(const PropCall& call, MarkerTake take) {
 }
 
 void save_prop(PropCall call) {
-  plan_output(call.output);
-  plan_output(call.report);
+  formats::plan_output(call.output);
+  formats::plan_output(call.report);
   if (call.name.empty()) call.name = call.output.stem().string();
-  MarkerFile file = read_marker_file(call.take);
+  formats::MarkerFile file = formats::read_marker_file(call.take);
   DefinedProp defined;
   try {
     defined = prop_in(call, std::move(file.take));
   } catch (const std::runtime_error& error) {
-    throw FileError(call.take, error.what());
+    throw formats::FileError(call.take, error.what());
   }
   spdlog::info("{}: {} markers, rigid to {:.2f} mm", call.name, defined.prop.offsets.size(),
                1000 * defined.mean_error_m);
@@ -92,14 +91,14 @@ void save_prop(PropCall call) {
         "turned so; move one marker by 2 cm",
         call.name);
   }
-  write_prop(call.output, defined.prop);
-  write_report(call.report, "Prop of " + call.take.filename().string(),
-               {{"take", call.take.string()},
-                {"output", call.output.string()},
-                {"name", call.name},
-                {"markers", defined.prop.marker_names},
-                {"mean_residual_mm", 1000 * defined.mean_error_m},
-                {"symmetric", defined.symmetric}});
+  formats::write_prop(call.output, defined.prop);
+  report::write_report(call.report, "Prop of " + call.take.filename().string(),
+                       {{"take", call.take.string()},
+                        {"output", call.output.string()},
+                        {"name", call.name},
+                        {"markers", defined.prop.marker_names},
+                        {"mean_residual_mm", 1000 * defined.mean_error_m},
+                        {"symmetric", defined.symmetric}});
   fmt::print("{}\n", call.output.string());
 }
 
@@ -111,7 +110,7 @@ void add_prop(CLI::App& command) {
   command.add_option("-o,--output", call->output, "The .toml file to write")
       ->required()
       ->check([](const std::string& name) {
-        return extension_of(name) == ".toml" ? "" : "the output is a .toml file";
+        return formats::extension_of(name) == ".toml" ? "" : "the output is a .toml file";
       });
   command
       .add_option("--markers", call->markers,
@@ -121,8 +120,8 @@ void add_prop(CLI::App& command) {
       ->allow_extra_args(false);
   command.add_option("--name", call->name, "The prop's name; else that of the output")
       ->type_name("NAME");
-  add_up_option(command, call->up)->description(
-      "The take's up axis, such as Z, which becomes the prop's Y");
+  add_up_option(command, call->up)
+      ->description("The take's up axis, such as Z, which becomes the prop's Y");
   add_report_option(command, call->report);
   command.callback([call] { save_prop(*call); });
 }

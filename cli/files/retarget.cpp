@@ -13,34 +13,34 @@ struct RetargetCall : TakeCall {
   std::vector<std::string> characters;
   std::vector<std::string> bones;
   double fps = 0;
-  ClipExport written;
+  pipeline::ClipExport written;
 };
 
-JobResult retarget(const TakeCall& call, ClipExport settings) {
+pipeline::JobResult retarget(const TakeCall& call, pipeline::ClipExport settings) {
   settings.output = call.output;
   Progress progress("retargeting");
-  RetargetReport report;
+  report::RetargetReport report;
   std::string summary;
-  ExportHooks hooks{shown_on(progress), call.only_lists};
-  hooks.before_writing = [&](const ActorResult& actor) {
+  pipeline::ExportHooks hooks{shown_on(progress), call.only_lists};
+  hooks.before_writing = [&](const pipeline::ActorResult& actor) {
     const Motion& motion = actor.retargeted.motion;
     summary = fmt::format("{} frames at {:.5g} Hz on {}", motion.frames.size(), motion.rate.hz(),
                           actor.character->character.name);
     if (!call.report.empty()) report.add(actor);
   };
-  hooks.written = [&](const WrittenClip& clip) {
+  hooks.written = [&](const pipeline::WrittenClip& clip) {
     if (clip.keys && settings.tolerance_mm > 0)
       summary += fmt::format(", with {} of {} keys", clip.keys->kept, clip.keys->before);
     std::cout << clip.path.string() << ": " << summary << '\n';
     if (!call.report.empty()) report.add(clip);
   };
-  JobResult result = export_clips(call.recipe, settings, hooks);
+  pipeline::JobResult result = pipeline::export_clips(call.recipe, settings, hooks);
   report.write(call.report, call.recipe.take);
   return result;
 }
 
 void add_retarget_inputs(CLI::App& command, RetargetCall& call) {
-  Recipe& recipe = call.recipe;
+  pipeline::Recipe& recipe = call.recipe;
   command
       .add_option("motion", recipe.take,
                   "A BVH file, an animated glTF or FBX, a marker take, or a folder")
@@ -54,7 +54,8 @@ void add_retarget_inputs(CLI::App& command, RetargetCall& call) {
   command.add_option("--source-bones", recipe.source_bones, "The same for the motion's bones")
       ->type_name("FILE.toml");
   command
-      .add_option("--clip", recipe.clip, "Which clip of an animated character; the last if not given")
+      .add_option("--clip", recipe.clip,
+                  "Which clip of an animated character; the last if not given")
       ->type_name("NAME");
   add_actor_option(command, recipe);
   add_subject_option(command, recipe);
@@ -64,28 +65,30 @@ void add_retarget_inputs(CLI::App& command, RetargetCall& call) {
 }
 
 void add_retarget_outputs(CLI::App& command, RetargetCall& call) {
-  ClipExport& written = call.written;
+  pipeline::ClipExport& written = call.written;
   command
       .add_option("-o,--output", call.output,
                   "A .glb, .vrm, .vrma, .fbx or .bvh file; {actor} in its name gives one per actor")
       ->required();
   command
-      .add_option("--clip-name", written.clip_name, "The new clip's name; the motion's if not given")
+      .add_option("--clip-name", written.clip_name,
+                  "The new clip's name; the motion's if not given")
       ->type_name("NAME");
   command
       .add_option("--tolerance", written.tolerance_mm,
                   "Keep few keys, with no joint or skin 3 cm from it straying further than this")
       ->type_name("MM")
-      ->check(number_within(0, kMostToleranceMm));
+      ->check(number_within(0, pipeline::kMostToleranceMm));
   command.add_option("--fps", call.fps, "Resample to this rate, such as 30 or 29.97")
       ->type_name("RATE")
-      ->check(number_within(1, kHighestClipRate));
+      ->check(number_within(1, pipeline::kHighestClipRate));
   CLI::Option* root_motion = command.add_flag_callback(
       "--root-motion", [&written] { written.travel = Travel::kOnRoot; },
       "Put travel and heading on the root bone");
   command
       .add_flag_callback(
-          "--in-place", [&written] { written.travel = Travel::kRemoved; }, "Remove travel and heading")
+          "--in-place", [&written] { written.travel = Travel::kRemoved; },
+          "Remove travel and heading")
       ->excludes(root_motion);
   command.add_flag("--free-arms", call.recipe.free_arms,
                    "Only copy the arms' directions: keep no touch, and let them enter the body");
@@ -103,11 +106,12 @@ void add_retarget(CLI::App& command) {
   add_retarget_inputs(command, *call);
   add_retarget_outputs(command, *call);
   command.callback([call] {
-    call->recipe.last_step = Step::kRetarget;
-    call->recipe.characters = by_actor("--character", call->characters);
-    call->recipe.bones = by_actor("--bones", call->bones);
+    call->recipe.last_step = pipeline::Step::kRetarget;
+    call->recipe.characters = pipeline::by_actor("--character", call->characters);
+    call->recipe.bones = pipeline::by_actor("--bones", call->bones);
     call->recipe.rate = call->fps;
-    for_each_take(*call, clip_rules(), [&](const TakeCall& one) { return retarget(one, call->written); });
+    for_each_take(*call, pipeline::clip_rules(),
+                  [&](const TakeCall& one) { return retarget(one, call->written); });
   });
 }
 

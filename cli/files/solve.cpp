@@ -14,43 +14,43 @@
 namespace sinew::cli {
 namespace {
 
-JobResult solve(const TakeCall& call) {
-  TakeOutputs outputs(call.recipe.take, call.output, call.only_lists);
+pipeline::JobResult solve(const TakeCall& call) {
+  pipeline::TakeOutputs outputs(call.recipe.take, call.output, call.only_lists);
   Progress progress("solving");
-  RecipeHooks hooks = shown_on(progress);
-  hooks.on_subjects = [&](const Take& take) {
+  pipeline::RecipeHooks hooks = shown_on(progress);
+  hooks.on_subjects = [&](const pipeline::Take& take) {
     outputs.add_actors(take);
     for (const PropPerformance& one : take.props) {
-      std::filesystem::path path = output_for(call.output, take, one.prop);
-      outputs.add(extension_of(path) == ".mot" ? path.replace_extension(".csv") : path);
+      std::filesystem::path path = pipeline::output_for(call.output, take, one.prop);
+      outputs.add(formats::extension_of(path) == ".mot" ? path.replace_extension(".csv") : path);
     }
     return !call.only_lists;
   };
-  const RecipeResult result = run_recipe(call.recipe, hooks);
-  if (call.only_lists) return summarise(result, outputs.all());
-  log_result(result);
+  const pipeline::RecipeResult result = pipeline::run_recipe(call.recipe, hooks);
+  if (call.only_lists) return pipeline::summarise(result, outputs.all());
+  pipeline::log_result(result);
   auto output = outputs.all().begin();
-  for (const ActorResult& actor : result.actors) {
-    write_motion(*output, actor.solved.motion);
+  for (const pipeline::ActorResult& actor : result.actors) {
+    formats::write_motion(*output, actor.solved.motion);
     std::cout << fmt::format("{}: {} frames, {:.1f} mm from the markers on average\n", *output++,
                              actor.solved.motion.frames.size(), 1000 * actor.quality.mean_residual);
   }
   const Motion& first = result.actors[0].solved.motion;
   for (const PropPerformance& one : result.take.props) {
-    write_motion(*output, prop_motion(one, first, call.recipe.live));
+    formats::write_motion(*output, prop_motion(one, first, call.recipe.live));
     std::cout << fmt::format("{}: seen in {} of {} frames\n", *output++, one.frames_tracked(),
                              one.frames.size());
   }
   advise_on_opensim_axes(call.output, result.take);
-  write_solve_report(call.report, result, outputs.all(), call.recipe.live);
-  return summarise(result, outputs.all());
+  report::write_solve_report(call.report, result, outputs.all(), call.recipe.live);
+  return pipeline::summarise(result, outputs.all());
 }
 
 }  // namespace
 
 void add_solve(CLI::App& command) {
   const auto call = std::make_shared<TakeCall>();
-  Recipe& recipe = call->recipe;
+  pipeline::Recipe& recipe = call->recipe;
   constexpr const char* kOutputs = ".bvh, .csv or .mot";
   add_take_options(command, *call, kOutputs);
   add_subject_option(command, recipe);
@@ -61,7 +61,8 @@ void add_solve(CLI::App& command) {
   command.add_flag_callback(
       "--no-smooth", [&recipe] { recipe.smooth = false; }, "Leave out the smoothing");
   command.callback([call] {
-    for_each_take(*call, {is_marker_file, is_motion_output, kOutputs, ".bvh"}, solve);
+    for_each_take(*call, {formats::is_marker_file, formats::is_motion_output, kOutputs, ".bvh"},
+                  solve);
   });
 }
 

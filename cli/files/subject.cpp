@@ -6,23 +6,23 @@
 #include "cli/files/take_call.hpp"
 #include "formats/actor_file.hpp"
 #include "formats/file.hpp"
+#include "formats/output/run_files.hpp"
 #include "pipeline/offline/describe_result.hpp"
 #include "pipeline/offline/output_names.hpp"
 #include "report/subject_reports.hpp"
-#include "formats/output/run_files.hpp"
 
 namespace sinew::cli {
 namespace {
 
-std::vector<std::string> notes_on(const TakeCall& call, const Take& take,
-                                  const Performance& performance) {
+std::vector<std::string> notes_on(const TakeCall& call, const pipeline::Take& take,
+                                  const pipeline::Performance& performance) {
   std::vector<std::string> notes{
       fmt::format("Fitted to {}, whose up axis is {}, to within {:.1f} mm on average.",
                   take.path.filename().string(), to_string(take.up),
                   1000 * performance.fit_residual_m),
       "To correct it, change a marker's bone or delete its line. Then fit it again, with",
       "`sinew subject TAKE --from THIS.toml -o NEW.toml`."};
-  if (performance.names_source == NameSource::kRecognised) {
+  if (performance.names_source == pipeline::NameSource::kRecognised) {
     notes.push_back("The points were recognised as the " + performance.marker_set + " set.");
   } else if (!performance.marker_set.empty()) {
     notes.push_back("The names were read as those of the " + performance.marker_set + " set.");
@@ -30,43 +30,44 @@ std::vector<std::string> notes_on(const TakeCall& call, const Take& take,
     notes.emplace_back(
         "Each marker's bone was found from its place and motion, not from its name.");
   }
-  for (const std::string& line : describe_left_out(take)) notes.push_back("Left out, " + line);
+  for (const std::string& line : pipeline::describe_left_out(take))
+    notes.push_back("Left out, " + line);
   return notes;
 }
 
 // Empty if the actor was not given by --from.
 std::filesystem::path file_it_came_from(const TakeCall& call, const Actor& actor) {
   for (const std::filesystem::path& path : call.recipe.subjects) {
-    if (read_actor(path).name == actor.name) return path;
+    if (formats::read_actor(path).name == actor.name) return path;
   }
   return {};
 }
 
 void fit_subject(const TakeCall& call) {
   // An actor that is fitted again may take the place of the one that it is made from.
-  TakeOutputs outputs(call.recipe.take, call.output, false, call.recipe.subjects);
-  plan_output(call.report);
+  pipeline::TakeOutputs outputs(call.recipe.take, call.output, false, call.recipe.subjects);
+  formats::plan_output(call.report);
   Progress progress("fitting");
-  const RecipeResult result = run_recipe(call.recipe, shown_on(progress));
-  log_result(result);
-  const Take& take = result.take;
+  const pipeline::RecipeResult result = pipeline::run_recipe(call.recipe, shown_on(progress));
+  pipeline::log_result(result);
+  const pipeline::Take& take = result.take;
   const std::vector<std::filesystem::path> paths = outputs.add_actors(take);
   for (std::size_t a = 0; a < paths.size(); ++a) {
-    const Performance& performance = take.performances[a];
-    write_actor(paths[a], performance.actor, notes_on(call, take, performance),
-                file_it_came_from(call, performance.actor));
+    const pipeline::Performance& performance = take.performances[a];
+    formats::write_actor(paths[a], performance.actor, notes_on(call, take, performance),
+                         file_it_came_from(call, performance.actor));
     std::cout << paths[a].string() << '\n';
   }
-  write_subject_report(call.report, take, paths);
+  report::write_subject_report(call.report, take, paths);
 }
 
 }  // namespace
 
 void add_subject(CLI::App& command) {
   const auto call = std::make_shared<TakeCall>();
-  call->recipe = {.last_step = Step::kFit, .refit = true};
+  call->recipe = {.last_step = pipeline::Step::kFit, .refit = true};
   add_take_options(command, *call, ".toml")->check([](const std::string& name) {
-    return extension_of(name) == ".toml" ? "" : "the output is a .toml file";
+    return formats::extension_of(name) == ".toml" ? "" : "the output is a .toml file";
   });
   add_repeated_option(command, "--from", call->recipe.subjects, "ACTOR.toml",
                       "Keep the markers and bones of this actor, which you corrected");

@@ -10,36 +10,36 @@
 
 namespace sinew::cli {
 
-void add_actor_option(CLI::App& command, Recipe& recipe) {
+void add_actor_option(CLI::App& command, pipeline::Recipe& recipe) {
   command.add_option("--actor", recipe.actor, "Take only this actor of several")->type_name("NAME");
 }
 
-void add_subject_option(CLI::App& command, Recipe& recipe) {
+void add_subject_option(CLI::App& command, pipeline::Recipe& recipe) {
   add_repeated_option(command, "--subject", recipe.subjects, "ACTOR.toml",
                       "An actor from `sinew subject`; repeat for several");
 }
 
-void add_range_option(CLI::App& command, std::optional<NumberedRange>& range) {
+void add_range_option(CLI::App& command, std::optional<pipeline::NumberedRange>& range) {
   command
       .add_option_function<std::string>(
-          "--range", [&range](const std::string& text) { range = parse_range(text); },
+          "--range", [&range](const std::string& text) { range = pipeline::parse_range(text); },
           "Only these frames, as the file numbers them, with both ends")
       ->type_name("FIRST:LAST")
       ->check([](const std::string& text) {
-        return parse_range(text) ? "" : "a range is two frames in order, as in 100:250";
+        return pipeline::parse_range(text) ? "" : "a range is two frames in order, as in 100:250";
       });
 }
 
-void add_corrections_option(CLI::App& command, Recipe& recipe) {
+void add_corrections_option(CLI::App& command, pipeline::Recipe& recipe) {
   command
       .add_option("--corrections", recipe.corrections,
                   "Repairs that a person asks for; TAKE.corrections.toml if that exists")
       ->type_name("FILE.toml");
 }
 
-void add_repair_options(CLI::App& command, Recipe& recipe) {
+void add_repair_options(CLI::App& command, pipeline::Recipe& recipe) {
   command.add_flag_callback(
-      "--clean", [&recipe] { recipe.clean = WhenToClean::kAlways; },
+      "--clean", [&recipe] { recipe.clean = pipeline::WhenToClean::kAlways; },
       "Repair swaps, spikes and gaps first, as `sinew clean` does");
   add_corrections_option(command, recipe);
   add_range_option(command, recipe.range);
@@ -59,37 +59,37 @@ CLI::Option* add_take_options(CLI::App& command, TakeCall& call, const std::stri
       ->required();
 }
 
-RecipeHooks shown_on(Progress& progress) {
+pipeline::RecipeHooks shown_on(Progress& progress) {
   return {.progress = [&progress](const char* task, double share) { progress.show(task, share); }};
 }
 
-void for_each_take(const TakeCall& call, const FolderRules& rules,
-                   const std::function<JobResult(const TakeCall&)>& work) {
-  plan_output(call.report);
+void for_each_take(const TakeCall& call, const pipeline::FolderRules& rules,
+                   const std::function<pipeline::JobResult(const TakeCall&)>& work) {
+  formats::plan_output(call.report);
   if (std::error_code absent; !is_directory(call.recipe.take, absent)) {
-    check_output_name(call.output, rules);
+    pipeline::check_output_name(call.output, rules);
     work(call);
     return;
   }
-  const auto work_on_one = [&](const Recipe& recipe, const std::filesystem::path& output,
+  const auto work_on_one = [&](const pipeline::Recipe& recipe, const std::filesystem::path& output,
                                bool only_lists) { return work({recipe, output, {}, only_lists}); };
   Progress progress("takes");
-  conclude_jobs(run_folder(call.recipe, call.output, rules, work_on_one,
-                           [&](double share) { progress.show(share); }),
+  conclude_jobs(pipeline::run_folder(call.recipe, call.output, rules, work_on_one,
+                                     [&](double share) { progress.show(share); }),
                 call.report, "Takes in " + call.recipe.take.string());
 }
 
-void conclude_jobs(std::vector<JobResult> results, const std::filesystem::path& report,
+void conclude_jobs(std::vector<pipeline::JobResult> results, const std::filesystem::path& report,
                    const std::string& title) {
-  rank_takes(results);
-  std::cout << ranking_text(results);
-  write_ranking(report, title, results);
-  if (const auto failed = std::ranges::count_if(results, &JobResult::failed); failed > 0)
+  report::rank_takes(results);
+  std::cout << report::ranking_text(results);
+  report::write_ranking(report, title, results);
+  if (const auto failed = std::ranges::count_if(results, &pipeline::JobResult::failed); failed > 0)
     throw std::runtime_error(fmt::format("{} of {} takes failed", failed, results.size()));
 }
 
-void advise_on_opensim_axes(const std::filesystem::path& output, const Take& take) {
-  if (extension_of(output) != ".mot" || take.up == UpAxis::kPlusY) return;
+void advise_on_opensim_axes(const std::filesystem::path& output, const pipeline::Take& take) {
+  if (formats::extension_of(output) != ".mot" || take.up == UpAxis::kPlusY) return;
   spdlog::info(
       "the MOT has +Y up; `sinew convert {} OUT.trc --from-up={} --up Y` gives markers in its axes",
       take.path.string(), to_string(take.up));

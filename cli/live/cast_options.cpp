@@ -4,21 +4,22 @@
 
 #include <set>
 
-#include "pipeline/by_actor.hpp"
-#include "sim/characters.hpp"
-#include "core/physics/secondary_motion.hpp"
-#include "pipeline/spring_effects.hpp"
 #include "cli/options.hpp"
+#include "core/physics/secondary_motion.hpp"
+#include "pipeline/by_actor.hpp"
+#include "pipeline/spring_effects.hpp"
+#include "sim/characters.hpp"
 
 namespace sinew::cli {
 namespace {
 
-std::vector<VmcSetup::Peer> vmc_peers(const char* option, const std::vector<std::string>& given) {
-  std::vector<VmcSetup::Peer> peers;
+std::vector<server::VmcSetup::Peer> vmc_peers(const char* option,
+                                              const std::vector<std::string>& given) {
+  std::vector<server::VmcSetup::Peer> peers;
   for (const std::string& word : given) {
-    const auto [actor, place] = actor_and_value(word);
+    const auto [actor, place] = pipeline::actor_and_value(word);
     try {
-      const Address address = parse_address(place);
+      const proto::Address address = proto::parse_address(place);
       if (address.port == 0 || !place.ends_with(fmt::format(":{}", address.port))) {
         throw std::invalid_argument("give a port too, as in 127.0.0.1:39539");
       }
@@ -35,7 +36,7 @@ void check_actor_names(const CastCall& call, const std::vector<Actor>& actors) {
   std::ranges::transform(actors, names.begin(), &Actor::name);
   for (const auto* given : {&call.characters, &call.bones, &call.vmc, &call.vmc_in}) {
     for (const std::string& word : *given) {
-      const std::string actor = actor_and_value(word).first;
+      const std::string actor = pipeline::actor_and_value(word).first;
       if (actor.empty() || names.empty() || std::ranges::count(names, actor) > 0) continue;
       throw CLI::ValidationError(
           word, fmt::format("there is no actor named {}, only {}", actor, fmt::join(names, ", ")));
@@ -46,36 +47,36 @@ void check_actor_names(const CastCall& call, const std::vector<Actor>& actors) {
 }  // namespace
 
 void add_cast_options(CLI::App& command, CastCall& call) {
-  CLI::Option* character =
-      add_repeated_option(command, "--character", call.characters, "[NAME=]FILE",
-               fmt::format("A glTF, GLB, VRM or FBX file, or one of {}; NAME= for one actor",
-                           fmt::join(kBuiltInCharacters, ", ")));
+  CLI::Option* character = add_repeated_option(
+      command, "--character", call.characters, "[NAME=]FILE",
+      fmt::format("A glTF, GLB, VRM or FBX file, or one of {}; NAME= for one actor",
+                  fmt::join(sim::kBuiltInCharacters, ", ")));
   add_repeated_option(command, "--bones", call.bones, "[NAME=]FILE.toml",
-           "Overrides what is guessed of the character's bones")
+                      "Overrides what is guessed of the character's bones")
       ->needs(character);
   CLI::Option* vmc = add_repeated_option(command, "--vmc", call.vmc, "[NAME=]HOST:PORT",
-                              "Send an actor's character there by the VMC protocol");
+                                         "Send an actor's character there by the VMC protocol");
   add_repeated_option(command, "--vmc-in", call.vmc_in, "[NAME=]HOST:PORT",
-           "Listen there for an actor's face and fingers");
+                      "Listen there for an actor's face and fingers");
   command
       .add_flag("--vmc-normalised", call.vmc_normalised, "Send no bone axes of a VRM 1.0 character")
       ->needs(vmc);
 }
 
-Wardrobe wardrobe_of(const CastCall& call, Closet& closet) {
-  const ByActor bones = by_actor("--bones", call.bones);
-  Wardrobe wardrobe;
-  for (const auto& [actor, name] : by_actor("--character", call.characters)) {
-    (actor.empty() ? wardrobe.common : wardrobe.own[actor]) =
-        closet.wear(name, value_for(bones, actor));
+pipeline::Casting casting_of(const CastCall& call, server::CharacterCatalog& catalog) {
+  const pipeline::ByActor bones = pipeline::by_actor("--bones", call.bones);
+  pipeline::Casting casting;
+  for (const auto& [actor, name] : pipeline::by_actor("--character", call.characters)) {
+    (actor.empty() ? casting.common : casting.own[actor]) =
+        catalog.load(name, pipeline::value_for(bones, actor));
   }
-  return wardrobe;
+  return casting;
 }
 
-void finish_cast(const CastCall& call, Closet& closet, Show& show) {
+void finish_cast(const CastCall& call, server::CharacterCatalog& catalog, server::Show& show) {
   check_actor_names(call, show.setup.actors);
-  std::shared_ptr<const Character>& common = show.setup.wardrobe.common;
-  if (!common) common = closet.character(std::string(kBuiltInCharacters[0]));
+  std::shared_ptr<const Character>& common = show.setup.casting.common;
+  if (!common) common = catalog.character(std::string(sim::kBuiltInCharacters[0]));
   show.vmc.receivers = vmc_peers("--vmc", call.vmc);
   show.vmc.inputs = vmc_peers("--vmc-in", call.vmc_in);
   show.vmc.normalised = call.vmc_normalised;
@@ -84,8 +85,8 @@ void finish_cast(const CastCall& call, Closet& closet, Show& show) {
   }
 }
 
-void set_up_physics(const std::filesystem::path& effects, LiveSetup& setup) {
-  setup.effects = spring_effects(true, effects);
+void set_up_physics(const std::filesystem::path& effects, pipeline::LiveSetup& setup) {
+  setup.effects = pipeline::spring_effects(true, effects);
   std::set<std::string> actors;
   for (const Actor& actor : setup.actors) actors.insert(actor.name);
   for (const ChainEffect& chain : setup.effects->springs) {
@@ -95,7 +96,7 @@ void set_up_physics(const std::filesystem::path& effects, LiveSetup& setup) {
     }
   }
   for (const std::string& actor : actors) {
-    std::ignore = SecondaryMotion(*setup.wardrobe.character_of(actor), setup.effects->of(actor));
+    std::ignore = SecondaryMotion(*setup.casting.character_of(actor), setup.effects->of(actor));
   }
 }
 

@@ -18,13 +18,13 @@ struct CastCall {
 void add_cast_options(CLI::App& command, CastCall& call);
 
 // Reads the characters. With none given for everybody, `common` is null.
-Wardrobe wardrobe_of(const CastCall& call, Closet& closet);
+pipeline::Casting casting_of(const CastCall& call, server::CharacterCatalog& catalog);
 
 // Adds the VMC peers, and the built-in character for whoever has none. A NAME= that is none of the
 // show's actors is a wrong call, unless those are still to walk in.
-void finish_cast(const CastCall& call, Closet& closet, Show& show);
+void finish_cast(const CastCall& call, server::CharacterCatalog& catalog, server::Show& show);
 
 // `effects` may be empty. It refuses a chain that the character of its actor lacks.
-void set_up_physics(const std::filesystem::path& effects, LiveSetup& setup);
+void set_up_physics(const std::filesystem::path& effects, pipeline::LiveSetup& setup);
 
 }  // namespace sinew::cli

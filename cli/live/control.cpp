@@ -35,7 +35,7 @@ class CommandMaker {
 
   CLI::Option* text(const char* name, const char* help, const Text& field, bool is_path = false) {
     const auto set = [=, call = call_](const std::string& word) {
-      *field(call->command) = as_utf8(is_path ? as_the_server_finds_it(word) : word);
+      *field(call->command) = platform::as_utf8(is_path ? as_the_server_finds_it(word) : word);
     };
     return app_.add_option_function<std::string>(name, set, help);
   }

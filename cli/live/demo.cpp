@@ -4,15 +4,15 @@
 
 #include "cli/commands.hpp"
 #include "cli/live/demo_audience.hpp"
+#include "cli/options.hpp"
 #include "formats/text/words.hpp"
 #include "pipeline/load_character.hpp"
+#include "platform/spawn/child_process.hpp"
+#include "platform/stop_signals.hpp"
+#include "platform/this_process.hpp"
 #include "server/inputs/camera_input.hpp"
 #include "server/service.hpp"
-#include "platform/stop_signals.hpp"
 #include "sim/characters.hpp"
-#include "platform/this_process.hpp"
-#include "platform/spawn/child_process.hpp"
-#include "cli/options.hpp"
 
 namespace sinew::cli {
 namespace {
@@ -24,7 +24,7 @@ struct DemoCall {
   bool headless = false;
   // 0 if not given.
   double seconds = 0;
-  std::string character{kBuiltInCharacters[0]};
+  std::string character{sim::kBuiltInCharacters[0]};
   std::filesystem::path report;
 };
 
@@ -32,24 +32,26 @@ struct DemoCall {
 class DemoEnd {
  public:
   DemoEnd(const DemoCall& call, const std::string& url) : seconds_(call.seconds) {
-    const std::filesystem::path viewer = install_prefix() / "bin/sinew-view";
-    if (call.headless || !has_display()) {
+    const std::filesystem::path viewer = platform::install_prefix() / "bin/sinew-view";
+    if (call.headless || !platform::has_display()) {
       go_headless(call.headless ? "" : "there is no display, so ");
     } else if (!exists(viewer)) {
       go_headless("sinew-view is not installed, so ");
     } else {
-      viewer_.emplace(std::vector<std::string>{viewer, url}, ChildProcess::Streams::kShared);
+      viewer_.emplace(std::vector<std::string>{viewer, url},
+                      platform::ChildProcess::Streams::kShared);
     }
   }
 
   bool has_come() {
-    if (stop_was_signalled()) return true;
-    if (viewer_ && viewer_->state() == ChildProcess::State::kFailed) {
+    if (platform::stop_was_signalled()) return true;
+    if (viewer_ && viewer_->state() == platform::ChildProcess::State::kFailed) {
       viewer_.reset();
       go_headless("sinew-view could not run, so ");
     }
-    if (viewer_ && viewer_->state() == ChildProcess::State::kSucceeded) return true;
-    return seconds_ > 0 && std::chrono::duration<double>(Clock::now() - start_).count() > seconds_;
+    if (viewer_ && viewer_->state() == platform::ChildProcess::State::kSucceeded) return true;
+    return seconds_ > 0 &&
+           std::chrono::duration<double>(server::Clock::now() - start_).count() > seconds_;
   }
 
  private:
@@ -59,11 +61,11 @@ class DemoEnd {
   }
 
   double seconds_;
-  Clock::time_point start_ = Clock::now();
-  std::optional<ChildProcess> viewer_;
+  server::Clock::time_point start_ = server::Clock::now();
+  std::optional<platform::ChildProcess> viewer_;
 };
 
-void print_demo_figures(const Json& figures) {
+void print_demo_figures(const report::Json& figures) {
   const auto value = [&](const char* key) { return figures.at(key).get<double>(); };
   const auto percent = [&](const char* key) { return 100 * value(key); };
   std::cout
@@ -81,18 +83,18 @@ void print_demo_figures(const Json& figures) {
 }
 
 void demo(const DemoCall& call) {
-  const auto character = load_live_character(call.character);
-  const Rehearsal rehearsal = rehearse(kDemoRate, 1);
+  const auto character = pipeline::load_live_character(call.character);
+  const pipeline::SimulatedCapture capture = pipeline::rehearse(kDemoRate, 1);
   CaptureLog log;
-  Service service(Address{.port = 0});
-  catch_stop_signals();
-  LiveSetup setup{.rig = rehearsal.rig, .actors = {rehearsal.fitted}};
-  setup.wardrobe.common = character;
-  service.start(
-      {"Sinew demo", std::move(setup), log.tap(run_cameras(rehearsal.rig, rehearsal.cameras()))});
-  spdlog::info("{} virtual cameras film a performer, live at {}", rehearsal.rig.cameras.size(),
+  server::Service service(proto::Address{.port = 0});
+  platform::catch_stop_signals();
+  pipeline::LiveSetup setup{.rig = capture.rig, .actors = {capture.fitted}};
+  setup.casting.common = character;
+  service.start({"Sinew demo", std::move(setup),
+                 log.tap(server::run_cameras(capture.rig, capture.cameras()))});
+  spdlog::info("{} virtual cameras film a performer, live at {}", capture.rig.cameras.size(),
                service.url());
-  DemoAudience audience(parse_watch_url(service.url()), rehearsal, log);
+  DemoAudience audience(proto::parse_watch_url(service.url()), capture, log);
   DemoEnd curtain(call, service.url());
   service.serve_until([&] {
     while (!curtain.has_come()) {
@@ -101,9 +103,9 @@ void demo(const DemoCall& call) {
     }
     return true;
   });
-  const Json figures = audience.figures();
+  const report::Json figures = audience.figures();
   print_demo_figures(figures);
-  write_report(call.report, "Sinew demo", figures);
+  report::write_report(call.report, "Sinew demo", figures);
 }
 
 }  // namespace
@@ -113,16 +115,17 @@ void add_demo(CLI::App& command) {
   command.add_flag("--headless", call->headless, "Do not open the viewer");
   command
       .add_option("--seconds", call->seconds,
-                   "How long to run; else until the viewer is closed, or 10 s without one")
+                  "How long to run; else until the viewer is closed, or 10 s without one")
       ->type_name("N")
       ->check([](const std::string& text) {
-        const bool in_range = parse_number(text) >= 0.5 && parse_number(text) <= 1e6;
+        const bool in_range =
+            formats::parse_number(text) >= 0.5 && formats::parse_number(text) <= 1e6;
         return in_range ? "" : "it is a number from 0.5 to 1000000";
       });
   command
       .add_option("--character", call->character,
-                   fmt::format("A glTF, GLB, VRM or FBX file, or one of {}",
-                               fmt::join(kBuiltInCharacters, ", ")))
+                  fmt::format("A glTF, GLB, VRM or FBX file, or one of {}",
+                              fmt::join(sim::kBuiltInCharacters, ", ")))
       ->type_name("FILE");
   add_report_option(command, call->report);
   command.callback([call] { demo(*call); });

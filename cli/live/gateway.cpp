@@ -12,18 +12,19 @@ namespace sinew::cli {
 namespace {
 
 struct GatewayCall {
-  Listening listening;
-  NatsOptions nats;
+  server::Listening listening;
+  server::NatsOptions nats;
 };
 
 void run_gateway(GatewayCall call) {
   if (call.nats.url.empty()) throw CLI::RequiredError("--nats");
   call.listening.guarded = true;
   check_listening(call.listening);
-  catch_stop_signals();
-  const Gateway gateway(call.listening, call.nats);
+  platform::catch_stop_signals();
+  const server::Gateway gateway(call.listening, call.nats);
   std::cout << gateway.url() << '\n' << std::flush;
-  while (!stop_was_signalled()) std::this_thread::sleep_for(std::chrono::milliseconds(25));
+  while (!platform::stop_was_signalled())
+    std::this_thread::sleep_for(std::chrono::milliseconds(25));
 }
 
 }  // namespace

@@ -2,23 +2,23 @@
 
 #include <iostream>
 
-#include "pipeline/by_actor.hpp"
-#include "cli/live/cast_options.hpp"
 #include "cli/commands.hpp"
+#include "cli/live/cast_options.hpp"
 #include "cli/live/server_options.hpp"
 #include "cli/live/settings.hpp"
 #include "cli/options.hpp"
 #include "core/camera/posed.hpp"
 #include "formats/actor_file.hpp"
+#include "formats/calibration/rig_file.hpp"
 #include "formats/file.hpp"
 #include "formats/prop_file.hpp"
-#include "formats/rig_file.hpp"
 #include "formats/take/take_contents.hpp"
+#include "pipeline/by_actor.hpp"
+#include "platform/stop_signals.hpp"
+#include "platform/this_process.hpp"
 #include "server/inputs/camera_input.hpp"
 #include "server/inputs/feeds.hpp"
 #include "server/inputs/played_file.hpp"
-#include "platform/stop_signals.hpp"
-#include "platform/this_process.hpp"
 
 namespace sinew::cli {
 namespace {
@@ -34,8 +34,8 @@ struct ServeCall : CastCall {
   std::string actor;
   std::optional<UpAxis> up;
   std::filesystem::path record;
-  double record_memory_mb = 1e-6 * RecorderOptions().most_waiting_bytes;
-  ServiceOptions service;
+  double record_memory_mb = 1e-6 * server::RecorderOptions().most_waiting_bytes;
+  server::ServiceOptions service;
   bool until_stdin_ends = false;
   bool no_physics = false;
   std::filesystem::path effects;
@@ -46,9 +46,9 @@ struct ServeCall : CastCall {
   }
 };
 
-Address feed_address(const std::string& text, std::uint16_t usual_port) {
+proto::Address feed_address(const std::string& text, std::uint16_t usual_port) {
   try {
-    Address address = parse_address(text);
+    proto::Address address = proto::parse_address(text);
     if (text.find(':') == std::string::npos) address.port = usual_port;
     return address;
   } catch (const std::invalid_argument& error) {
@@ -58,44 +58,47 @@ Address feed_address(const std::string& text, std::uint16_t usual_port) {
 
 // One with lenses but no poses is served too, so that it can be calibrated from the desk.
 Rig rig_to_serve(const std::filesystem::path& path, std::optional<UpAxis> up) {
-  const bool posed = has_poses(read_rig(path, RigNeeds::kSizes));
-  Rig rig = read_rig(path, posed ? RigNeeds::kPoses : RigNeeds::kLenses);
+  const bool posed = has_poses(formats::read_rig(path, formats::RigNeeds::kSizes));
+  Rig rig = formats::read_rig(path, posed ? formats::RigNeeds::kPoses : formats::RigNeeds::kLenses);
   rig.up = up.value_or(posed ? up_axis_of(rig) : rig.up.value_or(UpAxis::kPlusY));
   return rig;
 }
 
-Show show_of(const ServeCall& call, Closet& closet) {
-  TakeOptions options{.actor = call.actor, .up = call.up};
-  for (const auto& path : call.subjects) options.subjects.push_back(read_actor(path));
-  Show show{.name = call.service.takes.folder.filename().string()};
-  show.setup.props = read_props(call.props);
-  show.setup.wardrobe = wardrobe_of(call, closet);
-  if (extension_of(call.play) == ".toml") {
+server::Show show_of(const ServeCall& call, server::CharacterCatalog& catalog) {
+  pipeline::TakeOptions options{.actor = call.actor, .up = call.up};
+  for (const auto& path : call.subjects) options.subjects.push_back(formats::read_actor(path));
+  server::Show show{.name = call.service.takes.folder.filename().string()};
+  show.setup.props = formats::read_props(call.props);
+  show.setup.casting = casting_of(call, catalog);
+  if (formats::extension_of(call.play) == ".toml") {
     if (!call.vmc.empty() || !call.vmc_in.empty())
       throw CLI::ValidationError("to send edits by VMC, export them and play that file");
-    return show_edits(call.play, value_for(by_actor("--character", call.characters), ""), closet);
+    return server::show_edits(
+        call.play, pipeline::value_for(pipeline::by_actor("--character", call.characters), ""),
+        catalog);
   }
-  if (!call.play.empty()) return show_file(call.play, options, std::move(show.setup));
+  if (!call.play.empty()) return server::show_file(call.play, options, std::move(show.setup));
   show.setup.actors = options.subjects;
   if (!call.rig.empty()) {
     show.name = call.rig.filename().string();
     show.rig = rig_to_serve(call.rig, options.up);
     show.rig_file = call.rig;
     show.setup.rig = to_y_up(show.rig);
-    show.input = open_cameras(show.rig);
+    show.input = server::open_cameras(show.rig);
   } else if (call.input_count() > 0) {
     const bool is_qtm = !call.qtm.empty();
-    const Address address =
-        is_qtm ? feed_address(call.qtm, kQtmPort) : feed_address(call.natnet, kNatNetPort);
+    const proto::Address address = is_qtm ? feed_address(call.qtm, server::kQtmPort)
+                                          : feed_address(call.natnet, server::kNatNetPort);
     show.name = (is_qtm ? "QTM at " : "Motive at ") + address.text();
-    show.input =
-        run_feed(show.name, std::bind_front(is_qtm ? open_qtm : open_natnet, address), options.up);
+    show.input = server::run_feed(
+        show.name, std::bind_front(is_qtm ? server::open_qtm : server::open_natnet, address),
+        options.up);
   }
   return show;
 }
 
-ServiceOptions service_options(const ServeCall& call) {
-  ServiceOptions options = call.service;
+server::ServiceOptions service_options(const ServeCall& call) {
+  server::ServiceOptions options = call.service;
   options.record = !call.record.empty();
   if (options.record) options.takes.folder = call.record;
   // The working folder may be moved or deleted during a take.
@@ -112,7 +115,8 @@ ServiceOptions service_options(const ServeCall& call) {
     throw CLI::ValidationError("--nats needs --tokens, as gateways let in no one without a token");
   }
   check_listening(options.entrance.listening());
-  if (call.input_count() == 0 && !options.takes.folder.empty()) takes_in(options.takes.folder);
+  if (call.input_count() == 0 && !options.takes.folder.empty())
+    formats::takes_in(options.takes.folder);
   if (!options.characters.empty() && !is_directory(options.characters)) {
     throw CLI::ValidationError("--characters", options.characters.string() + " is no folder");
   }
@@ -120,17 +124,19 @@ ServiceOptions service_options(const ServeCall& call) {
 }
 
 void run_serve(const ServeCall& call) {
-  Service service(service_options(call));
-  Show show = show_of(call, service.closet());
-  finish_cast(call, service.closet(), show);
+  server::Service service(service_options(call));
+  server::Show show = show_of(call, service.catalog());
+  finish_cast(call, service.catalog(), show);
   if (!call.no_physics) set_up_physics(call.effects, show.setup);
   if (!call.open.empty())
-    service.open(call.open, value_for(by_actor("--character", call.characters), ""));
-  catch_stop_signals();
+    service.open(call.open,
+                 pipeline::value_for(pipeline::by_actor("--character", call.characters), ""));
+  platform::catch_stop_signals();
   service.start(std::move(show));
   std::cout << service.url() << '\n' << std::flush;
-  service.serve_until(
-      [&] { return stop_was_signalled() || (call.until_stdin_ends && stdin_has_ended()); });
+  service.serve_until([&] {
+    return platform::stop_was_signalled() || (call.until_stdin_ends && platform::stdin_has_ended());
+  });
   if (service.frames_dropped() > 0) {
     spdlog::warn("the stages had no time for {} frames", service.frames_dropped());
   }
@@ -147,8 +153,9 @@ void add_input_options(CLI::App& command, ServeCall& call) {
   command.add_option("--natnet", call.natnet, "Take markers from OptiTrack Motive")
       ->type_name("HOST[:PORT]");
   command.add_option("--qtm", call.qtm, "Take markers from Qualisys QTM")->type_name("HOST[:PORT]");
-  add_repeated_option(command, "--subject", call.subjects, "ACTOR.toml",
- "An actor from `sinew subject`; repeat for several. With none, whoever walks in");
+  add_repeated_option(
+      command, "--subject", call.subjects, "ACTOR.toml",
+      "An actor from `sinew subject`; repeat for several. With none, whoever walks in");
   command.add_option("--actor", call.actor, "Play this actor of a take with several")
       ->type_name("NAME");
   add_prop_option(command, call.props);
@@ -180,7 +187,8 @@ void add_serve(CLI::App& command) {
   const auto call = std::make_shared<ServeCall>();
   add_input_options(command, *call);
   add_cast_options(command, *call);
-  CLI::Option* no_physics = command.add_flag("--no-physics", call->no_physics, "Keep spring bones still");
+  CLI::Option* no_physics =
+      command.add_flag("--no-physics", call->no_physics, "Keep spring bones still");
   add_effects_option(command, call->effects)->excludes(no_physics);
   add_recording_options(command, *call);
   add_entrance_options(command, call->service.entrance, "Where viewers and nodes connect");

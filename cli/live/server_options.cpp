@@ -9,10 +9,11 @@
 
 namespace sinew::cli {
 
-void add_listening_options(CLI::App& command, Listening& listening, const std::string& help) {
+void add_listening_options(CLI::App& command, server::Listening& listening,
+                           const std::string& help) {
   const auto set_address = [&listening](const std::string& text) {
     try {
-      listening.address = parse_address(text);
+      listening.address = proto::parse_address(text);
     } catch (const std::invalid_argument& error) {
       throw CLI::ValidationError("--listen", error.what());
     }
@@ -33,7 +34,7 @@ void add_listening_options(CLI::App& command, Listening& listening, const std::s
       ->allow_extra_args(false);
 }
 
-void add_entrance_options(CLI::App& command, Entrance& entrance, const std::string& help) {
+void add_entrance_options(CLI::App& command, server::Entrance& entrance, const std::string& help) {
   add_listening_options(command, entrance.web, help);
   command
       .add_option("--tokens", entrance.tokens,
@@ -41,7 +42,7 @@ void add_entrance_options(CLI::App& command, Entrance& entrance, const std::stri
       ->type_name("FILE.toml");
 }
 
-void add_nats_options(CLI::App& command, NatsOptions& nats) {
+void add_nats_options(CLI::App& command, server::NatsOptions& nats) {
   command
       .add_option("--nats", nats.url,
                   "Between a server and its gateways: nats://HOST:PORT or tls://...")
@@ -56,7 +57,7 @@ void add_nats_options(CLI::App& command, NatsOptions& nats) {
       ->type_name("FILE.pem");
 }
 
-void check_listening(const Listening& listening) {
+void check_listening(const server::Listening& listening) {
   if (listening.certificate.empty() != listening.private_key.empty()) {
     throw CLI::ValidationError("give both --tls-certificate and --tls-key");
   }
@@ -72,16 +73,16 @@ void check_listening(const Listening& listening) {
   }
 }
 
-ServerLink server_at(const std::string& url) {
+proto::ServerLink server_at(const std::string& url) {
   try {
-    return parse_watch_url(url);
+    return proto::parse_watch_url(url);
   } catch (const std::invalid_argument& error) {
     throw CLI::ValidationError(error.what());
   }
 }
 
 void add_server_option(CLI::App& command, std::string& url) {
-  url = Address().text();
+  url = proto::Address().text();
   command
       .add_option("--server", url, "Its URL or HOST:PORT; a token is in the URL, or in SINEW_TOKEN")
       ->type_name("URL")
@@ -89,11 +90,11 @@ void add_server_option(CLI::App& command, std::string& url) {
 }
 
 v1::Answer give_command(const std::string& url, const v1::Command& command) {
-  v1::Answer answer = send_command(server_at(url), command);
-  if (!answer.error().empty()) throw std::runtime_error(on_one_line(answer.error()));
+  v1::Answer answer = client::send_command(server_at(url), command);
+  if (!answer.error().empty()) throw std::runtime_error(formats::on_one_line(answer.error()));
   if (!answer.warning().empty())
     spdlog::warn("{}{}", answer.take().empty() ? "" : answer.take() + ": ",
-                 on_one_line(answer.warning()));
+                 formats::on_one_line(answer.warning()));
   return answer;
 }
 
@@ -101,7 +102,7 @@ void add_expiry_option(CLI::App& command, double& seconds, const std::string& he
   const auto set = [&seconds](const std::string& text) {
     const std::map<char, double> units{{'s', 1}, {'m', 60}, {'h', 3600}, {'d', 86400}};
     const auto unit = units.find(text.empty() ? ' ' : text.back());
-    const auto count = parse_number(text.substr(0, text.size() - 1));
+    const auto count = formats::parse_number(text.substr(0, text.size() - 1));
     if (unit == units.end() || !(count > 0 && count < 1e6)) {
       throw CLI::ValidationError("--expires", "give a time such as 90s, 30m, 12h or 7d");
     }
@@ -118,9 +119,9 @@ void print_tokens(const std::vector<v1::Access>& tokens) {
     if (token.all_characters() && !token.made_by().empty()) scope.emplace_back("all characters");
     for (const std::string& name : token.characters()) scope.push_back("character " + name);
     const auto expires = static_cast<std::time_t>(std::min(token.expires_unix_s(), 1e11));
-    fmt::print("{}\t{}\t{}\t{}\t{}\n", token.id(), on_one_line(token.name()),
+    fmt::print("{}\t{}\t{}\t{}\t{}\n", token.id(), formats::on_one_line(token.name()),
                fmt::join(token.rights(), ","),
-               on_one_line(fmt::format("{}", fmt::join(scope, ", "))),
+               formats::on_one_line(fmt::format("{}", fmt::join(scope, ", "))),
                expires == 0 ? "for good" : fmt::format("until {:%F %R}", fmt::localtime(expires)));
   }
 }

@@ -2,23 +2,24 @@
 
 #include <CLI/CLI.hpp>
 
-#include "server/gate.hpp"
+#include "server/access/gate.hpp"
 #include "server/relay/nats_options.hpp"
 
 // What the commands that listen, and those that talk to a server, have in common.
 namespace sinew::cli {
 
 // Adds --listen, --tls-certificate, --tls-key and --allow-origin.
-void add_listening_options(CLI::App& command, Listening& listening, const std::string& help);
+void add_listening_options(CLI::App& command, server::Listening& listening,
+                           const std::string& help);
 // Those, and --tokens.
-void add_entrance_options(CLI::App& command, Entrance& entrance, const std::string& help);
-void add_nats_options(CLI::App& command, NatsOptions& nats);
+void add_entrance_options(CLI::App& command, server::Entrance& entrance, const std::string& help);
+void add_nats_options(CLI::App& command, server::NatsOptions& nats);
 
 // Throws CLI::ValidationError for what may not be, and warns of what is unwise.
-void check_listening(const Listening& listening);
+void check_listening(const server::Listening& listening);
 
 // Throws CLI::ValidationError.
-ServerLink server_at(const std::string& url);
+proto::ServerLink server_at(const std::string& url);
 void add_server_option(CLI::App& command, std::string& url);
 
 // Throws the server's refusal, and logs its warning.

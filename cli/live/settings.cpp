@@ -13,7 +13,8 @@ namespace {
 constexpr std::int64_t kSettingsVersion = 1;
 
 // A path in the file is relative to the file. A character may be a built-in one's name instead.
-std::string placed(const std::string& word, const CLI::Option& option, const TomlFile& file) {
+std::string placed(const std::string& word, const CLI::Option& option,
+                   const formats::TomlFile& file) {
   const std::string type = option.get_type_name();
   const std::size_t start = type.starts_with("[NAME=]") ? word.find('=') + 1 : 0;
   const std::filesystem::path path = word.substr(start);
@@ -23,7 +24,7 @@ std::string placed(const std::string& word, const CLI::Option& option, const Tom
   return word.substr(0, start) + (file.path().parent_path() / path).string();
 }
 
-std::string word_of(const toml::node& value, const TomlFile& file) {
+std::string word_of(const toml::node& value, const formats::TomlFile& file) {
   if (value.is_string()) return value.value_or("");
   if (value.is_boolean()) return value.value_or(false) ? "true" : "false";
   if (!value.is_number())
@@ -31,7 +32,7 @@ std::string word_of(const toml::node& value, const TomlFile& file) {
   return fmt::to_string(value.value_or(0.0));
 }
 
-void apply_setting(CLI::Option& option, const toml::node& value, const TomlFile& file) {
+void apply_setting(CLI::Option& option, const toml::node& value, const formats::TomlFile& file) {
   try {
     if (const toml::array* list = value.as_array()) {
       for (const toml::node& item : *list)
@@ -53,19 +54,21 @@ std::string setting_hint(const CLI::App& command, std::string_view key) {
       keys.push_back(std::move(name));
     }
   }
-  return key_hint(key, std::vector<std::string_view>(keys.begin(), keys.end()));
+  return formats::key_hint(key, std::vector<std::string_view>(keys.begin(), keys.end()));
 }
 
-void apply_settings(CLI::App& command, const TomlFile& file, const Rivals& rivals) {
+void apply_settings(CLI::App& command, const formats::TomlFile& file, const Rivals& rivals) {
   file.check_version(kSettingsVersion, "a file of settings");
   for (const auto& [key, value] : file.table()) {
     const bool is_command = key == "serve" || key == "gateway" || key == "camera";
     if (key != "version" && !(is_command && value.is_table())) {
-      file.fail(value, excerpt(key.str()) + " must be under [serve], [gateway] or [camera]");
+      file.fail(value,
+                formats::excerpt(key.str()) + " must be under [serve], [gateway] or [camera]");
     }
   }
   const toml::table* table = file.table()[command.get_name()].as_table();
-  if (table == nullptr) throw FileError(file.path(), "it has no [" + command.get_name() + "]");
+  if (table == nullptr)
+    throw formats::FileError(file.path(), "it has no [" + command.get_name() + "]");
   std::set<std::string> overruled;
   for (const std::vector<std::string>& set : rivals) {
     const auto is_given = [&](const std::string& name) { return command.count(name) > 0; };
@@ -77,7 +80,7 @@ void apply_settings(CLI::App& command, const TomlFile& file, const Rivals& rival
     CLI::Option* option = command.get_option_no_throw(name);
     if (option == nullptr || name == "--settings" || name == "--help") {
       file.fail(value, fmt::format("`sinew {}` has no setting {}{}", command.get_name(),
-                                   excerpt(key.str()), setting_hint(command, key.str())));
+                                   formats::excerpt(key.str()), setting_hint(command, key.str())));
     }
     if (option->empty() && !overruled.contains(name)) {
       apply_setting(*option, value, file);
@@ -92,7 +95,7 @@ std::function<void()> add_settings_option(CLI::App& command, Rivals rivals) {
   command.add_option("--settings", *path, "Values for the options that are not given here")
       ->type_name("FILE.toml");
   return [&command, path, rivals = std::move(rivals)] {
-    if (!path->empty()) apply_settings(command, TomlFile(*path), rivals);
+    if (!path->empty()) apply_settings(command, formats::TomlFile(*path), rivals);
   };
 }
 

@@ -24,23 +24,24 @@ struct ShareCall {
 void make_link(const ShareCall& call) {
   v1::Command command;
   v1::Share& share = *command.mutable_share();
-  share.set_name(as_utf8(call.name));
-  for (const std::string& take : call.takes) share.add_takes(as_utf8(take));
+  share.set_name(platform::as_utf8(call.name));
+  for (const std::string& take : call.takes) share.add_takes(platform::as_utf8(take));
   share.set_live(call.live || (call.takes.empty() && !call.all_takes));
   share.set_all_takes(call.all_takes);
-  for (const std::string& name : call.characters) share.add_characters(as_utf8(name));
+  for (const std::string& name : call.characters) share.add_characters(platform::as_utf8(name));
   share.set_all_characters(call.all_characters);
   share.set_review(call.review);
   share.set_seconds(call.seconds);
   const v1::Answer answer = give_command(call.server, command);
   if (answer.tokens().empty()) throw std::runtime_error("the server made no token");
-  const ServerLink server = server_at(call.server);
+  const proto::ServerLink server = server_at(call.server);
   const std::string own_url = (server.tls ? "https://" : "http://") + server.text() + server.prefix;
   if (answer.link().empty() && server.is_loopback()) {
     spdlog::warn("the link works on this machine only; start the server with --public-url");
   }
-  fmt::print("{}\n", answer.link().empty() ? link_to(own_url, answer.token(), answer.tokens(0))
-                                           : answer.link());
+  fmt::print("{}\n", answer.link().empty()
+                         ? server::link_to(own_url, answer.token(), answer.tokens(0))
+                         : answer.link());
   spdlog::info("`sinew share --revoke {}` ends it early", answer.tokens(0).id());
 }
 
@@ -53,7 +54,7 @@ void run_share(const ShareCall& call) {
   if (call.list) {
     command.mutable_list_tokens();
   } else {
-    command.mutable_revoke()->set_id(as_utf8(call.revoke));
+    command.mutable_revoke()->set_id(platform::as_utf8(call.revoke));
   }
   const v1::Answer answer = give_command(call.server, command);
   print_tokens({answer.tokens().begin(), answer.tokens().end()});

@@ -3,11 +3,11 @@
 #include "cli/commands.hpp"
 #include "cli/live/server_options.hpp"
 #include "client/socket_client.hpp"
+#include "formats/output/run_files.hpp"
 #include "formats/take/take_contents.hpp"
 #include "formats/text/words.hpp"
 #include "proto/messages.hpp"
 #include "server/takes/take_routes.hpp"
-#include "formats/output/run_files.hpp"
 
 namespace sinew::cli {
 namespace {
@@ -22,13 +22,14 @@ struct TakesCall {
 // A folder is read as a server would serve it.
 std::string fetch_of_takes(const TakesCall& call, const std::string& route) {
   if (!call.folder.empty()) {
-    Closet closet;
-    Scopes scopes(call.folder);
-    return whole_body(
-        TakeRoutes(call.folder, closet, scopes).answer({.target = route}, full_access()).value());
+    server::CharacterCatalog catalog;
+    server::Scopes scopes(call.folder);
+    return server::whole_body(server::TakeRoutes(call.folder, catalog, scopes)
+                                  .answer({.target = route}, server::full_access())
+                                  .value());
   }
-  const ServerLink server = server_at(call.server);
-  HttpReply reply = http_request(server, route);
+  const proto::ServerLink server = server_at(call.server);
+  client::HttpReply reply = client::http_request(server, route);
   if (reply.status != 200)
     throw std::runtime_error(server.text() + " refuses (" + reply.summary() + ")");
   return std::move(reply.body);
@@ -45,9 +46,9 @@ std::string state_of(const v1::TakeInfo& take) {
 
 void run_takes(const TakesCall& call) {
   if (!call.notes.empty()) {
-    plan_output(call.notes);
+    formats::plan_output(call.notes);
     // Excel takes a file without this mark for Latin-1.
-    write_file(call.notes, "\xEF\xBB\xBF" + fetch_of_takes(call, "/v1/notes.csv"));
+    formats::write_file(call.notes, "\xEF\xBB\xBF" + fetch_of_takes(call, "/v1/notes.csv"));
     return;
   }
   const std::string json = fetch_of_takes(call, "/v1/takes");
@@ -56,10 +57,10 @@ void run_takes(const TakesCall& call) {
     return;
   }
   v1::TakeList list;
-  parse_json(json, list);
+  proto::parse_json(json, list);
   for (const v1::TakeInfo& take : list.takes()) {
-    fmt::print("{:24} {}\n", on_one_line(take.name()),
-               on_one_line(take.error().empty() ? state_of(take) : take.error()));
+    fmt::print("{:24} {}\n", formats::on_one_line(take.name()),
+               formats::on_one_line(take.error().empty() ? state_of(take) : take.error()));
   }
 }
 

@@ -16,11 +16,11 @@ struct TokenCall {
 };
 
 void make_token(const TokenCall& call) {
-  v1::Access access = full_access();
+  v1::Access access = server::full_access();
   access.set_name(call.name);
   access.mutable_rights()->Assign(call.rights.begin(), call.rights.end());
-  if (call.seconds > 0) access.set_expires_unix_s(unix_seconds() + call.seconds);
-  fmt::print("{}\n", Tokens(call.file).add(access));
+  if (call.seconds > 0) access.set_expires_unix_s(server::unix_seconds() + call.seconds);
+  fmt::print("{}\n", server::Tokens(call.file).add(access));
   spdlog::info("its id is {}; the token itself is not kept, and cannot be shown again",
                access.id());
 }
@@ -38,21 +38,22 @@ void add_token(CLI::App& command) {
   add.add_option("--rights", call->rights, "With commas between")
       ->delimiter(',')
       ->allow_extra_args(false)
-      ->check(CLI::IsMember(std::vector<std::string>(kRights.begin(), kRights.end())))
+      ->check(
+          CLI::IsMember(std::vector<std::string>(server::kRights.begin(), server::kRights.end())))
       ->required();
   add_expiry_option(add, call->seconds, "As in 30m, 12h or 7d; never if not given");
   add.callback([call] { make_token(*call); });
   command.add_subcommand("list", "List the tokens and links")->callback([call] {
     std::vector<v1::Access> tokens;
-    for (StoredToken& token : Tokens(call->file).list()) {
-      for (const SharedTake& take : token.takes) token.access.add_takes(take.name);
+    for (server::StoredToken& token : server::Tokens(call->file).list()) {
+      for (const server::SharedTake& take : token.takes) token.access.add_takes(take.name);
       tokens.push_back(token.access);
     }
     print_tokens(tokens);
   });
   CLI::App& revoke = *command.add_subcommand("revoke", "End a token, and the links made from it");
   revoke.add_option("id", call->id, "As `list` shows it")->required();
-  revoke.callback([call] { Tokens(call->file).revoke(call->id); });
+  revoke.callback([call] { server::Tokens(call->file).revoke(call->id); });
 }
 
 }  // namespace sinew::cli

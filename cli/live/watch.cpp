@@ -7,11 +7,11 @@
 #include "cli/live/server_options.hpp"
 #include "client/watch_backlog.hpp"
 #include "client/watch_client.hpp"
-#include "proto/messages.hpp"
-#include "proto/stream.hpp"
 #include "platform/steady_time.hpp"
 #include "platform/this_process.hpp"
 #include "platform/url.hpp"
+#include "proto/messages.hpp"
+#include "proto/stream.hpp"
 
 namespace sinew::cli {
 namespace {
@@ -24,11 +24,12 @@ struct WatchCall {
 
 constexpr double kLongestWaitForPipeS = 5;
 
-WatchBacklog::Mode backlog_mode(const std::string& query) {
-  if (query_value(query, "review") == "true") return WatchBacklog::Mode::kPlayback;
-  if (!query_value(query, "take")) return WatchBacklog::Mode::kLive;
-  return query_value(query, "loop") == "true" ? WatchBacklog::Mode::kPlayback
-                                              : WatchBacklog::Mode::kWhole;
+client::WatchBacklog::Mode backlog_mode(const std::string& query) {
+  if (platform::query_value(query, "review") == "true")
+    return client::WatchBacklog::Mode::kPlayback;
+  if (!platform::query_value(query, "take")) return client::WatchBacklog::Mode::kLive;
+  return platform::query_value(query, "loop") == "true" ? client::WatchBacklog::Mode::kPlayback
+                                                        : client::WatchBacklog::Mode::kWhole;
 }
 
 class StreamPrinter {
@@ -40,11 +41,11 @@ class StreamPrinter {
       try {
         follow();
         return;
-      } catch (const StreamError& error) {
+      } catch (const proto::StreamError& error) {
         throw std::runtime_error(server_.text() + ": " + error.what());
-      } catch (const ConnectionError& error) {
+      } catch (const client::ConnectionError& error) {
         if (print_backlog()) return;
-        if (!was_connected_ || dynamic_cast<const Refused*>(&error) != nullptr) throw;
+        if (!was_connected_ || dynamic_cast<const client::Refused*>(&error) != nullptr) throw;
         if (!try_again(error)) return;
       }
     }
@@ -52,15 +53,15 @@ class StreamPrinter {
 
  private:
   // Once it is time to give up, it throws unless the server had said goodbye.
-  bool try_again(const ConnectionError& error) {
+  bool try_again(const client::ConnectionError& error) {
     if (!lost_s_) {
-      lost_s_ = steady_seconds();
+      lost_s_ = platform::steady_seconds();
       loss_ = std::current_exception();
-      was_told_ = dynamic_cast<const StreamEnded*>(&error) != nullptr;
+      was_told_ = dynamic_cast<const client::StreamEnded*>(&error) != nullptr;
       if (call_.retry_s > 0)
         spdlog::warn("{}; trying again for {:g} s", error.what(), call_.retry_s);
     }
-    if (steady_seconds() < *lost_s_ + call_.retry_s) {
+    if (platform::steady_seconds() < *lost_s_ + call_.retry_s) {
       std::this_thread::sleep_for(std::chrono::milliseconds(200));
       return true;
     }
@@ -70,49 +71,50 @@ class StreamPrinter {
 
   // It goes on reading while the output is busy, so that nothing grows old in a socket.
   void follow() {
-    WatchClient client(server_, resume_);
+    client::WatchClient client(server_, resume_);
     while (true) {
       while (!backlog_.empty() && output_is_ready()) {
-        if (print(backlog_.pop(steady_seconds()))) return;
+        if (print(backlog_.pop(platform::steady_seconds()))) return;
       }
       const auto patience = std::chrono::milliseconds(backlog_.empty() ? 100 : 1);
       const std::optional<std::string> message = client.receive(patience);
-      backlog_.note_listening(steady_seconds());
+      backlog_.note_listening(platform::steady_seconds());
       if (!message) continue;
       was_connected_ = true;
       lost_s_.reset();
-      backlog_.push(*message, steady_seconds());
+      backlog_.push(*message, platform::steady_seconds());
     }
   }
 
   // Returns whether that was all that is wanted.
   bool print_backlog() {
     while (!backlog_.empty()) {
-      if (print(backlog_.pop(steady_seconds()))) return true;
+      if (print(backlog_.pop(platform::steady_seconds()))) return true;
     }
     return false;
   }
 
   // Lines in a pipe cannot be replaced by newer ones, so it is given one at a time.
   bool output_is_ready() {
-    if (!has_unread_output()) {
-      drained_s_ = steady_seconds();
+    if (!platform::has_unread_output()) {
+      drained_s_ = platform::steady_seconds();
       return true;
     }
     // A program may wait for all of a short output before it reads any.
-    return (call_.frames || last_frame_) && steady_seconds() > drained_s_ + kLongestWaitForPipeS;
+    return (call_.frames || last_frame_) &&
+           platform::steady_seconds() > drained_s_ + kLongestWaitForPipeS;
   }
 
   // Returns whether that was all that is wanted.
   bool print(const std::string& message) {
-    const StreamDecoder::Update update = decoder_.decode(message);
-    const std::string json = update_as_json(message);
+    const proto::StreamDecoder::Update update = decoder_.decode(message);
+    const std::string json = proto::update_as_json(message);
     if (json == "{}") return false;
     fmt::print("{}\n", json);
     if (std::fflush(stdout) != 0) throw std::runtime_error("cannot write to standard output");
     // The scene, which comes first, is printed even if no frame is wanted.
-    has_scene_ = has_scene_ || std::holds_alternative<StreamScene>(update);
-    if (const auto* frame = std::get_if<StreamFrame>(&update)) {
+    has_scene_ = has_scene_ || std::holds_alternative<proto::StreamScene>(update);
+    if (const auto* frame = std::get_if<proto::StreamFrame>(&update)) {
       ++frames_;
       if (plays_take_) resume_ = "frame=" + std::to_string(frame->stamp.index + 1);
       if (frame->stamp.index == last_frame_) return true;
@@ -125,7 +127,7 @@ class StreamPrinter {
   // A take of its own is printed once, unless it loops.
   void note_playback(const std::string& message) {
     v1::Update update;
-    if (!parse_bytes(message, update) || !update.has_playback()) return;
+    if (!proto::parse_bytes(message, update) || !update.has_playback()) return;
     const v1::Playback& playback = update.playback();
     if (!playback.error().empty() && frames_ == 0) throw std::runtime_error(playback.error());
     if (playback.frames() == 0 || playback.loop()) return;
@@ -134,12 +136,12 @@ class StreamPrinter {
   }
 
   const WatchCall& call_;
-  ServerLink server_;
-  bool plays_take_ = query_value(server_.query, "take").has_value();
-  WatchBacklog backlog_{backlog_mode(server_.query)};
-  StreamDecoder decoder_;
+  proto::ServerLink server_;
+  bool plays_take_ = platform::query_value(server_.query, "take").has_value();
+  client::WatchBacklog backlog_{backlog_mode(server_.query)};
+  proto::StreamDecoder decoder_;
   bool has_scene_ = false;
-  double drained_s_ = steady_seconds();
+  double drained_s_ = platform::steady_seconds();
   std::string resume_;
   std::int64_t frames_ = 0;
   std::optional<std::int64_t> last_frame_;

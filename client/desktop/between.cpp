@@ -2,7 +2,7 @@
 
 #include "core/smooth/pose_blend.hpp"
 
-namespace sinew::view {
+namespace sinew::client {
 namespace {
 
 constexpr double kFramesBehind = 1.5;
@@ -12,7 +12,7 @@ void draw_back(const Rigid3& from, Rigid3& to, double share) {
         from.translation + share * (to.translation - from.translation)};
 }
 
-void draw_back(const StreamFrame::Actor& from, StreamFrame::Actor& to, double share) {
+void draw_back(const proto::StreamFrame::Actor& from, proto::StreamFrame::Actor& to, double share) {
   if (from.id != to.id) return;
   if (from.pose && to.pose) to.pose = blend(*from.pose, *to.pose, share);
   if (from.character_pose && to.character_pose)
@@ -38,7 +38,8 @@ void draw_back(const SceneryFrame& from, SceneryFrame& to, double share) {
 
 }  // namespace
 
-StreamFrame frame_between(const StreamFrame& from, StreamFrame to, double share) {
+proto::StreamFrame frame_between(const proto::StreamFrame& from, proto::StreamFrame to,
+                                 double share) {
   for (std::size_t a = 0; a < std::min(from.actors.size(), to.actors.size()); ++a)
     draw_back(from.actors[a], to.actors[a], share);
   for (std::size_t p = 0; p < std::min(from.props.size(), to.props.size()); ++p) {
@@ -49,7 +50,7 @@ StreamFrame frame_between(const StreamFrame& from, StreamFrame to, double share)
   return to;
 }
 
-StreamFrame frame_to_show(const FeedState& feed, Clock::time_point now) {
+proto::StreamFrame frame_to_show(const FeedState& feed, Clock::time_point now) {
   const auto& recent = feed.recent;
   if (recent.size() < 3) return *feed.frame;
   const auto interval = (recent.back().due - recent.front().due) / (std::ssize(recent) - 1);
@@ -62,4 +63,4 @@ StreamFrame frame_to_show(const FeedState& feed, Clock::time_point now) {
                        std::chrono::duration<double>(shown - last.due) / (next->due - last.due));
 }
 
-}  // namespace sinew::view
+}  // namespace sinew::client

@@ -5,7 +5,7 @@
 
 #include "sinew/v1/document.pb.h"
 
-namespace sinew::view {
+namespace sinew::client {
 namespace {
 
 // Long enough that the floor does not sway with each step, and short enough to keep a runner in
@@ -84,8 +84,8 @@ void Director::reset_view() {
   faces_actor_ = on_subject_ = has_framed_ = false;
 }
 
-void Director::face_actor(const StreamScene& scene, const StreamFrame& frame) {
-  for (const StreamFrame::Actor& actor : frame.actors) {
+void Director::face_actor(const proto::StreamScene& scene, const proto::StreamFrame& frame) {
+  for (const proto::StreamFrame::Actor& actor : frame.actors) {
     if (!actor.character_pose) continue;
     // The hips' sideways axis gives the heading even when the actor bends over.
     const Vec3 left =
@@ -96,4 +96,4 @@ void Director::face_actor(const StreamScene& scene, const StreamFrame& frame) {
   }
 }
 
-}  // namespace sinew::view
+}  // namespace sinew::client

@@ -4,11 +4,11 @@
 #include "client/desktop/picture.hpp"
 #include "client/desktop/stream_feed.hpp"
 
-namespace sinew {
-namespace v1 {
+namespace sinew::v1 {
 class Document;
 }
 
+namespace sinew::client {
 namespace view {
 
 // From the stream's notices, and from the document's spans at this frame if there is one.
@@ -30,7 +30,7 @@ class Director {
   void reset_view();
 
  private:
-  void face_actor(const StreamScene& scene, const StreamFrame& frame);
+  void face_actor(const proto::StreamScene& scene, const proto::StreamFrame& frame);
   void follow(const Picture& picture, double elapsed_s);
 
   Painter painter_;
@@ -43,4 +43,4 @@ class Director {
 };
 
 }  // namespace view
-}  // namespace sinew
+}  // namespace sinew::client

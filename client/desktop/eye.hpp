@@ -4,7 +4,7 @@
 
 #include "core/math/types.hpp"
 
-namespace sinew::view {
+namespace sinew::client {
 
 // A part of the window, in ImGui's pixels from its top left corner.
 struct Viewport {
@@ -50,4 +50,4 @@ struct Eye {
   }
 };
 
-}  // namespace sinew::view
+}  // namespace sinew::client

@@ -2,10 +2,10 @@
 
 #include <stb_image.h>
 
-#include "sinew/v1/look.pb.h"
 #include "platform/url.hpp"
+#include "sinew/v1/look.pb.h"
 
-namespace sinew::view {
+namespace sinew::client {
 namespace {
 
 constexpr int kLargestImage = 8192;
@@ -56,7 +56,7 @@ Look::Surface unpacked(const v1::LookSurface& packed, std::size_t images) {
   return surface;
 }
 
-Look fetched_look(const ServerLink& server, const std::string& route) {
+Look fetched_look(const proto::ServerLink& server, const std::string& route) {
   const auto packed = fetch<v1::Look>(server, route + "/look");
   Look look;
   for (const std::string& bytes : packed.images()) look.images.push_back(decoded(bytes));
@@ -96,12 +96,12 @@ std::shared_ptr<const Look> Looks::file(const std::string& route) {
   if (!server_ || !route.starts_with('/')) return nullptr;
   const auto [entry, is_new] = files_.try_emplace(route);
   File& file = entry->second;
-  if (is_new) file.errand.start([server = *server_, route] { return fetched_look(server, route); });
+  if (is_new) file.task.start([server = *server_, route] { return fetched_look(server, route); });
   try {
-    if (auto look = file.errand.take()) file.look = std::make_shared<Look>(std::move(*look));
+    if (auto look = file.task.take()) file.look = std::make_shared<Look>(std::move(*look));
   } catch (const ConnectionError& error) {
-    trouble_ =
-        percent_decoded(route.substr(route.rfind('/') + 1)) + " cannot be shown: " + error.what();
+    trouble_ = platform::percent_decoded(route.substr(route.rfind('/') + 1)) +
+               " cannot be shown: " + error.what();
   }
   return file.look;
 }
@@ -123,8 +123,7 @@ std::shared_ptr<const Look> Looks::shape(ObjectKind kind) {
 }
 
 bool Looks::is_loading() const {
-  return std::ranges::any_of(files_,
-                             [](const auto& entry) { return entry.second.errand.is_busy(); });
+  return std::ranges::any_of(files_, [](const auto& entry) { return entry.second.task.is_busy(); });
 }
 
-}  // namespace sinew::view
+}  // namespace sinew::client

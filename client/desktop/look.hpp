@@ -2,11 +2,11 @@
 
 #include <map>
 
-#include "client/desktop/errand.hpp"
+#include "client/desktop/background_task.hpp"
 #include "core/body/character.hpp"
 #include "core/body/shapes.hpp"
 
-namespace sinew::view {
+namespace sinew::client {
 
 // Triangles that joints move. One without joints follows the first matrix that it is drawn with.
 struct Look {
@@ -38,7 +38,7 @@ Look look_of(const ShapeMesh& mesh);
 // Fetches looks from a server, and keeps them.
 class Looks {
  public:
-  explicit Looks(std::optional<ServerLink> server = {}) : server_(std::move(server)) {}
+  explicit Looks(std::optional<proto::ServerLink> server = {}) : server_(std::move(server)) {}
 
   // Null until it has come, and if it never does.
   std::shared_ptr<const Look> file(const std::string& route);
@@ -53,15 +53,15 @@ class Looks {
 
  private:
   struct File {
-    Errand<Look> errand;
+    BackgroundTask<Look> task;
     std::shared_ptr<const Look> look;
   };
 
-  std::optional<ServerLink> server_;
+  std::optional<proto::ServerLink> server_;
   std::map<std::string, File> files_;
   std::map<std::shared_ptr<const Character>, std::shared_ptr<const Look>> skins_;
   std::map<ObjectKind, std::shared_ptr<const Look>> shapes_;
   std::string trouble_;
 };
 
-}  // namespace sinew::view
+}  // namespace sinew::client

@@ -7,7 +7,7 @@
 #include "formats/file.hpp"
 #include "platform/this_process.hpp"
 
-namespace sinew::view {
+namespace sinew::client {
 namespace {
 
 using namespace std::chrono_literals;
@@ -21,7 +21,7 @@ constexpr double kPatienceForAPoseS = 30;
 struct ViewCall {
   std::string source;
   // Absent when the source is a file.
-  std::optional<ServerLink> address;
+  std::optional<proto::ServerLink> address;
   std::string character;
   std::string screenshot;
   double at_s = 0;
@@ -30,11 +30,11 @@ struct ViewCall {
   std::pair<int, int> size{1280, 720};
 };
 
-std::optional<ServerLink> address_in(const std::string& source) {
+std::optional<proto::ServerLink> address_in(const std::string& source) {
   std::error_code ignored;
   if (source.find(':') == std::string::npos || std::filesystem::exists(source, ignored)) return {};
   try {
-    return parse_watch_url(source);
+    return proto::parse_watch_url(source);
   } catch (const std::invalid_argument& error) {
     throw CLI::ValidationError(error.what());
   }
@@ -74,10 +74,10 @@ void render(Session& session, const ViewCall& call) {
   const FrameRange range{
       static_cast<std::size_t>(call.first.value_or(first) - first),
       static_cast<std::size_t>(call.last.value_or(first + frames - 1) - first + 1)};
-  Shoot shoot({call.render, range, {call.size.first / 2 * 2, call.size.second / 2 * 2}}, session,
-              {});
+  VideoRender shoot({call.render, range, {call.size.first / 2 * 2, call.size.second / 2 * 2}},
+                    session, {});
   while (shoot.step()) {
-    if (stderr_is_terminal())
+    if (platform::stderr_is_terminal())
       fmt::print(stderr, "rendering {:.0f}%\r", 100 * shoot.share_done());
     std::this_thread::sleep_for(1ms);
   }
@@ -89,7 +89,7 @@ void open_viewer(const ViewCall& call) {
       call.screenshot.empty() ? std::nullopt : std::optional(call.at_s);
   // Where they share a machine, the capture comes before its picture. OpenGL's threads inherit
   // this.
-  if (call.address) lower_priority();
+  if (call.address) platform::lower_priority();
   Window window("Sinew - " + (call.address ? call.address->text() : call.source), is_shown);
   set_style();
   auto session = call.address ? std::make_unique<Session>(*call.address, nullptr, hold_at_s)
@@ -120,7 +120,7 @@ void add_options(CLI::App& app, ViewCall& call) {
       app.add_option("--screenshot", call.screenshot, "Save the first posed frame, and exit")
           ->type_name("PNG")
           ->check([](const std::string& name) {
-            return extension_of(name) == ".png" ? "" : "its name must end in .png";
+            return formats::extension_of(name) == ".png" ? "" : "its name must end in .png";
           });
   app.add_option("--at", call.at_s, "Take the screenshot at this time of the stream or the file")
       ->type_name("SECONDS")
@@ -162,12 +162,12 @@ int parse_and_view(int argc, char** argv) {
 }
 
 }  // namespace
-}  // namespace sinew::view
+}  // namespace sinew::client
 
 int main(int argc, char** argv) {
-  int status = sinew::view::kFailed;
+  int status = sinew::kFailed;
   try {
-    status = sinew::view::parse_and_view(argc, argv);
+    status = sinew::parse_and_view(argc, argv);
   } catch (const std::exception& error) {
     std::cerr << "sinew-view: error: " << error.what() << '\n';
   }

@@ -4,7 +4,7 @@
 
 #include "core/math/rotation.hpp"
 
-namespace sinew::view {
+namespace sinew::client {
 namespace {
 
 // The height of what is seen, over its distance: a lens of 34 degrees.
@@ -12,7 +12,7 @@ constexpr double kViewSpan = 0.61;
 
 }  // namespace
 
-void Orbit::turn(const Vec2& drag) {
+void Orbit::rotate(const Vec2& drag) {
   yaw -= kPi * drag.x();
   pitch = std::clamp(pitch + kPi * drag.y(), radians(-10), radians(89));
 }
@@ -35,4 +35,4 @@ Eye Orbit::eye_in(const Viewport& viewport) const {
   return {{Quat(world_from_view()), eye()}, kViewSpan, 0.03 * distance_m, viewport};
 }
 
-}  // namespace sinew::view
+}  // namespace sinew::client

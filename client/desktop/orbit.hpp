@@ -2,7 +2,7 @@
 
 #include "client/desktop/eye.hpp"
 
-namespace sinew::view {
+namespace sinew::client {
 
 // A camera that circles a target and stays upright.
 struct Orbit {
@@ -13,7 +13,7 @@ struct Orbit {
   double distance_m = 4.8;
 
   // Drags are in shares of the window's height, with y down.
-  void turn(const Vec2& drag);
+  void rotate(const Vec2& drag);
   void pan(const Vec2& drag);
   // Towards the target, by clicks of a wheel.
   void zoom(double clicks);
@@ -24,4 +24,4 @@ struct Orbit {
   Eye eye_in(const Viewport& viewport) const;
 };
 
-}  // namespace sinew::view
+}  // namespace sinew::client

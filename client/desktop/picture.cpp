@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace sinew::view {
+namespace sinew::client {
 namespace {
 
 constexpr double kBesideM = 1.25;
@@ -78,8 +78,9 @@ void add_caption(Picture& picture, const std::string& text, const Vec3& hips,
   picture.labels.push_back({text, over_head, true});
 }
 
-void add_markers(Picture& picture, const StreamScene::Actor& known, const StreamFrame::Actor& actor,
-                 const Toggles& toggles, const MarkerMarks& marks) {
+void add_markers(Picture& picture, const proto::StreamScene::Actor& known,
+                 const proto::StreamFrame::Actor& actor, const Toggles& toggles,
+                 const MarkerMarks& marks) {
   for (std::size_t index = 0; index < actor.markers.size(); ++index) {
     const Sample& marker = actor.markers[index];
     if (!marker || !toggles.markers) continue;
@@ -92,8 +93,9 @@ void add_markers(Picture& picture, const StreamScene::Actor& known, const Stream
   }
 }
 
-void add_actor(Picture& picture, const StreamScene::Actor& known, const StreamFrame::Actor& actor,
-               const Toggles& toggles, const MarkerMarks& marks) {
+void add_actor(Picture& picture, const proto::StreamScene::Actor& known,
+               const proto::StreamFrame::Actor& actor, const Toggles& toggles,
+               const MarkerMarks& marks) {
   add_markers(picture, known, actor, toggles, marks);
   if (!actor.pose || (!toggles.skeleton && !toggles.markers)) return;
   picture.subjects.extend(actor.pose->root_position);
@@ -176,8 +178,8 @@ Rigid3 hips_of(const Character& character, const Pose& pose) {
                           hips == character.bones.end() ? 0 : hips->second);
 }
 
-void Painter::add_character(Picture& picture, const StreamScene::Actor& known,
-                            const StreamFrame::Actor& actor, const Subject& subject) {
+void Painter::add_character(Picture& picture, const proto::StreamScene::Actor& known,
+                            const proto::StreamFrame::Actor& actor, const Subject& subject) {
   const Toggles& toggles = subject.toggles;
   const Character& character = *known.character;
   Pose pose = *actor.character_pose;
@@ -212,7 +214,8 @@ void Painter::add_character(Picture& picture, const StreamScene::Actor& known,
   if (actor.pose && toggles.side_by_side) add_caption(picture, character.name, hips, joints);
 }
 
-void add_trails(Picture& picture, const StreamFrame& from, const StreamFrame& to, double newer) {
+void add_trails(Picture& picture, const proto::StreamFrame& from, const proto::StreamFrame& to,
+                double newer) {
   for (std::size_t a = 0; a < std::min(from.actors.size(), to.actors.size()); ++a) {
     const std::vector<Sample>& was = from.actors[a].markers;
     const std::vector<Sample>& is = to.actors[a].markers;
@@ -227,8 +230,8 @@ void add_trails(Picture& picture, const StreamFrame& from, const StreamFrame& to
 Picture Painter::paint(const Subject& subject) {
   const auto& [scene, frame, toggles, orbit, marks, looks] = subject;
   Picture picture;
-  for (const StreamFrame::Actor& actor : frame.actors) {
-    const StreamScene::Actor& known = *scene.find(actor.id);
+  for (const proto::StreamFrame::Actor& actor : frame.actors) {
+    const proto::StreamScene::Actor& known = *scene.find(actor.id);
     add_actor(picture, known, actor, toggles, marks);
     if (actor.character_pose && toggles.character) add_character(picture, known, actor, subject);
   }
@@ -249,4 +252,4 @@ Picture Painter::paint(const Subject& subject) {
   return picture;
 }
 
-}  // namespace sinew::view
+}  // namespace sinew::client

@@ -8,7 +8,7 @@
 #include "client/desktop/orbit.hpp"
 #include "proto/stream.hpp"
 
-namespace sinew::view {
+namespace sinew::client {
 
 // What the user can switch.
 struct Toggles {
@@ -68,7 +68,7 @@ inline JointMatrix joint_matrix(const Mat3& linear, const Vec3& translation) {
   return matrix;
 }
 
-struct Figure {
+struct PosedCharacter {
   std::shared_ptr<const Look> look;
   // From the look's space to the world, for each of its joints.
   std::vector<JointMatrix> joints;
@@ -101,7 +101,7 @@ struct Picture {
   Eye eye;
   // Of the floor that is drawn.
   Vec3 centre = Vec3::Zero();
-  std::vector<Figure> figures;
+  std::vector<PosedCharacter> figures;
   std::vector<Spark> sparks;
   std::vector<Lamp> lights;
   // Each character has four limbs, or none.
@@ -121,7 +121,8 @@ struct Picture {
 
 void add_scenery(Picture& picture, const Scenery& scenery, const SceneryFrame& frame, Looks& looks);
 // The way of each marker from one frame to the next, which is the brighter the `newer` it is.
-void add_trails(Picture& picture, const StreamFrame& from, const StreamFrame& to, double newer);
+void add_trails(Picture& picture, const proto::StreamFrame& from, const proto::StreamFrame& to,
+                double newer);
 
 // Of the character's hips, in the world. Without a map of its bones, of its root.
 Rigid3 hips_of(const Character& character, const Pose& pose);
@@ -134,8 +135,8 @@ class Painter {
   void jump() { to_actor_.clear(); }
 
   struct Subject {
-    const StreamScene& scene;
-    const StreamFrame& frame;
+    const proto::StreamScene& scene;
+    const proto::StreamFrame& frame;
     const Toggles& toggles;
     const Orbit& orbit;
     const MarkerMarks& marks;
@@ -145,11 +146,11 @@ class Painter {
   Picture paint(const Subject& subject);
 
  private:
-  void add_character(Picture& picture, const StreamScene::Actor& known,
-                     const StreamFrame::Actor& actor, const Subject& subject);
+  void add_character(Picture& picture, const proto::StreamScene::Actor& known,
+                     const proto::StreamFrame::Actor& actor, const Subject& subject);
 
   // By the actor's id.
   std::map<std::uint32_t, Vec3> to_actor_;
 };
 
-}  // namespace sinew::view
+}  // namespace sinew::client

@@ -5,13 +5,14 @@
 
 #include "platform/this_process.hpp"
 
-namespace sinew::view {
+namespace sinew::client {
 namespace {
 
 std::vector<std::string> serve_command(const std::filesystem::path& file,
                                        const std::string& character) {
-  std::vector<std::string> words{install_prefix() / "bin/sinew", "serve", "--open=" + file.string(),
-                                 "--listen=127.0.0.1:0", "--until-stdin-ends"};
+  std::vector<std::string> words{platform::install_prefix() / "bin/sinew", "serve",
+                                 "--open=" + file.string(), "--listen=127.0.0.1:0",
+                                 "--until-stdin-ends"};
   if (!character.empty()) words.push_back("--character=" + character);
   return words;
 }
@@ -19,11 +20,11 @@ std::vector<std::string> serve_command(const std::filesystem::path& file,
 }  // namespace
 
 PrivateServer::PrivateServer(const std::filesystem::path& file, const std::string& character)
-    : process_(serve_command(file, character), ChildProcess::Streams::kPiped) {}
+    : process_(serve_command(file, character), platform::ChildProcess::Streams::kPiped) {}
 
 PrivateServer::~PrivateServer() { process_.stop(); }
 
-Address PrivateServer::wait_for_address() {
+proto::Address PrivateServer::wait_for_address() {
   std::string last;
   for (std::optional<std::string> line; (line = process_.read_line()); last = *line) {
     if (!last.empty()) std::cerr << last << '\n';
@@ -31,7 +32,7 @@ Address PrivateServer::wait_for_address() {
     log_ = std::jthread([this] {
       while (const auto later = process_.read_line()) std::cerr << *later << '\n';
     });
-    return parse_watch_url(*line);
+    return proto::parse_watch_url(*line);
   }
   // A program that fails says why in its last line, after its name and the word for an error.
   constexpr std::string_view kHead = "sinew: error: ";
@@ -39,4 +40,4 @@ Address PrivateServer::wait_for_address() {
                                                    : "the server for the file was killed");
 }
 
-}  // namespace sinew::view
+}  // namespace sinew::client

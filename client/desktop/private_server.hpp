@@ -3,10 +3,10 @@
 #include <filesystem>
 #include <thread>
 
-#include "proto/address.hpp"
 #include "platform/spawn/child_process.hpp"
+#include "proto/address.hpp"
 
-namespace sinew::view {
+namespace sinew::client {
 
 // `sinew serve --open FILE` on a free port. It ends with this object, or with this process however
 // that dies. Its warnings go to this process's stderr.
@@ -19,11 +19,11 @@ class PrivateServer {
   PrivateServer& operator=(const PrivateServer&) = delete;
 
   // Throws std::runtime_error with the server's reason if it cannot open the file.
-  Address wait_for_address();
+  proto::Address wait_for_address();
 
  private:
-  ChildProcess process_;
+  platform::ChildProcess process_;
   std::jthread log_;
 };
 
-}  // namespace sinew::view
+}  // namespace sinew::client

@@ -1,6 +1,6 @@
 #include "client/desktop/picture.hpp"
 
-namespace sinew::view {
+namespace sinew::client {
 
 void add_scenery(Picture& picture, const Scenery& scenery, const SceneryFrame& frame,
                  Looks& looks) {
@@ -42,4 +42,4 @@ void add_scenery(Picture& picture, const Scenery& scenery, const SceneryFrame& f
   }
 }
 
-}  // namespace sinew::view
+}  // namespace sinew::client

@@ -5,39 +5,41 @@
 #include "client/control_client.hpp"
 #include "platform/url.hpp"
 
-namespace sinew::view {
+namespace sinew::client {
 namespace {
 
 constexpr double kComplaintS = 8;
 constexpr double kDocumentEveryS = 1;
 constexpr double kShelfEveryS = 4;
 
-std::string take_route(const std::string& take) { return "/v1/takes/" + percent_encoded(take); }
+std::string take_route(const std::string& take) {
+  return "/v1/takes/" + platform::percent_encoded(take);
+}
 
 }  // namespace
 
-Reel fetch_reel(const ServerLink& server, const v1::Playback& playback, std::size_t first,
-                std::size_t count) {
+Excerpt fetch_excerpt(const proto::ServerLink& server, const v1::Playback& playback,
+                      std::size_t first, std::size_t count) {
   const std::string route = take_route(playback.take());
-  const std::string character = percent_encoded(playback.character());
-  const auto excerpt = fetch<v1::Excerpt>(
+  const std::string character = platform::percent_encoded(playback.character());
+  const auto message = fetch<v1::Excerpt>(
       server,
       fmt::format("{}/frames?first={}&count={}&character={}", route, first, count, character));
-  Reel reel{playback.take()};
-  StreamDecoder decoder;
-  std::shared_ptr<const StreamScene> scene;
-  for (int i = 0; i < std::min(excerpt.frames_size(), excerpt.scene_frames_size()); ++i) {
-    if (i == 0 || excerpt.scene_frames(i) != excerpt.scene_frames(i - 1)) {
-      scene = std::make_shared<StreamScene>(decoder.decode(
+  Excerpt excerpt{playback.take()};
+  proto::StreamDecoder decoder;
+  std::shared_ptr<const proto::StreamScene> scene;
+  for (int i = 0; i < std::min(message.frames_size(), message.scene_frames_size()); ++i) {
+    if (i == 0 || message.scene_frames(i) != message.scene_frames(i - 1)) {
+      scene = std::make_shared<proto::StreamScene>(decoder.decode(
           fetch<v1::Scene>(server, fmt::format("{}/scene?frame={}&skins=true&character={}", route,
-                                               excerpt.scene_frames(i), character))));
+                                               message.scene_frames(i), character))));
     }
-    reel.frames.emplace_back(scene, decoder.decode(excerpt.frames(i)));
+    excerpt.frames.emplace_back(scene, decoder.decode(message.frames(i)));
   }
-  return reel;
+  return excerpt;
 }
 
-Session::Session(ServerLink server, std::unique_ptr<PrivateServer> own,
+Session::Session(proto::ServerLink server, std::unique_ptr<PrivateServer> own,
                  std::optional<double> hold_at_s)
     : own_(std::move(own)),
       server_(std::move(server)),
@@ -45,7 +47,8 @@ Session::Session(ServerLink server, std::unique_ptr<PrivateServer> own,
       access_(fetch<v1::Access>(server_, "/v1/access")),
       looks_(server_) {
   try {
-    if (may("operate")) document_ = fetch<v1::Document>(server_, std::string(kDocumentRoute));
+    if (may("operate"))
+      document_ = fetch<v1::Document>(server_, std::string(proto::kDocumentRoute));
   } catch (const Refused&) {
     document_.reset();
   }
@@ -61,9 +64,9 @@ Session::Session(ServerLink server, std::unique_ptr<PrivateServer> own,
 }
 
 void Session::follow(const std::string& query) {
-  ServerLink link = server_;
+  proto::ServerLink link = server_;
   link.query = query;
-  in_review_ = query_value(query, "review") == "true";
+  in_review_ = platform::query_value(query, "review") == "true";
   // One that is still connecting takes a moment to stop.
   std::thread([old = std::move(feed_)] {}).detach();
   feed_ = std::make_unique<StreamFeed>(link, hold_at_s_);
@@ -82,7 +85,7 @@ void Session::complain(const std::string& words) {
 }
 
 void Session::play(const std::string& take) {
-  follow(take.empty() ? "" : "loop=true&take=" + percent_encoded(take));
+  follow(take.empty() ? "" : "loop=true&take=" + platform::percent_encoded(take));
 }
 
 void Session::join_review() { follow("review=true"); }
@@ -115,7 +118,7 @@ void Session::command(const v1::Command& command) { commands_.push_back(command)
 
 void Session::tend_document() {
   if (!document_) return;
-  if (auto answer = document_errand_.take()) {
+  if (auto answer = document_task_.take()) {
     if (is_posting_ && answer->error().empty()) complaint_.clear();
     complain(answer->error());
     if (answer->take() != document_->take()) {
@@ -127,19 +130,19 @@ void Session::tend_document() {
     }
     document_ = std::move(answer);
   }
-  if (document_errand_.is_busy()) return;
+  if (document_task_.is_busy()) return;
   is_posting_ = !changes_.empty();
   if (!is_posting_ && seconds_since(document_asked_) < kDocumentEveryS) return;
-  const std::string body = is_posting_ ? message_as_json(changes_.front()) : "";
+  const std::string body = is_posting_ ? proto::message_as_json(changes_.front()) : "";
   if (is_posting_) changes_.pop_front();
-  document_errand_.start([server = server_, body] {
-    return fetch<v1::Document>(server, std::string(kDocumentRoute), body);
+  document_task_.start([server = server_, body] {
+    return fetch<v1::Document>(server, std::string(proto::kDocumentRoute), body);
   });
   document_asked_ = Clock::now();
 }
 
 void Session::tend_shelf() {
-  if (auto shelf = shelf_errand_.take()) {
+  if (auto shelf = take_list_task_.take()) {
     takes_ = std::move(shelf->takes);
     take_ = std::move(shelf->take);
     characters_.assign(shelf->characters.characters().begin(),
@@ -147,23 +150,23 @@ void Session::tend_shelf() {
   }
   const std::pair reason(state_.playback && !document_ ? state_.playback->take() : "",
                          state_.remarks);
-  if (shelf_errand_.is_busy() ||
+  if (take_list_task_.is_busy() ||
       (reason == shelf_reason_ && seconds_since(shelf_asked_) < kShelfEveryS))
     return;
   shelf_reason_ = reason;
   shelf_asked_ = Clock::now();
-  shelf_errand_.start([server = server_, take = reason.first] {
-    return Shelf{fetch<v1::TakeList>(server, "/v1/takes"),
-                 take.empty() ? v1::TakeInfo() : fetch<v1::TakeInfo>(server, take_route(take)),
-                 fetch<v1::CharacterList>(server, "/v1/characters")};
+  take_list_task_.start([server = server_, take = reason.first] {
+    return TakeList{fetch<v1::TakeList>(server, "/v1/takes"),
+                    take.empty() ? v1::TakeInfo() : fetch<v1::TakeInfo>(server, take_route(take)),
+                    fetch<v1::CharacterList>(server, "/v1/characters")};
   });
 }
 
 void Session::tend_commands() {
-  if (const auto answer = command_errand_.take())
+  if (const auto answer = command_task_.take())
     complain(answer->error().empty() ? answer->warning() : answer->error());
-  if (command_errand_.is_busy() || commands_.empty()) return;
-  command_errand_.start(
+  if (command_task_.is_busy() || commands_.empty()) return;
+  command_task_.start(
       [server = server_, command = commands_.front()] { return send_command(server, command); });
   commands_.pop_front();
 }
@@ -182,4 +185,4 @@ void Session::update() {
   }
 }
 
-}  // namespace sinew::view
+}  // namespace sinew::client

@@ -9,29 +9,29 @@
 #include "sinew/v1/document.pb.h"
 #include "sinew/v1/takes.pb.h"
 
-namespace sinew::view {
+namespace sinew::client {
 
 // A stretch of a take, fetched whole.
-struct Reel {
+struct Excerpt {
   std::string take;
-  std::vector<std::pair<std::shared_ptr<const StreamScene>, StreamFrame>> frames;
+  std::vector<std::pair<std::shared_ptr<const proto::StreamScene>, proto::StreamFrame>> frames;
 };
 
 // Throws ConnectionError or StreamError.
-Reel fetch_reel(const ServerLink& server, const v1::Playback& playback, std::size_t first,
-                std::size_t count);
+Excerpt fetch_excerpt(const proto::ServerLink& server, const v1::Playback& playback,
+                      std::size_t first, std::size_t count);
 
 // All that the viewer knows of one server, and all that it asks of it. Only its making waits.
 class Session {
  public:
   // Throws ConnectionError if there is no server. With `hold_at_s`, it stops at that time.
-  explicit Session(ServerLink server, std::unique_ptr<PrivateServer> own = {},
+  explicit Session(proto::ServerLink server, std::unique_ptr<PrivateServer> own = {},
                    std::optional<double> hold_at_s = {});
 
   // Once for each picture.
   void update();
 
-  const ServerLink& server() const { return server_; }
+  const proto::ServerLink& server() const { return server_; }
   const FeedState& feed() const { return state_; }
   Looks& looks() { return looks_; }
   bool may(std::string_view right) const;
@@ -64,7 +64,7 @@ class Session {
   }
 
  private:
-  struct Shelf {
+  struct TakeList {
     v1::TakeList takes;
     v1::TakeInfo take;
     v1::CharacterList characters;
@@ -76,7 +76,7 @@ class Session {
   void tend_commands();
 
   std::unique_ptr<PrivateServer> own_;
-  ServerLink server_;
+  proto::ServerLink server_;
   std::optional<double> hold_at_s_;
   v1::Access access_;
   std::unique_ptr<StreamFeed> feed_;
@@ -88,19 +88,19 @@ class Session {
 
   std::optional<v1::Document> document_;
   std::deque<v1::Change> changes_;
-  Errand<v1::Document> document_errand_;
+  BackgroundTask<v1::Document> document_task_;
   bool is_posting_ = false;
   Clock::time_point document_asked_;
 
   v1::TakeList takes_;
   v1::TakeInfo take_;
   std::vector<std::string> characters_;
-  Errand<Shelf> shelf_errand_;
+  BackgroundTask<TakeList> take_list_task_;
   Clock::time_point shelf_asked_;
   std::pair<std::string, int> shelf_reason_;
 
   std::deque<v1::Command> commands_;
-  Errand<v1::Answer> command_errand_;
+  BackgroundTask<v1::Answer> command_task_;
 };
 
-}  // namespace sinew::view
+}  // namespace sinew::client

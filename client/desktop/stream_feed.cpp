@@ -6,10 +6,10 @@
 #include <utility>
 
 #include "client/watch_client.hpp"
-#include "proto/messages.hpp"
 #include "platform/url.hpp"
+#include "proto/messages.hpp"
 
-namespace sinew::view {
+namespace sinew::client {
 namespace {
 
 constexpr std::chrono::milliseconds kTimeBetweenSteers{15};
@@ -19,12 +19,14 @@ constexpr double kWaitForFirstFrameS = 0.3;
 
 }  // namespace
 
-bool is_posed_by(const StreamFrame& frame, double time_s) {
-  const auto is_posed = [](const StreamFrame::Actor& actor) { return !!actor.character_pose; };
+bool is_posed_by(const proto::StreamFrame& frame, double time_s) {
+  const auto is_posed = [](const proto::StreamFrame::Actor& actor) {
+    return !!actor.character_pose;
+  };
   return frame.time_s >= time_s && std::ranges::any_of(frame.actors, is_posed);
 }
 
-StreamFeed::StreamFeed(ServerLink address, std::optional<double> hold_at_s)
+StreamFeed::StreamFeed(proto::ServerLink address, std::optional<double> hold_at_s)
     : address_(std::move(address)),
       hold_at_s_(hold_at_s),
       thread_([this](const std::stop_token& stop) { run(stop); }) {}
@@ -54,16 +56,17 @@ void StreamFeed::run(const std::stop_token& stop) {
 
 std::string StreamFeed::query() const {
   const std::scoped_lock lock(mutex_);
-  if (!state_.playback || !state_.frame || !query_value(address_.query, "take"))
+  if (!state_.playback || !state_.frame || !platform::query_value(address_.query, "take"))
     return "skins=true";
   const v1::Playback& last = *state_.playback;
   return fmt::format("skins=true&take={}&character={}&frame={}&paused={}&loop={}&speed={}",
-                     percent_encoded(last.take()), percent_encoded(last.character()),
-                     state_.frame->stamp.index, last.paused(), last.loop(), last.speed());
+                     platform::percent_encoded(last.take()),
+                     platform::percent_encoded(last.character()), state_.frame->stamp.index,
+                     last.paused(), last.loop(), last.speed());
 }
 
 void StreamFeed::take_scene() {
-  const auto name_of = [](const StreamScene::Actor& actor) {
+  const auto name_of = [](const proto::StreamScene::Actor& actor) {
     return std::pair(actor.name, actor.character->name);
   };
   if (!state_.scene ||
@@ -74,7 +77,7 @@ void StreamFeed::take_scene() {
   state_.recent.clear();
 }
 
-void StreamFeed::take_frame(StreamFrame frame) {
+void StreamFeed::take_frame(proto::StreamFrame frame) {
   if (next_scene_) take_scene();
   const Clock::time_point now = Clock::now();
   std::vector<FeedState::Arrival>& recent = state_.recent;
@@ -94,7 +97,7 @@ void StreamFeed::take_frame(StreamFrame frame) {
     state_.arrival_rate = state_.scene->rate;
   }
   state_.heard = now;
-  state_.frame = std::make_shared<StreamFrame>(std::move(frame));
+  state_.frame = std::make_shared<proto::StreamFrame>(std::move(frame));
   recent.push_back({state_.frame, due});
 }
 
@@ -111,18 +114,18 @@ void StreamFeed::take_news(const v1::Update& update) {
 
 void StreamFeed::follow(const std::stop_token& stop) {
   WatchClient client(address_, query());
-  StreamDecoder decoder;
+  proto::StreamDecoder decoder;
   Clock::time_point steered;
   bool is_new = true;
   while (!stop.stop_requested()) {
     const std::optional<std::string> message = client.receive(kTimeBetweenSteers);
     v1::Update update;
-    if (message && !parse_bytes(*message, update))
-      throw StreamError("a message is not a Sinew update");
-    std::optional<StreamFrame> frame;
+    if (message && !proto::parse_bytes(*message, update))
+      throw proto::StreamError("a message is not a Sinew update");
+    std::optional<proto::StreamFrame> frame;
     if (update.has_frame()) frame = decoder.decode(update.frame());
     const auto scene = update.has_scene()
-                           ? std::make_shared<StreamScene>(decoder.decode(update.scene()))
+                           ? std::make_shared<proto::StreamScene>(decoder.decode(update.scene()))
                            : nullptr;
 
     std::unique_lock lock(mutex_);
@@ -143,4 +146,4 @@ void StreamFeed::follow(const std::stop_token& stop) {
   }
 }
 
-}  // namespace sinew::view
+}  // namespace sinew::client

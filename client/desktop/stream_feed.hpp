@@ -10,7 +10,7 @@
 #include "proto/stream.hpp"
 #include "sinew/v1/watch.pb.h"
 
-namespace sinew::view {
+namespace sinew::client {
 
 using Clock = std::chrono::steady_clock;
 
@@ -21,13 +21,13 @@ inline double seconds_since(Clock::time_point then) {
 // The newest of a stream. The scene and the frame are null until they come, and fit each other.
 struct FeedState {
   struct Arrival {
-    std::shared_ptr<const StreamFrame> frame;
+    std::shared_ptr<const proto::StreamFrame> frame;
     // When it would have come, if frames came evenly.
     Clock::time_point due;
   };
 
-  std::shared_ptr<const StreamScene> scene;
-  std::shared_ptr<const StreamFrame> frame;
+  std::shared_ptr<const proto::StreamScene> scene;
+  std::shared_ptr<const proto::StreamFrame> frame;
   std::vector<Notice> notices;
   // When the last scene or frame came.
   Clock::time_point heard = Clock::now();
@@ -47,13 +47,13 @@ struct FeedState {
 };
 
 // Whether it has a posed character, at or after this time of the stream.
-bool is_posed_by(const StreamFrame& frame, double time_s);
+bool is_posed_by(const proto::StreamFrame& frame, double time_s);
 
 // Follows a server on a thread of its own, and connects again whenever the stream is lost.
 class StreamFeed {
  public:
   // With `hold_at_s`, it stops at the first frame that is posed by then.
-  explicit StreamFeed(ServerLink address, std::optional<double> hold_at_s = std::nullopt);
+  explicit StreamFeed(proto::ServerLink address, std::optional<double> hold_at_s = std::nullopt);
 
   FeedState state() const;
   // For a playback of one's own. Those that come faster than they are sent are merged.
@@ -64,19 +64,19 @@ class StreamFeed {
   // Returns when it is stopped or holds, and throws when the stream is lost.
   void follow(const std::stop_token& stop);
   void take_scene();
-  void take_frame(StreamFrame frame);
+  void take_frame(proto::StreamFrame frame);
   void take_news(const v1::Update& update);
   // So that a playback goes on from where it was lost.
   std::string query() const;
 
-  ServerLink address_;
+  proto::ServerLink address_;
   std::optional<double> hold_at_s_;
   mutable std::mutex mutex_;
   FeedState state_;
   std::optional<v1::Steer> steer_;
   // It waits for its first frame, so that the picture does not blink.
-  std::shared_ptr<const StreamScene> next_scene_;
+  std::shared_ptr<const proto::StreamScene> next_scene_;
   std::jthread thread_;
 };
 
-}  // namespace sinew::view
+}  // namespace sinew::client

@@ -5,7 +5,7 @@
 #include "client/desktop/between.hpp"
 #include "client/desktop/panels/status.hpp"
 
-namespace sinew::view {
+namespace sinew::client {
 namespace {
 
 constexpr int kSmoothSamples = 4;
@@ -41,7 +41,7 @@ bool begin_dialog(const char* title) {
 std::unique_ptr<Session> open_file(const std::filesystem::path& file, const std::string& character,
                                    std::optional<double> hold_at_s) {
   auto server = std::make_unique<PrivateServer>(file, character);
-  const Address address = server->wait_for_address();
+  const proto::Address address = server->wait_for_address();
   return std::make_unique<Session>(address, std::move(server), hold_at_s);
 }
 
@@ -88,7 +88,7 @@ void Viewer::tend_leaving() {
 
 void Viewer::show_render_dialog() {
   if (!begin_dialog("Render")) return;
-  std::unique_ptr<Shoot>& shoot = work_->shoot;
+  std::unique_ptr<VideoRender>& shoot = work_->shoot;
   const FrameRange frames =
       work_->timeline.marked.value_or(FrameRange{0, session().feed().playback->frames()});
   show_wrapped("Frames " + std::to_string(session().numbered(frames.begin)) + " to " +
@@ -104,8 +104,8 @@ void Viewer::show_render_dialog() {
       closes = !shoot->step();
       if (closes) session().complain("Rendered " + render_path_);
     } else if (button(std::filesystem::exists(render_path_) ? "Replace" : "Start", kAccentColour)) {
-      shoot = std::make_unique<Shoot>(ShootOrder{render_path_, frames, {1920, 1080}}, session(),
-                                      work_->director);
+      shoot = std::make_unique<VideoRender>(RenderSettings{render_path_, frames, {1920, 1080}},
+                                            session(), work_->director);
     }
   } catch (const std::runtime_error& error) {
     session().complain(error.what());
@@ -210,26 +210,26 @@ FeedState Viewer::feed_to_draw() {
   FeedState feed = session().feed();
   if (!feed.frame) return feed;
   if (!feed.playback || !feed.playback->paused()) {
-    feed.frame = std::make_shared<StreamFrame>(frame_to_show(feed, Clock::now()));
+    feed.frame = std::make_shared<proto::StreamFrame>(frame_to_show(feed, Clock::now()));
     return feed;
   }
   if (!work_->director.toggles.trails) return feed;
   try {
-    if (auto reel = work_->around_errand.take()) work_->around = std::move(*reel);
+    if (auto excerpt = work_->around_task.take()) work_->around = std::move(*excerpt);
   } catch (const std::runtime_error& error) {
     session().complain(error.what());
   }
   const std::pair wanted(feed.playback->take(), session().frame());
-  if (!work_->around_errand.is_busy() && std::exchange(work_->around_asked, wanted) != wanted) {
+  if (!work_->around_task.is_busy() && std::exchange(work_->around_asked, wanted) != wanted) {
     const std::size_t reach = std::min(feed.playback->rate() / 3, 500.0);
-    work_->around_errand.start(
+    work_->around_task.start(
         [server = session().server(), playback = *feed.playback, frame = wanted.second, reach] {
-          return fetch_reel(server, playback, frame - std::min(frame, reach), 2 * reach + 1);
+          return fetch_excerpt(server, playback, frame - std::min(frame, reach), 2 * reach + 1);
         });
   }
   feed.recent.clear();
   for (const auto& [scene, frame] : work_->around.frames)
-    feed.recent.push_back({std::make_shared<StreamFrame>(frame), {}});
+    feed.recent.push_back({std::make_shared<proto::StreamFrame>(frame), {}});
   return feed;
 }
 
@@ -249,4 +249,4 @@ const Canvas& Viewer::draw() {
   return canvas_;
 }
 
-}  // namespace sinew::view
+}  // namespace sinew::client

@@ -6,10 +6,10 @@
 #include "client/desktop/panels/handles.hpp"
 #include "client/desktop/panels/takes_panel.hpp"
 #include "client/desktop/panels/timeline.hpp"
-#include "client/desktop/shoot.hpp"
+#include "client/desktop/video_render.hpp"
 #include "client/desktop/window.hpp"
 
-namespace sinew::view {
+namespace sinew::client {
 
 // Starts a private server for it, and waits. `character` may be empty. Throws std::runtime_error.
 std::unique_ptr<Session> open_file(const std::filesystem::path& file,
@@ -52,10 +52,10 @@ class Viewer {
     std::optional<DeskPanel> capture;
     bool shows_curves = false;
     // For trails, while a take is paused.
-    Reel around;
+    Excerpt around;
     std::pair<std::string, std::size_t> around_asked;
-    Errand<Reel> around_errand;
-    std::unique_ptr<Shoot> shoot;
+    BackgroundTask<Excerpt> around_task;
+    std::unique_ptr<VideoRender> shoot;
   };
 
   Viewport show_panels();
@@ -75,8 +75,8 @@ class Viewer {
   std::string render_path_;
   // What comes once changes are saved or given up: another file, or with no name the end.
   std::optional<std::filesystem::path> next_;
-  Errand<std::unique_ptr<Session>> opening_;
+  BackgroundTask<std::unique_ptr<Session>> opening_;
   bool is_done_ = false;
 };
 
-}  // namespace sinew::view
+}  // namespace sinew::client

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <map>
 
-namespace sinew::view {
+namespace sinew::client {
 namespace {
 
 // With the frame in which each was set.
@@ -134,4 +134,4 @@ std::optional<Vec2> landmark(const std::string& name) {
   return found->second.second;
 }
 
-}  // namespace sinew::view
+}  // namespace sinew::client

@@ -8,7 +8,7 @@
 #include "core/math/types.hpp"
 
 // The look that all panels share. Text from a user or a server is never used as a format.
-namespace sinew::view {
+namespace sinew::client {
 
 // sRGB.
 inline const Vec3 kTextColour(0.9, 0.91, 0.93);
@@ -48,4 +48,4 @@ void set_landmark(const std::string& name, const std::optional<Vec2>& pixel = {}
 // Nothing unless it was drawn in the last frame.
 std::optional<Vec2> landmark(const std::string& name);
 
-}  // namespace sinew::view
+}  // namespace sinew::client

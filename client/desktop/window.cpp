@@ -11,7 +11,7 @@
 #include <stdexcept>
 #include <utility>
 
-namespace sinew::view {
+namespace sinew::client {
 namespace {
 
 [[noreturn]] void give_up(const std::string& problem, const std::string& advice) {
@@ -91,4 +91,4 @@ void Window::draw_widgets() {
 
 void Window::present() { glfwSwapBuffers(window_); }
 
-}  // namespace sinew::view
+}  // namespace sinew::client

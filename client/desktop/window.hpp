@@ -6,7 +6,7 @@
 
 struct GLFWwindow;
 
-namespace sinew::view {
+namespace sinew::client {
 
 // A window with a current OpenGL 3.3 context, and Dear ImGui on it.
 class Window {
@@ -37,4 +37,4 @@ class Window {
   std::optional<std::string> dropped_;
 };
 
-}  // namespace sinew::view
+}  // namespace sinew::client

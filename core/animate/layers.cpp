@@ -4,9 +4,9 @@
 #include "core/animate/replant.hpp"
 #include "core/contact/foot_planter.hpp"
 #include "core/ik/two_bone_ik.hpp"
-#include "core/retarget/turns.hpp"
+#include "core/retarget/rotations.hpp"
 
-namespace sinew::animate {
+namespace sinew::inline core::animate {
 namespace {
 
 // A foot that leaves the ground comes under the layers within this time.
@@ -14,7 +14,7 @@ constexpr double kLiftOffS = 0.2;
 // The floor stops a part gently, and lets it in this far at most.
 constexpr double kFloorGiveM = 0.002;
 // Flesh is only known roughly, and gives.
-constexpr double kFirmShareOfFlesh = 0.6;
+constexpr double kFirmShareOfCapsule = 0.6;
 
 // 1 while a foot is held, and 0 once it is well away from that.
 std::vector<double> groundedness(const Motion& motion, std::size_t foot) {
@@ -33,7 +33,7 @@ std::vector<double> groundedness(const Motion& motion, std::size_t foot) {
 }
 
 Rigid3 between(const Rigid3& from, const Rigid3& to, double share) {
-  return {mix_turns(from.rotation, to.rotation, share),
+  return {mix_rotations(from.rotation, to.rotation, share),
           from.translation + share * (to.translation - from.translation)};
 }
 
@@ -43,19 +43,19 @@ class Layerer {
  public:
   Layerer(Motion& motion, const Layering& layering, double scale)
       : motion_(motion),
-        figure_(motion.skeleton),
+        skeleton_(motion.skeleton),
         layering_(layering),
         scale_(scale),
-        legs_(legs_of(figure_)),
-        flesh_(capsules_of(figure_)),
-        planter_(figure_, motion.rate) {
+        legs_(legs_of(skeleton_)),
+        capsules_(capsules_of(skeleton_)),
+        planter_(skeleton_, motion.rate) {
     for (std::size_t foot = 0; foot < legs_.size(); ++foot) {
       steady_.push_back(steady_foot(motion, foot));
       grounded_.push_back(groundedness(motion, foot));
     }
-    std::erase_if(flesh_, [&](const SegmentCapsule& part) {
+    std::erase_if(capsules_, [&](const SegmentCapsule& part) {
       using enum SegmentRole;
-      return std::ranges::count(std::array{kFoot, kForearm, kHand}, role_of(figure_, part.bone)) >
+      return std::ranges::count(std::array{kFoot, kForearm, kHand}, role_of(skeleton_, part.bone)) >
              0;
     });
   }
@@ -68,15 +68,15 @@ class Layerer {
 
  private:
   const BodyPart& limb_of(const Reach& reach) const {
-    return template_of(figure_).parts[reach.limb];
+    return template_of(skeleton_).parts[reach.limb];
   }
   std::size_t foot_of(const Reach& reach) const {
     return std::ranges::find(legs_, limb_of(reach).end, &Leg::ankle) - legs_.begin();
   }
 
   void bend(const BodyPart& limb, const Vec3& goal, double weight, Pose& pose) const {
-    bend_limb(figure_, {limb.root, limb.middle, limb.end}, hinge_axis(figure_, pose, limb), goal,
-              weight, pose);
+    bend_limb(skeleton_, {limb.root, limb.middle, limb.end}, hinge_axis(skeleton_, pose, limb),
+              goal, weight, pose);
   }
 
   Vec3 pinned_place(const Reach& reach) const {
@@ -86,7 +86,7 @@ class Layerer {
     const FootPlaces feet = add_layers(f, frame);
     return limb_of(reach).is_leg
                ? feet[foot_of(reach)].translation
-               : world_from_joint(figure_, frame.pose, limb_of(reach).end).translation;
+               : world_from_joint(skeleton_, frame.pose, limb_of(reach).end).translation;
   }
 
   // Gives where the feet belong.
@@ -96,7 +96,7 @@ class Layerer {
     FootPlaces feet;
     std::array<double, kMostFeet> kept{};
     for (std::size_t foot = 0; foot < legs_.size(); ++foot) {
-      feet[foot] = world_from_joint(figure_, pose, legs_[foot].ankle);
+      feet[foot] = world_from_joint(skeleton_, pose, legs_[foot].ankle);
       kept[foot] = grounded_[foot][f];
     }
     for (const Layer& layer : layering_.layers) {
@@ -112,7 +112,7 @@ class Layerer {
         pose.root_position += weight * (layer.position->vector(time_s) / scale_ -
                                         (layer.replaces ? 1 : 0) * pose.root_position);
       for (std::size_t foot = 0; foot < legs_.size(); ++foot) {
-        if (layer.keeps_feet || !figure_.is_below(legs_[foot].ankle, layer.joint)) continue;
+        if (layer.keeps_feet || !skeleton_.is_below(legs_[foot].ankle, layer.joint)) continue;
         kept[foot] *= 1 - weight;
         frame.feet[foot] = {};
       }
@@ -120,14 +120,14 @@ class Layerer {
     keep_limits(pose);
     for (std::size_t foot = 0; foot < legs_.size(); ++foot) {
       const Rigid3 layered = steady_[foot][f] * feet[foot].inverse() *
-                             world_from_joint(figure_, pose, legs_[foot].ankle);
+                             world_from_joint(skeleton_, pose, legs_[foot].ankle);
       feet[foot] = between(layered, steady_[foot][f], kept[foot]);
     }
     return feet;
   }
 
   void keep_limits(Pose& pose) const {
-    for (JointIndex j = 1; j < figure_.size(); ++j) figure_[j].limits.clamp(pose.rotations[j]);
+    for (JointIndex j = 1; j < skeleton_.size(); ++j) skeleton_[j].limits.clamp(pose.rotations[j]);
   }
 
   void reach_with(bool feet_now, double time_s, PoseFrame& frame, FootPlaces& feet) const {
@@ -136,7 +136,7 @@ class Layerer {
       if (weight == 0) continue;
       const Vec3 place =
           feet_now ? feet[foot_of(reach)].translation
-                   : world_from_joint(figure_, frame.pose, limb_of(reach).end).translation;
+                   : world_from_joint(skeleton_, frame.pose, limb_of(reach).end).translation;
       Vec3 goal = pins_[&reach - layering_.reaches.data()];
       if (reach.position) goal = reach.position->vector(time_s) / scale_;
       if (reach.offset) goal = place + reach.offset->vector(time_s) / scale_;
@@ -150,19 +150,19 @@ class Layerer {
   }
 
   void lift_foot(const Pose& pose, const Leg& leg, Rigid3& foot) const {
-    const Vec3 tip = leg.ball + pose.rotations[leg.toes] * figure_.bone(leg.toes);
+    const Vec3 tip = leg.ball + pose.rotations[leg.toes] * skeleton_.bone(leg.toes);
     const double lowest =
         std::min({(foot * leg.heel).y(), (foot * leg.ball).y(), (foot * tip).y()});
     foot.translation.y() += soft_excess(-lowest, kFloorGiveM);
   }
 
   bool lift_body(Pose& pose) {
-    forward_kinematics(figure_, pose, world_);
+    forward_kinematics(skeleton_, pose, world_);
     double sunk = 0;
-    for (const auto& [bone, capsule] : flesh_) {
+    for (const auto& [bone, capsule] : capsules_) {
       const double lowest =
           std::min((world_[bone] * capsule.from).y(), (world_[bone] * capsule.to).y());
-      sunk = std::max(sunk, kFirmShareOfFlesh * capsule.radius - lowest);
+      sunk = std::max(sunk, kFirmShareOfCapsule * capsule.radius - lowest);
     }
     pose.root_position.y() += soft_excess(sunk, 5 * kFloorGiveM);
     return sunk > 0;
@@ -170,8 +170,8 @@ class Layerer {
 
   void lift_hand(Pose& pose, const BodyPart& arm) const {
     const JointIndex wrist = arm.end;
-    const Rigid3 hand = world_from_joint(figure_, pose, wrist);
-    const double sunk = 0.01 - std::min(hand.translation.y(), (hand * figure_.bone(wrist)).y());
+    const Rigid3 hand = world_from_joint(skeleton_, pose, wrist);
+    const double sunk = 0.01 - std::min(hand.translation.y(), (hand * skeleton_.bone(wrist)).y());
     if (sunk <= 0) return;
     const Vec3 goal = hand.translation + soft_excess(sunk, kFloorGiveM) * Vec3::UnitY();
     bend(arm, goal, ease(sunk / 0.01), pose);
@@ -179,11 +179,11 @@ class Layerer {
 
   // A limb at its limits may not have got clear.
   void lift_what_is_left(Pose& pose) {
-    forward_kinematics(figure_, pose, world_);
+    forward_kinematics(skeleton_, pose, world_);
     double lowest = HUGE_VAL;
-    for (JointIndex j = 0; j < figure_.size(); ++j)
+    for (JointIndex j = 0; j < skeleton_.size(); ++j)
       lowest = std::min({lowest, world_[j].position.y(),
-                         (world_[j] * figure_[j].tip.value_or(Vec3::Zero())).y()});
+                         (world_[j] * skeleton_[j].tip.value_or(Vec3::Zero())).y()});
     pose.root_position.y() += soft_excess(-lowest - kFloorGiveM, kFloorGiveM / 4);
   }
 
@@ -196,7 +196,7 @@ class Layerer {
     planter_.place(frame, feet);
     for (int pass = 0; pass < 4 && lift_body(frame.pose); ++pass) planter_.place(frame, feet);
     reach_with(false, f / motion_.rate, frame, feet);
-    for (const BodyPart& part : template_of(figure_).parts) {
+    for (const BodyPart& part : template_of(skeleton_).parts) {
       if (part.is_limb() && !part.is_leg) lift_hand(frame.pose, part);
     }
     keep_limits(frame.pose);
@@ -204,11 +204,11 @@ class Layerer {
   }
 
   Motion& motion_;
-  const Skeleton& figure_;
+  const Skeleton& skeleton_;
   const Layering& layering_;
   double scale_;
   std::vector<Leg> legs_;
-  std::vector<SegmentCapsule> flesh_;
+  std::vector<SegmentCapsule> capsules_;
   FootPlanter planter_;
   std::vector<std::vector<Rigid3>> steady_;
   std::vector<std::vector<double>> grounded_;
@@ -219,12 +219,12 @@ class Layerer {
 
 }  // namespace
 
-Vec3 hinge_axis(const Skeleton& figure, const Pose& pose, const BodyPart& limb) {
-  return world_from_joint(figure, pose, limb.root).rotation * flexion_axis(figure[limb.middle]);
+Vec3 hinge_axis(const Skeleton& skeleton, const Pose& pose, const BodyPart& limb) {
+  return world_from_joint(skeleton, pose, limb.root).rotation * flexion_axis(skeleton[limb.middle]);
 }
 
 void apply_layers(Motion& motion, const Layering& layering, double scale) {
   Layerer(motion, layering, scale).apply();
 }
 
-}  // namespace sinew::animate
+}  // namespace sinew::inline core::animate

@@ -4,7 +4,7 @@
 #include "core/body/motion.hpp"
 #include "core/body/skeleton_template.hpp"
 
-namespace sinew::animate {
+namespace sinew::inline core::animate {
 
 // Keys on one joint of a figure.
 struct Layer {
@@ -35,10 +35,10 @@ struct Layering {
 };
 
 // The axis that a limb's hinge flexes about in this pose of a figure.
-Vec3 hinge_axis(const Skeleton& figure, const Pose& pose, const BodyPart& limb);
+Vec3 hinge_axis(const Skeleton& skeleton, const Pose& pose, const BodyPart& limb);
 
 // Applies the layers in order and then the reaches, within the joints' limits, with held feet kept
 // still and with nothing below the floor. Lengths in them are divided by `scale`.
 void apply_layers(Motion& motion, const Layering& layering, double scale = 1);
 
-}  // namespace sinew::animate
+}  // namespace sinew::inline core::animate

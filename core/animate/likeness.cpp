@@ -3,7 +3,7 @@
 #include "core/animate/poses.hpp"
 #include "core/body/skeleton_template.hpp"
 
-namespace sinew::animate {
+namespace sinew::inline core::animate {
 namespace {
 
 // A velocity counts as the way that it covers in this time, and a contact as this distance.
@@ -51,4 +51,4 @@ double TraitsOf::liveliness(std::size_t frame) {
   return (*this)[frame].segment(3 * joints_.size(), 3 * joints_.size()).squaredNorm();
 }
 
-}  // namespace sinew::animate
+}  // namespace sinew::inline core::animate

@@ -2,7 +2,7 @@
 
 #include "core/body/motion.hpp"
 
-namespace sinew::animate {
+namespace sinew::inline core::animate {
 
 // A moment of a figure, wherever it stands and faces: the places and velocities of its limbs, and
 // what its feet touch. Two moments are as alike as these are near.
@@ -25,4 +25,4 @@ class TraitsOf {
   std::vector<Placement> now_, later_;
 };
 
-}  // namespace sinew::animate
+}  // namespace sinew::inline core::animate

@@ -5,9 +5,9 @@
 #include "core/animate/replant.hpp"
 #include "core/body/skeleton_template.hpp"
 #include "core/curves/transform_blend.hpp"
-#include "core/retarget/turns.hpp"
+#include "core/retarget/rotations.hpp"
 
-namespace sinew::animate {
+namespace sinew::inline core::animate {
 namespace {
 
 constexpr double kSearchHz = 30;
@@ -63,7 +63,7 @@ Rigid3 made_by(std::size_t frame, std::size_t frames, const Rigid3& next_from_th
 Rigid3 straighten(std::vector<PoseFrame>& cycle, const Rigid3& next_from_this) {
   const Vec3 start = level_part(cycle[0].pose.root_position);
   const Vec3 chord = next_from_this * start - start;
-  const Quat along_chord = heading_turn(heading_of(next_from_this.rotation) / 2);
+  const Quat along_chord = heading_rotation(heading_of(next_from_this.rotation) / 2);
   for (std::size_t f = 0; f < cycle.size(); ++f) {
     const Rigid3 on_chord{along_chord, start + chord * f / cycle.size() - along_chord * start};
     move(cycle[f].pose, on_chord * made_by(f, cycle.size(), next_from_this).inverse());
@@ -112,8 +112,8 @@ Loop make_loop(const Motion& clip, const LoopOptions& options) {
     PoseFrame& frame = cycle.frames[frames.size() - blend + i];
     frame = mixed(frame, coming, ease((i + 1.0) / (blend + 1)));
   }
-  const double turn = std::abs(heading_of(next_from_this.rotation));
-  if (turn > 1e-6 && turn < kMostStraightened)
+  const double rotation = std::abs(heading_of(next_from_this.rotation));
+  if (rotation > 1e-6 && rotation < kMostStraightened)
     next_from_this = straighten(cycle.frames, next_from_this);
 
   // The middle one of three has the same neighbours at both ends.
@@ -125,4 +125,4 @@ Loop make_loop(const Motion& clip, const LoopOptions& options) {
   return {repeated(three, next_from_this, options.repeats), frames, mismatch / std::sqrt(20)};
 }
 
-}  // namespace sinew::animate
+}  // namespace sinew::inline core::animate

@@ -3,7 +3,7 @@
 #include "core/body/motion.hpp"
 #include "core/time/frame_range.hpp"
 
-namespace sinew::animate {
+namespace sinew::inline core::animate {
 
 struct LoopOptions {
   bool in_place = false;
@@ -27,4 +27,4 @@ struct Loop {
 // that turns a little is straightened. Throws std::invalid_argument if the clip is too short.
 Loop make_loop(const Motion& clip, const LoopOptions& options);
 
-}  // namespace sinew::animate
+}  // namespace sinew::inline core::animate

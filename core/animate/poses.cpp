@@ -4,9 +4,9 @@
 
 #include "core/body/skeleton_template.hpp"
 #include "core/curves/cubic.hpp"
-#include "core/retarget/turns.hpp"
+#include "core/retarget/rotations.hpp"
 
-namespace sinew::animate {
+namespace sinew::inline core::animate {
 namespace {
 
 // A limb straightens gently over this share of its length, where it would otherwise snap.
@@ -88,10 +88,10 @@ void move(Pose& pose, const Rigid3& new_from_old) {
 }
 
 void mirror(Motion& motion) {
-  const Skeleton& figure = motion.skeleton;
+  const Skeleton& skeleton = motion.skeleton;
   std::vector<JointIndex> twins;
-  for (const Segment& segment : template_of(figure).segments) twins.push_back(segment.twin);
-  const std::vector<Leg> legs = legs_of(figure);
+  for (const Segment& segment : template_of(skeleton).segments) twins.push_back(segment.twin);
+  const std::vector<Leg> legs = legs_of(skeleton);
   for (PoseFrame& frame : motion.frames) {
     std::vector<Quat>& rotations = frame.pose.rotations;
     for (JointIndex j = 0; j < twins.size(); ++j) {
@@ -106,14 +106,14 @@ void mirror(Motion& motion) {
   }
 }
 
-Quat heading_turn(double heading) { return about(Vec3::UnitY(), heading); }
+Quat heading_rotation(double heading) { return about(Vec3::UnitY(), heading); }
 
 double heading_of(const Quat& rotation) {
   return std::remainder(2 * std::atan2(rotation.y(), rotation.w()), 2 * kPi);
 }
 
 Rigid3 stance_of(const Pose& pose) {
-  return {heading_turn(heading_of(pose.rotations[0])), level_part(pose.root_position)};
+  return {heading_rotation(heading_of(pose.rotations[0])), level_part(pose.root_position)};
 }
 
 PoseFrame mixed(const PoseFrame& from, const PoseFrame& to, double share) {
@@ -121,15 +121,15 @@ PoseFrame mixed(const PoseFrame& from, const PoseFrame& to, double share) {
   frame.pose.root_position =
       from.pose.root_position + share * (to.pose.root_position - from.pose.root_position);
   for (JointIndex j = 0; j < frame.pose.rotations.size(); ++j)
-    frame.pose.rotations[j] = mix_turns(from.pose.rotations[j], to.pose.rotations[j], share);
+    frame.pose.rotations[j] = mix_rotations(from.pose.rotations[j], to.pose.rotations[j], share);
   return frame;
 }
 
-Rigid3 best_overlay(const Skeleton& figure, std::span<const PoseFrame> still,
+Rigid3 best_overlay(const Skeleton& skeleton, std::span<const PoseFrame> still,
                     std::span<const PoseFrame> moved) {
   constexpr double kHeldFootWeight = 30;
-  const std::vector<Leg> legs = legs_of(figure);
-  // On the floor, a point is a complex number and a turn is a product.
+  const std::vector<Leg> legs = legs_of(skeleton);
+  // On the floor, a point is a complex number and a rotation is a product.
   std::complex<double> mean_a;
   std::complex<double> mean_b;
   std::complex<double> product;
@@ -137,9 +137,9 @@ Rigid3 best_overlay(const Skeleton& figure, std::span<const PoseFrame> still,
   std::vector<Placement> a;
   std::vector<Placement> b;
   for (std::size_t f = 0; f < still.size(); ++f) {
-    forward_kinematics(figure, still[f].pose, a);
-    forward_kinematics(figure, moved[f].pose, b);
-    for (JointIndex j = 0; j < figure.size(); ++j) {
+    forward_kinematics(skeleton, still[f].pose, a);
+    forward_kinematics(skeleton, moved[f].pose, b);
+    for (JointIndex j = 0; j < skeleton.size(); ++j) {
       const std::complex<double> on_a(a[j].position.z(), a[j].position.x());
       const std::complex<double> on_b(b[j].position.z(), b[j].position.x());
       double weight = 1;
@@ -155,7 +155,7 @@ Rigid3 best_overlay(const Skeleton& figure, std::span<const PoseFrame> still,
   }
   const double heading = std::arg(product - mean_a * std::conj(mean_b) / total);
   const std::complex<double> shift = (mean_a - std::polar(1.0, heading) * mean_b) / total;
-  return {heading_turn(heading), {shift.imag(), 0, shift.real()}};
+  return {heading_rotation(heading), {shift.imag(), 0, shift.real()}};
 }
 
 void bend_limb(const Skeleton& skeleton, const std::array<JointIndex, 3>& limb,
@@ -179,15 +179,15 @@ void bend_limb(const Skeleton& skeleton, const std::array<JointIndex, 3>& limb,
   const double flexion = std::arg(across) + std::acos(cosine);
   const Quat aim =
       shortest_arc(first + about(world_hinge, flexion) * second, target - upper.translation);
-  const auto turn = [&](JointIndex joint, const Quat& world_from_it, const Quat& by) {
+  const auto rotation = [&](JointIndex joint, const Quat& world_from_it, const Quat& by) {
     pose.rotations[joint] =
         (pose.rotations[joint] * world_from_it.conjugate() * by * world_from_it).normalized();
   };
   const Quat swing = Quat::Identity().slerp(weight, aim);
   const Quat bend = about(world_hinge, weight * flexion);
-  turn(limb[0], upper.rotation, swing);
-  turn(limb[1], lower.rotation, bend);
-  turn(limb[2], end.rotation, (swing * bend).conjugate());
+  rotation(limb[0], upper.rotation, swing);
+  rotation(limb[1], lower.rotation, bend);
+  rotation(limb[2], end.rotation, (swing * bend).conjugate());
 }
 
-}  // namespace sinew::animate
+}  // namespace sinew::inline core::animate

@@ -5,7 +5,7 @@
 #include "core/body/motion.hpp"
 
 // What the edits of a motion share.
-namespace sinew::animate {
+namespace sinew::inline core::animate {
 
 // At any place among the frames, with a continuous velocity. It holds before and after them.
 PoseFrame frame_at(const Motion& motion, double frame);
@@ -18,8 +18,8 @@ void move(Pose& pose, const Rigid3& new_from_old);
 // Left for right, across the plane x = 0. The figure's joints have HumanIK names.
 void mirror(Motion& motion);
 
-// A turn about the vertical. At 0 a figure faces +Z, and at a quarter turn +X.
-Quat heading_turn(double heading);
+// A rotation about the vertical. At 0 a figure faces +Z, and at a quarter turn +X.
+Quat heading_rotation(double heading);
 double heading_of(const Quat& rotation);
 
 // Where a pose stands on the floor and which way it faces.
@@ -29,7 +29,7 @@ Rigid3 stance_of(const Pose& pose);
 PoseFrame mixed(const PoseFrame& from, const PoseFrame& to, double share);
 
 // The move over the floor that lays the frames `moved` best on `still`, and their feet above all.
-Rigid3 best_overlay(const Skeleton& figure, std::span<const PoseFrame> still,
+Rigid3 best_overlay(const Skeleton& skeleton, std::span<const PoseFrame> still,
                     std::span<const PoseFrame> moved);
 
 // Bends a limb so that its end reaches a target, or points at it, by `weight` of the way. The end
@@ -37,4 +37,4 @@ Rigid3 best_overlay(const Skeleton& figure, std::span<const PoseFrame> still,
 void bend_limb(const Skeleton& skeleton, const std::array<JointIndex, 3>& limb,
                const Vec3& world_hinge, const Vec3& target, double weight, Pose& pose);
 
-}  // namespace sinew::animate
+}  // namespace sinew::inline core::animate

@@ -3,20 +3,20 @@
 #include "core/animate/poses.hpp"
 #include "core/contact/foot_planter.hpp"
 #include "core/curves/cubic.hpp"
+#include "core/retarget/rotations.hpp"
 #include "core/time/frame_range.hpp"
-#include "core/retarget/turns.hpp"
 
-namespace sinew::animate {
+namespace sinew::inline core::animate {
 namespace {
 
-// A shift over the floor and a turn about the ankle's vertical: x, z and the angle.
+// A shift over the floor and a rotation about the ankle's vertical: x, z and the angle.
 using Nudge = Vec3;
 
 // A foot that leaves a hold keeps the pace of its nudge for about this long.
 constexpr double kNudgeMemoryS = 0.08;
 
 Rigid3 nudged(const Rigid3& foot, const Nudge& nudge) {
-  return {heading_turn(nudge.z()) * foot.rotation,
+  return {heading_rotation(nudge.z()) * foot.rotation,
           foot.translation + Vec3(nudge.x(), 0, nudge.y())};
 }
 
@@ -90,4 +90,4 @@ void replant(Motion& motion) {
   place_feet(motion, [&](std::size_t foot) { return steady_foot(motion, foot); });
 }
 
-}  // namespace sinew::animate
+}  // namespace sinew::inline core::animate

@@ -8,7 +8,7 @@
 #include "core/retarget/reshape.hpp"
 #include "core/smooth/motion_filter.hpp"
 
-namespace sinew::animate {
+namespace sinew::inline core::animate {
 namespace {
 
 // What leaving a second off a clip costs, against unlikeness in square metres.
@@ -126,7 +126,7 @@ Motion lead(const Motion& motion, const Journey& journey) {
   for (std::size_t f = 0; f < travel.size(); ++f) {
     led.frames[f].stamp.index = f;
     const Vec3 onward = journey.path.direction(distances[f]);
-    const Quat facing = heading_turn(std::atan2(onward.x(), onward.z()) - crabbing);
+    const Quat facing = heading_rotation(std::atan2(onward.x(), onward.z()) - crabbing);
     move(led.frames[f].pose, Rigid3{facing, journey.path.at(distances[f])} * travel[f].inverse());
   }
   if (!journey.speed) return led;
@@ -149,4 +149,4 @@ Motion lead(const Motion& motion, const Journey& journey) {
   return timed;
 }
 
-}  // namespace sinew::animate
+}  // namespace sinew::inline core::animate

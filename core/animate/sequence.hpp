@@ -4,7 +4,7 @@
 #include "core/animate/track.hpp"
 
 // Clips of one figure, cut and put end to end. Each throws std::invalid_argument with the reason.
-namespace sinew::animate {
+namespace sinew::inline core::animate {
 
 // No sequence is longer.
 inline constexpr double kLongestSequenceS = 3600;
@@ -35,4 +35,4 @@ FrameRange join(Motion& sequence, Motion next, const Transition& transition);
 // is retimed to keep to that. Each frame has the index of the one that it was made of.
 Motion lead(const Motion& motion, const Journey& journey);
 
-}  // namespace sinew::animate
+}  // namespace sinew::inline core::animate

@@ -1,6 +1,6 @@
 #include "core/animate/track.hpp"
 
-namespace sinew::animate {
+namespace sinew::inline core::animate {
 namespace {
 
 constexpr double kMarkEveryS = 1.0 / 32;
@@ -22,4 +22,4 @@ double Odometer::at(double time_s) {
   return marks_[mark] + between(mark * kMarkEveryS, time_s);
 }
 
-}  // namespace sinew::animate
+}  // namespace sinew::inline core::animate

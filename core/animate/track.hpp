@@ -5,7 +5,7 @@
 #include "core/curves/arc_path.hpp"
 #include "core/math/rotation.hpp"
 
-namespace sinew::animate {
+namespace sinew::inline core::animate {
 
 // Any parameter over time: a value or a curve, and what actions add to it as they set in.
 struct Track {
@@ -26,10 +26,10 @@ struct Track {
     return sum.head<3>();
   }
   Quat rotation(double time_s) const {
-    Quat turn(curve ? curve->at(time_s) : value);
+    Quat driven(curve ? curve->at(time_s) : value);
     for (const Drive& drive : drives)
-      turn = exp_rotation(drive.onset.at(time_s) * drive.change.head<3>()) * turn;
-    return turn;
+      driven = exp_rotation(drive.onset.at(time_s) * drive.change.head<3>()) * driven;
+    return driven;
   }
 
   CurveValue value;
@@ -71,4 +71,4 @@ struct Journey {
   std::optional<Track> speed, progress;
 };
 
-}  // namespace sinew::animate
+}  // namespace sinew::inline core::animate

@@ -4,7 +4,7 @@
 
 #include "core/body/skeleton_template.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 void free_marked_toes(Actor& actor) {
   for (const Leg& leg : legs_of(actor.skeleton)) {
@@ -23,4 +23,4 @@ std::vector<Vec3> marker_positions(const Actor& actor, const Pose& pose) {
   return positions;
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -6,7 +6,7 @@
 #include "core/body/markers.hpp"
 #include "core/body/skeleton.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 struct WornMarker {
   // Without any subject prefix.
@@ -37,4 +37,4 @@ struct MarkerSet {
   Skeleton skeleton;
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -10,7 +10,7 @@
 
 #include "core/body/skeleton.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // The joint that serves as each HumanIK bone, as in "LeftForeArm" or "LeftHandIndex2".
 using BoneMap = std::map<std::string, JointIndex, std::less<>>;
@@ -66,4 +66,4 @@ struct Character {
   std::shared_ptr<const SpringRig> springs;
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -5,7 +5,7 @@
 
 #include "core/math/rotation.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 constexpr double kNoSwing = 1e-7;
@@ -114,4 +114,4 @@ Quat JointLimits::at(double twist, double about_side, double about_third) const 
   return rotation;
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

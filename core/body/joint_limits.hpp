@@ -5,7 +5,7 @@
 
 #include "core/math/types.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 struct AngleRange {
   double low = -kPi;
@@ -37,8 +37,8 @@ class JointLimits {
     return true;
   }
 
-  // For the swing and for the twist: if it is at its limit, the unit axis of the turn that leaves
-  // the range fastest.
+  // For the swing and for the twist: if it is at its limit, the unit axis of the rotation that
+  // leaves the range fastest.
   std::array<std::optional<Vec3>, 2> outward_axes(const Quat& rotation) const;
 
   // The rotation at these fractions of the range, each from -1 to 1.
@@ -73,4 +73,4 @@ class JointLimits {
   Vec2 per_reach_ = Vec2::Ones();
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

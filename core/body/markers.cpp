@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace sinew {
+namespace sinew::inline core {
 
 MarkerTake select_markers(const MarkerTake& take,
                           std::span<const std::optional<std::size_t>> columns) {
@@ -58,4 +58,4 @@ std::vector<double> seen_shares(const MarkerTake& take) {
   return shares;
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

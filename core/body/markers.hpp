@@ -6,11 +6,11 @@
 #include <string>
 #include <vector>
 
-#include "core/time/frame_stamp.hpp"
 #include "core/math/types.hpp"
+#include "core/time/frame_stamp.hpp"
 #include "core/time/take_start.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // A marker at one instant; absent when it was not seen.
 using Sample = std::optional<Vec3>;
@@ -67,4 +67,4 @@ std::vector<Vec3> seen_points(std::span<const Sample> samples);
 // The share of frames that show each marker.
 std::vector<double> seen_shares(const MarkerTake& take);
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -1,6 +1,6 @@
 #include "core/body/motion.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 MarkerTake joint_paths(const Motion& motion) {
   const Skeleton& skeleton = motion.skeleton;
@@ -24,4 +24,4 @@ MarkerTake joint_paths(const Motion& motion) {
   return take;
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

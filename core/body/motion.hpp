@@ -8,7 +8,7 @@
 #include "core/body/skeleton.hpp"
 #include "core/time/frame_stamp.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // The part of a foot that is at rest, and so must not slide.
 enum class FootHold : std::uint8_t { kNone, kHeel, kToe, kWhole };
@@ -50,4 +50,4 @@ struct Motion {
 // The path of each joint and tip, as points. A tip is named after its joint, with "_End".
 MarkerTake joint_paths(const Motion& motion);
 
-}  // namespace sinew
+}  // namespace sinew::inline core

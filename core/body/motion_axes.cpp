@@ -2,7 +2,7 @@
 
 #include "core/math/statistics.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 void transform_lengths(Motion& motion, const Mat3& new_from_old) {
@@ -22,7 +22,7 @@ void scale_motion(Motion& motion, double factor) {
   transform_lengths(motion, factor * Mat3::Identity());
 }
 
-void turn_motion(Motion& motion, const Quat& new_from_old) {
+void rotate_motion(Motion& motion, const Quat& new_from_old) {
   transform_lengths(motion, new_from_old.toRotationMatrix());
   for (PoseFrame& frame : motion.frames) {
     for (Quat& rotation : frame.pose.rotations) rotation.vec() = new_from_old * rotation.vec();
@@ -37,4 +37,4 @@ MarkerTake sampled_joints(const Motion& motion) {
   return joint_paths(sample);
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -9,7 +9,7 @@
 #include "core/math/types.hpp"
 
 // What a scene has beside its actors. Colours are sRGB, from 0 to 1.
-namespace sinew {
+namespace sinew::inline core {
 
 // Each shape fills a cube of 1 m round its origin, with its axis along Y.
 enum class ObjectKind : std::uint8_t { kBox, kSphere, kCylinder, kCone, kModel, kLight };
@@ -69,4 +69,4 @@ struct SceneryFrame {
   bool empty() const { return objects.empty() && !shot && cloths.empty() && particles.empty(); }
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -1,6 +1,6 @@
 #include "core/body/shapes.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 using Eigen::Vector2f;
@@ -85,4 +85,4 @@ ShapeMesh unit_shape(ObjectKind kind, int segments) {
   return mesh;
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -2,7 +2,7 @@
 
 #include "core/body/scenery.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 struct ShapeMesh {
   std::vector<Eigen::Vector3f> positions, normals;
@@ -21,4 +21,4 @@ std::vector<Eigen::Vector3f> smooth_normals(
     const std::vector<Eigen::Vector3f>& positions,
     const std::vector<std::array<std::uint32_t, 3>>& triangles);
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-namespace sinew {
+namespace sinew::inline core {
 
 std::optional<JointIndex> Skeleton::find(std::string_view name) const {
   for (JointIndex j = 0; j < size(); ++j) {
@@ -98,4 +98,4 @@ std::vector<Placement> forward_kinematics(const Skeleton& skeleton, const Pose& 
   return Rigid3{pose.rotations[0], pose.root_position} * above_from_joint;
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

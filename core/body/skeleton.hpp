@@ -12,7 +12,7 @@
 #include "core/body/joint_limits.hpp"
 #include "core/math/types.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 using JointIndex = std::size_t;
 inline constexpr JointIndex kNoJoint = std::numeric_limits<JointIndex>::max();
@@ -87,7 +87,7 @@ struct Pose {
 
 Pose rest_pose(const Skeleton& skeleton);
 
-// A joint in the world. It has a matrix because each turns many points.
+// A joint in the world. It has a matrix because each rotations many points.
 struct Placement {
   Mat3 rotation = Mat3::Identity();
   Vec3 position = Vec3::Zero();
@@ -103,4 +103,4 @@ std::vector<Placement> forward_kinematics(const Skeleton& skeleton, const Pose& 
 // One joint alone, for the cost of its ancestors.
 Rigid3 world_from_joint(const Skeleton& skeleton, const Pose& pose, JointIndex joint);
 
-}  // namespace sinew
+}  // namespace sinew::inline core

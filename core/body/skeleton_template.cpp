@@ -2,7 +2,7 @@
 
 #include <stdexcept>
 
-namespace sinew {
+namespace sinew::inline core {
 
 Skeleton skeleton_of(std::shared_ptr<const SkeletonTemplate> made_from) {
   return {made_from->joints, std::move(made_from)};
@@ -71,4 +71,4 @@ std::vector<Leg> legs_of(const Skeleton& skeleton) {
   return legs;
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

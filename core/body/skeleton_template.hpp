@@ -6,7 +6,7 @@
 #include "core/body/skeleton.hpp"
 #include "core/math/capsule.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // What a segment is, whatever its joint is called. An animal's front legs have a leg's roles.
 enum class SegmentRole : std::uint8_t {
@@ -26,7 +26,8 @@ enum class SegmentRole : std::uint8_t {
   kToes
 };
 
-// How a joint is usually held: a normal distribution of small_turn() about its parent's axes.
+// How a joint is usually held: a normal distribution of small_rotation_vector() about its parent's
+// axes.
 struct PosePrior {
   Vec3 mean = Vec3::Zero();
   Vec3 sigma = Vec3::Constant(1e3);
@@ -145,4 +146,4 @@ struct Leg {
 // In the order of PoseFrame::feet.
 std::vector<Leg> legs_of(const Skeleton& skeleton);
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-namespace sinew {
+namespace sinew::inline core {
 
 std::vector<JointIndex> sliding_joints(const Motion& motion) {
   std::set<JointIndex> joints;
@@ -44,4 +44,4 @@ Motion under_one_root(std::vector<Motion> motions) {
   return all;
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

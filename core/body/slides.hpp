@@ -3,7 +3,7 @@
 #include "core/body/motion.hpp"
 
 // Joints that leave their places on their parents.
-namespace sinew {
+namespace sinew::inline core {
 
 // Those that do so in any frame, in order.
 std::vector<JointIndex> sliding_joints(const Motion& motion);
@@ -15,4 +15,4 @@ Vec3 place_on_parent(const Skeleton& skeleton, const Pose& pose, JointIndex join
 // origin. A single motion stays as it is.
 Motion under_one_root(std::vector<Motion> motions);
 
-}  // namespace sinew
+}  // namespace sinew::inline core

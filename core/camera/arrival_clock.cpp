@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 constexpr std::size_t kLagSeconds = 30;
@@ -59,4 +59,4 @@ void ArrivalClock::fit_line() {
       least_, {}, [&](const Lag& lag) { return lag.lag_s - drift_ * (lag.sent_s - middle_s); });
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

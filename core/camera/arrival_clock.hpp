@@ -3,7 +3,7 @@
 #include <deque>
 #include <optional>
 
-namespace sinew {
+namespace sinew::inline core {
 
 // Maps a sender's clock to ours. A message can only be delayed, so the earliest arrivals show the
 // offset and the drift: they lie on a line under all others. What the quickest takes stays unknown.
@@ -34,4 +34,4 @@ class ArrivalClock {
   double last_timely_s_ = 0;
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 Vec2 distort(const Lens& lens, const Vec2& p) {
@@ -94,4 +94,4 @@ Rig to_y_up(Rig rig) {
   return rig;
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -9,7 +9,7 @@
 #include "core/math/types.hpp"
 #include "core/math/up_axis.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // OpenCV's lens models. Pixel (0, 0) is the centre of the top left pixel. "Ideal" coordinates are
 // (x / z, y / z) in the camera's frame: x right, y down, z forward.
@@ -81,4 +81,4 @@ UpAxis up_axis_of(const Rig& rig);
 // The same cameras in a world whose up is +Y.
 Rig to_y_up(Rig rig);
 
-}  // namespace sinew
+}  // namespace sinew::inline core

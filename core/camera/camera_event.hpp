@@ -6,7 +6,7 @@
 
 #include "core/camera/spotted_image.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 struct CameraOpened {
   int width = 0;
@@ -24,4 +24,4 @@ struct CameraLost {
 // What a live camera tells, be it on this machine or at a node.
 using CameraEvent = std::variant<CameraOpened, CameraLost, SpottedImage>;
 
-}  // namespace sinew
+}  // namespace sinew::inline core

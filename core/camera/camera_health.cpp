@@ -5,7 +5,7 @@
 #include <sstream>
 #include <utility>
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 constexpr double kHealthReviewS = 0.1;
@@ -130,4 +130,4 @@ void CameraHealth::tell(Notice notice) {
   if (notices_.size() > kMostUntakenNotices) notices_.pop_front();
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -9,7 +9,7 @@
 #include "core/camera/camera_event.hpp"
 #include "core/text/notice.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // Tells when a camera falls ill and when it is well again. The kinds of notice are camera_absent,
 // camera_stalled, camera_dropping, camera_repeating, camera_damaged, camera_overexposed and
@@ -56,4 +56,4 @@ class CameraHealth {
   std::deque<Notice> notices_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -8,7 +8,7 @@
 #include "core/camera/centroids.hpp"
 
 // What an operator asks of a running camera, and what it answers, be it here or at a node.
-namespace sinew {
+namespace sinew::inline core {
 
 // So that a report fits into one message of a node, beside 1,024 blobs.
 inline constexpr std::size_t kMostPreviewBytes = 15000;
@@ -63,4 +63,4 @@ struct CameraReport {
   std::vector<Centroid> blobs;
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

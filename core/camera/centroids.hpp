@@ -4,10 +4,10 @@
 #include <optional>
 #include <vector>
 
-#include "core/time/frame_stamp.hpp"
 #include "core/math/types.hpp"
+#include "core/time/frame_stamp.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // One bright spot in an image.
 struct Centroid {
@@ -39,4 +39,4 @@ struct CentroidFrame {
   std::vector<std::optional<double>> times_s;
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -5,7 +5,7 @@
 #include <limits>
 #include <utility>
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 // In frame periods. A camera's image is taken to be lost after the first time, if another camera
@@ -81,4 +81,4 @@ std::optional<FrameAssembler::Assembled> FrameAssembler::add(std::size_t camera,
   return take_waiting(time_s);
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -6,7 +6,7 @@
 
 #include "core/camera/centroids.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // Groups the images of live cameras into frames by when they arrived, whether or not the cameras
 // share a shutter. A frame is whole once every camera that is keeping up has given an image, so one
@@ -50,4 +50,4 @@ class FrameAssembler {
   std::int64_t last_index_ = -1;
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 constexpr int kMaskBandRows = 16;
@@ -42,7 +42,7 @@ void MaskLearner::add(std::span<const Centroid> image) {
   most_in_an_image_ = std::max(most_in_an_image_, image.size());
   for (const Centroid& blob : image) {
     const double radius_px = std::sqrt(blob.area_px * blob.elongation / kPi);
-    auto glint = std::ranges::find_if(glints_, [&](const Glint& known) {
+    auto glint = std::ranges::find_if(glints_, [&](const BrightSpot& known) {
       return (known.centre - blob.pixel).norm() < std::max(known.radius_px, kMaskMarginPx);
     });
     if (glint == glints_.end()) glint = glints_.insert(glint, {blob.pixel});
@@ -58,7 +58,7 @@ bool MaskLearner::saw_movement() const {
 
 std::vector<PixelBox> MaskLearner::boxes(const Lens& lens) const {
   std::vector<PixelBox> boxes;
-  for (const Glint& glint : glints_) {
+  for (const BrightSpot& glint : glints_) {
     if (glint.sightings < std::min<std::size_t>(2, images_)) continue;
     const double reach = glint.radius_px + kMaskMarginPx;
     const auto edge = [](double at, int size) {
@@ -72,4 +72,4 @@ std::vector<PixelBox> MaskLearner::boxes(const Lens& lens) const {
   return boxes;
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

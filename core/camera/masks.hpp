@@ -6,7 +6,7 @@
 #include "core/camera/camera.hpp"
 #include "core/camera/centroids.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // The parts of an image in which a blob is no marker. A blob is kept or dropped whole, by its
 // centre: cutting it at a box's edge would move that centre.
@@ -34,15 +34,15 @@ class MaskLearner {
   std::vector<PixelBox> boxes(const Lens& lens) const;
 
  private:
-  struct Glint {
+  struct BrightSpot {
     Vec2 centre;
     double radius_px = 0;
     std::size_t sightings = 0;
   };
 
-  std::vector<Glint> glints_;
+  std::vector<BrightSpot> glints_;
   std::size_t most_in_an_image_ = 0;
   std::size_t images_ = 0;
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

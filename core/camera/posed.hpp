@@ -2,7 +2,7 @@
 
 #include "core/camera/camera.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // Cameras that have not been posed all stand at the origin.
 inline bool has_poses(const Rig& rig) {
@@ -14,4 +14,4 @@ inline bool has_poses(const Rig& rig) {
   return true;
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -4,7 +4,7 @@
 
 #include "core/camera/centroids.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // An image with more is overexposed.
 inline constexpr std::size_t kMostBlobs = 1024;
@@ -17,4 +17,4 @@ struct SpottedImage {
   ImageFault fault = ImageFault::kNone;
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

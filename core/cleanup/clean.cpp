@@ -7,7 +7,7 @@
 #include "core/cleanup/passes.hpp"
 #include "core/math/statistics.hpp"
 
-namespace sinew::cleanup {
+namespace sinew::inline core::cleanup {
 namespace {
 
 constexpr double kTooShortToLearnS = 0.03;
@@ -34,7 +34,7 @@ class Cleaner {
 
   Cleaning clean() {
     std::ranges::for_each(options_.corrections, std::bind_front(&Cleaner::correct, this));
-    bench_.measure_bonds();
+    bench_.measure_links();
     undo_swaps(bench_);
     options_.progress(0.3);
     remove_spikes(bench_);
@@ -133,12 +133,12 @@ class Cleaner {
   }
 
   // The mean distance of a column's points from a fill, if they are not seen beside the marker.
-  double piece_miss(const Gap& gap, const Fill& guess, std::size_t column,
-                    const FrameRange& piece) const {
-    Spread miss;
+  double piece_residual(const Gap& gap, const Fill& guess, std::size_t column,
+                        const FrameRange& piece) const {
+    Spread residual;
     for (std::size_t f = piece.begin; f < piece.end; ++f) {
       if (bench_.is_locked(f, column)) return HUGE_VAL;
-      miss.add((*bench_.take.at(f, column) - guess.points[f - gap.frames.begin]).norm());
+      residual.add((*bench_.take.at(f, column) - guess.points[f - gap.frames.begin]).norm());
     }
     for (const std::size_t beside : {piece.begin - 1, piece.end}) {
       if (beside >= bench_.take.frame_count || !bench_.take.at(beside, column) ||
@@ -148,7 +148,7 @@ class Cleaner {
           (*bench_.take.at(beside, column) - *bench_.take.at(beside, gap.marker)).norm();
       if (apart > kNearPieceM / 2 && apart < 2 * kFarthestPieceM) return HUGE_VAL;
     }
-    return miss.mean();
+    return residual.mean();
   }
 
   void join_pieces(const Gap& gap) {
@@ -162,16 +162,17 @@ class Cleaner {
     const std::optional<Fill> guess = pieces.empty() ? std::nullopt : best_fill(gap, false);
     if (!guess) return;
     const double tolerance = std::min(kNearPieceM + 2 * guess->expected_error_m, kFarthestPieceM);
-    for (auto& [miss, column, piece] : pieces) miss = piece_miss(gap, *guess, column, piece);
+    for (auto& [residual, column, piece] : pieces)
+      residual = piece_residual(gap, *guess, column, piece);
     std::ranges::sort(pieces, {}, [](const auto& piece) { return std::get<0>(piece); });
-    for (const auto& [miss, column, piece] : pieces) {
+    for (const auto& [residual, column, piece] : pieces) {
       const auto is_taken = [&](std::size_t f) {
         return bench_.take.at(f, gap.marker).has_value();
       };
-      if (miss > tolerance || !ranges_where(piece, is_taken).empty()) continue;
+      if (residual > tolerance || !ranges_where(piece, is_taken).empty()) continue;
       bench_.swap(gap.marker, column, piece);
       bench_.repairs.push_back(
-          {RepairKind::kJoin, gap.marker, piece, column, {}, 1 - square(miss / tolerance) / 2});
+          {RepairKind::kJoin, gap.marker, piece, column, {}, 1 - square(residual / tolerance) / 2});
     }
   }
 
@@ -206,7 +207,7 @@ class Cleaner {
   }
 
   const CleanOptions& options_;
-  Workbench bench_;
+  RepairState bench_;
   // By marker and first frame, each spike's place among the repairs.
   std::map<std::pair<std::size_t, std::size_t>, std::size_t> spikes_;
   std::optional<MarkerTake> modelled_;
@@ -218,4 +219,4 @@ Cleaning clean_markers(MarkerTake& take, const CleanOptions& options) {
   return Cleaner(take, options).clean();
 }
 
-}  // namespace sinew::cleanup
+}  // namespace sinew::inline core::cleanup

@@ -4,7 +4,7 @@
 
 #include "core/cleanup/repair.hpp"
 
-namespace sinew::cleanup {
+namespace sinew::inline core::cleanup {
 
 struct CleanOptions {
   // The columns to repair, and those whose points may be pieces of them.
@@ -33,4 +33,4 @@ struct Cleaning {
 // stays as it is, to the bit.
 Cleaning clean_markers(MarkerTake& take, const CleanOptions& options);
 
-}  // namespace sinew::cleanup
+}  // namespace sinew::inline core::cleanup

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace sinew::cleanup {
+namespace sinew::inline core::cleanup {
 namespace {
 
 constexpr std::size_t kMostNeighbours = 14;
@@ -29,8 +29,9 @@ std::optional<GapEnd> gap_end(const MarkerTake& take, std::size_t marker, const 
 
 }  // namespace
 
-std::optional<Fill> carried_fill(const Workbench& bench, std::size_t marker, const FrameRange& gap,
-                                 const Carrier& carrier, FillMethod method, double drift_m) {
+std::optional<Fill> carried_fill(const RepairState& bench, std::size_t marker,
+                                 const FrameRange& gap, const Carrier& carrier, FillMethod method,
+                                 double drift_m) {
   const auto first = gap_end(bench.take, marker, carrier, gap.begin - 1, -1);
   const auto last = gap_end(bench.take, marker, carrier, gap.end, 1);
   if (!first && !last) return std::nullopt;
@@ -57,7 +58,8 @@ std::optional<Fill> carried_fill(const Workbench& bench, std::size_t marker, con
   return fill;
 }
 
-std::optional<Fill> spline_fill(const Workbench& bench, std::size_t marker, const FrameRange& gap) {
+std::optional<Fill> spline_fill(const RepairState& bench, std::size_t marker,
+                                const FrameRange& gap) {
   if (gap.begin == 0 || gap.end == bench.take.frame_count) return std::nullopt;
   auto fill = carried_fill(
       bench, marker, gap, [](std::size_t) { return Rigid3{}; }, FillMethod::kSpline, 0);
@@ -68,45 +70,45 @@ std::optional<Fill> spline_fill(const Workbench& bench, std::size_t marker, cons
   return fill;
 }
 
-Neighbours::Neighbours(const Workbench& bench, std::size_t marker, const FrameRange& gap)
+Neighbours::Neighbours(const RepairState& bench, std::size_t marker, const FrameRange& gap)
     : take_(&bench.take) {
   const FrameRange needed = bench.around(gap, 1);
-  std::vector<std::pair<double, Bond>> ranked;
-  for (const Bond& bond : bench.bonds(marker)) {
+  std::vector<std::pair<double, MarkerLink>> ranked;
+  for (const MarkerLink& link : bench.links(marker)) {
     double made = 0;
     for (std::size_t f = needed.begin; f < needed.end && std::isfinite(made); ++f) {
-      made += !take_->at(f, bond.other) ? HUGE_VAL
-                                        : static_cast<double>(!bench.is_measured(f, bond.other));
+      made += !take_->at(f, link.other) ? HUGE_VAL
+                                        : static_cast<double>(!bench.is_measured(f, link.other));
     }
     // A filled one is as unsteady as its fill is wrong.
-    const double rank = bond.deviation_m + 0.015 * bond.length_m + 0.005 * made / needed.size();
-    if (std::isfinite(made)) ranked.emplace_back(rank, bond);
+    const double rank = link.deviation_m + 0.015 * link.length_m + 0.005 * made / needed.size();
+    if (std::isfinite(made)) ranked.emplace_back(rank, link);
   }
-  std::ranges::sort(ranked, {}, &std::pair<double, Bond>::first);
-  for (const auto& [rank, bond] : ranked) bonds_.push_back(bond);
-  bonds_.resize(std::min(bonds_.size(), kMostNeighbours));
-  const auto stands_clear = [&](const Bond& third) {
+  std::ranges::sort(ranked, {}, &std::pair<double, MarkerLink>::first);
+  for (const auto& [rank, link] : ranked) links_.push_back(link);
+  links_.resize(std::min(links_.size(), kMostNeighbours));
+  const auto stands_clear = [&](const MarkerLink& third) {
     return std::ranges::all_of(
         std::array{needed.begin, (gap.begin + gap.end) / 2, needed.end - 1}, [&](std::size_t f) {
-          const Vec3& origin = *take_->at(f, bonds_[0].other);
-          const Vec3 along = (*take_->at(f, bonds_[1].other) - origin).normalized();
+          const Vec3& origin = *take_->at(f, links_[0].other);
+          const Vec3 along = (*take_->at(f, links_[1].other) - origin).normalized();
           return (*take_->at(f, third.other) - origin).cross(along).norm() > kFlattestTriangleM;
         });
   };
-  const auto third = bonds_.size() < 3
-                         ? bonds_.end()
-                         : std::find_if(bonds_.begin() + 2, bonds_.end(), stands_clear);
-  if (third == bonds_.end()) {
-    bonds_.clear();
+  const auto third = links_.size() < 3
+                         ? links_.end()
+                         : std::find_if(links_.begin() + 2, links_.end(), stands_clear);
+  if (third == links_.end()) {
+    links_.clear();
   } else {
-    std::rotate(bonds_.begin() + 2, third, third + 1);
+    std::rotate(links_.begin() + 2, third, third + 1);
   }
 }
 
 std::optional<Rigid3> Neighbours::world_from_local(std::size_t frame) const {
-  const Sample& a = take_->at(frame, bonds_[0].other);
-  const Sample& b = take_->at(frame, bonds_[1].other);
-  const Sample& c = take_->at(frame, bonds_[2].other);
+  const Sample& a = take_->at(frame, links_[0].other);
+  const Sample& b = take_->at(frame, links_[1].other);
+  const Sample& c = take_->at(frame, links_[2].other);
   if (!a || !b || !c || (*b - *a).cross(*c - *a).norm() < 1e-6) return std::nullopt;
   Mat3 axes;
   axes.col(0) = (*b - *a).normalized();
@@ -115,14 +117,14 @@ std::optional<Rigid3> Neighbours::world_from_local(std::size_t frame) const {
   return Rigid3{Quat(axes), *a};
 }
 
-std::optional<Fill> rigid_fill(const Workbench& bench, std::size_t marker, const FrameRange& gap,
+std::optional<Fill> rigid_fill(const RepairState& bench, std::size_t marker, const FrameRange& gap,
                                const Neighbours& neighbours) {
-  if (neighbours.bonds().empty()) return std::nullopt;
+  if (neighbours.links().empty()) return std::nullopt;
   double drift_m = 0.002;
-  for (const Bond& bond : std::span(neighbours.bonds()).first(3)) drift_m += bond.deviation_m;
+  for (const MarkerLink& link : std::span(neighbours.links()).first(3)) drift_m += link.deviation_m;
   return carried_fill(bench, marker, gap,
                       std::bind_front(&Neighbours::world_from_local, &neighbours),
                       FillMethod::kRigid, drift_m);
 }
 
-}  // namespace sinew::cleanup
+}  // namespace sinew::inline core::cleanup

@@ -6,7 +6,7 @@
 
 // A Gaussian process from the neighbours' places, and from time, to the marker's place. All places
 // are in the frame of the three steadiest neighbours.
-namespace sinew::cleanup {
+namespace sinew::inline core::cleanup {
 namespace {
 
 constexpr double kReachS = 20;
@@ -28,7 +28,7 @@ constexpr float kBesideTaken = 2;
 
 class Regression {
  public:
-  Regression(const Workbench& bench, std::size_t marker, const FrameRange& gap,
+  Regression(const RepairState& bench, std::size_t marker, const FrameRange& gap,
              const Neighbours& neighbours)
       : bench_(bench), take_(bench.take), marker_(marker), gap_(gap), neighbours_(neighbours) {}
 
@@ -53,8 +53,8 @@ class Regression {
     if (!place) return false;
     const Mat3 local_from_world = place->rotation.toRotationMatrix().transpose();
     Eigen::Index row = 0;
-    for (const Bond& bond : neighbours_.bonds()) {
-      const Sample& point = take_.at(frame, bond.other);
+    for (const MarkerLink& link : neighbours_.links()) {
+      const Sample& point = take_.at(frame, link.other);
       if (!point) return false;
       features.segment<3>(row) = local_from_world * (*point - place->translation);
       row += 3;
@@ -75,7 +75,7 @@ class Regression {
     for (const std::size_t i : spaced_indices(reach.size(), kCandidates)) {
       if (!near.overlaps({reach.begin + i, reach.begin + i + 1})) wanted.push_back(reach.begin + i);
     }
-    features_.resize(3 * neighbours_.bonds().size(), wanted.size());
+    features_.resize(3 * neighbours_.links().size(), wanted.size());
     for (std::size_t i = 0; i < wanted.size(); ++i) {
       if (!bench_.is_measured(wanted[i], marker_) ||
           !describe(wanted[i], features_.col(frames_.size())))
@@ -187,7 +187,7 @@ class Regression {
     return fill;
   }
 
-  const Workbench& bench_;
+  const RepairState& bench_;
   const MarkerTake& take_;
   std::size_t marker_;
   FrameRange gap_;
@@ -210,10 +210,10 @@ Eigen::ArrayXd make_time_kernel(const MarkerTake& take) {
   return kSlowWeight * matern(seconds / kSlowS) + kQuickWeight * matern(seconds / kQuickS);
 }
 
-std::optional<Fill> learned_fill(const Workbench& bench, std::size_t marker, const FrameRange& gap,
-                                 const Neighbours& neighbours) {
-  if (neighbours.bonds().empty()) return std::nullopt;
+std::optional<Fill> learned_fill(const RepairState& bench, std::size_t marker,
+                                 const FrameRange& gap, const Neighbours& neighbours) {
+  if (neighbours.links().empty()) return std::nullopt;
   return Regression(bench, marker, gap, neighbours).fill();
 }
 
-}  // namespace sinew::cleanup
+}  // namespace sinew::inline core::cleanup

@@ -2,7 +2,7 @@
 
 #include "core/cleanup/passes.hpp"
 
-namespace sinew::cleanup {
+namespace sinew::inline core::cleanup {
 namespace {
 
 constexpr double kSmallestSpikeM = 0.012;
@@ -11,16 +11,16 @@ constexpr double kStrayStrain = 10;
 constexpr double kShortestStrayS = 0.1;
 
 // An impact or a whip moves the neighbours too, so the distances to them stay smooth.
-bool leaves_its_neighbours(const Workbench& bench, std::size_t marker, const FrameRange& spike,
+bool leaves_its_neighbours(const RepairState& bench, std::size_t marker, const FrameRange& spike,
                            double height) {
   const MarkerTake& take = bench.take;
   int asked = 0;
-  for (const Bond& bond : bench.bonds(marker)) {
+  for (const MarkerLink& link : bench.links(marker)) {
     std::array<double, 3> lengths{};
     std::size_t seen = 0;
     for (const std::size_t f : {spike.begin - 1, spike.begin, spike.end}) {
-      if (take.at(f, bond.other))
-        lengths[seen++] = (*take.at(f, marker) - *take.at(f, bond.other)).norm();
+      if (take.at(f, link.other))
+        lengths[seen++] = (*take.at(f, marker) - *take.at(f, link.other)).norm();
     }
     if (seen < lengths.size()) continue;
     if (std::abs(lengths[1] - (lengths[0] + lengths[2]) / 2) > 0.3 * height) return true;
@@ -51,7 +51,7 @@ double spike_height(const MarkerTake& take, std::size_t marker, const FrameRange
              : 0;
 }
 
-void remove_spikes_within(Workbench& bench, std::size_t marker, const FrameRange& seen) {
+void remove_spikes_within(RepairState& bench, std::size_t marker, const FrameRange& seen) {
   MarkerTake& take = bench.take;
   const std::size_t longest = std::min<std::size_t>(bench.frames_in(kLongestSpikeS), 6);
   for (std::size_t f = seen.begin + 2; f + 2 < seen.end; ++f) {
@@ -72,7 +72,7 @@ void remove_spikes_within(Workbench& bench, std::size_t marker, const FrameRange
 
 }  // namespace
 
-void remove_spikes(Workbench& bench) {
+void remove_spikes(RepairState& bench) {
   for (const std::size_t marker : bench.markers) {
     const auto is_open = [&](std::size_t f) {
       return bench.take.at(f, marker) && !bench.is_locked(f, marker);
@@ -82,7 +82,7 @@ void remove_spikes(Workbench& bench) {
   }
 }
 
-void question_strays(Workbench& bench) {
+void question_strays(RepairState& bench) {
   for (const std::size_t marker : bench.markers) {
     const auto strays = [&](std::size_t f) {
       return bench.is_measured(f, marker) && !bench.is_locked(f, marker) &&
@@ -97,4 +97,4 @@ void question_strays(Workbench& bench) {
   }
 }
 
-}  // namespace sinew::cleanup
+}  // namespace sinew::inline core::cleanup

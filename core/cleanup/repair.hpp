@@ -8,7 +8,7 @@
 #include "core/body/markers.hpp"
 #include "core/time/frame_range.hpp"
 
-namespace sinew::cleanup {
+namespace sinew::inline core::cleanup {
 
 enum class RepairKind : std::uint8_t { kSwap, kSpike, kJoin, kFill, kDelete, kKeep };
 inline constexpr std::array kRepairNames{"swap", "spike", "join", "fill", "delete", "keep"};
@@ -40,4 +40,4 @@ struct OpenQuestion {
   std::string reason;
 };
 
-}  // namespace sinew::cleanup
+}  // namespace sinew::inline core::cleanup

@@ -1,7 +1,7 @@
 #include "core/cleanup/passes.hpp"
 #include "core/math/statistics.hpp"
 
-namespace sinew::cleanup {
+namespace sinew::inline core::cleanup {
 namespace {
 
 // A sinc in a Hann window, from its middle outward, bent so that a parabola passes unchanged. The
@@ -20,7 +20,7 @@ std::vector<double> low_pass_taps(double cutoff) {
   return taps;
 }
 
-void smooth_stretch(Workbench& bench, std::size_t marker, const FrameRange& seen,
+void smooth_stretch(RepairState& bench, std::size_t marker, const FrameRange& seen,
                     const std::vector<double>& taps) {
   std::vector<Vec3> path;
   for (std::size_t f = seen.begin; f < seen.end; ++f) path.push_back(*bench.take.at(f, marker));
@@ -54,7 +54,7 @@ void smooth_stretch(Workbench& bench, std::size_t marker, const FrameRange& seen
 
 }  // namespace
 
-void smooth_markers(Workbench& bench, double cutoff_hz) {
+void smooth_markers(RepairState& bench, double cutoff_hz) {
   const std::vector<double> taps = low_pass_taps(cutoff_hz / bench.take.rate);
   for (const std::size_t marker : bench.markers) {
     const auto is_seen = [&](std::size_t f) { return bench.take.at(f, marker).has_value(); };
@@ -64,4 +64,4 @@ void smooth_markers(Workbench& bench, double cutoff_hz) {
   }
 }
 
-}  // namespace sinew::cleanup
+}  // namespace sinew::inline core::cleanup

@@ -3,7 +3,7 @@
 
 #include "core/cleanup/passes.hpp"
 
-namespace sinew::cleanup {
+namespace sinew::inline core::cleanup {
 namespace {
 
 // Costs are in units of log-likelihood, roughly.
@@ -22,8 +22,8 @@ constexpr int kMostRounds = 12;
 
 // How far `to` is at this frame from where `from` was heading. A spike or a swap beside the step
 // spoils the pace on one side, so the best of both is taken.
-std::optional<double> step_miss(const MarkerTake& take, std::size_t from, std::size_t to,
-                                std::size_t frame) {
+std::optional<double> step_residual(const MarkerTake& take, std::size_t from, std::size_t to,
+                                    std::size_t frame) {
   if (frame == 0 || !take.at(frame - 1, from) || !take.at(frame, to)) return std::nullopt;
   const Vec3 step = *take.at(frame, to) - *take.at(frame - 1, from);
   Sample before;
@@ -39,12 +39,12 @@ std::optional<double> step_miss(const MarkerTake& take, std::size_t from, std::s
 }
 
 double step_cost(const MarkerTake& take, std::size_t from, std::size_t to, std::size_t frame) {
-  const std::optional<double> miss = step_miss(take, from, to, frame);
-  return miss ? 3 * std::log1p(square(*miss / kStepNoiseM)) : kUnknownStep;
+  const std::optional<double> residual = step_residual(take, from, to, frame);
+  return residual ? 3 * std::log1p(square(*residual / kStepNoiseM)) : kUnknownStep;
 }
 
 // What is saved in a frame by exchanging the two.
-double strain_saved(const Workbench& bench, std::size_t a, std::size_t b, std::size_t frame) {
+double strain_saved(const RepairState& bench, std::size_t a, std::size_t b, std::size_t frame) {
   double saved = 0;
   for (const auto& [own, other] : {std::pair{a, b}, {b, a}}) {
     const Sample& point = bench.take.at(frame, own);
@@ -63,7 +63,7 @@ struct FoundSwap {
 };
 
 // The best division of a window into swapped and sound frames, by Viterbi's algorithm.
-void find_swaps(const Workbench& bench, std::size_t a, std::size_t b, const FrameRange& window,
+void find_swaps(const RepairState& bench, std::size_t a, std::size_t b, const FrameRange& window,
                 std::vector<FoundSwap>& found) {
   const MarkerTake& take = bench.take;
   const std::size_t count = window.size();
@@ -98,19 +98,20 @@ void find_swaps(const Workbench& bench, std::size_t a, std::size_t b, const Fram
 }
 
 // Whether `b` jumps to where `a` would be, or lies where `a` should.
-bool may_be(const Workbench& bench, std::size_t a, std::size_t b, std::size_t frame,
+bool may_be(const RepairState& bench, std::size_t a, std::size_t b, std::size_t frame,
             bool strained) {
   const MarkerTake& take = bench.take;
   if (!take.at(frame, b) || a == b) return false;
   if (!strained)
-    return step_miss(take, a, b, frame).value_or(HUGE_VAL) < 0.6 * *step_miss(take, b, b, frame);
+    return step_residual(take, a, b, frame).value_or(HUGE_VAL) <
+           0.6 * *step_residual(take, b, b, frame);
   return bench.strain(a, *take.at(frame, b), frame, b).value_or(HUGE_VAL) < kSuspectStrain;
 }
 
 using SuspectPairs = std::map<std::pair<std::size_t, std::size_t>, std::vector<std::size_t>>;
 
 // The blocks of frames in which each pair is suspect.
-SuspectPairs suspect_pairs(const Workbench& bench, const std::vector<bool>& blocks_to_check) {
+SuspectPairs suspect_pairs(const RepairState& bench, const std::vector<bool>& blocks_to_check) {
   SuspectPairs pairs;
   const std::size_t block = bench.frames_in(kBlockS);
   const std::size_t stride = bench.frames_in(0.05);
@@ -118,7 +119,7 @@ SuspectPairs suspect_pairs(const Workbench& bench, const std::vector<bool>& bloc
     if (!blocks_to_check[f / block]) continue;
     for (const std::size_t b : bench.markers) {
       const Sample& point = bench.take.at(f, b);
-      const bool jumps = step_miss(bench.take, b, b, f) > kJumpM;
+      const bool jumps = step_residual(bench.take, b, b, f) > kJumpM;
       if (!jumps && !(point && f % stride == 0 && bench.strain(b, *point, f, b) > kSuspectStrain))
         continue;
       for (const std::size_t a : bench.markers) {
@@ -130,7 +131,7 @@ SuspectPairs suspect_pairs(const Workbench& bench, const std::vector<bool>& bloc
   return pairs;
 }
 
-std::vector<FoundSwap> all_swaps(const Workbench& bench, const SuspectPairs& pairs) {
+std::vector<FoundSwap> all_swaps(const RepairState& bench, const SuspectPairs& pairs) {
   const std::size_t block = bench.frames_in(kBlockS);
   std::vector<FoundSwap> found;
   for (const auto& [pair, blocks] : pairs) {
@@ -150,12 +151,12 @@ std::vector<FoundSwap> all_swaps(const Workbench& bench, const SuspectPairs& pai
 }
 
 // Whether a marker, or one that it is judged by, has changed there.
-bool is_touched(const Workbench& bench, std::size_t marker, const FrameRange& frames,
+bool is_touched(const RepairState& bench, std::size_t marker, const FrameRange& frames,
                 const std::vector<bool>& changed) {
   for (std::size_t f = frames.begin; f < frames.end; ++f) {
     if (changed[bench.index(f, marker)]) return true;
-    for (const Bond& bond : bench.witnesses(marker)) {
-      if (changed[bench.index(f, bond.other)]) return true;
+    for (const MarkerLink& link : bench.witnesses(marker)) {
+      if (changed[bench.index(f, link.other)]) return true;
     }
   }
   return false;
@@ -163,7 +164,7 @@ bool is_touched(const Workbench& bench, std::size_t marker, const FrameRange& fr
 
 }  // namespace
 
-void undo_swaps(Workbench& bench) {
+void undo_swaps(RepairState& bench) {
   const std::size_t block = bench.frames_in(kBlockS);
   std::vector<bool> to_check(bench.take.frame_count / block + 1, true);
   for (int round = 0; round < kMostRounds; ++round) {
@@ -181,8 +182,8 @@ void undo_swaps(Workbench& bench) {
       bench.swap(a, b, frames);
       bench.repairs.push_back({RepairKind::kSwap, a, frames, b, {}, 1 - std::exp(-gain / 15)});
     }
-    if (round < 2) bench.measure_bonds();
+    if (round < 2) bench.measure_links();
   }
 }
 
-}  // namespace sinew::cleanup
+}  // namespace sinew::inline core::cleanup

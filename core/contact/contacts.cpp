@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 // Live, a speed is a moment old, and a landing foot has slowed since.
@@ -158,4 +158,4 @@ void settle_contacts(FootHistory feet, Motion& motion, const ContactOptions& opt
   }
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

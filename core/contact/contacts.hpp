@@ -6,7 +6,7 @@
 #include "core/contact/foot_sensor.hpp"
 #include "core/time/frame_range.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // A foot rests when it stops, at whatever height: so stairs need no model, and a foot that rides a
 // treadmill is left alone.
@@ -47,4 +47,4 @@ using FootHistory = std::vector<std::vector<FootReading>>;
 // Offline: sets every frame's contacts, with the future in view.
 void settle_contacts(FootHistory feet, Motion& motion, const ContactOptions& options);
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -7,7 +7,7 @@
 #include "core/curves/smoothing_spline.hpp"
 #include "core/math/rotation.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 constexpr double kCorrectionCutoffHz = 10;
@@ -47,7 +47,7 @@ void anchor(std::span<const Rigid3> posed, FrameRange rest, std::size_t step_fra
     const Rigid3 mean = mean_of(places);
     const bool strays = std::ranges::any_of(places, [&](const Rigid3& place) {
       return (place.translation - mean.translation).norm() > options.most_offset_m ||
-             small_turn(place.rotation * mean.rotation.conjugate()).norm() >
+             small_rotation_vector(place.rotation * mean.rotation.conjugate()).norm() >
                  options.most_angle * 1.3;
     });
     if (!strays || range.size() < 4 * step_frames) {
@@ -79,11 +79,11 @@ void round_corners(std::span<const Rigid3> posed, std::span<const FootHold> hold
                    std::vector<Rigid3>& shown) {
   std::vector<double> weights(posed.size());
   std::vector<SmoothingSpline::Value> shifts(posed.size());
-  std::vector<SmoothingSpline::Value> turns(posed.size());
+  std::vector<SmoothingSpline::Value> rotations(posed.size());
   for (std::size_t f = 0; f < posed.size(); ++f) {
     weights[f] = holds[f] == FootHold::kWhole ? 1e5 : 1;
     shifts[f] << shown[f].translation - posed[f].translation, 0;
-    turns[f] << small_turn(shown[f].rotation * posed[f].rotation.conjugate()), 0;
+    rotations[f] << small_rotation_vector(shown[f].rotation * posed[f].rotation.conjugate()), 0;
   }
   SmoothingSpline spline;
   spline.prepare(weights,
@@ -93,7 +93,7 @@ void round_corners(std::span<const Rigid3> posed, std::span<const FootHold> hold
     if (holds[f] != FootHold::kWhole)
       shown[f].translation = posed[f].translation + spline.at(static_cast<double>(f)).head<3>();
   }
-  spline.fit(turns);
+  spline.fit(rotations);
   for (std::size_t f = 0; f < posed.size(); ++f) {
     if (holds[f] != FootHold::kWhole)
       shown[f].rotation =
@@ -113,7 +113,7 @@ void FootLock::restart(const Rigid3& posed, const Rigid3& shown) {
   shown_ = shown;
   hold_ = FootHold::kWhole;
   shift_ = shown.translation - posed.translation;
-  turn_ = small_turn(shown.rotation * posed.rotation.conjugate());
+  rotation_ = small_rotation_vector(shown.rotation * posed.rotation.conjugate());
 }
 
 const Rigid3& FootLock::next(const Rigid3& posed, FootHold hold_now) {
@@ -121,12 +121,12 @@ const Rigid3& FootLock::next(const Rigid3& posed, FootHold hold_now) {
   const FootHold hold = held_in_both(hold_, hold_now);
   if (hold == FootHold::kWhole) {
     restart(posed, shown_);
-    if (limit_length(turn_, options_.most_angle))
-      shown_.rotation = small_rotation(turn_) * posed.rotation;
+    if (limit_length(rotation_, options_.most_angle))
+      shown_.rotation = small_rotation(rotation_) * posed.rotation;
   } else {
-    turn_ *= kept_per_frame_;
+    rotation_ *= kept_per_frame_;
     shift_ *= kept_per_frame_;
-    const Quat rotation = small_rotation(turn_) * posed.rotation;
+    const Quat rotation = small_rotation(rotation_) * posed.rotation;
     if (hold != FootHold::kNone) {
       const Vec3& pivot = hold == FootHold::kHeel ? heel_ : ball_;
       const double longest = std::max(options_.most_roll_offset_m, shift_.norm());
@@ -184,7 +184,8 @@ std::vector<Rigid3> plan_foot(const std::vector<Rigid3>& posed, std::vector<Foot
       left -= pace(f);
       shown[f].translation += share * (backward.translation - shown[f].translation);
       shown[f].rotation =
-          small_rotation(share * small_turn(backward.rotation * shown[f].rotation.conjugate())) *
+          small_rotation(share *
+                         small_rotation_vector(backward.rotation * shown[f].rotation.conjugate())) *
           shown[f].rotation;
     }
   }
@@ -192,4 +193,4 @@ std::vector<Rigid3> plan_foot(const std::vector<Rigid3>& posed, std::vector<Foot
   return shown;
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -6,7 +6,7 @@
 #include "core/body/motion.hpp"
 #include "core/body/skeleton_template.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 struct FootLockOptions {
   // A foot that is let go eases back to the pose in about this time.
@@ -40,7 +40,7 @@ class FootLock {
   FootHold hold_ = FootHold::kNone;
   // From the posed foot to the shown one.
   Vec3 shift_ = Vec3::Zero();
-  Vec3 turn_ = Vec3::Zero();
+  Vec3 rotation_ = Vec3::Zero();
 };
 
 // Offline: where to show one foot in every frame. A resting foot stays at the mean of its rest,
@@ -50,4 +50,4 @@ std::vector<Rigid3> plan_foot(const Motion& motion, std::size_t foot);
 std::vector<Rigid3> plan_foot(const std::vector<Rigid3>& posed, std::vector<FootHold>& holds,
                               const Leg& leg, double rate, const FootLockOptions& options = {});
 
-}  // namespace sinew
+}  // namespace sinew::inline core

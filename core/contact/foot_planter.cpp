@@ -4,7 +4,7 @@
 
 #include "core/math/rotation.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 // What it costs to disturb each part, counted in markers (and their distances from the joint).
@@ -24,10 +24,10 @@ constexpr int kMostPlantSteps = 6;
 // After a step below this, in radians, the foot is within 0.05 mm.
 constexpr double kSmallPlantStep = 0.015;
 
-std::vector<JointIndex> legs_and_above(const Skeleton& figure, const std::vector<Leg>& legs) {
+std::vector<JointIndex> legs_and_above(const Skeleton& skeleton, const std::vector<Leg>& legs) {
   std::vector<JointIndex> joints{0};
-  for (JointIndex j = 1; j < figure.size(); ++j) {
-    if (std::ranges::any_of(legs, [&](const Leg& leg) { return figure.is_below(leg.ankle, j); }))
+  for (JointIndex j = 1; j < skeleton.size(); ++j) {
+    if (std::ranges::any_of(legs, [&](const Leg& leg) { return skeleton.is_below(leg.ankle, j); }))
       joints.push_back(j);
   }
   return joints;
@@ -35,12 +35,12 @@ std::vector<JointIndex> legs_and_above(const Skeleton& figure, const std::vector
 
 }  // namespace
 
-FootPlanter::FootPlanter(const Skeleton& figure, double rate)
-    : figure_(figure),
-      legs_(legs_of(figure)),
+FootPlanter::FootPlanter(const Skeleton& skeleton, double rate)
+    : skeleton_(skeleton),
+      legs_(legs_of(skeleton)),
       toe_step_(1 / (kToeSeconds * rate)),
-      joints_(legs_and_above(figure, legs_)),
-      tree_(sub_skeleton(figure, joints_)),
+      joints_(legs_and_above(skeleton, legs_)),
+      tree_(sub_skeleton(skeleton, joints_)),
       legs_pose_(rest_pose(tree_.skeleton())),
       given_(joints_.size()),
       weights_(joints_.size(), kTrunkWeight) {
@@ -59,7 +59,7 @@ FootPlanter::FootPlanter(const Skeleton& figure, double rate)
 void FootPlanter::plant(PoseFrame& frame) {
   std::array<Rigid3, kMostFeet> shown;
   for (std::size_t foot = 0; foot < legs_.size(); ++foot) {
-    const Rigid3 posed = world_from_joint(figure_, frame.pose, legs_[foot].ankle);
+    const Rigid3 posed = world_from_joint(skeleton_, frame.pose, legs_[foot].ankle);
     if (frame.stamp.cut || !started_) locks_[foot].restart(posed, posed);
     shown[foot] = locks_[foot].next(posed, frame.feet[foot].hold);
   }
@@ -69,7 +69,7 @@ void FootPlanter::plant(PoseFrame& frame) {
 
 // Toes that no marker moves lie flat while the foot rolls over them, rather than enter the ground.
 void FootPlanter::bend_toes(PoseFrame& frame, std::size_t foot, const Quat& world_from_foot) {
-  const Joint& toes = figure_[legs_[foot].toes];
+  const Joint& toes = skeleton_[legs_[foot].toes];
   Quat& rotation = frame.pose.rotations[legs_[foot].toes];
   double& pressed = toes_pressed_[foot];
   pressed = std::clamp(pressed + (frame.feet[foot].toe ? toe_step_ : -toe_step_), 0.0, 1.0);
@@ -88,8 +88,9 @@ void FootPlanter::bend_toes(PoseFrame& frame, std::size_t foot, const Quat& worl
     bend_toes(frame, foot, world_from_feet[foot].rotation);
     places_[foot].target = world_from_feet[foot];
     const JointIndex knee = tree_.skeleton()[places_[foot].bone].parent;
-    weights_[knee] = kKneeWeight + kStraightKneeWeight *
-                                       ease(1 - small_turn(given_[knee]).norm() / kStraightKnee);
+    weights_[knee] =
+        kKneeWeight +
+        kStraightKneeWeight * ease(1 - small_rotation_vector(given_[knee]).norm() / kStraightKnee);
   }
   places_.back().target.translation = legs_pose_.root_position = pose.root_position;
   legs_pose_.rotations = given_;
@@ -116,4 +117,4 @@ void plant_feet(Motion& motion) {
   place_feet(motion, [&](std::size_t foot) { return plan_foot(motion, foot); });
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -7,7 +7,7 @@
 #include "core/contact/foot_lock.hpp"
 #include "core/ik/terms.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // The last stage of any pose: puts the feet where their contacts say that they are.
 //
@@ -15,7 +15,7 @@ namespace sinew {
 // lets the pelvis give a little, where a closed-form solve would snap the knee.
 class FootPlanter {
  public:
-  FootPlanter(const Skeleton& figure, double rate);
+  FootPlanter(const Skeleton& skeleton, double rate);
 
   // Live: locks the feet that `frame` says are held.
   void plant(PoseFrame& frame);
@@ -26,7 +26,7 @@ class FootPlanter {
  private:
   void bend_toes(PoseFrame& frame, std::size_t foot, const Quat& world_from_foot);
 
-  Skeleton figure_;
+  Skeleton skeleton_;
   std::vector<Leg> legs_;
   std::vector<FootLock> locks_;
   bool started_ = false;
@@ -51,4 +51,4 @@ void plant_feet(Motion& motion);
 void place_feet(Motion& motion,
                 const std::function<std::vector<Rigid3>(std::size_t foot)>& path_of);
 
-}  // namespace sinew
+}  // namespace sinew::inline core

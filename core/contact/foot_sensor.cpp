@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace sinew {
+namespace sinew::inline core {
 
 std::size_t FootSensor::delay_frames(double rate) {
   // Long enough that half a millimetre of noise stays well below the speed of a resting foot.
@@ -64,4 +64,4 @@ std::span<const FootReading> FootSensor::read(std::span<const Sample> markers,
   return readings_;
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -8,7 +8,7 @@
 #include "core/body/motion.hpp"
 #include "core/body/skeleton_template.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // How a foot moves, in metres and seconds. Speeds are those of a moment ago: see FootSensor.
 struct FootReading {
@@ -56,4 +56,4 @@ class FootSensor {
   std::size_t count_ = 0;
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -2,7 +2,7 @@
 
 #include <stdexcept>
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 constexpr int kFewestHalvings = 3;
@@ -36,8 +36,8 @@ void ArcPath::measure_to(double end, int depth) {
   const double start = parameters_.back();
   const double middle = (start + end) / 2;
   const double whole = length_between(start, end);
-  const double miss = length_between(start, middle) + length_between(middle, end) - whole;
-  if (depth < kFewestHalvings || (depth < kMostHalvings && std::abs(miss) > 1e-8 * whole)) {
+  const double residual = length_between(start, middle) + length_between(middle, end) - whole;
+  if (depth < kFewestHalvings || (depth < kMostHalvings && std::abs(residual) > 1e-8 * whole)) {
     measure_to(middle, depth + 1);
     measure_to(end, depth + 1);
     return;
@@ -75,10 +75,10 @@ double ArcPath::parameter_at(double distance) const {
   double parameter = std::lerp(parameters_[i], parameters_[i + 1],
                                (distance - lengths_[i]) / (lengths_[i + 1] - lengths_[i]));
   for (int step = 0; step < 8; ++step) {
-    const double miss = lengths_[i] + length_between(parameters_[i], parameter) - distance;
-    if (std::abs(miss) < 1e-10) break;
-    parameter = std::clamp(parameter - miss / (velocity(parameter).norm() + 1e-9), parameters_[i],
-                           parameters_[i + 1]);
+    const double residual = lengths_[i] + length_between(parameters_[i], parameter) - distance;
+    if (std::abs(residual) < 1e-10) break;
+    parameter = std::clamp(parameter - residual / (velocity(parameter).norm() + 1e-9),
+                           parameters_[i], parameters_[i + 1]);
   }
   return parameter;
 }
@@ -94,4 +94,4 @@ Vec3 ArcPath::direction(double distance) const {
   return velocity(parameter_at(distance)).normalized();
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

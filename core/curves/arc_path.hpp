@@ -4,7 +4,7 @@
 
 #include "core/curves/curve.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // A natural spline through points, found by the distance along it. Past its ends an open path goes
 // straight on, and a closed one round again.
@@ -29,4 +29,4 @@ class ArcPath {
   std::vector<double> parameters_, lengths_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -5,7 +5,7 @@
 #include "core/math/types.hpp"
 
 // The pieces that every curve here is made of, each for `t` from 0 to 1.
-namespace sinew {
+namespace sinew::inline core {
 
 // The shares of the two slopes in a Hermite piece's value.
 inline Vec2 slope_shares(double t) { return {t * square(1 - t), -square(t) * (1 - t)}; }
@@ -31,4 +31,4 @@ inline std::array<double, 4> b_spline_shares(double t) {
           t * t * t / 6};
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -4,7 +4,7 @@
 
 #include "core/math/rotation.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 template <class Value>
@@ -21,11 +21,11 @@ double parameter_at(const std::array<double, 4>& times, double time_s) {
   double low = 0;
   double high = 1;
   for (int step = 0; step < 60; ++step) {
-    const double miss = bezier(times, u) - time_s;
-    if (std::abs(miss) < 1e-13 * (span + std::abs(time_s))) break;
-    (miss > 0 ? high : low) = u;
-    u -= miss / (3 * (square(1 - u) * (times[1] - times[0]) +
-                      2 * u * (1 - u) * (times[2] - times[1]) + u * u * (times[3] - times[2])));
+    const double residual = bezier(times, u) - time_s;
+    if (std::abs(residual) < 1e-13 * (span + std::abs(time_s))) break;
+    (residual > 0 ? high : low) = u;
+    u -= residual / (3 * (square(1 - u) * (times[1] - times[0]) +
+                          2 * u * (1 - u) * (times[2] - times[1]) + u * u * (times[3] - times[2])));
     if (!(u > low && u < high)) u = (low + high) / 2;
   }
   return u;
@@ -121,4 +121,4 @@ CurveValue Curve::at(double time_s) const {
   return within(end);
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -5,7 +5,7 @@
 
 #include "core/curves/easing.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // Up to four numbers, or a unit quaternion's.
 using CurveValue = Eigen::Vector4d;
@@ -92,4 +92,4 @@ class Curve {
 // Of at least two keys.
 std::vector<Curve::Piece> cubic_pieces(const std::vector<CurveKey>& keys, const CurveStyle& style);
 
-}  // namespace sinew
+}  // namespace sinew::inline core

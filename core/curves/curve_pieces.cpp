@@ -1,6 +1,6 @@
 #include "core/curves/curve.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 // Each halves the error of the slopes that depend on their neighbours.
@@ -166,4 +166,4 @@ std::vector<Curve::Piece> cubic_pieces(const std::vector<CurveKey>& keys, const 
   return style.kind == CurveKind::kBSpline ? maker.near_keys() : maker.through_keys();
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -6,7 +6,7 @@
 
 #include "core/math/types.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 enum class Easing : std::uint8_t { kLinear, kSmooth, kSmoother, kIn, kOut, kSine };
 inline constexpr std::array kEasingNames{"linear", "smooth", "smoother", "in", "out", "sine"};
@@ -43,4 +43,4 @@ struct Onset {
   }
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -4,7 +4,7 @@
 
 #include "core/curves/cubic.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 // A piece's length is found to within this share, which bounds the tries for each sample.
@@ -27,11 +27,11 @@ HermiteValue sampled_slope(std::span<const HermiteValue> samples, std::size_t at
 // Sets the slope out of `from`, and gives the key that ends the piece.
 HermiteKey fit_piece(std::span<const HermiteValue> samples, HermiteKey& from, std::size_t end) {
   // The samples' own slopes decide what the samples between leave open.
-  constexpr double kPull = 1e-5;
+  constexpr double kRidge = 1e-5;
   const auto span = static_cast<double>(end - from.sample);
-  Eigen::Matrix2d normal = kPull * Eigen::Matrix2d::Identity();
-  HermiteValue out = kPull * span * sampled_slope(samples, from.sample);
-  HermiteValue in = kPull * span * sampled_slope(samples, end);
+  Eigen::Matrix2d normal = kRidge * Eigen::Matrix2d::Identity();
+  HermiteValue out = kRidge * span * sampled_slope(samples, from.sample);
+  HermiteValue in = kRidge * span * sampled_slope(samples, end);
   for (std::size_t i = from.sample + 1; i < end; ++i) {
     const double t = static_cast<double>(i - from.sample) / span;
     const Vec2 shares = slope_shares(t);
@@ -87,4 +87,4 @@ std::vector<HermiteValue> evaluate_hermite(std::span<const HermiteKey> keys) {
   return values;
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

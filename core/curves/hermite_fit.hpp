@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-namespace sinew {
+namespace sinew::inline core {
 
 using HermiteValue = Eigen::Vector4d;
 
@@ -30,4 +30,4 @@ std::vector<HermiteKey> fit_hermite(std::span<const HermiteValue> samples, const
 // The curve at every sample.
 std::vector<HermiteValue> evaluate_hermite(std::span<const HermiteKey> keys);
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -3,7 +3,7 @@
 #include <complex>
 #include <cstdint>
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 // Of a sinc under a Blackman window, in cycles per new sample and in new samples to either side.
@@ -68,4 +68,4 @@ const FrameRange& run_with(std::span<const FrameRange> runs, std::size_t sample)
   return *std::ranges::upper_bound(runs, sample, {}, &FrameRange::end);
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -10,7 +10,7 @@
 #include "core/time/frame_range.hpp"
 
 // Evenly spaced samples at another rate. A `stride` is the old rate over the new one.
-namespace sinew {
+namespace sinew::inline core {
 
 inline bool lowers_rate(double stride) { return stride > 1.0001; }
 
@@ -58,4 +58,4 @@ std::optional<Value> resample_at(const std::vector<std::optional<Value>>& sample
                             at - static_cast<double>(before));
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -5,7 +5,7 @@
 
 #include "core/curves/cubic.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 constexpr std::array kAtKnot{1.0 / 6, 4.0 / 6, 1.0 / 6};
@@ -96,4 +96,4 @@ void SmoothingSpline::shares_at(double position, std::vector<double>& shares) {
   }
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

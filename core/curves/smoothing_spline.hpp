@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-namespace sinew {
+namespace sinew::inline core {
 
 // A uniform cubic B-spline with a knot at every sample, fitted by weighted least squares with a
 // penalty on its jerk. A parabola passes unchanged; a sample of weight 0 is interpolated over.
@@ -38,4 +38,4 @@ class SmoothingSpline {
   std::vector<Value> control_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

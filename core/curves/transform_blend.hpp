@@ -4,7 +4,7 @@
 
 #include "core/math/types.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // Scales along its own axes, and then moves rigidly.
 struct ScaledPlace {
@@ -17,4 +17,4 @@ struct ScaledPlace {
 // apart, so nothing shears. Two rigid transforms are joined by one screw motion.
 ScaledPlace combine(std::span<const ScaledPlace> transforms, std::span<const double> weights);
 
-}  // namespace sinew
+}  // namespace sinew::inline core

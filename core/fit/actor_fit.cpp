@@ -9,7 +9,7 @@
 #include "core/math/rotation.hpp"
 #include "core/math/statistics.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 // Skin moves alike in like poses, so however long a take is, it is worth only this many
@@ -37,15 +37,15 @@ IkOptions fitting_options(double noise) {
           .collide = false};
 }
 
-// One frame's normal equations in its pose and the shape. The pose's unknowns are a turn of each
-// joint about the world's axes, and last the root's shift.
+// One frame's normal equations in its pose and the shape. The pose's unknowns are a rotation of
+// each joint about the world's axes, and last the root's shift.
 class FrameSystem {
  public:
   FrameSystem(const MarkerIk& ik, std::span<const Sample> markers, const Pose& pose,
               const IkOptions& options, NormalEquations& shape, Eigen::MatrixXf& given_way)
       : index_{ik.actor().skeleton.size(), markers.size()},
         pose_(ShapeIndex::joint(index_.joints + 1)),
-        coupling_(Eigen::MatrixXd::Zero(pose_.pull.size(), index_.count())) {
+        coupling_(Eigen::MatrixXd::Zero(pose_.gradient.size(), index_.count())) {
     for (std::size_t m = 0; m < markers.size(); ++m) {
       if (markers[m]) add_marker(ik, m, *markers[m] - ik.modelled()[m], shape);
     }
@@ -57,23 +57,24 @@ class FrameSystem {
     // matrix is most of the work and only steers the step, so single precision will do.
     factor_.compute(pose_.matrix);
     factor_.matrixL().solveInPlace(coupling_);
-    factor_.matrixL().solveInPlace(pose_.pull);
+    factor_.matrixL().solveInPlace(pose_.gradient);
     given_way.selfadjointView<Eigen::Lower>().rankUpdate(
         Eigen::MatrixXf(coupling_.transpose().cast<float>()));
-    shape.pull.noalias() -= coupling_.transpose() * pose_.pull;
+    shape.gradient.noalias() -= coupling_.transpose() * pose_.gradient;
   }
 
   // Moves the pose as the shape's step demands.
   void follow(const Skeleton& skeleton, const Eigen::VectorXd& shape_step, Pose& pose) const {
-    const Eigen::VectorXd step = factor_.matrixU().solve(pose_.pull - coupling_ * shape_step);
+    const Eigen::VectorXd step = factor_.matrixU().solve(pose_.gradient - coupling_ * shape_step);
     const std::vector<Placement> world = forward_kinematics(skeleton, pose);
     pose.root_position += step.tail<3>();
     for (JointIndex j = 0; j < skeleton.size(); ++j) {
       if (skeleton[j].kind == JointKind::kFixed) continue;
-      Vec3 turn = step.segment<3>(ShapeIndex::joint(j));
-      if (j > 0) turn = world[skeleton[j].parent].rotation.transpose() * turn;
+      Vec3 rotation = step.segment<3>(ShapeIndex::joint(j));
+      if (j > 0) rotation = world[skeleton[j].parent].rotation.transpose() * rotation;
       pose.rotations[j] =
-          (small_rotation(turn / std::max(1.0, 2 * turn.norm())) * pose.rotations[j]).normalized();
+          (small_rotation(rotation / std::max(1.0, 2 * rotation.norm())) * pose.rotations[j])
+              .normalized();
       skeleton[j].limits.clamp(pose.rotations[j]);
     }
   }
@@ -90,30 +91,31 @@ class FrameSystem {
     }
   }
 
-  void add_marker(const MarkerIk& ik, std::size_t m, const Vec3& miss, NormalEquations& shape) {
+  void add_marker(const MarkerIk& ik, std::size_t m, const Vec3& residual, NormalEquations& shape) {
     const auto [by_pose, by_shape] = MarkerJacobian(ik.actor(), ik.world(), m);
     const double weight = ik.weight_of(m);
     accumulate(by_pose, by_pose, weight, pose_.matrix);
     accumulate(by_pose, by_shape, weight, coupling_);
     accumulate(by_shape, by_shape, weight, shape.matrix);
     for (const auto& [at, block] : by_pose)
-      pose_.pull.segment<3>(at) += weight * block.transpose() * miss;
+      pose_.gradient.segment<3>(at) += weight * block.transpose() * residual;
     for (const auto& [at, block] : by_shape)
-      shape.pull.segment<3>(at) += weight * block.transpose() * miss;
+      shape.gradient.segment<3>(at) += weight * block.transpose() * residual;
   }
 
   void add_joint(const MarkerIk& ik, JointIndex j, const Quat& rotation, double stiffness_scale) {
     const Joint& joint = ik.actor().skeleton[j];
     const Mat3& world_from_parent = ik.world()[joint.parent].rotation;
     auto block = pose_.matrix.block<3, 3>(ShapeIndex::joint(j), ShapeIndex::joint(j));
-    auto pull = pose_.pull.segment<3>(ShapeIndex::joint(j));
+    auto gradient = pose_.gradient.segment<3>(ShapeIndex::joint(j));
     block.diagonal().array() += stiffness_scale * joint.stiffness;
-    pull -= stiffness_scale * joint.stiffness * (world_from_parent * small_turn(rotation));
+    gradient -=
+        stiffness_scale * joint.stiffness * (world_from_parent * small_rotation_vector(rotation));
     if (const double bend = template_of(ik.actor().skeleton).segments[j].bend_stiffness; bend > 0) {
       const Vec3 straight = world_from_parent * joint.limits.axis();
       const Vec3 own = ik.world()[j].rotation * joint.limits.axis();
       block += stiffness_scale * bend * (Mat3::Identity() - own * own.transpose());
-      pull += stiffness_scale * bend * own.cross(straight);
+      gradient += stiffness_scale * bend * own.cross(straight);
     }
     if (joint.kind != JointKind::kBall) block.diagonal().array() += kRigid;
     if (joint.kind == JointKind::kFixed) return;
@@ -124,7 +126,7 @@ class FrameSystem {
     for (const auto& outward : joint.limits.outward_axes(rotation)) {
       if (!outward) continue;
       const Vec3 axis = world_from_parent * *outward;
-      if (axis.dot(pull) > 0) block += kRigid * axis * axis.transpose();
+      if (axis.dot(gradient) > 0) block += kRigid * axis * axis.transpose();
     }
   }
 
@@ -182,17 +184,17 @@ std::vector<std::size_t> steady_columns(const MarkerTake& samples) {
   return steady;
 }
 
-ActorFit guess_actor(const Skeleton& figure, const std::vector<WornMarker>& expected,
+ActorFit guess_actor(const Skeleton& skeleton, const std::vector<WornMarker>& expected,
                      const MarkerTake& samples) {
   // The distance between two markers on one bone, or across a joint that is near one of them, is
   // about the same in every pose. Long ones say most about the size.
-  const std::vector<Vec3> at_rest = marker_positions({"", figure, expected}, rest_pose(figure));
+  const std::vector<Vec3> at_rest = marker_positions({"", skeleton, expected}, rest_pose(skeleton));
   std::vector<double> ratios;
   for (std::size_t a = 0; a < expected.size(); ++a) {
     for (std::size_t b = 0; b < expected.size(); ++b) {
       const JointIndex bone = expected[b].bone;
-      const bool at_joint = figure[bone].parent == expected[a].bone &&
-                            (at_rest[a] - figure.rest_position(bone)).norm() < 0.07;
+      const bool at_joint = skeleton[bone].parent == expected[a].bone &&
+                            (at_rest[a] - skeleton.rest_position(bone)).norm() < 0.07;
       const double usual = (at_rest[a] - at_rest[b]).norm();
       if ((!at_joint && (expected[a].bone != bone || a < b)) || usual < 0.18) continue;
       for (std::size_t f = 0; f < samples.frame_count; ++f) {
@@ -202,7 +204,7 @@ ActorFit guess_actor(const Skeleton& figure, const std::vector<WornMarker>& expe
     }
   }
   const double size = ratios.empty() ? 1 : std::clamp(median(ratios), 0.35, 2.0);
-  ActorFit fit{.actor = {"", scaled_template(figure, size), expected}};
+  ActorFit fit{.actor = {"", scaled_template(skeleton, size), expected}};
   for (WornMarker& marker : fit.actor.markers) {
     fit.places.emplace_back(marker.offset);
     marker.offset *= size;
@@ -255,7 +257,7 @@ void refine_actor(ActorFit& fit, const MarkerTake& samples, int most_steps) {
     const double weight = kIndependentFrames / static_cast<double>(frames.size()) / square(noise);
     const NormalEquations prior = shape_prior(actor, size, fit.places);
     Eigen::VectorXd change = Eigen::LLT<Eigen::MatrixXd>(prior.matrix + weight * seen.matrix)
-                                 .solve(prior.pull + weight * seen.pull);
+                                 .solve(prior.gradient + weight * seen.gradient);
     if (!change.allFinite()) change.setZero();
     const double longest = change.tail(change.size() - 3).cwiseAbs().maxCoeff();
     change /= std::max(1.0, longest / kLongestShapeStep);
@@ -273,4 +275,4 @@ void refine_actor(ActorFit& fit, const MarkerTake& samples, int most_steps) {
   }
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -4,7 +4,7 @@
 
 #include "core/fit/shape_prior.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // An actor on its way to being fitted to some sample frames.
 struct ActorFit {
@@ -23,8 +23,8 @@ std::vector<std::size_t> sample_frames(const MarkerTake& take, std::size_t wante
 std::vector<std::size_t> steady_columns(const MarkerTake& samples);
 
 // A figure of about the right size that wears these markers, whose offsets are places on
-// the template `figure`. `samples` has one column for each.
-ActorFit guess_actor(const Skeleton& figure, const std::vector<WornMarker>& expected,
+// the template `skeleton`. `samples` has one column for each.
+ActorFit guess_actor(const Skeleton& skeleton, const std::vector<WornMarker>& expected,
                      const MarkerTake& samples);
 
 // Finds each frame's pose afresh, and keeps the old one where that is as good.
@@ -34,4 +34,4 @@ void find_poses(ActorFit& fit, const MarkerTake& samples);
 // with each frame's pose eliminated. It ends early once the shape is at rest.
 void refine_actor(ActorFit& fit, const MarkerTake& samples, int most_steps);
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -6,7 +6,7 @@
 #include "core/ik/marker_ik.hpp"
 #include "core/math/statistics.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 constexpr double kLooseFrame = 0.08;
@@ -58,11 +58,12 @@ struct Trial {
   }
 };
 
-bool adjacent(const Skeleton& figure, JointIndex a, JointIndex b) {
+bool adjacent(const Skeleton& skeleton, JointIndex a, JointIndex b) {
   const auto parent = [&](JointIndex j) {
-    const JointIndex above = figure[j].parent;
-    return above != kNoJoint && role_of(figure, above) == SegmentRole::kNeck ? figure[above].parent
-                                                                             : above;
+    const JointIndex above = skeleton[j].parent;
+    return above != kNoJoint && role_of(skeleton, above) == SegmentRole::kNeck
+               ? skeleton[above].parent
+               : above;
   };
   return parent(a) == b || parent(b) == a;
 }
@@ -105,30 +106,30 @@ void unite_head(Actor& actor, const PairDistances& distances, const PosedBody& b
 
 }  // namespace
 
-PosedBody::PosedBody(const Skeleton& figure, std::span<const Pose> poses)
-    : figure_(figure), flesh_(capsules_of(figure)) {
-  for (const Pose& pose : poses) world_.push_back(forward_kinematics(figure, pose));
-  for (const Leg& leg : legs_of(figure)) {
-    const Vec3 tip = figure.bone(leg.toes);
-    flesh_.push_back({leg.toes, {tip * 0.6, tip * 0.8, 0.02}});
+PosedBody::PosedBody(const Skeleton& skeleton, std::span<const Pose> poses)
+    : skeleton_(skeleton), capsules_(capsules_of(skeleton)) {
+  for (const Pose& pose : poses) world_.push_back(forward_kinematics(skeleton, pose));
+  for (const Leg& leg : legs_of(skeleton)) {
+    const Vec3 tip = skeleton.bone(leg.toes);
+    capsules_.push_back({leg.toes, {tip * 0.6, tip * 0.8, 0.02}});
   }
 }
 
 double PosedBody::oddness(const Carrier& carrier) const {
   using enum SegmentRole;
-  const Segment& segment = template_of(figure_).segments[carrier.bone];
+  const Segment& segment = template_of(skeleton_).segments[carrier.bone];
   // The neck is free enough to follow any marker near it, and would take the head along.
   if (segment.role == kNeck) return 1;
   const double off_skin = std::abs(carrier.height - kMarkerLift);
   double odd =
       0.05 * off_skin + 0.3 * std::max(0.0, off_skin - 0.04) + (segment.role == kSpine ? 0.002 : 0);
   if (segment.side == 0 || segment.role == kFoot) return odd;
-  const Vec3 bone = figure_.bone(carrier.bone);
+  const Vec3 bone = skeleton_.bone(carrier.bone);
   const double along = carrier.offset.dot(bone.normalized());
   // Only a marker well forward of the ball tells the toes from the foot.
   const double start = segment.role == kToes ? 0.02 : -kSharedSkin;
   odd += 0.3 * std::max(0.0, start - along);
-  if (!figure_[carrier.bone].tip) odd += 0.3 * std::max(0.0, along - bone.norm() - kSharedSkin);
+  if (!skeleton_[carrier.bone].tip) odd += 0.3 * std::max(0.0, along - bone.norm() - kSharedSkin);
   return odd;
 }
 
@@ -150,7 +151,7 @@ Carrier PosedBody::carrier(const MarkerTake& samples, std::size_t marker, JointI
     return std::min((place - result.offset).norm(), kLooseFrame);
   });
   result.scatter = mean(values);
-  for (const SegmentCapsule& part : flesh_) {
+  for (const SegmentCapsule& part : capsules_) {
     if (part.bone == bone)
       result.height = std::min(result.height, part.capsule.distance(result.offset));
   }
@@ -160,8 +161,8 @@ Carrier PosedBody::carrier(const MarkerTake& samples, std::size_t marker, JointI
 
 Carrier PosedBody::best_carrier(const MarkerTake& samples, std::size_t marker) const {
   Carrier best = carrier(samples, marker, 0);
-  for (JointIndex bone = 1; bone < figure_.size(); ++bone) {
-    if (figure_[bone].kind == JointKind::kFixed) continue;
+  for (JointIndex bone = 1; bone < skeleton_.size(); ++bone) {
+    if (skeleton_[bone].kind == JointKind::kFixed) continue;
     if (const Carrier other = carrier(samples, marker, bone); other.cost() < best.cost())
       best = other;
   }
@@ -170,7 +171,7 @@ Carrier PosedBody::best_carrier(const MarkerTake& samples, std::size_t marker) c
 
 void try_other_bones(ActorFit& fit, const MarkerTake& samples) {
   if (std::ranges::all_of(fit.places, &MarkerPlace::has_value)) return;
-  const Skeleton& figure = fit.actor.skeleton;
+  const Skeleton& skeleton = fit.actor.skeleton;
   const std::vector<std::size_t> indices = spaced_indices(samples.frame_count, kTrialFrames);
   const MarkerTake frames = select_frames(samples, indices);
   Trial best{.actor = fit.actor};
@@ -179,9 +180,9 @@ void try_other_bones(ActorFit& fit, const MarkerTake& samples) {
   const PairDistances distances(samples);
   for (std::size_t m = 0; m < fit.places.size(); ++m) {
     if (fit.places[m]) continue;
-    const PosedBody body(figure, best.poses);
-    for (JointIndex bone = 0; bone < figure.size(); ++bone) {
-      if (!adjacent(figure, bone, best.actor.markers[m].bone)) continue;
+    const PosedBody body(skeleton, best.poses);
+    for (JointIndex bone = 0; bone < skeleton.size(); ++bone) {
+      if (!adjacent(skeleton, bone, best.actor.markers[m].bone)) continue;
       const Carrier carrier = body.carrier(frames, m, bone);
       if (carrier.oddness > kOddestTrial || carrier.height > 1) continue;
       // Markers that are rigid with each other may gain only by moving together.
@@ -190,7 +191,7 @@ void try_other_bones(ActorFit& fit, const MarkerTake& samples) {
       if (plate.size() > 1 && plate[0] == m) best.try_move(plate, bone, body, frames);
     }
   }
-  unite_head(best.actor, distances, PosedBody(figure, best.poses), frames, fit.places);
+  unite_head(best.actor, distances, PosedBody(skeleton, best.poses), frames, fit.places);
   for (std::size_t m = 0; m < fit.places.size(); ++m) {
     if (best.actor.markers[m].bone == fit.actor.markers[m].bone) continue;
     fit.actor.markers[m] = best.actor.markers[m];
@@ -199,4 +200,4 @@ void try_other_bones(ActorFit& fit, const MarkerTake& samples) {
   free_marked_toes(fit.actor);
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -7,7 +7,7 @@
 #include "core/body/skeleton_template.hpp"
 #include "core/fit/actor_fit.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // How well one bone would carry a marker through some frames.
 struct Carrier {
@@ -28,7 +28,7 @@ struct Carrier {
 // A body in some frames, to try markers on.
 class PosedBody {
  public:
-  PosedBody(const Skeleton& figure, std::span<const Pose> poses);
+  PosedBody(const Skeleton& skeleton, std::span<const Pose> poses);
 
   // `samples` has one frame per pose.
   Carrier carrier(const MarkerTake& samples, std::size_t marker, JointIndex bone) const;
@@ -37,8 +37,8 @@ class PosedBody {
  private:
   double oddness(const Carrier& carrier) const;
 
-  Skeleton figure_;
-  std::vector<SegmentCapsule> flesh_;
+  Skeleton skeleton_;
+  std::vector<SegmentCapsule> capsules_;
   std::vector<std::vector<Placement>> world_;
 };
 
@@ -46,4 +46,4 @@ class PosedBody {
 // help. Poses follow a marker wherever it is put, so only solving again shows the better bone.
 void try_other_bones(ActorFit& fit, const MarkerTake& samples);
 
-}  // namespace sinew
+}  // namespace sinew::inline core

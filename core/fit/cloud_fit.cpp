@@ -5,7 +5,7 @@
 #include "core/fit/shape_prior.hpp"
 #include "core/ik/cold_start.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 // All the points together count as this many, so that dense sets do not drown the priors.
@@ -85,11 +85,11 @@ std::vector<JointIndex> CloudFitter::bones() const {
   for (const Vec3& point : surface_.points()) {
     JointIndex bone = surface_.nearest_capsule(point).bone;
     // Markers are rare on the waist and the neck, and a bone that is free would follow them.
-    if (const SegmentRole role = role_of(figure(), bone);
+    if (const SegmentRole role = role_of(skeleton(), bone);
         role == SegmentRole::kSpine || role == SegmentRole::kNeck) {
-      const Vec3 along = figure().bone(bone);
+      const Vec3 along = skeleton().bone(bone);
       const bool upper = tree_.world()[bone].to_local(point).dot(along) > 0.6 * along.squaredNorm();
-      bone = upper ? figure().next_joint(bone).value_or(bone) : figure()[bone].parent;
+      bone = upper ? skeleton().next_joint(bone).value_or(bone) : skeleton()[bone].parent;
     }
     bones.push_back(bone);
   }
@@ -98,7 +98,7 @@ std::vector<JointIndex> CloudFitter::bones() const {
 
 [[gnu::flatten]] void CloudFitter::find_limb(const BodyPart& limb, const std::vector<bool>& placed,
                                              Pose& pose) {
-  const Skeleton& skeleton = figure();
+  const Skeleton& skeleton = tree_.skeleton();
   tree_.begin(pose);
   surface_.measure(tree_);
   const Vec3 root = tree_.world()[limb.root].position;
@@ -140,7 +140,7 @@ std::vector<JointIndex> CloudFitter::bones() const {
 }
 
 void CloudFitter::find_limbs(Pose& pose) {
-  const std::vector<BodyPart>& parts = template_of(figure()).parts;
+  const std::vector<BodyPart>& parts = template_of(skeleton()).parts;
   std::vector<bool> placed(parts.size());
   for (std::size_t part = 0; part < parts.size(); ++part) placed[part] = !parts[part].is_limb();
   // Hands hang beside thighs. Arms go first, so that no leg takes them, and again once legs are
@@ -164,7 +164,7 @@ double CloudFitter::settle(Pose& pose, int steps, double tolerance_m) {
       PosePriorTerm{std::sqrt(unit) / kRoughPoseSigmas}, kCloudDamping);
   tree_.begin(pose);
   surface_.measure(tree_);
-  return surface_.add_to(tree_, pose) / unit + rough_pose_surprise(figure(), pose);
+  return surface_.add_to(tree_, pose) / unit + rough_pose_surprise(skeleton(), pose);
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

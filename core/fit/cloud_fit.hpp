@@ -5,7 +5,7 @@
 
 #include "core/ik/terms.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // The skin toward points whose names say nothing, each from the capsule that is nearest to it; and
 // the template's landmarks toward the points that are nearest to them.
@@ -41,7 +41,7 @@ class CloudFitter {
   // Draws the skin to the nearest points, and returns the cost that is left.
   double settle(Pose& pose, int steps, double tolerance_m);
 
-  const Skeleton& figure() const { return tree_.skeleton(); }
+  const Skeleton& skeleton() const { return tree_.skeleton(); }
   // After settle(): the bone nearest to each point.
   std::vector<JointIndex> bones() const;
 
@@ -55,4 +55,4 @@ class CloudFitter {
 // How unusual a pose is for a body whose bones and size are only guessed.
 double rough_pose_surprise(const Skeleton& skeleton, const Pose& pose);
 
-}  // namespace sinew
+}  // namespace sinew::inline core

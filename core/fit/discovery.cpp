@@ -8,7 +8,7 @@
 #include "core/fit/pair_distances.hpp"
 #include "core/math/rotation.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 constexpr std::size_t kDiscoveryRounds = 3;
@@ -17,7 +17,7 @@ constexpr std::size_t kKeyFrames = 5;
 // be squeezed into half of a body, so it must do better.
 constexpr double kConvincing = 32;
 constexpr double kNoBody = 60;
-constexpr double kSmallFigure = 0.85;
+constexpr double kSmallBody = 0.85;
 constexpr double kNoSmallBody = 24;
 constexpr int kHeadings = 6;
 constexpr std::size_t kPolished = 30;
@@ -183,11 +183,11 @@ class Discovery {
                        std::vector<Layout>& layouts) const {
     const std::vector<Vec3> points = seen_points(samples_.frame(start.frame));
     CloudFitter fitter(scaled_template(usual_, start.size), points);
-    start.pose = rest_pose(fitter.figure());
+    start.pose = rest_pose(fitter.skeleton());
     const double hips = floor + start.pose.root_position.y();
     const double neck =
         floor +
-        fitter.figure().rest_position(find_role(usual_, SegmentRole::kNeck).value_or(0)).y();
+        fitter.skeleton().rest_position(find_role(usual_, SegmentRole::kNeck).value_or(0)).y();
     start.pose.root_position = middle_of_slab(points, up, hips - 0.1, hips + 0.15) + hips * up;
     const Vec3 spine =
         middle_of_slab(points, up, neck - 0.15, neck + 0.2) + neck * up - start.pose.root_position;
@@ -210,13 +210,13 @@ class Discovery {
     for (std::size_t c = 0, next = 0; c < layout.bones.size(); ++c) {
       if (samples_.at(layout.frame, c)) layout.bones[c] = bones[next++];
     }
-    layout.cost += looseness(fitter.figure(), layout);
+    layout.cost += looseness(fitter.skeleton(), layout);
   }
 
   // The cost of markers whose distance varies through the take by more than the joints between
   // them allow: not at all on one bone, and little where one of them is near the joint.
-  double looseness(const Skeleton& figure, const Layout& layout) const {
-    const std::vector<Placement> world = forward_kinematics(figure, layout.pose);
+  double looseness(const Skeleton& skeleton, const Layout& layout) const {
+    const std::vector<Placement> world = forward_kinematics(skeleton, layout.pose);
     const std::vector<JointIndex>& bones = layout.bones;
     double cost = 0;
     for (std::size_t a = 0; a < bones.size(); ++a) {
@@ -225,7 +225,8 @@ class Discovery {
       Vec3 corner = *samples_.at(layout.frame, a);
       double path = 0;
       double longest = 0;
-      for (JointIndex bone = bones[a]; bone != kNoJoint && path < 0.6; bone = figure[bone].parent) {
+      for (JointIndex bone = bones[a]; bone != kNoJoint && path < 0.6;
+           bone = skeleton[bone].parent) {
         Spread with_others;
         for (std::size_t b = 0; b < bones.size(); ++b) {
           if (b == a || bones[b] != bone) continue;
@@ -268,7 +269,7 @@ std::optional<PartialFit> best_layout(const Discovery& discovery, std::vector<La
   std::optional<PartialFit> best;
   double lowest = std::numeric_limits<double>::infinity();
   for (const Layout& layout : layouts) {
-    if (layout.cost > (layout.size < kSmallFigure ? kNoSmallBody : kNoBody)) continue;
+    if (layout.cost > (layout.size < kSmallBody ? kNoSmallBody : kNoBody)) continue;
     auto [cost, partial] = discovery.verify(layout);
     if (cost >= lowest) continue;
     lowest = cost;
@@ -298,4 +299,4 @@ void discover_body(const Skeleton& usual, const MarkerTake& all_samples,
   }
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -6,7 +6,7 @@
 
 #include "core/fit/actor_fit.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // A fit of some of a take's columns.
 struct PartialFit {
@@ -24,4 +24,4 @@ struct PartialFit {
 void discover_body(const Skeleton& usual, const MarkerTake& all_samples,
                    const std::function<bool(PartialFit)>& settles);
 
-}  // namespace sinew
+}  // namespace sinew::inline core

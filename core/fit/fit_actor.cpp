@@ -8,7 +8,7 @@
 #include "core/fit/standing.hpp"
 #include "core/math/statistics.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 constexpr std::size_t kSampleFrames = 90;
@@ -19,20 +19,20 @@ constexpr double kLoosestMarker = 0.04;
 // Mean residuals: below the first, no better fit is looked for; above the second, it is no body.
 constexpr double kGoodFit = 0.007;
 constexpr double kWorstFit = 0.025;
-constexpr const char* kNoFigure = "no human figure fits the markers' motion";
+constexpr const char* kNoTemplate = "no human figure fits the markers' motion";
 constexpr double kMisplaced = 0.09;
 // An adult who only ever crouches spans more. A tiny figure can be folded into a face or a hand.
 constexpr double kLeastSpan = 0.85;
 
 // The first part of a body that has too few markers to be placed, if any.
-std::optional<std::string> bare_part(const Skeleton& figure,
+std::optional<std::string> bare_part(const Skeleton& skeleton,
                                      const std::vector<WornMarker>& markers) {
   const auto below = [&](JointIndex joint) {
     return std::ranges::count_if(
-        markers, [&](const WornMarker& marker) { return figure.is_below(marker.bone, joint); });
+        markers, [&](const WornMarker& marker) { return skeleton.is_below(marker.bone, joint); });
   };
   if (std::ranges::count(markers, 0U, &WornMarker::bone) < 2) return "pelvis";
-  for (const BodyPart& part : template_of(figure).parts) {
+  for (const BodyPart& part : template_of(skeleton).parts) {
     const int least = part.is_leg ? 3 : 2;
     if (part.is_limb() && (below(part.girdle) < least || below(part.middle) < least - 1))
       return part.name;
@@ -148,7 +148,7 @@ Attempt carry_through(PartialFit start, const MarkerTake& samples) {
   attempt.cost = used * fit.mean_residual_m + (1 - used) * kLoosestMarker;
   if (fit.mean_residual_m > kWorstFit ||
       widest_span(samples) < kLeastSpan * body_scale(fit.actor.skeleton)) {
-    attempt.fault = kNoFigure;
+    attempt.fault = kNoTemplate;
   }
   return attempt;
 }
@@ -157,24 +157,24 @@ Attempt carry_through(PartialFit start, const MarkerTake& samples) {
 bool follows_names(const Attempt& attempt) {
   const ActorFit& fit = attempt.partial.fit;
   const double size = body_scale(fit.actor.skeleton);
-  std::vector<double> misses;
+  std::vector<double> residuals;
   for (std::size_t m = 0; m < fit.places.size(); ++m) {
     if (const MarkerPlace& place = fit.places[m])
-      misses.push_back((fit.actor.markers[m].offset - size * *place).norm());
+      residuals.push_back((fit.actor.markers[m].offset - size * *place).norm());
   }
-  return attempt.fault.empty() && attempt.cost < kGoodFit && quantile(misses, 0.85) < kMisplaced;
+  return attempt.fault.empty() && attempt.cost < kGoodFit && quantile(residuals, 0.85) < kMisplaced;
 }
 
 Attempt best_attempt(const Skeleton& usual, const MarkerTake& samples,
                      std::span<const MarkerSet> known_sets) {
-  Attempt named{.fault = kNoFigure};
+  Attempt named{.fault = kNoTemplate};
   std::string set_name;
   if (auto start = start_from_names(samples, known_sets, set_name)) {
     named = carry_through(std::move(*start), samples);
     named.result.marker_set = set_name;
     if (follows_names(named)) return named;
   }
-  Attempt found{.fault = kNoFigure};
+  Attempt found{.fault = kNoTemplate};
   discover_body(usual, samples, [&](PartialFit start) {
     Attempt attempt = carry_through(std::move(start), samples);
     if (!attempt.fault.empty()) return false;
@@ -285,4 +285,4 @@ FittedActor refit_actor(const MarkerTake& take, const Actor& corrected, std::opt
   return stand_up(attempt, take, samples, up);
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -9,7 +9,7 @@
 #include "core/fit/point_names.hpp"
 #include "core/math/up_axis.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 struct FittedActor {
   Actor actor;
@@ -47,4 +47,4 @@ std::vector<std::optional<std::size_t>> match_markers(const std::vector<WornMark
 // The names that are none of a saved actor's markers.
 std::vector<LeftOut> not_worn(const Actor& saved, const std::vector<std::string>& names);
 
-}  // namespace sinew
+}  // namespace sinew::inline core

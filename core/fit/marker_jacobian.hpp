@@ -3,7 +3,7 @@
 #include "core/fit/shape_prior.hpp"
 #include "core/math/rotation.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // How a marker moves with the unknowns of an actor's fit. Each block is for three of them, from its
 // index on.
@@ -28,4 +28,4 @@ struct MarkerJacobian {
   }
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

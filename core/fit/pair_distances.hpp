@@ -5,7 +5,7 @@
 #include "core/body/markers.hpp"
 #include "core/math/statistics.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // How far apart each two markers are, over the frames that show both. The twentieth of frames that
 // stray most does not count, so a passing swap or spike does not unlink a marker.
@@ -39,4 +39,4 @@ class PairDistances {
   std::vector<Spread> spreads_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

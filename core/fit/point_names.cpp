@@ -1,11 +1,11 @@
 #include "core/fit/point_names.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <regex>
-#include <array>
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 bool has_computed_name(std::string_view name) {
@@ -32,7 +32,10 @@ bool is_second_piece(const std::string& name, const std::vector<std::string>& na
 }  // namespace
 
 const char* LeftOut::reason_text() const {
-  constexpr std::array kTexts{"never seen", "unlabelled", "model output", "virtual", "repeated name", "copy of another marker", "not on a body", "not in the saved actor"};
+  constexpr std::array kTexts{"never seen",    "unlabelled",
+                              "model output",  "virtual",
+                              "repeated name", "copy of another marker",
+                              "not on a body", "not in the saved actor"};
   return kTexts.at(static_cast<std::size_t>(reason));
 }
 
@@ -82,4 +85,4 @@ std::vector<std::size_t> measured_columns(const MarkerTake& take,
   return columns;
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -6,11 +6,20 @@
 
 #include "core/body/markers.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // A point of a take that is not used, and why.
 struct LeftOut {
-  enum class Reason : std::uint8_t { kNeverSeen, kUnlabelled, kModelOutput, kVirtual, kRepeatedName, kCopy, kOffBody, kNotInSavedActor };
+  enum class Reason : std::uint8_t {
+    kNeverSeen,
+    kUnlabelled,
+    kModelOutput,
+    kVirtual,
+    kRepeatedName,
+    kCopy,
+    kOffBody,
+    kNotInSavedActor
+  };
 
   std::string name;
   Reason reason = Reason::kOffBody;
@@ -34,4 +43,4 @@ std::vector<std::size_t> measured_columns(const MarkerTake& take,
                                           const std::vector<std::string>& model_outputs,
                                           std::vector<LeftOut>& left_out);
 
-}  // namespace sinew
+}  // namespace sinew::inline core

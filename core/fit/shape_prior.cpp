@@ -4,7 +4,7 @@
 
 #include "core/body/skeleton_template.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 // Standard deviations, in metres.
@@ -61,19 +61,19 @@ class PriorBuilder {
     const JointIndex bone = actor_.markers[m].bone;
     const Vec3 usual = usual_.bone(bone);
     const double along = share_along(bone, place, usual);
-    const Vec3 miss = actor_.markers[m].offset - along * actor_.skeleton.bone(bone) -
-                      size_ * (place - along * usual);
-    const double sigma =
-        kPlaceSigma * std::sqrt(1 + miss.squaredNorm() / square(kMisplacedSigmas * kPlaceSigma));
+    const Vec3 residual = actor_.markers[m].offset - along * actor_.skeleton.bone(bone) -
+                          size_ * (place - along * usual);
+    const double sigma = kPlaceSigma * std::sqrt(1 + residual.squaredNorm() /
+                                                         square(kMisplacedSigmas * kPlaceSigma));
     for (int axis = 0; axis < 3; ++axis) {
-      add_marker_row(m, Vec3::Unit(axis), along, place - along * usual, miss[axis], sigma);
+      add_marker_row(m, Vec3::Unit(axis), along, place - along * usual, residual[axis], sigma);
     }
   }
 
-  void add_skin_marker(std::size_t m, const std::vector<SegmentCapsule>& flesh) {
+  void add_skin_marker(std::size_t m, const std::vector<SegmentCapsule>& capsules) {
     const WornMarker& marker = actor_.markers[m];
     const Capsule* nearest = nullptr;
-    for (const SegmentCapsule& part : flesh) {
+    for (const SegmentCapsule& part : capsules) {
       if (part.bone != marker.bone) continue;
       if (nearest == nullptr ||
           part.capsule.distance(marker.offset) < nearest->distance(marker.offset)) {
@@ -81,14 +81,14 @@ class PriorBuilder {
       }
     }
     for (int axis = 0; axis < 3; ++axis) add({{index_.marker(m) + axis, 1}}, 0, kAlongSkinSigma);
-    if (nearest == nullptr) return;  // The toes have no flesh of their own.
+    if (nearest == nullptr) return;  // The toes have no capsules of their own.
     const Vec3 outward = (marker.offset - nearest->nearest_on_axis(marker.offset)).normalized();
-    const double miss = nearest->distance(marker.offset) - kMarkerLift;
-    const Vec3 on_skin = marker.offset - miss * outward;
+    const double residual = nearest->distance(marker.offset) - kMarkerLift;
+    const Vec3 on_skin = marker.offset - residual * outward;
     const Vec3 bone = actor_.skeleton.bone(marker.bone);
     const double along = share_along(marker.bone, on_skin, bone);
-    add_marker_row(m, outward, along, (on_skin - along * bone) / size_, miss,
-                   kSkinSigma * std::sqrt(1 + square(miss / (kMisplacedSigmas * kSkinSigma))));
+    add_marker_row(m, outward, along, (on_skin - along * bone) / size_, residual,
+                   kSkinSigma * std::sqrt(1 + square(residual / (kMisplacedSigmas * kSkinSigma))));
   }
 
   NormalEquations finish() { return std::move(equations_); }
@@ -107,20 +107,20 @@ class PriorBuilder {
 
   // Expects the marker at `along` its bone plus size times `beside`, in one direction.
   void add_marker_row(std::size_t m, const Vec3& direction, double along, const Vec3& beside,
-                      double miss, double sigma) {
+                      double residual, double sigma) {
     Terms terms{{ShapeIndex::kSize, -direction.dot(beside)}};
     const auto next = actor_.skeleton.next_joint(actor_.markers[m].bone);
     for (int axis = 0; axis < 3; ++axis) {
       terms.emplace_back(index_.marker(m) + axis, direction[axis]);
       if (next) terms.emplace_back(ShapeIndex::joint(*next) + axis, -along * direction[axis]);
     }
-    add(terms, miss, sigma);
+    add(terms, residual, sigma);
   }
 
-  // Wants a linear function of the unknowns, which is now `miss`, to be zero.
-  void add(const Terms& terms, double miss, double sigma) {
+  // Wants a linear function of the unknowns, which is now `residual`, to be zero.
+  void add(const Terms& terms, double residual, double sigma) {
     for (const auto& [row, row_factor] : terms) {
-      equations_.pull[row] -= row_factor * miss / square(sigma);
+      equations_.gradient[row] -= row_factor * residual / square(sigma);
       for (const auto& [column, factor] : terms) {
         equations_.matrix(row, column) += row_factor * factor / square(sigma);
       }
@@ -140,15 +140,15 @@ NormalEquations shape_prior(const Actor& actor, double size,
                             const std::vector<MarkerPlace>& places) {
   PriorBuilder prior(actor, size);
   for (JointIndex j = 1; j < actor.skeleton.size(); ++j) prior.add_joint(j);
-  const std::vector<SegmentCapsule> flesh = capsules_of(actor.skeleton);
+  const std::vector<SegmentCapsule> capsules = capsules_of(actor.skeleton);
   for (std::size_t m = 0; m < places.size(); ++m) {
     if (const MarkerPlace& place = places[m]) {
       prior.add_placed_marker(m, *place);
     } else {
-      prior.add_skin_marker(m, flesh);
+      prior.add_skin_marker(m, capsules);
     }
   }
   return prior.finish();
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

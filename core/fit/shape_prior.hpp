@@ -6,7 +6,7 @@
 
 #include "core/body/actor.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // Where a marker is expected on the template, in its bone's frame. With no place given, it is
 // only expected to lie on the skin.
@@ -28,10 +28,10 @@ struct ShapeIndex {
 // A quadratic cost: the best step solves `matrix * step = pull`.
 struct NormalEquations {
   Eigen::MatrixXd matrix;
-  Eigen::VectorXd pull;
+  Eigen::VectorXd gradient;
 
   explicit NormalEquations(Eigen::Index count)
-      : matrix(Eigen::MatrixXd::Zero(count, count)), pull(Eigen::VectorXd::Zero(count)) {}
+      : matrix(Eigen::MatrixXd::Zero(count, count)), gradient(Eigen::VectorXd::Zero(count)) {}
 };
 
 // What is known of a body before it moves: human proportions, two like sides, and markers near
@@ -42,4 +42,4 @@ NormalEquations shape_prior(const Actor& actor, double size,
 // How far a marker's centre stands off the skin.
 inline constexpr double kMarkerLift = 0.01;
 
-}  // namespace sinew
+}  // namespace sinew::inline core

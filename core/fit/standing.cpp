@@ -7,7 +7,7 @@
 #include "core/math/statistics.hpp"
 #include "core/solve/pose_solver.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 constexpr double kStandingSpeed = 0.08;
@@ -56,23 +56,24 @@ std::vector<std::size_t> frames_at_rest(const Actor& actor, const MarkerTake& ta
   return frames;
 }
 
-void turn_foot(Actor& actor, const Leg& leg, const Quat& turn) {
+void rotate_foot(Actor& actor, const Leg& leg, const Quat& rotation) {
   Joint& toes = actor.skeleton.joints[leg.toes];
   for (WornMarker& marker : actor.markers) {
-    if (marker.bone == leg.ankle || marker.bone == leg.toes) marker.offset = turn * marker.offset;
+    if (marker.bone == leg.ankle || marker.bone == leg.toes)
+      marker.offset = rotation * marker.offset;
   }
-  if (toes.kind != JointKind::kFixed) toes.offset = turn * toes.offset;
+  if (toes.kind != JointKind::kFixed) toes.offset = rotation * toes.offset;
 }
 
 }  // namespace
 
 UpAxis find_up_axis(const ActorFit& fit, const MarkerTake& samples) {
-  const Skeleton& figure = fit.actor.skeleton;
-  const auto legs = legs_of(figure);
-  const JointIndex top = find_role(figure, SegmentRole::kNeck).value_or(0);
+  const Skeleton& skeleton = fit.actor.skeleton;
+  const auto legs = legs_of(skeleton);
+  const JointIndex top = find_role(skeleton, SegmentRole::kNeck).value_or(0);
   Vec3 upright = Vec3::Zero();
   for (const Pose& pose : fit.poses) {
-    const std::vector<Placement> world = forward_kinematics(figure, pose);
+    const std::vector<Placement> world = forward_kinematics(skeleton, pose);
     Vec3 rise = Vec3::Zero();
     for (const Leg& leg : legs) rise += world[top].position - world[leg.ankle].position;
     upright += rise.normalized() / static_cast<double>(fit.poses.size());
@@ -114,7 +115,7 @@ void level_feet(Actor& actor, const MarkerTake& take) {
     if (roll.empty()) continue;
     const Vec3 up(median(roll), std::sqrt(1 - square(median(roll)) - square(median(pitch))),
                   median(pitch));
-    turn_foot(actor, leg, Quat::FromTwoVectors(up, Vec3::UnitY()));
+    rotate_foot(actor, leg, Quat::FromTwoVectors(up, Vec3::UnitY()));
   }
 
   // On stairs, or with the origin off the floor, the measured height is no ankle's.
@@ -128,4 +129,4 @@ void level_feet(Actor& actor, const MarkerTake& take) {
   }
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

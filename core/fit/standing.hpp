@@ -3,7 +3,7 @@
 #include "core/fit/actor_fit.hpp"
 #include "core/math/up_axis.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // The axis that a fitted actor stands along, and that has the floor at its origin.
 UpAxis find_up_axis(const ActorFit& fit, const MarkerTake& samples);
@@ -15,4 +15,4 @@ UpAxis find_up_axis(const MarkerTake& points);
 // floor. Markers alone leave both open. `take` is Y up, and in the actor's order.
 void level_feet(Actor& actor, const MarkerTake& take);
 
-}  // namespace sinew
+}  // namespace sinew::inline core

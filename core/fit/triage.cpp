@@ -6,7 +6,7 @@
 #include "core/fit/pair_distances.hpp"
 #include "core/math/statistics.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 constexpr std::size_t kFewestOnABody = 12;
@@ -193,4 +193,4 @@ Triage find_bodies(const MarkerTake& take, const std::vector<std::size_t>& colum
   return triage;
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -5,7 +5,7 @@
 
 #include "core/fit/point_names.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // The markers that move as one body.
 struct MarkerGroup {
@@ -22,4 +22,4 @@ struct Triage {
 // copies, props and strays.
 Triage find_bodies(const MarkerTake& take, const std::vector<std::size_t>& columns);
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -5,7 +5,7 @@
 
 #include "core/math/statistics.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 double size_by_spacing(const MarkerTake& samples) {
   // On any full-body set, a marker's eighth nearest neighbour is about this far away.
@@ -38,4 +38,4 @@ double find_unit_factor(const MarkerTake& take, const std::vector<std::size_t>& 
          metres_per_unit;
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -4,7 +4,7 @@
 
 #include "core/body/markers.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // A rough size against an adult's, from how close together the points are; 0 for too few.
 double size_by_spacing(const MarkerTake& samples);
@@ -14,4 +14,4 @@ double size_by_spacing(const MarkerTake& samples);
 double find_unit_factor(const MarkerTake& take, const std::vector<std::size_t>& columns,
                         double metres_per_unit);
 
-}  // namespace sinew
+}  // namespace sinew::inline core

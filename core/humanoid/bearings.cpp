@@ -8,7 +8,7 @@
 #include "core/math/rotation.hpp"
 #include "core/math/up_axis.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 // Of an adult, from ankle to head joint.
@@ -185,8 +185,9 @@ Quat world_from_motion(const RigShape& rig, const HumanoidPlan& plan, const Huma
   const Vec3 up = hints.up.value_or(direction(axis));
   if (hints.forward) return world_from_axes(up, *hints.forward);
   const UpAxis nearest = nearest_axis(up);
-  const Vec3 turn = up.normalized().cross(direction(nearest));
-  return world_from_file(nearest) * exp_rotation(turn.normalized() * std::asin(turn.norm()));
+  const Vec3 rotation = up.normalized().cross(direction(nearest));
+  return world_from_file(nearest) *
+         exp_rotation(rotation.normalized() * std::asin(rotation.norm()));
 }
 
 double character_unit(double span, std::vector<std::string>& guesses) {
@@ -213,4 +214,4 @@ double performer_unit(double span, std::vector<std::string>& guesses) {
   return unit_among(kUnits, span, guesses);
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

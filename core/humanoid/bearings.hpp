@@ -5,7 +5,7 @@
 
 #include "core/humanoid/body_plan.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // Each of these adds a line to `guesses` where the user should check it.
 
@@ -23,4 +23,4 @@ Quat world_from_motion(const RigShape& rig, const HumanoidPlan& plan, const Huma
 double character_unit(double span, std::vector<std::string>& guesses);
 double performer_unit(double span, std::vector<std::string>& guesses);
 
-}  // namespace sinew
+}  // namespace sinew::inline core

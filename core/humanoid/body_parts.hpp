@@ -2,7 +2,7 @@
 
 #include "core/humanoid/body_plan.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // Each adds bones to a map, for a plan whose first limbs are the left ones.
 
@@ -11,4 +11,4 @@ void add_trunk_bones(const RigShape& rig, const HumanoidPlan& plan, BoneMap& bon
 void add_toe_bone(const RigShape& rig, const LimbChoice& leg, std::size_t side, BoneMap& bones);
 void add_finger_bones(const RigShape& rig, JointIndex hand, std::size_t side, BoneMap& bones);
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -5,7 +5,7 @@
 
 #include "core/math/statistics.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 constexpr int kLimbJointCount = 12;
@@ -61,8 +61,8 @@ double stance_cost(const RigShape& rig, const HumanoidPlan& plan) {
   for (const LimbPair* pair : {&plan.arms, &plan.legs}) {
     for (std::size_t i = 0; i < 3; ++i) {
       const Vec3 twin = place(pair->limbs[1].joints[i]).cwiseProduct(Vec3(-1, 1, 1));
-      const double miss = (place(pair->limbs[0].joints[i]) - twin).norm() / pair->length();
-      cost += std::min(2.0, square(miss / 0.1) / 2);
+      const double residual = (place(pair->limbs[0].joints[i]) - twin).norm() / pair->length();
+      cost += std::min(2.0, square(residual / 0.1) / 2);
     }
   }
   const LimbChoice& arm = plan.arms.limbs[0];
@@ -176,4 +176,4 @@ HumanoidPlan find_body_plan(const RigShape& rig) {
   return *best;
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

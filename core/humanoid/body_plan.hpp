@@ -2,7 +2,7 @@
 
 #include "core/humanoid/limbs.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // The four limbs of a rig, from which the rest of it is found.
 struct HumanoidPlan {
@@ -27,4 +27,4 @@ struct HumanoidPlan {
 // The likeliest plan. Throws std::invalid_argument with the reason if even that is no humanoid's.
 HumanoidPlan find_body_plan(const RigShape& rig);
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -5,7 +5,7 @@
 #include "core/body/skeleton.hpp"
 #include "core/text/letters.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 void add_sided_bones(std::size_t side, std::vector<HumanoidBone>& bones) {
@@ -69,4 +69,4 @@ std::string finger_bone_name(std::size_t side, std::size_t finger, std::size_t s
   return sided(side, "Hand").append(kFingerNames.at(finger)).append(std::to_string(segment + 1));
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

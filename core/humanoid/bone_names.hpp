@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace sinew {
+namespace sinew::inline core {
 
 struct HumanoidBone {
   // HumanIK's, as in "LeftHandThumb1".
@@ -29,4 +29,4 @@ const HumanoidBone* humanoid_bone(std::string_view name);
 // (0, 1, 0) is "LeftHandIndex1".
 std::string finger_bone_name(std::size_t side, std::size_t finger, std::size_t segment);
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -4,7 +4,7 @@
 #include "core/humanoid/bone_names.hpp"
 #include "core/math/statistics.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 struct DigitChain {
@@ -166,4 +166,4 @@ void add_toe_bone(const RigShape& rig, const LimbChoice& leg, std::size_t side, 
   if (best) bones[sided(side, "ToeBase")] = *best;
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -8,7 +8,7 @@
 #include "core/humanoid/bone_names.hpp"
 #include "core/math/statistics.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 constexpr std::size_t kSampledPoses = 24;
@@ -100,4 +100,4 @@ Humanoid find_humanoid(const Motion& motion, const HumanoidHints& hints) {
   return humanoid_of(motion.skeleton, poses, {}, hints);
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -8,7 +8,7 @@
 #include "core/body/character.hpp"
 #include "core/body/motion.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // What a file or a user states about a rig. It is believed, and the rest is guessed.
 struct HumanoidHints {
@@ -40,4 +40,4 @@ Humanoid find_humanoid(const Skeleton& rest, const Skin& skin, const HumanoidHin
 // Likewise from the frames of a motion, whose zero pose may be anything.
 Humanoid find_humanoid(const Motion& motion, const HumanoidHints& hints = {});
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -3,7 +3,7 @@
 
 #include "core/humanoid/limbs.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 constexpr std::size_t kMostLimbPairs = 36;
@@ -82,4 +82,4 @@ std::vector<LimbPair> limb_pairs(const RigShape& rig, LimbKind kind) {
   return best;
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 using LimbJoints = std::array<JointIndex, 3>;
@@ -212,4 +212,4 @@ std::vector<LimbChoice> limb_choices(const RigShape& rig, LimbKind kind) {
   return LimbSearch(rig, kind).run();
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

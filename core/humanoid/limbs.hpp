@@ -7,7 +7,7 @@
 
 #include "core/humanoid/rig_shape.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 enum class LimbKind : std::uint8_t { kArm, kLeg };
 
@@ -70,4 +70,4 @@ std::vector<LimbChoice> limb_choices(const RigShape& rig, LimbKind kind);
 // The few likeliest pairs, the best first.
 std::vector<LimbPair> limb_pairs(const RigShape& rig, LimbKind kind);
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -9,7 +9,7 @@
 
 #include "core/text/letters.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 using NameVocabulary = std::map<std::string, NameClue, std::less<>>;
@@ -134,4 +134,4 @@ NameClue read_name(std::string_view name) {
   return clue;
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-namespace sinew {
+namespace sinew::inline core {
 
 // Some words serve two bones: a "leg" is HumanIK's shin and another rig's thigh, a "shoulder" is a
 // collar bone or an upper arm, and a "hip" with a side is a thigh.
@@ -48,4 +48,4 @@ struct NameClue {
 
 NameClue read_name(std::string_view name);
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -6,7 +6,7 @@
 #include "core/humanoid/bone_names.hpp"
 #include "core/text/letters.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 constexpr std::size_t kMostRigJoints = 10'000;
@@ -142,4 +142,4 @@ JointIndex RigShape::hinted(std::string_view bone) const {
   return found == hinted_.end() ? kNoJoint : found->second;
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

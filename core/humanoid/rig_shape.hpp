@@ -5,7 +5,7 @@
 #include "core/humanoid/humanoid.hpp"
 #include "core/humanoid/name_clue.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // A rig as the search for its humanoid sees it: a tree of points in one pose or several.
 class RigShape {
@@ -68,4 +68,4 @@ class RigShape {
   BoneMap hinted_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

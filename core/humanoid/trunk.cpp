@@ -3,7 +3,7 @@
 
 #include "core/humanoid/body_parts.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 class TrunkSearch {
@@ -170,4 +170,4 @@ void add_trunk_bones(const RigShape& rig, const HumanoidPlan& plan, BoneMap& bon
   TrunkSearch(rig, plan, bones).run();
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

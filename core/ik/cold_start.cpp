@@ -5,7 +5,7 @@
 
 #include "core/ik/two_bone_ik.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 // Lengths are for a body of its template's size.
@@ -98,4 +98,4 @@ void aim_limb(const Skeleton& skeleton, const BodyPart& limb, const LimbAim& aim
   for (const JointIndex j : {limb.root, limb.middle}) skeleton[j].limits.clamp(pose.rotations[j]);
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

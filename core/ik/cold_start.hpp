@@ -5,7 +5,7 @@
 #include "core/ik/terms.hpp"
 
 // Ways to pose a body with no pose to start from.
-namespace sinew {
+namespace sinew::inline core {
 
 inline constexpr std::size_t kFewestTrunkMarkers = 4;
 
@@ -32,4 +32,4 @@ std::vector<LimbAim> limb_aims(const Skeleton& skeleton, const BodyPart& limb, c
 // Poses the limb so, within its limits and with its end at rest.
 void aim_limb(const Skeleton& skeleton, const BodyPart& limb, const LimbAim& aim, Pose& pose);
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -6,7 +6,7 @@
 
 // Robust losses, as Ceres has them. Each takes a squared residual. Near zero its cost is half of
 // that, and its weight, which scales the residual into the cost's gradient, is 1.
-namespace sinew {
+namespace sinew::inline core {
 
 // Beyond its scale a residual counts no further, as suits skin movement with its long tails.
 struct SoftL1Loss {
@@ -28,4 +28,4 @@ struct CauchyLoss {
   double cost(double squared) const { return square(scale) * surprise(squared) / 2; }
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

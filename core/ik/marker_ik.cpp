@@ -6,13 +6,13 @@
 
 #include "core/ik/cold_start.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 // Below this mean residual, in metres, no part is looked at on its own.
 constexpr double kPlainlyGood = 0.012;
 // A marker counts as missed at this distance, so that one outlier cannot outweigh the rest.
-constexpr double kMissed = 0.08;
+constexpr double kOutlierDistance = 0.08;
 // Shares of the range of the joint that a part hangs from: the twist, then the two swings.
 constexpr std::array<std::array<double, 3>, 12> kColdStarts{{{0, 0, 0},
                                                              {0, 0, -0.6},
@@ -134,7 +134,7 @@ IkSummary MarkerIk::summarise(int steps) {
   for (const double residual : residuals) {
     if (residual < 0) continue;
     ++summary.seen;
-    summary.mean_residual_m += residual < kMissed ? residual : kMissed;
+    summary.mean_residual_m += residual < kOutlierDistance ? residual : kOutlierDistance;
     largest = std::max(largest, residual);
   }
   summary.mean_residual_m /= std::max(1.0, static_cast<double>(summary.seen));
@@ -175,7 +175,7 @@ IkSummary MarkerIk::solve_cold(std::span<const Sample> markers, Pose& pose,
     for (const IkOptions& stage : {rough, rough, fine}) refine(markers, trial, stage, trust);
     std::vector<double> costs(part_count_);
     for (std::size_t m = 0; m < markers.size(); ++m)
-      costs[parts_[m]] += std::clamp(markers_.residuals[m], 0.0, kMissed);
+      costs[parts_[m]] += std::clamp(markers_.residuals[m], 0.0, kOutlierDistance);
     return costs;
   };
   pose = best_of_each_part(skeleton, lay_on_trunk(skeleton, markers_.markers, markers),
@@ -188,4 +188,4 @@ IkSummary MarkerIk::solve_cold(std::span<const Sample> markers, Pose& pose,
   return refine(markers, pose, fine);
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -8,7 +8,7 @@
 #include "core/ik/self_collision.hpp"
 #include "core/ik/terms.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 struct IkOptions {
   int max_steps = 8;
@@ -82,4 +82,4 @@ class MarkerIk {
   std::vector<Quat> start_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

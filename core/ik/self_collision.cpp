@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 constexpr double kCoreShare = 0.65;
@@ -78,4 +78,4 @@ double SelfCollision::add_to(TreeSolver& solver, const Pose& /*pose*/) {
   return cost;
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

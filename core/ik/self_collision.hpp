@@ -6,10 +6,10 @@
 #include "core/body/skeleton_template.hpp"
 #include "core/ik/tree_solver.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // Keeps forearms, hands and legs out of the body and out of each other. It guards only the core of
-// each part, since flesh gives way and its true size is not known.
+// each part, since capsules gives way and its true size is not known.
 class SelfCollision {
  public:
   explicit SelfCollision(const Skeleton& figure);
@@ -33,4 +33,4 @@ class SelfCollision {
   double deepest_ = 0;
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -4,7 +4,7 @@
 
 #include "core/ik/tree_solver.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // One objective of inverse kinematics. It adds its gradient and its curvature at the solver's pose,
 // and returns its cost there, in square metres.
@@ -39,4 +39,4 @@ int solve_ik(TreeSolver& solver, Pose& pose, const IkStop& stop,
 
 inline constexpr auto kNothingToPrepare = [](int /*step*/) {};
 
-}  // namespace sinew
+}  // namespace sinew::inline core

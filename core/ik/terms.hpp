@@ -11,7 +11,7 @@
 
 // The terms that more than one stage uses. Weights count against one marker's 1, so those of
 // rotations are in square metres. They are inline so that a cost that nobody reads is not computed.
-namespace sinew {
+namespace sinew::inline core {
 
 struct SegmentPoint {
   JointIndex bone = 0;
@@ -62,7 +62,8 @@ struct MarkerTerm {
   std::vector<double> residuals;
 };
 
-// What a rotation's small_turn() is the gradient of: half its squared angle, while that is small.
+// What a rotation's small_rotation_vector() is the gradient of: half its squared angle, while that
+// is small.
 inline double rotation_cost(const Quat& rotation) { return 4 * (1 - std::abs(rotation.w())); }
 
 // Each joint toward a rotation, or with none given toward its rest.
@@ -75,7 +76,7 @@ struct RotationTerm {
     for (JointIndex j = 0; j < weights.size(); ++j) {
       const Quat undone = pose.rotations[j].conjugate();
       const Quat residual = targets.empty() ? undone : targets[j] * undone;
-      solver.add_rotation(j, small_turn(residual), weights[j]);
+      solver.add_rotation(j, small_rotation_vector(residual), weights[j]);
       cost += weights[j] * rotation_cost(residual);
     }
     return cost;
@@ -94,7 +95,7 @@ struct PlacementTerm {
     const Vec3 shift = target.translation - now.position;
     const Quat residual = target.rotation * Quat(now.rotation).conjugate();
     solver.add_point(bone, now.position, shift, position_weight);
-    solver.add_orientation(bone, small_turn(residual), rotation_weight);
+    solver.add_orientation(bone, small_rotation_vector(residual), rotation_weight);
     return position_weight * shift.squaredNorm() / 2 + rotation_weight * rotation_cost(residual);
   }
 };
@@ -116,7 +117,7 @@ struct StepDamping {
 
 // How far a joint is from its usual rotation, in sigmas.
 inline Vec3 prior_residual(const PosePrior& prior, const Quat& rotation) {
-  return (small_turn(rotation) - prior.mean).cwiseQuotient(prior.sigma);
+  return (small_rotation_vector(rotation) - prior.mean).cwiseQuotient(prior.sigma);
 }
 
 // How unusual a pose is, as a negative log likelihood.
@@ -170,4 +171,4 @@ struct TermList {
   }
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

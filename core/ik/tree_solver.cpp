@@ -6,7 +6,7 @@
 
 #include "core/math/rotation.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 using lanes::Matrix;
@@ -62,12 +62,12 @@ inline void TreeSolver::gather(JointIndex joint, const Pose& pose) {
   load.cost.a += lanes::diagonal(load.spin_weight);
   load.cost.b += lanes::cross(load.first_moment, lanes::diagonal(1));
   load.cost.m += lanes::diagonal(load.mass);
-  load.turn_weight += kLeastWeight + kRounding * (std::abs(lanes::trace(load.cost.a)) +
-                                                  0.01F * std::abs(lanes::trace(load.cost.m)));
+  load.rotation_weight += kLeastWeight + kRounding * (std::abs(lanes::trace(load.cost.a)) +
+                                                      0.01F * std::abs(lanes::trace(load.cost.m)));
   if (joint == 0) return;
   const JointIndex parent = skeleton_[joint].parent;
   State& state = states_[joint];
-  load.turn = states_[parent].world_from_joint * load.turn;
+  load.gradient = states_[parent].world_from_joint * load.gradient;
   state.arm = lanes::load(Vec3(world_[joint].position - world_[parent].position));
   if (!state.pressed) return;
   state.outward = skeleton_[joint].limits.outward_axes(pose.rotations[joint]);
@@ -83,8 +83,8 @@ inline TreeSolver::Cost TreeSolver::eliminate(JointIndex joint) {
   const auto& [a, b, m, torque, force] = load.cost;
   State& state = states_[joint];
   const JointKind kind = skeleton_[joint].kind;
-  const float weight = load.turn_weight;
-  const Vector drive = torque + load.turn;
+  const float weight = load.rotation_weight;
+  const Vector drive = torque + load.gradient;
   if (kind == JointKind::kFixed) return load.cost;
   const Matrix bt = lanes::transposed(b);
   if (kind == JointKind::kHinge) {
@@ -105,13 +105,13 @@ inline TreeSolver::Cost TreeSolver::eliminate(JointIndex joint) {
     if (state.pressed && axis) compliance = forbid(compliance, lanes::load(*axis));
   }
   const Matrix kb = compliance * b;
-  const Vector turn = compliance * drive;
+  const Vector step_angle = compliance * drive;
   if (state.pressed)
-    return {a - a * (compliance * a), b - a * kb, m - bt * kb, torque - a * turn,
-            force - bt * turn};
+    return {a - a * (compliance * a), b - a * kb, m - bt * kb, torque - a * step_angle,
+            force - bt * step_angle};
   // With K the inverse of A + weight I, the factor I - A K is simply weight K.
   return {lanes::diagonal(weight) - (weight * weight) * compliance, weight * kb, m - bt * kb,
-          weight * turn - load.turn, force - bt * turn};
+          weight * step_angle - load.gradient, force - bt * step_angle};
 }
 
 inline void TreeSolver::move_root(Pose& pose) {
@@ -120,47 +120,48 @@ inline void TreeSolver::move_root(Pose& pose) {
   State& root = states_[0];
   const float damping = 10 * kLeastWeight + kRounding * std::abs(lanes::trace(load.cost.m));
   root.shift = lanes::inverse_of_symmetric(whole.m + lanes::diagonal(damping)) * whole.force;
-  root.spin = root.compliance * (load.cost.torque + load.turn - load.cost.b * root.shift);
+  root.spin = root.compliance * (load.cost.torque + load.gradient - load.cost.b * root.shift);
   pose.root_position += lanes::store(root.shift);
   pose.rotations[0] = (small_rotation(lanes::store(root.spin)) * pose.rotations[0]).normalized();
 }
 
-// Turns a joint as is best for it, given how its parent moves. Returns the turn, in the world.
+// Turns a joint as is best for it, given how its parent moves. Returns the rotation, in the world.
 inline Vector TreeSolver::move_joint(JointIndex joint, Quat& rotation) {
   const Joint& description = skeleton_[joint];
   const Load& load = loads_[joint];
   State& state = states_[joint];
   const Matrix& world_from_parent = states_[description.parent].world_from_joint;
   const Vector drive =
-      load.cost.torque + load.turn - load.cost.a * state.spin - load.cost.b * state.shift;
+      load.cost.torque + load.gradient - load.cost.a * state.spin - load.cost.b * state.shift;
   const bool was_pressed = std::exchange(state.pressed, false);
-  Vector turn = state.compliance * drive;
+  Vector step_angle = state.compliance * drive;
   Vec3 half;
   if (description.kind == JointKind::kHinge) {
-    half = description.limits.axis() * (lanes::dot(state.axis, turn) / 2);
+    half = description.limits.axis() * (lanes::dot(state.axis, step_angle) / 2);
   } else {
     for (const auto& outward : state.outward) {
-      if (!was_pressed || !outward || lanes::dot(lanes::load(*outward), turn) <= 0) continue;
+      if (!was_pressed || !outward || lanes::dot(lanes::load(*outward), step_angle) <= 0) continue;
       state.compliance = forbid(state.compliance, lanes::load(*outward));
-      turn = state.compliance * drive;
+      step_angle = state.compliance * drive;
       state.pressed = true;
     }
-    half = lanes::store(lanes::transposed(world_from_parent) * (0.5F * turn));
+    half = lanes::store(lanes::transposed(world_from_parent) * (0.5F * step_angle));
   }
-  Quat turned;
-  turned.w() = rotation.w() - half.dot(rotation.vec());
-  turned.vec() = rotation.vec() + rotation.w() * half + half.cross(rotation.vec());
-  turned.coeffs() *= 1 / turned.norm();
-  if (description.limits.clamp(turned)) {
-    // The joints below follow the turn that was made, not the one that was wanted.
-    const Vector made = world_from_parent * lanes::load(small_turn(turned * rotation.conjugate()));
-    met_limit_ |= !was_pressed && lanes::dot(made - turn, made - turn) >
+  Quat stepped;
+  stepped.w() = rotation.w() - half.dot(rotation.vec());
+  stepped.vec() = rotation.vec() + rotation.w() * half + half.cross(rotation.vec());
+  stepped.coeffs() *= 1 / stepped.norm();
+  if (description.limits.clamp(stepped)) {
+    // The joints below follow the rotation that was made, not the one that was wanted.
+    const Vector made =
+        world_from_parent * lanes::load(small_rotation_vector(stepped * rotation.conjugate()));
+    met_limit_ |= !was_pressed && lanes::dot(made - step_angle, made - step_angle) >
                                       kNoticeableOvershoot * kNoticeableOvershoot;
     state.pressed = true;
-    turn = made;
+    step_angle = made;
   }
-  rotation = turned;
-  return turn;
+  rotation = stepped;
+  return step_angle;
 }
 
 [[gnu::flatten]] double TreeSolver::step(Pose& pose) {
@@ -190,11 +191,11 @@ inline Vector TreeSolver::move_joint(JointIndex joint, Quat& rotation) {
     state.spin = parent.spin;
     state.shift = parent.shift + lanes::cross(parent.spin, state.arm);
     if (skeleton_[j].kind == JointKind::kFixed) continue;
-    const Vector turn = move_joint(j, pose.rotations[j]);
-    state.spin += turn;
-    largest = std::max(largest, lanes::dot(turn, turn));
+    const Vector step_angle = move_joint(j, pose.rotations[j]);
+    state.spin += step_angle;
+    largest = std::max(largest, lanes::dot(step_angle, step_angle));
   }
   return std::sqrt(largest);
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -7,7 +7,7 @@
 #include "core/body/skeleton.hpp"
 #include "core/math/lanes.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // One Gauss-Newton step of inverse kinematics, in time linear in the joints and with no allocation.
 //
@@ -55,8 +55,8 @@ class TreeSolver {
 
   // Asks a joint to turn by `wanted`, in its parent's frame. A weight is in square metres.
   void add_rotation(JointIndex joint, const Vec3& wanted, double weight) {
-    loads_[joint].turn_weight += static_cast<float>(weight);
-    loads_[joint].turn += lanes::load(Vec3(weight * wanted));
+    loads_[joint].rotation_weight += static_cast<float>(weight);
+    loads_[joint].gradient += lanes::load(Vec3(weight * wanted));
   }
 
   // Takes the step, and returns the largest turn of any joint, in radians.
@@ -68,7 +68,7 @@ class TreeSolver {
   void forget_limits();
 
  private:
-  // For a turn w and a shift v of a bone, about its own joint and with the world's axes:
+  // For a rotation w and a shift v of a bone, about its own joint and with the world's axes:
   // (w'Aw + 2 w'Bv + v'Mv) / 2 - torque'w - force'v.
   struct Cost {
     lanes::Matrix a, b, m;
@@ -79,10 +79,10 @@ class TreeSolver {
   struct Load {
     Cost cost;
     lanes::Vector first_moment{};
-    lanes::Vector turn{};  // Times its weight.
+    lanes::Vector gradient{};  // Times its weight.
     float mass = 0;
     float spin_weight = 0;
-    float turn_weight = 0;
+    float rotation_weight = 0;
   };
   // What the way up the tree leaves for the way down.
   struct State {
@@ -104,4 +104,4 @@ class TreeSolver {
   bool met_limit_ = false;
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -5,7 +5,7 @@
 
 #include "core/math/rotation.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 Mat3 frame_of(const Vec3& along, const Vec3& hinge) {
@@ -49,4 +49,4 @@ void reach(const Skeleton& skeleton, JointIndex upper, const Vec3& world_target,
   pose.rotations[middle] = about(flexion, bend);
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -2,7 +2,7 @@
 
 #include "core/body/skeleton.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 struct TwoBoneAngles {
   // Between the first bone and the line to the target.
@@ -23,4 +23,4 @@ Vec3 flexion_axis(const Joint& hinge);
 void reach(const Skeleton& skeleton, JointIndex upper, const Vec3& world_target,
            const Vec3& world_bend_direction, Pose& pose);
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -2,7 +2,7 @@
 
 #include "core/math/rotation.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 // How long the root and the joints keep moving once nothing shows that they do.
@@ -18,10 +18,10 @@ constexpr double kFirstDebt = 5.5;
 constexpr double kSkinCost = 0.7;
 constexpr double kSkinLooseness = 0.4;
 // The scale of misses is this many times their recent mean, within bounds.
-constexpr double kScalePerMiss = 2.8;
+constexpr double kScalePerResidual = 2.8;
 constexpr double kLeastScale = 0.01;
 constexpr double kLargestScale = 0.05;
-constexpr double kMissMemorySeconds = 0.3;
+constexpr double kResidualMemorySeconds = 0.3;
 // Markers are never put on twice alike, so their places are learnt: slowly, in m/s, and within
 // bounds, so that a wrong name does not come to fit.
 constexpr double kLearningSeconds = 1;
@@ -32,15 +32,15 @@ constexpr double kCorrectionPerMisfit = 1.8;
 // when they miss by this much on average.
 constexpr double kFaintShare = 0.25;
 constexpr double kLongestFaintSeconds = 0.2;
-constexpr double kLostMiss = 0.025;
+constexpr double kLostResidual = 0.025;
 
 Vec3 limited(const Vec3& vector, double length) {
   const double squared = vector.squaredNorm();
   return squared > square(length) ? Vec3(vector * (length / std::sqrt(squared))) : vector;
 }
 
-double miss_scale(double usual_miss_m) {
-  return std::clamp(kScalePerMiss * usual_miss_m, kLeastScale, kLargestScale);
+double residual_scale(double usual_residual_m) {
+  return std::clamp(kScalePerResidual * usual_residual_m, kLeastScale, kLargestScale);
 }
 
 }  // namespace
@@ -51,25 +51,25 @@ BodyTracker::BodyTracker(const BodyPlan& plan, int actor, Labels labels, SharedF
       mender_(plan),
       match_{.labels = std::move(labels)},
       histories_(plan.size()),
-      turns_(plan.actor.skeleton.size(), Vec3::Zero()) {
+      rotations_(plan.actor.skeleton.size(), Vec3::Zero()) {
   matcher_.find_pose(frame.points(), match_);
-  usual_miss_m_ = match_.mean_miss_m(frame.points());
-  matcher_.set_miss_scale(miss_scale(usual_miss_m_));
+  usual_residual_m_ = match_.mean_residual_m(frame.points());
+  matcher_.set_residual_scale(residual_scale(usual_residual_m_));
   for (std::size_t m = 0; m < histories_.size(); ++m) {
     histories_[m].arrive(std::max(0.0, kFirstDebt - plan.graph.evidence(m, match_.labels)));
   }
   claim(frame);
 }
 
-double BodyTracker::leash_m() const { return kLeashGates * matcher_.miss_cost().gate_m(); }
+double BodyTracker::leash_m() const { return kLeashGates * matcher_.residual_cost().gate_m(); }
 
 void BodyTracker::predict(double seconds) {
   pose_before_ = match_.pose;
   const auto coast = [&](double memory_s) { return seconds * memory_s / (memory_s + seconds); };
   match_.pose.root_position += coast(kRootCoastSeconds) * velocity_;
-  for (JointIndex j = 0; j < turns_.size(); ++j) {
+  for (JointIndex j = 0; j < rotations_.size(); ++j) {
     Quat& rotation = match_.pose.rotations[j];
-    rotation = small_rotation(coast(kJointCoastSeconds) * turns_[j]) * rotation;
+    rotation = small_rotation(coast(kJointCoastSeconds) * rotations_[j]) * rotation;
   }
 }
 
@@ -81,9 +81,10 @@ void BodyTracker::carry(SharedFrame& frame) {
   matcher_.follow(frame.points(), match_);
   // Taken now, since new labels can make the pose jump.
   velocity_ = (match_.pose.root_position - pose_before_.root_position) / frame.seconds;
-  for (JointIndex j = 0; j < turns_.size(); ++j) {
-    turns_[j] = small_turn(match_.pose.rotations[j] * pose_before_.rotations[j].conjugate()) *
-                (1 / frame.seconds);
+  for (JointIndex j = 0; j < rotations_.size(); ++j) {
+    rotations_[j] =
+        small_rotation_vector(match_.pose.rotations[j] * pose_before_.rotations[j].conjugate()) *
+        (1 / frame.seconds);
   }
   expected_ = match_.modelled;
   shed_.clear();
@@ -98,7 +99,7 @@ void BodyTracker::carry(SharedFrame& frame) {
 }
 
 void BodyTracker::ask(const SharedFrame& frame, PointAssignment& assignment) {
-  const MissCost& cost = matcher_.miss_cost();
+  const ResidualCost& cost = matcher_.residual_cost();
   asking_.clear();
   for (std::size_t m = 0; m < carried_.size(); ++m) {
     if (match_.labels[m] != kNoPoint) continue;
@@ -111,13 +112,13 @@ void BodyTracker::ask(const SharedFrame& frame, PointAssignment& assignment) {
     frame.tracks.slabs().near(match_.modelled[m], leash_m(), [&](PointIndex point, double squared) {
       if (frame.claims[point].held()) return;
       const double from_skin = (frame.points()[point] - on_skin).squaredNorm();
-      const double miss = std::min(
+      const double residual = std::min(
           cost(squared), cost(from_skin / square(looseness)) + kSkinCost + 3 * std::log(looseness));
       const PointTracks::Track& track = frame.tracks[point];
       const double objection =
           before_[m] == kNoPoint || track.sure ? history.objection(track, frame.seconds) : 0;
-      assignment.offer(point,
-                       cost.hidden() - miss + (point == carried_[m] ? kTrackBonus : -objection));
+      assignment.offer(
+          point, cost.hidden() - residual + (point == carried_[m] ? kTrackBonus : -objection));
     });
   }
 }
@@ -138,7 +139,7 @@ void BodyTracker::drop_taken(const SharedFrame& frame) {
   for (std::size_t m = 0; m < histories_.size(); ++m) {
     if (match_.labels[m] == kNoPoint || frame.claims[match_.labels[m]].actor == actor_) continue;
     match_.labels[m] = kNoPoint;
-    match_.costs[m] = matcher_.miss_cost().hidden();
+    match_.costs[m] = matcher_.residual_cost().hidden();
   }
 }
 
@@ -157,7 +158,7 @@ void BodyTracker::claim(SharedFrame& frame) const {
   for (std::size_t m = 0; m < match_.labels.size(); ++m) {
     if (match_.labels[m] == kNoPoint) continue;
     frame.claims[match_.labels[m]] = {actor_, static_cast<int>(m),
-                                      matcher_.miss_cost().hidden() - match_.costs[m]};
+                                      matcher_.residual_cost().hidden() - match_.costs[m]};
   }
 }
 
@@ -181,7 +182,7 @@ void BodyTracker::note_arrivals(const SharedFrame& frame) {
     const double surprise = history.surprise(
         match_.world[plan.bases[m]].to_local(point),
         replaced ? std::nullopt : std::optional((point - expected_[m]).squaredNorm()),
-        matcher_.miss_cost());
+        matcher_.residual_cost());
     // Markers that come together vouch for each other.
     const auto together = std::ranges::count_if(plan.whole.markers, [&](std::size_t other) {
       return is_new(other) && (match_.modelled[other] - point).norm() < kVouchingReach;
@@ -198,21 +199,21 @@ void BodyTracker::learn(std::size_t marker, double largest_correction_m, const S
   history.move(match_.modelled[marker], frame.seconds);
   const PointIndex point = match_.labels[marker];
   if (point == kNoPoint) {
-    history.miss(frame.seconds);
+    history.residual(frame.seconds);
     return;
   }
   const BodyPlan& plan = matcher_.plan();
   const WornMarker& worn = plan.actor.markers[marker];
   Vec3& offset = matcher_.offsets()[marker];
-  const Vec3 miss = match_.world[worn.bone].to_local(frame.points()[point]) - offset;
+  const Vec3 residual = match_.world[worn.bone].to_local(frame.points()[point]) - offset;
   const auto& links = plan.graph.links(marker);
-  history.see({.miss = miss,
+  history.see({.residual = residual,
                .cost = match_.costs[marker],
                .on_base = match_.world[plan.bases[marker]].to_local(frame.points()[point]),
                .witnessed = !links.empty() && match_.labels[links.front().other] != kNoPoint},
               frame.seconds);
   const Vec3 step =
-      frame.seconds * limited(miss * (1 / kLearningSeconds), kLearningSpeed + plan.roughness_m);
+      frame.seconds * limited(residual * (1 / kLearningSeconds), kLearningSpeed + plan.roughness_m);
   offset = worn.offset + limited(offset + step - worn.offset, largest_correction_m);
 }
 
@@ -225,18 +226,19 @@ bool BodyTracker::finish(const SharedFrame& frame) {
   followed_s_ += frame.seconds;
   faint_s_ = named_share(match_.labels) < kFaintShare ? faint_s_ + frame.seconds : 0;
   if (faint_s_ == 0) {
-    usual_miss_m_ += (match_.mean_miss_m(frame.points()) - usual_miss_m_) * frame.seconds /
-                     (frame.seconds + kMissMemorySeconds);
-    matcher_.set_miss_scale(miss_scale(usual_miss_m_));
+    usual_residual_m_ += (match_.mean_residual_m(frame.points()) - usual_residual_m_) *
+                         frame.seconds / (frame.seconds + kResidualMemorySeconds);
+    matcher_.set_residual_scale(residual_scale(usual_residual_m_));
   }
   return faint_s_ <= kLongestFaintSeconds &&
-         usual_miss_m_ < kLostMiss + matcher_.plan().roughness_m / 2;
+         usual_residual_m_ < kLostResidual + matcher_.plan().roughness_m / 2;
 }
 
 double BodyTracker::confidence(std::size_t marker) const {
   const MarkerHistory& history = histories_[marker];
   if (match_.labels[marker] == kNoPoint || (faint_s_ > 0 && history.trust() < 0.5)) return 0;
-  const double against = (match_.costs[marker] + history.debt()) / matcher_.miss_cost().hidden();
+  const double against =
+      (match_.costs[marker] + history.debt()) / matcher_.residual_cost().hidden();
   // A marker that has been followed to where skin has taken it keeps its name.
   return std::max(history.debt() > 0 ? 0.0 : 0.1, 1 - against);
 }
@@ -247,7 +249,7 @@ double BodyTracker::misfit_m() const {
   for (std::size_t m = 0; m < markers.size(); ++m) {
     corrections += (matcher_.offsets()[m] - markers[m].offset).squaredNorm();
   }
-  return std::sqrt(square(usual_miss_m_) + corrections / static_cast<double>(markers.size()));
+  return std::sqrt(square(usual_residual_m_) + corrections / static_cast<double>(markers.size()));
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/label/part_mender.hpp"
+#include "core/label/part_relabeller.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // Follows one actor from the frame in which they were found until they are lost. In each frame,
 // every tracker takes each of the four steps before any takes the next, so that no actor has first
@@ -43,7 +43,7 @@ class BodyTracker {
 
   int actor_;
   BodyMatcher matcher_;
-  PartMender mender_;
+  PartRelabeller mender_;
   BodyMatch match_;
   std::vector<MarkerHistory> histories_;
   // The labels of the frame before, and the points that their tracks have led to.
@@ -51,17 +51,17 @@ class BodyTracker {
   Pose pose_before_;
   // Where the pose had each marker when it was fitted to the carried points alone.
   std::vector<Vec3> expected_;
-  // Per second: the root's motion, and each joint's turn.
+  // Per second: the root's motion, and each joint's rotation.
   Vec3 velocity_ = Vec3::Zero();
-  std::vector<Vec3> turns_;
+  std::vector<Vec3> rotations_;
   // The markers that have asked for a point, and the first one's number in the assignment.
   MarkerList asking_;
   std::size_t first_claimant_ = 0;
   std::vector<PointIndex> shed_;
-  double usual_miss_m_ = 0;
+  double usual_residual_m_ = 0;
   double followed_s_ = 0;
   // For how long too few markers have had a point.
   double faint_s_ = 0;
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

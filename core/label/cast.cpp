@@ -1,6 +1,6 @@
 #include "core/label/cast.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 // After a longer hole in the frames, nothing says where a point has gone.
@@ -78,4 +78,4 @@ void Cast::search() {
                   idle ? kIdleSearchWork : std::min(kMostSearchWork, kSearchWorkPerSecond / rate_));
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

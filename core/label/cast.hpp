@@ -1,12 +1,12 @@
 #pragma once
 
-#include "core/label/actor_finder.hpp"
 #include "core/label/identity_check.hpp"
+#include "core/label/search/actor_finder.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // Finite, and near enough for single precision.
-inline bool is_on_stage(const Vec3& point) { return point.squaredNorm() < 1e10; }
+inline bool is_in_volume(const Vec3& point) { return point.squaredNorm() < 1e10; }
 
 // All known actors, and which of a frame's points are their markers.
 class Cast {
@@ -16,7 +16,7 @@ class Cast {
   void add(const Actor& actor, double roughness_m);
   void replace(std::size_t index, const Actor& actor, double roughness_m);
 
-  // Follows those who are found into a new frame. Every point must be is_on_stage().
+  // Follows those who are found into a new frame. Every point must be is_in_volume().
   void follow(const FrameStamp& stamp, std::span<const Vec3> points);
   // Spends the frame's budget on finding the others.
   void search();
@@ -41,4 +41,4 @@ class Cast {
   Work search_work_ = 0;
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -1,6 +1,6 @@
 #include "core/label/cast_member.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 // Actors can be taken for each other when this share of their markers have the same names.
@@ -9,7 +9,7 @@ constexpr double kAlikeShare = 0.75;
 // miss.
 constexpr double kTrialSeconds = 0.08;
 constexpr double kTrialShare = 0.45;
-constexpr double kTrialMiss = 0.016;
+constexpr double kTrialResidual = 0.016;
 // It is passed at once with this share named and a smaller misfit.
 constexpr double kPlainShare = 0.65;
 constexpr double kPlainMisfit = 0.012;
@@ -43,7 +43,7 @@ void CastMember::finish(SharedFrame& frame) {
   if (!tracker) return;
   const bool kept = tracker->finish(frame);
   const bool sound = !on_trial || (named_share(tracker->match().labels) >= kTrialShare &&
-                                   tracker->misfit_m() < kTrialMiss + plan.roughness_m);
+                                   tracker->misfit_m() < kTrialResidual + plan.roughness_m);
   if (!kept || !sound) {
     stop(frame);
     return;
@@ -86,4 +86,4 @@ std::optional<BodyMatch> CastMember::try_on(const CastMember& other, const BodyM
   return own;
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -5,7 +5,7 @@
 
 #include "core/label/body_tracker.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // A body on trial is followed, but its names are not given out until it has proved itself.
 enum class Verdict : std::uint8_t { kOnTrial, kSure };
@@ -43,4 +43,4 @@ struct CastMember {
 
 using CastList = std::vector<std::unique_ptr<CastMember>>;
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -2,7 +2,7 @@
 
 #include "core/label/cast_member.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // Now and then tries a followed body that fits only loosely as each other actor, and hands it to
 // one whom it keeps fitting much better. Actors of one build are never exchanged.
@@ -12,13 +12,13 @@ class IdentityCheck {
   void run(CastList& cast, SharedFrame& frame);
 
  private:
-  struct Turn {
+  struct Check {
     double wait_s = 0;
     std::size_t rival = 0;
     int strikes = 0;
   };
 
-  std::vector<Turn> turns_;
+  std::vector<Check> checks_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

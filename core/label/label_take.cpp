@@ -1,11 +1,11 @@
 #include "core/label/label_take.hpp"
 
 #include "core/label/cast.hpp"
-#include "core/label/stage_labeller.hpp"
+#include "core/label/labeller.hpp"
 #include "core/label/track_votes.hpp"
 #include "core/math/statistics.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 // The weight of a pass's vote for leaving a point without a name. A vote for a name weighs
@@ -22,7 +22,7 @@ constexpr double kFallenBehind = 0.7;
 class TakePasses {
  public:
   TakePasses(const MarkerTake& points, std::span<const Actor> actors, double roughness_m)
-      : points_(points), cast_(points.rate), misses_(actors.size()) {
+      : points_(points), cast_(points.rate), residuals_(actors.size()) {
     voted_.rate = points.rate;
     for (const Actor& actor : actors) {
       cast_.add(actor, roughness_m);
@@ -42,7 +42,7 @@ class TakePasses {
     vote(f, 0);
     for (const auto& member : cast_.members()) {
       if (!member->found()) continue;
-      misses_[member->number].add(member->tracker->misfit_m());
+      residuals_[member->number].add(member->tracker->misfit_m());
       for (const PointIndex point : member->tracker->shed()) frame(f)[point].previous = kNoPoint;
     }
   }
@@ -56,7 +56,7 @@ class TakePasses {
   }
 
   const VotedTake& voted() const { return voted_; }
-  double mean_miss_m(std::size_t actor) const { return misses_[actor].mean(); }
+  double mean_residual_m(std::size_t actor) const { return residuals_[actor].mean(); }
 
  private:
   std::span<VotedPoint> frame(std::size_t f) {
@@ -67,7 +67,7 @@ class TakePasses {
   void follow(std::size_t f, const FrameStamp& stamp) {
     seen_.clear();
     for (const Sample& sample : points_.frame(f)) {
-      if (sample && is_on_stage(*sample)) seen_.push_back(*sample);
+      if (sample && is_in_volume(*sample)) seen_.push_back(*sample);
     }
     if (seen_.size() > kMostLabelledPoints) seen_.clear();
     cast_.follow(stamp, seen_);
@@ -116,7 +116,7 @@ class TakePasses {
   std::vector<NameIndex> first_names_;
   std::vector<Vec3> seen_;
   VotedTake voted_;
-  std::vector<Spread> misses_;
+  std::vector<Spread> residuals_;
 };
 
 // Puts each point in the column of its name, and the others in columns after those.
@@ -142,7 +142,7 @@ void fill_columns(const MarkerTake& points, const VotedTake& voted,
     for (const Sample& sample : points.frame(f)) {
       if (!sample) continue;
       const NameIndex column =
-          is_on_stage(*sample) && name != names_of(f).end() ? *name++ : kNoName;
+          is_in_volume(*sample) && name != names_of(f).end() ? *name++ : kNoName;
       take.at(f, column == kNoName ? spare++ : column) = sample;
     }
   }
@@ -173,7 +173,7 @@ LabelledTake label_take(const MarkerTake& points, std::span<const Actor> actors,
   LabelledTake result{{points.rate, points.start, {}, frames, {}}};
   for (std::size_t a = 0; a < actors.size(); ++a) {
     result.actors.push_back(
-        {.first_column = result.take.names.size(), .mean_miss_m = passes.mean_miss_m(a)});
+        {.first_column = result.take.names.size(), .mean_residual_m = passes.mean_residual_m(a)});
     const std::string prefix = actors.size() > 1 ? actors[a].name + ":" : "";
     for (const WornMarker& worn : actors[a].markers)
       result.take.names.push_back(prefix + worn.name);
@@ -191,4 +191,4 @@ LabelledTake label_take(const MarkerTake& points, std::span<const Actor> actors,
   return result;
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

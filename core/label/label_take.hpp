@@ -5,12 +5,12 @@
 
 #include "core/body/actor.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 struct LabelOptions {
   // Names each frame from the past alone, as a live session does.
   bool live = false;
-  // As for StageLabeller::add_actor(), and for every actor.
+  // As for Labeller::add_actor(), and for every actor.
   double roughness_m = 0;
   // Hears the share of the work that is done.
   std::function<void(double)> progress = [](double /*share_done*/) {};
@@ -22,7 +22,7 @@ struct LabelledActor {
   std::size_t frames_found = 0;
   std::size_t named_points = 0;
   // From the named points to where the posed actor has those markers.
-  double mean_miss_m = 0;
+  double mean_residual_m = 0;
 };
 
 struct LabelledTake {
@@ -38,4 +38,4 @@ struct LabelledTake {
 LabelledTake label_take(const MarkerTake& points, std::span<const Actor> actors,
                         const LabelOptions& options = {});
 
-}  // namespace sinew
+}  // namespace sinew::inline core

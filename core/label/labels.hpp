@@ -5,7 +5,7 @@
 
 #include "core/body/markers.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // For each of an actor's markers, which of a frame's points it is.
 using Labels = std::vector<PointIndex>;
@@ -25,4 +25,4 @@ inline double named_share(const Labels& labels) {
   return static_cast<double>(count_named(labels)) / static_cast<double>(labels.size());
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -1,6 +1,6 @@
 #include "core/label/marker_history.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 // How soon the skin shift follows a marker that is seen, and fades for one that is not.
@@ -22,7 +22,7 @@ constexpr double kLeastRoam = 0.03;
 constexpr double kMostRoam = 0.3;
 constexpr double kOpenFreedoms = 1.3;
 constexpr double kRoamCost = 3.5;
-constexpr double kExpectedDoubt = 0.05;
+constexpr double kExpectedSigma = 0.05;
 constexpr double kSettledDebt = 1;
 
 }  // namespace
@@ -33,7 +33,7 @@ void MarkerHistory::arrive(double debt) {
 }
 
 void MarkerHistory::see(const Sighting& sighting, double seconds) {
-  skin_ += (sighting.miss - skin_) * std::min(1.0, seconds / kSkinFollowSeconds);
+  skin_ += (sighting.residual - skin_) * std::min(1.0, seconds / kSkinFollowSeconds);
   const double fit = std::max(-0.3, 1 - sighting.cost / kTrustedCost);
   if (sighting.witnessed) debt_ = std::max(0.0, debt_ - std::max(0.0, fit) * kRepayment * seconds);
   trust_ = std::clamp(trust_ + fit * seconds / kTrustSeconds, 0.0, 1 / (1 + debt_));
@@ -48,7 +48,7 @@ void MarkerHistory::see(const Sighting& sighting, double seconds) {
   away_s_ = 0;
 }
 
-void MarkerHistory::miss(double seconds) {
+void MarkerHistory::residual(double seconds) {
   skin_ *= std::max(0.0, 1 - seconds / kSkinFadeSeconds);
   hidden_s_ += seconds;
   away_s_ += seconds;
@@ -75,14 +75,14 @@ double MarkerHistory::roam_m() const {
   return home_ ? std::min(kMostRoam, kLeastRoam + kRoamSpeed * away_s_) : kMostRoam;
 }
 
-double MarkerHistory::surprise(const Vec3& on_base, std::optional<double> squared_miss,
-                               const MissCost& cost) const {
+double MarkerHistory::surprise(const Vec3& on_base, std::optional<double> squared_residual,
+                               const ResidualCost& cost) const {
   const double roam = roam_m();
   double squared = home_ ? (on_base - *home_).squaredNorm() : square(kMostRoam);
-  if (squared_miss) squared = std::min(squared, *squared_miss + square(kExpectedDoubt));
+  if (squared_residual) squared = std::min(squared, *squared_residual + square(kExpectedSigma));
   const double open = kOpenFreedoms * std::log1p(roam / cost.scale_m()) +
                       kRoamCost * std::log1p(squared / square(roam));
-  return squared_miss ? std::min(open, cost(*squared_miss)) : open;
+  return squared_residual ? std::min(open, cost(*squared_residual)) : open;
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

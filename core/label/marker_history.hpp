@@ -1,16 +1,16 @@
 #pragma once
 
-#include "core/label/body_match.hpp"
+#include "core/label/search/body_match.hpp"
 #include "core/track/point_tracks.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // What earlier frames say about one marker of an actor who is being followed.
 class MarkerHistory {
  public:
   struct Sighting {
     // From the marker's place to its point, in the bone's frame, and what that costs.
-    Vec3 miss;
+    Vec3 residual;
     double cost;
     // The point, in the frame of the bone that its limb hangs from.
     Vec3 on_base;
@@ -22,7 +22,7 @@ class MarkerHistory {
   void arrive(double debt);
   // Each takes in one frame.
   void see(const Sighting& sighting, double seconds);
-  void miss(double seconds);
+  void residual(double seconds);
   // Where the pose has it, whether seen or not.
   void move(const Vec3& place, double seconds);
 
@@ -35,16 +35,16 @@ class MarkerHistory {
   // How far it may well have gone since it last had a point beyond doubt.
   double roam_m() const;
 
-  // These three are costs like MissCost's.
+  // These three are costs like ResidualCost's.
   // Of saying that its last point was not this marker.
   double hold() const;
   // Of giving it this point, `seconds` after the last frame: the point was there beside it, or has
   // lain while the marker moved.
   double objection(const PointTracks::Track& track, double seconds) const;
   // Of turning up at a point, with the pose bent to suit. The freer a marker is to be anywhere, the
-  // less it means that some point fits. `squared_miss` is from where the pose expected it.
-  double surprise(const Vec3& on_base, std::optional<double> squared_miss,
-                  const MissCost& cost) const;
+  // less it means that some point fits. `squared_residual` is from where the pose expected it.
+  double surprise(const Vec3& on_base, std::optional<double> squared_residual,
+                  const ResidualCost& cost) const;
 
  private:
   Vec3 skin_ = Vec3::Zero();
@@ -60,4 +60,4 @@ class MarkerHistory {
   bool has_moved_ = false;
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -4,7 +4,7 @@
 
 #include "core/track/point_tracks.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // The marker that has a point.
 struct PointClaim {
@@ -26,4 +26,4 @@ struct SharedFrame {
   std::span<const Vec3> points() const { return tracks.points(); }
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -5,7 +5,7 @@
 #include <tuple>
 #include <utility>
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 // Changing a track's name costs as much as votes of this weight for one second.
@@ -117,4 +117,4 @@ std::vector<NameIndex> count_votes(const VotedTake& take) {
   return names;
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-namespace sinew {
+namespace sinew::inline core {
 
 // A marker's number among those of all actors.
 using NameIndex = std::int32_t;
@@ -36,4 +36,4 @@ struct VotedTake {
 // some frames of a track settles those in which it is not.
 std::vector<NameIndex> count_votes(const VotedTake& take);
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 // The Hungarian method, by shortest augmenting paths. Each row has one extra column that only it
@@ -93,4 +93,4 @@ std::vector<std::optional<std::size_t>> assign(const Eigen::MatrixXd& cost, doub
   return hungarian.result();
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -5,7 +5,7 @@
 
 #include "core/math/types.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // All points within `radius` of a line segment.
 struct Capsule {
@@ -40,4 +40,4 @@ inline std::pair<Vec3, Vec3> nearest_on_axes(const Capsule& a, const Capsule& b)
   return {a.nearest_on_axis(on_b), on_b};
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

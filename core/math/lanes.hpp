@@ -4,7 +4,7 @@
 
 // Three-vectors and 3x3 matrices in single precision, a vector or a column to a SIMD register.
 // Eigen's fixed sizes of three straddle registers, which makes them twice as slow in a hot loop.
-namespace sinew::lanes {
+namespace sinew::inline core::lanes {
 
 // x, y, z, and a fourth lane that stays 0.
 using Vector = float __attribute__((vector_size(16)));
@@ -89,4 +89,4 @@ inline Matrix inverse_of_symmetric(const Matrix& s) {
   return inverse;
 }
 
-}  // namespace sinew::lanes
+}  // namespace sinew::inline core::lanes

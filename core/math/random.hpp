@@ -6,7 +6,7 @@
 
 #include "core/math/types.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // Seeded numbers that are the same with every standard library, which its distributions are not.
 class Random {
@@ -29,4 +29,4 @@ class Random {
   std::mt19937_64 engine_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

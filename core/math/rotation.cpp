@@ -3,7 +3,7 @@
 #include <Eigen/SVD>
 #include <cmath>
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 double unwrap(double angle, double near) { return near + std::remainder(angle - near, 2 * kPi); }
@@ -14,14 +14,14 @@ Vec3 unwrap(const Vec3& angles, const Vec3& near) {
 
 }  // namespace
 
-Quat exp_rotation(const Vec3& turn) {
-  const double angle = turn.norm();
-  return angle < 1e-8 ? small_rotation(turn) : about(turn / angle, angle);
+Quat exp_rotation(const Vec3& axis_angle) {
+  const double angle = axis_angle.norm();
+  return angle < 1e-8 ? small_rotation(axis_angle) : about(axis_angle / angle, angle);
 }
 
 Vec3 log_rotation(const Quat& rotation) {
-  const Eigen::AngleAxisd turn(rotation);
-  return turn.angle() * turn.axis();
+  const Eigen::AngleAxisd axis_angle(rotation);
+  return axis_angle.angle() * axis_angle.axis();
 }
 
 Vec3 zxy_angles(const Quat& rotation, const Vec3& previous) {
@@ -59,4 +59,4 @@ Rigid3 fit_rigid(std::span<const Vec3> from, std::span<const Vec3> to) {
   return {rotation, to_centre - rotation * from_centre};
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

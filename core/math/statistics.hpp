@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <vector>
 #include <span>
+#include <vector>
 
-namespace sinew {
+namespace sinew::inline core {
 
 // The value that `share` of the values do not exceed; 0 for no values. It reorders them.
 template <class T>
@@ -62,4 +62,4 @@ inline std::vector<std::size_t> spaced_indices(std::size_t count, std::size_t wa
   return indices;
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -4,7 +4,7 @@
 #include <Eigen/Geometry>
 #include <numbers>
 
-namespace sinew {
+namespace sinew::inline core {
 
 using Vec2 = Eigen::Vector2d;
 using Vec3 = Eigen::Vector3d;
@@ -35,4 +35,4 @@ struct Rigid3 {
   Rigid3 inverse() const { return {rotation.conjugate(), -(rotation.conjugate() * translation)}; }
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -5,7 +5,7 @@
 
 #include "core/math/rotation.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 std::string_view to_string(UpAxis up) {
   constexpr std::array<std::string_view, 6> kNames{"+Y", "+Z", "+X", "-Y", "-Z", "-X"};
@@ -32,4 +32,4 @@ std::optional<UpAxis> parse_up_axis(std::string_view text) {
   return std::nullopt;
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -7,7 +7,7 @@
 
 #include "core/math/types.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // The axis of a file or a rig that points away from the floor.
 enum class UpAxis : std::uint8_t { kPlusY, kPlusZ, kPlusX, kMinusY, kMinusZ, kMinusX };
@@ -24,4 +24,4 @@ Quat world_from_file(UpAxis up);
 std::string_view to_string(UpAxis up);
 std::optional<UpAxis> parse_up_axis(std::string_view text);
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -5,9 +5,9 @@
 
 #include "core/math/statistics.hpp"
 #include "core/physics/spring_rig.hpp"
-#include "core/retarget/skin_points.hpp"
+#include "core/retarget/shape/skin_points.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 // A capsule holds this share of its skin, and grows for the rest by up to this factor: enough for
@@ -78,7 +78,7 @@ class BodyWrapper {
       wrap_bone(side.leg.lower, side.leg.end, 1, 0.06);
       wrap_end(side.leg.end, leg_m_ * Vec3(0, -0.04, 0.19), 0.05);
     }
-    return flesh_;
+    return capsules_;
   }
 
  private:
@@ -95,7 +95,7 @@ class BodyWrapper {
     const Vec3 axis = bare.to - bare.from;
     const bool fits = points.size() >= kFewestSkinPoints && axis.norm() > 1e-6;
     const Capsule capsule = fits ? capsule_round(points, axis.normalized()) : bare;
-    flesh_.push_back(
+    capsules_.push_back(
         {bone, {capsule.from - rest_[bone], capsule.to - rest_[bone], capsule.radius}});
   }
 
@@ -157,7 +157,7 @@ class BodyWrapper {
   std::vector<Vec3> rest_;
   std::vector<SkinPoint> skin_;
   double leg_m_ = 0;
-  std::vector<SegmentCapsule> flesh_;
+  std::vector<SegmentCapsule> capsules_;
 };
 
 }  // namespace
@@ -166,4 +166,4 @@ std::vector<SegmentCapsule> body_capsules(const Character& character) {
   return character.bones.empty() ? std::vector<SegmentCapsule>() : BodyWrapper(character).wrap();
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

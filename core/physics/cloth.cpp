@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/retarget/anatomy.hpp"
+#include "core/retarget/shape/anatomy.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 // What cloth keeps from the body. It covers the skin that sticks out of the capsules, and the
@@ -197,4 +197,4 @@ void HangingCloth::step(double dt_s, const Vec3& wind, std::span<const Placement
   particles_.step(dt_s, wind, obstacles);
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

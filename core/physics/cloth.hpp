@@ -6,7 +6,7 @@
 #include "core/physics/effects.hpp"
 #include "core/physics/particle_system.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // A lattice of threads and springs, whose top row is pinned to bones.
 class HangingCloth {
@@ -44,4 +44,4 @@ class HangingCloth {
   std::vector<Vec3> pins_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

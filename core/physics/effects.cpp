@@ -3,7 +3,7 @@
 #include <cmath>
 #include <stdexcept>
 
-namespace sinew {
+namespace sinew::inline core {
 
 void EffectLabel::fail(const std::string& cause) const {
   const std::string place = line == 0 ? name : "line " + std::to_string(line);
@@ -38,4 +38,4 @@ Effects Effects::of(const std::string& actor) const {
   return own;
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -1,15 +1,15 @@
 #pragma once
 
 #include <cstdint>
+#include <stdexcept>
 #include <string>
 #include <vector>
-#include <stdexcept>
 
 #include "core/physics/spring_rig.hpp"
 
 // What hangs on a character and flies from it. A bone goes by its HumanIK name or by its own. An
 // offset is from its joint, in the axes of the character at rest. Colours are sRGB, from 0 to 1.
-namespace sinew {
+namespace sinew::inline core {
 
 // Its message is "file: line 7: cause".
 class EffectError : public std::invalid_argument {
@@ -41,7 +41,7 @@ struct EffectLabel {
 // Each of the bones swings, with all that is below it.
 struct ChainEffect : EffectLabel {
   std::vector<std::string> bones;
-  SpringFeel feel{.stiffness = 1, .drag = 0.4, .radius_m = 0.02};
+  SpringSettings feel{.stiffness = 1, .drag = 0.4, .radius_m = 0.02};
   // With the body and the floor.
   bool collide = true;
 };
@@ -118,4 +118,4 @@ struct Effects {
   Effects of(const std::string& actor) const;
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

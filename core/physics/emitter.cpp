@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 // A foot that was up for less than this only flickered.
@@ -105,7 +105,7 @@ void ParticleEmitter::flock(double dt_s) {
   });
   const auto gain = static_cast<float>(effect_.flocking * dt_s);
   for (std::size_t i = 0; i < at.size(); ++i) {
-    const Flockmates& mates = mates_[i];
+    const NeighbourSums& mates = mates_[i];
     velocities[i] +=
         (gain / std::max(1.0F, mates.count)) *
         (kCohesion * mates.offset + kAlignment * mates.velocity - kSeparation * mates.crowding);
@@ -167,4 +167,4 @@ ParticleCloud ParticleEmitter::cloud() const {
   return cloud;
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

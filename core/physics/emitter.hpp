@@ -9,7 +9,7 @@
 #include "core/physics/effects.hpp"
 #include "core/physics/particle_system.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // Alive at once, for each emitter. Beyond it the oldest go early.
 inline constexpr std::size_t kMostParticles = 50'000;
@@ -67,12 +67,12 @@ class ParticleEmitter {
   std::deque<double> born_s_;
 
   // What a particle sees of its neighbours, summed.
-  struct Flockmates {
+  struct NeighbourSums {
     lanes::Vector offset{}, velocity{}, crowding{};
     float count = 0;
   };
   NeighbourGrid grid_;
-  std::vector<Flockmates> mates_;
+  std::vector<NeighbourSums> mates_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -9,7 +9,7 @@
 
 #include "core/math/lanes.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // Finds the points that are near each other, in time that is linear in their number.
 class NeighbourGrid {
@@ -69,4 +69,4 @@ class NeighbourGrid {
   std::vector<lanes::Vector> sorted_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 constexpr float kFarAway = 1e6F;
@@ -85,4 +85,4 @@ Obstacles::Touch Obstacles::nearest(lanes::Vector point) const {
           courses_[c].from_travel + t * courses_[c].along_travel};
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -7,7 +7,7 @@
 #include "core/math/capsule.hpp"
 #include "core/math/lanes.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // Capsules on their way from one place to another during a step.
 class Obstacles {
@@ -48,4 +48,4 @@ class Obstacles {
   float travel_ = 0;
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -4,7 +4,7 @@
 #include "core/physics/particle_system.hpp"
 
 // What holds the particles of a ParticleSystem together, and apart.
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 using lanes::Vector;
@@ -113,4 +113,4 @@ void ParticleSystem::keep_apart() {
   }
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

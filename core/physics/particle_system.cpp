@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 using lanes::Vector;
@@ -153,4 +153,4 @@ void ParticleSystem::collide(const Obstacles& obstacles, float obstacle_move, fl
   }
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

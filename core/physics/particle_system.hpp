@@ -7,7 +7,7 @@
 #include "core/physics/neighbours.hpp"
 #include "core/physics/obstacles.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 inline constexpr double kGravity = 9.80665;
 
@@ -103,4 +103,4 @@ class ParticleSystem {
   float pairs_age_s_ = 1;
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

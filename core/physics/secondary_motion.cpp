@@ -10,7 +10,7 @@
 #include "core/physics/spring_bones.hpp"
 #include "core/smooth/pose_blend.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 constexpr double kLongestPause = 1;
@@ -19,7 +19,7 @@ constexpr double kLeapMetres = 0.5;
 constexpr double kLeapSpeed = 30;
 // On a start, the body takes the first number of steps from rest into its pose, with the cloth on
 // it, and holds that up to the second.
-constexpr int kDressingSteps = 24;
+constexpr int kDrapingSteps = 24;
 constexpr int kSettlingSteps = 90;
 
 bool has_effects(const Effects& effects) {
@@ -110,7 +110,7 @@ class SecondaryMotion::Parts {
     springs_.restart(places_);
     for (HangingCloth& cloth : cloths_) cloth.restart(places_);
     for (int done = 1; done <= kSettlingSteps; ++done) {
-      move_body(kSpringStepSeconds, blend(straight, frame.pose, ease(1.0 * done / kDressingSteps)));
+      move_body(kSpringStepSeconds, blend(straight, frame.pose, ease(1.0 * done / kDrapingSteps)));
     }
     for (ParticleEmitter& emitter : emitters_) emitter.restart({places_, objects, frame.feet});
   }
@@ -186,4 +186,4 @@ void bake_springs(Motion& motion, const Character& character, const Effects& eff
   for (PoseFrame& frame : motion.frames) physics.step(1 / motion.rate, frame);
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

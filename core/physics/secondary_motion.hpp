@@ -7,7 +7,7 @@
 #include "core/body/scenery.hpp"
 #include "core/physics/effects.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // The physics stage of one character: its own spring bones, and the effects. The floor is y = 0.
 class SecondaryMotion {
@@ -44,4 +44,4 @@ class SecondaryMotion {
 // Writes the spring bones into a whole motion of the character.
 void bake_springs(Motion& motion, const Character& character, const Effects& effects);
 
-}  // namespace sinew
+}  // namespace sinew::inline core

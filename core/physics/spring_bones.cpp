@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 // A correction within a shorter step would fling the tail, so it counts as taking this long.
@@ -67,7 +67,7 @@ void SpringBones::restart(std::span<const Placement> world_from_joint) {
 void SpringBones::move_tail(Carried& one, double dt_s, const Vec3& wind,
                             std::span<const Placement> world_from_joint) const {
   const SpringRig::Bone& bone = *one.bone;
-  const SpringFeel& feel = bone.feel;
+  const SpringSettings& feel = bone.feel;
   const Placement& head = world_from_joint[one.joint];
   const Placement centre = frame_or_world(bone.centre, world_from_joint);
   const double length = bone.tail.norm();
@@ -122,11 +122,11 @@ void SpringBones::step(double dt_s, const Vec3& wind, Pose& pose,
     const Vec3 aim = place.to_local(frame_or_world(one.bone->centre, world_from_joint) * one.tail);
     // The shortest turn; there is none to the very opposite, where the bone waits a step.
     const Vec3 axis = one.bone->tail.cross(aim);
-    const Quat turn(one.bone->tail.norm() * aim.norm() + one.bone->tail.dot(aim), axis.x(),
-                    axis.y(), axis.z());
-    if (turn.norm() > 1e-14) rotation = (rotation * turn).normalized();
+    const Quat swing(one.bone->tail.norm() * aim.norm() + one.bone->tail.dot(aim), axis.x(),
+                     axis.y(), axis.z());
+    if (swing.norm() > 1e-14) rotation = (rotation * swing).normalized();
     place.rotation = parent.rotation * rotation.toRotationMatrix();
   }
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

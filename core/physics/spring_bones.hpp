@@ -4,7 +4,7 @@
 
 #include "core/physics/effects.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // A step of this length is exactly VRM's reference step. Shorter ones follow the same motion.
 inline constexpr double kSpringStepSeconds = 1.0 / 60;
@@ -43,4 +43,4 @@ class SpringBones {
   std::vector<Carried> carried_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -1,6 +1,6 @@
 #include "core/physics/spring_rig.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 void SpringRig::add(JointIndex joint, Bone bone) {
   if (bone.tail.norm() > 1e-5) bones[joint] = std::move(bone);
@@ -18,4 +18,4 @@ void SpringRig::add_tree(const Skeleton& skeleton, JointIndex root, const Bone& 
   }
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

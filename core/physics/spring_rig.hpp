@@ -6,10 +6,10 @@
 #include "core/body/character.hpp"
 #include "core/body/skeleton_template.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // VRM's settings of a joint, which mean what they do in its reference step at 60 Hz.
-struct SpringFeel {
+struct SpringSettings {
   // The speeds, in m/s, that each step adds: along the bone's own direction, and in the world.
   double stiffness = 1;
   Vec3 gravity = Vec3::Zero();
@@ -24,7 +24,7 @@ struct SpringRig {
   struct Bone {
     // From the joint. It is never zero.
     Vec3 tail = Vec3::Zero();
-    SpringFeel feel;
+    SpringSettings feel;
     // The joint whose own movement sets nothing swinging, if any.
     JointIndex centre = kNoJoint;
     // Into `colliders`.
@@ -43,4 +43,4 @@ struct SpringRig {
   std::vector<SegmentCapsule> colliders;
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

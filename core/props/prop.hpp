@@ -7,7 +7,7 @@
 
 #include "core/body/markers.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // A rigid thing with three or more markers on it.
 struct Prop {
@@ -37,4 +37,4 @@ struct PropPerformance {
   }
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

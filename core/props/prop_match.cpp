@@ -4,7 +4,7 @@
 
 #include "core/math/rotation.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 // What one fit costs, in comparisons of a distance.
@@ -154,4 +154,4 @@ bool spans_a_plane(std::span<const Vec3> points) {
       points, [&](const Vec3& p) { return (p - end).cross(along).norm() > 2 * kPropToleranceM; });
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

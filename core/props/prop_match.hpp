@@ -5,7 +5,7 @@
 
 #include "core/props/prop.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // How far a point may be from its marker's place on a prop.
 inline constexpr double kPropToleranceM = 0.004;
@@ -32,7 +32,7 @@ void match_around(const Prop& prop, std::span<const Vec3> points, std::size_t an
 // The largest distance between two of its markers.
 double diameter(const Prop& prop);
 
-// Whether the points are far enough off one line to show a turn about it.
+// Whether the points are far enough off one line to show a rotation about it.
 bool spans_a_plane(std::span<const Vec3> points);
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -10,7 +10,7 @@
 #include "core/props/prop_tracker.hpp"
 #include "core/smooth/pose_blend.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 constexpr std::size_t kFramesForAPropShape = 500;
@@ -103,10 +103,10 @@ DefinedProp define_prop(const std::string& name, const MarkerTake& markers) {
   std::vector<double> tails(shape.size());
   for (std::size_t m = 0; m < shape.size(); ++m) {
     if (!places[m].empty()) shape[m] = median_place(places[m]);
-    std::vector<double> misses;
-    for (const Vec3& place : places[m]) misses.push_back((place - shape[m]).norm());
-    errors[m] = mean(misses);
-    tails[m] = quantile(misses, 0.8);
+    std::vector<double> residuals;
+    for (const Vec3& place : places[m]) residuals.push_back((place - shape[m]).norm());
+    errors[m] = mean(residuals);
+    tails[m] = quantile(residuals, 0.8);
   }
   const auto loosest = std::ranges::max_element(tails);
   if (*loosest > kPropToleranceM) {
@@ -189,4 +189,4 @@ Motion prop_motion(const PropPerformance& performance, const Motion& beside, boo
   return motion;
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -8,7 +8,7 @@
 #include "core/props/prop.hpp"
 
 // Props in a whole take.
-namespace sinew {
+namespace sinew::inline core {
 
 struct DefinedProp {
   Prop prop;
@@ -34,4 +34,4 @@ std::vector<std::vector<PropFrame>> track_props(std::span<const Prop> props, Mar
 // It has the clock of `beside`, a motion of the same take.
 Motion prop_motion(const PropPerformance& performance, const Motion& beside, bool live);
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -6,7 +6,7 @@
 
 #include "core/math/rotation.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 // How far a marker may be from where it was expected; farther, the prop is searched for.
@@ -182,4 +182,4 @@ void PropTracker::tell_of_loss(std::size_t index) {
                       !lost});
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -6,7 +6,7 @@
 #include "core/props/prop_match.hpp"
 #include "core/text/notice.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // Finds rigid props among points, and follows them. Three points in the right shape are weak
 // evidence, since a body offers many triangles. So a frame has two calls, with the labelling of the
@@ -60,4 +60,4 @@ class PropTracker {
   std::vector<Notice> notices_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "core/reconstruct/resample.hpp"
+#include "core/reconstruct/timing/resample.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 constexpr double kLeastImagesKept = 32;
@@ -12,7 +12,7 @@ constexpr double kMostImagesKept = 4000;
 // While the rig is unfit, all offsets are checked this often.
 constexpr double kRecheckS = 3;
 // In frames, of a lateness that was found together with a pose.
-constexpr double kLatenessDoubt = 0.15;
+constexpr double kLatenessSigma = 0.15;
 
 }  // namespace
 
@@ -86,20 +86,20 @@ void CameraArray::guard_cameras(double time, double noise_px) {
     View& view = views_[camera];
     BumpGuard& guard = guards_[camera];
     const bool was_suspect = guard.is_suspect();
-    const BumpGuard::Cure cure = guard.step(
+    const BumpGuard::Correction cure = guard.step(
         {time, points_, noise_px, finder_.tolerance_px(), watch_.bias_px(camera) >= worst_bias_px,
          is_sound, clocks_.is_free_running(), search_.was_in_step(camera)},
         view, watch_);
     rig_.cameras[camera].camera_from_world = view.camera_from_world();
     if (cure.lateness != 0) {
       const bool slipped = !cure.moved && search_.was_in_step(camera);
-      shift_clocks({camera, best_camera(camera), cure.lateness, kLatenessDoubt, {camera}, slipped});
+      shift_clocks({camera, best_camera(camera), cure.lateness, kLatenessSigma, {camera}, slipped});
     }
     if (cure.moved) {
       watch_.forget(camera);
       notices_.moved(guard.moves().back());
     }
-    if (view.left_out || (guard.is_suspect() && !was_suspect)) search_.doubt(camera);
+    if (view.left_out || (guard.is_suspect() && !was_suspect)) search_.suspect(camera);
     notices_.watch_camera(camera, view.left_out, time - guard.left_out_since());
   }
 }
@@ -110,7 +110,7 @@ void CameraArray::check_offsets() {
     frames_unfit_ = 0;
   } else if (search_.is_done() && --frames_unfit_ < 0) {
     frames_unfit_ = kRecheckS * rate_;
-    for (std::size_t camera = 0; camera < views_.size(); ++camera) search_.doubt(camera);
+    for (std::size_t camera = 0; camera < views_.size(); ++camera) search_.suspect(camera);
   }
   const std::optional<ClockShift> shift = search_.search(tracks_, views_, watch_, clocks_);
   if (!shift) return;
@@ -127,7 +127,7 @@ void CameraArray::reconstruct(double time) {
   for (std::size_t camera = 0; camera < views_.size(); ++camera) {
     View& view = views_[camera];
     const double own_time = time - clocks_.offset(camera);
-    resample(tracks_[camera], own_time, clocks_.doubt(camera), view.glimpses());
+    resample(tracks_[camera], own_time, clocks_.sigma(camera), view.observations());
     view.prepare();
     clutter_[camera].mark(view);
     const std::deque<DotImage>& images = tracks_[camera].images();
@@ -147,4 +147,4 @@ void CameraArray::reconstruct(double time) {
   check_offsets();
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

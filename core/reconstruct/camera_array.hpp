@@ -3,13 +3,13 @@
 #include <span>
 #include <vector>
 
+#include "core/reconstruct/bumps/rig_notices.hpp"
 #include "core/reconstruct/clutter.hpp"
-#include "core/reconstruct/offset_search.hpp"
 #include "core/reconstruct/options.hpp"
-#include "core/reconstruct/rig_notices.hpp"
+#include "core/reconstruct/timing/offset_search.hpp"
 #include "core/reconstruct/trajectories.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // A rig's cameras at work: takes each one's images, gives the points of any instant, and learns
 // from those when the cameras expose and whether they are still in their places. Live and offline
@@ -47,8 +47,8 @@ class CameraArray {
   const Rig& rig() const { return rig_; }
   void set_pose(std::size_t camera, const Rigid3& camera_from_world);
   std::span<const CameraMove> moves(std::size_t camera) const { return guards_[camera].moves(); }
-  const Timekeeper& clocks() const { return clocks_; }
-  void start_free_running(double doubt) { clocks_.start_free_running(doubt); }
+  const ClockFilter& clocks() const { return clocks_; }
+  void start_free_running(double sigma) { clocks_.start_free_running(sigma); }
   // The offsets stay 0, unless a vote finds one.
   void keep_shared_shutter() { learns_time_ = false; }
 
@@ -66,7 +66,7 @@ class CameraArray {
   std::vector<BumpGuard> guards_;
   PointFinder finder_;
   Trajectories trajectories_;
-  Timekeeper clocks_;
+  ClockFilter clocks_;
   OffsetSearch search_;
   CameraWatch watch_;
   RigNotices notices_;
@@ -78,4 +78,4 @@ class CameraArray {
   std::span<const std::size_t> numbers_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -1,6 +1,6 @@
 #include "core/reconstruct/clutter.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 constexpr float kStillPx = 1;
@@ -15,17 +15,18 @@ void Clutter::mark(View& view) const {
   for (const Place& place : places_) {
     if (!place.is_clutter) continue;
     const int at = view.index().nearest(place.pixel, kStillPx);
-    if (at != PixelIndex::kNone) view.glimpses()[at].clutter = true;
+    if (at != PixelIndex::kNone) view.observations()[at].clutter = true;
   }
 }
 
 void Clutter::learn(const View& view, std::span<FoundPoint* const> points, double time_s) {
-  const std::vector<Glimpse>& glimpses = view.glimpses();
-  if (glimpses.empty()) return;
+  const std::vector<Observation>& observations = view.observations();
+  if (observations.empty()) return;
   if (!started_s_ || time_s < *started_s_) started_s_ = time_s;
   known_.clear();
-  for (const Glimpse& glimpse : glimpses) {
-    const bool is_proven = !glimpse.is_free() && points[glimpse.owner]->match.rays().size() > 2;
+  for (const Observation& observation : observations) {
+    const bool is_proven =
+        !observation.is_free() && points[observation.owner]->match.rays().size() > 2;
     known_.push_back(is_proven ? 1 : 0);
   }
   for (Place& place : places_) {
@@ -40,9 +41,9 @@ void Clutter::learn(const View& view, std::span<FoundPoint* const> points, doubl
     const double kept_s = place.is_clutter ? kClutterKeptS : (place.last_s - place.first_s) / 2;
     return std::abs(time_s - place.last_s) > kept_s;
   });
-  for (std::size_t i = 0; i < glimpses.size(); ++i) {
-    if (known_[i] == 0) places_.push_back({glimpses[i].pixel, time_s, time_s});
+  for (std::size_t i = 0; i < observations.size(); ++i) {
+    if (known_[i] == 0) places_.push_back({observations[i].pixel, time_s, time_s});
   }
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -5,7 +5,7 @@
 
 #include "core/reconstruct/point_finder.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // Learns which of a camera's blobs are lamps and reflections: those that stand still for seconds,
 // or from the start, while no three cameras agree on them. Times are in seconds.
@@ -28,4 +28,4 @@ class Clutter {
   std::vector<char> known_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 // Rays that meet at less than this, or are that near to head on, give no usable depth.
@@ -19,8 +19,8 @@ void Match::gather(std::span<View> views, const Vec3& near, double radius_px, do
     const std::optional<View::Image> image = view.image_of(position_);
     if (!image) continue;
     const auto radius = static_cast<float>(radius_px + radius_m * image->px_per_m);
-    if (Glimpse* glimpse = view.nearest_free(image->pixel, radius)) {
-      rays_.push_back({camera, &view, glimpse});
+    if (Observation* observation = view.nearest_free(image->pixel, radius)) {
+      rays_.push_back({camera, &view, observation});
     }
   }
 }
@@ -28,25 +28,25 @@ void Match::gather(std::span<View> views, const Vec3& near, double radius_px, do
 void Match::measure() {
   for (Ray& ray : rays_) {
     const Vec3 outward = position_ - ray.view->position();
-    const double distance = outward.dot(ray.glimpse->ray);
+    const double distance = outward.dot(ray.observation->ray);
     ray.px_per_m = ray.view->focal_px() / distance;
-    ray.miss_px = ray.px_per_m * (distance * ray.glimpse->ray - outward);
+    ray.residual_px = ray.px_per_m * (distance * ray.observation->ray - outward);
   }
 }
 
-// With each distance held at its present value, the misses are linear in the position.
+// With each distance held at its present value, the residuals are linear in the position.
 template <class Weight>
 bool Match::fit(Weight weight_of) {
   Vec3 diagonal = Vec3::Zero();
   Vec3 beside = Vec3::Zero();
-  Vec3 pull = Vec3::Zero();
+  Vec3 gradient = Vec3::Zero();
   for (const Ray& ray : rays_) {
-    const Vec3& along = ray.glimpse->ray;
+    const Vec3& along = ray.observation->ray;
     const double weight = weight_of(ray) * ray.px_per_m;
     const Vec3 scaled = (weight * ray.px_per_m) * along;
     diagonal += scaled.cwiseProduct(along);
     beside += Vec3(scaled.y() * along.z(), scaled.z() * along.x(), scaled.x() * along.y());
-    pull += weight * ray.miss_px;
+    gradient += weight * ray.residual_px;
   }
   const double total = diagonal.sum();
   Mat3 normal;
@@ -54,14 +54,14 @@ bool Match::fit(Weight weight_of) {
       -beside.x(), -beside.y(), -beside.x(), total - diagonal.z();
   // For two like rays, this ratio is a quarter of the squared sine of their angle.
   if (!(normal.determinant() > square(kLeastCrossing) / 4 * square(total) * total)) return false;
-  position_ += normal.inverse() * pull;
+  position_ += normal.inverse() * gradient;
   measure();
   return true;
 }
 
 bool Match::settle(double tolerance_px) {
   const auto weight = [&](const Ray& ray) {
-    return 1 / square(tolerance_px + ray.glimpse->slack_px);
+    return 1 / square(tolerance_px + ray.observation->slack_px);
   };
   if (rays_.size() < 2) return false;
   measure();
@@ -69,7 +69,7 @@ bool Match::settle(double tolerance_px) {
     auto worst = rays_.begin();
     double most = 0;
     for (auto ray = rays_.begin(); ray != rays_.end(); ++ray) {
-      const double squared = weight(*ray) * ray->miss_px.squaredNorm();
+      const double squared = weight(*ray) * ray->residual_px.squaredNorm();
       if (squared > most) std::tie(most, worst) = std::pair(squared, ray);
     }
     strain_ = std::sqrt(most);
@@ -85,7 +85,7 @@ void Match::polish(double noise_px) {
   if (!std::ranges::all_of(rays_, is_clean)) fit(trust);
   if (rays_.size() < 3) return;
   fit([&](const Ray& ray) {
-    return 1 / (square(ray.noise_px(noise_px)) + ray.miss_px.squaredNorm() / 9);
+    return 1 / (square(ray.noise_px(noise_px)) + ray.residual_px.squaredNorm() / 9);
   });
 }
 
@@ -101,4 +101,4 @@ std::optional<Vec3> crossing(const Vec3& from_a, const Vec3& along_a, const Vec3
   return (from_a + out_a * along_a + from_b + out_b * along_b) / 2;
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

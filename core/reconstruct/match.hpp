@@ -6,7 +6,7 @@
 
 #include "core/reconstruct/view.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // Glimpses from different cameras that are taken to be of one marker, and where it is.
 class Match {
@@ -14,20 +14,20 @@ class Match {
   struct Ray {
     std::size_t camera = 0;
     const View* view = nullptr;
-    Glimpse* glimpse = nullptr;
+    Observation* observation = nullptr;
     // From the point to the ray, at right angles to it, as large as it appears.
-    Vec3 miss_px = Vec3::Zero();
+    Vec3 residual_px = Vec3::Zero();
     double px_per_m = 0;
 
-    // The standard deviation of the miss, where that of a clean blob is `noise_px`.
+    // The standard deviation of the residual, where that of a clean blob is `noise_px`.
     double noise_px(double clean_px) const {
       constexpr double kSharedBlobPx = 0.4;
-      return clean_px + glimpse->slack_px / 3 + (glimpse->covered ? kSharedBlobPx : 0);
+      return clean_px + observation->slack_px / 3 + (observation->covered ? kSharedBlobPx : 0);
     }
   };
 
-  // Takes the nearest free glimpse of each view that is not left out, within `radius_px` plus the
-  // apparent size of `radius_m`.
+  // Takes the nearest free observation of each view that is not left out, within `radius_px` plus
+  // the apparent size of `radius_m`.
   void gather(std::span<View> views, const Vec3& near, double radius_px, double radius_m = 0);
 
   const Vec3& position() const { return position_; }
@@ -37,7 +37,7 @@ class Match {
   // Moves to the least reprojection error, and drops the worst rays until each is within the
   // tolerance plus its slack. False if the rest do not fix a point.
   bool settle(double tolerance_px);
-  // After settle(): the worst miss, as a share of what is allowed.
+  // After settle(): the worst residual, as a share of what is allowed.
   double strain() const { return strain_; }
 
   // The same fit, with little weight on merged blobs and on errors well above `noise_px`.
@@ -58,4 +58,4 @@ class Match {
 std::optional<Vec3> crossing(const Vec3& from_a, const Vec3& along_a, const Vec3& from_b,
                              const Vec3& along_b);
 
-}  // namespace sinew
+}  // namespace sinew::inline core

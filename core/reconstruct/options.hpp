@@ -1,6 +1,6 @@
 #pragma once
 
-namespace sinew {
+namespace sinew::inline core {
 
 struct ReconstructOptions {
   // Frames a second.
@@ -11,4 +11,4 @@ struct ReconstructOptions {
   double most_tolerance_px = 4;
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

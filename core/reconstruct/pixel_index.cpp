@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-namespace sinew {
+namespace sinew::inline core {
 
 void PixelIndex::sort_into_strips() {
   Pixel low = unsorted_.empty() ? Pixel::Zero() : unsorted_.front().pixel;
@@ -24,4 +24,4 @@ void PixelIndex::sort_into_strips() {
   for (const Entry& entry : unsorted_) entries_[--starts_[strip_of(entry.pixel[axis_])]] = entry;
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

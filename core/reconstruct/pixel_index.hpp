@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-namespace sinew {
+namespace sinew::inline core {
 
 // In the image of an ideal lens, from the principal point.
 using Pixel = Eigen::Vector2f;
@@ -74,4 +74,4 @@ class PixelIndex {
   float last_strip_ = 0;
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 // The tolerance, in median errors.
@@ -21,14 +21,18 @@ constexpr std::ptrdiff_t kLookUpWork = 20;
 // A marker is on something, so there are others this near it.
 constexpr double kCompanyM = 0.4;
 
-bool is_seed(const Glimpse& glimpse) { return glimpse.is_free() && !glimpse.covered; }
+bool is_seed(const Observation& observation) {
+  return observation.is_free() && !observation.covered;
+}
 
 std::ptrdiff_t count_uncovered(const Match& match) {
-  return std::ranges::count_if(match.rays(), [](const auto& ray) { return !ray.glimpse->covered; });
+  return std::ranges::count_if(match.rays(),
+                               [](const auto& ray) { return !ray.observation->covered; });
 }
 
 bool is_all_free(const Match& match) {
-  return std::ranges::all_of(match.rays(), [](const auto& ray) { return ray.glimpse->is_free(); });
+  return std::ranges::all_of(match.rays(),
+                             [](const auto& ray) { return ray.observation->is_free(); });
 }
 
 }  // namespace
@@ -66,7 +70,7 @@ void PointFinder::accept(FoundPoint& point) {
   auto ray = point.match.rays().begin();
   for (std::size_t camera = 0; camera < views_.size(); ++camera) {
     if (ray != point.match.rays().end() && ray->camera == camera) {
-      (ray++)->glimpse->owner = static_cast<int>(found_.size());
+      (ray++)->observation->owner = static_cast<int>(found_.size());
     } else {
       views_[camera].cover(point.match.position());
     }
@@ -81,7 +85,7 @@ void PointFinder::follow_expected() {
     match.gather(views_, expected_[i].position, tolerance_px(), expected_[i].radius_m);
     const std::size_t gathered = match.rays().size();
     if (!match.settle(tolerance_px())) continue;
-    // Where a wrong glimpse was the nearest, the right one may be beside it.
+    // Where a wrong observation was the nearest, the right one may be beside it.
     const bool is_doubtful = match.rays().size() < std::min(gathered, kSureRays + 1);
     if (is_doubtful && !match_at(match, match.position(), 1.5)) continue;
     point.expected = i;
@@ -98,12 +102,12 @@ void PointFinder::follow_expected() {
 bool PointFinder::contest(const FoundPoint& loser) {
   constexpr double kSamePointM = 0.004;
   for (const Match::Ray& ray : loser.match.rays()) {
-    if (ray.glimpse->is_free()) continue;
-    FoundPoint& winner = *found_[ray.glimpse->owner];
+    if (ray.observation->is_free()) continue;
+    FoundPoint& winner = *found_[ray.observation->owner];
     const Vec3& position = winner.match.position();
     if ((position - loser.match.position()).norm() > kSamePointM) continue;
-    const auto miss = [&](std::size_t i) { return (expected_[i].position - position).norm(); };
-    if (!winner.expected || miss(*loser.expected) < miss(*winner.expected)) {
+    const auto residual = [&](std::size_t i) { return (expected_[i].position - position).norm(); };
+    if (!winner.expected || residual(*loser.expected) < residual(*winner.expected)) {
       winner.expected = loser.expected;
     }
     return true;
@@ -133,12 +137,12 @@ void PointFinder::search_pair(std::size_t a, std::size_t b) {
   const double tolerance = tolerance_px();
   const double per_px_a = 1 / views_[a].focal_px();
   const double per_px_b = 1 / views_[b].focal_px();
-  for (const Glimpse* in_a : seeds_[a]) {
+  for (const Observation* in_a : seeds_[a]) {
     if (work_left_ < 0) return;
     work_left_ -= std::ssize(seeds_[b]);
     const Vec3 plane_normal = baseline.cross(in_a->ray).normalized();
     const double angle = (tolerance + in_a->slack_px) * per_px_a + tolerance * per_px_b;
-    for (const Glimpse* in_b : seeds_[b]) {
+    for (const Observation* in_b : seeds_[b]) {
       if (std::abs(plane_normal.dot(in_b->ray)) > angle + in_b->slack_px * per_px_b) continue;
       const std::optional<Vec3> point = crossing(from_a, in_a->ray, from_b, in_b->ray);
       if (!point) continue;
@@ -155,8 +159,8 @@ void PointFinder::search_free_glimpses() {
   for (std::size_t camera = 0; camera < views_.size(); ++camera) {
     seeds_[camera].clear();
     if (views_[camera].left_out) continue;
-    for (const Glimpse& glimpse : views_[camera].glimpses()) {
-      if (is_seed(glimpse)) seeds_[camera].push_back(&glimpse);
+    for (const Observation& observation : views_[camera].observations()) {
+      if (is_seed(observation)) seeds_[camera].push_back(&observation);
     }
   }
   work_left_ = kSearchWork;
@@ -169,8 +173,8 @@ void PointFinder::search_free_glimpses() {
     search_pair(a, b);
     accept_leads(std::span(leads_).subspan(leads_before), kSureRays);
     if (found_.size() == found_before) continue;
-    for (std::vector<const Glimpse*>& seeds : seeds_) {
-      std::erase_if(seeds, [](const Glimpse* glimpse) { return !is_seed(*glimpse); });
+    for (std::vector<const Observation*>& seeds : seeds_) {
+      std::erase_if(seeds, [](const Observation* observation) { return !is_seed(*observation); });
     }
   }
 }
@@ -194,11 +198,12 @@ void PointFinder::accept_leads(std::span<Lead> leads, std::size_t least_rays) {
 // Something must explain why the other cameras that face it do not see it.
 bool PointFinder::is_likely_pair(const Match& match) const {
   const auto faces_it = [&](const View& view) {
-    return !view.left_out && !view.glimpses().empty() && view.image_of(match.position());
+    return !view.left_out && !view.observations().empty() && view.image_of(match.position());
   };
   std::size_t company = 0;
   std::size_t resting = 0;
-  const bool is_fixed = match.rays()[0].glimpse->clutter && match.rays()[1].glimpse->clutter;
+  const bool is_fixed =
+      match.rays()[0].observation->clutter && match.rays()[1].observation->clutter;
   for (const FoundPoint* other : found_) {
     if ((other->match.position() - match.position()).squaredNorm() > square(kCompanyM)) continue;
     if (!is_fixed) return true;
@@ -219,20 +224,21 @@ void PointFinder::accept_lone_pairs() {
     if (lead.rays == 0 || !match_at(point.match, lead.position, 1)) continue;
     const auto rays = point.match.rays();
     const auto is_same = [&](const FoundPoint* other) {
-      return std::ranges::equal(rays, other->match.rays(), {}, &Match::Ray::glimpse,
-                                &Match::Ray::glimpse);
+      return std::ranges::equal(rays, other->match.rays(), {}, &Match::Ray::observation,
+                                &Match::Ray::observation);
     };
-    if (count_uncovered(point.match) < 2 || rays[0].glimpse->clutter != rays[1].glimpse->clutter ||
+    if (count_uncovered(point.match) < 2 ||
+        rays[0].observation->clutter != rays[1].observation->clutter ||
         !is_likely_pair(point.match) || std::ranges::any_of(pairs_, is_same)) {
       continue;
     }
     pool_used_ += 1;
     pairs_.push_back(&point);
-    for (const Match::Ray& ray : rays) paired_.push_back(ray.glimpse);
+    for (const Match::Ray& ray : rays) paired_.push_back(ray.observation);
   }
   std::ranges::sort(paired_);
   const auto has_rival = [&](const Match::Ray& ray) {
-    return std::ranges::equal_range(paired_, ray.glimpse).size() > 1;
+    return std::ranges::equal_range(paired_, ray.observation).size() > 1;
   };
   for (FoundPoint* point : pairs_) {
     if (std::ranges::none_of(point->match.rays(), has_rival)) accept(*point);
@@ -268,7 +274,7 @@ double PointFinder::measured_noise_px() {
     // The fit has absorbed three of the rays' two errors each.
     const double measurements = 2.0 * static_cast<double>(rays.size());
     const double unabsorbed = std::sqrt(measurements / (measurements - 3));
-    for (const Match::Ray& ray : rays) errors_.push_back(unabsorbed * ray.miss_px.norm());
+    for (const Match::Ray& ray : rays) errors_.push_back(unabsorbed * ray.residual_px.norm());
   }
   const auto middle = errors_.begin() + std::ssize(errors_) / 2;
   std::ranges::nth_element(errors_, middle);
@@ -298,4 +304,4 @@ std::span<FoundPoint* const> PointFinder::find(std::span<View> views,
   return found_;
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -7,7 +7,7 @@
 
 #include "core/reconstruct/match.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // Where a known marker should be.
 struct ExpectedPoint {
@@ -26,18 +26,19 @@ struct FoundPoint {
   std::optional<Vec3> velocity;
 };
 
-// Finds the points in space that the glimpses of one instant are images of.
+// Finds the points in space that the observations of one instant are images of.
 //
-// Each glimpse serves one point, and better evidence chooses first: known points that three cameras
-// see, new ones that three see, known ones that two see, and last those new pairs of rays that have
-// no rival. So a ghost, which is made of other markers' rays, finds them taken.
+// Each observation serves one point, and better evidence chooses first: known points that three
+// cameras see, new ones that three see, known ones that two see, and last those new pairs of rays
+// that have no rival. So a ghost, which is made of other markers' rays, finds them taken.
 class PointFinder {
  public:
   // How far a centroid may be from its point's image. Between these bounds the tolerance follows
   // the errors that the rig shows: a loose one breeds ghosts, and a tight one loses markers.
   PointFinder(std::size_t cameras, double least_tolerance_px, double most_tolerance_px);
 
-  // Sets the owner of each glimpse to its place in the result, which is valid until the next call.
+  // Sets the owner of each observation to its place in the result, which is valid until the next
+  // call.
   std::span<FoundPoint* const> find(std::span<View> views, std::span<const ExpectedPoint> expected);
 
   double tolerance_px() const;
@@ -82,11 +83,11 @@ class PointFinder {
   std::vector<FoundPoint*> followed_;
   std::vector<FoundPoint*> pairs_;
   std::vector<FoundPoint*> found_;
-  // For each view, the glimpses that may start a point.
-  std::vector<std::vector<const Glimpse*>> seeds_;
+  // For each view, the observations that may start a point.
+  std::vector<std::vector<const Observation*>> seeds_;
   std::vector<Lead> leads_;
-  std::vector<const Glimpse*> paired_;
+  std::vector<const Observation*> paired_;
   std::vector<double> errors_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -5,7 +5,7 @@
 
 #include "core/reconstruct/take_pass.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 constexpr std::size_t kMostPasses = 5;
@@ -156,4 +156,4 @@ TakePoints reconstruct_take(const Rig& rig, const StoredFootage& footage,
   return points;
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

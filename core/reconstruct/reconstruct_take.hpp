@@ -7,12 +7,12 @@
 #include "core/body/markers.hpp"
 #include "core/camera/camera.hpp"
 #include "core/camera/centroids.hpp"
-#include "core/reconstruct/bump_guard.hpp"
+#include "core/reconstruct/bumps/bump_guard.hpp"
 #include "core/reconstruct/options.hpp"
-#include "core/reconstruct/timetable.hpp"
+#include "core/reconstruct/timing/timetable.hpp"
 #include "core/text/notice.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // Footage that can be gone through several times, wherever it is kept.
 struct StoredFootage {
@@ -66,4 +66,4 @@ TakePoints reconstruct_take(const Rig& rig, const StoredFootage& footage,
                             const ReconstructOptions& options,
                             const std::function<void(double share_done)>& progress = {});
 
-}  // namespace sinew
+}  // namespace sinew::inline core

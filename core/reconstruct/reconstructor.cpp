@@ -5,9 +5,9 @@
 #include <stdexcept>
 
 #include "core/reconstruct/camera_array.hpp"
-#include "core/reconstruct/image_counter.hpp"
+#include "core/reconstruct/timing/image_counter.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 constexpr CameraArray::Reach kLiveReach{1, 40'000};
@@ -69,7 +69,7 @@ class Reconstructor::State {
     const bool has_stamps = !frame.times_s.empty();
     if (has_stamps && !frame.times_s[camera]) return;
     LiveCount& count = counts_[camera];
-    const Timekeeper& clocks = cameras.clocks();
+    const ClockFilter& clocks = cameras.clocks();
     const std::int64_t index = frame.stamp.index;
     const std::int64_t by_index = index - count.index.value_or(index);
     const std::int64_t by_stamp =
@@ -143,8 +143,9 @@ const Rig& Reconstructor::rig() const { return state_->cameras.rig(); }
 double Reconstructor::delay_s() const { return state_->delay_s(); }
 
 std::size_t Reconstructor::centroids_used(std::size_t camera) const {
-  return std::ranges::count_if(state_->cameras.view(camera).glimpses(),
-                               [](const Glimpse& glimpse) { return !glimpse.is_free(); });
+  return std::ranges::count_if(
+      state_->cameras.view(camera).observations(),
+      [](const Observation& observation) { return !observation.is_free(); });
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -9,7 +9,7 @@
 #include "core/reconstruct/options.hpp"
 #include "core/text/notice.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // Finds the points in space that the cameras' centroids are images of, in the rig's frame, live.
 // It learns from the markers when each camera exposes, and poses a bumped camera again.
@@ -41,4 +41,4 @@ class Reconstructor {
   std::unique_ptr<State> state_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

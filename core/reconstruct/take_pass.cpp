@@ -7,7 +7,7 @@
 #include "core/math/statistics.hpp"
 #include "core/reconstruct/camera_array.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 constexpr CameraArray::Reach kOfflineReach{6, 2'000'000};
@@ -68,7 +68,7 @@ class PassRunner {
       samples_.emplace_back(cameras_.trajectories()[i], match.position());
       for (const Match::Ray& ray : match.rays()) {
         pass_.points.cameras[ray.camera].blobs_used += 1;
-        pass_.points.cameras[ray.camera].error_px += ray.miss_px.norm();
+        pass_.points.cameras[ray.camera].error_px += ray.residual_px.norm();
       }
     }
     frame_ends_.push_back(samples_.size());
@@ -108,12 +108,13 @@ class PassRunner {
     const View& view = cameras_.view(camera);
     TakePoints::CameraFigures& figures = pass_.points.cameras[camera];
     figures.frames_left_out += view.left_out ? 1 : 0;
-    figures.moving_blobs += std::ranges::count_if(view.glimpses(), [](const Glimpse& glimpse) {
-      return !glimpse.is_free() || !glimpse.clutter;
-    });
+    figures.moving_blobs +=
+        std::ranges::count_if(view.observations(), [](const Observation& observation) {
+          return !observation.is_free() || !observation.clutter;
+        });
     std::vector<OffsetReading>& readings = pass_.offsets[camera];
     if (cameras_.has_reset_clocks()) readings.clear();
-    const Timekeeper& clocks = cameras_.clocks();
+    const ClockFilter& clocks = cameras_.clocks();
     const CameraWatch& watch = cameras_.watch();
     const double variance = clocks.variance(camera);
     const bool is_known = clocks.is_free_running() && variance < square(kKnownOffset);
@@ -166,4 +167,4 @@ TakePass run_pass(const Rig& rig, const StoredFootage& footage, const TakePlan& 
   return std::move(runner).finish();
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

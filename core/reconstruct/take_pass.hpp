@@ -2,7 +2,7 @@
 
 #include "core/reconstruct/reconstruct_take.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // What is known of the cameras before a pass through a take.
 struct TakePlan {
@@ -25,4 +25,4 @@ struct TakePass {
 TakePass run_pass(const Rig& rig, const StoredFootage& footage, const TakePlan& plan,
                   const ReconstructOptions& options, const std::function<void(double)>& progress);
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -5,14 +5,14 @@
 
 #include "core/math/assignment.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 constexpr std::size_t kNoNumber = std::numeric_limits<std::size_t>::max();
 // A marker is looked for this many frames after it was seen, and its speed holds for this long.
 constexpr double kCoastFrames = 3.5;
 constexpr double kBallisticS = 0.06;
-constexpr double kFirstMissM = 0.004;
+constexpr double kFirstResidualM = 0.004;
 constexpr double kLeastRadiusM = 0.008;
 constexpr double kMostRadiusM = 0.04;
 constexpr double kRestingMS = 0.2;
@@ -37,7 +37,7 @@ std::span<const ExpectedPoint> Trajectories::expect(double time) {
     const Path& path = paths_[number];
     const double gap = time - path.seen_at;
     if (gap > kCoastFrames || (path.seen_at < last_time_ && path.run < 3)) continue;
-    const double radius_m = std::min(kLeastRadiusM + 3 * path.miss_m * gap, kMostRadiusM);
+    const double radius_m = std::min(kLeastRadiusM + 3 * path.residual_m * gap, kMostRadiusM);
     expected_.push_back({path.ahead(time), radius_m, path.proven,
                          path.run > 1 && path.velocity.norm() * rate_ < kRestingMS});
     expected_numbers_.push_back(number);
@@ -82,8 +82,8 @@ Trajectories::Bearings Trajectories::bearings_of(const Path& path, double time,
   }
   if (bearings.count == 0) return bearings;
   bearings.carried /= weights;
-  const double turn = std::min(kTurnRate * (time - path.seen_at) / rate_, 2.0);
-  bearings.reach_m = kRecognisedM + turn * bearings.reach_m / weights;
+  const double rotation = std::min(kTurnRate * (time - path.seen_at) / rate_, 2.0);
+  bearings.reach_m = kRecognisedM + rotation * bearings.reach_m / weights;
   return bearings;
 }
 
@@ -163,12 +163,12 @@ void Trajectories::extend(Path& path, double time, FoundPoint& point) {
   const double gap = time - path.seen_at;
   if (path.total == 0 || gap > kCoastFrames) {
     path.velocity = path.acceleration = Vec3::Zero();
-    path.miss_m = kFirstMissM;
+    path.residual_m = kFirstResidualM;
     path.run = 0;
   } else {
     const Vec3 velocity = (position - path.position) / gap;
     if (path.run > 1) {
-      path.miss_m = std::max(0.8 * path.miss_m, (position - path.ahead(time)).norm() / 1.5);
+      path.residual_m = std::max(0.8 * path.residual_m, (position - path.ahead(time)).norm() / 1.5);
       path.acceleration = (velocity - path.velocity) / gap;
     }
     path.velocity = velocity;
@@ -215,4 +215,4 @@ std::span<const std::size_t> Trajectories::update(double time,
   return numbers_;
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -7,7 +7,7 @@
 
 #include "core/reconstruct/point_finder.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // Gives each point a number that stays with its marker, and says where to look for it next. A
 // hidden marker is known again by its speed, or by its distances from the neighbours that it had.
@@ -37,7 +37,7 @@ class Trajectories {
     Vec3 velocity = Vec3::Zero();
     Vec3 acceleration = Vec3::Zero();
     // How far it has been from where it was expected, of late.
-    double miss_m = 0;
+    double residual_m = 0;
     // The frames that showed it: since it was last hidden for long, and in all.
     std::size_t run = 0;
     std::size_t total = 0;
@@ -76,4 +76,4 @@ class Trajectories {
   std::vector<std::pair<double, std::size_t>> nearest_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -1,6 +1,6 @@
 #include "core/reconstruct/undistorter.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 constexpr int kLensCells = 32;
@@ -40,12 +40,12 @@ Vec2 Undistorter::to_ideal(const Vec2& pixel) const {
   const Vec2 along = along_top + within.y() * twist;
   Vec2 ideal = corner + within.x() * along_top + within.y() * down;
   for (int steps = 0; steps < kMostLensSteps; ++steps) {
-    const Vec2 miss = pixel - lens_.to_pixel(ideal);
-    const Vec2 step = miss.cwiseProduct(cells_per_px_);
+    const Vec2 residual = pixel - lens_.to_pixel(ideal);
+    const Vec2 step = residual.cwiseProduct(cells_per_px_);
     ideal += step.x() * along + step.y() * down;
-    if (miss.squaredNorm() < square(kLastStepPx)) return ideal;
+    if (residual.squaredNorm() < square(kLastStepPx)) return ideal;
   }
   return lens_.to_ideal(pixel);
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

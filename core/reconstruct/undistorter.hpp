@@ -4,7 +4,7 @@
 
 #include "core/camera/camera.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // Lens::to_ideal to a hundredth of a pixel, in a fraction of its time: from a table, and one
 // step of Newton's method.
@@ -21,4 +21,4 @@ class Undistorter {
   std::vector<Eigen::Vector2f> corners_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 // One lamp must not make every look-up wide.
@@ -44,15 +44,16 @@ void View::set_pose(const Rigid3& camera_from_world) {
 void View::prepare() {
   most_slack_px_ = largest_extent_px_ = 0;
   points_passed_over = 0;
-  for (Glimpse& glimpse : glimpses_) {
-    glimpse.ray = ray_through(glimpse.pixel);
-    glimpse.owner = Glimpse::kFree;
-    glimpse.covered = false;
-    glimpse.slack_px = std::min(kWidestSlackPx, glimpse.slack_px);
-    most_slack_px_ = std::max(most_slack_px_, glimpse.slack_px);
-    largest_extent_px_ = std::max(largest_extent_px_, std::min(kWidestCoverPx, glimpse.extent_px));
+  for (Observation& observation : observations_) {
+    observation.ray = ray_through(observation.pixel);
+    observation.owner = Observation::kFree;
+    observation.covered = false;
+    observation.slack_px = std::min(kWidestSlackPx, observation.slack_px);
+    most_slack_px_ = std::max(most_slack_px_, observation.slack_px);
+    largest_extent_px_ =
+        std::max(largest_extent_px_, std::min(kWidestCoverPx, observation.extent_px));
   }
-  index_.build(glimpses_);
+  index_.build(observations_);
 }
 
 void View::cover(const Vec3& world) {
@@ -60,8 +61,8 @@ void View::cover(const Vec3& world) {
   if (!image) return;
   points_passed_over += 1;
   index_.for_each_near(image->pixel, largest_extent_px_, [&](int i, float squared) {
-    if (squared < square(glimpses_[i].extent_px)) glimpses_[i].covered = true;
+    if (squared < square(observations_[i].extent_px)) observations_[i].covered = true;
   });
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -7,10 +7,10 @@
 #include "core/camera/camera.hpp"
 #include "core/reconstruct/pixel_index.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // A blob at the instant that is being reconstructed, and what has been made of it.
-struct Glimpse {
+struct Observation {
   static constexpr int kFree = -1;
 
   Pixel pixel = Pixel::Zero();
@@ -47,9 +47,9 @@ class View {
   void set_pose(const Rigid3& camera_from_world);
 
   // Fill this, then call prepare().
-  std::vector<Glimpse>& glimpses() { return glimpses_; }
-  const std::vector<Glimpse>& glimpses() const { return glimpses_; }
-  // Frees all glimpses, and gives them their rays.
+  std::vector<Observation>& observations() { return observations_; }
+  const std::vector<Observation>& observations() const { return observations_; }
+  // Frees all observations, and gives them their rays.
   void prepare();
   const PixelIndex& index() const { return index_; }
 
@@ -66,19 +66,19 @@ class View {
     return Image{pixel, static_cast<float>(px_per_m)};
   }
 
-  // The free glimpse nearest to a place, within the radius plus its own slack; or null.
-  Glimpse* nearest_free(const Pixel& place, float radius_px) {
+  // The free observation nearest to a place, within the radius plus its own slack; or null.
+  Observation* nearest_free(const Pixel& place, float radius_px) {
     const int nearest =
         index_.nearest(place, radius_px + most_slack_px_, [&](int i, float squared) {
-          const float reach = radius_px + glimpses_[i].slack_px;
-          return glimpses_[i].is_free() && squared <= reach * reach;
+          const float reach = radius_px + observations_[i].slack_px;
+          return observations_[i].is_free() && squared <= reach * reach;
         });
-    return nearest == PixelIndex::kNone ? nullptr : &glimpses_[nearest];
+    return nearest == PixelIndex::kNone ? nullptr : &observations_[nearest];
   }
   // Marks the blobs that a point lies on, which has no ray from this camera.
   void cover(const Vec3& world);
 
-  // Its glimpses go into no point.
+  // Its observations go into no point.
   bool left_out = false;
   // Of the points that have no ray from this camera, how many are in its field of view.
   std::size_t points_passed_over = 0;
@@ -91,10 +91,10 @@ class View {
   Rigid3 camera_from_world_;
   Mat3 world_from_camera_;
   Vec3 position_;
-  std::vector<Glimpse> glimpses_;
+  std::vector<Observation> observations_;
   PixelIndex index_;
   float most_slack_px_ = 0;
   float largest_extent_px_ = 0;
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -4,9 +4,9 @@
 #include <limits>
 
 #include "core/retarget/limb.hpp"
-#include "core/retarget/turns.hpp"
+#include "core/retarget/rotations.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 // On an adult source, in metres: the gap at which a hand touches, and from which it is free.
@@ -32,8 +32,8 @@ Vec3 palm_of(const Capsule& hand) { return (hand.from + hand.to) / 2; }
 double underside(const Capsule& hand) { return std::min(hand.from.y(), hand.to.y()) - hand.radius; }
 
 // What an arm has to go by while its wrist is moved about.
-struct ArmInPlay {
-  ArmInPlay(const Pairing& pair, std::size_t side) {
+struct ArmState {
+  ArmState(const Pairing& pair, std::size_t side) {
     const LimbJoints& arm = pair.target.sides[side].arm;
     shoulder = pair.shown[arm.upper].translation;
     elbow = pair.shown[arm.lower].translation;
@@ -73,7 +73,7 @@ void swing_arm(const Physique& body, std::size_t side, const Quat& swing, Stance
 
 // The swing from the shoulder that takes the elbow out of the body, as someone stout carries
 // theirs.
-Vec3 swing_to_clear(const Pairing& pair, const ArmInPlay& arm) {
+Vec3 swing_to_clear(const Pairing& pair, const ArmState& arm) {
   const Vec3 bone = arm.elbow - arm.shoulder;
   Vec3 clear = bone;
   for (int pass = 0; pass < 2; ++pass) {
@@ -86,7 +86,7 @@ Vec3 swing_to_clear(const Pairing& pair, const ArmInPlay& arm) {
 }
 
 // The same about the line from shoulder to wrist, which leaves the hand where it is.
-Vec3 swivel_to_clear(const Pairing& pair, const ArmInPlay& arm) {
+Vec3 swivel_to_clear(const Pairing& pair, const ArmState& arm) {
   const Vec3 push = pair.target.bulk.push(pair.shown, arm.elbow, pair.target.forearm_radius);
   const Vec3 way = (arm.wrist - arm.shoulder).normalized().cross(arm.elbow - arm.shoulder);
   return (arm.wrist - arm.shoulder).normalized() * way.dot(push) /
@@ -115,7 +115,7 @@ void crouch(Pairing& pair, const std::array<Footing, 2>& feet, const Vec3& drop)
 
 // Hands that meet lie against each other as the source's do, at the size of the target's hands.
 // Gives how much they meet, from 0 to 1.
-double join_hands(const Pairing& pair, std::array<ArmInPlay, 2>& arms) {
+double join_hands(const Pairing& pair, std::array<ArmState, 2>& arms) {
   const Capsule left = hand_of(pair.source, pair.performed, 0);
   const Capsule right = hand_of(pair.source, pair.performed, 1);
   const auto [on_left, on_right] = nearest_on_axes(left, right);
@@ -145,7 +145,7 @@ void ArmSolver::find_touch(const Pairing& pair, std::size_t side, std::span<cons
   const double by_prop = closeness(prop_gap, kPropTouchGap, kPropFreeGap);
 
   Touch& touch = touches_[side];
-  const ArmInPlay arm(pair, side);
+  const ArmState arm(pair, side);
   const Vec3 with_scene = pair.scale * palm - palm_of(arm.hand);
   touch.pressed = closeness(height, kFloorTouchGap / 2, 2 * kFloorTouchGap);
   const double loosened =
@@ -163,21 +163,21 @@ void ArmSolver::find_touch(const Pairing& pair, std::size_t side, std::span<cons
 Vec3 ArmSolver::shortfall(const Pairing& pair, std::size_t side) const {
   const Touch& touch = touches_[side];
   if (touch.weight == 0) return Vec3::Zero();
-  return square(touch.weight) * ArmInPlay(pair, side).beyond_reach(touch.wrist);
+  return square(touch.weight) * ArmState(pair, side).beyond_reach(touch.wrist);
 }
 
 Vec3 ArmSolver::lean_to_reach(const Pairing& pair) const {
   const Physique& body = pair.target;
   const Vec3 centre = body.between_hips(pair.shown);
-  Vec3 turn = Vec3::Zero();
+  Vec3 rotation = Vec3::Zero();
   double total = 1e-9;
   for (std::size_t side = 0; side < 2; ++side) {
     const Vec3 missing = shortfall(pair, side);
     const Vec3 trunk = pair.shown[body.sides[side].arm.upper].translation - centre;
-    turn += missing.norm() * trunk.cross(missing) / trunk.squaredNorm();
+    rotation += missing.norm() * trunk.cross(missing) / trunk.squaredNorm();
     total += missing.norm();
   }
-  return turn / (total + turn.norm() / kMostLean);
+  return rotation / (total + rotation.norm() / kMostLean);
 }
 
 Vec3 ArmSolver::drop_to_reach(const Pairing& pair) const {
@@ -212,7 +212,7 @@ void ArmSolver::solve(Pairing& pair, bool cut) {
   const auto cleared = [&](std::size_t side) {
     const Vec3 swing = pushes_[side].swing.follow(swing_to_clear(pair, {pair, side}), step);
     if (!swing.isZero(0)) swing_arm(body, side, small_rotation(swing), pair.shown);
-    ArmInPlay arm(pair, side);
+    ArmState arm(pair, side);
     arm.wrist += pushes_[side].wrist.follow(arm.push(pair, Vec3::Zero()), step);
     return arm;
   };
@@ -227,14 +227,14 @@ void ArmSolver::solve(Pairing& pair, bool cut) {
     move -= joined * arms[i % 2].beyond_reach(arms[i % 2].wrist + move);
 
   for (std::size_t side = 0; side < 2; ++side) {
-    ArmInPlay& arm = arms[side];
+    ArmState& arm = arms[side];
     arm.wrist += move;
     const double sunk = pair.scale * floor_ - arm.wrist.y() - underside(arm.hand);
     arm.wrist.y() += soft_excess(sunk, kReachSoftness * arm.reach);
     arm.wrist += touches_[side].weight * (touches_[side].wrist - arm.wrist);
     if (arm.wrist != pair.shown[body.sides[side].arm.end].translation)
       PosedLimb::arm(body, side, pair.shown).reach(arm.wrist, pair.shown);
-    const ArmInPlay placed(pair, side);
+    const ArmState placed(pair, side);
     const Vec3 axis = (placed.wrist - placed.shoulder).normalized();
     const double swivel =
         axis.dot(pushes_[side].swivel.follow(swivel_to_clear(pair, placed), step));
@@ -242,4 +242,4 @@ void ArmSolver::solve(Pairing& pair, bool cut) {
   }
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -6,7 +6,7 @@
 #include "core/retarget/footing.hpp"
 #include "core/retarget/pairing.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // Arms point as the source's do, until they would enter the body or lose what they touch.
 class ArmSolver {
@@ -56,7 +56,7 @@ class ArmSolver {
                   bool cut);
   // From the limit of the arm's reach to the touch; zero if it is within reach.
   Vec3 shortfall(const Pairing& pair, std::size_t side) const;
-  // The turn of the trunk, and then the move of the hips, that bring the touches within reach.
+  // The rotation of the trunk, and then the move of the hips, that bring the touches within reach.
   Vec3 lean_to_reach(const Pairing& pair) const;
   Vec3 drop_to_reach(const Pairing& pair) const;
   double step_for(double seconds, bool cut) const;
@@ -68,4 +68,4 @@ class ArmSolver {
   Lag joined_push_, lean_, drop_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -4,7 +4,7 @@
 
 #include "core/curves/cubic.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 const Eigen::Vector4d& components(const Quat& value) { return value.coeffs(); }
@@ -81,4 +81,4 @@ Pose sample(const Clip& clip, const Skeleton& skeleton, double time_s) {
   return pose;
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -5,7 +5,7 @@
 
 #include "core/body/motion.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // A value over time, as glTF has it. It holds before the first key and after the last.
 template <class Value>
@@ -50,4 +50,4 @@ Quat sample(const Keys<Quat>& keys, double time_s);
 Vec3 sample(const Keys<Vec3>& keys, double time_s);
 Pose sample(const Clip& clip, const Skeleton& skeleton, double time_s);
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -4,9 +4,9 @@
 
 #include "core/contact/contacts.hpp"
 #include "core/math/statistics.hpp"
-#include "core/retarget/turns.hpp"
+#include "core/retarget/rotations.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 // Lengths are for an adult, and scale with the source.
@@ -30,8 +30,9 @@ Leg rolling_points(const Physique& source, std::size_t side) {
 
 // In the foot's own frame, where the error of a solve stays much the same from step to step.
 Vec3 levelling_of(const Quat& foot) {
-  const Vec3 turn = small_turn(shortest_arc(Vec3::UnitY(), foot.conjugate() * Vec3::UnitY()));
-  return turn * closeness(turn.norm(), kFlatSoleTilt, 2 * kFlatSoleTilt);
+  const Vec3 rotation =
+      small_rotation_vector(shortest_arc(Vec3::UnitY(), foot.conjugate() * Vec3::UnitY()));
+  return rotation * closeness(rotation.norm(), kFlatSoleTilt, 2 * kFlatSoleTilt);
 }
 
 // `resting` and `touching` rise to 1 around the frames in which the foot does so.
@@ -116,11 +117,13 @@ Footing FootingTracker::next(const Physique& source, const Stance& stance,
   last_ankle_ = posed.translation;
 
   Footing footing{.foot = lock_.next(posed, contact.hold), .held = contact.hold != FootHold::kNone};
-  Quat& turn = footing.foot.rotation;
-  if (contact.hold == FootHold::kWhole) levelling_ += settle * (levelling_of(turn) - levelling_);
-  turn *= small_rotation(levelling_);
+  Quat& rotation = footing.foot.rotation;
+  if (contact.hold == FootHold::kWhole)
+    levelling_ += settle * (levelling_of(rotation) - levelling_);
+  rotation *= small_rotation(levelling_);
 
-  const double height = footing.foot.translation.y() - source.ankle_over_sole(stance, side_, turn);
+  const double height =
+      footing.foot.translation.y() - source.ankle_over_sole(stance, side_, rotation);
   if (footing.held) {
     const double limit = (was_held_ && on_floor_ ? 1.5 : 1) * kOnFloorHeight * source.size();
     on_floor_ = std::abs(height) < limit;
@@ -177,4 +180,4 @@ std::vector<Footing> plan_footing(const Physique& source, const Motion& motion, 
   return plan;
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

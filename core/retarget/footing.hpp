@@ -3,9 +3,9 @@
 #include <vector>
 
 #include "core/contact/foot_lock.hpp"
-#include "core/retarget/physique.hpp"
+#include "core/retarget/shape/physique.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // What one of the source's feet is meant to do, with its creep and its errors at the floor taken
 // out. It does not depend on the character.
@@ -36,8 +36,8 @@ class FootingTracker {
   double speed_ = 0;
   bool on_floor_ = false;
   bool was_held_ = false;
-  // Where the foot finds the floor, where it last did while it stood flat, and the turn that then
-  // laid it flat.
+  // Where the foot finds the floor, where it last did while it stood flat, and the rotation that
+  // then laid it flat.
   double ground_ = 0;
   double flat_ground_ = 0;
   Vec3 levelling_ = Vec3::Zero();
@@ -48,4 +48,4 @@ class FootingTracker {
 // Offline: the same for a whole motion, with each correction eased in before it is needed.
 std::vector<Footing> plan_footing(const Physique& source, const Motion& motion, std::size_t side);
 
-}  // namespace sinew
+}  // namespace sinew::inline core

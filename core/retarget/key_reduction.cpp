@@ -5,11 +5,11 @@
 #include "core/curves/hermite_fit.hpp"
 #include "core/math/statistics.hpp"
 #include "core/retarget/rig_pose.hpp"
-#include "core/retarget/turns.hpp"
+#include "core/retarget/rotations.hpp"
 
 // Joints are fitted from the root outward, each on its parent as that was fitted. So a joint takes
 // back its parent's error of rotation, and what adds up along a chain is only where joints are.
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 // The rest is for files' single precision.
@@ -73,7 +73,7 @@ class KeyReducer {
   };
   struct Reduced {
     bool slides = false;
-    bool turns = false;
+    bool rotations = false;
     Rigid3 first;
     std::vector<JointIndex> children;
     std::vector<Probe> probes{{Vec3::Zero()}};
@@ -95,9 +95,10 @@ class KeyReducer {
     for (std::size_t f = 1; f < motion_.frames.size() && !joint.slides; ++f) {
       const Rigid3 now = local(j, f);
       joint.slides = (now.translation - joint.first.translation).norm() > 1e-4 * tolerance_;
-      joint.turns =
-          joint.turns || joint.slides ||
-          small_turn(now.rotation * joint.first.rotation.conjugate()).norm() > 1e-4 * tolerance_;
+      joint.rotations =
+          joint.rotations || joint.slides ||
+          small_rotation_vector(now.rotation * joint.first.rotation.conjugate()).norm() >
+              1e-4 * tolerance_;
     }
   }
 
@@ -106,9 +107,10 @@ class KeyReducer {
     Reduced& parent = joints_[motion_.skeleton[j].parent];
     parent.children.push_back(j);
     if (joint.slides) return;
-    parent.curves_below = std::max(parent.curves_below, joint.curves_below + (joint.turns ? 1 : 0));
+    parent.curves_below =
+        std::max(parent.curves_below, joint.curves_below + (joint.rotations ? 1 : 0));
     parent.reach = std::max(parent.reach, joint.reach + joint.first.translation.norm());
-    if (joint.turns) {
+    if (joint.rotations) {
       parent.probes.push_back({joint.first.translation, j});
     } else {
       for (const Probe& probe : joint.probes)
@@ -152,14 +154,16 @@ class KeyReducer {
       astray[f] = truth[f].rotation.conjugate() * (fitted[f].translation - truth[f].translation);
     }
     const auto fits = [&](std::size_t f, const HermiteValue& value) {
-      const Vec3 turn = small_turn(Quat(curve[f]).conjugate() * Quat(value.normalized()));
-      const double angle = turn.norm();
+      const Vec3 rotation =
+          small_rotation_vector(Quat(curve[f]).conjugate() * Quat(value.normalized()));
+      const double angle = rotation.norm();
       const double share = shares_.share(j, f);
       const auto holds = [&](const Probe& probe) {
         const double limit = probe.keyed == kNoJoint ? share * tolerance_ - kSkinDistance * angle
                                                      : share * joints_[probe.keyed].allowed;
         // The last term bounds what the cross product leaves out.
-        return (astray[f] + turn.cross(probe.point)).norm() + square(angle) * joint.reach <= limit;
+        return (astray[f] + rotation.cross(probe.point)).norm() + square(angle) * joint.reach <=
+               limit;
       };
       return std::ranges::all_of(joint.probes, holds);
     };
@@ -173,7 +177,7 @@ class KeyReducer {
 
   void key_what_is_still(JointIndex j) {
     const Reduced& joint = joints_[j];
-    if (!joint.turns && joint.first.rotation.vec().norm() > 1e-4 * tolerance_)
+    if (!joint.rotations && joint.first.rotation.vec().norm() > 1e-4 * tolerance_)
       clip_.tracks[j].rotation = {{0}, {joint.first.rotation}};
     if (!joint.slides &&
         (joint.first.translation - motion_.skeleton[j].offset).norm() > 1e-4 * tolerance_)
@@ -185,7 +189,7 @@ class KeyReducer {
                    std::span<const Rigid3> fitted_parent) {
     const Reduced& joint = joints_[j];
     key_what_is_still(j);
-    if (!joint.turns && joint.children.empty()) return;
+    if (!joint.rotations && joint.children.empty()) return;
     std::vector<Rigid3> truth(true_parent.size());
     std::vector<Rigid3> fitted(true_parent.size());
     for (std::size_t f = 0; f < truth.size(); ++f) {
@@ -193,7 +197,7 @@ class KeyReducer {
       fitted[f] = fitted_parent[f] * joint.first;
     }
     if (joint.slides) fit_position(j, fitted_parent, truth, fitted);
-    if (joint.turns) fit_rotation(j, fitted_parent, truth, fitted);
+    if (joint.rotations) fit_rotation(j, fitted_parent, truth, fitted);
     for (const JointIndex child : joint.children) reduce_from(child, truth, fitted);
   }
 
@@ -249,7 +253,8 @@ KeyStray measure_stray(const Clip& clip, const Motion& motion, const KeyToleranc
     place_joints(skeleton, motion.frames[f].pose, truth);
     place_joints(skeleton, sample(clip, skeleton, static_cast<double>(f) / motion.rate), shown);
     for (JointIndex j = 0; j < truth.size(); ++j) {
-      const double angle = small_turn(truth[j].rotation.conjugate() * shown[j].rotation).norm();
+      const double angle =
+          small_rotation_vector(truth[j].rotation.conjugate() * shown[j].rotation).norm();
       const Vec3 error = truth[j].translation - shown[j].translation;
       worst = std::max(worst, error.norm() + kSkinDistance * angle);
       if (tolerance.rests(j, f)) slides.add((error - errors[j]).norm() * motion.rate);
@@ -266,4 +271,4 @@ std::size_t key_count(const Clip& clip) {
   return count;
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -3,7 +3,7 @@
 #include "core/body/character.hpp"
 #include "core/retarget/clip.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // How far from a joint its skin is taken to be.
 inline constexpr double kSkinDistance = 0.03;
@@ -57,4 +57,4 @@ struct KeySummary {
   KeyStray stray;
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "core/retarget/limb.hpp"
-#include "core/retarget/turns.hpp"
+#include "core/retarget/rotations.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 // How far each thing gives under a load that moves the pelvis up or down by 1: the pelvis sideways,
@@ -47,12 +47,12 @@ struct LoadedLeg {
 
   // What a unit load does to the pelvis.
   Vec3 move() const { return along.cwiseProduct(Vec3(kPelvisSway, 1, kPelvisSway)); }
-  Vec3 turn() const { return kPelvisTilt * arm.cross(along) / (arm.squaredNorm() + 1e-9); }
+  Vec3 rotation() const { return kPelvisTilt * arm.cross(along) / (arm.squaredNorm() + 1e-9); }
 };
 
 // How the pelvis gives, about the point between the hips.
 Rigid3 pelvis_under(const std::array<LoadedLeg, 2>& legs, const Vec2& loads) {
-  return {small_rotation(loads[0] * legs[0].turn() + loads[1] * legs[1].turn()),
+  return {small_rotation(loads[0] * legs[0].rotation() + loads[1] * legs[1].rotation()),
           loads[0] * legs[0].move() + loads[1] * legs[1].move()};
 }
 
@@ -61,7 +61,7 @@ Vec2 balance_legs(const std::array<LoadedLeg, 2>& legs, const Vec3& centre, doub
   Eigen::Matrix2d pelvis_give;
   for (int i = 0; i < 2; ++i) {
     for (int j = 0; j < 2; ++j)
-      pelvis_give(i, j) = legs[i].along.dot(legs[j].move() + legs[j].turn().cross(legs[i].arm));
+      pelvis_give(i, j) = legs[i].along.dot(legs[j].move() + legs[j].rotation().cross(legs[i].arm));
   }
   Vec2 loads = Vec2::Zero();
   for (int step = 0; step < kMostLegSteps; ++step) {
@@ -113,7 +113,7 @@ double ankle_height(const Pairing& pair, const Footing& footing, std::size_t sid
   return pair.scale * footing.sole_height + over_sole + swinging * std::max(0.0, shorter);
 }
 
-void turn_foot(Pairing& pair, const Footing& footing, std::size_t side) {
+void rotate_foot(Pairing& pair, const Footing& footing, std::size_t side) {
   const Anatomy::Side& from = pair.source.sides[side];
   const Anatomy::Side& to = pair.target.sides[side];
   pair.shown[to.leg.end].rotation = footing.foot.rotation;
@@ -149,7 +149,7 @@ void LegSolver::solve(Pairing& pair, const std::array<Footing, 2>& feet, bool cu
   const Vec3 displaced = centre - pair.carried(pair.source.between_hips(pair.performed));
   const auto load = [&](std::size_t side) {
     const Footing& footing = feet[side];
-    turn_foot(pair, footing, side);
+    rotate_foot(pair, footing, side);
     const Vec3 carried =
         pair.carried(footing.foot.translation) + widening(pair, footing, side, cut);
     const Vec3 in_air = carried + displaced;
@@ -178,4 +178,4 @@ void LegSolver::solve(Pairing& pair, const std::array<Footing, 2>& feet, bool cu
   body.assemble(shown);
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

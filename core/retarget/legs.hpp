@@ -5,7 +5,7 @@
 #include "core/retarget/footing.hpp"
 #include "core/retarget/pairing.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // Puts the target's feet where the source's footing says.
 //
@@ -23,4 +23,4 @@ class LegSolver {
   std::array<Vec3, 2> last_ankle_{Vec3::Zero(), Vec3::Zero()};
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

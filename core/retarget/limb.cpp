@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "core/retarget/turns.hpp"
+#include "core/retarget/rotations.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 // Shares of the limb's length: the last of its stretch, which it only nears, and how far a straight
@@ -74,4 +74,4 @@ void PosedLimb::reach(const Vec3& target, Stance& stance) const {
   aim(bend, target, stance);
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/retarget/physique.hpp"
+#include "core/retarget/shape/physique.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // An arm or leg as it is posed, about to be bent and aimed anew. Its hand or foot keeps its turn.
 class PosedLimb {
@@ -34,4 +34,4 @@ class PosedLimb {
   double products_ = 0;
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

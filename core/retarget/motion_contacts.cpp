@@ -5,7 +5,7 @@
 #include "core/contact/contacts.hpp"
 #include "core/math/statistics.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 constexpr double kSpeedBlurSeconds = 0.015;
@@ -106,4 +106,4 @@ double floor_height(const Physique& body, const Motion& motion) {
   return median(resting);
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/retarget/physique.hpp"
+#include "core/retarget/shape/physique.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // The two bodies of a retarget, each as it is posed in this frame.
 struct Pairing {
@@ -27,4 +27,4 @@ struct Pairing {
   Stance performed, shown;
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -4,10 +4,10 @@
 
 #include "core/curves/smoothing_spline.hpp"
 #include "core/retarget/rig_pose.hpp"
-#include "core/retarget/turns.hpp"
+#include "core/retarget/rotations.hpp"
 #include "core/smooth/motion_filter.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 // Faster sway stays in the hips.
@@ -38,11 +38,11 @@ std::vector<Rigid3> travel_of(const Motion& motion, JointIndex hips) {
   double heading = 0;
   for (std::size_t f = 0; f < count; ++f) {
     const Rigid3 pelvis = world_from_joint(motion.skeleton, motion.frames[f].pose, hips);
-    const Quat& turn = pelvis.rotation;
+    const Quat& rotation = pelvis.rotation;
     // Upside down there is no heading.
-    weights[f] = 1e-6 + square(square(turn.w()) + square(turn.y()));
+    weights[f] = 1e-6 + square(square(rotation.w()) + square(rotation.y()));
     if (weights[f] > 0.05)
-      heading += std::remainder(2 * std::atan2(turn.y(), turn.w()) - heading, 2 * kPi);
+      heading += std::remainder(2 * std::atan2(rotation.y(), rotation.w()) - heading, 2 * kPi);
     places[f] << level_part(pelvis.translation), 0;
     headings[f] << heading, 0, 0, 0;
   }
@@ -153,4 +153,4 @@ Motion rooted_at_hips(const Motion& motion, const Character& character) {
   return result;
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -6,7 +6,7 @@
 #include "core/body/motion.hpp"
 
 // The same motion in the form that a game or a file format wants.
-namespace sinew {
+namespace sinew::inline core {
 
 // At another frame rate, from the same first frame to the nearest one to the end. What is too fast
 // for that rate is filtered out.
@@ -31,4 +31,4 @@ void move_travel(Motion& motion, const Character& character, Travel travel);
 // that it follows, and joints that do not move with the body are left out.
 Motion rooted_at_hips(const Motion& motion, const Character& character);
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -6,10 +6,10 @@
 #include "core/retarget/arms.hpp"
 #include "core/retarget/legs.hpp"
 #include "core/retarget/rig_pose.hpp"
-#include "core/retarget/turn_map.hpp"
-#include "core/retarget/turns.hpp"
+#include "core/retarget/rotation_map.hpp"
+#include "core/retarget/rotations.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 namespace {
 
@@ -33,7 +33,7 @@ struct Retargeter::State {
       : options(chosen),
         unchanged(same_rig(source.skeleton, target.skeleton)),
         pair(source, target),
-        turns(pair),
+        rotations(pair),
         feet{FootingTracker(pair.source, 0, rate), FootingTracker(pair.source, 1, rate)},
         arms(rate),
         drives(drives_of(target.skeleton, pair.target)),
@@ -65,7 +65,7 @@ struct Retargeter::State {
     Stance& shown = pair.shown;
     const double floor = std::min({0.0, footing[0].sole_height, footing[1].sole_height});
     pair.lift = pair.taller_ankles * share_on_feet(pair, floor);
-    turns.turn_body(pair);
+    rotations.rotate_body(pair);
     const Vec3 centre = pair.carried(pair.source.between_hips(pair.performed));
     Rigid3& hips = shown[body.hips()];
     hips.translation = centre + hips.rotation * (body.straight[body.hips()].translation -
@@ -78,7 +78,7 @@ struct Retargeter::State {
       move_hips({0, soft_excess(sunk, 0.03 * body.leg_length), 0});
     legs.solve(pair, footing, cut);
     if (options.adapt_arms) arms.solve(pair, cut);
-    turns.turn_details(pair, {arms.on_floor(0), arms.on_floor(1)}, cut);
+    rotations.rotate_details(pair, {arms.on_floor(0), arms.on_floor(1)}, cut);
     body.assemble(shown);
 
     for (const JointIndex j : body.order) shown[j].rotation *= body.straight[j].rotation;
@@ -90,7 +90,7 @@ struct Retargeter::State {
   bool unchanged;
   bool started = false;
   Pairing pair;
-  TurnMap turns;
+  RotationMap rotations;
   std::array<FootingTracker, 2> feet;
   LegSolver legs;
   ArmSolver arms;
@@ -134,4 +134,4 @@ bool same_rig(const Skeleton& a, const Skeleton& b) {
   });
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -6,7 +6,7 @@
 #include "core/body/character.hpp"
 #include "core/body/motion.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 struct Footing;
 
@@ -48,4 +48,4 @@ class Retargeter {
 // Whether the two have the same joints in the same places, so that a pose fits both as it is.
 bool same_rig(const Skeleton& a, const Skeleton& b);
 
-}  // namespace sinew
+}  // namespace sinew::inline core

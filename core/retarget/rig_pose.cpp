@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace sinew {
+namespace sinew::inline core {
 
 [[gnu::flatten]] void place_joints(const Skeleton& skeleton, const Pose& pose,
                                    std::vector<Rigid3>& world_from_joint) {
@@ -28,7 +28,7 @@ std::vector<Drive> drives_of(const Skeleton& skeleton, const Anatomy& anatomy) {
     while (carrier != kNoJoint && (!anatomy.has(carrier) || is_twist(carrier)))
       carrier = skeleton[carrier].parent;
     const bool in_place = carrier != kNoJoint && carrier == anatomy.leader[joint];
-    drives[joint] = in_place ? Drive::kTurns : Drive::kMoves;
+    drives[joint] = in_place ? Drive::kRotates : Drive::kMoves;
   }
   return drives;
 }
@@ -55,4 +55,4 @@ std::vector<Drive> drives_of(const Skeleton& skeleton, const Anatomy& anatomy) {
   }
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -4,10 +4,10 @@
 #include <span>
 #include <vector>
 
-#include "core/retarget/anatomy.hpp"
+#include "core/retarget/shape/anatomy.hpp"
 
 // Between a Pose and its joints in the world.
-namespace sinew {
+namespace sinew::inline core {
 
 // Forward kinematics, in quaternions.
 void place_joints(const Skeleton& skeleton, const Pose& pose,
@@ -17,7 +17,7 @@ enum class Drive : std::uint8_t {
   // It keeps its rotation on its parent.
   kRides,
   // It takes a rotation in the world.
-  kTurns,
+  kRotates,
   // It takes a place as well, by a Shift.
   kMoves,
 };
@@ -29,4 +29,4 @@ std::vector<Drive> drives_of(const Skeleton& skeleton, const Anatomy& anatomy);
 void drive_joints(const Skeleton& skeleton, std::span<const Drive> drives,
                   std::span<Rigid3> world_from_joint, Pose& pose);
 
-}  // namespace sinew
+}  // namespace sinew::inline core

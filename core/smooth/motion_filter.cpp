@@ -2,7 +2,7 @@
 
 #include "core/curves/resample.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 // About how far the body's fastest part goes.
@@ -74,4 +74,4 @@ void filter_for_rate(Motion& motion, double rate) {
   for (std::size_t f = 0; f < poses.size(); ++f) motion.frames[f].pose = std::move(poses[f]);
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

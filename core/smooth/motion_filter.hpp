@@ -3,7 +3,7 @@
 #include "core/body/motion.hpp"
 #include "core/time/frame_range.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // A motion's poses without what is too fast for a lower rate. The motion must outlive it.
 class MotionFilter {
@@ -21,4 +21,4 @@ class MotionFilter {
 // Keeps the motion's frames and rate, and takes out what `rate` is too low to show.
 void filter_for_rate(Motion& motion, double rate);
 
-}  // namespace sinew
+}  // namespace sinew::inline core

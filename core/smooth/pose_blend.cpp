@@ -4,7 +4,7 @@
 
 #include "core/contact/contacts.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 constexpr double kFadeSeconds = 0.3;
@@ -53,4 +53,4 @@ void fade_through_holds(Motion& motion) {
   }
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

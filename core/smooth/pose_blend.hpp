@@ -2,7 +2,7 @@
 
 #include "core/body/motion.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // From `from` at 0 to `to` at 1. Both are poses of one skeleton.
 Pose blend(const Pose& from, Pose to, double t);
@@ -29,4 +29,4 @@ class PoseFade {
 // they are back, so that no frame that was seen is changed.
 void fade_through_holds(Motion& motion);
 
-}  // namespace sinew
+}  // namespace sinew::inline core

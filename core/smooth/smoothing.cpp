@@ -5,7 +5,7 @@
 
 #include "core/body/skeleton_template.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 // Movement at this frequency is halved. Bodies have little above it but impacts.
@@ -136,4 +136,4 @@ const PoseFrame& LiveSmoother::smooth(const PoseFrame& frame) {
   return out_;
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -5,7 +5,7 @@
 #include "core/body/motion.hpp"
 #include "core/curves/smoothing_spline.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // Both smoothers fit a cubic B-spline to the root's path and to each joint's unit quaternions,
 // with each frame weighted by the joint's confidence. The result is brought back within the
@@ -41,4 +41,4 @@ class LiveSmoother {
   PoseFrame out_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 constexpr double kBridgeSeconds = 0.15;
@@ -32,7 +32,7 @@ void MarkerBridge::bridge(std::span<const Sample> markers, const Pose& predicted
   const auto expected = [&](std::size_t m) {
     if (!std::exchange(placed, true)) forward_kinematics(actor_.skeleton, predicted, world_);
     const WornMarker& worn = actor_.markers[m];
-    return world_[worn.bone] * (worn.offset + trust_[m] * states_[m].miss);
+    return world_[worn.bone] * (worn.offset + trust_[m] * states_[m].residual);
   };
   leading_ = false;
   for (std::size_t m = 0; m < markers.size(); ++m) {
@@ -60,8 +60,8 @@ void MarkerBridge::remember(const MarkerIk& solved) {
   for (std::size_t m = 0; m < states_.size(); ++m) {
     if (!states_[m].seen) continue;
     const Mat3& world_from_bone = solved.world()[actor_.markers[m].bone].rotation;
-    states_[m].miss = world_from_bone.transpose() * (*targets_[m] - solved.modelled()[m]);
+    states_[m].residual = world_from_bone.transpose() * (*targets_[m] - solved.modelled()[m]);
   }
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

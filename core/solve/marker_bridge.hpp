@@ -5,7 +5,7 @@
 
 #include "core/ik/marker_ik.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // Smooths over markers that come and go. One that vanishes keeps pulling as it did, ever more
 // weakly, and one that returns leads its bone back over a moment, so that neither makes a pop.
@@ -31,7 +31,7 @@ class MarkerBridge {
   struct State {
     bool seen = false;
     // From the modelled marker to its last target, in the bone's frame.
-    Vec3 miss = Vec3::Zero();
+    Vec3 residual = Vec3::Zero();
     // From the marker to its target when it returned, and how much of the way back is done.
     Vec3 lead = Vec3::Zero();
     double led = 1;
@@ -46,4 +46,4 @@ class MarkerBridge {
   bool leading_ = false;
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

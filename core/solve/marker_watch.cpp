@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <cmath>
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 // Skin moves a marker nearly this far for a moment, but not for long while its neighbours stay.
 constexpr double kShiftedM = 0.025;
 constexpr double kFallenM = 0.12;
 constexpr double kInPlaceM = 0.015;
-constexpr double kMissAveragingS = 0.1;
+constexpr double kResidualAveragingS = 0.1;
 constexpr double kProofOfShiftS = 1;
 constexpr double kProofOfFallS = 0.25;
 constexpr double kProofOfReturnS = 0.3;
@@ -55,24 +55,24 @@ void MarkerWatch::judge(const MarkerFrame& frame, const MarkerIk& solved) {
   }
 }
 
-void MarkerWatch::judge_seen(std::size_t marker, const Vec3& miss, const MarkerIk& solved,
+void MarkerWatch::judge_seen(std::size_t marker, const Vec3& residual, const MarkerIk& solved,
                              std::int64_t now) {
   State& state = states_[marker];
   if (state.fault && state.fault->kind == MarkerFault::Kind::kMissing) end(state, now);
   if (!state.seen_at) state.sound_at = now - 1;
   state.seen_at = now;
-  state.miss += std::min(1.0, 1 / (kMissAveragingS * rate_)) * (miss - state.miss);
-  if (miss.squaredNorm() < square(kInPlaceM)) state.sound_at = now;
+  state.residual += std::min(1.0, 1 / (kResidualAveragingS * rate_)) * (residual - state.residual);
+  if (residual.squaredNorm() < square(kInPlaceM)) state.sound_at = now;
   if (state.fault) {
     state.contrary = state.sound_at == now ? state.contrary + 1 : 0;
     if (state.contrary > kProofOfReturnS * rate_) end(state, now + 1 - std::lround(state.contrary));
     return;
   }
-  if (state.miss.squaredNorm() < square(kShiftedM) || !misses_alone(marker, solved)) {
+  if (state.residual.squaredNorm() < square(kShiftedM) || !residuals_alone(marker, solved)) {
     state.contrary = std::max(0.0, state.contrary - 3);
     return;
   }
-  const double distance = state.miss.norm();
+  const double distance = state.residual.norm();
   const bool fallen = distance > kFallenM;
   if (++state.contrary < (fallen ? kProofOfFallS : kProofOfShiftS) * rate_) return;
   begin({marker, fallen ? MarkerFault::Kind::kFallen : MarkerFault::Kind::kShifted,
@@ -80,11 +80,11 @@ void MarkerWatch::judge_seen(std::size_t marker, const Vec3& miss, const MarkerI
 }
 
 // When a whole limb misses, the pose is wrong and not the marker.
-bool MarkerWatch::misses_alone(std::size_t marker, const MarkerIk& solved) const {
-  const double limit = std::min(states_[marker].miss.norm() / 3, kShiftedM);
+bool MarkerWatch::residuals_alone(std::size_t marker, const MarkerIk& solved) const {
+  const double limit = std::min(states_[marker].residual.norm() / 3, kShiftedM);
   const std::span<const std::size_t> around = solved.neighbours(marker);
   const auto in_place = std::ranges::count_if(around, [&](std::size_t other) {
-    return unseen_frames_[other] == 0 && states_[other].miss.norm() < limit;
+    return unseen_frames_[other] == 0 && states_[other].residual.norm() < limit;
   });
   return 2 * in_place > std::ssize(around);
 }
@@ -105,4 +105,4 @@ void MarkerWatch::end(State& state, std::int64_t frame) {
   --faults_;
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

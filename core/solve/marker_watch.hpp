@@ -6,7 +6,7 @@
 
 #include "core/ik/marker_ik.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // A marker that is not where the actor wears it.
 struct MarkerFault {
@@ -39,7 +39,7 @@ class MarkerWatch {
  private:
   struct State {
     // From its place to the marker, in its bone's frame, averaged over a moment.
-    Vec3 miss = Vec3::Zero();
+    Vec3 residual = Vec3::Zero();
     // The last frame in which it was near its place, and in which it was seen at all.
     std::optional<std::int64_t> sound_at, seen_at;
     // For how many frames it has looked other than `fault` says.
@@ -47,8 +47,9 @@ class MarkerWatch {
     std::optional<MarkerFault> fault;
   };
 
-  void judge_seen(std::size_t marker, const Vec3& miss, const MarkerIk& solved, std::int64_t now);
-  bool misses_alone(std::size_t marker, const MarkerIk& solved) const;
+  void judge_seen(std::size_t marker, const Vec3& residual, const MarkerIk& solved,
+                  std::int64_t now);
+  bool residuals_alone(std::size_t marker, const MarkerIk& solved) const;
   void begin(const MarkerFault& fault);
   void end(State& state, std::int64_t frame);
 
@@ -60,4 +61,4 @@ class MarkerWatch {
   std::vector<MarkerFault> changes_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -5,7 +5,7 @@
 
 #include "core/contact/contacts.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 PoseSolver::PoseSolver(const Actor& actor, double rate, const PoseSolverOptions& options)
     : options_(options),
@@ -118,4 +118,4 @@ const PoseFrame& PoseSolver::solve(const MarkerFrame& seen) {
   return out_;
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -7,7 +7,7 @@
 #include "core/solve/marker_bridge.hpp"
 #include "core/solve/marker_watch.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 struct PoseSolverOptions {
   IkOptions ik;
@@ -68,4 +68,4 @@ class PoseSolver {
   std::int64_t next_search_ = 0;
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

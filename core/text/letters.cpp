@@ -1,6 +1,6 @@
 #include "core/text/letters.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 std::string lower_case(std::string_view text) {
   std::string lower(text);
@@ -10,4 +10,4 @@ std::string lower_case(std::string_view text) {
   return lower;
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

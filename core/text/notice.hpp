@@ -2,7 +2,7 @@
 
 #include <string>
 
-namespace sinew {
+namespace sinew::inline core {
 
 enum class Severity : bool { kInfo, kWarning };
 
@@ -19,4 +19,4 @@ struct Notice {
   Severity severity = Severity::kWarning;
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-namespace sinew {
+namespace sinew::inline core {
 
 // Frames by their index: from `begin` until before `end`.
 struct FrameRange {
@@ -40,4 +40,4 @@ void keep_frames(List& values, const FrameRange& frames, std::size_t each = 1) {
   values.erase(values.begin(), values.begin() + frames.begin * each);
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

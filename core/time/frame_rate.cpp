@@ -4,7 +4,7 @@
 #include <numeric>
 #include <utility>
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 // Beyond any camera, and small enough that the terms below cannot overflow.
@@ -44,4 +44,4 @@ FrameRate::FrameRate(double hz) {
   }
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

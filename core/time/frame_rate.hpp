@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-namespace sinew {
+namespace sinew::inline core {
 
 // Frames a second, as an exact ratio. In arithmetic it stands for its value in hertz.
 class FrameRate {
@@ -22,4 +22,4 @@ class FrameRate {
   std::int64_t denominator_ = 1;
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

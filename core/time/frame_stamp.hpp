@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-namespace sinew {
+namespace sinew::inline core {
 
 // When a frame was taken. It travels unchanged through every stage.
 struct FrameStamp {
@@ -12,4 +12,4 @@ struct FrameStamp {
   bool cut = false;
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

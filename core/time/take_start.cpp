@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace sinew {
+namespace sinew::inline core {
 
 TakeStart TakeStart::after(std::size_t frames, double rate) const {
   const double later_s = static_cast<double>(frames) / rate;
@@ -17,4 +17,4 @@ TakeStart TakeStart::resampled(double rate, double new_rate) const {
           seconds(rate), timecode};
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -5,7 +5,7 @@
 
 #include "core/time/timecode.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // When a first frame is, by each of a take's clocks. It goes with all that is made from the take.
 struct TakeStart {
@@ -28,4 +28,4 @@ struct TakeStart {
   TakeStart resampled(double rate, double new_rate) const;
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

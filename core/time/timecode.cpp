@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 // Sums of seconds fall this far short of a frame's start.
@@ -61,4 +61,4 @@ std::string Timecode::text() const {
   return text;
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

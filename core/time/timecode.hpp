@@ -5,7 +5,7 @@
 
 #include "core/time/frame_rate.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // An instant by SMPTE timecode.
 struct Timecode {
@@ -31,4 +31,4 @@ struct Timecode {
   std::string text() const;
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -4,7 +4,7 @@
 #include <span>
 #include <utility>
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 constexpr std::size_t kMostOffers = 10;
@@ -110,4 +110,4 @@ void PointAssignment::place(int claimant) {
   }
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

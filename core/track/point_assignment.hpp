@@ -4,7 +4,7 @@
 
 #include "core/body/markers.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // Gives each claimant a point of its own, or none, for the greatest total gain. Unlike assign(), it
 // looks only at the pairs that were offered, so its time does not grow with the size of the stage.
@@ -46,4 +46,4 @@ class PointAssignment {
   std::vector<double> profits_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numeric>
 
-namespace sinew {
+namespace sinew::inline core {
 
 void PointSlabs::fill(std::span<const Vec3> points) {
   Vec3 mean = Vec3::Zero();
@@ -28,4 +28,4 @@ void PointSlabs::fill(std::span<const Vec3> points) {
   }
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

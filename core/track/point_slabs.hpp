@@ -6,7 +6,7 @@
 #include "core/body/markers.hpp"
 #include "core/math/lanes.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // Points sorted into slabs across their widest axis, to find those near a place.
 class PointSlabs {
@@ -20,8 +20,8 @@ class PointSlabs {
     const auto limit = static_cast<float>(radius * radius);
     const std::size_t end = starts_[slab_at(place[axis_] + radius) + 1];
     for (std::size_t i = starts_[slab_at(place[axis_] - radius)]; i < end; ++i) {
-      const lanes::Vector miss = sorted_[i].place - centre;
-      const float squared = lanes::dot(miss, miss);
+      const lanes::Vector residual = sorted_[i].place - centre;
+      const float squared = lanes::dot(residual, residual);
       if (squared < limit) visit(sorted_[i].point, static_cast<double>(squared));
     }
   }
@@ -44,4 +44,4 @@ class PointSlabs {
   std::vector<Entry> sorted_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

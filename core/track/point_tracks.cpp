@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 // A point is expected within a spread of where its velocity points: noise, plus what an
@@ -13,11 +13,12 @@ constexpr double kSpreadPerStep = 0.08;
 constexpr double kWidestSpread = 0.08;
 constexpr double kSpreadsToBreak = 3;
 // The doubt about a new point's velocity in m/s: taken from a neighbour, and with none to ask.
-constexpr double kBorrowedSpeedDoubt = 0.8;
-constexpr double kUnknownSpeedDoubt = 3;
+constexpr double kBorrowedSpeedSigma = 0.8;
+constexpr double kUnknownSpeedSigma = 3;
 constexpr double kNeighbourReach = 0.2;
-// A link is sure if it misses by less than this, and by less than this share of its rival's miss.
-constexpr double kSureMiss = 0.02;
+// A link is sure if it misses by less than this, and by less than this share of its rival's
+// residual.
+constexpr double kSureResidual = 0.02;
 constexpr double kSureShare = 0.4;
 constexpr double kRestRadius = 0.01;
 
@@ -49,7 +50,7 @@ void PointTracks::advance(std::span<const Vec3> points, double seconds) {
   for (PointIndex point = 0; point < static_cast<PointIndex>(points_.size()); ++point) {
     if (tracks_[point].previous != kNoPoint) continue;
     tracks_[point].rest = points_[point];
-    tracks_[point].speed_doubt = kUnknownSpeedDoubt;
+    tracks_[point].speed_sigma = kUnknownSpeedSigma;
     if (any_linked) guess_velocity(point);
   }
 }
@@ -57,12 +58,12 @@ void PointTracks::advance(std::span<const Vec3> points, double seconds) {
 void PointTracks::forecast(PointIndex previous) {
   const Track& track = old_tracks_[previous];
   const double least = kNoiseSpread + kUsualAcceleration * square(seconds_);
-  const double doubt = seconds_ * (kSpreadPerStep * track.velocity.norm() + track.speed_doubt);
-  const double spread = std::min(least + doubt, kWidestSpread);
+  const double sigma = seconds_ * (kSpreadPerStep * track.velocity.norm() + track.speed_sigma);
+  const double spread = std::min(least + sigma, kWidestSpread);
   const double reach = kSpreadsToBreak * spread;
   Forecast forecast{old_points_[previous] + seconds_ * track.velocity, square(reach), 1};
   // A track that could be anywhere has less claim to a point than one that is expected there.
-  const double claim = least / (least + doubt / 2);
+  const double claim = least / (least + sigma / 2);
   const double per_reach = 1 / square(reach);
   assignment_.add_claimant();
   slabs_.near(forecast.place, reach, [&](PointIndex point, double squared) {
@@ -77,15 +78,15 @@ void PointTracks::forecast(PointIndex previous) {
 void PointTracks::link(PointIndex previous, PointIndex point) {
   const Track& old = old_tracks_[previous];
   const Forecast& forecast = forecasts_[previous];
-  const double miss = (points_[point] - forecast.place).norm();
-  const bool blind = old.speed_doubt == kUnknownSpeedDoubt;
+  const double residual = (points_[point] - forecast.place).norm();
+  const bool blind = old.speed_sigma == kUnknownSpeedSigma;
   Track& track = tracks_[point];
   track.previous = previous;
-  track.unrivalled = square(miss) < square(kSureShare) * forecast.second;
-  track.sure = track.unrivalled && miss < (blind ? kNoiseSpread : kSureMiss);
+  track.unrivalled = square(residual) < square(kSureShare) * forecast.second;
+  track.sure = track.unrivalled && residual < (blind ? kNoiseSpread : kSureResidual);
   track.age_s = old.age_s + seconds_;
   track.velocity = (points_[point] - old_points_[previous]) / seconds_;
-  track.speed_doubt = std::max(miss / seconds_, old.speed_doubt) / 2;
+  track.speed_sigma = std::max(residual / seconds_, old.speed_sigma) / 2;
   const bool still = (points_[point] - old.rest).squaredNorm() < square(kRestRadius);
   track.rest = still ? old.rest : points_[point];
   track.still_s = still ? old.still_s + seconds_ : 0;
@@ -102,8 +103,8 @@ void PointTracks::guess_velocity(PointIndex point) {
     if (tracks_[other].previous == kNoPoint || squared >= nearest) return;
     nearest = squared;
     tracks_[point].velocity = tracks_[other].velocity;
-    tracks_[point].speed_doubt = kBorrowedSpeedDoubt + tracks_[other].speed_doubt;
+    tracks_[point].speed_sigma = kBorrowedSpeedSigma + tracks_[other].speed_sigma;
   });
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -6,7 +6,7 @@
 #include "core/track/point_assignment.hpp"
 #include "core/track/point_slabs.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 
 // Follows points from frame to frame by their motion alone, whatever their names.
 class PointTracks {
@@ -23,7 +23,7 @@ class PointTracks {
     Vec3 rest = Vec3::Zero();
     Vec3 velocity = Vec3::Zero();
     // How far off that may be, in metres a second.
-    double speed_doubt = 0;
+    double speed_sigma = 0;
   };
 
   // Goes on to a frame that is `seconds` after the last.
@@ -63,4 +63,4 @@ class PointTracks {
   PointAssignment assignment_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::inline core

@@ -8,7 +8,7 @@
 #include "core/math/statistics.hpp"
 #include "core/track/point_tracks.hpp"
 
-namespace sinew {
+namespace sinew::inline core {
 namespace {
 
 constexpr double kThinnedRate = 40;
@@ -206,4 +206,4 @@ MarkerTake find_trajectories(std::span<const PointFrame> frames, double rate) {
   return stitcher.lasting(rate / static_cast<double>(step));
 }
 
-}  // namespace sinew
+}  // namespace sinew::inline core

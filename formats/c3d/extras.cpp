@@ -5,7 +5,7 @@
 
 #include "formats/c3d/layout.hpp"
 
-namespace sinew::c3d {
+namespace sinew::formats::c3d {
 namespace {
 
 void scale_floats(Parameters& parameters, const std::string& key,
@@ -17,7 +17,7 @@ void scale_floats(Parameters& parameters, const std::string& key,
 
 }  // namespace
 
-void turn_plates(Extras& extras, const Mat3& new_from_old) {
+void rotate_plates(Extras& extras, const Mat3& new_from_old) {
   std::vector<double> corners = extras.parameters.numbers("force_platform:corners");
   for (std::size_t i = 0; i + 2 < corners.size(); i += 3)
     Vec3::Map(&corners[i]) = new_from_old * Vec3(&corners[i]);
@@ -98,4 +98,4 @@ void regroup_analog(Extras& extras, double stretch, std::size_t frames) {
   extras.analog_samples = samples;
 }
 
-}  // namespace sinew::c3d
+}  // namespace sinew::formats::c3d

@@ -4,7 +4,7 @@
 #include "formats/c3d/parameters.hpp"
 #include "formats/c3d/rotations.hpp"
 
-namespace sinew::c3d {
+namespace sinew::formats::c3d {
 
 // All that a C3D holds beside its points.
 struct Extras {
@@ -27,7 +27,7 @@ struct Extras {
 inline constexpr const char* kTimeOffsetKey = "sinew:time_offset";
 
 // The force plates' corners turn with the lab.
-void turn_plates(Extras& extras, const Mat3& new_from_old);
+void rotate_plates(Extras& extras, const Mat3& new_from_old);
 
 // For numbers that grow by `factor` in a new unit of length. Moments are in newtons times that
 // unit.
@@ -40,4 +40,4 @@ void retime_events(Extras& extras, double factor, double delay_s);
 // are if a whole number of them fits in a frame.
 void regroup_analog(Extras& extras, double stretch, std::size_t frames);
 
-}  // namespace sinew::c3d
+}  // namespace sinew::formats::c3d

@@ -8,7 +8,7 @@
 #include "formats/marker_rules.hpp"
 #include "formats/text/words.hpp"
 
-namespace sinew::c3d {
+namespace sinew::formats::c3d {
 namespace {
 
 // Where the header keeps each field, in bytes.
@@ -214,4 +214,4 @@ Layout read_layout(InputFile& file, double given_rate) {
   return layout;
 }
 
-}  // namespace sinew::c3d
+}  // namespace sinew::formats::c3d

@@ -3,7 +3,7 @@
 #include "formats/c3d/parameters.hpp"
 #include "formats/input_file.hpp"
 
-namespace sinew::c3d {
+namespace sinew::formats::c3d {
 
 // Where a file's frames are and what each holds. The header and the parameters both say so, and
 // real files have either wrong.
@@ -37,4 +37,4 @@ Layout read_layout(InputFile& file, double given_rate);
 // A parameter that counts something; 0 if it is missing or makes no sense.
 std::size_t count_of(const Parameters& parameters, const std::string& key, std::size_t index = 0);
 
-}  // namespace sinew::c3d
+}  // namespace sinew::formats::c3d

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-namespace sinew::c3d {
+namespace sinew::formats::c3d {
 
 inline constexpr std::size_t kBlock = 512;
 // The second byte of every C3D file.
@@ -45,4 +45,4 @@ inline void append_float(std::string& bytes, double value) {
   append_word(bytes, bits >> 16U);
 }
 
-}  // namespace sinew::c3d
+}  // namespace sinew::formats::c3d

@@ -10,7 +10,7 @@
 #include "formats/text/words.hpp"
 #include "platform/text.hpp"
 
-namespace sinew::c3d {
+namespace sinew::formats::c3d {
 namespace {
 
 constexpr int kTextType = -1;
@@ -133,7 +133,7 @@ std::vector<std::string> Parameters::texts(const std::string& key) const {
     const std::size_t width = value.dimensions.empty() ? 1 : value.dimensions[0];
     for (std::size_t at = 0; at < value.data.size(); at += width) {
       const std::string_view padded = std::string_view(value.data).substr(at, width);
-      list.push_back(as_utf8(trimmed(padded.substr(0, padded.find('\0')))));
+      list.push_back(platform::as_utf8(trimmed(padded.substr(0, padded.find('\0')))));
     }
   }
 }
@@ -249,4 +249,4 @@ std::string Parameters::section() const {
   return bytes;
 }
 
-}  // namespace sinew::c3d
+}  // namespace sinew::formats::c3d

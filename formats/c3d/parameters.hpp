@@ -8,7 +8,7 @@
 
 #include "formats/c3d/numbers.hpp"
 
-namespace sinew::c3d {
+namespace sinew::formats::c3d {
 
 // A file's parameter section. Keys are in lower case: "point:labels".
 class Parameters {
@@ -67,4 +67,4 @@ class Parameters {
   std::map<std::string, Value> values_;
 };
 
-}  // namespace sinew::c3d
+}  // namespace sinew::formats::c3d

@@ -5,11 +5,11 @@
 #include "formats/c3d/c3d.hpp"
 #include "formats/c3d/extras.hpp"
 #include "formats/c3d/layout.hpp"
+#include "formats/c3d/timecode.hpp"
 #include "formats/marker_rules.hpp"
 #include "formats/text/words.hpp"
-#include "formats/c3d/timecode.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace c3d {
 namespace {
 
@@ -125,7 +125,9 @@ MarkerFile read_c3d(const std::filesystem::path& path, double given_rate) {
   const c3d::Parameters& parameters = layout.parameters;
   MarkerFile file{.format = "c3d"};
   set_unit(path, parameters.text("point:units"), file);
-  file.take = {layout.rate, {static_cast<std::int64_t>(layout.first_frame)}, c3d::point_names(layout),
+  file.take = {layout.rate,
+               {static_cast<std::int64_t>(layout.first_frame)},
+               c3d::point_names(layout),
                layout.frames};
   file.analog_channels = c3d::analog_channels(layout);
   const auto extras = std::make_shared<c3d::Extras>(c3d::Extras{
@@ -142,4 +144,4 @@ MarkerFile read_c3d(const std::filesystem::path& path, double given_rate) {
   return file;
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

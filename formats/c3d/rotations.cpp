@@ -4,7 +4,7 @@
 
 #include "core/curves/resample.hpp"
 
-namespace sinew::c3d {
+namespace sinew::formats::c3d {
 namespace {
 
 constexpr std::size_t kRotationBytes = 4 * Rotations::Entry::SizeAtCompileTime;
@@ -26,8 +26,8 @@ std::vector<std::optional<SegmentPose>> segment_poses(const Rotations& rotations
     std::optional<SegmentPose>& pose = poses.emplace_back();
     if (!entry.allFinite() || entry[kReliability] < 0) continue;
     const Eigen::Matrix4d matrix = matrix_of(entry).cast<double>();
-    const Eigen::Vector4d turn = Quat(Mat3(matrix.topLeftCorner<3, 3>())).coeffs();
-    last = (turn.dot(last) < 0 ? -1.0 : 1.0) * turn;
+    const Eigen::Vector4d rotation = Quat(Mat3(matrix.topLeftCorner<3, 3>())).coeffs();
+    last = (rotation.dot(last) < 0 ? -1.0 : 1.0) * rotation;
     pose.emplace() << last, matrix.topRightCorner<3, 1>();
   }
   return poses;
@@ -81,7 +81,7 @@ std::string rotation_bytes(const Rotations& rotations) {
   return bytes;
 }
 
-void turn_rotations(Rotations& rotations, const Mat3& new_from_old) {
+void rotate_segments(Rotations& rotations, const Mat3& new_from_old) {
   for (Rotations::Entry& entry : rotations.entries)
     matrix_of(entry).topRows<3>() = new_from_old.cast<float>() * matrix_of(entry).topRows<3>();
 }
@@ -115,4 +115,4 @@ void resample_rotations(Rotations& rotations, double stride, std::size_t frames)
   rotations.entries = std::move(entries);
 }
 
-}  // namespace sinew::c3d
+}  // namespace sinew::formats::c3d

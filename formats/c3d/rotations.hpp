@@ -6,7 +6,7 @@
 #include "core/math/types.hpp"
 #include "formats/c3d/layout.hpp"
 
-namespace sinew::c3d {
+namespace sinew::formats::c3d {
 
 // The ROTATION group of markerless systems: each segment's place in the lab, stored after the
 // frames.
@@ -27,9 +27,9 @@ struct Rotations {
 Rotations read_rotations(InputFile& file, const Layout& layout);
 std::string rotation_bytes(const Rotations& rotations);
 
-void turn_rotations(Rotations& rotations, const Mat3& new_from_old);
+void rotate_segments(Rotations& rotations, const Mat3& new_from_old);
 void scale_rotations(Rotations& rotations, double factor);
 // For `frames` at another rate, of which each lasts `stride` old ones.
 void resample_rotations(Rotations& rotations, double stride, std::size_t frames);
 
-}  // namespace sinew::c3d
+}  // namespace sinew::formats::c3d

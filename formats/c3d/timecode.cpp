@@ -5,7 +5,7 @@
 
 #include "core/text/letters.hpp"
 
-namespace sinew::c3d {
+namespace sinew::formats::c3d {
 namespace {
 
 // A capture at a broadcast rate is locked to a generator at one.
@@ -55,7 +55,8 @@ void write_timecode(const Timecode& timecode, std::size_t first_frame, double ra
   parameters.set_column("timecode:timecodes", {hours, minutes, seconds, frames});
   const auto field = static_cast<long>(first_frame);
   parameters.set_column("timecode:field_numbers", {field % 65536, field / 65536});
-  parameters.set_column("timecode:offsets", {static_cast<long>(timecode.subframe() * subframes + 1e-3)});
+  parameters.set_column("timecode:offsets",
+                        {static_cast<long>(timecode.subframe() * subframes + 1e-3)});
 }
 
-}  // namespace sinew::c3d
+}  // namespace sinew::formats::c3d

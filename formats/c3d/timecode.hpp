@@ -4,7 +4,7 @@
 #include "formats/c3d/parameters.hpp"
 
 // Vicon's TIMECODE group. It ties a timecode to one frame of the capture.
-namespace sinew::c3d {
+namespace sinew::formats::c3d {
 
 // That of the frame numbered `first_frame`. Nothing if there is none, or it is all zeros, as
 // programs write it without a generator.
@@ -14,4 +14,4 @@ std::optional<Timecode> read_timecode(const Parameters& parameters, std::int64_t
 void write_timecode(const Timecode& timecode, std::size_t first_frame, double rate,
                     Parameters& parameters);
 
-}  // namespace sinew::c3d
+}  // namespace sinew::formats::c3d

@@ -4,12 +4,12 @@
 
 #include "formats/c3d/c3d.hpp"
 #include "formats/c3d/extras.hpp"
+#include "formats/c3d/timecode.hpp"
 #include "formats/file.hpp"
 #include "formats/marker_rules.hpp"
 #include "formats/text/words.hpp"
-#include "formats/c3d/timecode.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace c3d {
 namespace {
 
@@ -144,7 +144,8 @@ class FileHead {
     }
     const double offset_s = file.start_time_s() - static_cast<double>(first_ - 1) / take_.rate;
     parameters_.remove(kTimeOffsetKey);
-    if (take_.start.timecode) write_timecode(*take_.start.timecode, first_, take_.rate, parameters_);
+    if (take_.start.timecode)
+      write_timecode(*take_.start.timecode, first_, take_.rate, parameters_);
     if (std::abs(offset_s) > 1e-8)
       parameters_.set_text(kTimeOffsetKey, fmt::format("{}", offset_s));
   }
@@ -252,4 +253,4 @@ void write_c3d(const std::filesystem::path& path, const MarkerFile& file) {
   output.commit();
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

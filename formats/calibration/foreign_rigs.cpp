@@ -11,7 +11,7 @@
 #include "formats/text/words.hpp"
 #include "platform/text.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 void check_foreign_camera(const std::filesystem::path& path, const Camera& camera) {
@@ -73,7 +73,7 @@ std::string read_rig_text(const std::filesystem::path& path) {
     throw FileError(path, "the file is larger than a rig's limit of 4 MiB");
   }
   std::string text;
-  while (const auto line = lines.next()) text += as_utf8(*line) + '\n';
+  while (const auto line = lines.next()) text += platform::as_utf8(*line) + '\n';
   return text;
 }
 
@@ -108,4 +108,4 @@ Rig read_foreign_rig(const std::filesystem::path& path, RigNeeds needs, double m
   return rig;
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

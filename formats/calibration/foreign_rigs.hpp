@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "formats/rig_file.hpp"
+#include "formats/calibration/rig_file.hpp"
 
 // Other programs' calibrations. All of these throw FileError.
-namespace sinew {
+namespace sinew::formats {
 
 inline constexpr std::size_t kMostCameras = 128;
 inline constexpr double kLargestImageSide = 16384;
@@ -36,4 +36,4 @@ std::string read_rig_text(const std::filesystem::path& path);
 // From a Rodrigues vector, or a matrix row by row. Nothing for one that mirrors or stretches.
 std::optional<Quat> rotation_from_numbers(const std::vector<double>& numbers);
 
-}  // namespace sinew
+}  // namespace sinew::formats

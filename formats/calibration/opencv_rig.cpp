@@ -6,7 +6,7 @@
 #include "formats/paths.hpp"
 #include "formats/text/words.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 // The keys that describe one camera. Those of its pose are empty if it has none.
@@ -122,4 +122,4 @@ Rig read_opencv_rig(const std::filesystem::path& path, RigNeeds needs) {
   return rig;
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

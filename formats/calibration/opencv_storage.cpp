@@ -8,7 +8,7 @@
 #include "formats/file.hpp"
 #include "formats/text/words.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 // No entry that is read is longer, and aliases could make a small file's entries enormous.
@@ -107,4 +107,4 @@ void OpenCvStorage::fail(const std::string& key, const std::string& cause) const
   throw FileError(entry.path, fmt::format("{}{} {}", place, on_one_line(key), cause));
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

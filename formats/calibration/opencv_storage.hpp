@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace sinew {
+namespace sinew::formats {
 
 // The top-level entries of a file from OpenCV's FileStorage, in YAML or XML, or of plain YAML.
 // Keys match whatever their letter case and underscores. All methods throw FileError.
@@ -40,4 +40,4 @@ class OpenCvStorage {
   std::map<std::string, Entry> entries_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::formats

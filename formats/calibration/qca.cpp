@@ -4,7 +4,7 @@
 #include "formats/calibration/xml_file.hpp"
 #include "formats/text/words.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 Rigid3 qca_pose(const XmlFile& file, pugi::xml_node transform) {
@@ -64,4 +64,4 @@ Rig read_qca(const std::filesystem::path& path) {
   return rig;
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

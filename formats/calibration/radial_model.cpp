@@ -5,7 +5,7 @@
 #include <cmath>
 #include <utility>
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 // Curves are followed by the angle of the ray, up to that at which a fisheye's model ends.
@@ -218,4 +218,4 @@ double share_beyond_fold(const Lens& lens) {
   return beyond / square(kCells + 1.0);
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -6,7 +6,7 @@
 #include "core/camera/camera.hpp"
 
 // The radial part of a lens's distortion: fitting OpenCV's terms, and finding where they fail.
-namespace sinew {
+namespace sinew::formats {
 
 // Distances from the principal point, in focal lengths.
 struct RadialSample {
@@ -28,4 +28,4 @@ std::optional<double> remove_radial_pole(Lens& lens);
 // The share of the image that no ray reaches, because the distortion turns back before it.
 double share_beyond_fold(const Lens& lens);
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -3,7 +3,7 @@
 #include "formats/calibration/foreign_rigs.hpp"
 
 // What is behind read_foreign_rig, which checks what these give.
-namespace sinew {
+namespace sinew::formats {
 
 // OpenCV's YAML or XML: one camera by the names of OpenCV's samples or of ROS, a stereo pair, or
 // EasyMocap's intri.yml with extri.yml.
@@ -14,4 +14,4 @@ Rig read_xcp(const std::filesystem::path& path);
 // Rounded, and safe to convert however large it is.
 int image_side(double pixels);
 
-}  // namespace sinew
+}  // namespace sinew::formats

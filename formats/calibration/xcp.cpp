@@ -5,7 +5,7 @@
 #include "formats/calibration/xml_file.hpp"
 #include "formats/text/words.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 // Vicon's terms take a distorted radius in pixels to the ideal one, the reverse of OpenCV's.
@@ -46,12 +46,13 @@ Camera xcp_camera(const XmlFile& file, pugi::xml_node node, pugi::xml_node key) 
   const double focal = file.number(key, "FOCAL_LENGTH");
   const double aspect = file.number(node, "PIXEL_ASPECT_RATIO");
   if (focal <= 1 || aspect <= 0) file.fail(key, "needs a positive focal length and aspect ratio");
-  const Quat turn(file.numbers(key, "ORIENTATION", 4, 4).data());
-  if (std::abs(turn.norm() - 1) > 0.01) file.fail(key, "ORIENTATION is no unit quaternion");
+  const Quat rotation(file.numbers(key, "ORIENTATION", 4, 4).data());
+  if (std::abs(rotation.norm() - 1) > 0.01) file.fail(key, "ORIENTATION is no unit quaternion");
   const Vec3 millimetres(file.numbers(key, "POSITION", 3, 3).data());
   const Lens lens{image_side(size[0]), image_side(size[1]), Vec2(focal, focal / aspect),
                   Vec2(file.numbers(key, "PRINCIPAL_POINT", 2, 2).data())};
-  const Rigid3 camera_from_world{turn.normalized(), turn.normalized() * millimetres / -1000};
+  const Rigid3 camera_from_world{rotation.normalized(),
+                                 rotation.normalized() * millimetres / -1000};
   // Video cameras repeat the optical ones' USERID.
   return {node.attribute("DEVICEID").value(), lens, camera_from_world};
 }
@@ -79,4 +80,4 @@ Rig read_xcp(const std::filesystem::path& path) {
   return rig;
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

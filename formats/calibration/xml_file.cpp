@@ -8,7 +8,7 @@
 #include "formats/file.hpp"
 #include "formats/text/words.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 
 XmlFile::XmlFile(std::filesystem::path path, const char* root_name, const char* kind)
     : path_(std::move(path)), text_(read_rig_text(path_)) {
@@ -54,4 +54,4 @@ std::vector<double> XmlFile::numbers(pugi::xml_node node, const std::string& att
   return values;
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace sinew {
+namespace sinew::formats {
 
 // A calibration in XML. Every complaint is a FileError that names the line.
 class XmlFile {
@@ -32,4 +32,4 @@ class XmlFile {
   pugi::xml_document document_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::formats

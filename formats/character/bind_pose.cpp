@@ -2,7 +2,7 @@
 
 #include "formats/character/model_file.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 // The nearest rotation that takes axes to axes.
@@ -25,9 +25,9 @@ Mat3 nearest_quarter_turns(const Mat3& rotation) {
 // axes, with its topmost bone where that is now.
 Affine guess_file_from_mesh(const Model::Bind& top, const Affine& file_from_top) {
   Affine file_from_mesh = file_from_top * top.node_from_mesh;
-  const Mat3 turn = nearest_rotation(file_from_mesh.linear()).toRotationMatrix();
+  const Mat3 rotation = nearest_rotation(file_from_mesh.linear()).toRotationMatrix();
   file_from_mesh.linear() =
-      nearest_quarter_turns(turn) * turn.transpose() * file_from_mesh.linear();
+      nearest_quarter_turns(rotation) * rotation.transpose() * file_from_mesh.linear();
   file_from_mesh.translation() =
       file_from_top.translation() -
       file_from_mesh.linear() * top.node_from_mesh.inverse().translation();
@@ -87,4 +87,4 @@ std::optional<std::vector<Trs>> bind_pose(const Model& model) {
   return differs ? std::optional(std::move(locals)) : std::nullopt;
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -8,7 +8,7 @@
 #include "formats/text/toml_keys.hpp"
 #include "formats/text/words.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 constexpr std::int64_t kBoneFileVersion = 1;
@@ -80,4 +80,4 @@ HumanoidHints read_bone_file(const std::filesystem::path& path) {
   return BoneFileReader(path).read();
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -4,9 +4,9 @@
 
 #include "core/humanoid/humanoid.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 
 // The TOML file that overrides what find_humanoid would guess. Throws FileError.
 HumanoidHints read_bone_file(const std::filesystem::path& path);
 
-}  // namespace sinew
+}  // namespace sinew::formats

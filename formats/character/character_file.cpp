@@ -11,7 +11,7 @@
 #include "formats/text/words.hpp"
 #include "platform/text.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 ModelFile read_model_file(const std::filesystem::path& path) {
@@ -20,7 +20,7 @@ ModelFile read_model_file(const std::filesystem::path& path) {
   }
   ModelFile read = extension_of(path) == ".fbx" ? read_fbx(path) : read_gltf(path);
   read.file.path = path;
-  read.file.character.name = as_utf8(path.stem().string());
+  read.file.character.name = platform::as_utf8(path.stem().string());
   NameGiver names;
   for (std::size_t c = 0; c < read.file.clips.size(); ++c) {
     std::string& name = read.file.clips[c].name;
@@ -124,4 +124,4 @@ void write_clip(const std::filesystem::path& path, const CharacterFile& file, co
   }
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -10,7 +10,7 @@
 #include "core/retarget/key_reduction.hpp"
 #include "formats/character/node_clip.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 
 struct GltfDocument;
 
@@ -100,4 +100,4 @@ bool is_clip_file(const std::filesystem::path& path);
 void write_clip(const std::filesystem::path& path, const CharacterFile& file, const Clip& clip,
                 const ClipFileOptions& options = {});
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -2,7 +2,7 @@
 #include "formats/character/character_file.hpp"
 #include "formats/character/images.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 Model::Surface surface_of(const Skin& skin) {
@@ -44,4 +44,4 @@ CharacterFile character_file_of(const Character& character) {
   return file;
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

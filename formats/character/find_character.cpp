@@ -6,7 +6,7 @@
 #include "formats/character/gltf/readers.hpp"
 #include "formats/character/model_file.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 using StatedBones = std::map<std::string, NodeIndex>;
@@ -228,4 +228,4 @@ CharacterFile find_character(CharacterFile file, const StatedBones& bones,
   return file;
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -4,7 +4,7 @@
 #include "formats/character/images.hpp"
 #include "formats/character/model_file.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 // The joint that carries each node: its own or the nearest above it.
@@ -125,4 +125,4 @@ Skin gather_skin(const Model& model, std::span<const Affine> file_from_node) {
   return skin;
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

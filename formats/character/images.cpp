@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace sinew {
+namespace sinew::formats {
 
 Vec3 linear_from_srgb(const Vec3& colour) {
   return colour.unaryExpr(
@@ -62,4 +62,4 @@ std::string TextureImage::png() const {
   return bytes;
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

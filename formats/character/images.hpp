@@ -7,7 +7,7 @@
 
 #include "core/math/types.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 
 Vec3 linear_from_srgb(const Vec3& colour);
 Vec3 srgb_from_linear(const Vec3& colour);
@@ -31,4 +31,4 @@ class TextureImage {
   std::vector<unsigned char> rgba_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -2,10 +2,10 @@
 
 #include "core/body/shapes.hpp"
 #include "formats/character/model_file.hpp"
-#include "sinew/v1/look.pb.h"
 #include "platform/text.hpp"
+#include "sinew/v1/look.pb.h"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 template <class Row>
@@ -48,7 +48,7 @@ void pack_surface(const Model& model, const Model::Surface& surface,
     packed.mutable_triangles()->Add(corners.begin(), corners.end());
   for (const Model::BlendShape& shape : surface.shapes) {
     v1::MorphTarget& target = *packed.add_targets();
-    target.set_name(as_utf8(shape.name));
+    target.set_name(platform::as_utf8(shape.name));
     for (std::size_t v = 0; v < shape.moves.size(); ++v) {
       if (shape.moves[v].isZero(1e-6)) continue;
       target.add_vertices(v);
@@ -84,4 +84,4 @@ std::string look_of(const CharacterFile& file) {
   return look.SerializeAsString();
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 using Affine3f = Eigen::Matrix<float, 3, 4>;
@@ -42,13 +42,13 @@ bool is_flat(const Mat3& linear) {
 Quat nearest_rotation(const Mat3& linear) {
   if (is_flat(linear)) return Quat::Identity();
   // Newton's iteration for the polar decomposition.
-  Mat3 turn = linear / std::cbrt(linear.determinant());
+  Mat3 rotation = linear / std::cbrt(linear.determinant());
   for (int step = 0; step < 40; ++step) {
-    const Mat3 change = (turn.inverse().transpose() - turn) / 2;
-    turn += change;
+    const Mat3 change = (rotation.inverse().transpose() - rotation) / 2;
+    rotation += change;
     if (change.squaredNorm() < 1e-12) break;
   }
-  return Quat(turn).normalized();
+  return Quat(rotation).normalized();
 }
 
 Trs to_trs(const Affine& transform) {
@@ -147,4 +147,4 @@ std::string NameGiver::unique(const std::string& wish) {
   return name;
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -13,7 +13,7 @@
 
 #include "core/body/skeleton.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 
 using Affine = Eigen::Affine3d;
 using NodeIndex = std::size_t;
@@ -160,4 +160,4 @@ class NameGiver {
   std::map<std::string, int> repeats_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::formats

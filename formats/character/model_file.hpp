@@ -4,7 +4,7 @@
 
 #include "formats/character/character_file.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 
 // What a format's reader gives: the file's contents, before a character is found in them.
 struct ModelFile {
@@ -37,4 +37,4 @@ Motion play_clip(const CharacterFile& file, const NodeClip& clip);
 // be.
 std::vector<Clip> own_clips(const CharacterFile& file);
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace sinew {
+namespace sinew::formats {
 
 double rate_of_keys(const std::vector<double>& keys, std::optional<double> stated) {
   std::vector<double> times;
@@ -30,4 +30,4 @@ double rate_of_keys(const std::vector<double>& keys, std::optional<double> state
   return std::max(stated.value_or(0), 60.0);
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

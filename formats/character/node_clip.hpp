@@ -4,7 +4,7 @@
 
 #include "formats/character/model.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 
 // Keys this near each other are the parts of one step.
 inline constexpr double kOneKeyS = 2e-4;
@@ -22,4 +22,4 @@ struct NodeClip {
 // Baked keys are a frame apart, and set ones lie on the frames of the stated rate or a usual one.
 double rate_of_keys(const std::vector<double>& keys, std::optional<double> stated = std::nullopt);
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 Keys<Vec3> moved(const Affine& transform, Keys<Vec3> keys, const Vec3& still) {
@@ -26,9 +26,9 @@ class NodeKeyMaker {
         clip_(clip),
         skeleton_(file.character.skeleton),
         world_(file_from_nodes(file.model, file.rest)),
-        file_from_stage_(Trs{Vec3::Zero(), file.model.y_up_from_file.conjugate(),
-                             Vec3::Constant(1 / file.metres_per_unit)}
-                             .matrix()),
+        file_from_upright_(Trs{Vec3::Zero(), file.model.y_up_from_file.conjugate(),
+                               Vec3::Constant(1 / file.metres_per_unit)}
+                               .matrix()),
         idle_(skeleton_.size()) {
     std::vector<bool> bone = bound_nodes(file.model);
     for (const auto& [name, joint] : file.character.bones) bone[file.joint_nodes[joint]] = true;
@@ -48,8 +48,8 @@ class NodeKeyMaker {
     if (!even) place_every_frame(keys.nodes);
     for (auto& [name, track] : keys.props) {
       const Quat& up = file_.model.y_up_from_file;
-      track = {turned(up.conjugate(), track.rotation, up),
-               moved(file_from_stage_, track.position, Vec3::Zero())};
+      track = {rotated(up.conjugate(), track.rotation, up),
+               moved(file_from_upright_, track.position, Vec3::Zero())};
     }
     return keys;
   }
@@ -68,18 +68,18 @@ class NodeKeyMaker {
     const Quat& rest_from_file = file_.rest_from_file.rotation;
     const Quat file_from_parent = nearest_rotation(above(j).linear());
     // From the frame that the joint's keys are in, to its parent node's.
-    Quat turn = file_from_parent.conjugate();
+    Quat rotation = file_from_parent.conjugate();
     Affine move = above(j).inverse();
     if (is_top(j)) {
-      turn *= file_.model.y_up_from_file.conjugate();
-      move = move * file_from_stage_ * Trs{skeleton_.rest_position(skeleton_[j].parent)}.matrix();
+      rotation *= file_.model.y_up_from_file.conjugate();
+      move = move * file_from_upright_ * Trs{skeleton_.rest_position(skeleton_[j].parent)}.matrix();
     } else {
-      turn *= rest_from_file.conjugate();
+      rotation *= rest_from_file.conjugate();
       move.translation().setZero();
       move.linear() *= rest_from_file.conjugate().toRotationMatrix() / file_.metres_per_unit;
     }
-    Clip::Track track{turned(turn, clip_.tracks[j].rotation,
-                             rest_from_file * file_from_parent * file_.rest[node].rotation),
+    Clip::Track track{rotated(rotation, clip_.tracks[j].rotation,
+                              rest_from_file * file_from_parent * file_.rest[node].rotation),
                       moved(move, clip_.tracks[j].position, skeleton_[j].offset)};
 
     const Trs& local = file_.model.nodes[node].local;
@@ -109,7 +109,7 @@ class NodeKeyMaker {
         if (idle_[j]) continue;
         Trs local = sample(tracks[n], file_.model.nodes[n].local, time_s);
         if (!is_flat(parent.linear())) {
-          local.translation = parent.inverse() * (file_from_stage_ * places[j].position);
+          local.translation = parent.inverse() * (file_from_upright_ * places[j].position);
           placed[n].position.times.push_back(time_s);
           placed[n].position.values.push_back(local.translation);
           add_key(placed[n].rotation, time_s, local.rotation);
@@ -124,9 +124,9 @@ class NodeKeyMaker {
   const Clip& clip_;
   const Skeleton& skeleton_;
   std::vector<Affine> world_;
-  Affine file_from_stage_;
+  Affine file_from_upright_;
   // The nodes at the top that are no bones and have no keys stay as they are. The joints just below
-  // them take the turn and the lift that stood the character on the floor.
+  // them take the rotation and the lift that stood the character on the floor.
   std::vector<bool> idle_;
 };
 
@@ -140,7 +140,7 @@ NodeKeys to_node_keys(const CharacterFile& file, const Clip& clip) {
   return NodeKeyMaker(file, clip).keys();
 }
 
-Keys<Quat> turned(const Quat& after, Keys<Quat> keys, const Quat& before) {
+Keys<Quat> rotated(const Quat& after, Keys<Quat> keys, const Quat& before) {
   if (keys.times.empty()) keys = {{0}, {Quat::Identity()}};
   for (std::vector<Quat>* list : {&keys.values, &keys.slopes_in, &keys.slopes_out}) {
     for (Quat& value : *list) value = after * value * before;
@@ -160,4 +160,4 @@ Trs sample(const Clip::Track& track, const Trs& local, double time_s) {
           local.scale};
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

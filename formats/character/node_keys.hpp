@@ -4,7 +4,7 @@
 
 #include "formats/character/character_file.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 
 // A clip in a file's terms. Its world has the axes that the file states, the character's own unit
 // and the floor at 0. Scales stay as they are.
@@ -20,7 +20,7 @@ struct NodeKeys {
 NodeKeys to_node_keys(const CharacterFile& file, const Clip& clip);
 
 // after * value * before, on values and slopes alike. No keys count as one without rotation.
-Keys<Quat> turned(const Quat& after, Keys<Quat> keys, const Quat& before);
+Keys<Quat> rotated(const Quat& after, Keys<Quat> keys, const Quat& before);
 
 // Adds a key, of the sign that lies nearer to the last.
 void add_key(Keys<Quat>& keys, double time_s, const Quat& rotation);
@@ -30,4 +30,4 @@ bool has_keys(const Clip::Track& track);
 // The node's local transform at a time.
 Trs sample(const Clip::Track& track, const Trs& local, double time_s);
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -9,7 +9,7 @@
 #include "formats/character/node_keys.hpp"
 #include "formats/file.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 constexpr double kMostPlayedJoints = 1e8;
@@ -29,7 +29,7 @@ void place_nodes(const CharacterFile& file, const NodeClip& clip, double time_s,
 
 // A clip's up and floor are those that the file states, or those of the rest pose: a rig may lie on
 // its back at rest and stand up to move. The ones that suit the clip better are taken.
-Rigid3 find_stage_from_file(const CharacterFile& file, const NodeClip& clip) {
+Rigid3 find_upright_from_file(const CharacterFile& file, const NodeClip& clip) {
   const BoneMap& bones = file.character.bones;
   std::vector<Vec3> ankles;
   Vec3 upright = Vec3::Zero();
@@ -41,23 +41,23 @@ Rigid3 find_stage_from_file(const CharacterFile& file, const NodeClip& clip) {
       upright += world[bones.at("Head")].translation() - ankles.back();
     }
   }
-  Rigid3 stage_from_file{file.model.y_up_from_file};
-  const Vec3 stated_up = stage_from_file.rotation.conjugate() * Vec3::UnitY();
+  Rigid3 upright_from_file{file.model.y_up_from_file};
+  const Vec3 stated_up = upright_from_file.rotation.conjugate() * Vec3::UnitY();
   const Vec3 rest_up = file.rest_from_file.rotation.conjugate() * Vec3::UnitY();
   if (stated_up.dot(rest_up) < 0.7 && upright.dot(rest_up) > upright.dot(stated_up)) {
     const Vec3 axis = rest_up.cross(stated_up);
-    stage_from_file.rotation *= Quat(
+    upright_from_file.rotation *= Quat(
         Eigen::AngleAxisd(std::atan2(axis.norm(), rest_up.dot(stated_up)),
                           axis.norm() > 1e-6 ? axis.normalized() : stated_up.unitOrthogonal()));
   }
   double lowest = std::numeric_limits<double>::infinity();
   for (const Vec3& ankle : ankles) {
-    lowest = std::min(lowest, file.metres_per_unit * (stage_from_file * ankle).y());
+    lowest = std::min(lowest, file.metres_per_unit * (upright_from_file * ankle).y());
   }
   const double sole = lowest - file.character.skeleton.rest_position(bones.at("LeftFoot")).y();
   const double lift = file.rest_from_file.translation.y();
-  if (std::abs(sole + lift) + 0.05 < std::abs(sole)) stage_from_file.translation.y() = lift;
-  return stage_from_file;
+  if (std::abs(sole + lift) + 0.05 < std::abs(sole)) upright_from_file.translation.y() = lift;
+  return upright_from_file;
 }
 
 Pose pose_of_places(const Skeleton& skeleton, const std::vector<Rigid3>& places) {
@@ -84,7 +84,7 @@ Motion play_clip(const CharacterFile& file, const NodeClip& clip) {
         fmt::format("the clip's {:g} frames of {} joints are over the limit of {:g} in all",
                     clip.frames, skeleton.size(), kMostPlayedJoints));
   }
-  const Rigid3 stage_from_file = find_stage_from_file(file, clip);
+  const Rigid3 upright_from_file = find_upright_from_file(file, clip);
   const std::vector<Affine> at_rest = file_from_nodes(file.model, file.rest);
   std::vector<Mat3> node_from_file;
   for (const NodeIndex n : file.joint_nodes)
@@ -97,9 +97,9 @@ Motion play_clip(const CharacterFile& file, const NodeClip& clip) {
     const double time_s = static_cast<double>(f) / clip.rate;
     place_nodes(file, clip, clip.start_s + time_s, world);
     for (JointIndex j = 0; j < skeleton.size(); ++j) {
-      const Quat turn = nearest_rotation(world[j].linear() * node_from_file[j]);
-      places[j] = stage_from_file * Rigid3{turn * file.rest_from_file.rotation.conjugate(),
-                                           file.metres_per_unit * world[j].translation()};
+      const Quat rotation = nearest_rotation(world[j].linear() * node_from_file[j]);
+      places[j] = upright_from_file * Rigid3{rotation * file.rest_from_file.rotation.conjugate(),
+                                             file.metres_per_unit * world[j].translation()};
       if (!places[j].translation.allFinite()) {
         throw std::invalid_argument(
             fmt::format("at {:.3f} s, {} has no place", time_s, skeleton[j].name));
@@ -131,4 +131,4 @@ std::vector<Clip> own_clips(const CharacterFile& file) {
   return clips;
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -6,7 +6,7 @@
 #include "formats/character/model_file.hpp"
 #include "formats/file.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 
 CharacterFile with_morph_targets(CharacterFile file) {
   if (!file.gltf) return file;
@@ -27,4 +27,4 @@ CharacterFile read_prop_model(const std::filesystem::path& path) {
   return file;
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

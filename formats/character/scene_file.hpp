@@ -4,7 +4,7 @@
 #include "formats/character/character_file.hpp"
 
 // All of it throws FileError.
-namespace sinew {
+namespace sinew::formats {
 
 // A glTF file's morph targets can be many times its size, so they are read only when asked for.
 CharacterFile with_morph_targets(CharacterFile file);
@@ -30,4 +30,4 @@ struct SceneExport {
 // As one GLB with one animation.
 void write_scene(const std::filesystem::path& path, const SceneExport& scene);
 
-}  // namespace sinew
+}  // namespace sinew::formats

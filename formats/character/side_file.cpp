@@ -6,7 +6,7 @@
 #include "formats/character/model.hpp"
 #include "formats/file.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 namespace fs = std::filesystem;
@@ -54,4 +54,4 @@ std::string read_fbx_side_image(const std::filesystem::path& owner, const std::s
   return "";
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-namespace sinew {
+namespace sinew::formats {
 
 // Where the file lies that `owner` calls `name`; it need not exist. Windows's slashes and letter
 // case are allowed for. Nothing if the name or a link leads out of the owner's folder: a character
@@ -16,4 +16,4 @@ std::optional<std::filesystem::path> side_file(const std::filesystem::path& owne
 // looked for beside the file, in NAME.fbm/ and in textures/. Empty if it is not there.
 std::string read_fbx_side_image(const std::filesystem::path& owner, const std::string& name);
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -4,7 +4,7 @@
 
 #include "formats/text/words.hpp"
 
-namespace sinew::edits {
+namespace sinew::formats {
 namespace {
 
 constexpr double kLatestS = 36000;
@@ -168,4 +168,4 @@ bool Entry::knows_time(std::string_view key) const {
   return !has(key) || !needed(key).is_string() || named_time(*context_, text(key));
 }
 
-}  // namespace sinew::edits
+}  // namespace sinew::formats

@@ -6,7 +6,7 @@
 #include "core/animate/track.hpp"
 #include "formats/text/toml_file.hpp"
 
-namespace sinew::edits {
+namespace sinew::formats {
 
 // A stretch of a scene that has a name: a clip or an action.
 struct NamedSpan {
@@ -122,4 +122,4 @@ class Entry {
 // "wave.end + 0.5" is "wave.end" and 0.5.
 std::pair<std::string, double> split_time(std::string_view words);
 
-}  // namespace sinew::edits
+}  // namespace sinew::formats

@@ -3,7 +3,7 @@
 #include "formats/edits/entry.hpp"
 #include "formats/text/words.hpp"
 
-namespace sinew::edits {
+namespace sinew::formats {
 namespace {
 
 // Changes and slopes may be negative, whatever the value may be.
@@ -102,4 +102,4 @@ animate::Weight Entry::weight() const {
   return weight;
 }
 
-}  // namespace sinew::edits
+}  // namespace sinew::formats

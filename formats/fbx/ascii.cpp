@@ -6,13 +6,13 @@
 #include <stdexcept>
 
 #include "formats/fbx/document.hpp"
-#include "platform/text.hpp"
 #include "formats/text/words.hpp"
+#include "platform/text.hpp"
 
 // ASCII FBX does not say how wide its numbers are, and readers of binary FBX insist on the widths
 // that Autodesk writes. They follow from where a value stands.
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
@@ -206,7 +206,7 @@ class AsciiFbxReader {
   void decode_content(FbxRecord& record) const {
     std::string content;
     for (const FbxValue& piece : record.values) {
-      const auto decoded = from_base64(piece.bytes());
+      const auto decoded = platform::from_base64(piece.bytes());
       if (!decoded) fail("an embedded file is not valid base64");
       content += *decoded;
     }
@@ -223,4 +223,4 @@ class AsciiFbxReader {
 
 FbxDocument parse_ascii_fbx(std::string_view text) { return AsciiFbxReader(text).read(); }
 
-}  // namespace sinew
+}  // namespace sinew::formats

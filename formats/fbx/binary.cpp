@@ -5,7 +5,7 @@
 
 #include "formats/fbx/document.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 using namespace std::string_view_literals;
@@ -181,4 +181,4 @@ std::string fbx_bytes(FbxDocument document) {
   return bytes;
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

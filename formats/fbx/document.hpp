@@ -2,7 +2,7 @@
 
 #include "formats/fbx/record.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 
 // Real files nest under ten deep, and a long take of a large rig has some 100,000 records.
 inline constexpr std::size_t kMostFbxDepth = 32;
@@ -23,4 +23,4 @@ FbxDocument parse_ascii_fbx(std::string_view text);
 // The binary file.
 std::string fbx_bytes(FbxDocument document);
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -5,7 +5,7 @@
 
 #include "formats/fbx/rig.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 // Importers unpack an embedded image under this name, so it holds nothing that leads elsewhere.
@@ -90,4 +90,4 @@ std::vector<FbxId> add_fbx_materials(FbxScene& scene, const Model& model) {
   return materials;
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -3,7 +3,7 @@
 #include "formats/character/images.hpp"
 #include "formats/fbx/rig.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 template <class Vector>
@@ -186,4 +186,4 @@ void add_fbx_mesh(FbxRig& rig, const Model::Mesh& mesh, FbxId model,
   if (!joined.shapes.empty()) add_blend_shapes(rig.scene, geometry, joined);
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -2,7 +2,7 @@
 
 #include "formats/fbx/rig.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 // A node can be a rigid mesh's model, unless it is a bone. A skinned mesh's model is at the
@@ -137,4 +137,4 @@ void add_bind_pose(FbxScene& scene, const std::map<FbxId, Affine>& file_from_mod
   }
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -5,7 +5,7 @@
 #include "formats/fbx/rig.hpp"
 #include "formats/fbx/transform.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 void remove_kinds(FbxScene& scene, const std::set<std::string_view>& kinds) {
@@ -129,4 +129,4 @@ std::optional<FbxRig> own_fbx_rig(const CharacterFile& file, bool with_mesh) {
   return rig;
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

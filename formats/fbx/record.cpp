@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 // Its count, whether it is deflated, and its size.
@@ -140,4 +140,4 @@ void FbxRecord::set_vector_property(const std::array<const char*, 4>& form, cons
   set_property(form, {vector.x(), vector.y(), vector.z()});
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

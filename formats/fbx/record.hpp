@@ -10,7 +10,7 @@
 
 #include "core/math/types.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 
 static_assert(std::endian::native == std::endian::little, "FBX numbers are copied as they lie");
 
@@ -92,4 +92,4 @@ struct FbxRecord {
   void set_vector_property(const std::array<const char*, 4>& form, const Vec3& vector);
 };
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -6,7 +6,7 @@
 #include "formats/character/node_keys.hpp"
 #include "formats/fbx/scene.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 
 // A character in an FBX scene.
 struct FbxRig {
@@ -42,4 +42,4 @@ std::vector<FbxId> add_fbx_materials(FbxScene& scene, const Model& model);
 // A pose of the models, unless the scene has one.
 void add_bind_pose(FbxScene& scene, const std::map<FbxId, Affine>& file_from_models);
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -6,7 +6,7 @@
 #include "formats/fbx/transform.hpp"
 #include "platform/text.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 FbxRecord fbx_header(std::uint32_t version) {
@@ -74,7 +74,7 @@ FbxScene::FbxScene(FbxDocument document) : document_(std::move(document)) {
 FbxId FbxScene::add(const char* kind, std::string_view name, const char* family,
                     const char* subtype) {
   while (objects_.contains(next_id_)) ++next_id_;
-  std::string text = as_utf8(name);
+  std::string text = platform::as_utf8(name);
   std::ranges::replace(text, '\0', ' ');
   text.append({'\0', '\1'}).append(family);
   objects_[next_id_] = {kind, {next_id_, text, subtype}, {}, true};
@@ -219,4 +219,4 @@ std::string FbxScene::take_bytes() {
   return fbx_bytes(std::exchange(document_, {}));
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -6,7 +6,7 @@
 #include "formats/character/model.hpp"
 #include "formats/fbx/document.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 
 using FbxId = std::int64_t;
 inline constexpr FbxId kFbxRoot = 0;
@@ -65,4 +65,4 @@ class FbxScene {
   FbxId next_id_ = 1'000'000;
 };
 
-}  // namespace sinew
+}  // namespace sinew::formats

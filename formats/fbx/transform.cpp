@@ -2,7 +2,7 @@
 
 #include "core/math/rotation.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 constexpr std::array<std::array<int, 3>, 6> kEulerAxes{
@@ -62,10 +62,10 @@ Affine FbxTransform::matrix(const Vec3& translation, const Quat& rotation,
 
 FbxPlace FbxTransform::place(const Trs& still_local, const Trs& local,
                              const Vec3& previous_angles) const {
-  const Quat turned =
+  const Quat rotated =
       local.rotation * still_local.rotation.conjugate() * pre_ * order_.rotation(still_.angles);
-  return {local.translation - outer_shift_ - turned * (post_.conjugate() * inner_shift_),
-          order_.angles((pre_.conjugate() * turned).normalized(), previous_angles)};
+  return {local.translation - outer_shift_ - rotated * (post_.conjugate() * inner_shift_),
+          order_.angles((pre_.conjugate() * rotated).normalized(), previous_angles)};
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

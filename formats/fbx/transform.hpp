@@ -3,7 +3,7 @@
 #include "formats/character/model.hpp"
 #include "formats/fbx/record.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 
 // One of FBX's rotation orders. Angles are degrees about X, Y and Z.
 class EulerOrder {
@@ -54,4 +54,4 @@ class FbxTransform {
   Vec3 scaling_pivot_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::formats

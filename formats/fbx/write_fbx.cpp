@@ -10,7 +10,7 @@
 #include "formats/fbx/rig.hpp"
 #include "formats/file.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 // Importers ignore the slopes of keys, so every curve is sampled on the frames.
@@ -153,4 +153,4 @@ KeySummary write_fbx(const std::filesystem::path& path, const CharacterFile& fil
   }
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -3,11 +3,11 @@
 #include "core/retarget/key_reduction.hpp"
 #include "formats/character/character_file.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 
 // Binary FBX with the clip as its first take, before the character's own. An FBX character keeps
 // the rest of its own file. Throws FileError.
 KeySummary write_fbx(const std::filesystem::path& path, const CharacterFile& file, const Clip& clip,
                      const ClipFileOptions& options);
 
-}  // namespace sinew
+}  // namespace sinew::formats

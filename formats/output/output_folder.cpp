@@ -8,7 +8,7 @@
 #include "formats/output/run_files.hpp"
 #include "formats/paths.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 void check_is_free(const std::filesystem::path& folder, const std::filesystem::path& name,
@@ -74,4 +74,4 @@ void OutputFolder::commit(Contents contents) {
   for (const std::filesystem::path& name : made) record.add(path_ / name);
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

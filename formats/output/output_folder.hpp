@@ -5,7 +5,7 @@
 
 #include "platform/temporary_path.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 
 // A folder whose files appear on commit(), or not at all. Their names are Sinew's choice and not
 // the user's, so in a folder that is already there they replace only what an earlier run made.
@@ -33,8 +33,8 @@ class OutputFolder {
  private:
   std::filesystem::path path_;
   bool existed_;
-  TemporaryPath partial_;
+  platform::TemporaryPath partial_;
   std::vector<std::filesystem::path> planned_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -8,7 +8,7 @@
 #include "formats/file.hpp"
 #include "formats/output/run_files.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 constexpr const char* kRecordName = ".sinew-outputs";
@@ -51,4 +51,4 @@ void OutputRecord::add(const std::filesystem::path& file) {
     throw FileError(folder_ / kRecordName, "cannot be written");
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

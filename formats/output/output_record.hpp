@@ -4,7 +4,7 @@
 #include <set>
 #include <string>
 
-namespace sinew {
+namespace sinew::formats {
 
 // The files in a folder that Sinew made and nobody has changed since, which a later run may make
 // again. They are listed, with their checksums, in the folder's hidden file `.sinew-outputs`.
@@ -24,4 +24,4 @@ class OutputRecord {
   std::set<std::string> lines_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -3,7 +3,7 @@
 #include "platform/temporary_path.hpp"
 
 // All of these throw FileError.
-namespace sinew {
+namespace sinew::formats {
 
 // An empty file that takes the place of `target` on commit(), and is otherwise removed. It has the
 // mode and owner of the file that it replaces. A symbolic link stays, and its file is replaced.
@@ -18,11 +18,11 @@ class PartialFile {
 
  private:
   std::filesystem::path target_;
-  TemporaryPath partial_;
+  platform::TemporaryPath partial_;
 };
 
 // Renames a finished file or folder so that it survives a power cut. It takes the mode and owner of
 // a file that it replaces.
 void move_into_place(const std::filesystem::path& finished, const std::filesystem::path& target);
 
-}  // namespace sinew
+}  // namespace sinew::formats

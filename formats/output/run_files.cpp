@@ -9,14 +9,14 @@
 #include "formats/file.hpp"
 #include "platform/files.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 // A file that is there is known by its device and inode, and any other by its path.
-using FileIdentity = std::variant<FileId, std::filesystem::path>;
+using FileIdentity = std::variant<platform::FileId, std::filesystem::path>;
 
 FileIdentity identity_of(const std::filesystem::path& path) {
-  if (const auto id = file_id(path)) return *id;
+  if (const auto id = platform::file_id(path)) return *id;
   return real_path(path);
 }
 
@@ -68,7 +68,7 @@ void check_kind(const std::filesystem::path& path) {
 }
 
 void check_folder_of(const std::filesystem::path& path) {
-  const std::error_code error = check_writable_folder(real_path(path).parent_path());
+  const std::error_code error = platform::check_writable_folder(real_path(path).parent_path());
   if (!error) return;
   const bool is_missing = error == std::errc::no_such_file_or_directory;
   throw FileError(
@@ -140,4 +140,4 @@ std::filesystem::path real_path(const std::filesystem::path& path) {
   return error ? whole.lexically_normal() : real;
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -10,7 +10,7 @@
 // is written. Files are compared by what they are, whatever links and paths lead to them.
 //
 // All of these throw FileError.
-namespace sinew {
+namespace sinew::formats {
 
 struct OutputPlan {
   // What it is made from, for a message.
@@ -40,4 +40,4 @@ void check_replaceable(const std::filesystem::path& path);
 // Absolute, and with its symbolic links followed as far as it exists.
 std::filesystem::path real_path(const std::filesystem::path& path);
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -10,7 +10,7 @@
 #include "formats/marker_rules.hpp"
 #include "formats/text/words.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 // std::regex recurses on each letter.
@@ -162,4 +162,4 @@ bool read_column_titles(const std::vector<std::string>& titles, const LineReader
   return true;
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

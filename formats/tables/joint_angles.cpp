@@ -4,12 +4,12 @@
 
 #include "core/body/slides.hpp"
 #include "core/math/rotation.hpp"
-#include "formats/bvh.hpp"
+#include "formats/bvh/bvh.hpp"
 #include "formats/file.hpp"
 #include "formats/text/cells.hpp"
 #include "formats/text/words.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 // Up to three columns: the angles about Z, X and Y of a chain of joints.
@@ -51,9 +51,9 @@ void write_angle_rows(const std::filesystem::path& path, const AngleTable& table
       for (const double value : place) append_number(row += separator, value, 6);
     }
     for (std::size_t c = 0; c < columns.size(); ++c) {
-      Quat turn = table_from_joint * columns[c].before;
-      for (const JointIndex joint : columns[c].chain) turn *= pose.rotations[joint];
-      angles[c] = zxy_angles(turn * columns[c].after * table_from_joint.conjugate(), angles[c]);
+      Quat rotation = table_from_joint * columns[c].before;
+      for (const JointIndex joint : columns[c].chain) rotation *= pose.rotations[joint];
+      angles[c] = zxy_angles(rotation * columns[c].after * table_from_joint.conjugate(), angles[c]);
       for (std::size_t i = 0; i < columns[c].titles.size(); ++i) {
         append_number(row += separator, columns[c].signs[i] * degrees(angles[c][i]), 4);
       }
@@ -187,4 +187,4 @@ void write_motion(const std::filesystem::path& path, const Motion& motion) {
   if (extension == ".mot") write_angle_rows(path, mot_angle_table(path, motion), motion);
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

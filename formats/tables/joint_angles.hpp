@@ -4,7 +4,7 @@
 
 #include "core/body/motion.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 
 // Whether the name ends in .bvh, .csv or .mot.
 bool is_motion_output(const std::filesystem::path& path);
@@ -17,4 +17,4 @@ void write_motion(const std::filesystem::path& path, const Motion& motion);
 // For the header of a MOT; empty if the motion has no timecode.
 std::string mot_timecode_line(const Motion& motion);
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -8,11 +8,11 @@
 #include "formats/marker_rules.hpp"
 #include "formats/tables/row_clock.hpp"
 #include "formats/tables/table_header.hpp"
+#include "formats/tables/trc.hpp"
 #include "formats/text/cells.hpp"
 #include "formats/text/words.hpp"
-#include "formats/trc.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 class TableReader {
@@ -137,4 +137,4 @@ void write_marker_csv(const std::filesystem::path& path, const MarkerFile& file)
   write_marker_rows(path, titles + '\n', file, ',', "\n");
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

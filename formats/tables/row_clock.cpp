@@ -10,7 +10,7 @@
 #include "formats/marker_rules.hpp"
 #include "formats/tables/row_times.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 // Rates that differ by less than this share are one rate, rounded somewhere.
@@ -169,4 +169,4 @@ void RowClock::spread_samples(const std::vector<double>& frames, MarkerTake& tak
   }
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -6,7 +6,7 @@
 #include "formats/marker_file.hpp"
 #include "formats/text/line_reader.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 
 // Finds the frame of each row of a TRC or a table, from the rows' numbers and times and the rate
 // that the header states. Any of the three may be missing, rounded or wrong.
@@ -49,4 +49,4 @@ class RowClock {
   std::vector<double> times_s_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::formats

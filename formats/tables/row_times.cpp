@@ -5,7 +5,7 @@
 
 #include "core/math/statistics.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 // Of the last rows, since a fixed count of digits leaves those the fewest decimals.
@@ -82,4 +82,4 @@ std::size_t RowTimes::oddest_row() const {
   return oddest - steps_s_.begin() + 1;
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

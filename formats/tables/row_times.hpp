@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-namespace sinew {
+namespace sinew::formats {
 
 // A column of times as files have them: rounded, with jitter, and with holes. It has at least two,
 // and ends later than it starts. A list of `frames` gives each row's frame, from 0.
@@ -40,4 +40,4 @@ class RowTimes {
   double rounding_s_ = 0;
 };
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -11,7 +11,7 @@
 #include "formats/text/cells.hpp"
 #include "formats/text/words.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 using Row = std::vector<std::string>;
@@ -266,4 +266,4 @@ class HeaderReader {
 
 TableHeader read_table_header(LineReader& lines) { return HeaderReader(lines).read(); }
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -5,7 +5,7 @@
 #include "formats/marker_file.hpp"
 #include "formats/text/line_reader.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 
 inline constexpr std::string_view kMarkerCsvMark = "# sinew markers version ";
 inline constexpr int kMarkerCsvVersion = 1;
@@ -35,4 +35,4 @@ struct TableHeader {
 // Reads on until the rows begin.
 TableHeader read_table_header(LineReader& lines);
 
-}  // namespace sinew
+}  // namespace sinew::formats

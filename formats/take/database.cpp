@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <system_error>
 
-namespace sinew {
+namespace sinew::formats {
 
 Query::Query(const Database& database, const char* sql)
     : database_(&database), statement_(nullptr, sqlite3_finalize) {
@@ -135,4 +135,4 @@ void Database::check(int result) const {
 // SQLite has often done so already.
 void Database::roll_back() { sqlite3_exec(handle_.get(), "ROLLBACK", nullptr, nullptr, nullptr); }
 
-}  // namespace sinew
+}  // namespace sinew::formats

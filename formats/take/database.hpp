@@ -13,7 +13,7 @@ struct sqlite3_file;
 struct sqlite3_stmt;
 
 // As much of SQLite as a take needs. Every failure is a FileError.
-namespace sinew {
+namespace sinew::formats {
 
 // The file does not hold what was written to it, so trying again is of no use.
 class DamagedDatabase : public FileError {
@@ -101,4 +101,4 @@ class Database {
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -7,30 +7,31 @@
 
 #include "core/props/prop_match.hpp"
 #include "formats/actor_file.hpp"
+#include "formats/calibration/rig_file.hpp"
 #include "formats/marker_rules.hpp"
-#include "formats/rig_file.hpp"
 #include "formats/take/take_file.hpp"
 #include "formats/text/cells.hpp"
-#include "proto/stream.hpp"
 #include "platform/text.hpp"
+#include "proto/stream.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
-using SolvedVisit = std::function<void(std::size_t, const StreamScene&, const StreamFrame&)>;
+using SolvedVisit =
+    std::function<void(std::size_t, const proto::StreamScene&, const proto::StreamFrame&)>;
 
 void visit_solved(const TakeFile& take, std::int64_t end, const SolvedVisit& visit) {
   const std::vector<std::int64_t> casts = take.cast_frames();
-  StreamDecoder decoder;
+  proto::StreamDecoder decoder;
   try {
     for (std::size_t i = 0; i < casts.size(); ++i) {
-      const StreamScene scene = decoder.decode(take.scene(casts[i]));
+      const proto::StreamScene scene = decoder.decode(take.scene(casts[i]));
       take.read_frames(casts[i], std::min(end, i + 1 < casts.size() ? casts[i + 1] : end),
                        [&](std::int64_t frame, const v1::Frame& solved) {
                          visit(frame, scene, decoder.decode(solved));
                        });
     }
-  } catch (const StreamError& error) {
+  } catch (const proto::StreamError& error) {
     throw FileError(take.path(), error.what());
   }
 }
@@ -41,10 +42,10 @@ v1::Scene last_scene(const TakeFile& take) {
   return casts.empty() ? v1::Scene() : take.scene(casts.back());
 }
 
-StreamScene cast_at(const TakeFile& take, std::int64_t frame) {
+proto::StreamScene cast_at(const TakeFile& take, std::int64_t frame) {
   try {
-    return StreamDecoder().decode(take.scene(frame));
-  } catch (const StreamError& error) {
+    return proto::StreamDecoder().decode(take.scene(frame));
+  } catch (const proto::StreamError& error) {
     throw FileError(take.path(), error.what());
   }
 }
@@ -53,7 +54,7 @@ StreamScene cast_at(const TakeFile& take, std::int64_t frame) {
 std::vector<Prop> recorded_props(const TakeFile& take) {
   std::vector<Prop> props;
   for (const std::int64_t frame : take.cast_frames()) {
-    const StreamScene cast = cast_at(take, frame);
+    const proto::StreamScene cast = cast_at(take, frame);
     for (const Prop& prop : cast.props) {
       const bool is_sound =
           prop.offsets.size() <= Prop::kMostMarkers && spans_a_plane(prop.offsets);
@@ -138,7 +139,9 @@ bool is_take_file(const std::filesystem::path& path) {
 
 MarkerFile read_take_markers(const std::filesystem::path& path) {
   const TakeFile file(path);
-  MarkerFile read{.format = "sinew", .take = {file.header().rate, start_of(file.header())}, .up = UpAxis::kPlusY};
+  MarkerFile read{.format = "sinew",
+                  .take = {file.header().rate, start_of(file.header())},
+                  .up = UpAxis::kPlusY};
   MarkerTake& take = read.take;
   take.frame_count = file.checked_frame_count();
   const v1::Scene scene = last_scene(file);
@@ -161,28 +164,29 @@ MarkerFile read_take_markers(const std::filesystem::path& path) {
   take.samples.resize(take.frame_count * take.names.size());
   std::vector<std::vector<Vec3>> strays(take.frame_count);
   std::vector<bool> solved(take.frame_count);
-  visit_solved(file, take.frame_count,
-               [&](std::size_t frame, const StreamScene& cast, const StreamFrame& shown) {
-                 for (const StreamFrame::Actor& actor : shown.actors) {
-                   const auto [first, count] = columns_of_actor[actor.id];
-                   for (std::size_t m = 0; m < std::min(count, actor.markers.size()); ++m) {
-                     take.at(frame, first + m) = actor.markers[m];
-                   }
-                 }
-                 strays[frame] = shown.points;
-                 for (std::size_t p = 0; p < shown.props.size(); ++p) {
-                   const std::vector<Sample>& markers = shown.props[p].markers;
-                   const auto [first, count] = columns_of_prop[cast.props[p].name];
-                   for (std::size_t m = 0; m < markers.size(); ++m) {
-                     if (m < count) {
-                       take.at(frame, first + m) = markers[m];
-                     } else if (markers[m]) {
-                       strays[frame].push_back(*markers[m]);
-                     }
-                   }
-                 }
-                 solved[frame] = true;
-               });
+  visit_solved(
+      file, take.frame_count,
+      [&](std::size_t frame, const proto::StreamScene& cast, const proto::StreamFrame& shown) {
+        for (const proto::StreamFrame::Actor& actor : shown.actors) {
+          const auto [first, count] = columns_of_actor[actor.id];
+          for (std::size_t m = 0; m < std::min(count, actor.markers.size()); ++m) {
+            take.at(frame, first + m) = actor.markers[m];
+          }
+        }
+        strays[frame] = shown.points;
+        for (std::size_t p = 0; p < shown.props.size(); ++p) {
+          const std::vector<Sample>& markers = shown.props[p].markers;
+          const auto [first, count] = columns_of_prop[cast.props[p].name];
+          for (std::size_t m = 0; m < markers.size(); ++m) {
+            if (m < count) {
+              take.at(frame, first + m) = markers[m];
+            } else if (markers[m]) {
+              strays[frame].push_back(*markers[m]);
+            }
+          }
+        }
+        solved[frame] = true;
+      });
   warn_of_gaps(file, add_unsolved_points(file, solved, strays));
   add_strays(path, take, strays);
   if (const std::vector<std::int64_t> casts = file.cast_frames(); !casts.empty()) {
@@ -223,8 +227,9 @@ Motion read_take_motion(const std::filesystem::path& path, const std::string& ac
   // Poses are numbered as in any motion.
   motion.start.frame = 1;
   visit_solved(
-      file, frames, [&](std::size_t frame, const StreamScene& cast, const StreamFrame& shown) {
-        const auto found = std::ranges::find(shown.actors, id, &StreamFrame::Actor::id);
+      file, frames,
+      [&](std::size_t frame, const proto::StreamScene& cast, const proto::StreamFrame& shown) {
+        const auto found = std::ranges::find(shown.actors, id, &proto::StreamFrame::Actor::id);
         if (found == shown.actors.end() || !found->pose) return;
         const Skeleton& skeleton = cast.find(id)->skeleton;
         if (!motion.frames.empty() && skeleton.size() != motion.skeleton.size()) {
@@ -252,14 +257,15 @@ std::vector<PropPerformance> read_take_props(const std::filesystem::path& path) 
     props.push_back({prop, std::vector<PropFrame>(frames)});
   }
   if (props.empty()) return props;
-  visit_solved(file, frames,
-               [&](std::size_t frame, const StreamScene& cast, const StreamFrame& shown) {
-                 for (std::size_t p = 0; p < shown.props.size(); ++p) {
-                   std::ranges::find(props, cast.props[p].name, [](const PropPerformance& one) {
-                     return one.prop.name;
-                   })->frames[frame] = shown.props[p];
-                 }
-               });
+  visit_solved(
+      file, frames,
+      [&](std::size_t frame, const proto::StreamScene& cast, const proto::StreamFrame& shown) {
+        for (std::size_t p = 0; p < shown.props.size(); ++p) {
+          std::ranges::find(props, cast.props[p].name, [](const PropPerformance& one) {
+            return one.prop.name;
+          })->frames[frame] = shown.props[p];
+        }
+      });
   std::erase_if(props, [](const PropPerformance& one) { return one.frames_tracked() == 0; });
   // A frame without a place holds the one before it, or else shows the first.
   for (PropPerformance& one : props) {
@@ -278,8 +284,9 @@ std::string remarks_as_csv(const std::vector<std::filesystem::path>& takes) {
     } catch (const FileError& error) {
       spdlog::warn("{}; its notes are left out", error.what());
       // Without the folder, which a server keeps to itself.
-      csv += fmt::format("{},,,,unreadable,,{}\r\n", csv_cell(as_utf8(path.stem().string())),
-                         csv_cell(as_utf8(error.cause())));
+      csv +=
+          fmt::format("{},,,,unreadable,,{}\r\n", csv_cell(platform::as_utf8(path.stem().string())),
+                      csv_cell(platform::as_utf8(error.cause())));
     }
   }
   return csv;
@@ -300,4 +307,4 @@ std::vector<std::filesystem::path> takes_in(const std::filesystem::path& folder)
   return takes;
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

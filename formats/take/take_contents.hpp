@@ -8,7 +8,7 @@
 #include "formats/marker_file.hpp"
 
 // A recorded take as the offline commands want it. All of these throw FileError.
-namespace sinew {
+namespace sinew::formats {
 
 inline constexpr std::string_view kTakeExtension = ".sinew";
 
@@ -34,4 +34,4 @@ std::string remarks_as_csv(const std::vector<std::filesystem::path>& takes);
 // By name.
 std::vector<std::filesystem::path> takes_in(const std::filesystem::path& folder);
 
-}  // namespace sinew
+}  // namespace sinew::formats

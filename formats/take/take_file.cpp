@@ -5,10 +5,10 @@
 #include <cmath>
 
 #include "formats/text/redact.hpp"
-#include "proto/messages.hpp"
 #include "platform/text.hpp"
+#include "proto/messages.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 // "Sinw".
@@ -56,7 +56,7 @@ TakeFile::TakeFile(const std::filesystem::path& path) : database_(readable(path)
   header_.rate = fact("rate").real(0);
   header_.started_unix_s = fact("started_unix_s").real(0);
   header_.time_of_day_s = fact("time_of_day_s").real(0);
-  header_.source = as_utf8(fact("source").bytes(0));
+  header_.source = platform::as_utf8(fact("source").bytes(0));
   header_.rig = fact("rig").bytes(0);
   if (!(header_.rate >= 0.01 && header_.rate <= 1e6 && header_.time_of_day_s >= 0 &&
         header_.time_of_day_s < 1e6)) {
@@ -76,7 +76,7 @@ TakeFile::TakeFile(const std::filesystem::path& path, TakeHeader header)
     database_.run(kSetFact, "rate", header_.rate);
     database_.run(kSetFact, "started_unix_s", header_.started_unix_s);
     database_.run(kSetFact, "time_of_day_s", header_.time_of_day_s);
-    database_.run(kSetFact, "source", as_utf8(header_.source));
+    database_.run(kSetFact, "source", platform::as_utf8(header_.source));
     database_.run(kSetFact, "rig", header_.rig);
     for (const char* key : {"finished", "circled"}) database_.run(kSetFact, key, std::int64_t{0});
   });
@@ -116,7 +116,7 @@ std::int64_t TakeFile::checked_frame_count() const {
 
 v1::TakeInfo TakeFile::info() const {
   v1::TakeInfo info;
-  info.set_name(as_utf8(path().stem().string()));
+  info.set_name(platform::as_utf8(path().stem().string()));
   info.set_rate(header_.rate);
   info.set_finished(fact("finished").whole(0) != 0);
   info.set_frames(frame_count());
@@ -127,7 +127,7 @@ v1::TakeInfo TakeFile::info() const {
   info.set_circled(fact("circled").whole(0) != 0);
   for (Query actors = database_.query("SELECT DISTINCT name FROM documents WHERE kind != 'prop'");
        actors.next();) {
-    info.add_actors(as_utf8(actors.bytes(0)));
+    info.add_actors(platform::as_utf8(actors.bytes(0)));
   }
   for (Query losses = database_.query("SELECT first, last FROM losses"); losses.next();) {
     v1::Loss& loss = *info.add_losses();
@@ -143,14 +143,14 @@ std::vector<v1::Remark> TakeFile::remarks() const {
            "SELECT frame, kind, author, text, made_unix_s FROM remarks ORDER BY frame, rowid");
        row.next();) {
     v1::Remark& remark = remarks.emplace_back();
-    remark.set_take(as_utf8(path().stem().string()));
+    remark.set_take(platform::as_utf8(path().stem().string()));
     remark.set_frame(row.whole(0));
     remark.set_timecode(timecode_of(header_, remark.frame()));
-    remark.set_kind(as_utf8(row.bytes(1)));
-    remark.set_author(as_utf8(row.bytes(2)));
+    remark.set_kind(platform::as_utf8(row.bytes(1)));
+    remark.set_author(platform::as_utf8(row.bytes(2)));
     // A stored notice may quote a camera's source, password and all.
     remark.set_text(
-        as_utf8(remark.kind() == "notice" ? without_places(row.bytes(3)) : row.bytes(3)));
+        platform::as_utf8(remark.kind() == "notice" ? without_places(row.bytes(3)) : row.bytes(3)));
     remark.set_made_unix_s(row.real(4));
   }
   return remarks;
@@ -167,7 +167,7 @@ std::vector<std::int64_t> TakeFile::cast_frames() const {
 v1::Scene TakeFile::scene(std::int64_t cast_frame) const {
   Query row = database_.query("SELECT scene FROM scenes WHERE frame = ?", cast_frame);
   v1::Scene scene;
-  if (!row.next() || !parse_bytes(row.bytes(0), scene)) {
+  if (!row.next() || !proto::parse_bytes(row.bytes(0), scene)) {
     throw FileError(path(), fmt::format("the scene of frame {} is missing or damaged", cast_frame));
   }
   return scene;
@@ -195,7 +195,7 @@ void TakeFile::read_rows(const char* sql, std::int64_t first, std::int64_t end,
     }
     if (rows.empty()) return;
     for (const auto& [frame, bytes] : rows) {
-      if (frame < first || frame >= end || !parse_bytes(bytes, message)) {
+      if (frame < first || frame >= end || !proto::parse_bytes(bytes, message)) {
         throw FileError(path(), fmt::format("frame {} is damaged", frame));
       }
       visit(frame);
@@ -291,4 +291,4 @@ std::string timecode_of(const TakeHeader& header, std::int64_t frame) {
   return start_of(header).timecode->after(frame / header.rate).text();
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -4,11 +4,11 @@
 #include <optional>
 #include <vector>
 
+#include "core/time/take_start.hpp"
 #include "formats/take/database.hpp"
 #include "sinew/v1/takes.pb.h"
-#include "core/time/take_start.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 
 struct TakeHeader {
   double rate = 0;
@@ -109,4 +109,4 @@ TakeStart start_of(const TakeHeader& header);
 // HH:MM:SS:FF, by the local time of day.
 std::string timecode_of(const TakeHeader& header, std::int64_t frame);
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -3,7 +3,7 @@
 #include "formats/text/words.hpp"
 #include "platform/text.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 // Where the quote that opens `text` is closed.
@@ -46,7 +46,7 @@ std::string cell_text(std::string_view cell) {
   for (std::size_t i = 0; i < cell.size(); i += cell.substr(i).starts_with("\"\"") ? 2 : 1) {
     text += cell[i];
   }
-  return as_utf8(text);
+  return platform::as_utf8(text);
 }
 
 std::string text_cell(std::string_view text) {
@@ -63,4 +63,4 @@ std::string csv_cell(std::string_view text) {
   return needs_quotes ? '"' + cell + '"' : cell;
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-namespace sinew {
+namespace sinew::formats {
 
 // The first of tab, semicolon, comma and bar that a line of titles has; else a space, which stands
 // for any run of blanks.
@@ -22,4 +22,4 @@ std::string text_cell(std::string_view text);
 // The same between commas. Text that a spreadsheet would run as a formula gets an apostrophe first.
 std::string csv_cell(std::string_view text);
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -8,7 +8,7 @@
 #include "formats/text/words.hpp"
 #include "platform/text.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 constexpr std::size_t kTextPiece = 1U << 18U;
@@ -17,7 +17,7 @@ constexpr std::size_t kLongestLine = 1U << 24U;
 }  // namespace
 
 LineReader::LineReader(const std::filesystem::path& path) : file_(path) {
-  const ByteOrderMark mark = byte_order_mark(file_.read(0, 4));
+  const platform::ByteOrderMark mark = platform::byte_order_mark(file_.read(0, 4));
   file_offset_ = mark.size;
   if (mark.encoding != "UTF-8") wide_encoding_ = mark.encoding;
 }
@@ -52,7 +52,7 @@ bool LineReader::read_more() {
       file_.read(file_offset_, wide_encoding_.empty() ? kTextPiece : file_.size());
   file_offset_ += bytes.size();
   const std::size_t first = text_.size();
-  text_ += wide_encoding_.empty() ? bytes : as_utf8(bytes, wide_encoding_);
+  text_ += wide_encoding_.empty() ? bytes : platform::as_utf8(bytes, wide_encoding_);
   if (after_return_ || text_.find('\r', first) != std::string::npos) {
     std::size_t kept = first;
     for (const char letter : std::string_view(text_).substr(first)) {
@@ -64,4 +64,4 @@ bool LineReader::read_more() {
   return !bytes.empty();
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

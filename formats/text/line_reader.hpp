@@ -6,7 +6,7 @@
 
 #include "formats/input_file.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 
 // The lines of a text file as people save it: any line ends, UTF-8 or UTF-16, with a BOM or not.
 class LineReader {
@@ -37,4 +37,4 @@ class LineReader {
   bool line_ended_ = true;
 };
 
-}  // namespace sinew
+}  // namespace sinew::formats

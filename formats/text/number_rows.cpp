@@ -10,7 +10,7 @@
 #include "formats/text/cells.hpp"
 #include "formats/text/words.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 constexpr int kMostPreambleRows = 100;
@@ -97,4 +97,4 @@ std::int64_t NumberRows::count(std::size_t column) const {
   fail_at(column, "a whole number from 0");
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

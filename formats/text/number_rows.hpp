@@ -7,7 +7,7 @@
 
 #include "formats/text/line_reader.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 
 // The rows of a CSV file of numbers, one by one. Blank rows and those that start with # are
 // skipped. Every complaint is a FileError that names the line.
@@ -47,4 +47,4 @@ class NumberRows {
   bool row_waits_ = false;
 };
 
-}  // namespace sinew
+}  // namespace sinew::formats

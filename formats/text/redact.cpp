@@ -6,7 +6,7 @@
 #include <sstream>
 #include <vector>
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 constexpr std::string_view kRedacted = "***";
@@ -133,4 +133,4 @@ std::string without_places(std::string_view message) {
   return kept + std::string(kRedacted) + std::string(last->substr(std::min(remedy, last->size())));
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

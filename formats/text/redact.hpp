@@ -5,7 +5,7 @@
 
 // Keeps secrets out of messages. A password can be anywhere in a camera's source and under any
 // name, so these keep only the parts that are known to be harmless.
-namespace sinew {
+namespace sinew::formats {
 
 // The scheme, host and port.
 std::string redacted_url(std::string_view url);
@@ -21,4 +21,4 @@ std::string redacted_pipeline_error(std::string_view message, std::string_view p
 // pipeline.
 std::string without_places(std::string_view message);
 
-}  // namespace sinew
+}  // namespace sinew::formats

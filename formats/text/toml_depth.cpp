@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 constexpr int kMostKeyParts = 16;
@@ -35,4 +35,4 @@ toml::table parse_toml(std::string_view text) {
   return toml::parse(text);
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

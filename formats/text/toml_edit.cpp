@@ -7,7 +7,7 @@
 #include "formats/text/toml_depth.hpp"
 #include "formats/text/words.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 
 TomlText::TomlText(std::string text) : text_(std::move(text)) { replace(0, 0, ""); }
 
@@ -104,4 +104,4 @@ std::string toml_numbers(std::span<const double> numbers) {
   return numbers.size() == 1 ? text : "[" + text + "]";
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

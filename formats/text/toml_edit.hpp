@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace sinew {
+namespace sinew::formats {
 
 // Changes a TOML text in place, so that a person's comments and layout stay. A path is as in
 // "layer[2].rotation.keys[0]". Each throws std::invalid_argument for a path that leads nowhere.
@@ -44,4 +44,4 @@ class TomlText {
 std::string toml_numbers(std::span<const double> numbers);
 inline std::string toml_number(double number) { return toml_numbers({&number, 1}); }
 
-}  // namespace sinew
+}  // namespace sinew::formats

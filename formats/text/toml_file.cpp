@@ -10,14 +10,14 @@
 #include "formats/text/words.hpp"
 #include "platform/text.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 
 std::string read_toml_text(const std::filesystem::path& path) {
   constexpr std::size_t kMostBytes = 1U << 20U;
   LineReader lines(path);
   std::string text;
   while (const auto line = lines.next()) {
-    text.append(as_utf8(*line)).push_back('\n');
+    text.append(platform::as_utf8(*line)).push_back('\n');
     if (text.size() > kMostBytes) lines.fail("a file of this kind has at most 1 MB");
   }
   return text;
@@ -63,7 +63,7 @@ Vec3 TomlFile::offset(const toml::node& entry, const char* key, double longest_m
 
 std::string toml_string(std::string_view text) {
   std::string quoted = "\"";
-  for (const char letter : as_utf8(text)) {
+  for (const char letter : platform::as_utf8(text)) {
     const bool special = letter == '"' || letter == '\\' || letter == 0x7f ||
                          static_cast<unsigned char>(letter) < 0x20;
     quoted += special ? fmt::format("\\u{:04X}", static_cast<int>(letter)) : std::string(1, letter);
@@ -75,4 +75,4 @@ std::string toml_offset(const Vec3& offset) {
   return fmt::format("[{:.5f}, {:.5f}, {:.5f}]", offset.x(), offset.y(), offset.z());
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -7,7 +7,7 @@
 
 #include "core/math/types.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 
 // A small TOML file that a person may have edited, in any encoding and with any line ends. Every
 // failure is a FileError that names the line.
@@ -40,4 +40,4 @@ std::string toml_string(std::string_view text);
 // To a hundredth of a millimetre.
 std::string toml_offset(const Vec3& offset);
 
-}  // namespace sinew
+}  // namespace sinew::formats

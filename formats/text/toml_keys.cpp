@@ -9,7 +9,7 @@
 
 #include "formats/text/words.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 // The letters that are added, dropped, changed or swapped with a neighbour.
@@ -74,4 +74,4 @@ void warn_of_misspelt_keys(const std::filesystem::path& path, const toml::table&
   }
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -8,7 +8,7 @@
 #include <string>
 
 // Keys that were probably meant to be others.
-namespace sinew {
+namespace sinew::formats {
 
 // The known key that is a slip or two of the keyboard from `key`, in any letter case.
 std::optional<std::string_view> likely_key(std::string_view key,
@@ -27,4 +27,4 @@ void warn_at_line(const std::filesystem::path& path, const toml::source_region& 
 void warn_of_misspelt_keys(const std::filesystem::path& path, const toml::table& table,
                            std::span<const std::string_view> known);
 
-}  // namespace sinew
+}  // namespace sinew::formats

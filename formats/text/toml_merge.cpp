@@ -6,7 +6,7 @@
 
 #include "formats/text/toml_depth.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 // 2 is the same as 2.0.
@@ -324,4 +324,4 @@ std::string merge_toml(const std::string& typed, const std::string& before,
   return merge.text();
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

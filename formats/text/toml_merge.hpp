@@ -5,7 +5,7 @@
 
 #include "formats/text/toml_edit.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 
 // Carries a program's changes into a TOML text that a person may have edited, so that their
 // comments, layout and own keys stay. The changes are given as two tables in the program's own
@@ -64,4 +64,4 @@ class TomlMerge {
 std::string merge_toml(const std::string& typed, const std::string& before,
                        const std::string& after);
 
-}  // namespace sinew
+}  // namespace sinew::formats

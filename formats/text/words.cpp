@@ -9,7 +9,7 @@
 #include <cmath>
 #include <cstdint>
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 bool is_blank(char letter) { return static_cast<unsigned char>(letter) <= ' '; }
@@ -49,7 +49,7 @@ std::string on_one_line(std::string_view text) {
 
 std::string excerpt(std::string_view text) {
   constexpr std::size_t kLongest = 40;
-  return fmt::format("\"{}{}\"", as_utf8(on_one_line(text.substr(0, kLongest))),
+  return fmt::format("\"{}{}\"", platform::as_utf8(on_one_line(text.substr(0, kLongest))),
                      text.size() > kLongest ? "..." : "");
 }
 
@@ -83,4 +83,4 @@ void append_number(std::string& text, double value, int decimals) {
   text.append(first, static_cast<std::size_t>(buffer.end() - first));
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -6,7 +6,7 @@
 
 #include "core/text/letters.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 
 // Without blanks, control characters and no-break spaces at either end.
 std::string_view trimmed(std::string_view text);
@@ -26,4 +26,4 @@ std::optional<double> parse_number(std::string_view text);
 // Rounded to at most 15 decimals, with no exponent and no trailing zeros.
 void append_number(std::string& text, double value, int decimals);
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -11,25 +11,26 @@
 #include "formats/text/toml_file.hpp"
 #include "formats/text/words.hpp"
 
-namespace sinew {
+namespace sinew::pipeline {
 namespace {
 
 constexpr std::int64_t kBatchVersion = 1;
 
 constexpr auto kClipSettings = std::to_array<std::string_view>(
-    {"take", "name", "output", "range", "character", "bones", "source_bones", "subject", "prop",
-     "corrections", "effects", "actor", "up", "clip", "fps", "tolerance", "clean", "root_motion",
-     "in_place", "free_arms", "no_mesh", "physics"});
+    {"take",         "name",      "output",  "range",       "character", "bones",
+     "source_bones", "subject",   "prop",    "corrections", "effects",   "actor",
+     "up",           "clip",      "fps",     "tolerance",   "clean",     "root_motion",
+     "in_place",     "free_arms", "no_mesh", "physics"});
 
 class ClipReader {
  public:
-  ClipReader(const TomlFile& file, const toml::table& entry, const toml::table* defaults)
+  ClipReader(const formats::TomlFile& file, const toml::table& entry, const toml::table* defaults)
       : file_(file), entry_(entry) {
     for (const toml::table* table : {defaults, &entry}) {
       if (table == nullptr) continue;
       for (const auto& [key, value] : *table) {
         if (std::ranges::count(kClipSettings, key.str()) == 0)
-          file.fail(value, excerpt(key.str()) + " is not a setting of a clip");
+          file.fail(value, formats::excerpt(key.str()) + " is not a setting of a clip");
         values_[std::string(key.str())] = &value;
       }
     }
@@ -39,7 +40,7 @@ class ClipReader {
     const std::filesystem::path take = beside(text(needed("take")));
     needed("character");
     clip_.name = text_of("name").value_or(take.stem().string());
-    clip_.inputs = {take, corrections_beside(take)};
+    clip_.inputs = {take, formats::corrections_beside(take)};
     clip_.recipe = {.take = take, .last_step = Step::kRetarget};
     read_recipe(clip_.recipe);
     read_export(clip_.written);
@@ -69,7 +70,7 @@ class ClipReader {
   }
 
   std::filesystem::path beside(const std::string& name) const {
-    return path_beside(file_.path(), name);
+    return formats::path_beside(file_.path(), name);
   }
 
   std::optional<std::string> text_of(const char* key) {
@@ -119,7 +120,7 @@ class ClipReader {
     ByActor names;
     for (const toml::node* one : each_of(key)) {
       const std::string word = text(*one);
-      const std::size_t start = is_there(beside(word)) ? 0 : word.find('=') + 1;
+      const std::size_t start = formats::is_there(beside(word)) ? 0 : word.find('=') + 1;
       std::string name = word.substr(start);
       if (name.find('.') != std::string::npos) name = clip_.inputs.emplace_back(beside(name));
       if (!names.emplace(word.substr(0, std::max<std::size_t>(start, 1) - 1), name).second)
@@ -161,7 +162,7 @@ class ClipReader {
   void read_export(ClipExport& written) {
     std::string output = text(needed("output"));
     fill_in(output, "{take}", clip_.recipe.take.stem().string());
-    fill_in(output, "{name}", as_file_name(clip_.name));
+    fill_in(output, "{name}", formats::as_file_name(clip_.name));
     written = {beside(output), clip_.name, number("tolerance", 0, kMostToleranceMm)};
     if (flag("root_motion") && flag("in_place"))
       file_.fail(*values_["in_place"], "a clip has `root_motion` or `in_place`, and not both");
@@ -170,7 +171,7 @@ class ClipReader {
     written.mesh = !flag("no_mesh");
   }
 
-  const TomlFile& file_;
+  const formats::TomlFile& file_;
   const toml::table& entry_;
   std::map<std::string, const toml::node*> values_;
   BatchClip clip_;
@@ -179,7 +180,7 @@ class ClipReader {
 }  // namespace
 
 std::vector<BatchClip> read_batch(const std::filesystem::path& path) {
-  const TomlFile file(path);
+  const formats::TomlFile file(path);
   file.check_version(kBatchVersion, "a batch file");
   for (const auto& [key, value] : file.table()) {
     if (key != "version" && !(key == "defaults" && value.is_table()) &&
@@ -188,7 +189,7 @@ std::vector<BatchClip> read_batch(const std::filesystem::path& path) {
     }
   }
   const toml::array* entries = file.table()["clip"].as_array();
-  if (entries == nullptr) throw FileError(path, "it has no [[clip]]");
+  if (entries == nullptr) throw formats::FileError(path, "it has no [[clip]]");
   std::vector<BatchClip> clips;
   std::map<std::string, std::size_t> lines;
   for (const toml::node& entry : *entries) {
@@ -206,4 +207,4 @@ std::vector<BatchClip> read_batch(const std::filesystem::path& path) {
   return clips;
 }
 
-}  // namespace sinew
+}  // namespace sinew::pipeline

@@ -2,7 +2,7 @@
 
 #include "pipeline/batch/export_clip.hpp"
 
-namespace sinew {
+namespace sinew::pipeline {
 
 // One clip of a delivery.
 struct BatchClip {
@@ -19,4 +19,4 @@ struct BatchClip {
 // Paths in it are relative to the file. Throws FileError, naming the line.
 std::vector<BatchClip> read_batch(const std::filesystem::path& path);
 
-}  // namespace sinew
+}  // namespace sinew::pipeline

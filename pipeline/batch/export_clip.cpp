@@ -6,7 +6,7 @@
 #include "pipeline/offline/describe_result.hpp"
 #include "pipeline/offline/output_names.hpp"
 
-namespace sinew {
+namespace sinew::pipeline {
 namespace {
 
 void warn_of_unused_settings(const Recipe& recipe, const ClipExport& settings,
@@ -17,7 +17,7 @@ void warn_of_unused_settings(const Recipe& recipe, const ClipExport& settings,
                  actor.name);
   }
   if (settings.travel != Travel::kOnRoot) return;
-  if (extension_of(path) == ".bvh" || extension_of(path) == ".vrma") {
+  if (formats::extension_of(path) == ".bvh" || formats::extension_of(path) == ".vrma") {
     spdlog::warn("{}: only the hips move in this format, so they keep the travel", path.string());
   } else if (root_bone(character) == kNoJoint) {
     spdlog::warn("{} has no bone above its hips, so they keep the travel", character.name);
@@ -38,15 +38,17 @@ WrittenClip write_actor_clip(const Recipe& recipe, const ClipExport& settings, A
 
 FolderRules clip_rules() {
   using Path = const std::filesystem::path&;
-  return {[](Path path) { return is_marker_file(path) || is_motion_file(path); },
-          [](Path path) { return is_clip_file(path) || extension_of(path) == ".bvh"; },
+  return {[](Path path) { return formats::is_marker_file(path) || is_motion_file(path); },
+          [](Path path) {
+            return formats::is_clip_file(path) || formats::extension_of(path) == ".bvh";
+          },
           ".glb, .vrm, .vrma, .fbx or .bvh", ".glb"};
 }
 
 JobResult export_clips(const Recipe& recipe, const ClipExport& settings, ExportHooks hooks) {
   check_output_name(settings.output, clip_rules());
   TakeOutputs outputs(recipe.take, settings.output, hooks.only_lists);
-  const std::string format = extension_of(settings.output);
+  const std::string format = formats::extension_of(settings.output);
   if (!settings.mesh && format != ".fbx") throw WrongSettings("--no-mesh is for FBX output");
   if (settings.tolerance_mm > 0 && format == ".bvh")
     spdlog::warn("BVH has every frame, so --tolerance changes nothing");
@@ -56,7 +58,8 @@ JobResult export_clips(const Recipe& recipe, const ClipExport& settings, ExportH
     paths = outputs.add_actors(take);
     for (const std::filesystem::path& path : paths) {
       if (holds_props(path)) continue;
-      for (const PropPerformance& one : take.props) outputs.add(prop_file_beside(path, one.prop.name));
+      for (const PropPerformance& one : take.props)
+        outputs.add(prop_file_beside(path, one.prop.name));
     }
     return !hooks.only_lists;
   };
@@ -70,4 +73,4 @@ JobResult export_clips(const Recipe& recipe, const ClipExport& settings, ExportH
   return summarise(result, outputs.all());
 }
 
-}  // namespace sinew
+}  // namespace sinew::pipeline

@@ -2,7 +2,7 @@
 
 #include "pipeline/batch/folder_jobs.hpp"
 
-namespace sinew {
+namespace sinew::pipeline {
 
 // How a recipe's retargeted motions are written.
 struct ClipExport {
@@ -38,4 +38,4 @@ struct ExportHooks {
 // Runs a recipe to kRetarget, logs its result, and writes a file for each actor.
 JobResult export_clips(const Recipe& recipe, const ClipExport& settings, ExportHooks hooks = {});
 
-}  // namespace sinew
+}  // namespace sinew::pipeline

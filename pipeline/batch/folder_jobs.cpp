@@ -2,13 +2,13 @@
 
 #include <map>
 
-#include "pipeline/batch/job_outputs.hpp"
 #include "core/text/letters.hpp"
 #include "formats/file.hpp"
 #include "formats/output/output_record.hpp"
 #include "formats/output/run_files.hpp"
+#include "pipeline/batch/job_outputs.hpp"
 
-namespace sinew {
+namespace sinew::pipeline {
 namespace {
 
 namespace fs = std::filesystem;
@@ -16,7 +16,8 @@ namespace fs = std::filesystem;
 constexpr std::string_view kTakeField = "{take}";
 
 // What an earlier run of this kind made is no take. Anything else is, among the outputs too.
-std::vector<fs::path> takes_below(const fs::path& folder, const std::optional<OutputRecord>& made,
+std::vector<fs::path> takes_below(const fs::path& folder,
+                                  const std::optional<formats::OutputRecord>& made,
                                   const FolderRules& rules) {
   std::vector<fs::path> takes;
   std::error_code ignored;
@@ -28,13 +29,13 @@ std::vector<fs::path> takes_below(const fs::path& folder, const std::optional<Ou
       takes.push_back(path.lexically_relative(folder));
     }
   }
-  if (takes.empty()) throw FileError(folder, "there is no take in this folder");
+  if (takes.empty()) throw formats::FileError(folder, "there is no take in this folder");
   std::ranges::sort(takes);
   return takes;
 }
 
 bool is_within(const fs::path& path, const fs::path& folder) {
-  return *real_path(path).lexically_relative(real_path(folder)).begin() != "..";
+  return *formats::real_path(path).lexically_relative(formats::real_path(folder)).begin() != "..";
 }
 
 // walk.c3d and walk.trc become walk-c3d and walk-trc.
@@ -68,7 +69,7 @@ std::vector<JobResult> run_folder(const Recipe& recipe, const fs::path& output,
   if (!has_field && rules.writes(output))
     throw WrongSettings("--output: for a folder it is a folder, or has {take} in it");
   const fs::path outputs = has_field ? fs::path(pattern.substr(0, field)).parent_path() : output;
-  std::optional<OutputRecord> made;
+  std::optional<formats::OutputRecord> made;
   if (is_within(outputs / ".", recipe.take)) made.emplace(outputs / ".");
   const std::vector<fs::path> takes = takes_below(recipe.take, made, rules);
   const std::vector<std::string> stems = distinct_stems(takes);
@@ -80,11 +81,12 @@ std::vector<JobResult> run_folder(const Recipe& recipe, const fs::path& output,
     own.take = inputs.emplace_back(recipe.take / takes[i]);
     const bool keeps = rules.keeps_extension && rules.writes(takes[i]);
     const fs::path own_output =
-        has_field ? fs::path(std::string(pattern).replace(field, kTakeField.size(), stems[i]))
-                  : output / (stems[i] + (keeps ? extension_of(takes[i]) : rules.extension));
-    jobs.push_back(job_for(takes[i], own_output, rules.per_actor, [own, own_output, &work](bool only_lists) {
-      return work(own, own_output, only_lists);
-    }));
+        has_field
+            ? fs::path(std::string(pattern).replace(field, kTakeField.size(), stems[i]))
+            : output / (stems[i] + (keeps ? formats::extension_of(takes[i]) : rules.extension));
+    jobs.push_back(job_for(
+        takes[i], own_output, rules.per_actor,
+        [own, own_output, &work](bool only_lists) { return work(own, own_output, only_lists); }));
   }
   plan_jobs(jobs, inputs);
   std::size_t done = 0;
@@ -97,4 +99,4 @@ std::vector<JobResult> run_folder(const Recipe& recipe, const fs::path& output,
   });
 }
 
-}  // namespace sinew
+}  // namespace sinew::pipeline

@@ -2,7 +2,7 @@
 
 #include "pipeline/batch/jobs.hpp"
 
-namespace sinew {
+namespace sinew::pipeline {
 
 // How a command treats a folder in place of a take.
 struct FolderRules {
@@ -29,4 +29,4 @@ std::vector<JobResult> run_folder(const Recipe& recipe, const std::filesystem::p
                                   const FolderRules& rules, const TakeJob& work,
                                   const std::function<void(double)>& progress);
 
-}  // namespace sinew
+}  // namespace sinew::pipeline

@@ -6,7 +6,7 @@
 #include "formats/output/run_files.hpp"
 #include "pipeline/offline/output_names.hpp"
 
-namespace sinew {
+namespace sinew::pipeline {
 namespace {
 
 // All names that start with `head` and end with `tail`; or with no tail, the one name `head`.
@@ -23,9 +23,9 @@ struct NamePattern {
 
 // A prop's file may have another extension than its actor's.
 NamePattern pattern_of(const std::filesystem::path& output) {
-  const std::string name = real_path(output).replace_extension().string();
+  const std::string name = formats::real_path(output).replace_extension().string();
   const std::size_t first = name.find(kActorField);
-  const std::string extension = extension_of(output);
+  const std::string extension = formats::extension_of(output);
   const bool one_extension = extension != ".mot" && extension != ".vrma";
   if (first == std::string::npos)
     return {name + "-", one_extension ? output.extension().string() : ""};
@@ -40,9 +40,9 @@ std::vector<std::size_t> jobs_that_may_clash(const std::vector<Job>& jobs,
   const auto add = [&](const NamePattern& pattern, const Job* job) {
     names.emplace(pattern.head, std::pair(pattern, job));
   };
-  for (const std::filesystem::path& input : inputs) add({real_path(input)}, nullptr);
+  for (const std::filesystem::path& input : inputs) add({formats::real_path(input)}, nullptr);
   for (const Job& job : jobs) {
-    for (const std::filesystem::path& output : job.outputs) add({real_path(output)}, &job);
+    for (const std::filesystem::path& output : job.outputs) add({formats::real_path(output)}, &job);
     if (job.find_outputs) add(pattern_of(job.output_pattern), &job);
   }
   std::vector<std::size_t> found;
@@ -76,11 +76,11 @@ void plan_jobs(std::vector<Job>& jobs, const std::vector<std::filesystem::path>&
       jobs[unsure[k]].outputs.assign(outputs.begin(), outputs.end());
     }
   }
-  for (const std::filesystem::path& input : inputs) plan_input(input);
+  for (const std::filesystem::path& input : inputs) formats::plan_input(input);
   for (const Job& job : jobs) {
     for (const std::filesystem::path& output : job.outputs)
-      plan_output(output, {.source = job.name, .makes_folder = true});
+      formats::plan_output(output, {.source = job.name, .makes_folder = true});
   }
 }
 
-}  // namespace sinew
+}  // namespace sinew::pipeline

@@ -10,7 +10,7 @@
 #include "pipeline/offline/output_names.hpp"
 #include "platform/isolated_calls.hpp"
 
-namespace sinew {
+namespace sinew::pipeline {
 namespace {
 
 using Row = nlohmann::ordered_json;
@@ -33,7 +33,7 @@ class WarningSink final : public spdlog::sinks::base_sink<std::mutex> {
 std::string work_on(const Job& job) {
   const auto sink = std::make_shared<WarningSink>();
   spdlog::default_logger()->sinks() = {sink};
-  std::ranges::for_each(job.outputs, unplan_output);
+  std::ranges::for_each(job.outputs, formats::unplan_output);
   JobResult result;
   try {
     result = job.work();
@@ -52,7 +52,7 @@ void make_folder_for(const std::filesystem::path& output) {
   std::error_code error;
   const auto folder = output.parent_path();
   if (!folder.empty() && !has_actor_field(folder)) create_directories(folder, error);
-  if (error) throw FileError(folder, "the folder cannot be made: " + error.message());
+  if (error) throw formats::FileError(folder, "the folder cannot be made: " + error.message());
 }
 
 }  // namespace
@@ -121,9 +121,9 @@ Job job_for(const std::string& name, const std::filesystem::path& output, bool p
 
 std::vector<JobResult> run_jobs(const std::vector<Job>& jobs, const JobListener& done) {
   std::vector<JobResult> results(jobs.size());
-  call_isolated(
+  platform::call_isolated(
       jobs.size(), [&](std::size_t job) { return work_on(jobs[job]); },
-      [&](std::size_t job, const CallOutcome& outcome) {
+      [&](std::size_t job, const platform::CallOutcome& outcome) {
         const Row row = Row::from_cbor(outcome.result, true, false);
         results[job] = row.is_object()
                            ? result_of(row)
@@ -141,4 +141,4 @@ void log_job(const JobResult& result) {
   if (result.failed()) spdlog::error("{}", result.error);
 }
 
-}  // namespace sinew
+}  // namespace sinew::pipeline

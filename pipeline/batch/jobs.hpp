@@ -5,7 +5,7 @@
 #include "pipeline/offline/run_recipe.hpp"
 
 // Many takes at once. Each has a process of its own, so none can bring the others down.
-namespace sinew {
+namespace sinew::pipeline {
 
 // What the work on one take came to.
 struct JobResult {
@@ -61,4 +61,4 @@ std::vector<JobResult> run_jobs(const std::vector<Job>& jobs, const JobListener&
 // Passes on a job's warnings and its error.
 void log_job(const JobResult& result);
 
-}  // namespace sinew
+}  // namespace sinew::pipeline

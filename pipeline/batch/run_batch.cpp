@@ -11,7 +11,7 @@
 #include "pipeline/batch/delivery_file.hpp"
 #include "pipeline/batch/job_outputs.hpp"
 
-namespace sinew {
+namespace sinew::pipeline {
 namespace {
 
 constexpr std::uintmax_t kLargestLedger = 256U << 20U;
@@ -31,10 +31,10 @@ std::string digest_of(std::istream&& bytes) {
 class Ledger {
  public:
   explicit Ledger(std::filesystem::path batch) : path_(batch.replace_extension(".done.json")) {
-    plan_output(path_, {.updates = path_});
+    formats::plan_output(path_, {.updates = path_});
     // One that cannot be read only costs the time to make everything again.
     if (std::error_code absent; file_size(path_, absent) > 0 && !absent)
-      book_ = Json::parse(read_file(path_, kLargestLedger), nullptr, false);
+      book_ = Json::parse(formats::read_file(path_, kLargestLedger), nullptr, false);
     if (!book_.is_object() || book_["version"] != 1 || !book_["clips"].is_object())
       book_ = {{"version", 1}, {"clips", Json::object()}};
   }
@@ -74,7 +74,7 @@ class Ledger {
 
   void save() {
     if (std::exchange(unsaved_, 0) > 0)
-      write_file(path_, book_.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
+      formats::write_file(path_, book_.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
   }
 
  private:
@@ -93,9 +93,9 @@ class Ledger {
 };
 
 JobResult make_clip(const BatchClip& clip, bool only_lists) {
-  take_noted_inputs();
+  formats::take_noted_inputs();
   JobResult result = export_clips(clip.recipe, clip.written, {.only_lists = only_lists});
-  for (const std::filesystem::path& path : take_noted_inputs()) {
+  for (const std::filesystem::path& path : formats::take_noted_inputs()) {
     if (std::ranges::count(clip.inputs, path) == 0) result.side_files.push_back(path);
   }
   return result;
@@ -116,8 +116,8 @@ std::vector<JobResult> run_batch(const std::filesystem::path& file, bool force,
   std::vector<std::pair<std::size_t, std::string>> changed;
   for (const BatchClip& clip : clips) {
     std::ranges::copy(clip.inputs, std::back_inserter(inputs));
-    Job& job = all.emplace_back(job_for(clip.name, clip.written.output, true,
-                                        std::bind_front(make_clip, std::cref(clip))));
+    Job& job = all.emplace_back(
+        job_for(clip.name, clip.written.output, true, std::bind_front(make_clip, std::cref(clip))));
     const std::string digest = ledger.digest(clip, version);
     if (const auto made = force ? std::nullopt : ledger.recall(clip, digest)) {
       job.outputs.assign(made->outputs.begin(), made->outputs.end());
@@ -139,4 +139,4 @@ std::vector<JobResult> run_batch(const std::filesystem::path& file, bool force,
   return results;
 }
 
-}  // namespace sinew
+}  // namespace sinew::pipeline

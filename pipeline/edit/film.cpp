@@ -6,12 +6,12 @@
 #include "core/physics/secondary_motion.hpp"
 #include "core/retarget/footing.hpp"
 #include "core/retarget/retargeter.hpp"
-#include "core/retarget/turns.hpp"
+#include "core/retarget/rotations.hpp"
 #include "dynamics/limp.hpp"
 #include "formats/file.hpp"
 #include "platform/this_process.hpp"
 
-namespace sinew::edits {
+namespace sinew::pipeline::edits {
 namespace {
 
 constexpr double kMissedGoalM = 0.03;
@@ -22,55 +22,56 @@ constexpr std::size_t kMostBakedPoints = 300'000'000;
 Motion on_character(const Role& role) {
   const Motion& motion = role.motion;
   if (role.character.empty()) return motion;
-  const Character figure = named_character(motion.skeleton);
-  const Physique body(figure);
-  Retargeter retargeter(figure, role.file->character, motion.rate);
+  const Character skeleton = named_character(motion.skeleton);
+  const Physique body(skeleton);
+  Retargeter retargeter(skeleton, role.file->character, motion.rate);
   const std::array feet{plan_footing(body, motion, 0), plan_footing(body, motion, 1)};
-  Motion dressed{role.file->character.skeleton, motion.rate, {}};
-  dressed.frames.reserve(motion.frames.size());
+  Motion retargeted{role.file->character.skeleton, motion.rate, {}};
+  retargeted.frames.reserve(motion.frames.size());
   for (std::size_t f = 0; f < motion.frames.size(); ++f)
-    dressed.frames.push_back(retargeter.retarget(motion.frames[f], feet[0][f], feet[1][f]));
-  return dressed;
+    retargeted.frames.push_back(retargeter.retarget(motion.frames[f], feet[0][f], feet[1][f]));
+  return retargeted;
 }
 
-void note_shortfalls(const std::vector<double>& misses, double most,
+void note_shortfalls(const std::vector<double>& residuals, double most,
                      const std::function<std::string(double)>& words, Film& film) {
   for (const FrameRange& frames :
-       ranges_where(misses.size(), [&](std::size_t f) { return misses[f] > most; }))
-    film.shortfalls.push_back(
-        {frames, words(*std::max_element(&misses[frames.begin], misses.data() + frames.end))});
+       ranges_where(residuals.size(), [&](std::size_t f) { return residuals[f] > most; }))
+    film.shortfalls.push_back({frames, words(*std::max_element(&residuals[frames.begin],
+                                                               residuals.data() + frames.end))});
 }
 
 // A character's arms are not its actor's, so a hand is brought the last of the way on the
 // character.
-void finish_reach(const Role& role, const animate::Reach& reach, Motion& dressed, Film& film) {
-  const Skeleton& figure = role.motion.skeleton;
-  const BodyPart& part = template_of(figure).parts[reach.limb];
+void finish_reach(const Role& role, const animate::Reach& reach, Motion& retargeted, Film& film) {
+  const Skeleton& skeleton = role.motion.skeleton;
+  const BodyPart& part = template_of(skeleton).parts[reach.limb];
   const auto on_character = [&](JointIndex j) {
-    return role.file->character.bones.at(figure[j].name);
+    return role.file->character.bones.at(skeleton[j].name);
   };
   const std::array limb{on_character(part.root), on_character(part.middle), on_character(part.end)};
   const Vec3 pinned =
-      animate::joint_at(dressed, limb[2], reach.pin_s.value_or(0) * dressed.rate).translation;
-  std::vector<double> misses(dressed.frames.size());
-  for (std::size_t f = 0; f < misses.size(); ++f) {
-    const double time_s = f / dressed.rate;
+      animate::joint_at(retargeted, limb[2], reach.pin_s.value_or(0) * retargeted.rate).translation;
+  std::vector<double> residuals(retargeted.frames.size());
+  for (std::size_t f = 0; f < residuals.size(); ++f) {
+    const double time_s = f / retargeted.rate;
     const double weight = reach.weight.at(time_s);
     if (weight == 0 || time_s > role.limp_s.value_or(HUGE_VAL)) continue;
-    Pose& pose = dressed.frames[f].pose;
+    Pose& pose = retargeted.frames[f].pose;
     const Vec3 goal = reach.position ? reach.position->vector(time_s) : pinned;
     if (!part.is_leg && !role.character.empty()) {
-      const Vec3 hinge = animate::hinge_axis(figure, role.motion.frames[f].pose, part);
-      animate::bend_limb(dressed.skeleton, limb, hinge, goal, square(weight), pose);
+      const Vec3 hinge = animate::hinge_axis(skeleton, role.motion.frames[f].pose, part);
+      animate::bend_limb(retargeted.skeleton, limb, hinge, goal, square(weight), pose);
     }
     if (weight == 1)
-      misses[f] = (world_from_joint(dressed.skeleton, pose, limb[2]).translation - goal).norm();
+      residuals[f] =
+          (world_from_joint(retargeted.skeleton, pose, limb[2]).translation - goal).norm();
   }
   note_shortfalls(
-      misses, kMissedGoalM,
+      residuals, kMissedGoalM,
       [&](double most) {
         return fmt::format("{}'s {} cannot reach its goal, by up to {:.0f} cm", role.name,
-                           figure[part.end].name, 100 * most);
+                           skeleton[part.end].name, 100 * most);
       },
       film);
 }
@@ -102,19 +103,19 @@ void check_feet(const Role& role, Film& film) {
 }
 
 void perform_role(Role& role, Film& film) {
-  const double started = cpu_seconds();
+  const double started = platform::cpu_seconds();
   apply_layers(role.motion, role.layering, role.scale);
   const std::size_t limp = std::lround(role.limp_s.value_or(0) * role.motion.rate);
   if (role.limp_s && limp < role.motion.frames.size())
-    go_limp(role.motion, limp, {.tone = role.tone});
+    dynamics::go_limp(role.motion, limp, {.tone = role.tone});
   check_feet(role, film);
-  const double layered = cpu_seconds();
-  Motion& dressed = film.dressed.emplace_back(on_character(role));
+  const double layered = platform::cpu_seconds();
+  Motion& retargeted = film.retargeted.emplace_back(on_character(role));
   for (const animate::Reach& reach : role.layering.reaches) {
-    if (!reach.offset) finish_reach(role, reach, dressed, film);
+    if (!reach.offset) finish_reach(role, reach, retargeted, film);
   }
   film.layering_s += layered - started;
-  film.dressing_s += cpu_seconds() - layered;
+  film.retarget_s += platform::cpu_seconds() - layered;
 }
 
 // An effect that names no actor is the first one's.
@@ -160,7 +161,7 @@ void simulate(std::size_t index, Film& film) {
 }  // namespace
 
 double Film::action_s(std::size_t frame) const {
-  return action_time(script.staging.bullet_times, frame / script.rate);
+  return action_time(script.layout.bullet_times, frame / script.rate);
 }
 
 PoseFrame Film::pose(const Player& player, std::size_t frame) const {
@@ -168,7 +169,7 @@ PoseFrame Film::pose(const Player& player, std::size_t frame) const {
     return simulated[player.role].frames[frame];
   const Extra extra = player.extra.value_or(Extra{});
   PoseFrame posed =
-      animate::frame_at(dressed[player.role], (action_s(frame) - extra.delay_s) * script.rate);
+      animate::frame_at(retargeted[player.role], (action_s(frame) - extra.delay_s) * script.rate);
   posed.stamp.index = static_cast<std::int64_t>(frame);
   animate::move(posed.pose, extra.place);
   return posed;
@@ -182,7 +183,7 @@ std::map<std::string, float> Film::morphs(const Player& player, std::size_t fram
 }
 
 Motion Film::motion(const Player& player) const {
-  Motion whole{dressed[player.role].skeleton, script.rate, {}};
+  Motion whole{retargeted[player.role].skeleton, script.rate, {}};
   for (std::size_t f = 0; f < frames.size(); ++f) whole.frames.push_back(pose(player, f));
   return whole;
 }
@@ -194,31 +195,31 @@ Film make_film(Script script) {
     perform_role(roles[r], film);
     film.players.push_back({roles[r].name, r});
   }
-  const double started = cpu_seconds();
+  const double started = platform::cpu_seconds();
   std::vector<const Motion*> actors;
   for (std::size_t r = 0; r < roles.size(); ++r) {
-    actors.push_back(&film.dressed[r]);
+    actors.push_back(&film.retargeted[r]);
     for (std::size_t e = 0; e < roles[r].extras.size(); ++e)
       film.players.push_back({fmt::format("{}-{}", roles[r].name, e + 1), r, roles[r].extras[e]});
   }
-  const animate::Staging& staging = film.script.staging;
+  const animate::SceneLayout& layout = film.script.layout;
   const double rate = film.script.rate;
-  animate::Stagehand stagehand(staging, actors);
-  for (const animate::StagedObject& object : staging.objects)
+  animate::SceneSampler sampler(layout, actors);
+  for (const animate::SceneObject& object : layout.objects)
     film.scenery.objects.push_back(object.look);
   film.frames.resize(
-      std::lround(film_time(staging.bullet_times, (film.script.frames - 1) / rate) * rate) + 1);
-  for (std::size_t f = 0; f < film.frames.size(); ++f) film.frames[f] = stagehand.at(f / rate);
+      std::lround(film_time(layout.bullet_times, (film.script.frames - 1) / rate) * rate) + 1);
+  for (std::size_t f = 0; f < film.frames.size(); ++f) film.frames[f] = sampler.at(f / rate);
   film.simulated.resize(roles.size());
   try {
     for (std::size_t r = 0; r < roles.size(); ++r) simulate(r, film);
   } catch (const EffectError& error) {
-    throw FileError(film.script.path, error.without_file());
+    throw formats::FileError(film.script.path, error.without_file());
   } catch (const std::invalid_argument& error) {
-    throw FileError(film.script.path, error.what());
+    throw formats::FileError(film.script.path, error.what());
   }
-  film.staging_s = cpu_seconds() - started;
+  film.scenery_s = platform::cpu_seconds() - started;
   return film;
 }
 
-}  // namespace sinew::edits
+}  // namespace sinew::pipeline::edits

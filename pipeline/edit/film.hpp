@@ -3,7 +3,7 @@
 #include "core/time/frame_range.hpp"
 #include "pipeline/edit/script.hpp"
 
-namespace sinew::edits {
+namespace sinew::pipeline::edits {
 
 // A script with all of its edits applied: what is played and exported.
 struct Film {
@@ -22,7 +22,7 @@ struct Film {
   Script script;
   std::vector<Player> players;
   // For each role: on its character and in the action's time; and if it has effects, in the film's.
-  std::vector<Motion> dressed, simulated;
+  std::vector<Motion> retargeted, simulated;
   Scenery scenery;
   // One for each frame of the film.
   std::vector<SceneryFrame> frames;
@@ -30,8 +30,8 @@ struct Film {
   std::vector<Shortfall> shortfalls;
   // CPU time of the layers, limits and feet; of retargeting; and of the rest.
   double layering_s = 0;
-  double dressing_s = 0;
-  double staging_s = 0;
+  double retarget_s = 0;
+  double scenery_s = 0;
 
   double action_s(std::size_t frame) const;
   PoseFrame pose(const Player& player, std::size_t frame) const;
@@ -42,4 +42,4 @@ struct Film {
 // Throws FileError.
 Film make_film(Script script);
 
-}  // namespace sinew::edits
+}  // namespace sinew::pipeline::edits

@@ -4,7 +4,7 @@
 
 #include "formats/character/character_file.hpp"
 
-namespace sinew::edits {
+namespace sinew::pipeline::edits {
 
 // The takes and characters that edits are made of. Each is loaded once, so that an editor can apply
 // its edits again and again. All of it throws FileError.
@@ -28,19 +28,20 @@ class Library {
   // On a resized human_skeleton(), with its contacts, and its floor at 0.
   const Motion& take(const TakeName& name);
   // The same on the figure of another take.
-  const Motion& take(const TakeName& name, const TakeName& figure);
+  const Motion& take(const TakeName& name, const TakeName& skeleton);
 
-  std::shared_ptr<const CharacterFile> character(const std::string& name_or_path,
-                                                 const std::filesystem::path& bones);
+  std::shared_ptr<const formats::CharacterFile> character(const std::string& name_or_path,
+                                                          const std::filesystem::path& bones);
   // The character's world is the take's times this.
-  double scale(const TakeName& figure, const CharacterFile& character);
+  double scale(const TakeName& skeleton, const formats::CharacterFile& character);
 
  private:
   std::string usual_character_;
   std::map<std::pair<TakeName, TakeName>, Motion> takes_;
-  std::map<std::pair<std::string, std::filesystem::path>, std::shared_ptr<const CharacterFile>>
+  std::map<std::pair<std::string, std::filesystem::path>,
+           std::shared_ptr<const formats::CharacterFile>>
       characters_;
-  std::map<std::pair<TakeName, const CharacterFile*>, double> scales_;
+  std::map<std::pair<TakeName, const formats::CharacterFile*>, double> scales_;
 };
 
-}  // namespace sinew::edits
+}  // namespace sinew::pipeline::edits

@@ -2,7 +2,7 @@
 
 #include "core/animate/poses.hpp"
 #include "core/animate/sequence.hpp"
-#include "core/retarget/anatomy.hpp"
+#include "core/retarget/shape/anatomy.hpp"
 #include "formats/file.hpp"
 #include "formats/paths.hpp"
 #include "formats/text/words.hpp"
@@ -10,7 +10,7 @@
 #include "pipeline/offline/load_motion.hpp"
 #include "sim/performer.hpp"
 
-namespace sinew::edits {
+namespace sinew::pipeline::edits {
 namespace {
 
 constexpr std::array kLoopNames{"travelling", "in_place"};
@@ -18,7 +18,7 @@ constexpr std::size_t kMostRoles = 50;
 
 class SequenceReader {
  public:
-  SequenceReader(const Entry& top, Library& library, Script& script)
+  SequenceReader(const formats::Entry& top, Library& library, Script& script)
       : top_(top),
         library_(library),
         script_(script),
@@ -29,20 +29,20 @@ class SequenceReader {
 
   void read() {
     if (clips_.empty()) top_.fail("", "there is no [[clip]]");
-    std::vector<Entry> actors =
+    std::vector<formats::Entry> actors =
         top_.tables("actor", {"name", "character", "bones", "position", "heading", "path", "start",
                               "limp", "tone", "physics"});
     if (actors.size() > kMostRoles)
       top_.fail("actor", "a scene has at most 50 actors; use a [[crowd]]");
-    if (actors.empty()) actors.emplace_back(top_.context(), no_settings_, "", Entry::Keys{});
-    for (const Entry& entry : actors) {
+    if (actors.empty())
+      actors.emplace_back(top_.context(), no_settings_, "", formats::Entry::Keys{});
+    for (const formats::Entry& entry : actors) {
       const auto is_taken = [&](const std::string& name) {
         return std::ranges::count(script_.roles, name, &Role::name) > 0;
       };
       script_.roles.push_back({read_name(entry, is_taken, "actor")});
     }
-    script_.rate =
-        top_.number("rate", 1, 1000, source_of(clips_[0], take_name(clips_[0])).rate);
+    script_.rate = top_.number("rate", 1, 1000, source_of(clips_[0], take_name(clips_[0])).rate);
     for (std::size_t r = 0; r < actors.size(); ++r) {
       resolve_actions();
       arrange(actors[r], r);
@@ -56,13 +56,16 @@ class SequenceReader {
   }
 
  private:
-  void add_span(const Entry& entry, const std::string& name, const Onset& onset, bool is_clip) {
-    if (!top_.context().spans.emplace(name, NamedSpan{onset, is_clip, entry.path()}).second)
-      entry.fail("name", "another clip or action is named " + excerpt(name) + " too");
+  void add_span(const formats::Entry& entry, const std::string& name, const Onset& onset,
+                bool is_clip) {
+    if (!top_.context()
+             .spans.emplace(name, formats::NamedSpan{onset, is_clip, entry.path()})
+             .second)
+      entry.fail("name", "another clip or action is named " + formats::excerpt(name) + " too");
   }
 
   void resolve_actions() {
-    const auto resolve = [&](const Entry& action) {
+    const auto resolve = [&](const formats::Entry& action) {
       if (!action.knows_time("start")) return false;
       add_span(action, read_name(action, {}),
                {action.time("start"), action.number("seconds", 0, 3600, 0.5),
@@ -74,22 +77,23 @@ class SequenceReader {
     }
   }
 
-  Library::TakeName take_name(const Entry& clip) const {
+  Library::TakeName take_name(const formats::Entry& clip) const {
     const std::string take = clip.text("take");
-    return {lower_case(take) == kPerformerTake ? std::filesystem::path(kPerformerTake)
-                                               : path_beside(absolute(script_.path), take),
+    return {lower_case(take) == sim::kPerformerTake
+                ? std::filesystem::path(sim::kPerformerTake)
+                : formats::path_beside(absolute(script_.path), take),
             clip.text("part", ""), clip.flag("clean", false)};
   }
 
-  const Motion& source_of(const Entry& clip, const Library::TakeName& figure) {
+  const Motion& source_of(const formats::Entry& clip, const Library::TakeName& skeleton) {
     try {
-      return library_.take(take_name(clip), figure);
-    } catch (const FileError& error) {
+      return library_.take(take_name(clip), skeleton);
+    } catch (const formats::FileError& error) {
       clip.fail("take", error.what());
     }
   }
 
-  static animate::ClipCut cut_of(const Entry& clip, const Motion& take) {
+  static animate::ClipCut cut_of(const formats::Entry& clip, const Motion& take) {
     const double last = take.frames.size() - 1.0;
     const double length_s = last / take.rate;
     clip.check_choice({"range", "from"}, false);
@@ -101,8 +105,7 @@ class SequenceReader {
     if (clip.has("range")) {
       const Vec2 frames =
           clip.range("range", take.start.frame, take.start.frame + last).array() - take.start.frame;
-      std::tie(cut.from_s, cut.to_s) =
-          std::pair(frames[0] / take.rate, frames[1] / take.rate);
+      std::tie(cut.from_s, cut.to_s) = std::pair(frames[0] / take.rate, frames[1] / take.rate);
     }
     cut.speed = clip.track("speed", {1, 0.01, 100}, 1.0);
     if (const auto warp = clip.track("warp", {1, 0, animate::kLongestSequenceS})) {
@@ -113,7 +116,7 @@ class SequenceReader {
     return cut;
   }
 
-  Motion motion_of(const Entry& clip, const Motion& take, ClipNote& note) const {
+  Motion motion_of(const formats::Entry& clip, const Motion& take, ClipNote& note) const {
     const animate::ClipCut cut = cut_of(clip, take);
     note.take_rate = take.rate;
     note.take_s = (take.frames.size() - 1) / note.take_rate;
@@ -137,28 +140,28 @@ class SequenceReader {
     return std::move(loop.motion);
   }
 
-  void dress(const Entry& actor, const Library::TakeName& figure, Role& role) {
+  void retarget_onto(const formats::Entry& actor, const Library::TakeName& skeleton, Role& role) {
     role.character = actor.text("character", library_.usual_character());
     if (actor.has("character") && is_motion_file(role.character))
-      role.character = path_beside(script_.path, role.character);
-    if (actor.has("bones")) role.bones = path_beside(script_.path, actor.text("bones"));
+      role.character = formats::path_beside(script_.path, role.character);
+    if (actor.has("bones")) role.bones = formats::path_beside(script_.path, actor.text("bones"));
     role.tone = actor.number("tone", 0, 1, role.tone);
     role.has_physics = actor.flag("physics", true);
     if (role.character.empty()) {
-      role.file =
-          std::make_shared<CharacterFile>(character_file_of(named_character(role.motion.skeleton)));
+      role.file = std::make_shared<formats::CharacterFile>(
+          formats::character_file_of(named_character(role.motion.skeleton)));
       return;
     }
     try {
       role.file = library_.character(role.character, role.bones);
-    } catch (const FileError& error) {
+    } catch (const formats::FileError& error) {
       actor.fail("character", error.what());
     }
-    role.scale = library_.scale(figure, *role.file);
+    role.scale = library_.scale(skeleton, *role.file);
   }
 
   // Clips' frames move with the motion's.
-  static void place(const Entry& actor, Role& role, std::vector<FrameRange>& ranges) {
+  static void place(const formats::Entry& actor, Role& role, std::vector<FrameRange>& ranges) {
     Motion& motion = role.motion;
     actor.check_choice({"path", "position"}, false);
     actor.check_choice({"path", "heading"}, false);
@@ -176,29 +179,31 @@ class SequenceReader {
       return;
     }
     const Rigid3 was = animate::stance_of(motion.frames[0].pose);
-    Rigid3 wanted{was.rotation,
-                  actor.vector("position", kPlace, role.scale * was.translation) / role.scale};
+    Rigid3 wanted{
+        was.rotation,
+        actor.vector("position", formats::kPlace, role.scale * was.translation) / role.scale};
     if (actor.has("heading"))
-      wanted.rotation = animate::heading_turn(radians(actor.number("heading", -720, 720)));
+      wanted.rotation = animate::heading_rotation(radians(actor.number("heading", -720, 720)));
     for (PoseFrame& frame : motion.frames) animate::move(frame.pose, wanted * was.inverse());
   }
 
-  void arrange(const Entry& actor, std::size_t index) {
+  void arrange(const formats::Entry& actor, std::size_t index) {
     Role& role = script_.roles[index];
-    std::vector<Entry> own;
-    std::ranges::copy_if(clips_, std::back_inserter(own),
-                         [&](const Entry& clip) { return role_index(clip, script_) == index; });
+    std::vector<formats::Entry> own;
+    std::ranges::copy_if(clips_, std::back_inserter(own), [&](const formats::Entry& clip) {
+      return role_index(clip, script_) == index;
+    });
     if (own.empty()) actor.fail("name", "no [[clip]] is this actor's");
-    const Library::TakeName figure = take_name(own[0]);
+    const Library::TakeName skeleton = take_name(own[0]);
     const std::size_t first_note = script_.clips.size();
     std::vector<FrameRange> ranges;
-    for (const Entry& clip : own) {
+    for (const formats::Entry& clip : own) {
       ClipNote note{read_name(clip, {}, fmt::format("clip{}", script_.clips.size() + 1)),
                     role.name};
       const animate::Transition transition{clip.number("blend", 0.02, 60, 0.3),
                                            clip.number("slack", 0, 5, 0.5)};
       clip.attempt("", [&] {
-        Motion motion = motion_of(clip, source_of(clip, figure), note);
+        Motion motion = motion_of(clip, source_of(clip, skeleton), note);
         FrameRange overlap;
         if (ranges.empty()) {
           role.motion = std::move(motion);
@@ -210,7 +215,7 @@ class SequenceReader {
       });
       script_.clips.push_back(note);
     }
-    dress(actor, figure, role);
+    retarget_onto(actor, skeleton, role);
     place(actor, role, ranges);
     const double start_s = role.start_s = actor.time("start", 0);
     if (start_s < 0 || start_s > animate::kLongestSequenceS)
@@ -226,19 +231,19 @@ class SequenceReader {
     }
   }
 
-  const Entry& top_;
+  const formats::Entry& top_;
   Library& library_;
   Script& script_;
   // Those whose start is not yet known.
-  std::vector<Entry> actions_;
-  std::vector<Entry> clips_;
+  std::vector<formats::Entry> actions_;
+  std::vector<formats::Entry> clips_;
   toml::table no_settings_;
 };
 
 }  // namespace
 
-void read_sequences(const Entry& top, Library& library, Script& script) {
+void read_sequences(const formats::Entry& top, Library& library, Script& script) {
   SequenceReader(top, library, script).read();
 }
 
-}  // namespace sinew::edits
+}  // namespace sinew::pipeline::edits

@@ -6,12 +6,12 @@
 #include "core/animate/sequence.hpp"
 #include "core/body/skeleton_template.hpp"
 #include "core/math/random.hpp"
-#include "core/retarget/turns.hpp"
+#include "core/retarget/rotations.hpp"
 #include "core/text/letters.hpp"
 #include "formats/effects_file.hpp"
 #include "formats/text/words.hpp"
 
-namespace sinew::edits {
+namespace sinew::pipeline::edits {
 namespace {
 
 constexpr int kMostExtras = 500;
@@ -21,10 +21,10 @@ constexpr double kMostPoses = 2e6;
 constexpr std::array kLayerModes{"add", "replace"};
 constexpr std::array<std::string_view, 3> kWeightKeys{"weight", "during", "fade"};
 
-void read_layer(const Entry& entry, Role& role) {
-  const Skeleton& figure = role.motion.skeleton;
+void read_layer(const formats::Entry& entry, Role& role) {
+  const Skeleton& skeleton = role.motion.skeleton;
   std::vector<std::string> names;
-  for (const Joint& joint : figure.joints) names.push_back(joint.name);
+  for (const Joint& joint : skeleton.joints) names.push_back(joint.name);
   const auto joint = std::ranges::find(names, lower_case(entry.text("joint")), lower_case);
   if (joint == names.end())
     entry.fail("joint", fmt::format("`joint` is one of {}", fmt::join(names, ", ")));
@@ -34,67 +34,68 @@ void read_layer(const Entry& entry, Role& role) {
     entry.fail("", "a layer needs a `rotation` or a `position`");
   role.layering.layers.push_back(
       {static_cast<JointIndex>(joint - names.begin()), entry.choice("mode", kLayerModes, false),
-       entry.track("rotation", kRotation), entry.track("position", kPlace), entry.weight(),
-       entry.flag("plant", true)});
+       entry.track("rotation", formats::kRotation), entry.track("position", formats::kPlace),
+       entry.weight(), entry.flag("plant", true)});
 }
 
-void read_reach(const Entry& entry, Role& role) {
+void read_reach(const formats::Entry& entry, Role& role) {
   entry.check_choice({"position", "offset", "pin"}, true);
-  const Skeleton& figure = role.motion.skeleton;
+  const Skeleton& skeleton = role.motion.skeleton;
   std::vector<std::size_t> limbs;
   std::vector<std::string> ends;
-  for (const BodyPart& part : template_of(figure).parts) {
+  for (const BodyPart& part : template_of(skeleton).parts) {
     if (!part.is_limb()) continue;
-    limbs.push_back(part_of(figure, part.end));
-    ends.push_back(lower_case(figure[part.end].name));
+    limbs.push_back(part_of(skeleton, part.end));
+    ends.push_back(lower_case(skeleton[part.end].name));
   }
   std::vector<const char*> names(ends.size());
   std::ranges::transform(ends, names.begin(), &std::string::c_str);
   entry.text("joint");
   role.layering.reaches.push_back(
-      {limbs[entry.choice("joint", names, 0UL)], entry.track("position", kPlace),
-       entry.track("offset", kPlace),
+      {limbs[entry.choice("joint", names, 0UL)], entry.track("position", formats::kPlace),
+       entry.track("offset", formats::kPlace),
        entry.has("pin") ? std::optional(entry.time("pin")) : std::nullopt, entry.weight()});
 }
 
-void read_morph(const Entry& entry, Role& role) {
+void read_morph(const formats::Entry& entry, Role& role) {
   std::set<std::string> names;
-  for (const Model::Mesh& mesh : role.file->model.meshes) {
-    for (const Model::Surface& surface : mesh.surfaces) {
-      for (const Model::BlendShape& shape : surface.shapes) names.insert(shape.name);
+  for (const formats::Model::Mesh& mesh : role.file->model.meshes) {
+    for (const formats::Model::Surface& surface : mesh.surfaces) {
+      for (const formats::Model::BlendShape& shape : surface.shapes) names.insert(shape.name);
     }
   }
   const std::string name = entry.text("name");
   // A bare skeleton stands in for the character where the output has no mesh.
   if (!names.contains(name) && !role.character.empty())
     entry.fail("name",
-               fmt::format("{} has no morph target {}, only: {}", role.name, excerpt(name),
+               fmt::format("{} has no morph target {}, only: {}", role.name, formats::excerpt(name),
                            names.empty() ? "none" : fmt::to_string(fmt::join(names, ", "))));
   if (!role.morphs.emplace(name, entry.track("weight", {1, -10, 10}).value_or(1.0)).second)
     entry.fail("name", "it is keyed above too");
 }
 
 // In rows and columns from `position`, each turned about its own first place.
-void read_crowd(const Entry& entry, Role& role) {
+void read_crowd(const formats::Entry& entry, Role& role) {
   const int count = entry.count("count", 1, kMostExtras, 1);
   const int columns = entry.count("columns", 1, kMostExtras, std::ceil(std::sqrt(count)));
   const Vec3 start = role.scale * level_part(role.motion.frames[0].pose.root_position);
-  const Vec3 spacing = entry.vector("spacing", kPlace, {1.2, 0, 1.2});
-  const Vec3 first = entry.vector("position", kPlace, start + Vec3(spacing.x(), 0, 0));
-  const Quat turn = animate::heading_turn(radians(entry.number("turn", -720, 720, 0)));
+  const Vec3 spacing = entry.vector("spacing", formats::kPlace, {1.2, 0, 1.2});
+  const Vec3 first = entry.vector("position", formats::kPlace, start + Vec3(spacing.x(), 0, 0));
+  const Quat rotation = animate::heading_rotation(radians(entry.number("turn", -720, 720, 0)));
   const double scatter = entry.number("scatter", 0, 100, 0);
   const Vec2 delays = entry.has("delay") ? entry.range("delay", 0, 600) : Vec2::Zero();
   Random random(entry.count("seed", 0, 1 << 30, 1));
   for (int i = 0; i < count; ++i) {
     const int row = i / columns;
-    Vec3 place = first + turn * spacing.cwiseProduct(Vec3(i % columns, row, row));
+    Vec3 place = first + rotation * spacing.cwiseProduct(Vec3(i % columns, row, row));
     for (const int axis : {0, 2}) place[axis] += random.uniform(-scatter, scatter);
-    role.extras.push_back({{turn, place - turn * start}, random.uniform(delays[0], delays[1])});
+    role.extras.push_back(
+        {{rotation, place - rotation * start}, random.uniform(delays[0], delays[1])});
   }
   if (role.extras.size() > kMostExtras) entry.fail("count", "an actor has at most 500 copies");
 }
 
-void set_length(const Entry& top, Script& script) {
+void set_length(const formats::Entry& top, Script& script) {
   double length_s = 0;
   for (const Role& role : script.roles) {
     const double own_s =
@@ -112,14 +113,14 @@ void set_length(const Entry& top, Script& script) {
     role.motion.frames.resize(script.frames, PoseFrame(role.motion.frames.back()));
 }
 
-void read_scene_effects(const Entry& top, Script& script) {
-  script.effects = read_effects(top.context().file, kWeightKeys);
+void read_scene_effects(const formats::Entry& top, Script& script) {
+  script.effects = formats::read_effects(top.context().file, kWeightKeys);
   for (const char* kind : {"spring", "cloth", "emitter"}) {
-    for (const Entry& entry : top.tables(kind, {})) {
+    for (const formats::Entry& entry : top.tables(kind, {})) {
       role_index(entry, script);
       if (kind == std::string_view("emitter")) {
         script.emitter_weights.push_back(entry.weight());
-      } else if (std::ranges::any_of(kWeightKeys, std::bind_front(&Entry::has, &entry))) {
+      } else if (std::ranges::any_of(kWeightKeys, std::bind_front(&formats::Entry::has, &entry))) {
         entry.fail("", "of the effects, only an emitter has a weight");
       }
     }
@@ -128,35 +129,37 @@ void read_scene_effects(const Entry& top, Script& script) {
 
 }  // namespace
 
-std::string read_name(const Entry& entry, const std::function<bool(const std::string&)>& taken,
+std::string read_name(const formats::Entry& entry,
+                      const std::function<bool(const std::string&)>& taken,
                       std::optional<std::string> otherwise) {
   std::string name = entry.text("name", std::move(otherwise));
   if (name.empty() || name.size() > 100 || name.find('.') != std::string::npos ||
-      split_time(name).first != name)
+      formats::split_time(name).first != name)
     entry.fail("name", "a name has 1 to 100 letters and no dot, and does not end as in \"-2\"");
-  if (taken && taken(name)) entry.fail("name", "the name " + excerpt(name) + " is taken");
+  if (taken && taken(name)) entry.fail("name", "the name " + formats::excerpt(name) + " is taken");
   return name;
 }
 
-std::size_t role_index(const Entry& entry, const Script& script) {
+std::size_t role_index(const formats::Entry& entry, const Script& script) {
   const std::string name = entry.text("actor", script.roles[0].name);
   const auto role = std::ranges::find(script.roles, name, &Role::name);
-  if (role == script.roles.end()) entry.fail("actor", "no [[actor]] is named " + excerpt(name));
+  if (role == script.roles.end())
+    entry.fail("actor", "no [[actor]] is named " + formats::excerpt(name));
   return role - script.roles.begin();
 }
 
-Script read_script(const TomlFile& file, Library& library) {
+Script read_script(const formats::TomlFile& file, Library& library) {
   file.check_version(kEditsVersion, "an edit file");
-  EditContext context{file};
-  const Entry top(
+  formats::EditContext context{file};
+  const formats::Entry top(
       context, file.table(), "",
       {"version", "rate", "length", "actor", "clip", "action", "layer", "ik", "morph", "crowd",
        "object", "light", "camera", "cut", "bullet_time", "spring", "cloth", "emitter", "wind"});
   Script script{file.path()};
   read_sequences(top, library, script);
-  const auto for_roles = [&](const char* key, Entry::Keys known,
-                             void (*read)(const Entry&, Role&)) {
-    for (const Entry& entry : top.tables(key, known))
+  const auto for_roles = [&](const char* key, formats::Entry::Keys known,
+                             void (*read)(const formats::Entry&, Role&)) {
+    for (const formats::Entry& entry : top.tables(key, known))
       read(entry, script.roles[role_index(entry, script)]);
   };
   for_roles("layer",
@@ -170,11 +173,11 @@ Script read_script(const TomlFile& file, Library& library) {
       {"actor", "count", "columns", "position", "spacing", "turn", "scatter", "delay", "seed"},
       read_crowd);
   set_length(top, script);
-  read_staging(top, script);
+  read_layout(top, script);
   read_scene_effects(top, script);
   script.spans = std::move(context.spans);
   script.curves = std::move(context.curves);
   return script;
 }
 
-}  // namespace sinew::edits
+}  // namespace sinew::pipeline::edits

@@ -1,12 +1,12 @@
 #pragma once
 
 #include "core/animate/layers.hpp"
-#include "core/animate/staging.hpp"
+#include "core/animate/scene_layout.hpp"
 #include "core/physics/effects.hpp"
 #include "formats/edits/entry.hpp"
 #include "pipeline/edit/library.hpp"
 
-namespace sinew::edits {
+namespace sinew::pipeline::edits {
 
 inline constexpr std::int64_t kEditsVersion = 1;
 
@@ -18,7 +18,7 @@ struct Extra {
 
 struct Role {
   std::string name;
-  std::shared_ptr<const CharacterFile> file;
+  std::shared_ptr<const formats::CharacterFile> file;
   // What `file` was loaded from; empty for the actor's own skeleton.
   std::string character;
   std::filesystem::path bones;
@@ -54,26 +54,27 @@ struct Script {
   // Of the action, without bullet time. Each role's motion has as many.
   std::size_t frames = 0;
   std::vector<Role> roles;
-  animate::Staging staging;
+  animate::SceneLayout layout;
   Effects effects;
   // One for each emitter.
   std::vector<animate::Weight> emitter_weights;
   std::vector<ClipNote> clips;
-  std::map<std::string, NamedSpan, std::less<>> spans;
-  std::vector<FileCurve> curves;
+  std::map<std::string, formats::NamedSpan, std::less<>> spans;
+  std::vector<formats::FileCurve> curves;
 };
 
 // Throws FileError, naming the line.
-Script read_script(const TomlFile& file, Library& library);
+Script read_script(const formats::TomlFile& file, Library& library);
 
 // The steps of that, in order, and what they share.
-void read_sequences(const Entry& top, Library& library, Script& script);
-void read_staging(const Entry& top, Script& script);
-animate::Journey read_journey(const Entry& owner, double scale = 1);
+void read_sequences(const formats::Entry& top, Library& library, Script& script);
+void read_layout(const formats::Entry& top, Script& script);
+animate::Journey read_journey(const formats::Entry& owner, double scale = 1);
 // `actor`, or else the first.
-std::size_t role_index(const Entry& entry, const Script& script);
+std::size_t role_index(const formats::Entry& entry, const Script& script);
 // Unique among `taken`, and fit to be used in times and anchors.
-std::string read_name(const Entry& entry, const std::function<bool(const std::string&)>& taken,
+std::string read_name(const formats::Entry& entry,
+                      const std::function<bool(const std::string&)>& taken,
                       std::optional<std::string> otherwise = {});
 
-}  // namespace sinew::edits
+}  // namespace sinew::pipeline::edits

@@ -8,11 +8,11 @@
 #include "pipeline/offline/label_points.hpp"
 #include "pipeline/offline/solve_take.hpp"
 
-namespace sinew {
+namespace sinew::pipeline {
 namespace {
 
 // Where each actor's solved skeleton puts its markers, in the columns and axes of `points`.
-MarkerTake modelled_markers(const MarkerTake& points, const MarkerFile& file,
+MarkerTake modelled_markers(const MarkerTake& points, const formats::MarkerFile& file,
                             const std::filesystem::path& path, TakeOptions options) {
   options.label = false;
   options.props.clear();
@@ -24,7 +24,7 @@ MarkerTake modelled_markers(const MarkerTake& points, const MarkerFile& file,
                       .up = file.up,
                       .actors = file.actors},
                      path, options);
-  } catch (const FileError& error) {
+  } catch (const formats::FileError& error) {
     spdlog::info("no skeleton helps to fill gaps: {}", error.what());
     return {};
   }
@@ -45,21 +45,22 @@ MarkerTake modelled_markers(const MarkerTake& points, const MarkerFile& file,
   return modelled;
 }
 
-void choose_columns(const MarkerFile& file, cleanup::CleanOptions& options) {
+void choose_columns(const formats::MarkerFile& file, cleanup::CleanOptions& options) {
   std::vector<LeftOut> left_out;
   options.markers = measured_columns(file.take, file.model_outputs, left_out);
   // There is one for each of the other columns, in their order.
   auto reason = left_out.begin();
   for (std::size_t column = 0; column < file.take.names.size(); ++column) {
     if (std::ranges::binary_search(options.markers, column)) continue;
-    if (reason->reason == LeftOut::Reason::kUnlabelled || reason->reason == LeftOut::Reason::kRepeatedName)
+    if (reason->reason == LeftOut::Reason::kUnlabelled ||
+        reason->reason == LeftOut::Reason::kRepeatedName)
       options.pieces.push_back(column);
     ++reason;
   }
 }
 
 // A residual of 0 marks a fill, unless the file gives no residuals at all.
-void mark_earlier_fills(MarkerFile& file) {
+void mark_earlier_fills(formats::MarkerFile& file) {
   std::vector<bool> filled(file.residuals.size());
   bool any_measured = false;
   for (std::size_t i = 0; i < filled.size(); ++i) {
@@ -70,7 +71,7 @@ void mark_earlier_fills(MarkerFile& file) {
 }
 
 // What the file says of a sample goes where the sample went.
-void move_marks(MarkerFile& file, const cleanup::Repair& repair) {
+void move_marks(formats::MarkerFile& file, const cleanup::Repair& repair) {
   if (repair.kind != cleanup::RepairKind::kSwap && repair.kind != cleanup::RepairKind::kJoin)
     return;
   for (std::size_t f = repair.frames.begin; f < repair.frames.end; ++f) {
@@ -83,24 +84,24 @@ void move_marks(MarkerFile& file, const cleanup::Repair& repair) {
 
 }  // namespace
 
-CleanedTake clean_take(MarkerFile& file, const std::filesystem::path& path,
+CleanedTake clean_take(formats::MarkerFile& file, const std::filesystem::path& path,
                        const CleanTakeOptions& options) {
-  if (file.take.frame_count == 0) throw FileError(path, "it has no frames");
+  if (file.take.frame_count == 0) throw formats::FileError(path, "it has no frames");
   if (2.5 * options.smooth_hz > file.take.rate)
-    throw FileError(
+    throw formats::FileError(
         path, fmt::format("at its rate, smoothing is at {:g} Hz at most", file.take.rate / 2.5));
   mark_earlier_fills(file);
   CleanedTake cleaned{.corrections = options.corrections};
-  if (cleaned.corrections.empty() && is_there(corrections_beside(path)))
-    cleaned.corrections = corrections_beside(path);
+  if (cleaned.corrections.empty() && formats::is_there(formats::corrections_beside(path)))
+    cleaned.corrections = formats::corrections_beside(path);
   cleanup::CleanOptions work{.longest_gap_s = options.longest_gap_s,
                              .smooth_hz = options.smooth_hz,
                              .progress = options.take.progress};
   if (options.corrections_text) {
-    work.corrections =
-        read_corrections({corrections_beside(path), *options.corrections_text}, file.take);
+    work.corrections = formats::read_corrections(
+        {formats::corrections_beside(path), *options.corrections_text}, file.take);
   } else if (!cleaned.corrections.empty()) {
-    work.corrections = read_corrections(TomlFile(cleaned.corrections), file.take);
+    work.corrections = formats::read_corrections(formats::TomlFile(cleaned.corrections), file.take);
   }
   choose_columns(file, work);
   work.solve_skeleton = [&](const MarkerTake& points) {
@@ -122,4 +123,4 @@ CleanedTake clean_take(MarkerFile& file, const std::filesystem::path& path,
   return cleaned;
 }
 
-}  // namespace sinew
+}  // namespace sinew::pipeline

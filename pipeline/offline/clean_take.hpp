@@ -3,7 +3,7 @@
 #include "core/cleanup/clean.hpp"
 #include "pipeline/offline/take.hpp"
 
-namespace sinew {
+namespace sinew::pipeline {
 
 struct CleanTakeOptions {
   // With none, the file of corrections beside the take is followed, if there is one.
@@ -24,7 +24,7 @@ struct CleanedTake {
 };
 
 // Repairs a labelled file in place and marks what it fills. `path` is where it was read.
-CleanedTake clean_take(MarkerFile& file, const std::filesystem::path& path,
+CleanedTake clean_take(formats::MarkerFile& file, const std::filesystem::path& path,
                        const CleanTakeOptions& options = {});
 
-}  // namespace sinew
+}  // namespace sinew::pipeline

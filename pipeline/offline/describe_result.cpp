@@ -2,7 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
-namespace sinew {
+namespace sinew::pipeline {
 namespace {
 
 constexpr std::size_t kLongestLogLine = 160;
@@ -63,4 +63,4 @@ std::vector<std::string> markers_of(const cleanup::Repair& repair, const MarkerT
   return markers;
 }
 
-}  // namespace sinew
+}  // namespace sinew::pipeline

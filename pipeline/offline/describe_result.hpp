@@ -3,7 +3,7 @@
 #include "pipeline/offline/run_recipe.hpp"
 
 // A result in words.
-namespace sinew {
+namespace sinew::pipeline {
 
 // Logs what was decided about the take and what was repaired, and warns of the findings.
 void log_result(const RecipeResult& result);
@@ -16,4 +16,4 @@ std::string describe(const cleanup::Repair& repair, const MarkerTake& take);
 // The one or two that it changed.
 std::vector<std::string> markers_of(const cleanup::Repair& repair, const MarkerTake& take);
 
-}  // namespace sinew
+}  // namespace sinew::pipeline

@@ -12,11 +12,11 @@
 #include "formats/file.hpp"
 #include "formats/marker_sets.hpp"
 #include "formats/template_file.hpp"
-#include "platform/this_process.hpp"
 #include "pipeline/offline/label_points.hpp"
 #include "pipeline/offline/take_props.hpp"
+#include "platform/this_process.hpp"
 
-namespace sinew {
+namespace sinew::pipeline {
 namespace {
 
 constexpr std::size_t kMostNamedMarkers = 1000;
@@ -96,7 +96,7 @@ void add_performance(Take& take, MarkerGroup group, const std::string& name,
                      const TakeOptions& options) {
   const MarkerTake& points = take.file.take;
   const std::filesystem::path& path = take.path;
-  const double started = cpu_seconds();
+  const double started = platform::cpu_seconds();
   // All actors of a take share the first one's up axis.
   const std::optional<UpAxis> up = take.performances.empty() ? options.up : take.up;
   MarkerTake body = select_markers(points, group.columns);
@@ -107,7 +107,8 @@ void add_performance(Take& take, MarkerGroup group, const std::string& name,
   }
   const bool fits = saved == nullptr || options.refit;
   const FittedActor fitted = [&] {
-    if (saved == nullptr) return fit_actor(human_skeleton(), body, built_in_marker_sets(), up);
+    if (saved == nullptr)
+      return fit_actor(formats::human_skeleton(), body, formats::built_in_marker_sets(), up);
     return options.refit ? refit_actor(body, *saved, up) : check_saved(*saved, body, path);
   }();
   if (fitted.doubtful) {
@@ -119,7 +120,7 @@ void add_performance(Take& take, MarkerGroup group, const std::string& name,
   Performance performance{.actor = fitted.actor,
                           .columns = match_markers(fitted.actor.markers, body.names),
                           .marker_set = fitted.marker_set,
-                          .fit_seconds = fits ? cpu_seconds() - started : 0,
+                          .fit_seconds = fits ? platform::cpu_seconds() - started : 0,
                           .fit_residual_m = fitted.mean_residual_m};
   body = {};
   for (auto& column : performance.columns) {
@@ -140,7 +141,7 @@ std::string wanted_actor(const TakeOptions& options, const std::vector<std::stri
   std::string wanted = options.actor;
   if (wanted.ends_with(':')) wanted.pop_back();
   if (!wanted.empty() && std::ranges::count(names, wanted) == 0) {
-    throw FileError(
+    throw formats::FileError(
         path, fmt::format("it has no actor named {}, only {}", wanted, fmt::join(names, ", ")));
   }
   return wanted;
@@ -167,7 +168,7 @@ void find_labelled_actors(Take& take, const TakeOptions& options) {
     try {
       add_performance(take, group, actor.name, own);
     } catch (const std::runtime_error& error) {
-      throw FileError(take.path, actor.name + ": " + error.what());
+      throw formats::FileError(take.path, actor.name + ": " + error.what());
     }
     Performance& performance = take.performances.back();
     performance.marker_set = marker_set;
@@ -183,14 +184,14 @@ void find_named_actors(Take& take, const TakeOptions& options) {
   const std::vector<std::size_t> columns =
       measured_columns(points, take.file.model_outputs, take.left_out);
   if (columns.size() > kMostNamedMarkers) {
-    throw FileError(path, fmt::format("it has {} labelled markers, and the limit is {}",
-                                      columns.size(), kMostNamedMarkers));
+    throw formats::FileError(path, fmt::format("it has {} labelled markers, and the limit is {}",
+                                               columns.size(), kMostNamedMarkers));
   }
   take.unit_factor = mend_unit(take.file, columns, path);
   const Triage triage = find_bodies(points, columns);
   take.left_out.insert(take.left_out.end(), triage.left_out.begin(), triage.left_out.end());
   if (triage.bodies.empty())
-    throw FileError(path, "too few of its markers move together to be a body");
+    throw formats::FileError(path, "too few of its markers move together to be a body");
 
   const std::vector<std::string> names = body_names(triage.bodies);
   const std::string wanted = wanted_actor(options, names, path);
@@ -207,14 +208,14 @@ void find_named_actors(Take& take, const TakeOptions& options) {
         take.left_out.push_back({points.names[column], LeftOut::Reason::kOffBody});
     }
   }
-  if (take.performances.empty()) throw FileError(path, faults.at(0));
+  if (take.performances.empty()) throw formats::FileError(path, faults.at(0));
   for (const std::string& fault : faults) spdlog::warn("{}: not solved: {}", path.string(), fault);
 }
 
 }  // namespace
 
 void find_subjects(Take& take, const TakeOptions& given) {
-  MarkerFile& file = take.file;
+  formats::MarkerFile& file = take.file;
   TakeOptions options = given;
   if (!options.up) options.up = file.up;
   if (options.subjects.empty()) options.subjects = file.actors;
@@ -231,4 +232,4 @@ void find_subjects(Take& take, const TakeOptions& given) {
   file.filled.clear();
 }
 
-}  // namespace sinew
+}  // namespace sinew::pipeline

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-namespace sinew {
+namespace sinew::pipeline {
 namespace {
 
 constexpr std::size_t kMostFaultWarnings = 5;
@@ -13,13 +13,14 @@ constexpr std::size_t kMostFaultWarnings = 5;
 void log_longest(const std::vector<Finding>& findings, const char* command, const char* others) {
   if (findings.empty()) return;
   const Finding& longest = *std::ranges::max_element(findings, {}, &Finding::frame_count);
-  spdlog::warn(
-      "{} frames {} to {}: {}{}", longest.actor.empty() ? longest.markers.at(0) + "," : longest.actor + ":",
-      longest.first_frame, longest.first_frame + static_cast<std::int64_t>(longest.frame_count) - 1,
-      longest.text,
-      findings.size() > 1 ? fmt::format("; the report of `sinew {}` lists {} more {}", command,
-                                        findings.size() - 1, others)
-                          : "");
+  spdlog::warn("{} frames {} to {}: {}{}",
+               longest.actor.empty() ? longest.markers.at(0) + "," : longest.actor + ":",
+               longest.first_frame,
+               longest.first_frame + static_cast<std::int64_t>(longest.frame_count) - 1,
+               longest.text,
+               findings.size() > 1 ? fmt::format("; the report of `sinew {}` lists {} more {}",
+                                                 command, findings.size() - 1, others)
+                                   : "");
 }
 
 void log_faults(const std::vector<Finding>& faults) {
@@ -55,4 +56,4 @@ void log_findings(std::span<const Finding> findings) {
   }
 }
 
-}  // namespace sinew
+}  // namespace sinew::pipeline

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace sinew {
+namespace sinew::pipeline {
 
 enum class FindingKind : std::uint8_t {
   // Cleanup made a repair that it is not sure of, or left a fault as it was.
@@ -35,4 +35,4 @@ struct Finding {
 // Warns of the worst, and says which report has the rest.
 void log_findings(std::span<const Finding> findings);
 
-}  // namespace sinew
+}  // namespace sinew::pipeline

@@ -4,21 +4,21 @@
 
 #include <algorithm>
 
+#include "core/detect/detect_subjects.hpp"
+#include "core/detect/find_people.hpp"
 #include "core/fit/units.hpp"
-#include "core/scout/find_people.hpp"
-#include "core/scout/scout_take.hpp"
 #include "formats/file.hpp"
 #include "formats/marker_rules.hpp"
 #include "formats/set_layouts.hpp"
-#include "pipeline/live_labeller.hpp"
+#include "pipeline/live/live_labeller.hpp"
 
-namespace sinew {
+namespace sinew::pipeline {
 namespace {
 
 // With a smaller share of the points named, something in the take was not understood.
 constexpr double kLeastNamedShare = 0.6;
 
-NamedActor as_scouted(const Actor& actor, const std::string& marker_set) {
+NamedActor as_detected(const Actor& actor, const std::string& marker_set) {
   return {actor, marker_set.empty() ? NameSource::kLearned : NameSource::kRecognised, marker_set};
 }
 
@@ -44,8 +44,8 @@ LabelledTake tabulate(const MarkerTake& points, const std::vector<Actor>& actors
       std::ranges::copy(markers, row + static_cast<std::ptrdiff_t>(actor.first_column));
       const std::size_t seen = count_seen(markers);
       if (seen == 0) continue;
-      actor.mean_miss_m += (frames[f].mean_misses_m[a] - actor.mean_miss_m) /
-                           static_cast<double>(++actor.frames_found);
+      actor.mean_residual_m += (frames[f].mean_residuals_m[a] - actor.mean_residual_m) /
+                               static_cast<double>(++actor.frames_found);
       actor.named_points += seen;
       labelled.named_points += seen;
     }
@@ -65,15 +65,16 @@ void name_strangers_live(const MarkerTake& points, const NamingOptions& options,
         labeller.process({{.index = static_cast<std::int64_t>(f)}, seen_points(points.frame(f))}));
   }
   for (std::size_t a = 0; a < labeller.actors().size(); ++a)
-    named.actors.push_back(as_scouted(labeller.actors()[a], labeller.marker_set(a)));
+    named.actors.push_back(as_detected(labeller.actors()[a], labeller.marker_set(a)));
   named.labelled = tabulate(points, labeller.actors(), frames);
 }
 
 void name_strangers(const MarkerTake& points, const std::filesystem::path& path,
                     const NamingOptions& options, NamedPoints& named) {
   std::vector<Actor> actors;
-  for (const ScoutedActor& person : scout_take(points, built_in_set_layouts(),
-                                               [&](double done) { options.progress(done / 2); })) {
+  for (const DetectedSubject& person :
+       detect_subjects(points, formats::built_in_set_layouts(),
+                       [&](double done) { options.progress(done / 2); })) {
     if (person.doubtful) {
       spdlog::warn(
           "{}: the body of {} was hard to find; check each marker's bone in what `sinew subject` "
@@ -81,14 +82,14 @@ void name_strangers(const MarkerTake& points, const std::filesystem::path& path,
           path.string(), person.actor.name);
     }
     actors.push_back(person.actor);
-    named.actors.push_back(as_scouted(person.actor, person.marker_set()));
+    named.actors.push_back(as_detected(person.actor, person.marker_set()));
   }
   if (actors.empty()) return;
   named.labelled = label_take(points, actors,
                               {.progress = [&](double done) { options.progress((1 + done) / 2); }});
 }
 
-std::string why_nobody(const MarkerFile& file, const NamingOptions& options) {
+std::string why_nobody(const formats::MarkerFile& file, const NamingOptions& options) {
   if (!options.subjects.empty()) {
     return fmt::format("no frame shows {}: are they the same person and markers, in {}?",
                        options.subjects.size() == 1 ? "the actor " + options.subjects[0].name
@@ -101,7 +102,7 @@ std::string why_nobody(const MarkerFile& file, const NamingOptions& options) {
   if (!could_show_person(most)) {
     return fmt::format(
         "no person is in it: it has up to {} points a frame, and {} to {} are needed", most,
-        kFewestPointsOfPerson, kMostScoutedPoints);
+        kFewestPointsOfPerson, kMostDetectionPoints);
   }
   return fmt::format(
       "no person is in it: its points are no built-in marker set, nor do they move as a whole "
@@ -138,9 +139,10 @@ double NamedPoints::named_share() const {
          std::max(1.0, static_cast<double>(labelled.named_points + labelled.unnamed_points));
 }
 
-double mend_unit(MarkerFile& file, const std::vector<std::size_t>& columns,
+double mend_unit(formats::MarkerFile& file, const std::vector<std::size_t>& columns,
                  const std::filesystem::path& path) {
-  const double factor = find_unit_factor(file.take, columns, metres_per_unit(path, file.unit));
+  const double factor =
+      find_unit_factor(file.take, columns, formats::metres_per_unit(path, file.unit));
   if (factor != 1) {
     spdlog::warn("{}: no body has this size in {}, so its lengths are multiplied by {:g}",
                  path.string(), file.unit, factor);
@@ -149,7 +151,7 @@ double mend_unit(MarkerFile& file, const std::vector<std::size_t>& columns,
   return factor;
 }
 
-NamedPoints name_points(MarkerFile file, const std::filesystem::path& path,
+NamedPoints name_points(formats::MarkerFile file, const std::filesystem::path& path,
                         const NamingOptions& options) {
   // Angles and forces are stored as points, but are nowhere in the room.
   std::vector<std::size_t> measured;
@@ -163,8 +165,9 @@ NamedPoints name_points(MarkerFile file, const std::filesystem::path& path,
   }
   for (const Actor& actor : options.subjects) {
     if (std::ranges::count(options.subjects, actor.name, &Actor::name) > 1) {
-      throw FileError(path, fmt::format("another --subject is also named {}: change `name` in one",
-                                        actor.name));
+      throw formats::FileError(
+          path,
+          fmt::format("another --subject is also named {}: change `name` in one", actor.name));
     }
     named.actors.push_back({actor});
   }
@@ -176,9 +179,9 @@ NamedPoints name_points(MarkerFile file, const std::filesystem::path& path,
   } else {
     name_strangers(file.take, path, options, named);
   }
-  if (named.labelled.named_points == 0) throw FileError(path, why_nobody(file, options));
+  if (named.labelled.named_points == 0) throw formats::FileError(path, why_nobody(file, options));
   log_names(named, path);
   return named;
 }
 
-}  // namespace sinew
+}  // namespace sinew::pipeline

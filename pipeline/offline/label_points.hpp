@@ -9,7 +9,7 @@
 #include "core/label/label_take.hpp"
 #include "formats/marker_file.hpp"
 
-namespace sinew {
+namespace sinew::pipeline {
 
 struct NamingOptions {
   // With none, whoever is in the take is found and fitted.
@@ -46,12 +46,12 @@ struct NamedPoints {
 
 // Names a file's points, whatever names they have, and logs who was found. Model outputs are left
 // out. Throws FileError if no frame shows anyone; `path` is for messages.
-NamedPoints name_points(MarkerFile file, const std::filesystem::path& path,
+NamedPoints name_points(formats::MarkerFile file, const std::filesystem::path& path,
                         const NamingOptions& options = {});
 
 // Makes the take's lengths those of a person, with a warning, if its unit is not believable.
 // Returns the factor used.
-double mend_unit(MarkerFile& file, const std::vector<std::size_t>& columns,
+double mend_unit(formats::MarkerFile& file, const std::vector<std::size_t>& columns,
                  const std::filesystem::path& path);
 
-}  // namespace sinew
+}  // namespace sinew::pipeline

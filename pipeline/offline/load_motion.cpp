@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include "core/body/motion_axes.hpp"
-#include "core/retarget/standing_rest.hpp"
-#include "formats/bvh.hpp"
+#include "core/retarget/shape/standing_rest.hpp"
+#include "formats/bvh/bvh.hpp"
 #include "formats/character/character_file.hpp"
 #include "formats/file.hpp"
 
-namespace sinew {
+namespace sinew::pipeline {
 namespace {
 
 void bring_into_world(Motion& motion, const Humanoid& humanoid) {
@@ -22,21 +22,21 @@ void bring_into_world(Motion& motion, const Humanoid& humanoid) {
 
 // By its name or its number from 1. Of several bodies, none is picked in silence.
 Motion chosen_root(const std::filesystem::path& path, const std::string& wanted) {
-  std::vector<Motion> roots = read_bvh_roots(path);
+  std::vector<Motion> roots = formats::read_bvh_roots(path);
   if (roots.size() == 1) return std::move(roots[0]);
   std::vector<std::string> choices;
   std::vector<std::size_t> matches;
   for (std::size_t i = 0; i < roots.size(); ++i) {
     const std::string& name = roots[i].skeleton[0].name;
     choices.push_back(fmt::format("{} ({})", i + 1, name));
-    if (wanted.empty() ? roots[i].skeleton.size() >= kFewestBodyJoints
+    if (wanted.empty() ? roots[i].skeleton.size() >= formats::kFewestBodyJoints
                        : wanted == name || wanted == std::to_string(i + 1))
       matches.push_back(i);
   }
   if (matches.size() == 1) return std::move(roots[matches[0]]);
-  throw FileError(path,
-                  fmt::format("choose one of its roots with --clip, or with part in an edit: {}",
-                              fmt::join(choices, ", ")));
+  throw formats::FileError(
+      path, fmt::format("choose one of its roots with --clip, or with part in an edit: {}",
+                        fmt::join(choices, ", ")));
 }
 
 SourceMotion load_bvh_motion(const std::filesystem::path& path, const std::string& root,
@@ -44,7 +44,7 @@ SourceMotion load_bvh_motion(const std::filesystem::path& path, const std::strin
   // A stated unit is that of the file's numbers, which are read as centimetres.
   if (hints.metres_per_unit) *hints.metres_per_unit *= 100;
   SourceMotion source{.motion = chosen_root(path, root)};
-  if (source.motion.frames.empty()) throw FileError(path, "it has no frames");
+  if (source.motion.frames.empty()) throw formats::FileError(path, "it has no frames");
   try {
     Humanoid humanoid = find_humanoid(source.motion, hints);
     bring_into_world(source.motion, humanoid);
@@ -52,7 +52,7 @@ SourceMotion load_bvh_motion(const std::filesystem::path& path, const std::strin
     source.performer.bones = std::move(humanoid.bones);
     source.guesses = std::move(humanoid.guesses);
   } catch (const std::invalid_argument& reason) {
-    throw FileError(path, reason.what());
+    throw formats::FileError(path, reason.what());
   }
   source.performer.name = path.stem().string();
   source.performer.skeleton = source.motion.skeleton;
@@ -62,15 +62,15 @@ SourceMotion load_bvh_motion(const std::filesystem::path& path, const std::strin
 }  // namespace
 
 bool is_motion_file(const std::filesystem::path& path) {
-  return extension_of(path) == ".bvh" || is_character_format(path);
+  return formats::extension_of(path) == ".bvh" || formats::is_character_format(path);
 }
 
 SourceMotion load_motion(const std::filesystem::path& path, const std::string& clip,
                          const HumanoidHints& hints) {
-  if (!is_character_format(path)) return load_bvh_motion(path, clip, hints);
-  AnimatedCharacter animated = read_animated_character(path, clip, hints);
+  if (!formats::is_character_format(path)) return load_bvh_motion(path, clip, hints);
+  formats::AnimatedCharacter animated = formats::read_animated_character(path, clip, hints);
   return {std::move(animated.file.character), std::move(animated.motion), std::move(animated.clip),
           std::move(animated.file.guesses)};
 }
 
-}  // namespace sinew
+}  // namespace sinew::pipeline

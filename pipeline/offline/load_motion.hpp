@@ -6,7 +6,7 @@
 
 #include "core/humanoid/humanoid.hpp"
 
-namespace sinew {
+namespace sinew::pipeline {
 
 // A humanoid's motion, ready to be retargeted.
 struct SourceMotion {
@@ -32,4 +32,4 @@ bool is_motion_file(const std::filesystem::path& path);
 SourceMotion load_motion(const std::filesystem::path& path, const std::string& clip = {},
                          const HumanoidHints& hints = {});
 
-}  // namespace sinew
+}  // namespace sinew::pipeline

@@ -6,20 +6,22 @@
 #include "formats/output/run_files.hpp"
 #include "formats/paths.hpp"
 
-namespace sinew {
+namespace sinew::pipeline {
 namespace {
 
 // With `apart`, the output's name tells whose it is even if it has no field for that.
 std::filesystem::path output_named(const std::filesystem::path& output, const Take& take,
                                    const std::string& whose, bool apart) {
-  const std::string part = as_file_name(whose);
-  const auto actors = std::ranges::count(
-      take.performances, part, [](const Performance& one) { return as_file_name(one.actor.name); });
-  const auto props = std::ranges::count(
-      take.props, part, [](const PropPerformance& one) { return as_file_name(one.prop.name); });
+  const std::string part = formats::as_file_name(whose);
+  const auto actors = std::ranges::count(take.performances, part, [](const Performance& one) {
+    return formats::as_file_name(one.actor.name);
+  });
+  const auto props = std::ranges::count(take.props, part, [](const PropPerformance& one) {
+    return formats::as_file_name(one.prop.name);
+  });
   if (actors + props > 1) {
-    throw FileError(take.path, "two actors or props would share the file name " + part +
-                                   "; rename one, or write each actor with --actor");
+    throw formats::FileError(take.path, "two actors or props would share the file name " + part +
+                                            "; rename one, or write each actor with --actor");
   }
   std::string name = output.string();
   if (apart && !has_actor_field(output))
@@ -52,7 +54,7 @@ TakeOutputs::TakeOutputs(const std::filesystem::path& take, std::filesystem::pat
     : output_(std::move(output)), only_lists_(only_lists), updated_(std::move(updated)) {
   if (only_lists) return;
   plan(has_actor_field(output_) ? "" : output_);
-  plan_input(take);
+  formats::plan_input(take);
 }
 
 void TakeOutputs::add(const std::filesystem::path& path) {
@@ -68,8 +70,9 @@ std::vector<std::filesystem::path> TakeOutputs::add_actors(const Take& take) {
 }
 
 void TakeOutputs::plan(const std::filesystem::path& path) const {
-  const auto earlier = std::ranges::find(updated_, real_path(path), real_path);
-  plan_output(path, {.updates = earlier == updated_.end() ? std::filesystem::path() : *earlier});
+  const auto earlier = std::ranges::find(updated_, formats::real_path(path), formats::real_path);
+  formats::plan_output(path,
+                       {.updates = earlier == updated_.end() ? std::filesystem::path() : *earlier});
 }
 
-}  // namespace sinew
+}  // namespace sinew::pipeline

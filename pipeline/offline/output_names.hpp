@@ -3,7 +3,7 @@
 #include "pipeline/offline/take.hpp"
 
 // An output's name may have a field, which gives each actor and prop a file of its own.
-namespace sinew {
+namespace sinew::pipeline {
 
 inline constexpr std::string_view kActorField = "{actor}";
 
@@ -38,4 +38,4 @@ class TakeOutputs {
   std::vector<std::string> all_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::pipeline

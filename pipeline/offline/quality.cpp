@@ -6,7 +6,7 @@
 
 #include "core/math/statistics.hpp"
 
-namespace sinew {
+namespace sinew::pipeline {
 namespace {
 
 constexpr double kStrayMarker = 0.04;
@@ -15,8 +15,8 @@ constexpr double kPoorFit = 0.015;
 constexpr double kMomentSeconds = 0.15;
 
 template <class Predicate>
-void add_doubts(const Motion& motion, FindingKind kind, const std::string& reason, double shortest_s, Predicate holds,
-                std::vector<Doubt>& doubts) {
+void add_suspect_ranges(const Motion& motion, FindingKind kind, const std::string& reason,
+                        double shortest_s, Predicate holds, std::vector<SuspectRange>& doubts) {
   const std::size_t first = doubts.size();
   for (const FrameRange& range : ranges_where(motion.frames.size(), holds)) {
     if (static_cast<double>(range.size()) < shortest_s * motion.rate) continue;
@@ -59,13 +59,15 @@ Quality assess(const Actor& actor, const MarkerTake& markers, const Motion& moti
 
   const auto tracked = [&](std::size_t f) { return motion.frames[f].tracked; };
   const auto poor = [&](std::size_t f) { return tracked(f) && quality.frame_mean[f] > kPoorFit; };
-  add_doubts(motion, FindingKind::kActorLost, "the actor is not found in the markers, so the pose is held", 0,
-             std::not_fn(tracked), quality.doubts);
-  add_doubts(motion, FindingKind::kPoorFit,
- fmt::format("the markers are missed by over {:g} mm on average", 1000 * kPoorFit), 0,
-             poor, quality.doubts);
+  add_suspect_ranges(motion, FindingKind::kActorLost,
+                     "the actor is not found in the markers, so the pose is held", 0,
+                     std::not_fn(tracked), quality.doubts);
+  add_suspect_ranges(
+      motion, FindingKind::kPoorFit,
+      fmt::format("the markers are missed by over {:g} mm on average", 1000 * kPoorFit), 0, poor,
+      quality.doubts);
   for (std::size_t m = 0; m < strays.size(); ++m) {
-    add_doubts(
+    add_suspect_ranges(
         motion, FindingKind::kStrayMarker,
         fmt::format("{} is over {:g} mm from its place", actor.markers[m].name,
                     1000 * kStrayMarker),
@@ -77,12 +79,14 @@ Quality assess(const Actor& actor, const MarkerTake& markers, const Motion& moti
       const std::vector<float>& confidence = motion.frames[f].confidence;
       return !confidence.empty() && confidence[j] == 0 && confidence[skeleton[j].parent] > 0;
     };
-    add_doubts(motion, FindingKind::kSegmentUnseen, "no marker is seen on " + skeleton[j].name + " or below, so it is held",
-               kMomentSeconds, blind, quality.doubts);
+    add_suspect_ranges(motion, FindingKind::kSegmentUnseen,
+                       "no marker is seen on " + skeleton[j].name + " or below, so it is held",
+                       kMomentSeconds, blind, quality.doubts);
   }
-  std::ranges::sort(quality.doubts, {},
-                    [](const Doubt& doubt) { return std::tie(doubt.frames.begin, doubt.reason); });
+  std::ranges::sort(quality.doubts, {}, [](const SuspectRange& doubt) {
+    return std::tie(doubt.frames.begin, doubt.reason);
+  });
   return quality;
 }
 
-}  // namespace sinew
+}  // namespace sinew::pipeline

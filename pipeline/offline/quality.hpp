@@ -8,10 +8,10 @@
 #include "core/contact/contacts.hpp"
 #include "pipeline/offline/findings.hpp"
 
-namespace sinew {
+namespace sinew::pipeline {
 
 // Frames of a solve that a person should look at.
-struct Doubt {
+struct SuspectRange {
   FindingKind kind = FindingKind::kPoorFit;
   FrameRange frames;
   std::string reason;
@@ -24,10 +24,10 @@ struct Quality {
   // Per frame, over the markers seen; 0 where there are none.
   std::vector<float> frame_mean, frame_worst;
   // In order of time.
-  std::vector<Doubt> doubts;
+  std::vector<SuspectRange> doubts;
   double mean_residual = 0;
 };
 
 Quality assess(const Actor& actor, const MarkerTake& markers, const Motion& motion);
 
-}  // namespace sinew
+}  // namespace sinew::pipeline

@@ -2,7 +2,7 @@
 
 #include "pipeline/offline/load_motion.hpp"
 
-namespace sinew {
+namespace sinew::pipeline {
 
 void check_recipe(const Recipe& recipe) {
   const bool is_motion = is_motion_file(recipe.take);
@@ -15,4 +15,4 @@ void check_recipe(const Recipe& recipe) {
     throw WrongSettings("--subject, --prop and --corrections are for a marker take");
 }
 
-}  // namespace sinew
+}  // namespace sinew::pipeline

@@ -9,7 +9,7 @@
 #include "pipeline/by_actor.hpp"
 #include "pipeline/offline/reframe.hpp"
 
-namespace sinew {
+namespace sinew::pipeline {
 
 // In the order in which they are done. kFit finds the actors and the props.
 enum class Step : std::uint8_t { kLabel, kClean, kFit, kSolve, kRetarget };
@@ -64,4 +64,4 @@ struct Recipe {
 // Throws WrongSettings for what does not suit its kind of take.
 void check_recipe(const Recipe& recipe);
 
-}  // namespace sinew
+}  // namespace sinew::pipeline

@@ -10,18 +10,19 @@
 #include "formats/file.hpp"
 #include "formats/marker_rules.hpp"
 
-namespace sinew {
+namespace sinew::pipeline {
 namespace {
 
-void change_extras(MarkerFile& file, const std::function<void(c3d::Extras&)>& change) {
+void change_extras(formats::MarkerFile& file,
+                   const std::function<void(formats::c3d::Extras&)>& change) {
   if (!file.extras) return;
-  const auto changed = std::make_shared<c3d::Extras>(*file.extras);
+  const auto changed = std::make_shared<formats::c3d::Extras>(*file.extras);
   change(*changed);
   file.extras = changed;
 }
 
 // Either the places in the room, or the angles, forces and the like.
-void transform_columns(MarkerFile& file, bool places, const Mat3& new_from_old) {
+void transform_columns(formats::MarkerFile& file, bool places, const Mat3& new_from_old) {
   MarkerTake& take = file.take;
   for (std::size_t m = 0; m < take.names.size(); ++m) {
     const bool is_place = std::ranges::count(file.model_outputs, take.names[m]) == 0 ||
@@ -57,7 +58,7 @@ void resample_marker(const MarkerTake& old, std::size_t marker, MarkerTake& take
 }
 
 // Vicon's programs take the rate from here.
-void set_camera_rate(c3d::Extras& extras, double rate) {
+void set_camera_rate(formats::c3d::Extras& extras, double rate) {
   if (extras.parameters.has("trial:camera_rate"))
     extras.parameters.set_float("trial:camera_rate", rate);
 }
@@ -81,20 +82,20 @@ FrameRange frames_of(const NumberedRange& range, std::int64_t first_frame, std::
   const std::int64_t first = range.first.value_or(first_frame);
   const std::int64_t last = range.last.value_or(last_frame);
   if (first < first_frame || last > last_frame || first > last) {
-    throw FileError(path, fmt::format("it has frames {} to {}, and so not all of {} to {}",
-                                      first_frame, last_frame, first, last));
+    throw formats::FileError(path, fmt::format("it has frames {} to {}, and so not all of {} to {}",
+                                               first_frame, last_frame, first, last));
   }
   return {static_cast<std::size_t>(first - first_frame),
           static_cast<std::size_t>(last - first_frame + 1)};
 }
 
-void cut(MarkerFile& file, const FrameRange& frames) {
+void cut(formats::MarkerFile& file, const FrameRange& frames) {
   keep_frames(file.filled, frames, file.take.names.size());
   keep_frames(file.residuals, frames, file.take.names.size());
   cut_markers(file.take, frames);
-  change_extras(file, [&](c3d::Extras& extras) {
+  change_extras(file, [&](formats::c3d::Extras& extras) {
     keep_frames(extras.analog, frames, extras.analog_channels * extras.analog_samples);
-    c3d::Rotations& rotations = extras.rotations;
+    formats::c3d::Rotations& rotations = extras.rotations;
     keep_frames(rotations.entries, frames, rotations.segments * rotations.samples);
   });
 }
@@ -109,26 +110,26 @@ void cut(Take& take, const FrameRange& frames) {
   for (PropPerformance& prop : take.props) keep_frames(prop.frames, frames);
 }
 
-void correct_rate(MarkerFile& file, FrameRate rate) {
+void correct_rate(formats::MarkerFile& file, FrameRate rate) {
   const double factor = file.take.rate / rate;
   file.take.start.time_s = factor * file.start_time_s();
   file.take.rate = rate;
-  change_extras(file, [&](c3d::Extras& extras) {
+  change_extras(file, [&](formats::c3d::Extras& extras) {
     retime_events(extras, factor, 0);
     set_camera_rate(extras, rate);
   });
 }
 
-void change_rate(MarkerFile& file, FrameRate rate, const std::filesystem::path& path) {
+void change_rate(formats::MarkerFile& file, FrameRate rate, const std::filesystem::path& path) {
   const MarkerTake& old = file.take;
   const std::size_t columns = old.names.size();
   const double stretch = old.rate / rate;
   MarkerTake take{rate, old.start.resampled(old.rate, rate), old.names};
   if (old.frame_count > 0) take.frame_count = (old.frame_count - 1) / stretch + 1 + 1e-6;
-  check_take_size(path, take.frame_count, columns);
+  formats::check_take_size(path, take.frame_count, columns);
   if (file.extras) {
-    const c3d::Rotations& rotations = file.extras->rotations;
-    check_take_size(path, take.frame_count * rotations.samples, rotations.segments);
+    const formats::c3d::Rotations& rotations = file.extras->rotations;
+    formats::check_take_size(path, take.frame_count * rotations.samples, rotations.segments);
   }
   take.samples.resize(take.frame_count * columns);
   for (std::size_t m = 0; m < columns; ++m) resample_marker(old, m, take);
@@ -142,11 +143,13 @@ void change_rate(MarkerFile& file, FrameRate rate, const std::filesystem::path& 
       if (!file.residuals.empty()) residuals.push_back(file.residuals[nearest * columns + m]);
     }
   }
-  change_extras(file, [&](c3d::Extras& extras) {
+  change_extras(file, [&](formats::c3d::Extras& extras) {
     regroup_analog(extras, stretch, take.frame_count);
     resample_rotations(extras.rotations, stretch, take.frame_count);
     // Events are timed by the frame numbers, of which the first is rounded.
-    retime_events(extras, 1, TakeStart{take.start.frame}.seconds(rate) - TakeStart{old.start.frame}.seconds(old.rate));
+    retime_events(
+        extras, 1,
+        TakeStart{take.start.frame}.seconds(rate) - TakeStart{old.start.frame}.seconds(old.rate));
     set_camera_rate(extras, rate);
   });
   file.take = std::move(take);
@@ -154,24 +157,26 @@ void change_rate(MarkerFile& file, FrameRate rate, const std::filesystem::path& 
   file.residuals = std::move(residuals);
 }
 
-void turn_file(MarkerFile& file, const Quat& new_from_old) {
+void rotate_file(formats::MarkerFile& file, const Quat& new_from_old) {
   // Quarter turns only move numbers between axes.
   const Mat3 exact = new_from_old.toRotationMatrix().array().round();
   transform_columns(file, true, exact);
-  change_extras(file, [&](c3d::Extras& extras) {
-    turn_plates(extras, exact);
-    turn_rotations(extras.rotations, exact);
+  change_extras(file, [&](formats::c3d::Extras& extras) {
+    rotate_plates(extras, exact);
+    rotate_segments(extras.rotations, exact);
   });
 }
 
-void change_unit(MarkerFile& file, const std::string& unit, const std::filesystem::path& path) {
-  const double factor = metres_per_unit(path, file.unit) / metres_per_unit(path, unit);
+void change_unit(formats::MarkerFile& file, const std::string& unit,
+                 const std::filesystem::path& path) {
+  const double factor =
+      formats::metres_per_unit(path, file.unit) / formats::metres_per_unit(path, unit);
   transform_columns(file, false, Mat3::Identity() / factor);
-  change_extras(file, [&](c3d::Extras& extras) {
+  change_extras(file, [&](formats::c3d::Extras& extras) {
     change_plate_unit(extras, factor, unit);
     scale_rotations(extras.rotations, factor);
   });
   file.unit = unit;
 }
 
-}  // namespace sinew
+}  // namespace sinew::pipeline

@@ -5,7 +5,7 @@
 #include "pipeline/offline/take.hpp"
 
 // The same take over other frames, or in other axes or units. All that a C3D holds goes along.
-namespace sinew {
+namespace sinew::pipeline {
 
 // Frames as a file numbers them, both ends included.
 struct NumberedRange {
@@ -20,18 +20,19 @@ std::optional<NumberedRange> parse_range(std::string_view text);
 FrameRange frames_of(const NumberedRange& range, std::int64_t first_frame, std::size_t frame_count,
                      const std::filesystem::path& path);
 
-void cut(MarkerFile& file, const FrameRange& frames);
+void cut(formats::MarkerFile& file, const FrameRange& frames);
 void cut(Motion& motion, const FrameRange& frames);
 void cut(Take& take, const FrameRange& frames);
 
 // The same frames, captured at another rate than the file says. Each event stays on its frame.
-void correct_rate(MarkerFile& file, FrameRate rate);
+void correct_rate(formats::MarkerFile& file, FrameRate rate);
 
 // From the same first instant: by cubics, or filtered if the rate is lower. A gap stays one.
-void change_rate(MarkerFile& file, FrameRate rate, const std::filesystem::path& path);
+void change_rate(formats::MarkerFile& file, FrameRate rate, const std::filesystem::path& path);
 
 // Neither touches angles, forces and the other model outputs that are no places.
-void turn_file(MarkerFile& file, const Quat& new_from_old);
-void change_unit(MarkerFile& file, const std::string& unit, const std::filesystem::path& path);
+void rotate_file(formats::MarkerFile& file, const Quat& new_from_old);
+void change_unit(formats::MarkerFile& file, const std::string& unit,
+                 const std::filesystem::path& path);
 
-}  // namespace sinew
+}  // namespace sinew::pipeline

@@ -7,13 +7,13 @@
 #include "core/retarget/key_reduction.hpp"
 #include "core/retarget/motion_contacts.hpp"
 #include "core/smooth/motion_filter.hpp"
-#include "formats/bvh.hpp"
+#include "formats/bvh/bvh.hpp"
 #include "formats/fbx/write_fbx.hpp"
 #include "formats/file.hpp"
 #include "formats/paths.hpp"
 #include "platform/this_process.hpp"
 
-namespace sinew {
+namespace sinew::pipeline {
 namespace {
 
 // Fingers that never leave their rest were not captured.
@@ -94,7 +94,7 @@ RetargetedTake retarget_take(SourceMotion source, const Character& target,
   forget_idle_fingers(motion, source.performer.bones);
   const Physique performer(source.performer);
   Retargeter retargeter(source.performer, target, motion.rate, options.retarget);
-  const double started = cpu_seconds();
+  const double started = platform::cpu_seconds();
   detect_contacts(performer, motion);
   RetargetedTake result{.motion = {target.skeleton, motion.rate, {}, motion.start}};
   if (!same_rig(motion.skeleton, target.skeleton)) result.floor_m = floor_height(performer, motion);
@@ -113,7 +113,7 @@ RetargetedTake retarget_take(SourceMotion source, const Character& target,
     if (options.progress && f % 1024 == 0)
       options.progress(static_cast<double>(f) / static_cast<double>(count));
   }
-  result.seconds_per_frame = (cpu_seconds() - started) / static_cast<double>(count);
+  result.seconds_per_frame = (platform::cpu_seconds() - started) / static_cast<double>(count);
   if (options.rate > 0 && options.rate < motion.rate)
     result.motion = interpolated(result.motion, options.rate);
   for (const Motion& prop : source.props) result.props.push_back(in_characters_world(prop, result));
@@ -121,30 +121,32 @@ RetargetedTake retarget_take(SourceMotion source, const Character& target,
 }
 
 bool holds_props(const std::filesystem::path& output) {
-  return extension_of(output) != ".bvh" && extension_of(output) != ".vrma";
+  return formats::extension_of(output) != ".bvh" && formats::extension_of(output) != ".vrma";
 }
 
 std::filesystem::path prop_file_beside(const std::filesystem::path& output,
                                        const std::string& prop) {
-  return output.parent_path() / (output.stem().string() + "-" + as_file_name(prop) + ".bvh");
+  return output.parent_path() /
+         (output.stem().string() + "-" + formats::as_file_name(prop) + ".bvh");
 }
 
-std::optional<KeySummary> save_motion(const std::filesystem::path& path, const CharacterFile& file,
-                                      Motion motion, const SaveMotionOptions& options) {
+std::optional<KeySummary> save_motion(const std::filesystem::path& path,
+                                      const formats::CharacterFile& file, Motion motion,
+                                      const SaveMotionOptions& options) {
   const Character& character = file.character;
   std::vector<Motion> props = options.props;
   if (options.travel == Travel::kRemoved && !props.empty())
     remove_travel(props, travel_of(motion, character.bones.at("Hips")));
   move_travel(motion, character, options.travel);
   for (const Motion& prop : props) {
-    if (!holds_props(path)) write_bvh(prop_file_beside(path, prop.skeleton[0].name), prop);
+    if (!holds_props(path)) formats::write_bvh(prop_file_beside(path, prop.skeleton[0].name), prop);
   }
-  if (extension_of(path) == ".bvh") {
-    write_bvh(path, rooted_at_hips(motion, character));
+  if (formats::extension_of(path) == ".bvh") {
+    formats::write_bvh(path, rooted_at_hips(motion, character));
     return std::nullopt;
   }
   // FBX's importers ignore splines, so its writer thins its own straight keys.
-  const bool is_fbx = extension_of(path) == ".fbx";
+  const bool is_fbx = formats::extension_of(path) == ".fbx";
   const KeyTolerance tolerance(options.tolerance_m, motion, character.bones);
   Clip clip = to_clip(motion);
   KeySummary summary{.before = key_count(clip)};
@@ -156,9 +158,9 @@ std::optional<KeySummary> save_motion(const std::filesystem::path& path, const C
   clip.name = options.clip_name;
   for (const Motion& prop : props)
     clip.props.push_back({prop.skeleton[0].name, to_clip(prop).tracks[0]});
-  if (is_fbx) return write_fbx(path, file, clip, {options.file.mesh, tolerance});
-  write_clip(path, file, clip, options.file);
+  if (is_fbx) return formats::write_fbx(path, file, clip, {options.file.mesh, tolerance});
+  formats::write_clip(path, file, clip, options.file);
   return summary;
 }
 
-}  // namespace sinew
+}  // namespace sinew::pipeline

@@ -10,7 +10,7 @@
 #include "formats/character/character_file.hpp"
 #include "pipeline/offline/load_motion.hpp"
 
-namespace sinew {
+namespace sinew::pipeline {
 
 struct RetargetTakeOptions {
   RetargetOptions retarget;
@@ -48,7 +48,7 @@ struct SaveMotionOptions {
   Travel travel = Travel::kOnHips;
   // 0 keeps a key on every frame.
   double tolerance_m = 0;
-  ClipFileOptions file;
+  formats::ClipFileOptions file;
   // They lose the travel that the character loses.
   std::vector<Motion> props;
 };
@@ -59,7 +59,8 @@ std::filesystem::path prop_file_beside(const std::filesystem::path& output,
                                        const std::string& prop);
 
 // Writes a motion of the character as BVH, which has no keys to tell of, or by write_clip().
-std::optional<KeySummary> save_motion(const std::filesystem::path& path, const CharacterFile& file,
-                                      Motion motion, const SaveMotionOptions& options = {});
+std::optional<KeySummary> save_motion(const std::filesystem::path& path,
+                                      const formats::CharacterFile& file, Motion motion,
+                                      const SaveMotionOptions& options = {});
 
-}  // namespace sinew
+}  // namespace sinew::pipeline

@@ -3,7 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include "core/physics/secondary_motion.hpp"
-#include "core/retarget/anatomy.hpp"
+#include "core/retarget/shape/anatomy.hpp"
 #include "formats/actor_file.hpp"
 #include "formats/character/bone_file.hpp"
 #include "formats/corrections.hpp"
@@ -12,11 +12,11 @@
 #include "formats/prop_file.hpp"
 #include "pipeline/load_character.hpp"
 #include "pipeline/marker_faults.hpp"
+#include "pipeline/offline/describe_result.hpp"
 #include "pipeline/spring_effects.hpp"
 #include "platform/this_process.hpp"
-#include "pipeline/offline/describe_result.hpp"
 
-namespace sinew {
+namespace sinew::pipeline {
 namespace {
 
 // A resampled motion is held in memory whole.
@@ -27,12 +27,12 @@ void log_guesses(const std::string& file, const std::vector<std::string>& guesse
 }
 
 TakeOptions take_options(const Recipe& recipe) {
-  TakeOptions options{.props = read_props(recipe.props),
+  TakeOptions options{.props = formats::read_props(recipe.props),
                       .refit = recipe.refit,
                       .actor = recipe.actor,
                       .up = recipe.up,
                       .live = recipe.live};
-  for (const auto& path : recipe.subjects) options.subjects.push_back(read_actor(path));
+  for (const auto& path : recipe.subjects) options.subjects.push_back(formats::read_actor(path));
   return options;
 }
 
@@ -62,7 +62,7 @@ class RecipeRun {
   bool cleans() const {
     if (recipe_.clean != WhenToClean::kIfCorrected) return recipe_.clean == WhenToClean::kAlways;
     return !recipe_.corrections.empty() || recipe_.corrections_text ||
-           is_there(corrections_beside(recipe_.take));
+           formats::is_there(formats::corrections_beside(recipe_.take));
   }
 
   void from_motion() {
@@ -72,7 +72,7 @@ class RecipeRun {
     take.performances.push_back({{name}});
     if (!accepts_subjects()) return;
     HumanoidHints hints;
-    if (!recipe_.source_bones.empty()) hints = read_bone_file(recipe_.source_bones);
+    if (!recipe_.source_bones.empty()) hints = formats::read_bone_file(recipe_.source_bones);
     if (recipe_.up) hints.up = direction(*recipe_.up);
     SourceMotion source = load_motion(take.path, recipe_.clip, hints);
     log_guesses(take.path, source.guesses);
@@ -111,16 +111,20 @@ class RecipeRun {
     // Cleanup serves every actor, so that one's result does not depend on who else is asked for.
     options.actor.clear();
     options.progress = progress_of("cleaning");
-    const double started = cpu_seconds();
+    const double started = platform::cpu_seconds();
     const CleanedTake& cleaned = result_.cleaning.emplace(
         clean_take(result_.take.file, recipe_.take,
                    {recipe_.corrections, recipe_.longest_gap_s, recipe_.marker_cutoff_hz,
                     std::move(options), recipe_.corrections_text}));
-    result_.cleaning_seconds = cpu_seconds() - started;
+    result_.cleaning_seconds = platform::cpu_seconds() - started;
     const MarkerTake& points = result_.take.file.take;
     for (const auto& [marker, frames, reason] : cleaned.questions) {
-      result_.findings.push_back({FindingKind::kUndecidedRepair, "", {points.names[marker]},
-                                  points.start.number(frames.begin), frames.size(), reason});
+      result_.findings.push_back({FindingKind::kUndecidedRepair,
+                                  "",
+                                  {points.names[marker]},
+                                  points.start.number(frames.begin),
+                                  frames.size(),
+                                  reason});
     }
     for (const cleanup::Repair& repair : cleaned.repairs) {
       if (!repair.is_unsure()) continue;
@@ -132,13 +136,18 @@ class RecipeRun {
 
   void solve(const Performance& performance, ActorResult& actor) {
     const MarkerTake& markers = performance.markers;
-    actor.solved = solve_take(performance.actor, markers,
-                              {recipe_.live, recipe_.smooth, progress_of("solving"), recipe_.lock_feet});
+    actor.solved =
+        solve_take(performance.actor, markers,
+                   {recipe_.live, recipe_.smooth, progress_of("solving"), recipe_.lock_feet});
     actor.quality = assess(performance.actor, markers, actor.solved.motion);
     for (const MarkerFault& fault : actor.solved.faults) {
-      const auto count = static_cast<std::size_t>(fault.end.value_or(markers.frame_count) - fault.begin);
-      result_.findings.push_back({FindingKind::kMarkerFault, actor.name, {},
-                                  markers.start.number(fault.begin), count,
+      const auto count =
+          static_cast<std::size_t>(fault.end.value_or(markers.frame_count) - fault.begin);
+      result_.findings.push_back({FindingKind::kMarkerFault,
+                                  actor.name,
+                                  {},
+                                  markers.start.number(fault.begin),
+                                  count,
                                   describe(fault, performance.actor)});
     }
     for (const auto& [kind, frames, reason] : actor.quality.doubts) {
@@ -150,7 +159,7 @@ class RecipeRun {
   void retarget(SourceMotion source, ActorResult& actor) {
     const double seconds = static_cast<double>(source.motion.frames.size()) / source.motion.rate;
     if (recipe_.rate > source.motion.rate && seconds * recipe_.rate > kMostResampledFrames)
-      throw FileError(recipe_.take, "at that --fps it would have over two million frames");
+      throw formats::FileError(recipe_.take, "at that --fps it would have over two million frames");
     actor.source = {source.performer, {}, source.clip, source.guesses};
     actor.character = character_for(actor.name);
     const Character& character = actor.character->character;
@@ -158,7 +167,8 @@ class RecipeRun {
     options.retarget.adapt_arms = !recipe_.free_arms;
     actor.retargeted = retarget_take(std::move(source), character, options);
     actor.has_springs = effects_ && SecondaryMotion::is_needed(character, effects_->of(actor.name));
-    if (actor.has_springs) bake_springs(actor.retargeted.motion, character, effects_->of(actor.name));
+    if (actor.has_springs)
+      bake_springs(actor.retargeted.motion, character, effects_->of(actor.name));
   }
 
   bool accepts_subjects() const {
@@ -174,8 +184,8 @@ class RecipeRun {
       for (const auto& [actor, value] : *given) {
         if (actor.empty() || !recipe_.actor.empty() || std::ranges::count(names, actor) > 0)
           continue;
-        throw FileError(recipe_.take, fmt::format("it has no actor named {}, only {}", actor,
-                                                  fmt::join(names, ", ")));
+        throw formats::FileError(recipe_.take, fmt::format("it has no actor named {}, only {}",
+                                                           actor, fmt::join(names, ", ")));
       }
     }
     for (const std::string& name : names) {
@@ -184,12 +194,13 @@ class RecipeRun {
     }
   }
 
-  const std::shared_ptr<const CharacterFile>& character_for(const std::string& actor) {
+  const std::shared_ptr<const formats::CharacterFile>& character_for(const std::string& actor) {
     const std::pair key{value_for(recipe_.characters, actor), value_for(recipe_.bones, actor)};
-    std::shared_ptr<const CharacterFile>& file = characters_[key];
+    std::shared_ptr<const formats::CharacterFile>& file = characters_[key];
     if (file) return file;
-    file = hooks_.character ? hooks_.character(key.first)
-                            : std::make_shared<CharacterFile>(load_character(key.first, key.second));
+    file = hooks_.character
+               ? hooks_.character(key.first)
+               : std::make_shared<formats::CharacterFile>(load_character(key.first, key.second));
     log_guesses(key.first, file->guesses);
     return file;
   }
@@ -198,7 +209,8 @@ class RecipeRun {
   const RecipeHooks& hooks_;
   std::optional<Effects> effects_ = spring_effects(recipe_.physics, recipe_.effects);
   // By the character and its bone file.
-  std::map<std::pair<std::string, std::string>, std::shared_ptr<const CharacterFile>> characters_;
+  std::map<std::pair<std::string, std::string>, std::shared_ptr<const formats::CharacterFile>>
+      characters_;
   RecipeResult result_;
 };
 
@@ -209,7 +221,8 @@ Take prepare_take(const Recipe& recipe, const RecipeHooks& hooks) {
   options.progress = [&](double share) { hooks.progress("labelling", share); };
   Take take = read_take(recipe.take);
   const MarkerTake& points = take.file.take;
-  const bool lacks_names = recipe.last_step == Step::kClean ? needs_labels(points) : !is_labelled(points);
+  const bool lacks_names =
+      recipe.last_step == Step::kClean ? needs_labels(points) : !is_labelled(points);
   if (lacks_names || recipe.last_step == Step::kLabel) label_points(take, options);
   return take;
 }
@@ -218,4 +231,4 @@ RecipeResult run_recipe(const Recipe& recipe, const RecipeHooks& hooks) {
   return RecipeRun(recipe, hooks).run();
 }
 
-}  // namespace sinew
+}  // namespace sinew::pipeline

@@ -7,7 +7,7 @@
 #include "pipeline/offline/retarget_take.hpp"
 #include "pipeline/offline/solve_take.hpp"
 
-namespace sinew {
+namespace sinew::pipeline {
 
 struct ActorResult {
   std::string name;
@@ -15,7 +15,7 @@ struct ActorResult {
   Quality quality;
   // What was retargeted, without its frames.
   SourceMotion source;
-  std::shared_ptr<const CharacterFile> character;
+  std::shared_ptr<const formats::CharacterFile> character;
   RetargetedTake retargeted;
   // Whether any were baked.
   bool has_springs = false;
@@ -40,7 +40,7 @@ struct RecipeHooks {
   // Hears of the actors and props before any is solved. False ends the run there.
   std::function<bool(const Take&)> on_subjects = [](const Take&) { return true; };
   // In place of reading each character's file.
-  std::function<std::shared_ptr<const CharacterFile>(const std::string& name)> character;
+  std::function<std::shared_ptr<const formats::CharacterFile>(const std::string& name)> character;
   // An earlier result of prepare_take(), so that a viewer labels a take once.
   const Take* prepared = nullptr;
   // Keep what each step gave, which a later one would otherwise use up.
@@ -53,4 +53,4 @@ Take prepare_take(const Recipe& recipe, const RecipeHooks& hooks = {});
 // The offline workflow. Throws FileError or WrongSettings.
 RecipeResult run_recipe(const Recipe& recipe, const RecipeHooks& hooks = {});
 
-}  // namespace sinew
+}  // namespace sinew::pipeline

@@ -1,6 +1,6 @@
 #include "pipeline/offline/skipped_frames.hpp"
 
-namespace sinew {
+namespace sinew::pipeline {
 
 std::optional<MarkerTake> interpolate_skipped_frames(const MarkerTake& take) {
   // Over this long, a falling marker strays 3 mm from a straight line.
@@ -24,4 +24,4 @@ std::optional<MarkerTake> interpolate_skipped_frames(const MarkerTake& take) {
   return filled;
 }
 
-}  // namespace sinew
+}  // namespace sinew::pipeline

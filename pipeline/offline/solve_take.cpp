@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "core/contact/contacts.hpp"
-#include "pipeline/actor_stages.hpp"
+#include "pipeline/live/actor_stages.hpp"
 #include "pipeline/offline/skipped_frames.hpp"
 #include "platform/this_process.hpp"
 
-namespace sinew {
+namespace sinew::pipeline {
 namespace {
 
 void note_faults(std::span<const MarkerFault> changes, std::vector<MarkerFault>& faults) {
@@ -37,20 +37,20 @@ void run_frames(const MarkerTake& markers, const SolveOptions& options, Motion& 
 
 void solve_as_live(const Actor& actor, const MarkerTake& markers, const SolveOptions& options,
                    SolvedTake& solved) {
-  const double started = cpu_seconds();
+  const double started = platform::cpu_seconds();
   ActorStages stages(actor, markers.rate, options.smooth);
   run_frames(markers, options, solved.motion, [&](const MarkerFrame& frame) -> const PoseFrame& {
     const PoseFrame& posed = stages.process(frame);
     note_faults(stages.fault_changes(), solved.faults);
     return posed;
   });
-  solved.solve_seconds = cpu_seconds() - started;
+  solved.solve_seconds = platform::cpu_seconds() - started;
 }
 
 // Poses and contacts, with the markers left out that solved.faults already has out of place.
 void solve_poses(const Actor& actor, const MarkerTake& markers, const SolveOptions& options,
                  SolvedTake& solved) {
-  const double started = cpu_seconds();
+  const double started = platform::cpu_seconds();
   const std::vector<MarkerFault> known = solved.faults;
   PoseSolver solver(actor, markers.rate);
   FootHistory feet(solver.feet().size());
@@ -68,7 +68,7 @@ void solve_poses(const Actor& actor, const MarkerTake& markers, const SolveOptio
   });
   fade_through_holds(solved.motion);
   settle_contacts(std::move(feet), solved.motion, solver.contact_options());
-  solved.solve_seconds = cpu_seconds() - started;
+  solved.solve_seconds = platform::cpu_seconds() - started;
 }
 
 }  // namespace
@@ -78,7 +78,8 @@ SolvedTake solve_take(const Actor& actor, const MarkerTake& markers, const Solve
   const MarkerTake& steady = filled ? *filled : markers;
   const PoseFrame blank{.pose = rest_pose(actor.skeleton),
                         .confidence = std::vector<float>(actor.skeleton.size())};
-  SolvedTake solved{{actor.skeleton, markers.rate, std::vector(markers.frame_count, blank), markers.start}};
+  SolvedTake solved{
+      {actor.skeleton, markers.rate, std::vector(markers.frame_count, blank), markers.start}};
   if (options.live) {
     solve_as_live(actor, steady, options, solved);
     return solved;
@@ -88,10 +89,10 @@ SolvedTake solve_take(const Actor& actor, const MarkerTake& markers, const Solve
   const auto pulled = [](const MarkerFault& f) { return f.kind != MarkerFault::Kind::kMissing; };
   if (std::ranges::any_of(solved.faults, pulled)) solve_poses(actor, steady, options, solved);
   if (options.smooth) smooth_motion(solved.motion);
-  const double started = cpu_seconds();
+  const double started = platform::cpu_seconds();
   if (options.plant) plant_feet(solved.motion);
-  solved.solve_seconds += cpu_seconds() - started;
+  solved.solve_seconds += platform::cpu_seconds() - started;
   return solved;
 }
 
-}  // namespace sinew
+}  // namespace sinew::pipeline

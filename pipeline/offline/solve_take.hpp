@@ -6,7 +6,7 @@
 #include "core/body/motion.hpp"
 #include "core/solve/marker_watch.hpp"
 
-namespace sinew {
+namespace sinew::pipeline {
 
 struct SolveOptions {
   // Gives what a viewer would have shown at each frame, with no look ahead.
@@ -30,4 +30,4 @@ struct SolvedTake {
 SolvedTake solve_take(const Actor& actor, const MarkerTake& markers,
                       const SolveOptions& options = {});
 
-}  // namespace sinew
+}  // namespace sinew::pipeline

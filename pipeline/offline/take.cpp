@@ -7,7 +7,7 @@
 #include "pipeline/offline/take_props.hpp"
 #include "platform/this_process.hpp"
 
-namespace sinew {
+namespace sinew::pipeline {
 namespace {
 
 // Some programs number the points of each frame anew. Then the distance between two columns is
@@ -34,8 +34,8 @@ std::ptrdiff_t count_named(const MarkerTake& take) {
   return std::ranges::count_if(take.names, std::not_fn(is_unlabelled));
 }
 
-Take checked_take(const std::filesystem::path& path, MarkerFile file) {
-  if (file.take.frame_count == 0) throw FileError(path, "it has no frames");
+Take checked_take(const std::filesystem::path& path, formats::MarkerFile file) {
+  if (file.take.frame_count == 0) throw formats::FileError(path, "it has no frames");
   return {path, std::move(file)};
 }
 
@@ -50,18 +50,18 @@ bool needs_labels(const MarkerTake& take) {
 }
 
 Take read_take(const std::filesystem::path& path) {
-  return checked_take(path, read_marker_file(path));
+  return checked_take(path, formats::read_marker_file(path));
 }
 
 void label_points(Take& take, const TakeOptions& options) {
-  const double started = cpu_seconds();
-  MarkerFile& file = take.file;
+  const double started = platform::cpu_seconds();
+  formats::MarkerFile& file = take.file;
   const std::vector<Actor> subjects = options.subjects.empty() ? file.actors : options.subjects;
-  MarkerFile labelled{.format = file.format,
-                      .unit = file.unit,
-                      .up = file.up,
-                      .props = file.props,
-                      .extras = file.extras};
+  formats::MarkerFile labelled{.format = file.format,
+                               .unit = file.unit,
+                               .up = file.up,
+                               .props = file.props,
+                               .extras = file.extras};
   std::vector<PropPerformance> props = find_sure_props(options.props, file, options.live);
   NamedPoints named =
       name_points(std::move(file), take.path, {subjects, options.live, options.progress});
@@ -69,22 +69,24 @@ void label_points(Take& take, const TakeOptions& options) {
   name_props(props, labelled.take, take.path, options.live);
   if (named.unit_factor != 1) transform(labelled.take, Mat3::Identity() / named.unit_factor);
   for (const NamedActor& found : named.actors) labelled.actors.push_back(found.actor);
-  named.seconds = cpu_seconds() - started;
+  named.seconds = platform::cpu_seconds() - started;
   take = {take.path, std::move(labelled), std::move(named), {}, std::move(props)};
 }
 
 Take load_take(const std::filesystem::path& path, const TakeOptions& options) {
-  return load_take(read_marker_file(path), path, options);
+  return load_take(formats::read_marker_file(path), path, options);
 }
 
-Take load_take(MarkerFile file, const std::filesystem::path& path, const TakeOptions& options) {
+Take load_take(formats::MarkerFile file, const std::filesystem::path& path,
+               const TakeOptions& options) {
   Take take = checked_take(path, std::move(file));
   if (!is_labelled(take.file.take)) {
-    if (!options.label) throw FileError(path, "it has too few labelled markers for a body");
+    if (!options.label)
+      throw formats::FileError(path, "it has too few labelled markers for a body");
     label_points(take, options);
   }
   find_subjects(take, options);
   return take;
 }
 
-}  // namespace sinew
+}  // namespace sinew::pipeline

@@ -13,7 +13,7 @@
 #include "formats/marker_file.hpp"
 #include "pipeline/offline/label_points.hpp"
 
-namespace sinew {
+namespace sinew::pipeline {
 
 inline constexpr std::ptrdiff_t kFewestBodyMarkers = 12;
 
@@ -39,7 +39,7 @@ struct Take {
   // For messages, and for the files beside it.
   std::filesystem::path path;
   // In its own axes and unit. find_subjects() takes the samples.
-  MarkerFile file;
+  formats::MarkerFile file;
 
   // Only if the file had no names. The labelled points themselves are the file's.
   std::optional<NamedPoints> labelling;
@@ -91,6 +91,7 @@ void find_subjects(Take& take, const TakeOptions& options = {});
 
 // Those three in turn, with no repairs.
 Take load_take(const std::filesystem::path& path, const TakeOptions& options = {});
-Take load_take(MarkerFile file, const std::filesystem::path& path, const TakeOptions& options = {});
+Take load_take(formats::MarkerFile file, const std::filesystem::path& path,
+               const TakeOptions& options = {});
 
-}  // namespace sinew
+}  // namespace sinew::pipeline

@@ -6,7 +6,7 @@
 #include "core/props/prop_take.hpp"
 #include "formats/file.hpp"
 
-namespace sinew {
+namespace sinew::pipeline {
 namespace {
 
 // The take's column for each of the prop's markers; none unless it names them all.
@@ -53,15 +53,16 @@ void find_other_props(std::vector<PropPerformance>& props, MarkerTake& points,
   const auto unseen = [](const PropPerformance& one) { return one.frames_tracked() == 0; };
   track_chosen_props(props, points, live, unseen);
   const auto absent = std::ranges::find_if(props, unseen);
-  if (absent != props.end()) throw FileError(path, "no frame shows the prop " + absent->prop.name);
+  if (absent != props.end())
+    throw formats::FileError(path, "no frame shows the prop " + absent->prop.name);
 }
 
-void turn_props(std::vector<PropPerformance>& props, const Quat& turn) {
+void rotate_props(std::vector<PropPerformance>& props, const Quat& rotation) {
   for (PropPerformance& one : props) {
     for (PropFrame& frame : one.frames) {
-      if (frame.world_from_prop) frame.world_from_prop = Rigid3{turn} * *frame.world_from_prop;
+      if (frame.world_from_prop) frame.world_from_prop = Rigid3{rotation} * *frame.world_from_prop;
       for (Sample& marker : frame.markers) {
-        if (marker) marker = turn * *marker;
+        if (marker) marker = rotation * *marker;
       }
     }
   }
@@ -69,7 +70,7 @@ void turn_props(std::vector<PropPerformance>& props, const Quat& turn) {
 
 }  // namespace
 
-std::vector<PropPerformance> find_sure_props(std::span<const Prop> given, MarkerFile& file,
+std::vector<PropPerformance> find_sure_props(std::span<const Prop> given, formats::MarkerFile& file,
                                              bool live) {
   std::vector<PropPerformance> found;
   for (const Prop& prop : given) found.push_back(track_named_prop(prop, file.take, live));
@@ -146,7 +147,7 @@ MarkerTake points_off_actors(MarkerTake points, const Take& take) {
 
 void place_props(Take& take, bool live) {
   if (take.props.empty()) return;
-  turn_props(take.props, world_from_file(take.up));
+  rotate_props(take.props, world_from_file(take.up));
   MarkerTake left = take.file.take;
   transform(left, Mat3::Identity() / take.unit_factor);
   left = points_off_actors(std::move(left), take);
@@ -159,4 +160,4 @@ void place_props(Take& take, bool live) {
   }
 }
 
-}  // namespace sinew
+}  // namespace sinew::pipeline

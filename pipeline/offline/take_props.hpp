@@ -4,11 +4,11 @@
 
 // Props in a take that has actors too. Those that cannot be mistaken are found before the actors,
 // and the others among the points that the actors leave.
-namespace sinew {
+namespace sinew::pipeline {
 
 // Blanks the points that it uses. A prop that has to wait for the actors is given no frames.
 // Those that the file was recorded with come after those that are given.
-std::vector<PropPerformance> find_sure_props(std::span<const Prop> given, MarkerFile& file,
+std::vector<PropPerformance> find_sure_props(std::span<const Prop> given, formats::MarkerFile& file,
                                              bool live);
 
 // Finds those that have not been seen yet among the unnamed points of a labelled take, and gives
@@ -26,4 +26,4 @@ MarkerTake points_off_actors(MarkerTake points, const Take& take);
 // if one is in no frame.
 void place_props(Take& take, bool live);
 
-}  // namespace sinew
+}  // namespace sinew::pipeline

@@ -8,7 +8,7 @@
 #include <cerrno>
 #include <tuple>
 
-namespace sinew {
+namespace sinew::platform {
 namespace {
 
 std::error_code last_error() { return {errno, std::generic_category()}; }
@@ -66,4 +66,4 @@ FolderLock::FolderLock(const std::filesystem::path& folder)
 
 FolderLock::~FolderLock() { close(descriptor_); }
 
-}  // namespace sinew
+}  // namespace sinew::platform

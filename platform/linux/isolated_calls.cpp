@@ -12,7 +12,7 @@
 #include <memory>
 #include <thread>
 
-namespace sinew {
+namespace sinew::platform {
 namespace {
 
 // A child leaves its result in a file in memory, where a pipe would fill up and block it.
@@ -70,4 +70,4 @@ void call_isolated(std::size_t count, const std::function<std::string(std::size_
   }
 }
 
-}  // namespace sinew
+}  // namespace sinew::platform

@@ -6,7 +6,7 @@
 
 #include <utility>
 
-namespace sinew {
+namespace sinew::platform {
 
 void keep_from_children(int socket) { fcntl(socket, F_SETFD, FD_CLOEXEC); }
 
@@ -24,4 +24,4 @@ double tcp_round_trip_s(int socket) {
   return 1e-6 * info.tcpi_rtt;
 }
 
-}  // namespace sinew
+}  // namespace sinew::platform

@@ -3,7 +3,7 @@
 #include <atomic>
 #include <csignal>
 
-namespace sinew {
+namespace sinew::platform {
 namespace {
 
 std::atomic<int> stop_signals = 0;
@@ -26,4 +26,4 @@ bool stop_was_signalled() { return stop_signals > 0; }
 
 int stop_signal_count() { return stop_signals; }
 
-}  // namespace sinew
+}  // namespace sinew::platform

@@ -9,10 +9,10 @@
 #include <atomic>
 #include <climits>
 #include <csignal>
-#include <mutex>
 #include <ctime>
+#include <mutex>
 
-namespace sinew {
+namespace sinew::platform {
 
 // A signal handler may take no lock and free nothing, so slots are reused and never freed.
 struct TemporaryPath::Slot {
@@ -92,4 +92,4 @@ TemporaryPath::~TemporaryPath() {
   slot_->used = false;
 }
 
-}  // namespace sinew
+}  // namespace sinew::platform

@@ -12,7 +12,7 @@
 #include <fstream>
 #include <tuple>
 
-namespace sinew {
+namespace sinew::platform {
 
 std::filesystem::path install_prefix() {
   return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
@@ -70,4 +70,4 @@ bool has_unread_output() {
          bytes > 0;
 }
 
-}  // namespace sinew
+}  // namespace sinew::platform

@@ -5,7 +5,7 @@
 #include <csignal>
 #include <stdexcept>
 
-namespace sinew {
+namespace sinew::platform {
 
 struct ChildProcess::Handles {
   std::unique_ptr<GSubprocess, void (*)(gpointer)> process{nullptr, g_object_unref};
@@ -17,9 +17,9 @@ ChildProcess::ChildProcess(const std::vector<std::string>& words, Streams stream
   std::vector<const char*> arguments;
   for (const std::string& word : words) arguments.push_back(word.c_str());
   arguments.push_back(nullptr);
-  constexpr auto kPipes = static_cast<GSubprocessFlags>(G_SUBPROCESS_FLAGS_STDIN_PIPE |
-                                                        G_SUBPROCESS_FLAGS_STDOUT_PIPE |
-                                                        G_SUBPROCESS_FLAGS_STDERR_MERGE);
+  constexpr auto kPipes =
+      static_cast<GSubprocessFlags>(G_SUBPROCESS_FLAGS_STDIN_PIPE | G_SUBPROCESS_FLAGS_STDOUT_PIPE |
+                                    G_SUBPROCESS_FLAGS_STDERR_MERGE);
   GError* error = nullptr;
   handles_->process.reset(g_subprocess_newv(
       arguments.data(), streams == Streams::kPiped ? kPipes : G_SUBPROCESS_FLAGS_NONE, &error));
@@ -53,4 +53,4 @@ void ChildProcess::stop() {
   g_subprocess_wait(handles_->process.get(), nullptr, nullptr);
 }
 
-}  // namespace sinew
+}  // namespace sinew::platform

@@ -7,7 +7,7 @@
 #include <vector>
 
 // It has a folder to itself so that only the programs that use it load GIO.
-namespace sinew {
+namespace sinew::platform {
 
 // Another program, which ends with this object.
 class ChildProcess {
@@ -33,4 +33,4 @@ class ChildProcess {
   std::unique_ptr<Handles> handles_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::platform

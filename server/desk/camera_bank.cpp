@@ -2,17 +2,17 @@
 
 #include <utility>
 
-#include "pipeline/live_cameras.hpp"
+#include "pipeline/cameras/live_cameras.hpp"
 #include "platform/steady_time.hpp"
 
-namespace sinew {
+namespace sinew::server {
 namespace {
 
 constexpr double kRateWindowS = 1;
 
 }  // namespace
 
-void CameraBank::Tape::add(const CentroidFrame& frame) {
+void CameraBank::RecordedImages::add(const CentroidFrame& frame) {
   const std::scoped_lock lock(mutex_);
   for (std::size_t i = 0; i < footage_.size(); ++i) {
     if (frame.times_s[i])
@@ -20,7 +20,7 @@ void CameraBank::Tape::add(const CentroidFrame& frame) {
   }
 }
 
-Footage CameraBank::Tape::take() {
+Footage CameraBank::RecordedImages::take() {
   const std::scoped_lock lock(mutex_);
   return std::exchange(footage_, Footage(footage_.size()));
 }
@@ -28,17 +28,18 @@ Footage CameraBank::Tape::take() {
 CameraBank::CameraBank(const Rig& rig) : feeds_(rig.cameras.size()) {
   set_masks(rig);
   for (const Camera& camera : rig.cameras) {
-    Viewfinder& viewfinder = *viewfinders_.emplace_back(std::make_shared<Viewfinder>());
+    vision::Viewfinder& viewfinder =
+        *viewfinders_.emplace_back(std::make_shared<vision::Viewfinder>());
     // A node's own rig does not know what was set at the desk.
-    if (is_node(camera))
+    if (pipeline::is_node(camera))
       viewfinder.order({camera.capture.exposure_s, camera.capture.gain, camera.threshold});
   }
 }
 
 void CameraBank::pass(CentroidFrame& frame) {
-  const double now_s = steady_seconds();
+  const double now_s = platform::steady_seconds();
   const std::scoped_lock lock(mutex_);
-  if (const std::shared_ptr<Tape> tape = tape_.lock()) tape->add(frame);
+  if (const std::shared_ptr<RecordedImages> tape = tape_.lock()) tape->add(frame);
   if (!counting_since_s_) counting_since_s_ = now_s;
   const double counted_s = now_s - *counting_since_s_;
   for (Feed& feed : feeds_) {
@@ -66,14 +67,14 @@ void CameraBank::set_masks(const Rig& rig) {
   }
 }
 
-CameraBank::Glance CameraBank::glance(std::size_t camera) const {
+CameraBank::CameraSnapshot CameraBank::glance(std::size_t camera) const {
   const std::scoped_lock lock(mutex_);
   const Feed& feed = feeds_.at(camera);
-  return steady_seconds() < feed.seen_s + kRateWindowS ? feed.glance : Glance{};
+  return platform::steady_seconds() < feed.seen_s + kRateWindowS ? feed.glance : CameraSnapshot{};
 }
 
-std::shared_ptr<CameraBank::Tape> CameraBank::start_tape() {
-  auto tape = std::make_shared<Tape>(feeds_.size());
+std::shared_ptr<CameraBank::RecordedImages> CameraBank::start_tape() {
+  auto tape = std::make_shared<RecordedImages>(feeds_.size());
   const std::scoped_lock lock(mutex_);
   tape_ = tape;
   return tape;
@@ -84,4 +85,4 @@ Rig without_masks(Rig rig) {
   return rig;
 }
 
-}  // namespace sinew
+}  // namespace sinew::server

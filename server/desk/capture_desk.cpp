@@ -1,14 +1,14 @@
 #include "server/desk/capture_desk.hpp"
 
 #include "core/camera/posed.hpp"
-#include "server/access.hpp"
-#include "server/control_desk.hpp"
-#include "server/desk/camera_duties.hpp"
-#include "server/desk/cast_duties.hpp"
-#include "server/desk/procedure_run.hpp"
 #include "platform/text.hpp"
+#include "server/access/access.hpp"
+#include "server/control_desk.hpp"
+#include "server/desk/camera_commands.hpp"
+#include "server/desk/cast_commands.hpp"
+#include "server/desk/procedure_run.hpp"
 
-namespace sinew {
+namespace sinew::server {
 namespace {
 
 constexpr int kNarrowestPreview = 16;
@@ -39,32 +39,33 @@ Rig with_findings(Rig rig, const Rig& found, v1::Procedure::Kind kind) {
 
 class CaptureDesk::State {
  public:
-  State(const Show& show, const std::shared_ptr<CameraBank>& cameras, const Stage& stage)
-      : keeper(show, cameras, stage.recorder),
-        stage_(stage),
+  State(const Show& show, const std::shared_ptr<CameraBank>& cameras, const Parts& parts)
+      : keeper(show, cameras, parts.recorder),
+        parts_(parts),
         has_cameras_(cameras != nullptr),
-        cast_(keeper, stage.dressing_room,
-              keeper.rig_file().empty() ? stage.takes : keeper.rig_file().parent_path()) {
-    if (!has_poses(keeper.rig())) stage_.board.post(std::array{unposed_notice(false)});
+        cast_(keeper, parts.character_changes,
+              keeper.rig_file().empty() ? parts.takes : keeper.rig_file().parent_path()) {
+    if (!has_poses(keeper.rig())) parts_.board.post(std::array{unposed_notice(false)});
   }
 
-  void set_status(const StreamStatus& status) {
+  void set_status(const proto::StreamStatus& status) {
     const std::scoped_lock lock(mutex_);
     status_ = status;
   }
 
-  v1::Desk describe(const PreviewWish& previews) const {
+  v1::Desk describe(const PreviewRequest& previews) const {
     std::unique_lock lock(mutex_);
-    const StreamStatus status = status_;
+    const proto::StreamStatus status = status_;
     v1::Desk desk;
     if (procedure_) *desk.mutable_procedure() = procedure_->state();
     lock.unlock();
     desk.set_posed(has_cameras_ && has_poses(keeper.rig()));
-    desk.set_rig_file(as_utf8(keeper.rig_file().filename().string()));
-    desk.set_can_record(stage_.recorder != nullptr);
+    desk.set_rig_file(platform::as_utf8(keeper.rig_file().filename().string()));
+    desk.set_can_record(parts_.recorder != nullptr);
     desk.set_recording(status.recording);
     cast_.describe(*desk.mutable_cast());
-    for (const std::string& name : stage_.closet.names()) desk.mutable_cast()->add_characters(name);
+    for (const std::string& name : parts_.catalog.names())
+      desk.mutable_cast()->add_characters(name);
     if (has_cameras_) describe_cameras(keeper, previews, status.notices, desk);
     return desk;
   }
@@ -116,7 +117,7 @@ class CaptureDesk::State {
     return {};
   }
 
-  StageKeeper keeper;
+  SetupStore keeper;
 
  private:
   ProcedureRun& procedure() const {
@@ -137,10 +138,10 @@ class CaptureDesk::State {
     const v1::Procedure::Kind kind = procedure().state().kind();
     const Rig before = keeper.rig();
     const Rig after = with_findings(before, found, kind);
-    using enum StageKeeper::RigChange;
+    using enum SetupStore::RigChange;
     std::string warning =
         keeper.change_rig(after, kind == v1::Procedure::KIND_MASKS ? kMasks : kPoses);
-    if (!has_poses(before) && has_poses(after)) stage_.board.post(std::array{unposed_notice(true)});
+    if (!has_poses(before) && has_poses(after)) parts_.board.post(std::array{unposed_notice(true)});
     discard();
     return warning;
   }
@@ -152,20 +153,20 @@ class CaptureDesk::State {
     discarded_ = std::move(procedure_);
   }
 
-  Stage stage_;
+  Parts parts_;
   bool has_cameras_;
-  CastDuties cast_;
+  CastCommands cast_;
   std::mutex commanding_;
   // It may still be solving, and the operator should not wait for that.
   std::unique_ptr<ProcedureRun> discarded_;
   // Guards what follows. Only commands change procedure_, so they read it without this.
   mutable std::mutex mutex_;
   std::unique_ptr<ProcedureRun> procedure_;
-  StreamStatus status_;
+  proto::StreamStatus status_;
 };
 
-CaptureDesk::CaptureDesk(const Show& show, Input* input, const Stage& stage)
-    : state_(std::make_unique<State>(show, input != nullptr ? input->cameras() : nullptr, stage)) {}
+CaptureDesk::CaptureDesk(const Show& show, Input* input, const Parts& parts)
+    : state_(std::make_unique<State>(show, input != nullptr ? input->cameras() : nullptr, parts)) {}
 
 CaptureDesk::~CaptureDesk() = default;
 
@@ -173,21 +174,21 @@ void CaptureDesk::attend(std::shared_ptr<LivePerformance> performance) {
   state_->keeper.attend(std::move(performance));
 }
 
-void CaptureDesk::set_status(const StreamStatus& status) { state_->set_status(status); }
+void CaptureDesk::set_status(const proto::StreamStatus& status) { state_->set_status(status); }
 
 HttpAnswer CaptureDesk::answer(const HttpRequest& request, const v1::Access& access) {
   if (request.method != "GET") {
     v1::DeskCommand command;
     return answer_command(request, command, [&](v1::Answer& answer) {
       require_right(access, kOperateRight);
-      answer.set_warning(as_utf8(state_->obey(command)));
+      answer.set_warning(platform::as_utf8(state_->obey(command)));
     });
   }
   require_right(access, kOperateRight);
   const auto width = number_in_query(request, "preview", kNarrowestPreview, kWidestPreview);
-  const PreviewWish previews{static_cast<int>(width.value_or(0)),
-                             request.query("camera").value_or("")};
+  const PreviewRequest previews{static_cast<int>(width.value_or(0)),
+                                request.query("camera").value_or("")};
   return answer_with(state_->describe(previews), request);
 }
 
-}  // namespace sinew
+}  // namespace sinew::server

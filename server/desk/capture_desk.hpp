@@ -1,19 +1,19 @@
 #pragma once
 
 #include "proto/desk.hpp"
+#include "server/net/http.hpp"
 #include "server/performance.hpp"
-#include "server/web/http.hpp"
 #include "sinew/v1/control.pb.h"
 
-namespace sinew {
+namespace sinew::server {
 
 // Answers /v1/desk, on the callers' threads.
 class CaptureDesk {
  public:
   // All of it must outlive the desk.
-  struct Stage {
-    Closet& closet;
-    DressingRoom& dressing_room;
+  struct Parts {
+    CharacterCatalog& catalog;
+    CharacterChanges& character_changes;
     NoticeBoard& board;
     // Null if nothing can be recorded.
     Recorder* recorder;
@@ -21,12 +21,12 @@ class CaptureDesk {
   };
 
   // The input may be null.
-  CaptureDesk(const Show& show, Input* input, const Stage& stage);
+  CaptureDesk(const Show& show, Input* input, const Parts& parts);
   ~CaptureDesk();
 
   // Before any request, if there is an input.
   void attend(std::shared_ptr<LivePerformance> performance);
-  void set_status(const StreamStatus& status);
+  void set_status(const proto::StreamStatus& status);
 
   HttpAnswer answer(const HttpRequest& request, const v1::Access& access);
 
@@ -35,4 +35,4 @@ class CaptureDesk {
   std::unique_ptr<State> state_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::server

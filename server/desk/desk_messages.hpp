@@ -4,15 +4,15 @@
 
 #include "core/camera/camera.hpp"
 #include "core/text/notice.hpp"
-#include "sinew/v1/desk.pb.h"
 #include "platform/text.hpp"
+#include "sinew/v1/desk.pb.h"
 
-namespace sinew {
+namespace sinew::server {
 
 inline void fill_notice(const Notice& notice, v1::Notice& message) {
   message.set_kind(notice.kind);
-  message.set_subject(as_utf8(notice.subject));
-  message.set_text(as_utf8(notice.text));
+  message.set_subject(platform::as_utf8(notice.subject));
+  message.set_text(platform::as_utf8(notice.text));
   message.set_is_info(notice.severity == Severity::kInfo);
 }
 
@@ -27,4 +27,4 @@ inline void fill_masks(std::span<const PixelBox> boxes,
   }
 }
 
-}  // namespace sinew
+}  // namespace sinew::server

@@ -6,10 +6,10 @@
 
 #include "formats/file.hpp"
 #include "formats/text/words.hpp"
-#include "server/takes/take_folder.hpp"
 #include "platform/text.hpp"
+#include "server/takes/take_folder.hpp"
 
-namespace sinew {
+namespace sinew::server {
 
 void keep_earlier(const std::filesystem::path& path) {
   std::error_code error;
@@ -23,14 +23,14 @@ void keep_earlier(const std::filesystem::path& path) {
     if (copy_file(path, folder / (name + path.extension().string()), error)) return;
     if (error == std::errc::file_exists) error.clear();
   }
-  throw FileError(folder,
-                  "cannot keep the earlier " + path.filename().string() + ": " + error.message());
+  throw formats::FileError(
+      folder, "cannot keep the earlier " + path.filename().string() + ": " + error.message());
 }
 
 void replace_file(const std::filesystem::path& path, const std::string& text) {
   std::error_code error;
   create_directories(path.parent_path(), error);
-  write_file(path, text);
+  formats::write_file(path, text);
 }
 
 std::filesystem::path named_file(const std::filesystem::path& folder, const std::string& name) {
@@ -38,7 +38,7 @@ std::filesystem::path named_file(const std::filesystem::path& folder, const std:
     return take_path(folder, name).replace_extension(".toml");
   } catch (const std::invalid_argument&) {
     throw std::invalid_argument(
-        excerpt(name) +
+        formats::excerpt(name) +
         R"( cannot be a name: use up to 200 bytes, none of / \ : * ? " < > |, and no dot first)");
   }
 }
@@ -47,10 +47,11 @@ std::vector<std::string> names_of_files(const std::filesystem::path& folder) {
   std::vector<std::string> names;
   std::error_code ignored;
   for (const auto& file : std::filesystem::directory_iterator(folder, ignored)) {
-    if (file.path().extension() == ".toml") names.push_back(as_utf8(file.path().stem().string()));
+    if (file.path().extension() == ".toml")
+      names.push_back(platform::as_utf8(file.path().stem().string()));
   }
   std::ranges::sort(names);
   return names;
 }
 
-}  // namespace sinew
+}  // namespace sinew::server

@@ -5,7 +5,7 @@
 #include <vector>
 
 // The files that the desk writes. All of these may throw FileError.
-namespace sinew {
+namespace sinew::server {
 
 // Copies a file, if there is one, to earlier/NAME-DATE-TIME beside it.
 void keep_earlier(const std::filesystem::path& path);
@@ -19,4 +19,4 @@ std::filesystem::path named_file(const std::filesystem::path& folder, const std:
 // The names of those, in order; none if there is no such folder.
 std::vector<std::string> names_of_files(const std::filesystem::path& folder);
 
-}  // namespace sinew
+}  // namespace sinew::server

@@ -1,11 +1,11 @@
 #include "server/desk/procedure_run.hpp"
 
-#include "server/desk/desk_messages.hpp"
-#include "server/web/http.hpp"
 #include "platform/steady_time.hpp"
 #include "platform/text.hpp"
+#include "server/desk/desk_messages.hpp"
+#include "server/net/http.hpp"
 
-namespace sinew {
+namespace sinew::server {
 namespace {
 
 constexpr double kCollectEveryS = 0.1;
@@ -20,7 +20,7 @@ ProcedureRun::ProcedureRun(Survey survey, CameraBank& cameras) : survey_(std::mo
   state_.set_phase(v1::Procedure::PHASE_COLLECTING);
   state_.set_duration_s(survey_.duration_s);
   for (const Camera& camera : survey_.rig.cameras)
-    state_.add_cameras()->set_name(as_utf8(camera.name));
+    state_.add_cameras()->set_name(platform::as_utf8(camera.name));
   thread_ = std::jthread([this, tape = cameras.start_tape()](const std::stop_token& stop) mutable {
     run(std::move(tape), stop);
   });
@@ -51,16 +51,16 @@ Rig ProcedureRun::found_rig() const {
   return *found_;
 }
 
-Footage ProcedureRun::collect(CameraBank::Tape& tape, v1::Procedure& figures,
+Footage ProcedureRun::collect(CameraBank::RecordedImages& tape, v1::Procedure& figures,
                               const std::stop_token& stop) {
   std::vector<Mask> masks;
   for (const Camera& camera : survey_.rig.cameras) masks.emplace_back(camera.masks);
   Footage footage(masks.size());
-  const double start_s = steady_seconds();
+  const double start_s = platform::steady_seconds();
   const double longest_s = survey_.duration_s > 0 ? survey_.duration_s : kLongestCollectionS;
   for (std::size_t blobs = 0; !finishing_ && !stop.stop_requested() &&
                               figures.collected_s() < longest_s && blobs < kMostCollectedBlobs;) {
-    sleep_until_steady(steady_seconds() + kCollectEveryS, stop);
+    platform::sleep_until_steady(platform::steady_seconds() + kCollectEveryS, stop);
     Footage fresh = tape.take();
     for (std::size_t i = 0; i < fresh.size(); ++i) {
       for (Exposure& exposure : fresh[i]) {
@@ -70,14 +70,15 @@ Footage ProcedureRun::collect(CameraBank::Tape& tape, v1::Procedure& figures,
         footage[i].push_back(std::move(exposure));
       }
     }
-    figures.set_collected_s(steady_seconds() - start_s);
+    figures.set_collected_s(platform::steady_seconds() - start_s);
     if (survey_.follow) survey_.follow(footage, figures);
     publish(figures);
   }
   return footage;
 }
 
-void ProcedureRun::run(std::shared_ptr<CameraBank::Tape> tape, const std::stop_token& stop) {
+void ProcedureRun::run(std::shared_ptr<CameraBank::RecordedImages> tape,
+                       const std::stop_token& stop) {
   v1::Procedure figures = state();
   SurveyResult result;
   try {
@@ -98,4 +99,4 @@ void ProcedureRun::run(std::shared_ptr<CameraBank::Tape> tape, const std::stop_t
   if (!result.verdict.refused()) found_ = std::move(result.rig);
 }
 
-}  // namespace sinew
+}  // namespace sinew::server

@@ -6,7 +6,7 @@
 #include "server/desk/camera_bank.hpp"
 #include "server/desk/surveys.hpp"
 
-namespace sinew {
+namespace sinew::server {
 
 // Collects footage for a survey and then solves it, on a thread of its own. Any thread may call it.
 class ProcedureRun {
@@ -21,8 +21,9 @@ class ProcedureRun {
   void abandon() { thread_.request_stop(); }
 
  private:
-  void run(std::shared_ptr<CameraBank::Tape> tape, const std::stop_token& stop);
-  Footage collect(CameraBank::Tape& tape, v1::Procedure& figures, const std::stop_token& stop);
+  void run(std::shared_ptr<CameraBank::RecordedImages> tape, const std::stop_token& stop);
+  Footage collect(CameraBank::RecordedImages& tape, v1::Procedure& figures,
+                  const std::stop_token& stop);
   void publish(const v1::Procedure& figures);
 
   Survey survey_;
@@ -33,4 +34,4 @@ class ProcedureRun {
   std::jthread thread_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::server

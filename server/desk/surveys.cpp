@@ -1,14 +1,14 @@
 #include "server/desk/surveys.hpp"
 
-#include "calibration/floor.hpp"
-#include "calibration/poses.hpp"
+#include "calibration/floor/floor.hpp"
+#include "calibration/poses/poses.hpp"
 #include "calibration/wand_finder.hpp"
 #include "core/camera/posed.hpp"
-#include "pipeline/learned_masks.hpp"
+#include "pipeline/cameras/learned_masks.hpp"
 #include "server/desk/camera_bank.hpp"
 #include "server/desk/desk_messages.hpp"
 
-namespace sinew {
+namespace sinew::server {
 namespace {
 
 using calibration::Coverage;
@@ -26,9 +26,9 @@ SurveyResult solve_masks(const Rig& rig, const Footage& footage, v1::Procedure& 
     MaskLearner learner;
     for (const Exposure& exposure : footage[i]) learner.add(exposure.centroids);
     try {
-      add_learned_masks(learner, camera);
+      pipeline::add_learned_masks(learner, camera);
       fill_masks(camera.masks, *figures.mutable_cameras(i)->mutable_masks());
-      figures.mutable_cameras(i)->set_masked_share(masked_share(camera));
+      figures.mutable_cameras(i)->set_masked_share(pipeline::masked_share(camera));
     } catch (const std::runtime_error& error) {
       result.verdict.refusals.push_back({"no_masks", camera.name, error.what()});
     }
@@ -36,9 +36,10 @@ SurveyResult solve_masks(const Rig& rig, const Footage& footage, v1::Procedure& 
   return result;
 }
 
-void fill_coverage(std::size_t views, const Coverage& coverage, v1::ProcedureCamera& message) {
+void fill_coverage(std::size_t views, const calibration::Coverage& coverage,
+                   v1::ProcedureCamera& message) {
   message.set_views(views);
-  message.set_coverage_columns(Coverage::kColumns);
+  message.set_coverage_columns(calibration::Coverage::kColumns);
   message.clear_coverage();
   for (std::size_t i = 0; i < coverage.cells.size(); ++i) message.add_coverage(coverage.cells[i]);
 }
@@ -70,12 +71,12 @@ class SweepFollower {
   struct Sweep {
     std::size_t searched = 0;
     std::size_t views = 0;
-    Coverage coverage;
+    calibration::Coverage coverage;
   };
 
   void search(std::span<const Exposure> fresh, const Lens& lens, Sweep& sweep) const {
     sweep.searched += fresh.size();
-    for (const calibration::TargetView& view : find_wand(fresh, lens, wand_).views) {
+    for (const calibration::TargetView& view : calibration::find_wand(fresh, lens, wand_).views) {
       sweep.views += 1;
       for (const std::optional<Vec2>& pixel : view.pixels) sweep.coverage.add(lens, *pixel);
     }
@@ -94,10 +95,11 @@ SurveyResult solve_wand(const Rig& rig, const calibration::Target& wand, const F
   };
   std::vector<calibration::TargetTrack> tracks;
   for (std::size_t i = 0; i < footage.size(); ++i) {
-    tracks.push_back(find_wand(footage[i], rig.cameras[i].lens, wand));
+    tracks.push_back(calibration::find_wand(footage[i], rig.cameras[i].lens, wand));
     options.progress(0);
   }
-  calibration::PoseResult result = calibrate_poses(rig, std::move(tracks), wand, options);
+  calibration::PoseResult result =
+      calibration::calibrate_poses(rig, std::move(tracks), wand, options);
   for (int i = 0; i < figures.cameras_size(); ++i) {
     const calibration::CameraFigures& found = result.cameras[i];
     v1::ProcedureCamera& message = *figures.mutable_cameras(i);
@@ -116,9 +118,9 @@ SurveyResult solve_wand(const Rig& rig, const calibration::Target& wand, const F
 
 SurveyResult solve_floor(Rig rig, const calibration::LFrame& frame, bool walk,
                          const Footage& footage, v1::Procedure& figures) {
-  const auto places = resting_places(calibration::find_rests(rig, footage));
-  const calibration::FloorFit fit =
-      walk ? floor_from_walk(rig, places, frame.height_m) : floor_from_l_frame(rig, places, frame);
+  const auto places = calibration::resting_places(calibration::find_rests(rig, footage));
+  const calibration::FloorFit fit = walk ? calibration::floor_from_walk(rig, places, frame.height_m)
+                                         : calibration::floor_from_l_frame(rig, places, frame);
   if (!walk && !fit.points.empty()) {
     const std::array<double, 2> stated = frame.arms_m.value_or(std::array{0.0, 0.0});
     add_length("long arm", stated[0], (fit.points[1] - fit.points[0]).norm(), figures);
@@ -183,4 +185,4 @@ Survey survey_floor(const Rig& rig, const v1::StartFloor& command) {
   return {v1::Procedure::KIND_FLOOR, rig, command.walk() ? 0 : kLFrameDurationS, {}, solve};
 }
 
-}  // namespace sinew
+}  // namespace sinew::server

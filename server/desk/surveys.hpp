@@ -8,7 +8,7 @@
 #include "core/camera/centroids.hpp"
 #include "sinew/v1/desk.pb.h"
 
-namespace sinew {
+namespace sinew::server {
 
 struct SurveyResult {
   Rig rig;
@@ -34,4 +34,4 @@ Survey survey_masks(Rig rig, const v1::StartMasks& command);
 Survey survey_wand(const Rig& rig, const v1::StartWand& command);
 Survey survey_floor(const Rig& rig, const v1::StartFloor& command);
 
-}  // namespace sinew
+}  // namespace sinew::server

@@ -4,7 +4,7 @@
 #include "proto/body_messages.hpp"
 #include "server/document/edit_views.hpp"
 
-namespace sinew {
+namespace sinew::server {
 namespace {
 
 constexpr std::string_view kLayerAddition = "layer on ";
@@ -34,31 +34,33 @@ const std::map<std::string, const char*>& addition_texts() {
 }
 
 std::string numbers_of(const google::protobuf::RepeatedField<double>& list) {
-  return toml_numbers({list.data(), static_cast<std::size_t>(list.size())});
+  return formats::toml_numbers({list.data(), static_cast<std::size_t>(list.size())});
 }
 
 // Words such as "wave.end + 0.5" keep their name.
-void shift_time(TomlText& text, const std::string& path, double by_s) {
+void shift_time(formats::TomlText& text, const std::string& path, double by_s) {
   if (by_s == 0) return;
   if (!text.at(path).is_string()) {
-    text.set(path, toml_number(text.at(path).value_or(0.0) + by_s));
+    text.set(path, formats::toml_number(text.at(path).value_or(0.0) + by_s));
     return;
   }
-  const auto [moment, offset] = edits::split_time(text.at(path).value_or(std::string()));
-  text.set(path, toml_string(fmt::format("{} {} {}", moment, offset + by_s < 0 ? '-' : '+',
-                                         toml_number(std::abs(offset + by_s)))));
+  const auto [moment, offset] = pipeline::edits::split_time(text.at(path).value_or(std::string()));
+  text.set(path, formats::toml_string(fmt::format("{} {} {}", moment, offset + by_s < 0 ? '-' : '+',
+                                                  formats::toml_number(std::abs(offset + by_s)))));
 }
 
-void set_key(TomlText& text, const edits::Script& script, const v1::SetKey& asked) {
-  const auto curve = std::ranges::find(script.curves, asked.path(), &edits::FileCurve::path);
+void set_key(formats::TomlText& text, const pipeline::edits::Script& script,
+             const v1::SetKey& asked) {
+  const auto curve =
+      std::ranges::find(script.curves, asked.path(), &pipeline::edits::FileCurve::path);
   if (curve == script.curves.end()) throw std::invalid_argument("there is no such curve");
   const std::vector<CurveKey>& keys = curve->curve.keys();
   const std::string list = asked.path() + ".keys";
   if (!asked.has_index()) {
     text.insert(
         list, std::ranges::lower_bound(keys, asked.time_s(), {}, &CurveKey::time_s) - keys.begin(),
-        fmt::format("[{}, {}]", toml_number(asked.time_s()),
-                    toml_numbers(shown_value(*curve, asked.time_s()))));
+        fmt::format("[{}, {}]", formats::toml_number(asked.time_s()),
+                    formats::toml_numbers(shown_value(*curve, asked.time_s()))));
     return;
   }
   if (asked.index() >= keys.size()) throw std::invalid_argument("there is no such key");
@@ -85,28 +87,31 @@ void set_key(TomlText& text, const edits::Script& script, const v1::SetKey& aske
         pairs += fmt::format("{} = {}, ", name.str(),
                              text.source(fmt::format("{}.{}", key, name.str())));
     }
-    text.set(key, fmt::format("{{ {}continuity = {} }}", pairs, toml_string(asked.continuity())));
+    text.set(key, fmt::format("{{ {}continuity = {} }}", pairs,
+                              formats::toml_string(asked.continuity())));
   }
   if (!asked.slope_in().empty()) text.set(key + ".slope_in", numbers_of(asked.slope_in()));
   if (!asked.slope_out().empty()) text.set(key + ".slope_out", numbers_of(asked.slope_out()));
-  if (asked.has_reach_in()) text.set(key + ".reach_in", toml_number(asked.reach_in()));
-  if (asked.has_reach_out()) text.set(key + ".reach_out", toml_number(asked.reach_out()));
+  if (asked.has_reach_in()) text.set(key + ".reach_in", formats::toml_number(asked.reach_in()));
+  if (asked.has_reach_out()) text.set(key + ".reach_out", formats::toml_number(asked.reach_out()));
 }
 
-void move_clip(TomlText& text, const edits::Script& script, const std::string& name,
-               const v1::MoveSpan& asked) {
+void move_clip(formats::TomlText& text, const pipeline::edits::Script& script,
+               const std::string& name, const v1::MoveSpan& asked) {
   const std::string& path = asked.path();
-  const edits::ClipNote& clip = *std::ranges::find(script.clips, name, &edits::ClipNote::name);
+  const pipeline::edits::ClipNote& clip =
+      *std::ranges::find(script.clips, name, &pipeline::edits::ClipNote::name);
   if (asked.start_by_s() == asked.end_by_s()) {
     if (!text.at("actor")) text.append("[[actor]]\n");
-    const auto role = std::ranges::find(script.roles, clip.actor, &edits::Role::name);
+    const auto role = std::ranges::find(script.roles, clip.actor, &pipeline::edits::Role::name);
     shift_time(text, fmt::format("actor[{}].start", role - script.roles.begin()),
                std::max(asked.start_by_s(), -role->start_s));
   } else if (clip.loop_s) {
     const double laps =
         (asked.end_by_s() - asked.start_by_s()) / (clip.loop_s->y() - clip.loop_s->x());
-    text.set(path + ".repeat", toml_number(std::max(1.0, text.at(path + ".repeat").value_or(1.0) +
-                                                             std::round(laps))));
+    text.set(path + ".repeat",
+             formats::toml_number(
+                 std::max(1.0, text.at(path + ".repeat").value_or(1.0) + std::round(laps))));
   } else if (text.at(path + ".warp")) {
     throw std::invalid_argument("a clip with a warp lasts until the warp's last key; move that");
   } else {
@@ -119,15 +124,16 @@ void move_clip(TomlText& text, const edits::Script& script, const std::string& n
                                text.at(path + ".range[1]").value_or(0.0)) +
                           clip.take_rate * (cut - clip.cut_s);
       text.set(path + ".range",
-               toml_numbers(std::array{std::round(frames[0]), std::round(frames[1])}));
+               formats::toml_numbers(std::array{std::round(frames[0]), std::round(frames[1])}));
       return;
     }
-    if (asked.end_by_s() != 0) text.set(path + ".to", toml_number(cut[1]));
-    if (asked.start_by_s() != 0) text.set(path + ".from", toml_number(cut[0]));
+    if (asked.end_by_s() != 0) text.set(path + ".to", formats::toml_number(cut[1]));
+    if (asked.start_by_s() != 0) text.set(path + ".from", formats::toml_number(cut[0]));
   }
 }
 
-void move_span(TomlText& text, const edits::Script& script, const v1::MoveSpan& asked) {
+void move_span(formats::TomlText& text, const pipeline::edits::Script& script,
+               const v1::MoveSpan& asked) {
   const auto found = std::ranges::find(script.spans, asked.path(),
                                        [](const auto& span) { return span.second.path; });
   if (found == script.spans.end()) throw std::invalid_argument("there is no such clip or action");
@@ -138,18 +144,19 @@ void move_span(TomlText& text, const edits::Script& script, const v1::MoveSpan& 
   shift_time(text, asked.path() + ".start", asked.start_by_s());
   if (asked.end_by_s() != asked.start_by_s())
     text.set(asked.path() + ".seconds",
-             toml_number(std::max(
+             formats::toml_number(std::max(
                  0.0, found->second.onset.seconds + asked.end_by_s() - asked.start_by_s())));
 }
 
-double action_at(const edits::Script& script, std::uint32_t frame) {
-  return action_time(script.staging.bullet_times, frame / script.rate);
+double action_at(const pipeline::edits::Script& script, std::uint32_t frame) {
+  return action_time(script.layout.bullet_times, frame / script.rate);
 }
 
 // Another drag at the same moment adds to the same entry.
-void move_limb(TomlText& text, const edits::Script& script, const v1::MoveLimb& asked) {
+void move_limb(formats::TomlText& text, const pipeline::edits::Script& script,
+               const v1::MoveLimb& asked) {
   const double time_s = action_at(script, asked.frame());
-  Vec3 offset = unpack(asked.by());
+  Vec3 offset = proto::unpack(asked.by());
   for (std::size_t i = 0; text.at("ik")[i]; ++i) {
     const auto entry = text.at("ik")[i];
     const auto is_now = [&](std::size_t end) {
@@ -160,16 +167,17 @@ void move_limb(TomlText& text, const edits::Script& script, const v1::MoveLimb& 
         !entry["offset"].is_array() || !is_now(0) || !is_now(1))
       continue;
     for (int axis = 0; axis < 3; ++axis) offset[axis] += entry["offset"][axis].value_or(0.0);
-    text.set(fmt::format("ik[{}].offset", i), toml_numbers({offset.data(), 3}));
+    text.set(fmt::format("ik[{}].offset", i), formats::toml_numbers({offset.data(), 3}));
     return;
   }
   text.append(fmt::format(
       "[[ik]]\nactor = {0}\njoint = {1}\noffset = {2}\nduring = [{3}, {3}]\nfade = 0.5\n",
-      toml_string(asked.actor()), toml_string(asked.joint()), toml_numbers({offset.data(), 3}),
-      toml_number(time_s)));
+      formats::toml_string(asked.actor()), formats::toml_string(asked.joint()),
+      formats::toml_numbers({offset.data(), 3}), formats::toml_number(time_s)));
 }
 
-void add_entry(TomlText& text, const edits::Script& script, const v1::Add& asked) {
+void add_entry(formats::TomlText& text, const pipeline::edits::Script& script,
+               const v1::Add& asked) {
   if (std::ranges::count(edit_additions(), asked.what()) == 0)
     throw std::invalid_argument("that cannot be added");
   const double time_s = action_at(script, asked.frame());
@@ -182,8 +190,9 @@ void add_entry(TomlText& text, const edits::Script& script, const v1::Add& asked
   text.append(fmt::format(
       fmt::runtime(asked.what().starts_with(kLayerAddition) ? layer
                                                             : addition_texts().at(asked.what())),
-      toml_number(time_s), toml_number(time_s - 1), toml_number(time_s + 1), number,
-      toml_string(script.roles[0].name), asked.what().substr(asked.what().rfind(' ') + 1)));
+      formats::toml_number(time_s), formats::toml_number(time_s - 1),
+      formats::toml_number(time_s + 1), number, formats::toml_string(script.roles[0].name),
+      asked.what().substr(asked.what().rfind(' ') + 1)));
 }
 
 }  // namespace
@@ -191,12 +200,13 @@ void add_entry(TomlText& text, const edits::Script& script, const v1::Add& asked
 std::vector<std::string> edit_additions() {
   std::vector<std::string> names;
   for (const auto& [name, text] : addition_texts()) names.push_back(name);
-  for (const Joint& joint : human_skeleton().joints)
+  for (const Joint& joint : formats::human_skeleton().joints)
     names.push_back(std::string(kLayerAddition) + joint.name);
   return names;
 }
 
-void change_edits(TomlText& text, const edits::Script& script, const v1::Change& change) {
+void change_edits(formats::TomlText& text, const pipeline::edits::Script& script,
+                  const v1::Change& change) {
   switch (change.kind_case()) {
     case v1::Change::kSetValue:
       text.set(change.set_value().path(), change.set_value().value());
@@ -215,11 +225,11 @@ void change_edits(TomlText& text, const edits::Script& script, const v1::Change&
       break;
     case v1::Change::kCharacter:
       if (!text.at("actor")) text.append("[[actor]]\n");
-      text.set("actor[0].character", toml_string(change.character()));
+      text.set("actor[0].character", formats::toml_string(change.character()));
       break;
     default:
       throw std::invalid_argument("that is no change to an edit file");
   }
 }
 
-}  // namespace sinew
+}  // namespace sinew::server

@@ -4,7 +4,7 @@
 
 #include "core/text/letters.hpp"
 
-namespace sinew {
+namespace sinew::server {
 namespace {
 
 constexpr int kCurveSamples = 600;
@@ -21,7 +21,8 @@ std::string group_of(const toml::table& file, const std::string& path) {
                                 entry["joint"].value_or(std::string()));
 }
 
-void describe_key(const edits::FileCurve& file_curve, std::size_t k, v1::DocumentKey& shown) {
+void describe_key(const pipeline::edits::FileCurve& file_curve, std::size_t k,
+                  v1::DocumentKey& shown) {
   const Curve& curve = file_curve.curve;
   const CurveKey& key = curve.keys()[k];
   const CurveKind kind = curve.style().kind;
@@ -43,7 +44,8 @@ void describe_key(const edits::FileCurve& file_curve, std::size_t k, v1::Documen
   }
 }
 
-void describe_curve(const edits::FileCurve& curve, double length_s, v1::DocumentCurve& shown) {
+void describe_curve(const pipeline::edits::FileCurve& curve, double length_s,
+                    v1::DocumentCurve& shown) {
   const CurveStyle& style = curve.curve.style();
   shown.set_path(curve.path);
   shown.set_width(curve.quantity.width);
@@ -95,26 +97,26 @@ void describe_parameters(const toml::table& file, const toml::node& node, const 
   parameter.set_whole(std::ranges::count(kCounts, key) > 0);
 }
 
-void describe_spans(const edits::Film& film, v1::Document& document) {
-  const edits::Script& script = film.script;
+void describe_spans(const pipeline::edits::Film& film, v1::Document& document) {
+  const pipeline::edits::Script& script = film.script;
   const auto add = [&](v1::Lane& lane, const char* kind, double start_s, double end_s,
                        const std::string& text) -> v1::Span& {
     v1::Span& span = add_span(lane, kind, {0, 1}, text);
-    span.set_first_frame(script.rate * film_time(script.staging.bullet_times, start_s));
-    span.set_last_frame(script.rate * film_time(script.staging.bullet_times, end_s));
+    span.set_first_frame(script.rate * film_time(script.layout.bullet_times, start_s));
+    span.set_last_frame(script.rate * film_time(script.layout.bullet_times, end_s));
     return span;
   };
-  for (const edits::Role& role : script.roles) {
+  for (const pipeline::edits::Role& role : script.roles) {
     v1::Lane& lane = add_lane(document, role.name);
-    for (const edits::ClipNote& clip : script.clips) {
-      const edits::NamedSpan& span = script.spans.at(clip.name);
+    for (const pipeline::edits::ClipNote& clip : script.clips) {
+      const pipeline::edits::NamedSpan& span = script.spans.at(clip.name);
       if (clip.actor == role.name)
         add(lane, "clip", span.onset.start_s, span.onset.end_s(), clip.name).set_path(span.path);
     }
   }
   // Each goes in the first row that has room for it.
-  std::vector<std::pair<std::string, edits::NamedSpan>> actions(script.spans.begin(),
-                                                                script.spans.end());
+  std::vector<std::pair<std::string, pipeline::edits::NamedSpan>> actions(script.spans.begin(),
+                                                                          script.spans.end());
   std::ranges::sort(actions, {}, [](const auto& action) { return action.second.onset.start_s; });
   std::vector<std::pair<v1::Lane*, double>> rows;
   for (const auto& [name, span] : actions) {
@@ -126,9 +128,9 @@ void describe_spans(const edits::Film& film, v1::Document& document) {
     add(*row->first, "action", span.onset.start_s, row->second = span.onset.end_s(), name)
         .set_path(span.path);
   }
-  if (!script.staging.bullet_times.empty()) {
+  if (!script.layout.bullet_times.empty()) {
     v1::Lane& lane = add_lane(document, "Bullet time");
-    for (const animate::BulletTime& slow : script.staging.bullet_times)
+    for (const animate::BulletTime& slow : script.layout.bullet_times)
       add(lane, "bullet_time", slow.at_s - slow.action_before_s(), slow.end_s(), "");
     for (std::size_t f = 0; f < film.frames.size(); ++f) document.add_action_s(film.action_s(f));
   }
@@ -140,7 +142,7 @@ void describe_spans(const edits::Film& film, v1::Document& document) {
 
 }  // namespace
 
-std::vector<double> shown_value(const edits::FileCurve& curve, double time_s) {
+std::vector<double> shown_value(const pipeline::edits::FileCurve& curve, double time_s) {
   const CurveValue value = curve.curve.at(time_s);
   const Vec3 shown =
       (curve.quantity.is_rotation ? log_rotation(Quat(value)) : Vec3(value.head<3>())) /
@@ -148,11 +150,12 @@ std::vector<double> shown_value(const edits::FileCurve& curve, double time_s) {
   return {shown.data(), shown.data() + curve.quantity.width};
 }
 
-void describe_edits(const edits::Film& film, const toml::table& file, v1::Document& document) {
+void describe_edits(const pipeline::edits::Film& film, const toml::table& file,
+                    v1::Document& document) {
   document.set_kind("edits");
   document.set_actors(film.script.roles.size());
   describe_spans(film, document);
-  for (const edits::FileCurve& curve : film.script.curves) {
+  for (const pipeline::edits::FileCurve& curve : film.script.curves) {
     v1::DocumentCurve& shown = *document.add_curves();
     describe_curve(curve, film.script.frames / film.script.rate, shown);
     shown.set_label(group_of(file, curve.path) + ": " +
@@ -162,4 +165,4 @@ void describe_edits(const edits::Film& film, const toml::table& file, v1::Docume
   for (const std::string& addition : edit_additions()) document.add_additions(addition);
 }
 
-}  // namespace sinew
+}  // namespace sinew::server

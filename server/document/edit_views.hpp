@@ -4,16 +4,18 @@
 #include "server/document/work.hpp"
 
 // An edit file as an editor sees it, and the changes that an editor makes to it.
-namespace sinew {
+namespace sinew::server {
 
-void describe_edits(const edits::Film& film, const toml::table& file, v1::Document& document);
+void describe_edits(const pipeline::edits::Film& film, const toml::table& file,
+                    v1::Document& document);
 
 // In the file's units.
-std::vector<double> shown_value(const edits::FileCurve& curve, double time_s);
+std::vector<double> shown_value(const pipeline::edits::FileCurve& curve, double time_s);
 
 std::vector<std::string> edit_additions();
 
 // `script` is that of the text before the change.
-void change_edits(TomlText& text, const edits::Script& script, const v1::Change& change);
+void change_edits(formats::TomlText& text, const pipeline::edits::Script& script,
+                  const v1::Change& change);
 
-}  // namespace sinew
+}  // namespace sinew::server

@@ -1,11 +1,11 @@
-#include "server/document/work.hpp"
 #include "platform/text.hpp"
+#include "server/document/work.hpp"
 
-namespace sinew {
+namespace sinew::server {
 
 v1::Lane& add_lane(v1::Document& document, const std::string& name) {
   v1::Lane& lane = *document.add_lanes();
-  lane.set_name(as_utf8(name));
+  lane.set_name(platform::as_utf8(name));
   return lane;
 }
 
@@ -15,7 +15,7 @@ v1::Span& add_span(v1::Lane& lane, const std::string& kind, const FrameRange& fr
   span.set_kind(kind);
   span.set_first_frame(frames.begin);
   span.set_last_frame(frames.end - 1.0);
-  span.set_text(as_utf8(text));
+  span.set_text(platform::as_utf8(text));
   return span;
 }
 
@@ -28,4 +28,4 @@ void add_contacts(v1::Document& document, const Motion& motion) {
   }
 }
 
-}  // namespace sinew
+}  // namespace sinew::server

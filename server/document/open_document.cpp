@@ -4,11 +4,11 @@
 
 #include "formats/file.hpp"
 #include "pipeline/offline/load_motion.hpp"
+#include "platform/text.hpp"
 #include "proto/messages.hpp"
 #include "sinew/v1/takes.pb.h"
-#include "platform/text.hpp"
 
-namespace sinew {
+namespace sinew::server {
 namespace {
 
 constexpr std::string_view kOpenTakeRoute = "/v1/takes/open-";
@@ -16,24 +16,26 @@ constexpr std::size_t kMostUndos = 1000;
 
 std::optional<std::string> text_on_disk(const std::filesystem::path& path) {
   std::error_code absent;
-  return std::filesystem::exists(path, absent) ? std::optional(read_toml_text(path)) : std::nullopt;
+  return std::filesystem::exists(path, absent) ? std::optional(formats::read_toml_text(path))
+                                               : std::nullopt;
 }
 
 v1::Update update_of(const std::string& bytes) {
   v1::Update update;
-  parse_bytes(bytes, update);
+  proto::parse_bytes(bytes, update);
   return update;
 }
 
 }  // namespace
 
-OpenDocument::OpenDocument(std::filesystem::path path, std::string character, Closet& closet)
-    : path_(std::move(path)), character_(std::move(character)), closet_(closet) {
-  if (extension_of(path_) == ".toml") {
-    read_toml_text(path_);
-    begin(open_edits(path_, character_, closet_));
+OpenDocument::OpenDocument(std::filesystem::path path, std::string character,
+                           CharacterCatalog& catalog)
+    : path_(std::move(path)), character_(std::move(character)), catalog_(catalog) {
+  if (formats::extension_of(path_) == ".toml") {
+    formats::read_toml_text(path_);
+    begin(open_edits(path_, character_, catalog_));
   } else {
-    begin((is_motion_file(path_) ? open_motion : open_take)(path_, character_, closet_));
+    begin((pipeline::is_motion_file(path_) ? open_motion : open_take)(path_, character_, catalog_));
   }
 }
 
@@ -52,16 +54,16 @@ void OpenDocument::begin(std::unique_ptr<DocumentWork> work) {
 
 void OpenDocument::show(const std::string& text, bool rough) {
   v1::Document document;
-  const auto programme = std::make_shared<Programme>(work_->evaluate(text, rough, document));
-  document.set_name(as_utf8(programme->scene.name));
+  const auto baked_clip = std::make_shared<BakedClip>(work_->evaluate(text, rough, document));
+  document.set_name(platform::as_utf8(baked_clip->scene.name));
   document.set_take(fmt::format("open-{}", ++revision_));
-  document.set_frames(programme->frames);
-  document.set_rate(programme->scene.rate);
-  document.set_saves_to(as_utf8(work_->saves_to().string()));
+  document.set_frames(baked_clip->frames);
+  document.set_rate(baked_clip->scene.rate);
+  document.set_saves_to(platform::as_utf8(work_->saves_to().string()));
   document_ = std::move(document);
   text_ = text;
   const std::scoped_lock lock(showing_);
-  programme_ = programme;
+  baked_clip_ = baked_clip;
 }
 
 void OpenDocument::step(std::vector<std::string>& from, std::vector<std::string>& to) {
@@ -81,10 +83,10 @@ void OpenDocument::save() {
     for (int number = 1; kept.empty() || exists(kept); ++number)
       kept = fmt::format("{}.{}.bak", path.string(), number);
     copy_file(path, kept);
-    document_.set_error(as_utf8("Saved. Another program had changed the file; its version is " +
-                                kept.filename().string()));
+    document_.set_error(platform::as_utf8(
+        "Saved. Another program had changed the file; its version is " + kept.filename().string()));
   }
-  write_file(path, text_);
+  formats::write_file(path, text_);
   on_disk_ = text_;
 }
 
@@ -110,7 +112,7 @@ void OpenDocument::change(const v1::Change& change) {
     if (text_ != on_disk_.value_or(work_->first_text()))
       throw std::invalid_argument("save the corrections first");
     begin(open_edits(std::filesystem::path(path_).replace_extension(".edits.toml"), character_,
-                     closet_, path_));
+                     catalog_, path_));
   } else {
     const std::string before = continues ? undos_.back() : text_;
     show(work_->changed(before, change), change.rough());
@@ -125,18 +127,18 @@ void OpenDocument::change(const v1::Change& change) {
 
 HttpAnswer OpenDocument::answer_take(const HttpRequest& request, std::string_view part) {
   std::unique_lock lock(showing_);
-  const std::shared_ptr<const Programme> programme = programme_;
+  const std::shared_ptr<const BakedClip> baked_clip = baked_clip_;
   lock.unlock();
   if (part == "/scene")
-    return answer_with(update_of(encode(programme->scene, true)).scene(), request);
+    return answer_with(update_of(proto::encode(baked_clip->scene, true)).scene(), request);
   if (part != "/frames") throw HttpError(404, "An open file has /frames and /scene.");
   const std::size_t first = number_in_query(request, "first", 0, 4e9).value_or(0);
   const std::size_t count = number_in_query(request, "count", 1, 1024).value_or(128);
   v1::Excerpt excerpt;
-  excerpt.set_take_frames(programme->frames);
-  excerpt.set_rate(programme->scene.rate);
-  for (std::size_t f = first; f < std::min(first + count, programme->frames); ++f) {
-    excerpt.add_frames()->Swap(update_of(encode(programme->frame(f))).mutable_frame());
+  excerpt.set_take_frames(baked_clip->frames);
+  excerpt.set_rate(baked_clip->scene.rate);
+  for (std::size_t f = first; f < std::min(first + count, baked_clip->frames); ++f) {
+    excerpt.add_frames()->Swap(update_of(proto::encode(baked_clip->frame(f))).mutable_frame());
     excerpt.add_scene_frames(0);
   }
   return answer_with(excerpt, request);
@@ -145,17 +147,18 @@ HttpAnswer OpenDocument::answer_take(const HttpRequest& request, std::string_vie
 std::optional<HttpAnswer> OpenDocument::answer(const HttpRequest& request,
                                                const v1::Access& access) {
   const std::string_view path = request.path();
-  if (path != kDocumentRoute && !path.starts_with(kOpenTakeRoute)) return std::nullopt;
+  if (path != proto::kDocumentRoute && !path.starts_with(kOpenTakeRoute)) return std::nullopt;
   require_right(access, kOperateRight);
-  if (path != kDocumentRoute) return answer_take(request, path.substr(path.rfind('/')));
+  if (path != proto::kDocumentRoute) return answer_take(request, path.substr(path.rfind('/')));
   v1::Change asked;
-  if (request.method == "POST") parse_json(request.body, asked, UnknownFields::kRefused);
+  if (request.method == "POST")
+    proto::parse_json(request.body, asked, proto::UnknownFields::kRefused);
   const std::scoped_lock lock(working_);
   document_.clear_error();
   try {
     request.method == "POST" ? change(asked) : follow_disk();
   } catch (const std::exception& error) {
-    document_.set_error(as_utf8(error.what()));
+    document_.set_error(platform::as_utf8(error.what()));
   }
   document_.set_unsaved(text_ != on_disk_.value_or(work_->first_text()));
   document_.set_can_undo(!undos_.empty());
@@ -167,4 +170,4 @@ std::optional<HttpAnswer> OpenDocument::answer(const HttpRequest& request,
   return answer;
 }
 
-}  // namespace sinew
+}  // namespace sinew::server

@@ -2,17 +2,17 @@
 
 #include <mutex>
 
-#include "server/access.hpp"
+#include "server/access/access.hpp"
 #include "server/document/work.hpp"
 
-namespace sinew {
+namespace sinew::server {
 
 // A take, a motion or an edit file that a viewer works on: /v1/document, and its frames under
 // /v1/takes. Any thread may call it.
 class OpenDocument {
  public:
   // `character` may be empty. Throws FileError.
-  OpenDocument(std::filesystem::path path, std::string character, Closet& closet);
+  OpenDocument(std::filesystem::path path, std::string character, CharacterCatalog& catalog);
 
   // Nothing if the path is none of its own.
   std::optional<HttpAnswer> answer(const HttpRequest& request, const v1::Access& access);
@@ -28,7 +28,7 @@ class OpenDocument {
 
   std::filesystem::path path_;
   std::string character_;
-  Closet& closet_;
+  CharacterCatalog& catalog_;
 
   // Held for the whole of a change, while frames still flow.
   std::mutex working_;
@@ -42,7 +42,7 @@ class OpenDocument {
   std::size_t revision_ = 0;
 
   std::mutex showing_;
-  std::shared_ptr<const Programme> programme_;
+  std::shared_ptr<const BakedClip> baked_clip_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::server

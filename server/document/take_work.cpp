@@ -3,13 +3,13 @@
 #include "dynamics/flight.hpp"
 #include "formats/corrections.hpp"
 #include "formats/text/toml_edit.hpp"
+#include "pipeline/offline/describe_result.hpp"
+#include "platform/text.hpp"
 #include "proto/body_messages.hpp"
 #include "server/document/work.hpp"
 #include "sim/characters.hpp"
-#include "platform/text.hpp"
-#include "pipeline/offline/describe_result.hpp"
 
-namespace sinew {
+namespace sinew::server {
 namespace {
 
 // All that a take's frames are made of, with +Y up.
@@ -23,10 +23,10 @@ struct ShownTake {
   std::vector<PropPerformance> props;
   MarkerTake strays;
 
-  StreamFrame frame(std::size_t f) const {
-    StreamFrame shown{.stamp = {static_cast<std::int64_t>(f)},
-                      .time_s = f / strays.rate,
-                      .points = seen_points(strays.frame(f))};
+  proto::StreamFrame frame(std::size_t f) const {
+    proto::StreamFrame shown{.stamp = {static_cast<std::int64_t>(f)},
+                             .time_s = f / strays.rate,
+                             .points = seen_points(strays.frame(f))};
     for (const auto& [markers, actor, character] : performers) {
       shown.actors.push_back({static_cast<std::uint32_t>(shown.actors.size() + 1),
                               actor.frames[f].tracked,
@@ -42,45 +42,49 @@ struct ShownTake {
 
 class TakeWork final : public DocumentWork {
  public:
-  TakeWork(std::filesystem::path path, const std::string& character, Closet& closet)
+  TakeWork(std::filesystem::path path, const std::string& character, CharacterCatalog& catalog)
       : recipe_{.take = std::move(path),
-                .last_step = Step::kRetarget,
-                .clean = WhenToClean::kAlways,
+                .last_step = pipeline::Step::kRetarget,
+                .clean = pipeline::WhenToClean::kAlways,
                 .physics = true},
-        closet_(closet),
-        prepared_(prepare_take(recipe_)) {
-    show_on(character.empty() ? std::string(kBuiltInCharacters[0]) : character);
+        catalog_(catalog),
+        prepared_(pipeline::prepare_take(recipe_)) {
+    show_on(character.empty() ? std::string(sim::kBuiltInCharacters[0]) : character);
   }
 
-  std::filesystem::path saves_to() const override { return corrections_beside(recipe_.take); }
+  std::filesystem::path saves_to() const override {
+    return formats::corrections_beside(recipe_.take);
+  }
 
-  Programme evaluate(const std::string& text, bool /*rough*/, v1::Document& document) override {
+  BakedClip evaluate(const std::string& text, bool /*rough*/, v1::Document& document) override {
     recipe_.corrections_text = text;
     const auto character = [&](const std::string& /*name*/) {
-      return std::make_shared<CharacterFile>(CharacterFile{.character = *character_});
+      return std::make_shared<formats::CharacterFile>(
+          formats::CharacterFile{.character = *character_});
     };
-    RecipeResult result =
-        run_recipe(recipe_, {.character = character, .prepared = &prepared_, .keeps_steps = true});
-    Take& take = result.take;
+    pipeline::RecipeResult result = pipeline::run_recipe(
+        recipe_, {.character = character, .prepared = &prepared_, .keeps_steps = true});
+    pipeline::Take& take = result.take;
     points_ = std::move(result.cleaned);
     transform(points_, take.unit_factor * world_from_file(take.up).toRotationMatrix());
     document.set_kind("take");
     document.set_first_frame(points_.start.frame);
-    document.set_cleaned(recipe_.clean == WhenToClean::kAlways);
+    document.set_cleaned(recipe_.clean == pipeline::WhenToClean::kAlways);
     add_findings(result, add_lane(document, "To check"));
     add_marker_lanes(result, document);
     add_contacts(document, result.actors[0].solved.motion);
 
     const auto shown = std::make_shared<ShownTake>(
         ShownTake{{}, std::move(take.props), select_markers(points_, stray_columns(take))});
-    StreamScene scene{.name = recipe_.take.filename().string(), .rate = points_.rate};
+    proto::StreamScene scene{.name = recipe_.take.filename().string(), .rate = points_.rate};
     for (const PropPerformance& one : shown->props) scene.props.push_back(one.prop);
     for (std::size_t a = 0; a < result.actors.size(); ++a) {
-      Performance& performance = take.performances[a];
+      pipeline::Performance& performance = take.performances[a];
       scene.actors.push_back({static_cast<std::uint32_t>(a + 1), performance.actor.name,
                               performance.markers.names, performance.actor.skeleton, character_,
-                              closet_.route_of(*character_)});
-      for (const std::string& name : performance.markers.names) document.add_markers(as_utf8(name));
+                              catalog_.route_of(*character_)});
+      for (const std::string& name : performance.markers.names)
+        document.add_markers(platform::as_utf8(name));
       shown->performers.push_back({std::move(performance.markers),
                                    std::move(result.actors[a].solved.motion),
                                    std::move(result.actors[a].retargeted.motion)});
@@ -93,7 +97,8 @@ class TakeWork final : public DocumentWork {
     if (change.has_character()) {
       show_on(change.character());
     } else if (change.has_cleaned()) {
-      recipe_.clean = change.cleaned() ? WhenToClean::kAlways : WhenToClean::kNever;
+      recipe_.clean =
+          change.cleaned() ? pipeline::WhenToClean::kAlways : pipeline::WhenToClean::kNever;
     } else {
       throw std::invalid_argument("to key a take, start its edits first");
     }
@@ -102,15 +107,15 @@ class TakeWork final : public DocumentWork {
 
  private:
   void show_on(const std::string& character) {
-    character_ = closet_.wear(character);
+    character_ = catalog_.load(character);
     recipe_.characters = {{"", character}};
   }
 
-  std::vector<std::size_t> stray_columns(const Take& take) const {
+  std::vector<std::size_t> stray_columns(const pipeline::Take& take) const {
     std::vector<std::size_t> columns;
     for (std::size_t c = 0; c < points_.names.size(); ++c) {
       const auto left = std::ranges::find(take.left_out, points_.names[c], &LeftOut::name);
-      const auto wears = [&](const Performance& performance) {
+      const auto wears = [&](const pipeline::Performance& performance) {
         return std::ranges::count(performance.columns, std::optional(c)) > 0;
       };
       const bool is_stray = left == take.left_out.end()
@@ -124,25 +129,26 @@ class TakeWork final : public DocumentWork {
 
   static void add_about(v1::Lane& lane, const char* kind, const std::vector<std::string>& markers,
                         const FrameRange& frames, const std::string& text) {
-    v1::Span& span = add_span(lane, kind, frames, markers.empty() ? text : markers[0] + ": " + text);
-    for (const std::string& marker : markers) span.add_markers(as_utf8(marker));
+    v1::Span& span =
+        add_span(lane, kind, frames, markers.empty() ? text : markers[0] + ": " + text);
+    for (const std::string& marker : markers) span.add_markers(platform::as_utf8(marker));
   }
 
-  void add_findings(const RecipeResult& result, v1::Lane& lane) const {
-    for (const Finding& finding : result.findings) {
-      if (finding.kind == FindingKind::kMarkerFault) continue;
+  void add_findings(const pipeline::RecipeResult& result, v1::Lane& lane) const {
+    for (const pipeline::Finding& finding : result.findings) {
+      if (finding.kind == pipeline::FindingKind::kMarkerFault) continue;
       const auto begin = static_cast<std::size_t>(finding.first_frame - points_.start.frame);
       add_about(lane, "doubt", finding.markers, {begin, begin + finding.frame_count}, finding.text);
     }
-    for (const ActorResult& actor : result.actors) {
-      for (const Flight& flight : unballistic_flights(actor.solved.motion))
+    for (const pipeline::ActorResult& actor : result.actors) {
+      for (const dynamics::Flight& flight : dynamics::unballistic_flights(actor.solved.motion))
         add_span(lane, "doubt", flight.frames, "this flight is no free fall");
     }
   }
 
-  void add_marker_lanes(const RecipeResult& result, v1::Document& document) const {
+  void add_marker_lanes(const pipeline::RecipeResult& result, v1::Document& document) const {
     v1::Lane& gaps = add_lane(document, "Gaps");
-    for (const Performance& performance : result.take.performances) {
+    for (const pipeline::Performance& performance : result.take.performances) {
       for (const auto& column : performance.columns) {
         if (!column) continue;
         for (const FrameRange& gap : gaps_in(result.measured, *column))
@@ -152,7 +158,8 @@ class TakeWork final : public DocumentWork {
     v1::Lane& repairs = add_lane(document, "Repairs");
     if (!result.cleaning) return;
     for (const cleanup::Repair& repair : result.cleaning->repairs)
-      add_about(repairs, "repair", markers_of(repair, points_), repair.frames, describe(repair, points_));
+      add_about(repairs, "repair", pipeline::markers_of(repair, points_), repair.frames,
+                pipeline::describe(repair, points_));
   }
 
   static std::vector<FrameRange> gaps_in(const MarkerTake& take, std::size_t column) {
@@ -169,7 +176,7 @@ class TakeWork final : public DocumentWork {
     if (!asked.marker().empty()) return column_named(asked.marker());
     const auto points = points_.frame(asked.frame());
     const auto distance = [&](const Sample& point) {
-      return point ? (*point - unpack(asked.point())).norm() : HUGE_VAL;
+      return point ? (*point - proto::unpack(asked.point())).norm() : HUGE_VAL;
     };
     const auto nearest = std::ranges::min_element(points, {}, distance);
     if (distance(*nearest) > 0.02)
@@ -198,20 +205,20 @@ class TakeWork final : public DocumentWork {
     const std::size_t column = column_at(asked);
     const FrameRange frames = frames_of(asked, column);
     std::string entry =
-        fmt::format("[[correction]]\ndo = {}\nmarker = {}\n", toml_string(asked.action()),
-                    toml_string(points_.names[column]));
-    if (!asked.with().empty()) entry += "with = " + toml_string(asked.with()) + "\n";
-    if (!asked.method().empty()) entry += "method = " + toml_string(asked.method()) + "\n";
-    TomlText changed(text);
+        fmt::format("[[correction]]\ndo = {}\nmarker = {}\n", formats::toml_string(asked.action()),
+                    formats::toml_string(points_.names[column]));
+    if (!asked.with().empty()) entry += "with = " + formats::toml_string(asked.with()) + "\n";
+    if (!asked.method().empty()) entry += "method = " + formats::toml_string(asked.method()) + "\n";
+    formats::TomlText changed(text);
     changed.append(entry + fmt::format("frames = [{}, {}]\n", points_.start.frame + frames.begin,
                                        points_.start.frame + frames.end - 1));
-    recipe_.clean = WhenToClean::kAlways;
+    recipe_.clean = pipeline::WhenToClean::kAlways;
     return changed.text();
   }
 
-  Recipe recipe_;
-  Closet& closet_;
-  Take prepared_;
+  pipeline::Recipe recipe_;
+  CharacterCatalog& catalog_;
+  pipeline::Take prepared_;
   std::shared_ptr<const Character> character_;
   // As they are shown.
   MarkerTake points_;
@@ -220,8 +227,8 @@ class TakeWork final : public DocumentWork {
 }  // namespace
 
 std::unique_ptr<DocumentWork> open_take(const std::filesystem::path& path,
-                                        const std::string& character, Closet& closet) {
-  return std::make_unique<TakeWork>(path, character, closet);
+                                        const std::string& character, CharacterCatalog& catalog) {
+  return std::make_unique<TakeWork>(path, character, catalog);
 }
 
-}  // namespace sinew
+}  // namespace sinew::server

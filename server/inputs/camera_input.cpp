@@ -1,18 +1,19 @@
 #include "server/inputs/camera_input.hpp"
 
 #include "core/camera/frame_assembler.hpp"
+#include "platform/steady_time.hpp"
 #include "server/desk/camera_bank.hpp"
 #include "server/inputs/cameras_in_step.hpp"
 #include "server/inputs/ingest.hpp"
-#include "vision/spotter.hpp"
-#include "platform/steady_time.hpp"
+#include "vision/blob_stream.hpp"
 
-namespace sinew {
+namespace sinew::server {
 namespace {
 
 class LiveCameraInput final : public Input {
  public:
-  LiveCameraInput(const Rig& rig, const LiveCameras::Opener& open, Viewfinders viewfinders)
+  LiveCameraInput(const Rig& rig, const pipeline::LiveCameras::Opener& open,
+                  Viewfinders viewfinders)
       : cameras_(rig, open), viewfinders_(std::move(viewfinders)) {}
 
   double rate() const override { return cameras_.board()->rate(); }
@@ -22,23 +23,23 @@ class LiveCameraInput final : public Input {
   }
 
   void start(Sink sink) override {
-    CameraBoard& board = *cameras_.board();
-    board.listen([deliver = std::move(sink), start_s = steady_seconds(),
+    pipeline::CameraBoard& board = *cameras_.board();
+    board.listen([deliver = std::move(sink), start_s = platform::steady_seconds(),
                   assembler = FrameAssembler(board.rig().cameras.size(), board.rate())](
                      std::size_t camera, Exposure exposure) mutable {
-      auto whole = assembler.add(camera, steady_seconds() - start_s, std::move(exposure.centroids),
-                                 exposure.time_s - start_s);
+      auto whole = assembler.add(camera, platform::steady_seconds() - start_s,
+                                 std::move(exposure.centroids), exposure.time_s - start_s);
       if (!whole) return;
       // A frame is as old as its first exposure, so decoding and the network count as latency.
       double first_s = whole->time_s;
       for (const auto& time_s : whole->frame.times_s)
         first_s = std::min(first_s, time_s.value_or(first_s));
-      deliver(std::move(whole->frame), steady_time(start_s + first_s));
+      deliver(std::move(whole->frame), platform::steady_time(start_s + first_s));
     });
   }
 
  private:
-  LiveCameras cameras_;
+  pipeline::LiveCameras cameras_;
   Viewfinders viewfinders_;
 };
 
@@ -54,10 +55,11 @@ class BankedCameras final : public Input {
   std::shared_ptr<CameraBank> cameras() override { return bank_; }
 
   void start(Sink sink) override {
-    input_->start([this, deliver = std::move(sink)](InputFrame frame, Clock::time_point captured) {
-      bank_->pass(std::get<CentroidFrame>(frame));
-      deliver(std::move(frame), captured);
-    });
+    input_->start(
+        [this, deliver = std::move(sink)](pipeline::InputFrame frame, Clock::time_point captured) {
+          bank_->pass(std::get<CentroidFrame>(frame));
+          deliver(std::move(frame), captured);
+        });
   }
 
  private:
@@ -65,7 +67,7 @@ class BankedCameras final : public Input {
   std::unique_ptr<Input> input_;
 };
 
-std::unique_ptr<Input> play_banked(const Rig& rig, CentroidSources unmasked) {
+std::unique_ptr<Input> play_banked(const Rig& rig, vision::CentroidSources unmasked) {
   const auto bank = std::make_shared<CameraBank>(rig);
   for (std::size_t i = 0; i < unmasked.size(); ++i) unmasked[i]->attach(bank->viewfinders().at(i));
   return std::make_unique<BankedCameras>(bank, play_in_step(rig, std::move(unmasked)));
@@ -73,10 +75,10 @@ std::unique_ptr<Input> play_banked(const Rig& rig, CentroidSources unmasked) {
 
 }  // namespace
 
-std::unique_ptr<Input> run_live_cameras(const Rig& rig, const LiveCameras::Opener& open) {
+std::unique_ptr<Input> run_live_cameras(const Rig& rig, const pipeline::LiveCameras::Opener& open) {
   const auto bank = std::make_shared<CameraBank>(rig);
   const auto open_attached = [open, bank](const Camera& camera, std::size_t place) {
-    std::unique_ptr<CentroidSource> source = open(camera, place);
+    std::unique_ptr<vision::CentroidSource> source = open(camera, place);
     source->attach(bank->viewfinders()[place]);
     return source;
   };
@@ -85,20 +87,20 @@ std::unique_ptr<Input> run_live_cameras(const Rig& rig, const LiveCameras::Opene
       std::make_unique<LiveCameraInput>(without_masks(rig), open_attached, bank->viewfinders()));
 }
 
-std::unique_ptr<Input> run_cameras(const Rig& rig, FrameSources recordings) {
+std::unique_ptr<Input> run_cameras(const Rig& rig, vision::FrameSources recordings) {
   const Rig unmasked = without_masks(rig);
-  CentroidSources sources;
-  for (std::unique_ptr<FrameSource>& recording : recordings) {
-    sources.push_back(
-        std::make_unique<Spotter>(unmasked.cameras.at(sources.size()), std::move(recording)));
+  vision::CentroidSources sources;
+  for (std::unique_ptr<vision::FrameSource>& recording : recordings) {
+    sources.push_back(std::make_unique<vision::BlobStream>(unmasked.cameras.at(sources.size()),
+                                                           std::move(recording)));
   }
   return play_banked(rig, std::move(sources));
 }
 
 std::unique_ptr<Input> open_cameras(const Rig& rig) {
   if (rig.cameras.size() < 2) throw std::runtime_error("a rig needs at least two cameras");
-  return is_live(rig) ? run_live_cameras(rig, open_centroids)
-                      : play_banked(rig, open_recordings(without_masks(rig)));
+  return vision::is_live(rig) ? run_live_cameras(rig, vision::open_centroids)
+                              : play_banked(rig, vision::open_recordings(without_masks(rig)));
 }
 
-}  // namespace sinew
+}  // namespace sinew::server

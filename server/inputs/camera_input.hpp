@@ -3,10 +3,10 @@
 #include <memory>
 
 #include "core/camera/camera.hpp"
-#include "pipeline/live_cameras.hpp"
+#include "pipeline/cameras/live_cameras.hpp"
 #include "server/inputs/input.hpp"
 
-namespace sinew {
+namespace sinew::server {
 
 // Gives CentroidFrames with their times, and a thread per camera for grabbing and detection. Live
 // cameras and nodes are grouped by time, and one that fails is named and never holds up the rest.
@@ -17,9 +17,9 @@ namespace sinew {
 std::unique_ptr<Input> open_cameras(const Rig& rig);
 
 // The same from recordings that are already open, one per camera.
-std::unique_ptr<Input> run_cameras(const Rig& rig, FrameSources recordings);
+std::unique_ptr<Input> run_cameras(const Rig& rig, vision::FrameSources recordings);
 
 // The same from live sources that `open` makes.
-std::unique_ptr<Input> run_live_cameras(const Rig& rig, const LiveCameras::Opener& open);
+std::unique_ptr<Input> run_live_cameras(const Rig& rig, const pipeline::LiveCameras::Opener& open);
 
-}  // namespace sinew
+}  // namespace sinew::server

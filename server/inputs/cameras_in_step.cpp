@@ -9,7 +9,7 @@
 #include "core/camera/camera_health.hpp"
 #include "platform/steady_time.hpp"
 
-namespace sinew {
+namespace sinew::server {
 namespace {
 
 // Recordings that fall further behind than this slow down instead of skipping: with most codecs a
@@ -23,7 +23,7 @@ constexpr double kLatestStartS = 10;
 
 // One recording's way through a lap.
 struct Lane {
-  std::unique_ptr<CentroidSource> source;
+  std::unique_ptr<vision::CentroidSource> source;
   CameraHealth health;
   // Where a lap starts, by the recording's own numbers and times.
   std::int64_t first_number = 0;
@@ -49,12 +49,12 @@ struct Lane {
   }
 };
 
-std::vector<Lane> lanes_of(const Rig& rig, CentroidSources recordings, double rate) {
+std::vector<Lane> lanes_of(const Rig& rig, vision::CentroidSources recordings, double rate) {
   std::vector<Lane> lanes;
-  for (std::unique_ptr<CentroidSource>& recording : recordings) {
+  for (std::unique_ptr<vision::CentroidSource>& recording : recordings) {
     const std::string& name = rig.cameras.at(lanes.size()).name;
     if (!recording->grab()) throw std::runtime_error("camera " + name + ": it has no image");
-    const ImageStamp first = recording->stamp();
+    const vision::ImageStamp first = recording->stamp();
     lanes.push_back(
         {std::move(recording), CameraHealth(name, rate), *first.number, *first.time_s, true});
   }
@@ -74,7 +74,7 @@ std::vector<Lane> lanes_of(const Rig& rig, CentroidSources recordings, double ra
 // The threads meet after each frame. The last to come delivers it and chooses the next.
 class CamerasInStep final : public Input {
  public:
-  CamerasInStep(const Rig& rig, CentroidSources recordings)
+  CamerasInStep(const Rig& rig, vision::CentroidSources recordings)
       : rate_(recordings.at(0)->format().rate),
         lanes_(lanes_of(rig, std::move(recordings), rate_)) {}
   ~CamerasInStep() override { stop_.request_stop(); }
@@ -125,16 +125,18 @@ class CamerasInStep final : public Input {
     CentroidFrame frame = gather_frame();
     if (ended_.exchange(false)) {
       // Not one frame has come since the last rewind.
-      if (stamp_.cut) sleep_until_steady(steady_seconds() + kUnreadablePauseS, stop_.get_token());
+      if (stamp_.cut)
+        platform::sleep_until_steady(platform::steady_seconds() + kUnreadablePauseS,
+                                     stop_.get_token());
       stamp_.cut = true;
       lap_start_ = stamp_.index;
       step_ = Step::kRewind;
     } else if (std::exchange(step_, Step::kPlay) != Step::kPlay) {
-      due_s_ = steady_seconds();
+      due_s_ = platform::steady_seconds();
     } else {
-      sink_(std::move(frame), steady_time(due_s_));
-      choose_next_frame(steady_seconds());
-      sleep_until_steady(due_s_, stop_.get_token());
+      sink_(std::move(frame), platform::steady_time(due_s_));
+      choose_next_frame(platform::steady_seconds());
+      platform::sleep_until_steady(due_s_, stop_.get_token());
     }
     if (stop_.stop_requested()) step_ = Step::kFinish;
   }
@@ -191,8 +193,8 @@ class CamerasInStep final : public Input {
 
 }  // namespace
 
-std::unique_ptr<Input> play_in_step(const Rig& rig, CentroidSources recordings) {
+std::unique_ptr<Input> play_in_step(const Rig& rig, vision::CentroidSources recordings) {
   return std::make_unique<CamerasInStep>(rig, std::move(recordings));
 }
 
-}  // namespace sinew
+}  // namespace sinew::server

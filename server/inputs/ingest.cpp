@@ -6,13 +6,13 @@
 
 #include "core/camera/arrival_clock.hpp"
 #include "formats/text/words.hpp"
-#include "pipeline/live_cameras.hpp"
-#include "proto/ingest.hpp"
-#include "server/stream/stream_server.hpp"
+#include "pipeline/cameras/live_cameras.hpp"
 #include "platform/steady_time.hpp"
 #include "platform/text.hpp"
+#include "proto/ingest.hpp"
+#include "server/stream/stream_server.hpp"
 
-namespace sinew {
+namespace sinew::server {
 namespace {
 
 constexpr std::size_t kMostNodeMessageBytes = 32768;
@@ -24,19 +24,19 @@ constexpr std::size_t kLongestNodeText = 400;
 
 // It is shown to the operator and to viewers.
 std::string node_text(const std::string& text) {
-  return on_one_line(as_utf8(text.substr(0, kLongestNodeText)));
+  return formats::on_one_line(platform::as_utf8(text.substr(0, kLongestNodeText)));
 }
 
 // What all nodes share, on the network's thread.
-struct NodeRoll {
-  std::shared_ptr<CameraBoard> board;
+struct NodeRegistry {
+  std::shared_ptr<pipeline::CameraBoard> board;
   Viewfinders viewfinders;
   std::set<std::size_t> connected;
 };
 
 class NodeSession {
  public:
-  explicit NodeSession(std::shared_ptr<NodeRoll> roll) : roll_(std::move(roll)) {}
+  explicit NodeSession(std::shared_ptr<NodeRegistry> roll) : roll_(std::move(roll)) {}
   ~NodeSession() {
     if (!camera_) return;
     roll_->connected.erase(*camera_);
@@ -46,10 +46,10 @@ class NodeSession {
   NodeSession& operator=(const NodeSession&) = delete;
 
   std::optional<Dismissal> receive(std::string_view bytes, std::string& reply) {
-    const double arrived_s = steady_seconds();
+    const double arrived_s = platform::steady_seconds();
     try {
       count_message(arrived_s);
-      NodeMessage message = decode_node_message(bytes);
+      proto::NodeMessage message = proto::decode_node_message(bytes);
       const double sent_s = clock_.observe(message.sent_s, arrived_s).time_s;
       if (!camera_) return greet(message);
       if (message.event) {
@@ -74,13 +74,13 @@ class NodeSession {
         fmt::format("the limit is {} messages a second", kMostNodeMessagesASecond));
   }
 
-  std::optional<Dismissal> greet(const NodeMessage& message) {
+  std::optional<Dismissal> greet(const proto::NodeMessage& message) {
     if (!message.hello) throw std::invalid_argument("the first message must be a NodeHello");
     const std::vector<Camera>& cameras = roll_->board->rig().cameras;
     const auto camera = std::ranges::find(cameras, *message.hello, &Camera::name);
-    const std::string name = excerpt(*message.hello);
+    const std::string name = formats::excerpt(*message.hello);
     if (camera == cameras.end()) throw std::invalid_argument("its rig has no camera " + name);
-    if (!is_node(*camera)) {
+    if (!pipeline::is_node(*camera)) {
       throw std::invalid_argument("in its rig, the source of " + name + " is not \"node\"");
     }
     const auto [place, is_free] = roll_->connected.insert(camera - cameras.begin());
@@ -96,7 +96,8 @@ class NodeSession {
   void serve_desk(std::optional<CameraReport> answer, std::string& reply) {
     if (answer) viewfinder_->report(std::move(*answer));
     if (!reply.empty()) return;
-    if (const std::optional<CameraOrder> order = viewfinder_->take_order()) reply = encode(*order);
+    if (const std::optional<CameraOrder> order = viewfinder_->take_order())
+      reply = proto::encode(*order);
   }
 
   void report(CameraEvent event, double offset_s, double late_s) {
@@ -104,7 +105,8 @@ class NodeSession {
       if (!opened_) throw std::invalid_argument("a CameraOpened must come before any image");
       if (late_s > kStaleOnNetworkS) return;
       // One stamp from the future would make all later images seem old.
-      image->exposure.time_s = std::min(image->exposure.time_s + offset_s, steady_seconds());
+      image->exposure.time_s =
+          std::min(image->exposure.time_s + offset_s, platform::steady_seconds());
     } else if (auto* opened = std::get_if<CameraOpened>(&event)) {
       check_size(*opened);
       opened_ = true;
@@ -123,9 +125,9 @@ class NodeSession {
                                             opened.width, opened.height, lens.width, lens.height));
   }
 
-  std::shared_ptr<NodeRoll> roll_;
+  std::shared_ptr<NodeRegistry> roll_;
   std::optional<std::size_t> camera_;
-  std::shared_ptr<Viewfinder> viewfinder_;
+  std::shared_ptr<vision::Viewfinder> viewfinder_;
   bool opened_ = false;
   std::string farewell_ = "its node has disconnected";
   ArrivalClock clock_;
@@ -135,11 +137,11 @@ class NodeSession {
 
 }  // namespace
 
-IncomingRoute ingest_route(std::shared_ptr<CameraBoard> board, Viewfinders viewfinders) {
-  const auto roll = std::make_shared<NodeRoll>();
+IncomingRoute ingest_route(std::shared_ptr<pipeline::CameraBoard> board, Viewfinders viewfinders) {
+  const auto roll = std::make_shared<NodeRegistry>();
   roll->viewfinders = std::move(viewfinders);
   roll->board = std::move(board);
-  return {std::string(kIngestRoute), kMostNodeMessageBytes, kLongestNodeSilence, [roll] {
+  return {std::string(proto::kIngestRoute), kMostNodeMessageBytes, kLongestNodeSilence, [roll] {
             return [session = std::make_shared<NodeSession>(roll)](std::string_view bytes,
                                                                    std::string& reply) {
               return session->receive(bytes, reply);
@@ -147,8 +149,8 @@ IncomingRoute ingest_route(std::shared_ptr<CameraBoard> board, Viewfinders viewf
           }};
 }
 
-NodeDoor door_for_nodes(const Entrance& entrance) {
-  return [entrance](const std::shared_ptr<CameraBoard>& board) {
+pipeline::NodeDoor door_for_nodes(const Entrance& entrance) {
+  return [entrance](const std::shared_ptr<pipeline::CameraBoard>& board) {
     const auto server = std::make_shared<StreamServer>(entrance.listening());
     server->add_route(ingest_route(board));
     server->start([gate = std::make_shared<Gate>(entrance)](const HttpRequest& request) {
@@ -160,4 +162,4 @@ NodeDoor door_for_nodes(const Entrance& entrance) {
   };
 }
 
-}  // namespace sinew
+}  // namespace sinew::server

@@ -4,10 +4,10 @@
 #include <functional>
 
 #include "core/text/notice.hpp"
-#include "pipeline/live_pipeline.hpp"
+#include "pipeline/live/live_pipeline.hpp"
 #include "server/stream/incoming_route.hpp"
 
-namespace sinew {
+namespace sinew::server {
 
 class CameraBank;
 
@@ -18,7 +18,7 @@ using Clock = std::chrono::steady_clock;
 class Input {
  public:
   // Takes a frame, and when it was captured. It never blocks, and any thread may call it.
-  using Sink = std::function<void(InputFrame, Clock::time_point)>;
+  using Sink = std::function<void(pipeline::InputFrame, Clock::time_point)>;
 
   virtual ~Input() = default;
 
@@ -32,4 +32,4 @@ class Input {
   virtual std::shared_ptr<CameraBank> cameras() { return nullptr; }
 };
 
-}  // namespace sinew
+}  // namespace sinew::server

@@ -8,7 +8,7 @@
 #include "core/math/statistics.hpp"
 #include "platform/steady_time.hpp"
 
-namespace sinew {
+namespace sinew::server {
 namespace {
 
 constexpr double kTimeForFirstFramesS = 10;
@@ -57,10 +57,10 @@ class FeedInput final : public Input {
  public:
   FeedInput(std::string name, FeedOpener open, std::optional<UpAxis> up)
       : name_(std::move(name)), open_(std::move(open)), up_(up) {
-    const double deadline_s = steady_seconds() + kTimeForFirstFramesS;
+    const double deadline_s = platform::steady_seconds() + kTimeForFirstFramesS;
     std::string trouble = "it sends no frames; is it streaming?";
     while (pace_.rate == 0) {
-      if (steady_seconds() > deadline_s) throw std::runtime_error(name_ + ": " + trouble);
+      if (platform::steady_seconds() > deadline_s) throw std::runtime_error(name_ + ": " + trouble);
       try {
         if (!feed_) feed_ = open_();
         const std::optional<FedFrame> frame = feed_->next();
@@ -83,7 +83,7 @@ class FeedInput final : public Input {
 
   void start(Sink sink) override {
     thread_ = std::jthread([this, sink = std::move(sink)](const std::stop_token& stop) {
-      heard_s_ = dialled_s_ = steady_seconds();
+      heard_s_ = dialled_s_ = platform::steady_seconds();
       while (!stop.stop_requested()) listen(sink, stop);
     });
   }
@@ -109,20 +109,21 @@ class FeedInput final : public Input {
 
   void listen(const Sink& sink, const std::stop_token& stop) {
     try {
-      if (!feed_ || steady_seconds() > std::max(heard_s_, dialled_s_) + kRedialAfterS) {
+      if (!feed_ || platform::steady_seconds() > std::max(heard_s_, dialled_s_) + kRedialAfterS) {
         feed_.reset();
         feed_ = open_();
-        dialled_s_ = steady_seconds();
+        dialled_s_ = platform::steady_seconds();
       }
       if (std::optional<FedFrame> frame = feed_->next()) deliver(std::move(*frame), sink);
-      if (steady_seconds() > heard_s_ + kFeedSilenceS) tell("source_lost", true, "sends no frames");
+      if (platform::steady_seconds() > heard_s_ + kFeedSilenceS)
+        tell("source_lost", true, "sends no frames");
     } catch (const std::invalid_argument& error) {
-      garbled_s_ = steady_seconds();
+      garbled_s_ = platform::steady_seconds();
       tell("source_garbled", true, std::string("sends packets that are left out: ") + error.what());
     } catch (const std::runtime_error& error) {
       feed_.reset();
       tell("source_lost", true, std::string("is lost, and is tried again: ") + error.what());
-      sleep_until_steady(steady_seconds() + 0.5, stop);
+      platform::sleep_until_steady(platform::steady_seconds() + 0.5, stop);
     }
   }
 
@@ -175,7 +176,7 @@ class FeedInput final : public Input {
   }
 
   void deliver(FedFrame frame, const Sink& sink) {
-    const double now_s = steady_seconds();
+    const double now_s = platform::steady_seconds();
     const std::optional<FrameStamp> stamp = stamp_of(frame, now_s);
     if (!stamp) return;
     tell("source_lost", false, "sends frames again");
@@ -192,9 +193,9 @@ class FeedInput final : public Input {
     }
     std::erase_if(frame.points,
                   [](const Vec3& point) { return !(point.norm() < kFarthestPointM); });
-    const Quat turn = world_from_file(up_axis());
-    for (Vec3& point : frame.points) point = turn * point;
-    sink(PointFrame{*stamp, std::move(frame.points)}, steady_time(now_s));
+    const Quat rotation = world_from_file(up_axis());
+    for (Vec3& point : frame.points) point = rotation * point;
+    sink(PointFrame{*stamp, std::move(frame.points)}, platform::steady_time(now_s));
   }
 
   std::string name_;
@@ -222,4 +223,4 @@ std::unique_ptr<Input> run_feed(const std::string& name, FeedOpener open,
   return std::make_unique<FeedInput>(name, std::move(open), up);
 }
 
-}  // namespace sinew
+}  // namespace sinew::server

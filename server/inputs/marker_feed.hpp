@@ -2,7 +2,7 @@
 
 #include "server/inputs/input.hpp"
 
-namespace sinew {
+namespace sinew::server {
 
 // One frame of another maker's system.
 struct FedFrame {
@@ -32,4 +32,4 @@ using FeedOpener = std::function<std::unique_ptr<MarkerFeed>()>;
 // their rate, and throws if none come. `up` overrides the feed's own; `name` is for messages.
 std::unique_ptr<Input> run_feed(const std::string& name, FeedOpener open, std::optional<UpAxis> up);
 
-}  // namespace sinew
+}  // namespace sinew::server

@@ -1,16 +1,16 @@
 #include <fmt/core.h>
 
-#include "server/web/sockets.hpp"
+#include "platform/steady_time.hpp"
 #include "server/inputs/feeds.hpp"
 #include "server/inputs/natnet_packets.hpp"
-#include "platform/steady_time.hpp"
+#include "server/net/sockets.hpp"
 
-namespace sinew {
+namespace sinew::server {
 namespace {
 
 class NatNetFeed final : public MarkerFeed {
  public:
-  explicit NatNetFeed(const Address& motive) : commands_(motive, UdpSocket::Role::kSend) {
+  explicit NatNetFeed(const proto::Address& motive) : commands_(motive, UdpSocket::Role::kSend) {
     constexpr int kAttempts = 6;
     commands_.set_buffer_size(kBufferBytes);
     for (int attempt = 0; info_.version.major == 0; ++attempt) {
@@ -19,7 +19,7 @@ class NatNetFeed final : public MarkerFeed {
             "it does not answer; turn on streaming in Motive, on this network's interface");
       }
       commands_.send(natnet::connect_packet());
-      await_server_info(steady_seconds() + 0.5);
+      await_server_info(platform::steady_seconds() + 0.5);
     }
     if (info_.version.major < 3 || info_.version.major > 4) {
       throw std::runtime_error(fmt::format("it speaks NatNet {}.{}, and Sinew reads 3.0 to 4.5",
@@ -27,8 +27,8 @@ class NatNetFeed final : public MarkerFeed {
     }
     for (int attempt = 0; attempt < kAttempts && !knows_coordinates(); ++attempt) {
       ask_for_coordinates();
-      const double deadline_s = steady_seconds() + 0.1;
-      while (!knows_coordinates() && steady_seconds() < deadline_s) read_commands(20);
+      const double deadline_s = platform::steady_seconds() + 0.1;
+      while (!knows_coordinates() && platform::steady_seconds() < deadline_s) read_commands(20);
     }
     if (info_.group)
       group_.emplace(motive, *info_.group, info_.data_port).set_buffer_size(kBufferBytes);
@@ -40,7 +40,7 @@ class NatNetFeed final : public MarkerFeed {
   std::optional<UpAxis> up() const override { return coordinates_.up; }
 
   std::optional<FedFrame> next() override {
-    if (steady_seconds() > asked_s_ + 1) {
+    if (platform::steady_seconds() > asked_s_ + 1) {
       if (!group_) commands_.send(natnet::packet(natnet::Message::kKeepAlive));
       // They can be changed in Motive while it streams.
       ask_for_coordinates();
@@ -69,7 +69,7 @@ class NatNetFeed final : public MarkerFeed {
 
   void ask_for_coordinates() {
     for (const std::string& request : natnet::coordinate_requests()) commands_.send(request);
-    asked_s_ = steady_seconds();
+    asked_s_ = platform::steady_seconds();
   }
 
   // Gives the packet too, which by unicast may be a frame.
@@ -89,7 +89,7 @@ class NatNetFeed final : public MarkerFeed {
   }
 
   void await_server_info(double deadline_s) {
-    while (info_.version.major == 0 && steady_seconds() < deadline_s) {
+    while (info_.version.major == 0 && platform::steady_seconds() < deadline_s) {
       const auto packet = receive(commands_, 50);
       const auto payload =
           packet ? natnet::payload_of(*packet, natnet::Message::kServerInfo) : std::nullopt;
@@ -106,8 +106,8 @@ class NatNetFeed final : public MarkerFeed {
 
 }  // namespace
 
-std::unique_ptr<MarkerFeed> open_natnet(const Address& motive) {
+std::unique_ptr<MarkerFeed> open_natnet(const proto::Address& motive) {
   return std::make_unique<NatNetFeed>(motive);
 }
 
-}  // namespace sinew
+}  // namespace sinew::server

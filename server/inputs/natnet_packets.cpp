@@ -4,7 +4,7 @@
 
 #include "server/inputs/packet_reader.hpp"
 
-namespace sinew::natnet {
+namespace sinew::server::natnet {
 namespace {
 
 constexpr std::size_t kNameBytes = 256;
@@ -158,4 +158,4 @@ FedFrame decode_frame(std::string_view payload, Version version) {
   return FrameDecoder(payload, version).decode();
 }
 
-}  // namespace sinew::natnet
+}  // namespace sinew::server::natnet

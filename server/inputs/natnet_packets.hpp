@@ -6,7 +6,7 @@
 
 // OptiTrack's NatNet, from 3.0. A payload is a packet without its four bytes of header. Decoding
 // throws std::invalid_argument.
-namespace sinew::natnet {
+namespace sinew::server::natnet {
 
 enum class Message : std::uint8_t {
   kConnect = 0,
@@ -52,4 +52,4 @@ void read_response(std::string_view payload, Coordinates& coordinates);
 // In Motive's unit. Markers that it only filled in from a model are left out.
 FedFrame decode_frame(std::string_view payload, Version version);
 
-}  // namespace sinew::natnet
+}  // namespace sinew::server::natnet

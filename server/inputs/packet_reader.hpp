@@ -7,7 +7,7 @@
 
 #include "core/math/types.hpp"
 
-namespace sinew {
+namespace sinew::server {
 
 static_assert(std::endian::native == std::endian::little);
 
@@ -47,4 +47,4 @@ void append_value(std::string& packet, T value) {
   packet.append(reinterpret_cast<const char*>(&value), sizeof(T));
 }
 
-}  // namespace sinew
+}  // namespace sinew::server

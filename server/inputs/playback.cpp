@@ -7,12 +7,12 @@
 #include <stdexcept>
 #include <thread>
 
-namespace sinew {
+namespace sinew::server {
 namespace {
 
 class Playback : public Input {
  public:
-  using FrameAt = std::function<InputFrame(std::size_t frame, FrameStamp stamp)>;
+  using FrameAt = std::function<pipeline::InputFrame(std::size_t frame, FrameStamp stamp)>;
 
   Playback(double rate, std::size_t frame_count, FrameAt frame_at)
       : rate_(rate), frame_count_(frame_count), frame_at_(std::move(frame_at)) {
@@ -69,7 +69,7 @@ std::unique_ptr<Input> play_markers(std::vector<MarkerTake> takes, MarkerTake st
       labelled.actors.push_back({stamp, {take.frame(frame).begin(), take.frame(frame).end()}});
     }
     if (frame < strays.frame_count) labelled.strays = seen_points(strays.frame(frame));
-    return InputFrame(std::move(labelled));
+    return pipeline::InputFrame(std::move(labelled));
   };
   return std::make_unique<Playback>(rate, frame_count, std::move(frame_at));
 }
@@ -78,7 +78,7 @@ std::unique_ptr<Input> play_points(MarkerTake take) {
   const auto kept = std::make_shared<const MarkerTake>(std::move(take));
   return std::make_unique<Playback>(
       kept->rate, kept->frame_count, [kept](std::size_t frame, FrameStamp stamp) {
-        return InputFrame(PointFrame{stamp, seen_points(kept->frame(frame))});
+        return pipeline::InputFrame(PointFrame{stamp, seen_points(kept->frame(frame))});
       });
 }
 
@@ -88,8 +88,8 @@ std::unique_ptr<Input> play_motion(Motion motion) {
                                     [kept](std::size_t frame, FrameStamp stamp) {
                                       PoseFrame posed = kept->frames[frame];
                                       posed.stamp = stamp;
-                                      return InputFrame(std::move(posed));
+                                      return pipeline::InputFrame(std::move(posed));
                                     });
 }
 
-}  // namespace sinew
+}  // namespace sinew::server

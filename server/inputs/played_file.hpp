@@ -5,17 +5,19 @@
 #include "pipeline/offline/take.hpp"
 #include "server/service.hpp"
 
-namespace sinew {
+namespace sinew::server {
 
 // A file that loops in real time: a take, with or without names, or a motion. Throws FileError.
 // Of `setup`, the props and the wardrobe are kept; a motion with no character in that is shown on
 // its own skeleton.
-Show show_file(const std::filesystem::path& path, const TakeOptions& options, LiveSetup setup);
+Show show_file(const std::filesystem::path& path, const pipeline::TakeOptions& options,
+               pipeline::LiveSetup setup);
 
 // BVH states neither its unit nor its up axis, so this guesses both, and says so.
 Motion viewable_bvh(const std::filesystem::path& path, std::optional<UpAxis> up);
 
 // An edit file. `character` is for its actors that have none, and may be empty.
-Show show_edits(const std::filesystem::path& path, const std::string& character, Closet& closet);
+Show show_edits(const std::filesystem::path& path, const std::string& character,
+                CharacterCatalog& catalog);
 
-}  // namespace sinew
+}  // namespace sinew::server

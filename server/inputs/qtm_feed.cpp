@@ -1,17 +1,17 @@
 #include "formats/text/words.hpp"
-#include "server/web/sockets.hpp"
+#include "platform/steady_time.hpp"
 #include "server/inputs/feeds.hpp"
 #include "server/inputs/qtm_packets.hpp"
-#include "platform/steady_time.hpp"
+#include "server/net/sockets.hpp"
 
-namespace sinew {
+namespace sinew::server {
 namespace {
 
 constexpr double kQtmReplyS = 3;
 
 class QtmFeed final : public MarkerFeed {
  public:
-  explicit QtmFeed(const Address& address) : connection_(address) {
+  explicit QtmFeed(const proto::Address& address) : connection_(address) {
     expect_reply(await_reply(), "QTM RT Interface connected");
     // The markers' components have not changed since the oldest of these.
     qtm::Packet reply;
@@ -50,7 +50,8 @@ class QtmFeed final : public MarkerFeed {
 
   static void expect_reply(const qtm::Packet& reply, std::string_view words) {
     if (reply.text().find(words) == std::string::npos) {
-      throw std::runtime_error("it refuses, or is no QTM: it says " + excerpt(reply.text()));
+      throw std::runtime_error("it refuses, or is no QTM: it says " +
+                               formats::excerpt(reply.text()));
     }
   }
 
@@ -60,7 +61,8 @@ class QtmFeed final : public MarkerFeed {
 
   // Events may come between a command and its reply.
   qtm::Packet await_reply() {
-    for (const double deadline_s = steady_seconds() + kQtmReplyS; steady_seconds() < deadline_s;) {
+    for (const double deadline_s = platform::steady_seconds() + kQtmReplyS;
+         platform::steady_seconds() < deadline_s;) {
       if (auto packet = receive(); packet && packet->type <= qtm::kXml) return std::move(*packet);
     }
     throw std::runtime_error("it does not answer; is this QTM's little-endian port?");
@@ -79,8 +81,8 @@ class QtmFeed final : public MarkerFeed {
 
 }  // namespace
 
-std::unique_ptr<MarkerFeed> open_qtm(const Address& address) {
+std::unique_ptr<MarkerFeed> open_qtm(const proto::Address& address) {
   return std::make_unique<QtmFeed>(address);
 }
 
-}  // namespace sinew
+}  // namespace sinew::server

@@ -5,7 +5,7 @@
 #include "formats/text/words.hpp"
 #include "server/inputs/packet_reader.hpp"
 
-namespace sinew::qtm {
+namespace sinew::server::qtm {
 namespace {
 
 constexpr std::size_t kHeaderBytes = 8;
@@ -58,7 +58,7 @@ std::optional<UpAxis> up_axis_in(const Packet& packet) {
   pugi::xml_document parameters;
   if (packet.type != kXml || !parameters.load_string(packet.text().c_str())) return std::nullopt;
   return parse_up_axis(
-      trimmed(parameters.first_child().child("The_3D").child_value("AxisUpwards")));
+      formats::trimmed(parameters.first_child().child("The_3D").child_value("AxisUpwards")));
 }
 
-}  // namespace sinew::qtm
+}  // namespace sinew::server::qtm

@@ -8,7 +8,7 @@
 #include "server/inputs/marker_feed.hpp"
 
 // Qualisys's real-time protocol, little-endian. Decoding throws std::invalid_argument.
-namespace sinew::qtm {
+namespace sinew::server::qtm {
 
 enum Type : std::uint8_t { kError = 0, kCommand = 1, kXml = 2, kData = 3, kEvent = 6 };
 
@@ -26,4 +26,4 @@ FedFrame decode_frame(std::string_view body);
 // Nothing unless the packet holds parameters that name it.
 std::optional<UpAxis> up_axis_in(const Packet& packet);
 
-}  // namespace sinew::qtm
+}  // namespace sinew::server::qtm

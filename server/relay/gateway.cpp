@@ -5,25 +5,25 @@
 #include <atomic>
 #include <thread>
 
+#include "platform/text.hpp"
 #include "proto/messages.hpp"
 #include "server/relay/nats_link.hpp"
 #include "server/stream/stream_server.hpp"
 #include "server/stream/transport.hpp"
 #include "sinew/v1/relay.pb.h"
-#include "platform/text.hpp"
 
-namespace sinew {
+namespace sinew::server {
 namespace {
 
 // The stage speaks four times a second.
-constexpr double kStageSilenceS = 1.5;
+constexpr double kServerSilenceS = 1.5;
 // It may have a character to read.
 constexpr std::chrono::seconds kTimeToReply{15};
 // Frames that stay this far behind, for this long, are queued on a line that is too slow for them.
 constexpr double kMostBehindS = 1;
 
 // Turns the stage's times into this machine's, taking the quickest recent message to be on time.
-class StageClock {
+class ServerClock {
  public:
   double to_local(double stage_s, double now_s) {
     // Far more than two clocks drift apart.
@@ -64,7 +64,8 @@ class Gateway::State {
     v1::Reply reply;
     const auto bytes =
         nats_.request(nats_.subject("ask"), question.SerializeAsString(), kTimeToReply);
-    if (!bytes || !parse_bytes(*bytes, reply)) throw HttpError(503, "The stage does not answer.");
+    if (!bytes || !proto::parse_bytes(*bytes, reply))
+      throw HttpError(503, "The stage does not answer.");
     return reply;
   }
 
@@ -83,14 +84,14 @@ class Gateway::State {
   }
 
   HttpAnswer relay(const HttpRequest& request) {
-    if (!hears_stage_) throw HttpError(503, "This gateway does not hear its stage.");
+    if (!hears_server_) throw HttpError(503, "This gateway does not hear its stage.");
     if (request.path() == "/healthz") return {200, "ok\n"};
     if (request.token.empty()) throw HttpError(401, "This server needs a token.");
     v1::Question question;
     v1::RelayedRequest& relayed = *question.mutable_request();
-    relayed.set_method(as_utf8(request.method));
-    relayed.set_target(as_utf8(request.target));
-    relayed.set_token(as_utf8(request.token));
+    relayed.set_method(platform::as_utf8(request.method));
+    relayed.set_target(platform::as_utf8(request.target));
+    relayed.set_token(platform::as_utf8(request.token));
     relayed.set_body(request.body);
     return answer_of(ask(question));
   }
@@ -99,7 +100,7 @@ class Gateway::State {
     v1::Question question;
     question.set_topic(topic);
     const v1::Reply reply = ask(question);
-    const double made_s = steady_seconds() - reply.age_s();
+    const double made_s = platform::steady_seconds() - reply.age_s();
     post(topic, whole_body(answer_of(reply)), made_s);
     editions_[topic] = reply.edition();
   }
@@ -107,7 +108,7 @@ class Gateway::State {
   // A viewer's forms are made of it later, where a failure could not be handled.
   void post(Topic topic, std::string bytes, double made_s) {
     v1::Update update;
-    if (!parse_bytes(bytes, update)) throw HttpError(502, "The stage sent no update.");
+    if (!proto::parse_bytes(bytes, update)) throw HttpError(502, "The stage sent no update.");
     server_.post(topic, std::make_shared<Packet>(std::move(bytes), made_s));
   }
 
@@ -121,26 +122,28 @@ class Gateway::State {
     const bool is_stale =
         editions_[topic].value_or(topic == kStatusTopic && was_lost_ ? 1 : 0) != 0;
     editions_[topic] = 0;
-    if (is_stale && topic == kStatusTopic) post(topic, encode(StreamStatus()), steady_seconds());
+    if (is_stale && topic == kStatusTopic)
+      post(topic, proto::encode(proto::StreamStatus()), platform::steady_seconds());
     if (is_stale && topic == kReviewTopic)
-      server_.post(topic, Transport().packet_at(steady_seconds()));
+      server_.post(topic, Transport().packet_at(platform::steady_seconds()));
   }
 
   void pass_on(const std::string& bytes) {
     v1::Broadcast broadcast;
-    if (!parse_bytes(bytes, broadcast) || broadcast.editions_size() < int{kTopicCount}) return;
+    if (!proto::parse_bytes(bytes, broadcast) || broadcast.editions_size() < int{kTopicCount})
+      return;
     for (std::size_t topic = 0; topic < kTopicCount; ++topic) {
       bring_up_to_date(static_cast<Topic>(topic), broadcast.editions(topic));
     }
-    heard_s_ = steady_seconds();
-    if (!hears_stage_.exchange(true)) {
+    heard_s_ = platform::steady_seconds();
+    if (!hears_server_.exchange(true)) {
       spdlog::info("the stage is heard");
       server_.metrics().set_notices({});
       told_.clear();
     }
     v1::Update update;
     if (broadcast.editions(kSceneTopic) != editions_[kSceneTopic] ||
-        !parse_bytes(broadcast.frame(), update) || !update.has_frame()) {
+        !proto::parse_bytes(broadcast.frame(), update) || !update.has_frame()) {
       return;
     }
     const double made_s =
@@ -166,14 +169,15 @@ class Gateway::State {
     behind_since_s_.reset();
   }
 
-  void lose_stage(const std::string& symptom) {
+  void lose_server(const std::string& symptom) {
     const std::string cause = nats_.refusal().value_or(symptom);
     if (std::exchange(told_, cause) != cause) spdlog::warn("{}; trying again", cause);
     const std::array notices{
         Notice{"stage_lost", "", "the gateway has lost its stage, and waits for it"}};
     server_.metrics().set_notices(notices);
-    if (!hears_stage_.exchange(false)) return;
-    post(kStatusTopic, encode(StreamStatus{{notices[0]}}), steady_seconds());
+    if (!hears_server_.exchange(false)) return;
+    post(kStatusTopic, proto::encode(proto::StreamStatus{{notices[0]}}),
+         platform::steady_seconds());
     editions_[kStatusTopic].reset();
     was_lost_ = true;
   }
@@ -181,24 +185,25 @@ class Gateway::State {
   void follow(const std::stop_token& stop) {
     while (!stop.stop_requested()) {
       if (const std::optional<std::string> trouble = nats_.connect()) {
-        lose_stage(*trouble);
-        sleep_until_steady(steady_seconds() + 0.3, stop);
+        lose_server(*trouble);
+        platform::sleep_until_steady(platform::steady_seconds() + 0.3, stop);
         continue;
       }
       try {
         if (const auto message = nats_.receive(std::chrono::milliseconds(100)))
           pass_on(message->bytes);
-        if (steady_seconds() > heard_s_ + kStageSilenceS) lose_stage("the stage is silent");
+        if (platform::steady_seconds() > heard_s_ + kServerSilenceS)
+          lose_server("the stage is silent");
       } catch (const HttpError& error) {
-        lose_stage(error.what());
+        lose_server(error.what());
       }
     }
   }
 
   NatsLink nats_;
-  std::atomic<bool> hears_stage_ = false;
-  double heard_s_ = steady_seconds();
-  StageClock clock_;
+  std::atomic<bool> hears_server_ = false;
+  double heard_s_ = platform::steady_seconds();
+  ServerClock clock_;
   std::optional<double> behind_since_s_;
   bool was_lost_ = false;
   std::string told_;
@@ -214,4 +219,4 @@ Gateway::~Gateway() = default;
 
 std::string Gateway::url() const { return state_->url(); }
 
-}  // namespace sinew
+}  // namespace sinew::server

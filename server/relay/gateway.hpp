@@ -1,9 +1,9 @@
 #pragma once
 
+#include "server/net/web_server.hpp"
 #include "server/relay/nats_options.hpp"
-#include "server/web/web_server.hpp"
 
-namespace sinew {
+namespace sinew::server {
 
 // Serves viewers from a stage that it reaches through NATS. It keeps nothing of its own: the stage
 // checks each token, and has the takes.
@@ -20,4 +20,4 @@ class Gateway {
   std::unique_ptr<State> state_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::server

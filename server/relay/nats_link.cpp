@@ -6,10 +6,10 @@
 
 #include "formats/file.hpp"
 #include "formats/text/redact.hpp"
-#include "server/relay/nats_tls.hpp"
 #include "platform/steady_time.hpp"
+#include "server/relay/nats_tls.hpp"
 
-namespace sinew {
+namespace sinew::server {
 namespace {
 
 constexpr int kMostWaitingMessages = 256;
@@ -70,7 +70,7 @@ struct NatsLink::Session {
 };
 
 NatsLink::NatsLink(const NatsOptions& options, const std::string& listens_at)
-    : place_(redacted_url(options.url)),
+    : place_(formats::redacted_url(options.url)),
       prefix_("sinew." + options.stage + ".v1."),
       listens_at_(prefix_ + listens_at),
       options_(nullptr, natsOptions_Destroy) {
@@ -94,7 +94,7 @@ NatsLink::NatsLink(const NatsOptions& options, const std::string& listens_at)
   natsOptions_SetMaxPingsOut(made, 3);
   natsOptions_SetErrorHandler(made, close_if_refused, nullptr);
   if (!options.credentials.empty()) {
-    std::ignore = read_file(options.credentials, 1U << 20U);
+    std::ignore = formats::read_file(options.credentials, 1U << 20U);
     natsOptions_SetUserCredentialsFromFiles(made, options.credentials.c_str(), nullptr);
   }
   if (!options.trusted_certificates.empty()) {
@@ -118,14 +118,14 @@ bool NatsLink::note_refusal() {
   const std::optional<std::string> violation = violation_on(session_->connection);
   if (!violation) return false;
   refusal_ = "NATS refuses this user: " + *violation + "; it needs " + prefix_ + "> and _INBOX.>";
-  refused_s_ = steady_seconds();
+  refused_s_ = platform::steady_seconds();
   return true;
 }
 
 std::optional<std::string> NatsLink::refusal() {
   note_refusal();
   const std::scoped_lock lock(mutex_);
-  return steady_seconds() < refused_s_ + kRefusalStandsS ? refusal_ : std::nullopt;
+  return platform::steady_seconds() < refused_s_ + kRefusalStandsS ? refusal_ : std::nullopt;
 }
 
 void NatsLink::disconnect() {
@@ -193,4 +193,4 @@ std::optional<NatsLink::Message> NatsLink::receive(std::chrono::milliseconds pat
   return take_message(status, message);
 }
 
-}  // namespace sinew
+}  // namespace sinew::server

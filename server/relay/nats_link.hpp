@@ -8,7 +8,7 @@
 
 #include "server/relay/nats_options.hpp"
 
-namespace sinew {
+namespace sinew::server {
 
 // One stage's subjects at a NATS server. It connects, and connects again, by itself. Any thread
 // may call it.
@@ -54,4 +54,4 @@ class NatsLink {
   double refused_s_ = 0;
 };
 
-}  // namespace sinew
+}  // namespace sinew::server

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string>
 
-namespace sinew {
+namespace sinew::server {
 
 struct NatsOptions {
   // nats://[USER:PASSWORD@]HOST:PORT, or tls://...
@@ -14,4 +14,4 @@ struct NatsOptions {
   std::filesystem::path credentials, trusted_certificates;
 };
 
-}  // namespace sinew
+}  // namespace sinew::server

@@ -4,7 +4,7 @@
 
 #include "formats/file.hpp"
 
-namespace sinew {
+namespace sinew::server {
 namespace {
 
 thread_local SSL_CTX* newest_tls_context = nullptr;
@@ -24,12 +24,13 @@ void trust_only(natsOptions& options, const std::filesystem::path& certificates)
   newest_tls_context = nullptr;
   if (hook < 0 || natsOptions_SetSecure(&options, true) != NATS_OK ||
       newest_tls_context == nullptr) {
-    throw FileError(certificates, "this libnats cannot be made to trust these certificates alone");
+    throw formats::FileError(certificates,
+                             "this libnats cannot be made to trust these certificates alone");
   }
   SSL_CTX_set_cert_store(newest_tls_context, X509_STORE_new());
   if (SSL_CTX_load_verify_locations(newest_tls_context, certificates.c_str(), nullptr) != 1) {
-    throw FileError(certificates, "cannot be read as PEM certificates");
+    throw formats::FileError(certificates, "cannot be read as PEM certificates");
   }
 }
 
-}  // namespace sinew
+}  // namespace sinew::server

@@ -4,9 +4,9 @@
 
 #include <filesystem>
 
-namespace sinew {
+namespace sinew::server {
 
 // Turns TLS on, trusting these certificates and no others. Throws FileError.
 void trust_only(natsOptions& options, const std::filesystem::path& certificates);
 
-}  // namespace sinew
+}  // namespace sinew::server

@@ -7,7 +7,7 @@
 #include "server/relay/nats_link.hpp"
 #include "sinew/v1/relay.pb.h"
 
-namespace sinew {
+namespace sinew::server {
 namespace {
 
 constexpr std::chrono::milliseconds kPulse{250};
@@ -81,7 +81,7 @@ class Uplink::State {
                               !trouble}});
       }
       if (!failure) return;
-      sleep_until_steady(steady_seconds() + 0.5, stop);
+      platform::sleep_until_steady(platform::steady_seconds() + 0.5, stop);
     }
   }
 
@@ -107,7 +107,7 @@ class Uplink::State {
 
   void forget_old_replies() {
     const std::scoped_lock lock(mutex_);
-    std::erase_if(long_replies_, [now_s = steady_seconds()](const auto& kept) {
+    std::erase_if(long_replies_, [now_s = platform::steady_seconds()](const auto& kept) {
       return now_s > kept.second.used_s + kTimeForNextPieceS;
     });
   }
@@ -118,7 +118,8 @@ class Uplink::State {
       const std::optional<NatsLink::Message> message =
           nats_.receive(std::chrono::milliseconds(100));
       v1::Question question;
-      if (!message || message->reply_to.empty() || !parse_bytes(message->bytes, question)) continue;
+      if (!message || message->reply_to.empty() || !proto::parse_bytes(message->bytes, question))
+        continue;
       v1::Reply reply;
       fill(answer_or_error([&] { return answer(question, reply); }), reply);
       nats_.publish(message->reply_to, reply.SerializeAsString());
@@ -138,7 +139,7 @@ class Uplink::State {
     if (question.has_piece()) {
       const auto found = long_replies_.find(question.piece().id());
       if (found == long_replies_.end()) throw HttpError(410, "That reply is forgotten.");
-      found->second.used_s = steady_seconds();
+      found->second.used_s = platform::steady_seconds();
       const auto more = found->second.more;
       // It may hold a temporary file.
       if (question.piece().offset() + kPieceBytes >= found->second.size) long_replies_.erase(found);
@@ -151,7 +152,7 @@ class Uplink::State {
     const SharedPacket packet = topics_[question.topic()];
     reply.set_edition(editions_[question.topic()]);
     lock.unlock();
-    reply.set_age_s(steady_seconds() - packet->made_s());
+    reply.set_age_s(platform::steady_seconds() - packet->made_s());
     return {200, packet->whole()};
   }
 
@@ -167,7 +168,7 @@ class Uplink::State {
     }
     reply.set_id(random_id());
     const std::scoped_lock lock(mutex_);
-    const double now_s = steady_seconds();
+    const double now_s = platform::steady_seconds();
     if (long_replies_.size() >= kMostLongReplies) {
       long_replies_.erase(std::ranges::min_element(
           long_replies_, {}, [](const auto& kept) { return kept.second.used_s; }));
@@ -204,4 +205,4 @@ void Uplink::post(Topic topic, SharedPacket packet) { state_->post(topic, std::m
 
 void Uplink::publish(FramePacket frame) { state_->publish(std::move(frame)); }
 
-}  // namespace sinew
+}  // namespace sinew::server

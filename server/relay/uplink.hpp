@@ -1,14 +1,14 @@
 #pragma once
 
+#include "server/net/http.hpp"
 #include "server/notice_board.hpp"
 #include "server/relay/nats_options.hpp"
 #include "server/stream/packet.hpp"
-#include "server/web/http.hpp"
 
-namespace sinew {
+namespace sinew::server {
 
 // A stage's side of NATS: it publishes the stream, and answers gateways. It only dials out.
-class Uplink final : public Outlet {
+class Uplink final : public StreamSink {
  public:
   // Throws for options that can never work. A connection that fails is told to the board.
   Uplink(const NatsOptions& options, Responder stage, NoticeBoard& board);
@@ -26,4 +26,4 @@ class Uplink final : public Outlet {
   std::unique_ptr<State> state_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::server

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "server/web/http.hpp"
+#include "server/net/http.hpp"
 
-namespace sinew {
+namespace sinew::server {
 
 // A WebSocket route whose clients send camera data.
 struct IncomingRoute {
@@ -19,4 +19,4 @@ struct IncomingRoute {
   std::function<Receiver()> admit;
 };
 
-}  // namespace sinew
+}  // namespace sinew::server

@@ -6,7 +6,7 @@
 #include "proto/messages.hpp"
 #include "sinew/v1/watch.pb.h"
 
-namespace sinew {
+namespace sinew::server {
 
 std::shared_ptr<Packet> Packet::delayed_until(double now_s) {
   // Viewers that are equally late share one encoding.
@@ -15,7 +15,7 @@ std::shared_ptr<Packet> Packet::delayed_until(double now_s) {
   if (std::exchange(delay_s_, delay_s) == delay_s) return delayed_;
   v1::Update update;
   // A frame without a latency was not captured.
-  if (!parse_bytes(whole(), update) || update.frame().latency_s() == 0) return nullptr;
+  if (!proto::parse_bytes(whole(), update) || update.frame().latency_s() == 0) return nullptr;
   update.mutable_frame()->set_latency_s(update.frame().latency_s() + delay_s);
   return delayed_ = std::make_shared<Packet>(update.SerializeAsString());
 }
@@ -23,11 +23,11 @@ std::shared_ptr<Packet> Packet::delayed_until(double now_s) {
 const std::shared_ptr<Packet>& Packet::redacted() {
   if (redacted_) return redacted_;
   v1::Update update;
-  parse_bytes(whole(), update);
+  proto::parse_bytes(whole(), update);
   for (v1::Notice& notice : *update.mutable_status()->mutable_notices()) {
-    notice.set_text(without_places(notice.text()));
+    notice.set_text(formats::without_places(notice.text()));
   }
   return redacted_ = std::make_shared<Packet>(update.SerializeAsString());
 }
 
-}  // namespace sinew
+}  // namespace sinew::server

@@ -6,15 +6,15 @@
 #include <mutex>
 #include <string>
 
-#include "proto/stream.hpp"
 #include "platform/steady_time.hpp"
+#include "proto/stream.hpp"
 
-namespace sinew {
+namespace sinew::server {
 
 // An Update as all viewers share it. Each form is made once, and only if it is wanted.
 class Packet {
  public:
-  explicit Packet(std::string bytes, double made_s = steady_seconds()) : made_s_(made_s) {
+  explicit Packet(std::string bytes, double made_s = platform::steady_seconds()) : made_s_(made_s) {
     forms_[0] = std::move(bytes);
   }
   // For one that is slow to encode: that falls to the first who needs it.
@@ -33,13 +33,14 @@ class Packet {
   const std::string& form(bool lean, bool json) {
     if (!lean && !json) return whole();
     std::string& made = forms_[(lean ? 1 : 0) + (json ? 2 : 0)];
-    if (made.empty()) made = json ? update_as_json(form(lean, false)) : lean_update(whole());
+    if (made.empty())
+      made = json ? proto::update_as_json(form(lean, false)) : proto::lean_update(whole());
     return made;
   }
 
   // The same frame, saying that the source jumped. For the network's thread.
   const std::shared_ptr<Packet>& with_cut() {
-    if (!with_cut_) with_cut_ = std::make_shared<Packet>(update_with_cut(whole()), made_s_);
+    if (!with_cut_) with_cut_ = std::make_shared<Packet>(proto::update_with_cut(whole()), made_s_);
     return with_cut_;
   }
 
@@ -50,7 +51,7 @@ class Packet {
   const std::shared_ptr<Packet>& redacted();
 
  private:
-  double made_s_ = steady_seconds();
+  double made_s_ = platform::steady_seconds();
   std::function<std::string()> encode_;
   std::once_flag encoded_;
   std::array<std::string, 4> forms_;
@@ -72,13 +73,13 @@ struct FramePacket {
 };
 
 // Where a stage's news goes. No call waits, and any thread may make it.
-class Outlet {
+class StreamSink {
  public:
-  virtual ~Outlet() = default;
+  virtual ~StreamSink() = default;
 
   // A scene is that of the frames that are published after it.
   virtual void post(Topic topic, SharedPacket packet) = 0;
   virtual void publish(FramePacket frame) = 0;
 };
 
-}  // namespace sinew
+}  // namespace sinew::server

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace sinew {
+namespace sinew::server {
 namespace {
 
 constexpr double kPauseAfterTroubleS = 1;
@@ -20,7 +20,7 @@ std::int64_t wrapped(std::int64_t frame, std::int64_t length) {
 }  // namespace
 
 void Player::steer(const v1::Steer& steer) {
-  transport_.steer(steer, steady_seconds());
+  transport_.steer(steer, platform::steady_seconds());
   if (steer.has_take()) loaded_ = {};
   restart();
 }
@@ -32,17 +32,18 @@ void Player::follow(Transport transport) {
 }
 
 void Player::tell(const std::string& error) const {
-  screen_.tell(transport_.packet_at(steady_seconds(), error));
+  screen_.tell(transport_.packet_at(platform::steady_seconds(), error));
 }
 
 void Player::restart() {
   const std::pair wanted(transport_.state().take(), transport_.state().character());
   if (std::exchange(loaded_, wanted) != wanted) {
-    behind_ = reel_ = ahead_ = nullptr;
+    behind_ = encoded_ = ahead_ = nullptr;
     admitted_.reset();
   }
-  if (reel_ && reel_->loaded && reel_->take_frames <= reel_->first + TakeReel::kFrames) {
-    behind_ = std::exchange(reel_, nullptr);
+  if (encoded_ && encoded_->loaded &&
+      encoded_->take_frames <= encoded_->first + EncodedExcerpt::kFrames) {
+    behind_ = std::exchange(encoded_, nullptr);
   }
   shown_.reset();
   tick();
@@ -56,7 +57,7 @@ WebServer::Task Player::next_tick() {
 
 void Player::tick_after(double seconds) { web_.post_after(seconds, next_tick()); }
 
-TakeReels::Source Player::source() const {
+ExcerptCache::Source Player::source() const {
   return {loaded_.first, loaded_.second, token_, admitted_.value_or(0)};
 }
 
@@ -64,7 +65,7 @@ TakeReels::Source Player::source() const {
 void Player::seek_admission() {
   if (asking_) return;
   asking_ = loaded_;
-  reels_.admit(source(), [weak = weak_from_this()](const HttpAnswer& answer, double started_s) {
+  cache_.admit(source(), [weak = weak_from_this()](const HttpAnswer& answer, double started_s) {
     if (const auto self = weak.lock()) self->take_admission(answer, started_s);
   });
 }
@@ -77,9 +78,9 @@ void Player::take_admission(const HttpAnswer& answer, double started_unix_s) {
     tick();
   } else if (answer.status == 403 && follows_ && !loaded_.second.empty()) {
     // The review is on a character that was not shared, so this viewer sees the recorded ones.
-    v1::Playback state = transport_.at(steady_seconds());
+    v1::Playback state = transport_.at(platform::steady_seconds());
     state.clear_character();
-    follow({state, steady_seconds()});
+    follow({state, platform::steady_seconds()});
   } else {
     stop_for(answer.body.substr(0, answer.body.size() - 1),
              answer.status == 401 || answer.status >= 500);
@@ -89,30 +90,30 @@ void Player::take_admission(const HttpAnswer& answer, double started_unix_s) {
 void Player::stop_for(const std::string& error, bool passes) {
   // A viewer's own playback waits for the stage, and misses nothing.
   if (!follows_) {
-    v1::Playback held = transport_.at(steady_seconds());
+    v1::Playback held = transport_.at(platform::steady_seconds());
     held.clear_frames();
     transport_ = {held, 0};
   }
   tell(error);
   if (passes) tick_after(kPauseAfterTroubleS);
-  behind_ = reel_ = ahead_ = nullptr;
+  behind_ = encoded_ = ahead_ = nullptr;
   admitted_.reset();
   shown_.reset();
 }
 
-const TakeReel* Player::reel_at(std::int64_t frame) {
-  const std::int64_t first = frame - frame % TakeReel::kFrames;
-  if (!reel_ || reel_->first != first) {
-    if (reel_) behind_ = reel_;
-    reel_ = ahead_ && ahead_->first == first ? std::exchange(ahead_, nullptr)
-                                             : reels_.get(source(), first);
+const EncodedExcerpt* Player::excerpt_at(std::int64_t frame) {
+  const std::int64_t first = frame - frame % EncodedExcerpt::kFrames;
+  if (!encoded_ || encoded_->first != first) {
+    if (encoded_) behind_ = encoded_;
+    encoded_ = ahead_ && ahead_->first == first ? std::exchange(ahead_, nullptr)
+                                                : cache_.get(source(), first);
   }
-  if (!reel_->loaded) {
-    reel_->waiting.push_back(next_tick());
+  if (!encoded_->loaded) {
+    encoded_->waiting.push_back(next_tick());
     return nullptr;
   }
-  if (reel_->error.empty()) return reel_.get();
-  const std::shared_ptr<TakeReel> failed = reel_;
+  if (encoded_->error.empty()) return encoded_.get();
+  const std::shared_ptr<EncodedExcerpt> failed = encoded_;
   stop_for(failed->error, failed->error_passes);
   return nullptr;
 }
@@ -127,19 +128,19 @@ void Player::tick() {
     seek_admission();
     return;
   }
-  const double now_s = steady_seconds();
+  const double now_s = platform::steady_seconds();
   const std::int64_t length = transport_.state().frames();
   const auto due = static_cast<std::int64_t>(std::floor(transport_.unwrapped_frame(now_s)));
-  const TakeReel* reel = reel_at(wrapped(due, length));
-  if (reel == nullptr) return;
-  if (reel->take_frames == 0) {
+  const EncodedExcerpt* encoded = excerpt_at(wrapped(due, length));
+  if (encoded == nullptr) return;
+  if (encoded->take_frames == 0) {
     tell("The take has no frames yet.");
-    reel_ = nullptr;
+    encoded_ = nullptr;
     tick_after(kPauseAfterTroubleS);
     return;
   }
-  if (reel->take_frames > length && (!follows_ || length == 0)) {
-    transport_.set_length(reel->take_frames, reel->rate, now_s);
+  if (encoded->take_frames > length && (!follows_ || length == 0)) {
+    transport_.set_length(encoded->take_frames, encoded->rate, now_s);
     if (shown_) *shown_ -= due - wrapped(due, length);
     tick();
     return;
@@ -152,10 +153,11 @@ void Player::tick() {
     return;
   }
   const double pace = state.rate() * state.speed();
-  const std::int64_t beyond = pace > 0 ? reel->first + TakeReel::kFrames : reel->first - 1;
+  const std::int64_t beyond =
+      pace > 0 ? encoded->first + EncodedExcerpt::kFrames : encoded->first - 1;
   const std::int64_t next = beyond >= length ? 0 : wrapped(beyond, length);
-  if (!ahead_ || ahead_->first != next - next % TakeReel::kFrames) {
-    ahead_ = reels_.get(source(), next - next % TakeReel::kFrames);
+  if (!ahead_ || ahead_->first != next - next % EncodedExcerpt::kFrames) {
+    ahead_ = cache_.get(source(), next - next % EncodedExcerpt::kFrames);
   }
   const double to_go = (pace > 0 ? due + 1.0 : due) - transport_.unwrapped_frame(now_s);
   tick_after(std::max(to_go / pace, kShortestTickS));
@@ -171,13 +173,13 @@ void Player::show(std::int64_t unwrapped, double now_s) {
   const bool is_last = transport_.at(now_s).paused();
   for (std::int64_t each = from; each <= unwrapped; ++each) {
     const std::int64_t frame = wrapped(each, state.frames());
-    const TakeReel* const reel =
-        frame - frame % TakeReel::kFrames == reel_->first ? reel_.get() : behind_.get();
-    if (reel == nullptr) continue;
-    auto found = reel->frames.upper_bound(frame);
+    const EncodedExcerpt* const encoded =
+        frame - frame % EncodedExcerpt::kFrames == encoded_->first ? encoded_.get() : behind_.get();
+    if (encoded == nullptr) continue;
+    auto found = encoded->frames.upper_bound(frame);
     // A seek into a hole shows the nearest frame.
-    if (found != reel->frames.begin()) --found;
-    if (found == reel->frames.end() || (shown_ && found->first != frame)) continue;
+    if (found != encoded->frames.begin()) --found;
+    if (found == encoded->frames.end() || (shown_ && found->first != frame)) continue;
     ShownFrame shown = found->second;
     const bool jumps = !shown_ || each - frame != *shown_ - wrapped(*shown_, state.frames());
     if (jumps) shown.frame = {shown.frame.packet->with_cut(), 0, true};
@@ -188,4 +190,4 @@ void Player::show(std::int64_t unwrapped, double now_s) {
   shown_ = unwrapped;
 }
 
-}  // namespace sinew
+}  // namespace sinew::server

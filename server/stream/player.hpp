@@ -1,9 +1,9 @@
 #pragma once
 
-#include "server/stream/reels.hpp"
+#include "server/stream/excerpt_cache.hpp"
 #include "server/stream/transport.hpp"
 
-namespace sinew {
+namespace sinew::server {
 
 // Plays a take to one viewer, on the network's thread.
 class Player : public std::enable_shared_from_this<Player> {
@@ -14,8 +14,8 @@ class Player : public std::enable_shared_from_this<Player> {
     std::function<void(SharedPacket playback)> tell;
   };
 
-  Player(WebServer& web, TakeReels& reels, std::string token, Screen screen)
-      : web_(web), reels_(reels), token_(std::move(token)), screen_(std::move(screen)) {}
+  Player(WebServer& web, ExcerptCache& cache, std::string token, Screen screen)
+      : web_(web), cache_(cache), token_(std::move(token)), screen_(std::move(screen)) {}
 
   // Throws std::invalid_argument.
   void steer(const v1::Steer& steer);
@@ -29,15 +29,15 @@ class Player : public std::enable_shared_from_this<Player> {
   void seek_admission();
   void take_admission(const HttpAnswer& answer, double started_unix_s);
   void stop_for(const std::string& error, bool passes);
-  TakeReels::Source source() const;
+  ExcerptCache::Source source() const;
   void tick_after(double seconds);
   WebServer::Task next_tick();
   // Null while it is not there, and then another tick will come.
-  const TakeReel* reel_at(std::int64_t frame);
+  const EncodedExcerpt* excerpt_at(std::int64_t frame);
   void show(std::int64_t unwrapped, double now_s);
 
   WebServer& web_;
-  TakeReels& reels_;
+  ExcerptCache& cache_;
   std::string token_;
   Screen screen_;
   Transport transport_;
@@ -47,7 +47,7 @@ class Player : public std::enable_shared_from_this<Player> {
   std::optional<double> admitted_;
   // The take and character that the stage is being asked about.
   std::optional<std::pair<std::string, std::string>> asking_;
-  std::shared_ptr<TakeReel> behind_, reel_, ahead_;
+  std::shared_ptr<EncodedExcerpt> behind_, encoded_, ahead_;
   // As Transport::unwrapped_frame(); absent after a jump.
   std::optional<std::int64_t> shown_;
   bool follows_ = false;
@@ -55,4 +55,4 @@ class Player : public std::enable_shared_from_this<Player> {
   std::uint64_t plan_ = 0;
 };
 
-}  // namespace sinew
+}  // namespace sinew::server

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace sinew {
+namespace sinew::server {
 namespace {
 
 // The window holds what the client reads in two round trips and this long.
@@ -50,4 +50,4 @@ void SendWindow::take_pong(std::uint64_t number, double now_s, double line_trip_
   if (read_ == sent_) was_full_ = false;
 }
 
-}  // namespace sinew
+}  // namespace sinew::server

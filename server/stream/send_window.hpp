@@ -4,7 +4,7 @@
 #include <deque>
 #include <optional>
 
-namespace sinew {
+namespace sinew::server {
 
 // Limits the frames on their way to a client to what it has lately read in a short time, as frames
 // in sockets and proxies cannot be replaced by newer ones. A WebSocket client answers a ping once
@@ -40,4 +40,4 @@ class SendWindow {
   std::deque<Count> pings_, pongs_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::server

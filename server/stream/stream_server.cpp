@@ -3,19 +3,19 @@
 #include "core/text/letters.hpp"
 #include "proto/desk.hpp"
 #include "proto/messages.hpp"
-#include "server/access.hpp"
-#include "server/stream/audience.hpp"
-#include "server/web/page.hpp"
+#include "server/access/access.hpp"
+#include "server/net/page.hpp"
+#include "server/stream/subscribers.hpp"
 
-namespace sinew {
+namespace sinew::server {
 namespace {
 
 constexpr std::size_t kOutboxFrames = 32;
 
-class Sender final : public Guest {
+class Sender final : public Subscriber {
  public:
-  Sender(const Ticket& ticket, IncomingRoute::Receiver receiver)
-      : Guest(ticket), receiver_(std::move(receiver)) {}
+  Sender(const Credentials& ticket, IncomingRoute::Receiver receiver)
+      : Subscriber(ticket), receiver_(std::move(receiver)) {}
 
   std::optional<Dismissal> receive(std::string_view message, bool /*is_text*/) override {
     std::optional<Dismissal> dismissal = receiver_(message, reply_);
@@ -34,7 +34,7 @@ class Sender final : public Guest {
 
 bool names_this_machine(const std::string& host) {
   try {
-    return parse_address(host).is_loopback();
+    return proto::parse_address(host).is_loopback();
   } catch (const std::invalid_argument&) {
     return false;
   }
@@ -112,7 +112,7 @@ class StreamServer::State {
     v1::Access access;
     const HttpRequest question{.target = std::string(kAccessRoute) + "?format=protobuf",
                                .token = request.token};
-    if (!parse_bytes(whole_body(stage_(question)), access)) {
+    if (!proto::parse_bytes(whole_body(stage_(question)), access)) {
       throw HttpError(502, "The stage did not say what the token allows.");
     }
     return access;
@@ -126,8 +126,8 @@ class StreamServer::State {
 
   HttpAnswer respond(const HttpRequest& request) {
     const std::optional<IncomingRoute> incoming = route_at(request.path());
-    if (request.path() != kControlRoute && request.path() != kDocumentRoute &&
-        request.path() != kDeskRoute)
+    if (request.path() != proto::kControlRoute && request.path() != proto::kDocumentRoute &&
+        request.path() != proto::kDeskRoute)
       require_method(request, "GET");
     if (is_page_route(request.path())) return answer_with_page(request);
     if (request.path() == "/metrics") {
@@ -140,7 +140,7 @@ class StreamServer::State {
       metrics_.set_viewers(audience_.viewer_count());
       return {200, metrics_.text(), "text/plain; version=0.0.4; charset=utf-8"};
     }
-    if (request.path() != kWatchRoute && !incoming) return stage_(request);
+    if (request.path() != proto::kWatchRoute && !incoming) return stage_(request);
     if (!request.asks_for_websocket) throw HttpError(426, "This is a WebSocket.");
     const v1::Access access = access_of(request);
     return {.websocket = incoming
@@ -148,7 +148,7 @@ class StreamServer::State {
                              : admit_viewer(wishes_of(request, access), request.token, access)};
   }
 
-  HttpAnswer::WebSocket admit_viewer(const ViewerWishes& wishes, const std::string& token,
+  HttpAnswer::WebSocket admit_viewer(const ViewerRequest& wishes, const std::string& token,
                                      const v1::Access& access) {
     const auto begin = [=, this](Peer& peer) {
       return audience_.seat({peer, token, access}, wishes);
@@ -160,7 +160,7 @@ class StreamServer::State {
                                      const v1::Access& access) {
     require_right(access, kCameraRight);
     const auto begin = [=, this](Peer& peer) {
-      auto sender = std::make_shared<Sender>(Ticket{peer, token, access}, route.admit());
+      auto sender = std::make_shared<Sender>(Credentials{peer, token, access}, route.admit());
       audience_.add(sender);
       return sender;
     };
@@ -174,7 +174,7 @@ class StreamServer::State {
   std::map<std::string, IncomingRoute, std::less<>> routes_;
   SharedPacket scene_;
   FreshQueue<ShownFrame> outbox_{kOutboxFrames};
-  Audience audience_{web_, stage_};
+  Subscribers audience_{web_, stage_};
   // Last, so that its threads end before what they use.
   WebServer web_;
 };
@@ -186,7 +186,7 @@ StreamServer::~StreamServer() { stop(); }
 
 void StreamServer::stop() { state_->web().stop(); }
 
-const Address& StreamServer::address() const { return state_->web().address(); }
+const proto::Address& StreamServer::address() const { return state_->web().address(); }
 
 std::string StreamServer::url() const { return address().watch_url(state_->has_tls()); }
 
@@ -202,4 +202,4 @@ void StreamServer::post(Topic topic, SharedPacket packet) {
 
 void StreamServer::publish(FramePacket frame) { state_->publish(std::move(frame)); }
 
-}  // namespace sinew
+}  // namespace sinew::server

@@ -1,21 +1,21 @@
 #pragma once
 
 #include "server/metrics.hpp"
+#include "server/net/web_server.hpp"
 #include "server/stream/incoming_route.hpp"
 #include "server/stream/packet.hpp"
-#include "server/web/web_server.hpp"
 
-namespace sinew {
+namespace sinew::server {
 
 // What clients connect to, at a server and at a gateway alike. It serves the WebSockets, /healthz
 // and /metrics itself, and passes other requests on to a stage.
-class StreamServer final : public Outlet {
+class StreamServer final : public StreamSink {
  public:
   // Takes the port at once, and throws as WebServer does.
   explicit StreamServer(const Listening& listening);
   ~StreamServer() override;
 
-  const Address& address() const;
+  const proto::Address& address() const;
   std::string url() const;
   Metrics& metrics();
 
@@ -36,4 +36,4 @@ class StreamServer final : public Outlet {
   std::unique_ptr<State> state_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::server

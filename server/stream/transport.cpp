@@ -4,8 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
-
-namespace sinew {
+namespace sinew::server {
 
 Transport::Transport() { state_.set_speed(1); }
 
@@ -29,7 +28,7 @@ v1::Playback Transport::at(double now_s) const {
 SharedPacket Transport::packet_at(double now_s, const std::string& error) const {
   v1::Update update;
   *update.mutable_playback() = at(now_s);
-  update.mutable_playback()->set_error(as_utf8(error));
+  update.mutable_playback()->set_error(platform::as_utf8(error));
   return std::make_shared<Packet>(update.SerializeAsString(), now_s);
 }
 
@@ -64,4 +63,4 @@ void Transport::set_length(std::uint32_t frames, double rate, double now_s) {
   state_.set_frame(std::min(state_.frame(), std::max(frames - 1.0, 0.0)));
 }
 
-}  // namespace sinew
+}  // namespace sinew::server

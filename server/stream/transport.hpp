@@ -3,7 +3,7 @@
 #include "server/stream/packet.hpp"
 #include "sinew/v1/watch.pb.h"
 
-namespace sinew {
+namespace sinew::server {
 
 // Where a playback is at any time. Times are by the steady clock.
 class Transport {
@@ -29,4 +29,4 @@ class Transport {
   double since_s_ = 0;
 };
 
-}  // namespace sinew
+}  // namespace sinew::server

@@ -1,10 +1,10 @@
 #include "server/stream/viewer.hpp"
 
-#include "proto/messages.hpp"
-#include "server/access.hpp"
 #include "platform/text.hpp"
+#include "proto/messages.hpp"
+#include "server/access/access.hpp"
 
-namespace sinew {
+namespace sinew::server {
 namespace {
 
 // A tenth of a second at 120 Hz. Less drops frames whenever a thread is scheduled late.
@@ -16,8 +16,9 @@ constexpr int kMostViewerMessagesASecond = 240;
 
 v1::Steer steer_in_query(const HttpRequest& request) {
   v1::Steer steer;
-  if (const auto take = request.query("take")) steer.set_take(as_utf8(*take));
-  if (const auto character = request.query("character")) steer.set_character(as_utf8(*character));
+  if (const auto take = request.query("take")) steer.set_take(platform::as_utf8(*take));
+  if (const auto character = request.query("character"))
+    steer.set_character(platform::as_utf8(*character));
   if (const auto frame = number_in_query(request, "frame", 0, 4e9)) steer.set_frame(*frame);
   if (const auto speed = number_in_query(request, "speed", -16, 16)) steer.set_speed(*speed);
   if (const auto paused = flag_in_query(request, "paused")) steer.set_paused(*paused);
@@ -28,30 +29,30 @@ v1::Steer steer_in_query(const HttpRequest& request) {
 
 }  // namespace
 
-ViewerWishes wishes_of(const HttpRequest& request, const v1::Access& access) {
+ViewerRequest wishes_of(const HttpRequest& request, const v1::Access& access) {
   require_right(access, kWatchRight);
-  ViewerWishes wishes{.json = wants_json(request, false),
-                      .skins = flag_in_query(request, "skins").value_or(false),
-                      .markers = flag_in_query(request, "markers").value_or(true),
-                      .rate = number_in_query(request, "rate", 0, kHighestViewerRate).value_or(0),
-                      .steer = steer_in_query(request)};
+  ViewerRequest wishes{.json = wants_json(request, false),
+                       .skins = flag_in_query(request, "skins").value_or(false),
+                       .markers = flag_in_query(request, "markers").value_or(true),
+                       .rate = number_in_query(request, "rate", 0, kHighestViewerRate).value_or(0),
+                       .steer = steer_in_query(request)};
   if (flag_in_query(request, "review").value_or(false)) {
-    wishes.source = ViewerWishes::Source::kSharedReview;
+    wishes.source = ViewerRequest::Source::kSharedReview;
   } else if (wishes.steer.has_take()) {
     wishes.steer.set_take(present_name(access, wishes.steer.take()));
     require_take(access, wishes.steer.take());
-    wishes.source = ViewerWishes::Source::kOwnPlayback;
+    wishes.source = ViewerRequest::Source::kOwnPlayback;
   } else {
     require_live(access);
   }
   return wishes;
 }
 
-Viewer::Viewer(const Ticket& ticket, ViewerWishes wishes, WebServer& web, TakeReels& reels)
-    : Guest(ticket),
+Viewer::Viewer(const Credentials& ticket, ViewerRequest wishes, WebServer& web, ExcerptCache& cache)
+    : Subscriber(ticket),
       wishes_(std::move(wishes)),
-      waiting_(wishes_.source == ViewerWishes::Source::kLive ? kLiveBacklog : kPlaybackBacklog) {
-  if (wishes_.source == ViewerWishes::Source::kLive) return;
+      waiting_(wishes_.source == ViewerRequest::Source::kLive ? kLiveBacklog : kPlaybackBacklog) {
+  if (wishes_.source == ViewerRequest::Source::kLive) return;
   const auto show = [this](const ShownFrame& shown, bool insists) {
     offer(shown, insists);
     peer().wake();
@@ -60,8 +61,8 @@ Viewer::Viewer(const Ticket& ticket, ViewerWishes wishes, WebServer& web, TakeRe
     playback_ = std::move(playback);
     peer().wake();
   };
-  player_ = std::make_shared<Player>(web, reels, token(), Player::Screen{show, tell});
-  if (wishes_.source == ViewerWishes::Source::kOwnPlayback) {
+  player_ = std::make_shared<Player>(web, cache, token(), Player::Screen{show, tell});
+  if (wishes_.source == ViewerRequest::Source::kOwnPlayback) {
     player_->steer(wishes_.steer);
   } else {
     player_->follow({});
@@ -86,7 +87,8 @@ void Viewer::offer(const ShownFrame& shown, bool insists) {
   if (kept.frame.packet && std::exchange(owes_cut_, false)) {
     kept.frame = {kept.frame.packet->with_cut(), 0, true};
   }
-  if (const auto dropped = waiting_.push({std::move(kept), steady_seconds()})) drop(*dropped);
+  if (const auto dropped = waiting_.push({std::move(kept), platform::steady_seconds()}))
+    drop(*dropped);
 }
 
 void Viewer::drop(const ShownFrame& dropped) {
@@ -103,14 +105,14 @@ void Viewer::hear(Topic topic, const SharedPacket& packet) {
     status_ = has_right(access(), kOperateRight) ? packet : packet->redacted();
   }
   if (topic == kRemarksTopic && reviews && access().all_takes()) remarks_ = packet;
-  if (topic == kReviewTopic && wishes_.source == ViewerWishes::Source::kSharedReview) {
+  if (topic == kReviewTopic && wishes_.source == ViewerRequest::Source::kSharedReview) {
     follow(*packet);
   }
 }
 
 void Viewer::follow(Packet& review) {
   v1::Update update;
-  if (!parse_bytes(review.whole(), update)) return;
+  if (!proto::parse_bytes(review.whole(), update)) return;
   const v1::Playback& state = update.playback();
   if (state.take().empty() || covers_take(access(), state.take())) {
     player_->follow({state, review.made_s()});
@@ -133,7 +135,7 @@ void Viewer::keep_alive() {
 }
 
 std::optional<Dismissal> Viewer::receive(std::string_view message, bool is_text) {
-  if (const double now_s = steady_seconds(); now_s > second_end_s_) {
+  if (const double now_s = platform::steady_seconds(); now_s > second_end_s_) {
     second_end_s_ = now_s + 1;
     messages_ = 0;
   }
@@ -144,8 +146,8 @@ std::optional<Dismissal> Viewer::receive(std::string_view message, bool is_text)
   try {
     v1::ViewerMessage parsed;
     if (is_text) {
-      parse_json(message, parsed);
-    } else if (!parse_bytes(message, parsed)) {
+      proto::parse_json(message, parsed);
+    } else if (!proto::parse_bytes(message, parsed)) {
       return Dismissal{"this is no sinew.v1.ViewerMessage"};
     }
     obey(parsed);
@@ -163,7 +165,7 @@ void Viewer::obey(const v1::ViewerMessage& message) {
   if (message.has_rate()) wishes_.rate = message.rate();
   if (message.has_markers()) wishes_.markers = message.markers();
   if (!message.has_steer()) return;
-  if (wishes_.source != ViewerWishes::Source::kOwnPlayback) {
+  if (wishes_.source != ViewerRequest::Source::kOwnPlayback) {
     throw std::invalid_argument("only a viewer that was opened with ?take= can steer");
   }
   v1::Steer steer = message.steer();
@@ -179,11 +181,11 @@ std::shared_ptr<const std::string> Viewer::form_of(const SharedPacket& packet, b
 }
 
 std::optional<std::uint64_t> Viewer::next_ping() {
-  return watches_live() ? window_.next_ping(steady_seconds()) : std::nullopt;
+  return watches_live() ? window_.next_ping(platform::steady_seconds()) : std::nullopt;
 }
 
 void Viewer::take_pong(std::uint64_t number) {
-  const double now_s = steady_seconds();
+  const double now_s = platform::steady_seconds();
   window_.take_pong(number, now_s, peer().round_trip_s(), skipping_.is_slow(now_s));
 }
 
@@ -196,7 +198,7 @@ SharedPacket Viewer::next_frame(double now_s) {
 }
 
 std::shared_ptr<const std::string> Viewer::next() {
-  const double now_s = steady_seconds();
+  const double now_s = platform::steady_seconds();
   if (watches_live() && window_.is_open() && waiting_.size() > 1 &&
       skipping_.should_skip(waiting_.oldest().queued_s, now_s)) {
     while (waiting_.size() > 1) drop(waiting_.pop());
@@ -222,4 +224,4 @@ std::shared_ptr<const std::string> Viewer::next() {
   return nullptr;
 }
 
-}  // namespace sinew
+}  // namespace sinew::server

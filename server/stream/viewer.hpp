@@ -6,18 +6,18 @@
 #include "server/stream/send_window.hpp"
 #include "sinew/v1/control.pb.h"
 
-namespace sinew {
+namespace sinew::server {
 
-struct Ticket {
+struct Credentials {
   Peer& peer;
   std::string token;
   v1::Access access;
 };
 
 // A WebSocket that a token let in.
-class Guest : public Conversation {
+class Subscriber : public Conversation {
  public:
-  explicit Guest(Ticket ticket) : ticket_(std::move(ticket)) {}
+  explicit Subscriber(Credentials ticket) : ticket_(std::move(ticket)) {}
 
   Peer& peer() const { return ticket_.peer; }
   const std::string& token() const { return ticket_.token; }
@@ -25,11 +25,11 @@ class Guest : public Conversation {
   void set_access(v1::Access access) { ticket_.access = std::move(access); }
 
  private:
-  Ticket ticket_;
+  Credentials ticket_;
 };
 
 // What /v1/watch is asked for.
-struct ViewerWishes {
+struct ViewerRequest {
   enum class Source : std::uint8_t { kLive, kOwnPlayback, kSharedReview };
 
   Source source = Source::kLive;
@@ -42,12 +42,12 @@ struct ViewerWishes {
 };
 
 // Throws an HttpError for what is wrong or not allowed.
-ViewerWishes wishes_of(const HttpRequest& request, const v1::Access& access);
+ViewerRequest wishes_of(const HttpRequest& request, const v1::Access& access);
 
 // One client of /v1/watch. It holds only the newest of what it has not yet been sent.
-class Viewer final : public Guest {
+class Viewer final : public Subscriber {
  public:
-  Viewer(const Ticket& ticket, ViewerWishes wishes, WebServer& web, TakeReels& reels);
+  Viewer(const Credentials& ticket, ViewerRequest wishes, WebServer& web, ExcerptCache& cache);
 
   bool watches_live() const { return !player_; }
 
@@ -77,12 +77,12 @@ class Viewer final : public Guest {
   void follow(Packet& review);
   std::shared_ptr<const std::string> form_of(const SharedPacket& packet, bool lean) const;
 
-  ViewerWishes wishes_;
+  ViewerRequest wishes_;
   std::shared_ptr<Player> player_;
   FreshQueue<Waiting> waiting_;
   // Both are for the live stage.
   SendWindow window_;
-  SkipPolicy skipping_;
+  proto::SkipPolicy skipping_;
   // A frame with a cut was skipped.
   bool owes_cut_ = false;
   double next_due_s_ = 0;
@@ -94,4 +94,4 @@ class Viewer final : public Guest {
   int messages_ = 0;
 };
 
-}  // namespace sinew
+}  // namespace sinew::server

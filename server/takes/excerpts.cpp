@@ -1,12 +1,12 @@
 #include "server/takes/excerpts.hpp"
 
 #include "core/retarget/retargeter.hpp"
+#include "platform/url.hpp"
 #include "proto/body_messages.hpp"
 #include "proto/stream.hpp"
-#include "server/web/http.hpp"
-#include "platform/url.hpp"
+#include "server/net/http.hpp"
 
-namespace sinew {
+namespace sinew::server {
 namespace {
 
 constexpr std::size_t kMostRestingDressers = 64;
@@ -29,25 +29,26 @@ FootContact held_where_it_touches(FootContact foot) {
 }  // namespace
 
 // Puts a take's frames, in order, on one character.
-class Excerpts::Dresser {
+class Excerpts::Retargeting {
  public:
-  Dresser(const TakeFile& take, std::shared_ptr<const Character> character)
+  Retargeting(const formats::TakeFile& take, std::shared_ptr<const Character> character)
       : take_(take.path()), character_(std::move(character)) {}
 
-  bool goes_on(const TakeFile& take, const Character& character, std::int64_t frame) const {
+  bool goes_on(const formats::TakeFile& take, const Character& character,
+               std::int64_t frame) const {
     return take.path() == take_ && &character == character_.get() && frame == next_;
   }
   void rest_at(std::int64_t frame) { next_ = frame; }
 
-  void dress(const TakeFile& take, std::int64_t cast_frame, v1::Frame& message) {
+  void set_character(const formats::TakeFile& take, std::int64_t cast_frame, v1::Frame& message) {
     if (cast_frame_ != cast_frame) recast(take, cast_frame);
-    const StreamFrame frame = decoder_.decode(message);
+    const proto::StreamFrame frame = decoder_.decode(message);
     std::vector<Vec3> prop_points;
     for (const PropFrame& prop : frame.props) {
       std::ranges::copy(seen_points(prop.markers), std::back_inserter(prop_points));
     }
     for (std::size_t i = 0; i < frame.actors.size(); ++i) {
-      const StreamFrame::Actor& actor = frame.actors[i];
+      const proto::StreamFrame::Actor& actor = frame.actors[i];
       v1::ActorFrame& packed = *message.mutable_actors(i);
       packed.clear_character_pose();
       // A played motion has only the pose of its own character.
@@ -59,16 +60,16 @@ class Excerpts::Dresser {
           {held_where_it_touches(actor.feet[0]), held_where_it_touches(actor.feet[1])},
           {},
           actor.tracked};
-      pack(retargeters_.at(actor.id).retarget(source, prop_points).pose,
-           *packed.mutable_character_pose());
+      proto::pack(retargeters_.at(actor.id).retarget(source, prop_points).pose,
+                  *packed.mutable_character_pose());
     }
   }
 
  private:
-  void recast(const TakeFile& take, std::int64_t cast_frame) {
+  void recast(const formats::TakeFile& take, std::int64_t cast_frame) {
     scene_ = decoder_.decode(take.scene(cast_frame));
     retargeters_.clear();
-    for (const StreamScene::Actor& actor : scene_.actors) {
+    for (const proto::StreamScene::Actor& actor : scene_.actors) {
       const double rate = take.header().rate;
       retargeters_.emplace(actor.id, actor.skeleton.size() > 0
                                          ? Retargeter(actor.skeleton, *character_, rate)
@@ -81,54 +82,55 @@ class Excerpts::Dresser {
   std::shared_ptr<const Character> character_;
   std::int64_t next_ = 0;
   std::optional<std::int64_t> cast_frame_;
-  StreamDecoder decoder_;
-  StreamScene scene_;
+  proto::StreamDecoder decoder_;
+  proto::StreamScene scene_;
   std::map<std::uint32_t, Retargeter> retargeters_;
 };
 
-Excerpts::Excerpts(Closet& closet) : closet_(closet) {}
+Excerpts::Excerpts(CharacterCatalog& catalog) : catalog_(catalog) {}
 
 Excerpts::~Excerpts() = default;
 
-std::unique_ptr<Excerpts::Dresser> Excerpts::dresser_for(const TakeFile& take,
-                                                         const std::string& character,
-                                                         std::int64_t first) {
-  const std::shared_ptr<const Character> worn = closet_.character(character);
+std::unique_ptr<Excerpts::Retargeting> Excerpts::dresser_for(const formats::TakeFile& take,
+                                                             const std::string& character,
+                                                             std::int64_t first) {
+  const std::shared_ptr<const Character> worn = catalog_.character(character);
   std::unique_lock lock(mutex_);
   const auto resting = std::ranges::find_if(
       resting_, [&](const auto& dresser) { return dresser->goes_on(take, *worn, first); });
   if (resting != resting_.end()) {
-    std::unique_ptr<Dresser> dresser = std::move(*resting);
+    std::unique_ptr<Retargeting> dresser = std::move(*resting);
     resting_.erase(resting);
     return dresser;
   }
   lock.unlock();
-  auto dresser = std::make_unique<Dresser>(take, worn);
+  auto dresser = std::make_unique<Retargeting>(take, worn);
   const std::vector<std::int64_t> casts = take.cast_frames();
   take.read_frames(first - std::lround(kRunUpS * take.header().rate), first,
                    [&](std::int64_t frame, v1::Frame& message) {
-                     dresser->dress(take, cast_frame_at(casts, frame), message);
+                     dresser->set_character(take, cast_frame_at(casts, frame), message);
                    });
   return dresser;
 }
 
-v1::Excerpt Excerpts::cut(const TakeFile& take, const std::string& character, std::int64_t first,
-                          std::int64_t count) {
+v1::Excerpt Excerpts::cut(const formats::TakeFile& take, const std::string& character,
+                          std::int64_t first, std::int64_t count) {
   v1::Excerpt excerpt;
   excerpt.set_take_frames(take.frame_count());
   excerpt.set_rate(take.header().rate);
   excerpt.set_started_unix_s(take.header().started_unix_s);
   if (first >= excerpt.take_frames()) {
-    if (!character.empty()) closet_.character(character);
+    if (!character.empty()) catalog_.character(character);
     return excerpt;
   }
   const std::vector<std::int64_t> casts = take.cast_frames();
-  std::unique_ptr<Dresser> dresser =
+  std::unique_ptr<Retargeting> dresser =
       character.empty() ? nullptr : dresser_for(take, character, first);
   take.read_frames(first, std::min<std::int64_t>(first + count, excerpt.take_frames()),
                    [&](std::int64_t frame, v1::Frame& message) {
                      message.set_index(frame);
-                     if (dresser) dresser->dress(take, cast_frame_at(casts, frame), message);
+                     if (dresser)
+                       dresser->set_character(take, cast_frame_at(casts, frame), message);
                      excerpt.add_frames()->Swap(&message);
                      excerpt.add_scene_frames(cast_frame_at(casts, frame));
                    });
@@ -140,22 +142,23 @@ v1::Excerpt Excerpts::cut(const TakeFile& take, const std::string& character, st
   return excerpt;
 }
 
-v1::Scene Excerpts::scene(const TakeFile& take, const std::string& character, std::int64_t frame,
-                          bool skins) {
+v1::Scene Excerpts::scene(const formats::TakeFile& take, const std::string& character,
+                          std::int64_t frame, bool skins) {
   v1::Scene scene = take.scene(cast_frame_at(take.cast_frames(), frame));
   scene.set_name(take.info().name());
   const std::shared_ptr<const Character> worn =
-      character.empty() ? nullptr : closet_.character(character);
-  const std::vector<std::string> offered = closet_.names();
+      character.empty() ? nullptr : catalog_.character(character);
+  const std::vector<std::string> offered = catalog_.names();
   for (v1::Actor& actor : *scene.mutable_actors()) {
     if (worn) {
       actor.clear_character();
-      pack(*worn, *actor.mutable_character());
-      pack(worn->skin, *actor.mutable_character()->mutable_skin());
-      actor.set_character_file(closet_.route_of(*worn));
+      proto::pack(*worn, *actor.mutable_character());
+      proto::pack(worn->skin, *actor.mutable_character()->mutable_skin());
+      actor.set_character_file(catalog_.route_of(*worn));
     }
     const std::string& route = actor.character_file();
-    if (std::ranges::count(offered, percent_decoded(route.substr(route.rfind('/') + 1))) == 0) {
+    if (std::ranges::count(offered,
+                           platform::percent_decoded(route.substr(route.rfind('/') + 1))) == 0) {
       actor.clear_character_file();
     }
     if (!skins) actor.mutable_character()->clear_skin();
@@ -163,4 +166,4 @@ v1::Scene Excerpts::scene(const TakeFile& take, const std::string& character, st
   return scene;
 }
 
-}  // namespace sinew
+}  // namespace sinew::server

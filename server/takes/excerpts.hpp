@@ -4,34 +4,34 @@
 #include <mutex>
 
 #include "formats/take/take_file.hpp"
-#include "server/takes/closet.hpp"
+#include "server/takes/character_catalog.hpp"
 
-namespace sinew {
+namespace sinew::server {
 
 // Cuts stretches from takes, on the characters that they were recorded with or on any other. Any
 // thread may call it.
 class Excerpts {
  public:
-  explicit Excerpts(Closet& closet);
+  explicit Excerpts(CharacterCatalog& catalog);
   ~Excerpts();
 
   // An empty `character` keeps the recorded ones.
-  v1::Excerpt cut(const TakeFile& take, const std::string& character, std::int64_t first,
+  v1::Excerpt cut(const formats::TakeFile& take, const std::string& character, std::int64_t first,
                   std::int64_t count);
   // The scene that holds at that frame.
-  v1::Scene scene(const TakeFile& take, const std::string& character, std::int64_t frame,
+  v1::Scene scene(const formats::TakeFile& take, const std::string& character, std::int64_t frame,
                   bool skins);
 
  private:
-  class Dresser;
+  class Retargeting;
 
-  std::unique_ptr<Dresser> dresser_for(const TakeFile& take, const std::string& character,
-                                       std::int64_t first);
+  std::unique_ptr<Retargeting> dresser_for(const formats::TakeFile& take,
+                                           const std::string& character, std::int64_t first);
 
-  Closet& closet_;
+  CharacterCatalog& catalog_;
   std::mutex mutex_;
   // Each stopped at the end of an excerpt, and goes on from there with no seam. The newest is last.
-  std::list<std::unique_ptr<Dresser>> resting_;
+  std::list<std::unique_ptr<Retargeting>> resting_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::server

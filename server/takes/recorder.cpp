@@ -7,12 +7,12 @@
 #include <cstdlib>
 #include <ctime>
 
-#include "server/access.hpp"
 #include "platform/stop_signals.hpp"
-#include "server/takes/take_folder.hpp"
 #include "platform/text.hpp"
+#include "server/access/access.hpp"
+#include "server/takes/take_folder.hpp"
 
-namespace sinew {
+namespace sinew::server {
 namespace {
 
 constexpr double kCommitEveryS = 0.1;
@@ -25,7 +25,7 @@ constexpr std::uintmax_t kLittleSpaceBytes = 200'000'000;
 constexpr std::size_t kRowOverheadBytes = 96;
 constexpr std::size_t kMostWaitingRemarks = 10000;
 
-void set_start(TakeHeader& header, double unix_s) {
+void set_start(formats::TakeHeader& header, double unix_s) {
   const auto whole = static_cast<std::time_t>(unix_s);
   std::tm local{};
   localtime_r(&whole, &local);
@@ -67,7 +67,7 @@ std::string recovery_text(const TakeStore::Status& stored) {
 
 }  // namespace
 
-Recorder::Recorder(RecorderOptions options, TakeHeader header, NoticeBoard& board)
+Recorder::Recorder(RecorderOptions options, formats::TakeHeader header, NoticeBoard& board)
     : options_(std::move(options)),
       rescue_folder_(temporary_folder()),
       header_(std::move(header)),
@@ -120,11 +120,11 @@ std::string Recorder::start(const std::string& name) {
   if (ending_s_) throw std::invalid_argument("the server is stopping");
   take->writer =
       std::jthread([this, &own = *take](const std::stop_token& done) { write_take(done, own); });
-  if (Take* before = recording()) before->stopped_s = steady_seconds();
+  if (Take* before = recording()) before->stopped_s = platform::steady_seconds();
   return takes_.emplace_back(take)->name;
 }
 
-bool Recorder::between_takes(const std::function<void(TakeHeader&)>& change) {
+bool Recorder::between_takes(const std::function<void(formats::TakeHeader&)>& change) {
   const std::scoped_lock one_at_a_time(naming_);
   if (const std::scoped_lock lock(mutex_); recording() != nullptr) return false;
   change(header_);
@@ -135,23 +135,23 @@ Recorder::Stopped Recorder::stop() {
   std::unique_lock lock(mutex_);
   if (recording() == nullptr) throw std::invalid_argument("no take is being recorded");
   const std::shared_ptr<Take> take = takes_.back();
-  take->stopped_s = steady_seconds();
-  changed_.wait_until(lock, steady_time(*take->stopped_s + kTimeToSaveS),
+  take->stopped_s = platform::steady_seconds();
+  changed_.wait_until(lock, platform::steady_time(*take->stopped_s + kTimeToSaveS),
                       [&] { return take->is_done; });
   const TakeStore::Status& stored = take->stored;
   std::string trouble = unsaved_text(stored, take->frames_lost, "frames wait in memory");
   if (trouble.empty()) return {take->name, stored.was_recovered ? recovery_text(stored) : ""};
   if (!stored.is_whole) trouble += "; keep the server running, and it saves the take once it can";
-  return {take->name, as_utf8(trouble), false};
+  return {take->name, platform::as_utf8(trouble), false};
 }
 
 void Recorder::add_remark(Take& take, v1::Remark& remark) {
   remark.set_take(take.name);
   remark.set_frame(take.first ? take.last - *take.first : 0);
-  remark.set_timecode(timecode_of(take.header, remark.frame()));
+  remark.set_timecode(formats::timecode_of(take.header, remark.frame()));
   remark.set_made_unix_s(unix_seconds());
   take.backlog.rows.remarks.push_back(remark);
-  if (!take.backlog.since_s) take.backlog.since_s = steady_seconds();
+  if (!take.backlog.since_s) take.backlog.since_s = platform::steady_seconds();
 }
 
 v1::Remark Recorder::mark(const std::string& text, const std::string& author) {
@@ -175,7 +175,7 @@ void Recorder::add_notice(const Notice& notice) {
   if (take == nullptr || take->backlog.rows.remarks.size() > kMostWaitingRemarks) return;
   v1::Remark remark;
   remark.set_kind("notice");
-  remark.set_text(as_utf8(notice.text));
+  remark.set_text(platform::as_utf8(notice.text));
   add_remark(*take, remark);
 }
 
@@ -192,13 +192,13 @@ bool Recorder::has_room(const Take& take, std::size_t bytes) const {
 }
 
 bool Recorder::admit(Take& take, std::int64_t frame, std::size_t bytes) {
-  if (!take.backlog.since_s) take.backlog.since_s = steady_seconds();
+  if (!take.backlog.since_s) take.backlog.since_s = platform::steady_seconds();
   if (take.loss && frame >= take.loss->first() && frame <= take.loss->last()) return false;
   take.backlog.bytes += bytes + kRowOverheadBytes;
   return true;
 }
 
-void Recorder::add_input(const InputFrame& input, double captured_s) {
+void Recorder::add_input(const pipeline::InputFrame& input, double captured_s) {
   std::unique_lock lock(mutex_);
   if (recording() == nullptr) return;
   lock.unlock();
@@ -209,7 +209,7 @@ void Recorder::add_input(const InputFrame& input, double captured_s) {
   if (take == nullptr || index <= take->last) return;
   if (!take->first) {
     take->first = index;
-    set_start(take->header, unix_seconds() - (steady_seconds() - captured_s));
+    set_start(take->header, unix_seconds() - (platform::steady_seconds() - captured_s));
   }
   const std::int64_t before = std::exchange(take->last, index) - *take->first;
   const std::int64_t frame = index - *take->first;
@@ -251,7 +251,7 @@ void Recorder::tell(const char* kind, bool stands, const std::string& text) {
 }
 
 void Recorder::tell_of_disk() {
-  const double now_s = steady_seconds();
+  const double now_s = platform::steady_seconds();
   double waited_s = 0;
   const Take* failing = nullptr;
   for (const auto& take : takes_) {
@@ -305,9 +305,9 @@ bool Recorder::write_backlog(Take& take, std::optional<TakeStore>& store) {
   if (!take.first && !take.stopped_s) return false;
   if (!store) store.emplace(options_.folder, rescue_folder_, take.name, take.header);
   take.is_closed = take.stopped_s && (ending_s_ || solved_ >= take.last ||
-                                      steady_seconds() > *take.stopped_s + kTimeToSolveS);
+                                      platform::steady_seconds() > *take.stopped_s + kTimeToSolveS);
   const bool finishes = take.is_closed;
-  const bool is_last_chance = ending_s_ && steady_seconds() > *ending_s_ + kTimeToSaveS;
+  const bool is_last_chance = ending_s_ && platform::steady_seconds() > *ending_s_ + kTimeToSaveS;
   const double rate = take.header.rate;
   TakeBacklog backlog = std::exchange(take.backlog, {});
   const std::size_t bytes = backlog.bytes;
@@ -315,7 +315,7 @@ bool Recorder::write_backlog(Take& take, std::optional<TakeStore>& store) {
   if (!take.storing_since_s) take.storing_since_s = backlog.since_s;
   lock.unlock();
 
-  TakeRows rows = finished_rows(std::move(backlog), rate);
+  formats::TakeRows rows = finished_rows(std::move(backlog), rate);
   rows.finishes = finishes;
   store->add(std::move(rows), bytes);
   const bool has_more = store->flush();
@@ -342,8 +342,8 @@ bool Recorder::write_backlog(Take& take, std::optional<TakeStore>& store) {
 void Recorder::write_take(const std::stop_token& done, Take& take) {
   std::optional<TakeStore> store;
   while (!done.stop_requested()) {
-    const double next_s = steady_seconds() + kCommitEveryS;
-    if (!write_backlog(take, store)) sleep_until_steady(next_s, done);
+    const double next_s = platform::steady_seconds() + kCommitEveryS;
+    if (!write_backlog(take, store)) platform::sleep_until_steady(next_s, done);
   }
 }
 
@@ -356,14 +356,14 @@ void Recorder::await_room(std::unique_lock<std::mutex>& lock) {
   std::optional<int> signals_at_warning;
   while (!changed_.wait_for(lock, std::chrono::milliseconds(50), [&] { return all_are_done(); })) {
     if (signals_at_warning) {
-      gives_up_ = stop_signal_count() > *signals_at_warning;
+      gives_up_ = platform::stop_signal_count() > *signals_at_warning;
       continue;
     }
     const auto stuck = std::ranges::find_if(takes_, [](const auto& take) {
       return !take->is_done && !take->stored.is_safe && !take->stored.rescue_failure.empty();
     });
-    if (stuck == takes_.end() || steady_seconds() < *ending_s_ + kSlowDiskS) continue;
-    signals_at_warning = stop_signal_count();
+    if (stuck == takes_.end() || platform::steady_seconds() < *ending_s_ + kSlowDiskS) continue;
+    signals_at_warning = platform::stop_signal_count();
     spdlog::warn(
         "waiting for room, as frames of {} are on no disk ({}; {}). Make room in {} or {}, or "
         "stop the server again to lose them",
@@ -377,7 +377,7 @@ void Recorder::finish() {
   std::unique_lock lock(mutex_);
   if (ending_s_) return;
   takes_.remove_if([](const auto& take) { return take->is_done; });
-  ending_s_ = steady_seconds();
+  ending_s_ = platform::steady_seconds();
   no_new_take.unlock();
   if (Take* take = recording()) take->stopped_s = ending_s_;
   await_room(lock);
@@ -390,7 +390,7 @@ void Recorder::finish() {
     if (trouble.empty() && stored.was_recovered) spdlog::warn("{}", recovery_text(stored));
   }
   if (!report.empty())
-    throw FileError(options_.folder, "not every frame could be written" + report);
+    throw formats::FileError(options_.folder, "not every frame could be written" + report);
 }
 
-}  // namespace sinew
+}  // namespace sinew::server

@@ -9,7 +9,7 @@
 #include "server/takes/take_backlog.hpp"
 #include "server/takes/take_store.hpp"
 
-namespace sinew {
+namespace sinew::server {
 
 struct RecorderOptions {
   // Empty if nothing is recorded or served.
@@ -38,7 +38,7 @@ class Recorder {
   };
 
   // Of `header`, the times are left to each take.
-  Recorder(RecorderOptions options, TakeHeader header, NoticeBoard& board);
+  Recorder(RecorderOptions options, formats::TakeHeader header, NoticeBoard& board);
   ~Recorder();
 
   // Ends any take, and begins one with the next input. Returns the name that it got.
@@ -49,10 +49,10 @@ class Recorder {
   bool is_writing(const std::string& take) const;
   // Lets `change` alter the header of the takes to come, and starts none meanwhile. False, and it
   // is not called, if one is being recorded.
-  bool between_takes(const std::function<void(TakeHeader&)>& change);
+  bool between_takes(const std::function<void(formats::TakeHeader&)>& change);
 
   // Every frame that is captured, whether or not the stages have time for it.
-  void add_input(const InputFrame& input, double captured_s);
+  void add_input(const pipeline::InputFrame& input, double captured_s);
   void add_frame(std::int64_t index, const std::shared_ptr<const RecordedCast>& cast,
                  const std::string& update);
   void add_notice(const Notice& notice);
@@ -67,7 +67,7 @@ class Recorder {
  private:
   struct Take {
     std::string name;
-    TakeHeader header;
+    formats::TakeHeader header;
     // The live indices of its first frame and its latest.
     std::optional<std::int64_t> first;
     std::int64_t last = -1;
@@ -109,7 +109,7 @@ class Recorder {
 
   RecorderOptions options_;
   std::filesystem::path rescue_folder_;
-  TakeHeader header_;
+  formats::TakeHeader header_;
   NoticeBoard& board_;
   // One start() at a time.
   std::mutex naming_;
@@ -127,4 +127,4 @@ class Recorder {
   std::list<std::shared_ptr<Take>> takes_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::server

@@ -4,7 +4,7 @@
 #include "formats/prop_file.hpp"
 #include "proto/messages.hpp"
 
-namespace sinew {
+namespace sinew::server {
 namespace {
 
 void add_points(std::span<const Vec3> points, v1::Input& message) {
@@ -28,7 +28,7 @@ void add_images(const CentroidFrame& frame, v1::Input& message) {
 
 }  // namespace
 
-std::string encode_input(const InputFrame& input) {
+std::string encode_input(const pipeline::InputFrame& input) {
   v1::Input message;
   message.set_cut(std::visit([](const auto& frame) { return frame.stamp.cut; }, input));
   if (const auto* centroids = std::get_if<CentroidFrame>(&input)) add_images(*centroids, message);
@@ -41,13 +41,13 @@ std::string encode_input(const InputFrame& input) {
   return message.SerializeAsString();
 }
 
-TakeCast finished_cast(std::int64_t frame, const RecordedCast& cast) {
+formats::TakeCast finished_cast(std::int64_t frame, const RecordedCast& cast) {
   v1::Update update;
-  parse_bytes(cast.scene->whole(), update);
-  TakeCast finished{frame, update.scene().SerializeAsString()};
+  proto::parse_bytes(cast.scene->whole(), update);
+  formats::TakeCast finished{frame, update.scene().SerializeAsString()};
   for (const Actor& actor : cast.actors) {
     // A played motion has no actor to save.
-    const std::string text = actor.markers.empty() ? "" : actor_text(actor);
+    const std::string text = actor.markers.empty() ? "" : formats::actor_text(actor);
     finished.documents.push_back(
         {cast.saved && !text.empty() ? "actor" : "live actor", actor.name, text});
   }
@@ -56,14 +56,14 @@ TakeCast finished_cast(std::int64_t frame, const RecordedCast& cast) {
       finished.documents.push_back({"live actor", shown.name(), ""});
   }
   for (const Prop& prop : cast.props)
-    finished.documents.push_back({"prop", prop.name, prop_text(prop)});
+    finished.documents.push_back({"prop", prop.name, formats::prop_text(prop)});
   return finished;
 }
 
-TakeRows finished_rows(TakeBacklog backlog, double rate) {
+formats::TakeRows finished_rows(TakeBacklog backlog, double rate) {
   v1::Update update;
   for (auto& [frame, message] : backlog.rows.frames) {
-    parse_bytes(message, update);
+    proto::parse_bytes(message, update);
     update.mutable_frame()->set_index(frame);
     update.mutable_frame()->set_time_s(frame / rate);
     message = update.frame().SerializeAsString();
@@ -73,4 +73,4 @@ TakeRows finished_rows(TakeBacklog backlog, double rate) {
   return std::move(backlog.rows);
 }
 
-}  // namespace sinew
+}  // namespace sinew::server

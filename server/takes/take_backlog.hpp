@@ -1,10 +1,10 @@
 #pragma once
 
 #include "formats/take/take_file.hpp"
-#include "pipeline/live_pipeline.hpp"
+#include "pipeline/live/live_pipeline.hpp"
 #include "server/stream/packet.hpp"
 
-namespace sinew {
+namespace sinew::server {
 
 struct RecordedCast {
   SharedPacket scene;
@@ -17,7 +17,7 @@ struct RecordedCast {
 // What waits to go into a take, in the form that costs the stages least.
 struct TakeBacklog {
   // Its frames are still Updates, numbered as they were live.
-  TakeRows rows;
+  formats::TakeRows rows;
   std::vector<std::pair<std::int64_t, std::shared_ptr<const RecordedCast>>> casts;
   std::size_t bytes = 0;
   // By the steady clock; absent while there is nothing.
@@ -25,9 +25,9 @@ struct TakeBacklog {
 };
 
 // An encoded Input. Empty for a finished pose, which has no markers.
-std::string encode_input(const InputFrame& input);
+std::string encode_input(const pipeline::InputFrame& input);
 
-TakeRows finished_rows(TakeBacklog backlog, double rate);
-TakeCast finished_cast(std::int64_t frame, const RecordedCast& cast);
+formats::TakeRows finished_rows(TakeBacklog backlog, double rate);
+formats::TakeCast finished_cast(std::int64_t frame, const RecordedCast& cast);
 
-}  // namespace sinew
+}  // namespace sinew::server

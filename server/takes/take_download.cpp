@@ -5,7 +5,7 @@
 
 #include "formats/text/redact.hpp"
 
-namespace sinew {
+namespace sinew::server {
 namespace {
 
 // Commands need the same few threads, so these must not all wait for one copy.
@@ -14,25 +14,25 @@ constexpr std::chrono::seconds kWaitForOtherCopy{2};
 constexpr double kShareOfRoomForCopies = 0.25;
 
 // A copy of a file that changed meanwhile would be damaged, so it is cut short instead.
-HttpAnswer original_of(const TakeFile& take, std::filesystem::file_time_type written) {
+HttpAnswer original_of(const formats::TakeFile& take, std::filesystem::file_time_type written) {
   const auto more = [written, path = take.path()](std::size_t offset) {
     // SQLite's locks last only while this process closes no descriptor of the file, so it reads.
-    std::string piece = Database(path).read_raw(offset, kPieceBytes);
+    std::string piece = formats::Database(path).read_raw(offset, kPieceBytes);
     if (last_write_time(path) != written) throw HttpError(409, "The take is being written.");
     return piece;
   };
-  if (TakeFile(take.path()).header().started_unix_s != take.header().started_unix_s) {
+  if (formats::TakeFile(take.path()).header().started_unix_s != take.header().started_unix_s) {
     throw HttpError(409, "The take was renamed or replaced.");
   }
   return {200, more(0), "application/vnd.sqlite3", more, file_size(take.path())};
 }
 
 // The text that each notice should have, by its row, where that differs.
-std::map<std::int64_t, std::string> redacted_notices(const Database& take) {
+std::map<std::int64_t, std::string> redacted_notices(const formats::Database& take) {
   std::map<std::int64_t, std::string> texts;
-  for (Query row = take.query("SELECT rowid, text FROM remarks WHERE kind = 'notice'");
+  for (formats::Query row = take.query("SELECT rowid, text FROM remarks WHERE kind = 'notice'");
        row.next();) {
-    std::string text = without_places(row.bytes(1));
+    std::string text = formats::without_places(row.bytes(1));
     if (text != row.bytes(1)) texts[row.whole(0)] = std::move(text);
   }
   return texts;
@@ -43,7 +43,7 @@ class TemporaryFolder {
  public:
   TemporaryFolder() : path_(std::filesystem::temp_directory_path() / "sinew-XXXXXX") {
     if (mkdtemp(path_.data()) == nullptr) {
-      throw FileError(path_, "cannot be made: " + std::generic_category().message(errno));
+      throw formats::FileError(path_, "cannot be made: " + std::generic_category().message(errno));
     }
   }
   ~TemporaryFolder() {
@@ -65,7 +65,7 @@ void save_answer(const HttpAnswer& answer, const std::string& path) {
   for (std::size_t offset = 0; file && offset < answer.size; offset += kPieceBytes) {
     file << answer.more(offset);
   }
-  if (!file.flush()) throw FileError(path, "cannot be written");
+  if (!file.flush()) throw formats::FileError(path, "cannot be written");
 }
 
 }  // namespace
@@ -76,7 +76,7 @@ class TakeDownloads::Copy {
   Copy(const HttpAnswer& original, bool with_notes) {
     const TemporaryFolder folder;
     save_answer(original, folder.file("whole"));
-    Database whole(folder.file("whole"));
+    formats::Database whole(folder.file("whole"));
     whole.run_script("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF");
     if (!with_notes) whole.run("DELETE FROM remarks WHERE kind = 'note'");
     for (const auto& [row, text] : redacted_notices(whole)) {
@@ -125,14 +125,14 @@ std::shared_ptr<TakeDownloads::Copy> TakeDownloads::copy_for(const HttpAnswer& o
   return copy;
 }
 
-HttpAnswer TakeDownloads::answer(const TakeFile& take, bool with_notes) {
+HttpAnswer TakeDownloads::answer(const formats::TakeFile& take, bool with_notes) {
   const auto written = last_write_time(take.path());
   HttpAnswer original = original_of(take, written);
-  if (with_notes && redacted_notices(Database(take.path())).empty()) return original;
+  if (with_notes && redacted_notices(formats::Database(take.path())).empty()) return original;
   const std::shared_ptr<Copy> copy =
       copy_for(original, {take.header().started_unix_s, take.path(), written, with_notes});
   return {200, copy->piece(0), original.content_type, std::bind_front(&Copy::piece, copy),
           copy->size()};
 }
 
-}  // namespace sinew
+}  // namespace sinew::server

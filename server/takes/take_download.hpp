@@ -4,15 +4,15 @@
 #include <mutex>
 
 #include "formats/take/take_file.hpp"
-#include "server/web/http.hpp"
+#include "server/net/http.hpp"
 
-namespace sinew {
+namespace sinew::server {
 
 // Answers with a take's file, or with a temporary copy that lacks what the caller may not read:
 // notes, and the sources and paths in notices. Any thread may call it.
 class TakeDownloads {
  public:
-  HttpAnswer answer(const TakeFile& take, bool with_notes);
+  HttpAnswer answer(const formats::TakeFile& take, bool with_notes);
 
  private:
   class Copy;
@@ -26,4 +26,4 @@ class TakeDownloads {
   std::map<Key, std::weak_ptr<Copy>> copies_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::server

@@ -8,11 +8,11 @@
 #include "formats/take/take_contents.hpp"
 #include "formats/take/take_file.hpp"
 #include "formats/text/words.hpp"
-#include "server/web/http.hpp"
 #include "platform/files.hpp"
 #include "platform/text.hpp"
+#include "server/net/http.hpp"
 
-namespace sinew {
+namespace sinew::server {
 namespace {
 
 constexpr std::size_t kLongestTakeName = 200;
@@ -26,18 +26,18 @@ std::filesystem::path journal_of(std::filesystem::path take) { return take += "-
 
 // A name that is made or changed is on the disk only once its folder is synced.
 void sync_take_folder(const std::filesystem::path& folder) {
-  const std::error_code error = sync_to_disk(folder);
+  const std::error_code error = platform::sync_to_disk(folder);
   // One that has been moved away is the recorder's to mend.
   if (error && error != std::errc::no_such_file_or_directory)
-    throw FileError(folder, "cannot be synced: " + error.message());
+    throw formats::FileError(folder, "cannot be synced: " + error.message());
 }
 
 // False if the name is used.
 bool claim_file(const std::filesystem::path& path, std::filesystem::perms permissions) {
   if (is_there(journal_of(path))) return false;
-  const std::error_code error = create_new_file(path, permissions);
+  const std::error_code error = platform::create_new_file(path, permissions);
   if (error && error != std::errc::file_exists)
-    throw FileError(path, "cannot be made: " + error.message());
+    throw formats::FileError(path, "cannot be made: " + error.message());
   return !error;
 }
 
@@ -46,12 +46,12 @@ bool claim_file(const std::filesystem::path& path, std::filesystem::perms permis
 std::filesystem::path take_path(const std::filesystem::path& folder, const std::string& name) {
   if (name.empty() || name.size() > kLongestTakeName || name.starts_with('.') ||
       name.find_first_of(R"(/\:*?"<>|)") != std::string::npos ||
-      on_one_line(as_utf8(name)) != name || trimmed(name) != name) {
+      formats::on_one_line(platform::as_utf8(name)) != name || formats::trimmed(name) != name) {
     throw std::invalid_argument(
-        excerpt(name) +
+        formats::excerpt(name) +
         R"( cannot name a take: use up to 200 bytes, none of / \ : * ? " < > |, and no dot first)");
   }
-  return folder / (name + std::string(kTakeExtension));
+  return folder / (name + std::string(formats::kTakeExtension));
 }
 
 std::filesystem::path existing_take(const std::filesystem::path& folder, const std::string& name) {
@@ -59,7 +59,7 @@ std::filesystem::path existing_take(const std::filesystem::path& folder, const s
   std::filesystem::path path = take_path(folder, name);
   std::error_code ignored;
   if (!is_regular_file(std::filesystem::symlink_status(path, ignored))) {
-    throw HttpError(404, "There is no take named " + excerpt(name) + ".");
+    throw HttpError(404, "There is no take named " + formats::excerpt(name) + ".");
   }
   return path;
 }
@@ -81,7 +81,8 @@ std::string numbered_take_name(const std::string& name, int number) {
 
 bool is_take_name_used(const std::filesystem::path& folder, const std::string& name) {
   const std::filesystem::path path = take_path(folder, name);
-  return is_there(path) || is_there(journal_of(path)) || is_there(corrections_beside(path));
+  return is_there(path) || is_there(journal_of(path)) ||
+         is_there(formats::corrections_beside(path));
 }
 
 void prepare_take_folder(const std::filesystem::path& folder) {
@@ -94,15 +95,15 @@ void prepare_take_folder(const std::filesystem::path& folder) {
   std::filesystem::create_directories(folder, error);
   if (!error && access(folder.c_str(), W_OK | X_OK) != 0)
     error.assign(errno, std::generic_category());
-  if (error) throw FileError(folder, "takes cannot be written here: " + error.message());
+  if (error) throw formats::FileError(folder, "takes cannot be written here: " + error.message());
   for (const std::filesystem::path& parent : changed) sync_take_folder(parent);
 }
 
 void settle_journals(const std::filesystem::path& folder) {
-  for (const std::filesystem::path& path : takes_in(folder)) {
+  for (const std::filesystem::path& path : formats::takes_in(folder)) {
     try {
-      if (is_there(journal_of(path))) std::ignore = TakeFile(path);
-    } catch (const FileError& error) {
+      if (is_there(journal_of(path))) std::ignore = formats::TakeFile(path);
+    } catch (const formats::FileError& error) {
       spdlog::warn("{}", error.what());
     }
   }
@@ -120,13 +121,13 @@ void rename_take(const std::filesystem::path& folder, const std::string& from,
                  const std::string& to) {
   const std::filesystem::path old_path = existing_take(folder, from);
   const std::filesystem::path new_path = take_path(folder, to);
-  const bool has_corrections = is_there(corrections_beside(old_path));
-  if (is_there(corrections_beside(new_path))) {
+  const bool has_corrections = is_there(formats::corrections_beside(old_path));
+  if (is_there(formats::corrections_beside(new_path))) {
     throw std::invalid_argument("there are already corrections for a take named " + to);
   }
   // A journal goes by the old name. Reading settles any, and the lock keeps another server's
   // recorder from being halfway through a commit.
-  TakeFile(old_path).while_unchanged([&] {
+  formats::TakeFile(old_path).while_unchanged([&] {
     if (!claim_file(new_path, std::filesystem::perms::owner_read)) {
       throw std::invalid_argument("there is already a take, or the journal of one, named " + to);
     }
@@ -134,10 +135,11 @@ void rename_take(const std::filesystem::path& folder, const std::string& from,
     rename(old_path, new_path, error);
     if (!error) return;
     remove(new_path);
-    throw FileError(old_path, "cannot be renamed: " + error.message());
+    throw formats::FileError(old_path, "cannot be renamed: " + error.message());
   });
-  if (has_corrections) rename(corrections_beside(old_path), corrections_beside(new_path));
+  if (has_corrections)
+    rename(formats::corrections_beside(old_path), formats::corrections_beside(new_path));
   sync_take_folder(folder);
 }
 
-}  // namespace sinew
+}  // namespace sinew::server

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string>
 
-namespace sinew {
+namespace sinew::server {
 
 // The file of the take of that name. Throws std::invalid_argument for a name that could lead out of
 // the folder, or that another system could not store.
@@ -36,4 +36,4 @@ std::filesystem::path claim_take(const std::filesystem::path& folder, const std:
 void rename_take(const std::filesystem::path& folder, const std::string& from,
                  const std::string& to);
 
-}  // namespace sinew
+}  // namespace sinew::server

@@ -2,18 +2,19 @@
 
 #include "formats/take/take_contents.hpp"
 #include "formats/take/take_file.hpp"
-#include "proto/address.hpp"
-#include "server/takes/take_folder.hpp"
 #include "platform/files.hpp"
 #include "platform/url.hpp"
+#include "proto/address.hpp"
+#include "server/takes/take_folder.hpp"
 
-namespace sinew {
+namespace sinew::server {
 namespace {
 
 // Nothing unless it is a regular file.
 std::optional<std::int64_t> inode_of(const std::filesystem::path& path) {
   std::error_code absent;
-  const auto id = is_regular_file(symlink_status(path, absent)) ? file_id(path) : std::nullopt;
+  const auto id =
+      is_regular_file(symlink_status(path, absent)) ? platform::file_id(path) : std::nullopt;
   return id ? std::optional<std::int64_t>(id->inode) : std::nullopt;
 }
 
@@ -22,7 +23,7 @@ std::optional<std::int64_t> inode_of(const std::filesystem::path& path) {
 std::set<std::string> characters_in(const v1::Scene& scene) {
   std::set<std::string> names;
   const auto add = [&](const std::string& route) {
-    if (!route.empty()) names.insert(percent_decoded(route.substr(route.rfind('/') + 1)));
+    if (!route.empty()) names.insert(platform::percent_decoded(route.substr(route.rfind('/') + 1)));
   };
   for (const v1::Actor& actor : scene.actors()) add(actor.character_file());
   for (const auto& object : scene.scenery().objects()) add(object.model_file());
@@ -32,17 +33,17 @@ std::set<std::string> characters_in(const v1::Scene& scene) {
 std::vector<std::string> TakeIndex::names() const {
   std::vector<std::string> names;
   if (std::error_code ignored; !is_directory(folder_, ignored)) return names;
-  for (const std::filesystem::path& path : takes_in(folder_)) names.push_back(path.stem());
+  for (const std::filesystem::path& path : formats::takes_in(folder_)) names.push_back(path.stem());
   return names;
 }
 
 SharedTake TakeIndex::identify(const std::string& name) {
   const std::filesystem::path path = existing_take(folder_, name);
-  return {name, TakeFile(path).header().started_unix_s, inode_of(path).value_or(0)};
+  return {name, formats::TakeFile(path).header().started_unix_s, inode_of(path).value_or(0)};
 }
 
 std::optional<TakeIndex::Entry> TakeIndex::entry(const std::string& name) {
-  const std::filesystem::path path = folder_ / (name + std::string(kTakeExtension));
+  const std::filesystem::path path = folder_ / (name + std::string(formats::kTakeExtension));
   const std::optional<std::int64_t> inode = inode_of(path);
   std::error_code ignored;
   const auto written = last_write_time(path, ignored);
@@ -60,8 +61,8 @@ std::optional<TakeIndex::Entry> TakeIndex::entry(const std::string& name) {
   lock.unlock();
   Entry fresh{{name, {}, *inode}, written};
   try {
-    fresh.take.started_unix_s = TakeFile(path).header().started_unix_s;
-  } catch (const FileError&) {
+    fresh.take.started_unix_s = formats::TakeFile(path).header().started_unix_s;
+  } catch (const formats::FileError&) {
     // A slow commit must not send the take's viewers away.
     return known;
   }
@@ -99,14 +100,14 @@ std::set<std::string> TakeIndex::characters(const std::string& name) {
   if (!found) return {};
   if (!found->has_all_scenes) {
     try {
-      const TakeFile take(folder_ / (name + std::string(kTakeExtension)));
+      const formats::TakeFile take(folder_ / (name + std::string(formats::kTakeExtension)));
       if (take.header().started_unix_s != found->take.started_unix_s) return {};
       for (const std::int64_t frame : take.cast_frames()) {
         if (!found->characters.contains(frame)) {
           found->characters[frame] = characters_in(take.scene(frame));
         }
       }
-    } catch (const FileError&) {
+    } catch (const formats::FileError&) {
       return {};
     }
     found->has_all_scenes = true;
@@ -118,4 +119,4 @@ std::set<std::string> TakeIndex::characters(const std::string& name) {
   return all;
 }
 
-}  // namespace sinew
+}  // namespace sinew::server

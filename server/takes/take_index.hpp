@@ -3,9 +3,9 @@
 #include <mutex>
 #include <set>
 
-#include "server/token_file.hpp"
+#include "server/access/token_file.hpp"
 
-namespace sinew {
+namespace sinew::server {
 
 // The names under /v1/characters of a scene's characters and models.
 std::set<std::string> characters_in(const v1::Scene& scene);
@@ -41,4 +41,4 @@ class TakeIndex {
   std::map<std::string, Entry> entries_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::server

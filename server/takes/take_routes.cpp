@@ -1,11 +1,11 @@
 #include "server/takes/take_routes.hpp"
 
 #include "formats/take/take_contents.hpp"
-#include "server/takes/take_folder.hpp"
 #include "platform/text.hpp"
 #include "platform/url.hpp"
+#include "server/takes/take_folder.hpp"
 
-namespace sinew {
+namespace sinew::server {
 namespace {
 
 constexpr std::string_view kTakesRoute = "/v1/takes";
@@ -17,15 +17,15 @@ HttpAnswer in_pieces(const std::shared_ptr<const std::string>& bytes, const char
 }
 
 // A viewer is not told the server's paths.
-std::string without_folder(const FileError& error, const std::filesystem::path& path) {
-  return as_utf8(error.path() == path ? error.cause() : error.what());
+std::string without_folder(const formats::FileError& error, const std::filesystem::path& path) {
+  return platform::as_utf8(error.path() == path ? error.cause() : error.what());
 }
 
 }  // namespace
 
 std::vector<std::filesystem::path> TakeRoutes::takes_for(const v1::Access& access) const {
   if (folder_.empty()) return {};
-  std::vector<std::filesystem::path> takes = takes_in(folder_);
+  std::vector<std::filesystem::path> takes = formats::takes_in(folder_);
   std::erase_if(takes,
                 [&](const auto& path) { return !covers_take(access, path.stem().string()); });
   return takes;
@@ -36,9 +36,9 @@ HttpAnswer TakeRoutes::list_takes(const HttpRequest& request, const v1::Access& 
   for (const std::filesystem::path& path : takes_for(access)) {
     v1::TakeInfo& info = *list.add_takes();
     try {
-      info = TakeFile(path).info();
-    } catch (const FileError& error) {
-      info.set_name(as_utf8(path.stem().string()));
+      info = formats::TakeFile(path).info();
+    } catch (const formats::FileError& error) {
+      info.set_name(platform::as_utf8(path.stem().string()));
       info.set_error(without_folder(error, path));
     }
   }
@@ -47,7 +47,7 @@ HttpAnswer TakeRoutes::list_takes(const HttpRequest& request, const v1::Access& 
 
 HttpAnswer TakeRoutes::answer_take(const HttpRequest& request, const v1::Access& access,
                                    std::string_view rest) {
-  const std::string name = percent_decoded(rest.substr(0, rest.find('/')));
+  const std::string name = platform::percent_decoded(rest.substr(0, rest.find('/')));
   const std::string_view part = rest.substr(std::min(rest.find('/'), rest.size()));
   require_take(access, name);
   const std::filesystem::path path = existing_take(folder_, name);
@@ -57,7 +57,7 @@ HttpAnswer TakeRoutes::answer_take(const HttpRequest& request, const v1::Access&
     return number_in_query(request, key, 0, 4e9).value_or(0);
   };
   try {
-    const TakeFile take(path);
+    const formats::TakeFile take(path);
     const double started_s = take.header().started_unix_s;
     require_take(access, name, started_s);
     if (number_in_query(request, "started_unix_s", -1e18, 1e18).value_or(started_s) != started_s) {
@@ -78,7 +78,7 @@ HttpAnswer TakeRoutes::answer_take(const HttpRequest& request, const v1::Access&
       if (has_right(access, kReviewRight) || remark.kind() != "note") *info.add_remarks() = remark;
     }
     return answer_with(info, request);
-  } catch (const FileError& error) {
+  } catch (const formats::FileError& error) {
     if (error.path() != path) throw;
     throw HttpError(500, name + ": " + without_folder(error, path));
   }
@@ -86,10 +86,11 @@ HttpAnswer TakeRoutes::answer_take(const HttpRequest& request, const v1::Access&
 
 HttpAnswer TakeRoutes::answer_character(const v1::Access& access, std::string_view rest) {
   const bool wants_look = rest.ends_with("/look");
-  const std::string name = percent_decoded(wants_look ? rest.substr(0, rest.rfind('/')) : rest);
+  const std::string name =
+      platform::percent_decoded(wants_look ? rest.substr(0, rest.rfind('/')) : rest);
   scopes_.require_character(access, name);
-  return wants_look ? in_pieces(closet_.look(name), kProtobufType)
-                    : in_pieces(closet_.glb(name), "model/gltf-binary");
+  return wants_look ? in_pieces(catalog_.look(name), kProtobufType)
+                    : in_pieces(catalog_.glb(name), "model/gltf-binary");
 }
 
 std::optional<HttpAnswer> TakeRoutes::answer(const HttpRequest& request, const v1::Access& access) {
@@ -99,7 +100,7 @@ std::optional<HttpAnswer> TakeRoutes::answer(const HttpRequest& request, const v
   };
   if (path == "/v1/notes.csv") {
     require_right(access, kReviewRight);
-    return HttpAnswer{200, remarks_as_csv(takes_for(access)), "text/csv; charset=utf-8"};
+    return HttpAnswer{200, formats::remarks_as_csv(takes_for(access)), "text/csv; charset=utf-8"};
   }
   if (!is_below(kTakesRoute) && !is_below(kCharactersRoute)) return std::nullopt;
   require_right(access, kWatchRight);
@@ -109,10 +110,10 @@ std::optional<HttpAnswer> TakeRoutes::answer(const HttpRequest& request, const v
   if (path != kCharactersRoute)
     return answer_character(access, path.substr(kCharactersRoute.size() + 1));
   v1::CharacterList list;
-  for (const std::string& name : scopes_.characters_among(access, closet_.names())) {
+  for (const std::string& name : scopes_.characters_among(access, catalog_.names())) {
     list.add_characters(name);
   }
   return answer_with(list, request);
 }
 
-}  // namespace sinew
+}  // namespace sinew::server

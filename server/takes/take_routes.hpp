@@ -1,18 +1,18 @@
 #pragma once
 
-#include "server/access.hpp"
-#include "server/scopes.hpp"
+#include "server/access/access.hpp"
+#include "server/access/scopes.hpp"
 #include "server/takes/excerpts.hpp"
 #include "server/takes/take_download.hpp"
 
-namespace sinew {
+namespace sinew::server {
 
 // /v1/takes, /v1/notes.csv and /v1/characters. Any thread may call it.
 class TakeRoutes {
  public:
   // The folder may be empty, for a server without takes.
-  TakeRoutes(std::filesystem::path folder, Closet& closet, Scopes& scopes)
-      : folder_(std::move(folder)), closet_(closet), scopes_(scopes), excerpts_(closet) {}
+  TakeRoutes(std::filesystem::path folder, CharacterCatalog& catalog, Scopes& scopes)
+      : folder_(std::move(folder)), catalog_(catalog), scopes_(scopes), excerpts_(catalog) {}
 
   // Nothing if the path is none of these.
   std::optional<HttpAnswer> answer(const HttpRequest& request, const v1::Access& access);
@@ -25,10 +25,10 @@ class TakeRoutes {
   HttpAnswer answer_character(const v1::Access& access, std::string_view rest);
 
   std::filesystem::path folder_;
-  Closet& closet_;
+  CharacterCatalog& catalog_;
   Scopes& scopes_;
   Excerpts excerpts_;
   TakeDownloads downloads_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::server

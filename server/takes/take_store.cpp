@@ -4,7 +4,7 @@
 
 #include "server/takes/take_folder.hpp"
 
-namespace sinew {
+namespace sinew::server {
 namespace {
 
 // A commit needs room for all of it at once.
@@ -20,10 +20,10 @@ void move_onto(std::vector<Item>& list, std::vector<Item>& more) {
   std::ranges::move(more, std::back_inserter(list));
 }
 
-std::int64_t first_frame_of(const TakeRows& rows) {
+std::int64_t first_frame_of(const formats::TakeRows& rows) {
   std::int64_t first = kPastEveryFrame;
-  for (const TakeRows::Row& row : rows.inputs) first = std::min(first, row.frame);
-  for (const TakeRows::Row& row : rows.frames) first = std::min(first, row.frame);
+  for (const formats::TakeRows::Row& row : rows.inputs) first = std::min(first, row.frame);
+  for (const formats::TakeRows::Row& row : rows.frames) first = std::min(first, row.frame);
   for (const v1::Remark& one : rows.remarks) first = std::min<std::int64_t>(first, one.frame());
   for (const v1::Loss& loss : rows.losses) first = std::min<std::int64_t>(first, loss.first());
   return first;
@@ -32,12 +32,12 @@ std::int64_t first_frame_of(const TakeRows& rows) {
 }  // namespace
 
 TakeStore::TakeStore(const std::filesystem::path& folder, std::filesystem::path rescue_folder,
-                     const std::string& name, const TakeHeader& header)
+                     const std::string& name, const formats::TakeHeader& header)
     : rescue_folder_(std::move(rescue_folder)),
       header_(header),
       own_(folder, name, header, kForAnyone) {}
 
-void TakeStore::add(TakeRows rows, std::size_t bytes) {
+void TakeStore::add(formats::TakeRows rows, std::size_t bytes) {
   finishes_ = std::exchange(rows.finishes, false) || finishes_;
   if (first_frame_of(rows) == kPastEveryFrame) return;
   if (waiting_.empty() || waiting_.back().bytes > kLargestBatchBytes) waiting_.emplace_back();
@@ -52,7 +52,7 @@ void TakeStore::add(TakeRows rows, std::size_t bytes) {
 
 void TakeStore::write_waiting(TakeWriter& writer) {
   for (; !waiting_.empty(); waiting_.pop_front()) {
-    TakeRows& rows = waiting_.front().rows;
+    formats::TakeRows& rows = waiting_.front().rows;
     writer.append(rows, cast_);
     if (!rows.casts.empty()) cast_ = std::move(rows.casts.back());
     if (&writer == &own_) continue;
@@ -63,14 +63,14 @@ void TakeStore::write_waiting(TakeWriter& writer) {
 
 // A piece at a time, so that new frames do not pile up behind a long rescue.
 void TakeStore::return_rescued_rows() {
-  const TakeFile* const file = rescue_->file();
+  const formats::TakeFile* const file = rescue_->file();
   std::int64_t end = kPastEveryFrame;
-  TakeRows rows;
+  formats::TakeRows rows;
   try {
     if (file != nullptr && first_rescued_ < file->frame_count() - kFramesReturnedAtOnce)
       end = first_rescued_ + kFramesReturnedAtOnce;
     if (file != nullptr) rows = file->rows(first_rescued_, end);
-  } catch (const DamagedDatabase&) {
+  } catch (const formats::DamagedDatabase&) {
     rescued_frames_destroyed_ += std::exchange(rescued_frames_, 0);
     rescue_.reset();
     return;
@@ -148,4 +148,4 @@ TakeStore::Status TakeStore::status() const {
   return status;
 }
 
-}  // namespace sinew
+}  // namespace sinew::server

@@ -4,7 +4,7 @@
 
 #include "server/takes/take_writer.hpp"
 
-namespace sinew {
+namespace sinew::server {
 
 // Gets one take's rows onto a disk. What its own file refuses goes to NAME-rescued in the rescue
 // folder, or else waits in memory, and both are moved into its own file once that takes rows again.
@@ -32,10 +32,10 @@ class TakeStore {
   };
 
   TakeStore(const std::filesystem::path& folder, std::filesystem::path rescue_folder,
-            const std::string& name, const TakeHeader& header);
+            const std::string& name, const formats::TakeHeader& header);
 
   // The last rows have `finishes` set. `bytes` is what they count for in the status.
-  void add(TakeRows rows, std::size_t bytes);
+  void add(formats::TakeRows rows, std::size_t bytes);
   // True if it has more to write at once.
   bool flush();
   // For a server that stops: does what can be done without the take's own file.
@@ -45,7 +45,7 @@ class TakeStore {
 
  private:
   struct Batch {
-    TakeRows rows;
+    formats::TakeRows rows;
     std::size_t bytes = 0;
   };
 
@@ -54,14 +54,14 @@ class TakeStore {
   void write_rescue();
 
   std::filesystem::path rescue_folder_;
-  TakeHeader header_;
+  formats::TakeHeader header_;
   TakeWriter own_;
   std::optional<TakeWriter> rescue_;
   // The rescue file's rows before this frame are in the take's own file.
   std::int64_t first_rescued_ = 0;
   std::deque<Batch> waiting_;
   // The last that was written to either file.
-  std::optional<TakeCast> cast_;
+  std::optional<formats::TakeCast> cast_;
   bool finishes_ = false;
   bool is_whole_ = false;
   bool is_elsewhere_ = false;
@@ -70,4 +70,4 @@ class TakeStore {
   std::string failure_, rescue_failure_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::server

@@ -2,9 +2,9 @@
 
 #include "server/takes/take_folder.hpp"
 
-namespace sinew {
+namespace sinew::server {
 
-TakeWriter::TakeWriter(std::filesystem::path folder, std::string name, TakeHeader header,
+TakeWriter::TakeWriter(std::filesystem::path folder, std::string name, formats::TakeHeader header,
                        std::filesystem::perms permissions)
     : folder_(std::move(folder)),
       name_(std::move(name)),
@@ -14,12 +14,12 @@ TakeWriter::TakeWriter(std::filesystem::path folder, std::string name, TakeHeade
 
 void TakeWriter::open_new(
     const std::filesystem::path& folder, const std::string& name,
-    const std::function<std::unique_ptr<TakeFile>(const std::filesystem::path&)>& fill) {
+    const std::function<std::unique_ptr<formats::TakeFile>(const std::filesystem::path&)>& fill) {
   prepare_take_folder(folder);
   const std::filesystem::path path = claim_take(folder, name, permissions_);
   try {
     file_ = fill(path);
-  } catch (const FileError&) {
+  } catch (const formats::FileError&) {
     std::error_code ignored;
     std::filesystem::remove(path, ignored);
     throw;
@@ -27,12 +27,12 @@ void TakeWriter::open_new(
   name_ = path.stem();
 }
 
-void TakeWriter::create(const std::optional<TakeCast>& cast) {
-  TakeRows start;
+void TakeWriter::create(const std::optional<formats::TakeCast>& cast) {
+  formats::TakeRows start;
   if (cast) start.casts = {*cast};
   if (frames_destroyed_ > 0) start.losses.emplace_back().set_last(frames_destroyed_ - 1);
   open_new(folder_, recoveries_ > 0 ? recovery_name_ : name_, [&](const auto& path) {
-    auto file = std::make_unique<TakeFile>(path, header_);
+    auto file = std::make_unique<formats::TakeFile>(path, header_);
     file->append(start);
     return file;
   });
@@ -45,29 +45,31 @@ void TakeWriter::recover_into(const std::filesystem::path& folder) {
   std::error_code unknown;
   // A copy that cannot fit would fill the disk for every other take, each time it is tried.
   if (std::filesystem::space(folder, unknown).available < file_->size_bytes()) {
-    throw FileError(file_->path(), "it was moved or deleted, and there is no room to copy it");
+    throw formats::FileError(file_->path(),
+                             "it was moved or deleted, and there is no room to copy it");
   }
   open_new(folder, recovery_name_, [&](const auto& path) {
     file_->copy_to(path);
-    return std::make_unique<TakeFile>(path);
+    return std::make_unique<formats::TakeFile>(path);
   });
   ++recoveries_;
 }
 
-void TakeWriter::append(const TakeRows& rows, const std::optional<TakeCast>& cast) {
+void TakeWriter::append(const formats::TakeRows& rows,
+                        const std::optional<formats::TakeCast>& cast) {
   constexpr int kAttempts = 3;
   for (int attempt = 0; attempt < kAttempts; ++attempt) {
     try {
       if (has_moved()) recover_into(folder_);
       if (!file_) create(cast);
-    } catch (const DamagedDatabase&) {
+    } catch (const formats::DamagedDatabase&) {
       file_.reset();
     }
     try {
       if (file_) file_->append(rows);
-    } catch (const DamagedDatabase&) {
+    } catch (const formats::DamagedDatabase&) {
       if (!has_moved()) file_.reset();
-    } catch (const FileError&) {
+    } catch (const formats::FileError&) {
       if (!has_moved()) throw;
     }
     if (!file_) {
@@ -79,7 +81,8 @@ void TakeWriter::append(const TakeRows& rows, const std::optional<TakeCast>& cas
       return;
     }
   }
-  throw FileError(take_path(folder_, name_), "another program keeps moving or overwriting it");
+  throw formats::FileError(take_path(folder_, name_),
+                           "another program keeps moving or overwriting it");
 }
 
-}  // namespace sinew
+}  // namespace sinew::server

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "core/humanoid/bone_names.hpp"
-#include "core/retarget/t_pose.hpp"
+#include "core/retarget/shape/t_pose.hpp"
 
-namespace sinew {
+namespace sinew::server {
 namespace {
 
 bool is_sent_by_vmc(const Character& character, JointIndex joint) {
@@ -78,12 +78,12 @@ std::span<const Avatar::Bone> Avatar::bones_in(const Pose& pose) {
   return bones_;
 }
 
-void Avatar::bend_finger(std::string_view name, const Quat& turn, Pose& pose) const {
+void Avatar::bend_finger(std::string_view name, const Quat& rotation, Pose& pose) const {
   const auto finger = fingers_.find(name);
   if (finger == fingers_.end()) return;
   const JointIndex joint = finger->second;
-  pose.rotations[joint] = Quat(t_pose_[skeleton_[joint].parent].rotation).conjugate() * turn *
+  pose.rotations[joint] = Quat(t_pose_[skeleton_[joint].parent].rotation).conjugate() * rotation *
                           Quat(t_pose_[joint].rotation);
 }
 
-}  // namespace sinew
+}  // namespace sinew::server

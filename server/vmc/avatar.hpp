@@ -7,7 +7,7 @@
 
 #include "core/body/character.hpp"
 
-namespace sinew {
+namespace sinew::server {
 
 // A character as the VMC protocol sees it: Unity's humanoid bones, each in its parent's frame. All
 // is still in our axes.
@@ -26,7 +26,7 @@ class Avatar {
   std::span<const Bone> bones_in(const Pose& pose);
 
   // Turns a finger's joint from the T-pose. Any other bone is left as it is.
-  void bend_finger(std::string_view name, const Quat& turn, Pose& pose) const;
+  void bend_finger(std::string_view name, const Quat& rotation, Pose& pose) const;
 
  private:
   struct Link {
@@ -50,4 +50,4 @@ class Avatar {
   std::vector<Placement> world_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::server

@@ -6,8 +6,7 @@
 #include <cmath>
 #include <memory>
 
-
-namespace sinew {
+namespace sinew::server {
 namespace {
 
 constexpr std::size_t kLargestOscBundle = 1472;
@@ -46,9 +45,9 @@ class OscBundler {
   }
   static void append(lo_message message, const Rigid3& pose) {
     const Vec3& at = pose.translation;
-    const Quat turn = mirrored_for_unity(pose.rotation);
+    const Quat rotation = mirrored_for_unity(pose.rotation);
     for (const double value : {-at.x(), at.y(), at.z()}) append(message, value);
-    for (const double value : turn.coeffs()) append(message, value);
+    for (const double value : rotation.coeffs()) append(message, value);
   }
 
   void flush() {
@@ -65,7 +64,7 @@ class OscBundler {
 template <class Value>
 bool keep_by_name(std::map<std::string, Value>& values, std::string_view name, const Value& value) {
   if (name.size() > kLongestVmcName) return false;
-  const std::string key = as_utf8(name);
+  const std::string key = platform::as_utf8(name);
   if (values.size() >= kMostVmcNames && !values.contains(key)) return false;
   values[key] = value;
   return true;
@@ -89,9 +88,9 @@ bool read_osc_message(std::span<char> bytes, VmcExtras& extras) {
     return std::isfinite(number(1)) && keep_by_name(extras.coming, arguments[0], number(1));
   }
   if (path != kVmcBone || !types.starts_with("sfffffff")) return false;
-  const Quat turn(number(7), number(4), number(5), number(6));
-  return std::abs(turn.norm() - 1) < 0.1 &&
-         keep_by_name(extras.turns, arguments[0], mirrored_for_unity(turn).normalized());
+  const Quat rotation(number(7), number(4), number(5), number(6));
+  return std::abs(rotation.norm() - 1) < 0.1 &&
+         keep_by_name(extras.rotations, arguments[0], mirrored_for_unity(rotation).normalized());
 }
 
 // liblo opens bundles only within a server of its own, which would listen on every address.
@@ -133,4 +132,4 @@ bool read_vmc(std::span<char> datagram, VmcExtras& extras) {
   return read_osc_element(datagram, extras, 0);
 }
 
-}  // namespace sinew
+}  // namespace sinew::server

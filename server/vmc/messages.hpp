@@ -8,7 +8,7 @@
 #include "server/vmc/avatar.hpp"
 
 // The VMC protocol's OSC messages. Unity's axes begin and end here.
-namespace sinew {
+namespace sinew::server {
 
 using Expressions = std::map<std::string, float>;
 
@@ -26,10 +26,10 @@ std::vector<std::string> vmc_datagrams(const VmcFrame& frame);
 struct VmcExtras {
   // Those that have been applied, and those that wait for it.
   Expressions expressions, coming;
-  std::map<std::string, Quat> turns;
+  std::map<std::string, Quat> rotations;
 };
 
 // Skips what it does not know or cannot read. True if anything was taken.
 bool read_vmc(std::span<char> datagram, VmcExtras& extras);
 
-}  // namespace sinew
+}  // namespace sinew::server

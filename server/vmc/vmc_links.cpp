@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "server/web/sockets.hpp"
+#include "server/net/sockets.hpp"
 #include "server/vmc/messages.hpp"
 
-namespace sinew {
+namespace sinew::server {
 
 struct VmcLinks::Link {
   Link(const VmcSetup::Peer& peer, UdpSocket::Role role)
@@ -31,12 +31,13 @@ VmcLinks::VmcLinks(const VmcSetup& setup) : normalised_(setup.normalised) {
 
 VmcLinks::~VmcLinks() = default;
 
-void VmcLinks::set_cast(const std::vector<DressedActor>& cast) {
+void VmcLinks::set_cast(const std::vector<pipeline::DrivingActor>& cast) {
   for (const auto* links : {&receivers_, &inputs_}) {
     std::size_t unnamed = 0;
     for (const auto& link : *links) {
-      const auto named = std::ranges::find_if(
-          cast, [&](const DressedActor& member) { return member.actor.name == link->actor_name; });
+      const auto named = std::ranges::find_if(cast, [&](const pipeline::DrivingActor& member) {
+        return member.actor.name == link->actor_name;
+      });
       link->actor = link->actor_name.empty() ? unnamed++ : named - cast.begin();
       link->avatar.reset();
       if (link->actor < cast.size())
@@ -45,7 +46,7 @@ void VmcLinks::set_cast(const std::vector<DressedActor>& cast) {
   }
 }
 
-void VmcLinks::merge(StreamFrame& frame) {
+void VmcLinks::merge(proto::StreamFrame& frame) {
   // A flood must not hold up the frame, and a tracker that has stopped must not freeze the face.
   constexpr int kMostDatagramsAFrame = 256;
   constexpr double kSilenceS = 1;
@@ -56,27 +57,27 @@ void VmcLinks::merge(StreamFrame& frame) {
       if (read_vmc(datagram->bytes, link->extras)) link->heard_s = frame.time_s;
     }
     if (frame.time_s - link->heard_s > kSilenceS) {
-      link->extras.turns.clear();
+      link->extras.rotations.clear();
       for (auto& [name, weight] : link->extras.expressions) weight = 0;
     }
     if (!link->avatar) continue;
-    StreamFrame::Actor& actor = frame.actors[link->actor];
+    proto::StreamFrame::Actor& actor = frame.actors[link->actor];
     actor.expressions.insert(link->extras.expressions.begin(), link->extras.expressions.end());
     if (!actor.character_pose) continue;
-    for (const auto& [name, turn] : link->extras.turns) {
-      link->avatar->bend_finger(name, turn, *actor.character_pose);
+    for (const auto& [name, rotation] : link->extras.rotations) {
+      link->avatar->bend_finger(name, rotation, *actor.character_pose);
     }
   }
 }
 
-void VmcLinks::send(const StreamFrame& frame) {
+void VmcLinks::send(const proto::StreamFrame& frame) {
   for (const auto& link : receivers_) {
     if (!link->avatar) continue;
-    const StreamFrame::Actor& actor = frame.actors[link->actor];
+    const proto::StreamFrame::Actor& actor = frame.actors[link->actor];
     VmcFrame sent{{}, actor.expressions, actor.tracked, frame.time_s};
     if (actor.character_pose) sent.bones = link->avatar->bones_in(*actor.character_pose);
     for (const std::string& datagram : vmc_datagrams(sent)) link->socket.send(datagram);
   }
 }
 
-}  // namespace sinew
+}  // namespace sinew::server

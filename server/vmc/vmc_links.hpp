@@ -4,17 +4,17 @@
 #include <string>
 #include <vector>
 
-#include "pipeline/live_pipeline.hpp"
+#include "pipeline/live/live_pipeline.hpp"
 #include "proto/address.hpp"
 #include "proto/stream.hpp"
 
-namespace sinew {
+namespace sinew::server {
 
 struct VmcSetup {
   struct Peer {
     // Peers without an actor's name serve the actors in order.
     std::string actor;
-    Address address;
+    proto::Address address;
   };
 
   // Where poses go, and where faces and fingers arrive.
@@ -29,11 +29,11 @@ class VmcLinks {
   explicit VmcLinks(const VmcSetup& setup);
   ~VmcLinks();
 
-  void set_cast(const std::vector<DressedActor>& cast);
+  void set_cast(const std::vector<pipeline::DrivingActor>& cast);
 
   // Adds the faces and fingers that have arrived. The frame's actors are in the cast's order.
-  void merge(StreamFrame& frame);
-  void send(const StreamFrame& frame);
+  void merge(proto::StreamFrame& frame);
+  void send(const proto::StreamFrame& frame);
 
  private:
   struct Link;
@@ -42,4 +42,4 @@ class VmcLinks {
   std::vector<std::unique_ptr<Link>> receivers_, inputs_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::server

@@ -5,7 +5,7 @@
 #include "core/body/character.hpp"
 
 // The built-in characters, without their maps of bones.
-namespace sinew::builds {
+namespace sinew::sim::builds {
 
 struct JointRow {
   std::string_view name;
@@ -14,10 +14,10 @@ struct JointRow {
 };
 
 // human_skeleton() with these joints, and their twins on the right, moved.
-Skeleton figure_with(std::span<const JointRow> rows);
+Skeleton skeleton_with(std::span<const JointRow> rows);
 
 Character mannequin();
 Character sprinter();
 Character brute();
 
-}  // namespace sinew::builds
+}  // namespace sinew::sim::builds

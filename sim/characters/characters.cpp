@@ -1,14 +1,14 @@
 #include "sim/characters.hpp"
 
-#include "core/retarget/anatomy.hpp"
+#include "core/retarget/shape/anatomy.hpp"
 #include "core/text/letters.hpp"
 #include "formats/template_file.hpp"
 #include "sim/characters/builds.hpp"
 
-namespace sinew {
+namespace sinew::sim {
 
-Skeleton builds::figure_with(std::span<const JointRow> rows) {
-  Skeleton skeleton = human_skeleton();
+Skeleton builds::skeleton_with(std::span<const JointRow> rows) {
+  Skeleton skeleton = formats::human_skeleton();
   for (const JointRow& row : rows) {
     Joint& left = skeleton.joints[skeleton.index_of(row.name)];
     left.offset = row.offset;
@@ -32,4 +32,4 @@ std::optional<Character> built_in_character(std::string_view name) {
 
 Character built_in_character() { return *built_in_character(kBuiltInCharacters[0]); }
 
-}  // namespace sinew
+}  // namespace sinew::sim

@@ -1,7 +1,7 @@
 #include "sim/characters/builds.hpp"
 #include "sim/characters/skin_shapes.hpp"
 
-namespace sinew::builds {
+namespace sinew::sim::builds {
 namespace {
 
 const Vec3 kShellColour(0.90, 0.90, 0.88);
@@ -25,7 +25,7 @@ Skeleton mannequin_skeleton() {
       {"LeftFoot", {0, -0.375, 0}},
       {"LeftToeBase", {0, -0.06, 0.14}, Vec3(0, 0, 0.075)},
   };
-  return figure_with(rows);
+  return skeleton_with(rows);
 }
 
 struct MannequinPart {
@@ -99,4 +99,4 @@ Character mannequin() {
   return character;
 }
 
-}  // namespace sinew::builds
+}  // namespace sinew::sim::builds

@@ -2,7 +2,7 @@
 #include "sim/characters/builds.hpp"
 #include "sim/characters/skin_shapes.hpp"
 
-namespace sinew::builds {
+namespace sinew::sim::builds {
 namespace {
 
 // Lengths and half widths in metres; the rest are factors on an average adult.
@@ -46,9 +46,9 @@ void add_fingers(Skeleton& skeleton, double size) {
   }
 }
 
-class Sculptor {
+class MeshBuilder {
  public:
-  explicit Sculptor(Physique physique) : body_(std::move(physique)) {
+  explicit MeshBuilder(Physique physique) : body_(std::move(physique)) {
     const Physique& b = body_;
     const std::vector<JointRow> rows{
         {"Hips", {0, kPeoplesAnkles + b.shin + b.thigh + 0.07, 0}},
@@ -64,7 +64,7 @@ class Sculptor {
         {"LeftLeg", {0, -b.thigh, 0}},
         {"LeftFoot", {0, -b.shin, 0}},
         {"LeftToeBase", {0, 0.025 - kPeoplesAnkles, 0.14 * b.foot}, Vec3(0, 0, 0.07 * b.foot)}};
-    made_ = {b.name, figure_with(rows)};
+    made_ = {b.name, skeleton_with(rows)};
     add_fingers(made_.skeleton, b.hand);
   }
 
@@ -250,7 +250,7 @@ Character sprinter() {
                           .shirt = {0.1, 0.62, 0.66},
                           .shorts = {0.13, 0.16, 0.27},
                           .trim = {0.98, 0.78, 0.2}};
-  return Sculptor(physique).finish();
+  return MeshBuilder(physique).finish();
 }
 
 Character brute() {
@@ -276,7 +276,7 @@ Character brute() {
                           .shirt = {0.72, 0.22, 0.18},
                           .shorts = {0.27, 0.22, 0.2},
                           .trim = {0.85, 0.66, 0.36}};
-  return Sculptor(physique).finish();
+  return MeshBuilder(physique).finish();
 }
 
-}  // namespace sinew::builds
+}  // namespace sinew::sim::builds

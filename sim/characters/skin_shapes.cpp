@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace sinew::builds {
+namespace sinew::sim::builds {
 namespace {
 
 constexpr int kRingsOfACap = 4;
@@ -115,8 +115,8 @@ void add_part(Character& character, const Character::Part& part) {
     const double pole = std::copysign(0.94 * kPi / 2, ring);
     const double latitude = std::lerp(seam, pole, (std::abs(ring) - 1.0) / (cap_rings - 1));
     for (std::uint32_t s = 0; s < segments; ++s) {
-      const double turn = 2 * kPi * s / segments;
-      const Vec3 around = std::cos(turn) * side + std::sin(turn) * axis.cross(side);
+      const double rotation = 2 * kPi * s / segments;
+      const Vec3 around = std::cos(rotation) * side + std::sin(rotation) * axis.cross(side);
       const Vec3 outward = std::sin(latitude) * axis + std::cos(latitude) * around;
       const Vec3 place =
           ring < 0 ? from + part.from_radius * outward : to + part.to_radius * outward;
@@ -150,4 +150,4 @@ void add_tube(Character& character, const Tube& tube) {
   close_rings(character, first, segments, tube.sections.back().centre.x() > 0);
 }
 
-}  // namespace sinew::builds
+}  // namespace sinew::sim::builds

@@ -5,7 +5,7 @@
 #include "core/body/character.hpp"
 
 // Shapes that skins are made of. What is put on the left side is put on the right too.
-namespace sinew::builds {
+namespace sinew::sim::builds {
 
 // The part's surface, fixed to its bone.
 void add_part(Character& character, const Character::Part& part);
@@ -36,4 +36,4 @@ struct Tube {
 
 void add_tube(Character& character, const Tube& tube);
 
-}  // namespace sinew::builds
+}  // namespace sinew::sim::builds

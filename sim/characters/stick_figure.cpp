@@ -3,7 +3,7 @@
 #include "core/text/letters.hpp"
 #include "sim/characters.hpp"
 
-namespace sinew {
+namespace sinew::sim {
 namespace {
 
 const Vec3 kLeftColour(0.96, 0.47, 0.16);
@@ -47,4 +47,4 @@ Character stick_figure(const Skeleton& skeleton) {
   return character;
 }
 
-}  // namespace sinew
+}  // namespace sinew::sim

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
-#include "calibration/board_finder.hpp"
-#include "calibration/lens_fit.hpp"
+#include "calibration/boards/board_finder.hpp"
+#include "calibration/boards/lens_fit.hpp"
 #include "core/math/random.hpp"
 #include "core/math/rotation.hpp"
 #include "tests/calibration/stages.hpp"
@@ -23,8 +23,8 @@ Vec3 corner_on(const Board& board, std::size_t index) {
 }
 
 // Its middle at `place`.
-Rigid3 board_pose(const Board& board, const Vec3& turn, const Vec3& place) {
-  return Rigid3{exp_rotation(turn), place} *
+Rigid3 board_pose(const Board& board, const Vec3& rotation, const Vec3& place) {
+  return Rigid3{exp_rotation(rotation), place} *
          Rigid3{Quat::Identity(), -board.square_m / 2 * Vec3(board.columns, board.rows, 0)};
 }
 

@@ -2,9 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include "formats/calibration/rig_file.hpp"
 #include "formats/centroid_file.hpp"
 #include "formats/marker_file.hpp"
-#include "formats/rig_file.hpp"
 #include "tests/calibration/stages.hpp"
 #include "tests/support/process.hpp"
 

@@ -1,4 +1,4 @@
-#include "calibration/floor.hpp"
+#include "calibration/floor/floor.hpp"
 
 #include <gmock/gmock.h>
 
@@ -66,7 +66,7 @@ class FloorOfARealWalk : public FloorFinding {
   FloorFit fit_walk(const std::string& name) {
     MarkerTake take = read_marker_file(data_file("takes/" + name)).take;
     transform(take, world_from_file(UpAxis::kPlusZ).toRotationMatrix());
-    stage.rig = build_stage(stage_scenes(take), {.cameras = 6});
+    stage.rig = build_volume(volume_scenes(take), {.cameras = 6});
     const auto places = places_in(take);
     return floor_from_walk(rig, places, 0.03);
   }

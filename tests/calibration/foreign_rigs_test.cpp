@@ -3,8 +3,8 @@
 
 #include "core/math/rotation.hpp"
 #include "formats/calibration/radial_model.hpp"
+#include "formats/calibration/rig_file.hpp"
 #include "formats/file.hpp"
-#include "formats/rig_file.hpp"
 #include "tests/support/files.hpp"
 
 namespace sinew::test {
@@ -101,7 +101,7 @@ TEST_F(ForeignRig, ThatIsBrokenIsRefusedWithItsLine) {
 }
 
 // How far from each pixel out to the corner the lens puts that pixel's true ray, at worst.
-double worst_miss_px(const Lens& lens, const std::function<double(double)>& ideal_of_radius) {
+double worst_residual_px(const Lens& lens, const std::function<double(double)>& ideal_of_radius) {
   double worst = 0;
   for (int step = 1; step <= 20000; ++step) {
     const double radius = corner_radius(lens) * lens.focal.x() * step / 20000;
@@ -125,7 +125,7 @@ POSITION="0 0 0" PRINCIPAL_POINT="950 530" VICON_RADIAL2="Vicon3Parameter 950 53
       const auto ideal = [&](double r) {
         return r * (1 + w1 * r * r + 6e-14 * std::pow(r, 4) + w3 * std::pow(r, 6)) / 1300;
       };
-      EXPECT_LT(worst_miss_px(rig.cameras[0].lens, ideal), 1) << w1 << " " << w3;
+      EXPECT_LT(worst_residual_px(rig.cameras[0].lens, ideal), 1) << w1 << " " << w3;
     }
   }
 }
@@ -138,8 +138,8 @@ TEST_F(ForeignRig, AStoredPoleIsTakenOutAndAFoldIsMeasured) {
   Lens plain = poled;
   plain.distortion = {-0.1};
   const auto ideal = [&](double r) { return plain.to_ideal(plain.centre + Vec2(r, 0)).x(); };
-  EXPECT_GT(worst_miss_px(poled, ideal), 5);
-  EXPECT_LT(worst_miss_px(mended, ideal), 0.05);
+  EXPECT_GT(worst_residual_px(poled, ideal), 5);
+  EXPECT_LT(worst_residual_px(mended, ideal), 0.05);
   EXPECT_EQ(share_beyond_fold(mended), 0);
   // r - r^3 / 3 turns back at 2/3, which here is the circle that touches the image's sides.
   const Lens folded{1000, 1000, {750, 750}, {499.5, 499.5}, {-1.0 / 3}};
@@ -190,7 +190,7 @@ TEST_F(RealForeignRig, OfViconUndistortsAsViconDoes) {
             7.963363e-20 * std::pow(r, 6)) /
            1285.0506;
   };
-  EXPECT_LT(worst_miss_px(std::ranges::find(rig.cameras, "2141511", &Camera::name)->lens, vue),
+  EXPECT_LT(worst_residual_px(std::ranges::find(rig.cameras, "2141511", &Camera::name)->lens, vue),
             0.25);
   // All have the middle of the stage before them.
   Vec3 middle = Vec3::Zero();

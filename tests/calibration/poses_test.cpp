@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "calibration/reprojection.hpp"
+#include "calibration/poses/reprojection.hpp"
 #include "core/math/random.hpp"
 #include "core/math/rotation.hpp"
 #include "tests/calibration/stages.hpp"
@@ -20,11 +20,11 @@ void expect_true_to(const PoseResult& result, const Rig& truth, double within_m 
   ASSERT_THAT(findings(result.verdict.refusals), IsEmpty());
   EXPECT_LT(worst_distance_error(result.rig, truth), within_m);
   // Distances alone would let a mirror image pass.
-  const auto turn = [](const Rig& rig) {
+  const auto rotation = [](const Rig& rig) {
     return rig.cameras[0].camera_from_world.rotation *
            rig.cameras[1].camera_from_world.rotation.conjugate();
   };
-  EXPECT_LT(turn(result.rig).angularDistance(turn(truth)), 2 * within_m);
+  EXPECT_LT(rotation(result.rig).angularDistance(rotation(truth)), 2 * within_m);
 }
 
 // Leaves each camera only the images for which `keeps(camera, wand's first marker)` holds.
@@ -42,8 +42,8 @@ Footage film_only(const WavedStage& stage, const Keeps& keeps) {
 TEST(Reprojection, SlopesMatchDifferences) {
   using namespace calibration;
   Random random(3);
-  const Station station{WavedStage({.seconds = 1}).rig.cameras[1].lens,
-                        {random.rotation(), {0.2, 0.1, 3}}};
+  const CameraEstimate station{WavedStage({.seconds = 1}).rig.cameras[1].lens,
+                               {random.rotation(), {0.2, 0.1, 3}}};
   const Moment moment{2.5, {}, {}, {random.rotation(), random.normal3(0.3)}};
   const Observation seen{0, 0, {{600, 300}, {200, -90}}};
   const Reprojection one{&station, &moment, &seen, {0.2, -0.1, 0.05}};
@@ -79,7 +79,7 @@ TEST(WandCalibration, FindsTheCamerasAndKnowsHowWell) {
 
 TEST(WandCalibration, TimesFreeRunningCamerasThatStartedApart) {
   const WavedStage stage({}, 4);
-  const std::vector<StageScene> scenes = stage_scenes(stage.take);
+  const std::vector<VolumeScene> scenes = volume_scenes(stage.take);
   const Film film(stage.rig, scenes, 60, {.free_running = true, .stagger_frames = 90});
   const PoseResult result = calibrate_from(stage.lenses(), film.ideal_footage(0.1));
   expect_true_to(result, stage.rig);

@@ -4,10 +4,10 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "calibration/board_footage.hpp"
+#include "calibration/boards/board_footage.hpp"
 #include "core/math/statistics.hpp"
+#include "formats/calibration/rig_file.hpp"
 #include "formats/centroid_file.hpp"
-#include "formats/rig_file.hpp"
 #include "tests/calibration/stages.hpp"
 #include "tests/support/process.hpp"
 
@@ -87,7 +87,8 @@ TEST_F(RealRecording, TwoCamerasMeasureTheWandAndFindTheFloor) {
 
 // Of the corners that the recording's own program found, each from all its rays.
 double charuco_rms_px(const Rig& rig, const std::vector<std::vector<double>>& corners) {
-  std::map<std::pair<double, double>, std::vector<std::pair<calibration::Station, Vec2>>> by_corner;
+  std::map<std::pair<double, double>, std::vector<std::pair<calibration::CameraEstimate, Vec2>>>
+      by_corner;
   for (const std::vector<double>& row : corners) {
     const Camera& camera = rig.cameras.at(static_cast<std::size_t>(row[1]));
     by_corner[{row[0], row[3]}].push_back(

@@ -1,4 +1,4 @@
-#include "calibration/reprojection.hpp"
+#include "calibration/poses/reprojection.hpp"
 
 #include <gtest/gtest.h>
 
@@ -11,9 +11,10 @@ namespace sinew::calibration {
 namespace {
 
 TEST(Reprojection, HasTheDerivativesOfItsError) {
-  const Station station{.lens = {1280, 800, {900, 910}, {630, 405}, {-0.2, 0.05, 0.001, -0.002}},
-                        .camera_from_world = {exp_rotation({0.2, -0.3, 0.1}), {0.1, -0.2, 4}},
-                        .noise_px = 0.2};
+  const CameraEstimate station{
+      .lens = {1280, 800, {900, 910}, {630, 405}, {-0.2, 0.05, 0.001, -0.002}},
+      .camera_from_world = {exp_rotation({0.2, -0.3, 0.1}), {0.1, -0.2, 4}},
+      .noise_px = 0.2};
   const Moment moment{.time_s = 3,
                       .world_from_target = {exp_rotation({1, 0.5, -0.7}), {0.9, 0.4, 0.2}}};
   const Observation observation{.glimpse = {{700, 450}, {120, -80}}};

@@ -1,9 +1,10 @@
 #pragma once
 
-#include "calibration/poses.hpp"
+#include "calibration/poses/poses.hpp"
 #include "calibration/wand_finder.hpp"
 #include "sim/calibration_props.hpp"
-#include "sim/film.hpp"
+#include "sim/cameras/film.hpp"
+#include "tests/support/namespaces.hpp"
 
 namespace sinew::test {
 
@@ -13,10 +14,10 @@ struct WavedStage {
   Rig rig;
 
   explicit WavedStage(const WandSweep& sweep = {}, std::size_t cameras = 6)
-      : take(wave_wand(sweep)), rig(build_stage(stage_scenes(take), {.cameras = cameras})) {}
+      : take(wave_wand(sweep)), rig(build_volume(volume_scenes(take), {.cameras = cameras})) {}
 
   Footage film(const FilmOptions& options = {}, double noise_px = 0.1) const {
-    const std::vector<StageScene> scenes = stage_scenes(take);
+    const std::vector<VolumeScene> scenes = volume_scenes(take);
     return Film(rig, scenes, take.rate, options).ideal_footage(noise_px);
   }
 

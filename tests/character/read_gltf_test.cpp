@@ -32,8 +32,9 @@ TEST(ReadGltf, TakesTheBindPoseOfARigSavedInMidStride) {
   const Scratch scratch;
   TestGltf rig = make_rig({});
   for (const char* bone : {"Hips", "LeftUpLeg", "LeftLeg", "RightArm"}) {
-    const Quat turn = exp_rotation(Vec3(0.3, 0.2, 0.3));
-    rig.json["nodes"][rig.node(bone)]["rotation"] = {turn.x(), turn.y(), turn.z(), turn.w()};
+    const Quat rotation = exp_rotation(Vec3(0.3, 0.2, 0.3));
+    rig.json["nodes"][rig.node(bone)]["rotation"] = {rotation.x(), rotation.y(), rotation.z(),
+                                                     rotation.w()};
   }
   const CharacterFile file = read_character(rig.write(scratch, "posed"));
   EXPECT_LT(distance_from_figure(file.character.skeleton), 1e-5);

@@ -7,7 +7,8 @@ namespace sinew::test {
 namespace {
 
 // The furthest that a bone of the file's clip is from where `clip` has it.
-double worst_miss(const std::filesystem::path& path, const Character& character, const Clip& clip) {
+double worst_residual(const std::filesystem::path& path, const Character& character,
+                      const Clip& clip) {
   const auto& [file, name, motion] = read_animated_character(path);
   EXPECT_EQ(motion.rate, clip.rate);
   EXPECT_EQ(motion.frames.size(), clip.frame_count);
@@ -30,7 +31,7 @@ TEST(WriteGlb, PlaysTheClipHoweverTheRigIsStored) {
     const CharacterFile file = read_character(make_rig(style).write(scratch, style.name));
     for (const Clip& clip : {exercise(file.character), with_cubic_keys(exercise(file.character))}) {
       write_clip(scratch / "out.glb", file, clip);
-      EXPECT_LT(worst_miss(scratch / "out.glb", file.character, clip), 2e-5) << style.name;
+      EXPECT_LT(worst_residual(scratch / "out.glb", file.character, clip), 2e-5) << style.name;
     }
   }
 }
@@ -87,7 +88,7 @@ TEST(WriteGlb, GivesABuiltInCharacterItsSkinAndColours) {
   const Scratch scratch;
   const Character character = built_in_character();
   write_clip(scratch / "out.glb", character_file_of(character), exercise(character));
-  EXPECT_LT(worst_miss(scratch / "out.glb", character, exercise(character)), 2e-5);
+  EXPECT_LT(worst_residual(scratch / "out.glb", character, exercise(character)), 2e-5);
   const Skin skin = read_character(scratch / "out.glb").character.skin;
   ASSERT_EQ(skin.triangles.size(), character.skin.triangles.size());
   for (std::size_t t = 0; t < skin.triangles.size(); t += 50) {
@@ -119,7 +120,7 @@ TEST(WriteVrma, RestsInATPoseAndPlaysTheClipOfAnAPosedRig) {
     Clip clip = with_cubic_keys(exercise(file.character));
     if (root_moves) clip.tracks[0] = clip.props[0].track;
     write_clip(scratch / "out.vrma", file, clip);
-    EXPECT_LT(worst_miss(scratch / "out.vrma", file.character, clip), 2e-5);
+    EXPECT_LT(worst_residual(scratch / "out.vrma", file.character, clip), 2e-5);
   }
 
   const Character rest = read_character(scratch / "out.vrma").character;

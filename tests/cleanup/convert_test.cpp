@@ -3,7 +3,7 @@
 #include "core/body/motion_axes.hpp"
 #include "core/body/slides.hpp"
 #include "core/math/rotation.hpp"
-#include "formats/bvh.hpp"
+#include "formats/bvh/bvh.hpp"
 #include "formats/c3d/extras.hpp"
 #include "formats/tables/joint_angles.hpp"
 #include "formats/template_file.hpp"

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "formats/bvh.hpp"
+#include "formats/bvh/bvh.hpp"
 #include "tests/formats/file_checks.hpp"
 #include "tests/support/process.hpp"
 #include "tests/support/rigs.hpp"

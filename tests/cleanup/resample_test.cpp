@@ -1,10 +1,10 @@
 #include <gmock/gmock.h>
 
 #include "core/animate/sequence.hpp"
-#include "formats/template_file.hpp"
 #include "core/math/rotation.hpp"
-#include "core/retarget/anatomy.hpp"
+#include "core/retarget/shape/anatomy.hpp"
 #include "formats/c3d/extras.hpp"
+#include "formats/template_file.hpp"
 #include "pipeline/offline/reframe.hpp"
 #include "pipeline/offline/retarget_take.hpp"
 #include "tests/support/files.hpp"
@@ -99,7 +99,7 @@ TEST(C3dExtras, SegmentRotationsFollowRangeRateUnitAndAxis) {
   cut(file, {10, 40});
   change_rate(file, 50, "");
   change_unit(file, "m", "");
-  turn_file(file, world_from_file(UpAxis::kPlusZ));
+  rotate_file(file, world_from_file(UpAxis::kPlusZ));
   const c3d::Rotations rotations = through_c3d(file).extras->rotations;
   ASSERT_EQ(rotations.entries.size(), 30);
   const Eigen::Isometry3d expected = world_from_file(UpAxis::kPlusZ) *
@@ -138,7 +138,7 @@ TEST(C3dExtras, ModelledMarkersTurnAndScaleWithTheOthers) {
   extras.parameters.set_texts("point:angles", {"Angles"});
   file.extras = std::make_shared<c3d::Extras>(extras);
   file = through_c3d(file);
-  turn_file(file, world_from_file(UpAxis::kPlusZ));
+  rotate_file(file, world_from_file(UpAxis::kPlusZ));
   change_unit(file, "m", "");
   file = through_c3d(file);
   EXPECT_LT((*file.take.at(0, 1) - Vec3(1, 3, -2)).norm(), 1e-6);

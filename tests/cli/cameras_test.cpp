@@ -4,9 +4,9 @@
 
 #include "core/math/statistics.hpp"
 #include "formats/actor_file.hpp"
+#include "formats/calibration/rig_file.hpp"
 #include "formats/marker_file.hpp"
 #include "formats/marker_sets.hpp"
-#include "formats/rig_file.hpp"
 #include "sim/performer.hpp"
 #include "tests/support/process.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "formats/bvh.hpp"
+#include "formats/bvh/bvh.hpp"
 #include "formats/marker_file.hpp"
 #include "formats/template_file.hpp"
 #include "tests/support/process.hpp"

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "formats/rig_file.hpp"
+#include "formats/calibration/rig_file.hpp"
 #include "tests/support/process.hpp"
 #include "tests/support/synthetic_take.hpp"
 

@@ -6,7 +6,7 @@
 
 #include "core/math/up_axis.hpp"
 #include "formats/actor_file.hpp"
-#include "formats/bvh.hpp"
+#include "formats/bvh/bvh.hpp"
 #include "tests/support/process.hpp"
 #include "tests/support/raw_socket.hpp"
 #include "tests/support/synthetic_take.hpp"

@@ -37,7 +37,7 @@ class Clicks : public testing::Test {
   // The test program is not beside the server's.
   Clicks() { setenv("PATH", (std::string(SINEW_BIN_DIR ":") + std::getenv("PATH")).c_str(), 1); }
 
-  void show(std::unique_ptr<view::Session> opened) {
+  void show(std::unique_ptr<client::Session> opened) {
     viewer_.emplace(screen_.window(), std::move(opened), true);
     screen_.draw = [this] { canvas_ = &viewer_->draw(); };
     ASSERT_TRUE(
@@ -45,10 +45,10 @@ class Clicks : public testing::Test {
   }
   // Paused at that time.
   void open(const std::filesystem::path& file, double at_s, const std::string& character = {}) {
-    show(view::open_file(file, character, at_s));
+    show(client::open_file(file, character, at_s));
   }
 
-  view::Session& session() { return viewer_->session(); }
+  client::Session& session() { return viewer_->session(); }
   const v1::Document& document() { return *session().document(); }
   void settle() {
     ASSERT_TRUE(screen_.shows([&] {
@@ -62,14 +62,14 @@ class Clicks : public testing::Test {
     settle();
     return contents(document().saves_to());
   }
-  static Vec3 place_of(std::span<const view::Pick> picks, const std::string& name) {
-    return std::ranges::find(picks, name, &view::Pick::name)->position;
+  static Vec3 place_of(std::span<const client::Pick> picks, const std::string& name) {
+    return std::ranges::find(picks, name, &client::Pick::name)->position;
   }
 
   Scratch scratch_;
   Screen screen_;
-  std::optional<view::Viewer> viewer_;
-  const view::Canvas* canvas_ = nullptr;
+  std::optional<client::Viewer> viewer_;
+  const client::Canvas* canvas_ = nullptr;
 };
 
 TEST_F(Clicks, TheTimelineStepsScrubsAndPlays) {
@@ -186,7 +186,7 @@ TEST_F(Clicks, ATakeIsRecordedReviewedAndNoted) {
   const Process server({program("sinew"), "serve", "--play",
                         SyntheticTake(2).write(scratch_ / "walk.c3d"), "--takes",
                         scratch_ / "takes", "--listen", "127.0.0.1:0"});
-  show(std::make_unique<view::Session>(parse_watch_url(server.first_line())));
+  show(std::make_unique<client::Session>(parse_watch_url(server.first_line())));
   ASSERT_EQ(run_sinew({"control", "--server", server.first_line(), "start", "fight"}).status, 0);
   const std::size_t started = session().frame();
   ASSERT_TRUE(screen_.shows([&] { return session().frame() > started + 90; }));
@@ -213,12 +213,12 @@ TEST_F(Clicks, EveryCharacterIsDrawnWhereTheServerPutIt) {
     if (entry.path().stem() == "fox-quadruped") continue;
     SCOPED_TRACE(entry.path());
     open(edits, 1.5, entry.path());
-    view::Director& director = viewer_->director();
+    client::Director& director = viewer_->director();
     director.toggles.contacts = director.toggles.follow = false;
     director.orbit.distance_m = 9;
     screen_.draw();
     const auto with = canvas_->pixels();
-    const view::Eye eye = viewer_->picture().eye;
+    const client::Eye eye = viewer_->picture().eye;
     director.toggles.character = false;
     screen_.draw();
     const auto without = canvas_->pixels();

@@ -8,7 +8,7 @@
 #include "sim/characters.hpp"
 #include "tests/support/open_server.hpp"
 
-namespace sinew::view {
+namespace sinew::client {
 namespace {
 
 const Vec2 kWindow(1280, 720);
@@ -52,7 +52,7 @@ Vec3 hips_in(const Picture& picture) {
 
 TEST(Orbit, APanKeepsTheTargetUnderThePointer) {
   Orbit orbit;
-  orbit.turn({0.3, 0.1});
+  orbit.rotate({0.3, 0.1});
   orbit.zoom(3);
   const Vec3 grabbed = orbit.target;
   EXPECT_TRUE(pixel_of(orbit, grabbed)->isApprox(kWindow / 2));
@@ -138,4 +138,4 @@ TEST(StreamFeed, SaysWhenTheStreamIsLostAndConnectsAgain) {
 }
 
 }  // namespace
-}  // namespace sinew::view
+}  // namespace sinew::client

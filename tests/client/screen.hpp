@@ -17,7 +17,7 @@ class Screen {
   Screen() {
     setenv("DISPLAY", (":" + server_.first_line()).c_str(), 1);
     window_.emplace("test", true);
-    view::set_style();
+    client::set_style();
   }
   ~Screen() {
     window_.reset();
@@ -27,7 +27,7 @@ class Screen {
   Screen(const Screen&) = delete;
   Screen& operator=(const Screen&) = delete;
 
-  view::Window& window() { return *window_; }
+  client::Window& window() { return *window_; }
 
   // Draws one whole frame.
   std::function<void()> draw;
@@ -44,7 +44,7 @@ class Screen {
   // Where a landmark is, once it is there and has stopped moving.
   Vec2 find(const std::string& name) const {
     std::optional<Vec2> was;
-    if (!shows([&] { return std::exchange(was, view::landmark(name)) == was && was; }))
+    if (!shows([&] { return std::exchange(was, client::landmark(name)) == was && was; }))
       throw std::runtime_error("the viewer shows no " + name);
     return *was;
   }
@@ -79,7 +79,7 @@ class Screen {
 
   Process server_{
       {"Xvfb", "-displayfd", "1", "-screen", "0", "1280x720x24", "-nolisten", "tcp", "-noreset"}};
-  std::optional<view::Window> window_;
+  std::optional<client::Window> window_;
 };
 
 }  // namespace sinew::test

@@ -66,12 +66,12 @@ TEST_F(Viewer, DrawsAPartWhereTheServerPutIt) {
       "", skeleton, {{.bone = 1, .from_radius = 0.1, .to_radius = 0.1, .colour = {1, 0.3, 0}}}};
   const Pose raised{{3, 1, 2}, {Quat(Eigen::AngleAxisd(0.6, Vec3::UnitZ())), Quat::Identity()}};
   Service service(Address{.port = 0});
-  const LiveSetup setup{.actors = {{}}, .wardrobe = {std::make_shared<Character>(ball)}};
+  const LiveSetup setup{.actors = {{}}, .casting = {std::make_shared<Character>(ball)}};
   service.start({"", setup, play_motion({skeleton, 30, {{.pose = raised}}})});
   const Outcome outcome = shoot(service.url());
   ASSERT_EQ(outcome.status, 0) << outcome.err;
 
-  const view::Orbit orbit{.target = raised.root_position};
+  const client::Orbit orbit{.target = raised.root_position};
   const Vec3 centre = raised.root_position + 0.7 * Vec3(std::cos(0.6), std::sin(0.6), 0);
   Eigen::AlignedBox2d drawn;
   for (const Vec2& pixel : pixels_where([](int red, int, int blue) { return red > blue + 15; })) {

@@ -1,4 +1,5 @@
 #include "core/math/assignment.hpp"
+#include "tests/support/namespaces.hpp"
 
 #include <gtest/gtest.h>
 #include <rapidcheck.h>

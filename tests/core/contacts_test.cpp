@@ -5,6 +5,7 @@
 #include "core/contact/foot_planter.hpp"
 #include "core/math/rotation.hpp"
 #include "formats/template_file.hpp"
+#include "tests/support/namespaces.hpp"
 
 namespace sinew::test {
 namespace {

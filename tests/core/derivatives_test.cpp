@@ -3,10 +3,10 @@
 #include <gtest/gtest.h>
 
 #include "core/curves/arc_path.hpp"
+#include "core/detect/set_model.hpp"
 #include "core/fit/cloud_fit.hpp"
 #include "core/fit/marker_jacobian.hpp"
-#include "core/reconstruct/pose_mender.hpp"
-#include "core/scout/mannequin.hpp"
+#include "core/reconstruct/bumps/camera_reposer.hpp"
 #include "formats/marker_sets.hpp"
 #include "formats/set_layouts.hpp"
 #include "formats/template_file.hpp"
@@ -41,10 +41,11 @@ class Derivatives : public testing::Test {
     Eigen::RowVectorXd step(3 * skeleton.size() + 3);
     step.head<3>() = next.root_position - pose.root_position;
     for (JointIndex j = 0; j < skeleton.size(); ++j) {
-      const Vec3 turn = small_turn(next.rotations[j] * pose.rotations[j].conjugate());
+      const Vec3 rotation =
+          small_rotation_vector(next.rotations[j] * pose.rotations[j].conjugate());
       const bool is_hinge = skeleton[j].kind == JointKind::kHinge;
       step.segment<3>(3 * j + 3) =
-          is_hinge ? Vec3(turn.dot(skeleton[j].limits.axis()), 0, 0) : turn;
+          is_hinge ? Vec3(rotation.dot(skeleton[j].limits.axis()), 0, 0) : rotation;
     }
     return jacobian_error(-kDamping * step, [&](const Eigen::VectorXd& by) {
       return Eigen::VectorXd::Constant(1, add(moved(skeleton, pose, by))).eval();
@@ -143,7 +144,7 @@ TEST_F(Derivatives, OfTheShapePriorAtItsMean) {
   scale.segment<2>(1).setZero();
   const auto gradient = [&](const Eigen::VectorXd& step) -> Eigen::VectorXd {
     return -scale.cwiseProduct(
-        shape_prior(reshaped(usual, step), 1 + step[ShapeIndex::kSize], places).pull);
+        shape_prior(reshaped(usual, step), 1 + step[ShapeIndex::kSize], places).gradient);
   };
   EXPECT_LT(jacobian_error(scale.asDiagonal() * prior.matrix, gradient), 1e-5);
 }

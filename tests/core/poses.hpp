@@ -3,6 +3,7 @@
 #include "core/body/skeleton.hpp"
 #include "core/math/random.hpp"
 #include "core/math/rotation.hpp"
+#include "tests/support/namespaces.hpp"
 
 namespace sinew::test {
 
@@ -23,10 +24,10 @@ inline Pose random_pose(const Skeleton& skeleton, Random& random, double reach) 
 inline Pose moved(const Skeleton& skeleton, Pose pose, const Eigen::VectorXd& step) {
   pose.root_position += step.head<3>();
   for (JointIndex j = 0; j < skeleton.size(); ++j) {
-    Vec3 turn = step.segment<3>(3 * static_cast<Eigen::Index>(j) + 3);
-    if (skeleton[j].kind == JointKind::kHinge) turn = skeleton[j].limits.axis() * turn.x();
+    Vec3 rotation = step.segment<3>(3 * static_cast<Eigen::Index>(j) + 3);
+    if (skeleton[j].kind == JointKind::kHinge) rotation = skeleton[j].limits.axis() * rotation.x();
     if (skeleton[j].kind != JointKind::kFixed)
-      pose.rotations[j] = small_rotation(turn) * pose.rotations[j];
+      pose.rotations[j] = small_rotation(rotation) * pose.rotations[j];
   }
   return pose;
 }

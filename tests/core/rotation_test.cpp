@@ -4,6 +4,7 @@
 
 #include "core/math/random.hpp"
 #include "core/math/up_axis.hpp"
+#include "tests/support/namespaces.hpp"
 
 namespace sinew {
 namespace {
@@ -23,8 +24,8 @@ TEST(Rotation, AnglesFollowFullTurnsThroughGimbalLock) {
 }
 
 TEST(Rotation, TheLogarithmGoesTheShortWay) {
-  const Vec3 turn = log_rotation(exp_rotation({0, radians(350), 0}));
-  EXPECT_LT((turn - Vec3(0, radians(-10), 0)).norm(), 1e-12);
+  const Vec3 rotation = log_rotation(exp_rotation({0, radians(350), 0}));
+  EXPECT_LT((rotation - Vec3(0, radians(-10), 0)).norm(), 1e-12);
 }
 
 TEST(Rotation, ARigidFitRecoversTheMotionOfAFlatCluster) {

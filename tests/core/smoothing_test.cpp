@@ -5,6 +5,7 @@
 #include "core/math/random.hpp"
 #include "core/math/rotation.hpp"
 #include "formats/template_file.hpp"
+#include "tests/support/namespaces.hpp"
 
 namespace sinew {
 namespace {
@@ -81,7 +82,7 @@ TEST(Smoothing, AKneeThatSnapsStraightDoesNotOvershootItsLimit) {
 }
 
 TEST(Smoothing, AFootfallKeepsMoreOfItsCorner) {
-  const auto corner_miss = [](bool contact) {
+  const auto corner_residual = [](bool contact) {
     Motion motion{human_skeleton(), 120, {}};
     const JointIndex ankle = motion.skeleton.index_of("LeftFoot");
     for (int f = 0; f < 60; ++f) {
@@ -93,7 +94,7 @@ TEST(Smoothing, AFootfallKeepsMoreOfItsCorner) {
     smooth_motion(motion);
     return log_rotation(motion.frames[30].pose.rotations[ankle]).norm();
   };
-  EXPECT_LT(corner_miss(true), 0.85 * corner_miss(false));
+  EXPECT_LT(corner_residual(true), 0.85 * corner_residual(false));
 }
 
 TEST(LiveSmoother, LagsByItsStatedDelayAtAnyRateAndAcrossDroppedFrames) {

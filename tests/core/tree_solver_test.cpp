@@ -26,7 +26,7 @@ TEST(TreeSolver, TakesTheStepOfADenseSolveWithNumericDerivatives) {
     const auto count = static_cast<Eigen::Index>(3 * skeleton.size() + 3);
     Eigen::MatrixXd normal = Eigen::MatrixXd::Zero(count, count);
     normal.diagonal().tail(count - 3).setConstant(kDamping);
-    Eigen::VectorXd pull = Eigen::VectorXd::Zero(count);
+    Eigen::VectorXd gradient = Eigen::VectorXd::Zero(count);
     TreeSolver solver(skeleton);
     solver.begin(start);
     for (JointIndex j = 0; j < skeleton.size(); ++j) solver.add_rotation(j, Vec3::Zero(), kDamping);
@@ -48,14 +48,14 @@ TEST(TreeSolver, TakesTheStepOfADenseSolveWithNumericDerivatives) {
       const Mat3 firmness =
           weight * (point % 2 == 0 ? Mat3::Identity() : Mat3(direction * direction.transpose()));
       normal += slope.transpose() * firmness * slope;
-      pull += slope.transpose() * (weight * wanted);
+      gradient += slope.transpose() * (weight * wanted);
       if (point % 2 == 0) {
         solver.add_point(bone, solver.world()[bone] * offset, wanted, weight);
       } else {
         solver.add_plane(bone, solver.world()[bone] * offset, direction, wanted.norm(), weight);
       }
     }
-    const Pose expected = moved(skeleton, start, normal.llt().solve(pull));
+    const Pose expected = moved(skeleton, start, normal.llt().solve(gradient));
     Pose stepped = start;
     EXPECT_GT(solver.step(stepped), 0.005);
     EXPECT_LT((stepped.root_position - expected.root_position).norm(), 2e-5);

@@ -2,8 +2,8 @@
 
 #include "tests/desk/studio.hpp"
 #include "tests/sources/webcam_model.hpp"
+#include "vision/blob_stream.hpp"
 #include "vision/preview.hpp"
-#include "vision/spotter.hpp"
 #include "vision/v4l2/device_source.hpp"
 #include "vision/viewfinder.hpp"
 
@@ -56,7 +56,7 @@ TEST(TunedDevice, IsSetWhileItRunsAndAgainWhenItComesBack) {
   viewfinder->order({0.00124, 30, 77});
   for (int plugged = 0; plugged < 2; ++plugged) {
     Webcam webcam;
-    Spotter device(
+    BlobStream device(
         camera, open_device(camera, [&](auto&) { return std::make_unique<WebcamFile>(webcam); }));
     EXPECT_EQ(device.mismatches().size(), 1);
     device.attach(viewfinder);

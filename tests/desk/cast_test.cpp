@@ -1,6 +1,6 @@
 #include "formats/actor_file.hpp"
 #include "formats/prop_file.hpp"
-#include "pipeline/live_labeller.hpp"
+#include "pipeline/live/live_labeller.hpp"
 #include "tests/desk/studio.hpp"
 
 namespace sinew::test {

@@ -21,13 +21,13 @@ class DeskClicks : public DeskTest {
   }
 
   bool shows(const std::string& name) const {
-    return screen.shows([&] { return view::landmark(name).has_value(); });
+    return screen.shows([&] { return client::landmark(name).has_value(); });
   }
   // A button is disabled until the panel has seen what the command before it did.
   void click_until(const std::string& name, const std::function<bool()>& holds) const {
     screen.find(name);
     for (int attempt = 0; attempt < 10; ++attempt) {
-      if (const std::optional<Vec2> place = view::landmark(name)) screen.click(*place);
+      if (const std::optional<Vec2> place = client::landmark(name)) screen.click(*place);
       const double end_s = steady_seconds() + 3;
       screen.shows([&] { return holds() || steady_seconds() > end_s; });
       if (holds()) return;
@@ -35,7 +35,7 @@ class DeskClicks : public DeskTest {
     throw std::runtime_error("nothing came of a click on " + name);
   }
   void click_for(const std::string& name, const std::string& next) const {
-    click_until(name, [&] { return view::landmark(next).has_value(); });
+    click_until(name, [&] { return client::landmark(next).has_value(); });
   }
   void fill(const std::string& field, const std::string& text) const {
     // Until then, the field may be disabled.
@@ -68,7 +68,7 @@ class DeskClicks : public DeskTest {
   }
 
   Screen screen;
-  std::optional<view::DeskPanel> panel;
+  std::optional<client::DeskPanel> panel;
   bool has_wall = false;
 
  private:
@@ -82,17 +82,17 @@ class DeskClicks : public DeskTest {
   }
 
   void paint() {
-    const view::FeedState state = feed_->state();
-    view::Window::begin_frame();
+    const client::FeedState state = feed_->state();
+    client::Window::begin_frame();
     begin("top", {0, 0}, {1080, 42});
     panel->show_record(state);
     ImGui::End();
     begin("side", {770, 42}, {310, 520});
     ImGui::BeginTabBar("tabs");
-    for (const auto& [label, show] : {std::pair("Cameras", &view::DeskPanel::show_cameras),
-                                      std::pair("Calibrate", &view::DeskPanel::show_calibration),
-                                      std::pair("Cast", &view::DeskPanel::show_cast)}) {
-      if (!view::tab(label)) continue;
+    for (const auto& [label, show] : {std::pair("Cameras", &client::DeskPanel::show_cameras),
+                                      std::pair("Calibrate", &client::DeskPanel::show_calibration),
+                                      std::pair("Cast", &client::DeskPanel::show_cast)}) {
+      if (!client::tab(label)) continue;
       std::invoke(show, *panel, state);
       ImGui::EndTabItem();
     }
@@ -100,7 +100,7 @@ class DeskClicks : public DeskTest {
     ImGui::End();
     has_wall = panel->show_wall({0, 42}, {770, 520});
     glClear(GL_COLOR_BUFFER_BIT);
-    view::Window::draw_widgets();
+    client::Window::draw_widgets();
   }
 
   void draw() {
@@ -116,7 +116,7 @@ class DeskClicks : public DeskTest {
     return pixels;
   }
 
-  std::optional<view::StreamFeed> feed_;
+  std::optional<client::StreamFeed> feed_;
 };
 
 TEST_F(DeskClicks, SetAStageUpAndRecord) {
@@ -171,7 +171,7 @@ TEST_F(DeskClicks, SetAStageUpAndRecord) {
   ASSERT_TRUE(shows("verdict good"));
   photograph("floor");
   click_for("Apply to rig", "Find the floor");
-  EXPECT_LT(worst_camera_miss_m(), 0.01);
+  EXPECT_LT(worst_camera_residual_m(), 0.01);
 
   fill("take name", "a/b");
   click_for("● Record", "desk error");
@@ -197,7 +197,7 @@ TEST_F(DeskClicks, ShowTheImagesLarge) {
   photograph("wall");
   screen.click("tile of " + last);
   ASSERT_TRUE(
-      screen.shows([&] { return !view::landmark("tile of " + truth.rig.cameras[0].name); }));
+      screen.shows([&] { return !client::landmark("tile of " + truth.rig.cameras[0].name); }));
   on_stage = &empty;
   const auto is_white = [](const Eigen::Vector3i& rgb) { return rgb.minCoeff() > 160; };
   // The glint is 440 of 1280 pixels left of the middle, in an image that is 746 wide.

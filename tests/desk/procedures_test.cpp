@@ -44,16 +44,16 @@ TEST_F(DeskProcedures, MasksWandAndFloorFindTheTrueStage) {
   carry_out(kApply);
   EXPECT_LT(worst_distance_error(read_rig(rig_file), truth.rig), 0.003);
   EXPECT_EQ(read_rig(rig_file).cameras[0].capture.gain, 8);
-  EXPECT_GT(worst_camera_miss_m(), 0.1);
+  EXPECT_GT(worst_camera_residual_m(), 0.1);
 
   on_stage = &l_frame;
   carry_out(R"({"start_floor": {"arms_m": [0.6, 0.4]}})");
   EXPECT_EQ(verdict().verdict(), "good");
   carry_out(kApply);
-  EXPECT_LT(worst_camera_miss_m(), 0.01);
+  EXPECT_LT(worst_camera_residual_m(), 0.01);
   RecordProperty("distance_mm",
                  std::to_string(1000 * worst_distance_error(read_rig(rig_file), truth.rig)));
-  RecordProperty("position_mm", std::to_string(1000 * worst_camera_miss_m()));
+  RecordProperty("position_mm", std::to_string(1000 * worst_camera_residual_m()));
   EXPECT_THAT(earlier_rigs(), testing::AllOf(testing::SizeIs(4), testing::Contains(lenses)));
 
   Spectator viewer(link);
@@ -102,8 +102,8 @@ TEST_F(DeskProcedures, WhatIsRefusedOrDiscardedChangesNothing) {
 }
 
 TEST(FloorSurvey, IsFoundFromAWalk) {
-  const Scenes scenes = stage_scenes(SyntheticTake(kRoutineSeconds, 30).markers);
-  const Rig truth = build_stage(scenes, {.cameras = 6});
+  const Scenes scenes = volume_scenes(SyntheticTake(kRoutineSeconds, 30).markers);
+  const Rig truth = build_volume(scenes, {.cameras = 6});
   Rig askew = truth;
   const Rigid3 shift{Quat(Eigen::AngleAxisd(0.1, Vec3::UnitX())), {0, 0.4, 0}};
   v1::Procedure figures;

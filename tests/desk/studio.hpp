@@ -1,16 +1,16 @@
 #pragma once
 
-#include "formats/rig_file.hpp"
+#include "formats/calibration/rig_file.hpp"
 #include "proto/desk.hpp"
 #include "server/inputs/camera_input.hpp"
-#include "sim/renderer.hpp"
+#include "sim/cameras/renderer.hpp"
 #include "sinew/v1/desk.pb.h"
 #include "tests/calibration/stages.hpp"
 #include "tests/service/stage.hpp"
 
 namespace sinew::test {
 
-using Scenes = std::vector<StageScene>;
+using Scenes = std::vector<VolumeScene>;
 
 // Films whatever is on the stage, with a glint of its own. Its gain goes in steps of 4.
 class StudioCamera final : public FrameSource {
@@ -77,7 +77,7 @@ class DeskTest : public testing::Test {
 
   void serve(Show show) {
     service_.emplace(options);
-    show.setup.wardrobe.common = service_->closet().character("mannequin");
+    show.setup.casting.common = service_->catalog().character("mannequin");
     service_->start(std::move(show));
     link = parse_watch_url(service_->url() + "?token=");
     tender_ = std::jthread([this](const std::stop_token& ended) {
@@ -113,7 +113,7 @@ class DeskTest : public testing::Test {
            std::ranges::all_of(state.procedure().cameras(), saw_enough);
   }
   // The truth has its floor where the L-frame lies.
-  double worst_camera_miss_m() const {
+  double worst_camera_residual_m() const {
     const Rig saved = read_rig(rig_file);
     double worst = 0;
     for (std::size_t i = 0; i < saved.cameras.size(); ++i) {
@@ -134,8 +134,8 @@ class DeskTest : public testing::Test {
   std::filesystem::path rig_file = scratch / "rig.toml";
   WavedStage truth;
   const Scenes empty{1};
-  const Scenes waving = stage_scenes(truth.take);
-  const Scenes walking = stage_scenes(SyntheticTake(2, 120).markers);
+  const Scenes waving = volume_scenes(truth.take);
+  const Scenes walking = volume_scenes(SyntheticTake(2, 120).markers);
   const Scenes l_frame{{{{0, 0.007, 0}, {0, 0.007, 0.6}, {0.4, 0.007, 0}}}};
   const std::vector<Vec3> box{{3, 0.4, 3}, {3.31, 0.4, 3}, {3, 0.52, 3.05}, {3.1, 0.43, 3.22}};
   std::atomic<const Scenes*> on_stage = &empty;

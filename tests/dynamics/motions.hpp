@@ -4,6 +4,7 @@
 
 #include "core/body/motion.hpp"
 #include "formats/template_file.hpp"
+#include "tests/support/namespaces.hpp"
 
 namespace sinew::test {
 

@@ -2,6 +2,7 @@
 
 #include "dynamics/force_plates.hpp"
 #include "formats/c3d/extras.hpp"
+#include "tests/support/namespaces.hpp"
 
 namespace sinew::test {
 namespace {

@@ -3,6 +3,7 @@
 #include "core/animate/track.hpp"
 #include "core/curves/transform_blend.hpp"
 #include "core/math/random.hpp"
+#include "tests/support/namespaces.hpp"
 
 namespace sinew::test {
 namespace {
@@ -141,9 +142,9 @@ TEST(Curves, AnOnsetRisesAndStays) {
 
 TEST(Curves, TransformsAreJoinedByAScrew) {
   const auto about_post = [](double share) {
-    const Quat turn = about(Vec3::UnitY(), share * 2);
+    const Quat rotation = about(Vec3::UnitY(), share * 2);
     const Vec3 post(3, 0, 1);
-    return Rigid3{turn, post - turn * post + Vec3(0, share, 0)};
+    return Rigid3{rotation, post - rotation * post + Vec3(0, share, 0)};
   };
   const std::array<ScaledPlace, 3> keys{
       {{about_post(0)}, {about_post(1), {4, 1, 1}}, {about_post(-0.5)}}};

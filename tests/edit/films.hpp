@@ -4,6 +4,7 @@
 
 #include "core/body/skeleton_template.hpp"
 #include "pipeline/edit/film.hpp"
+#include "tests/support/namespaces.hpp"
 
 namespace sinew::test {
 

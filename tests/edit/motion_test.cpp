@@ -6,7 +6,7 @@
 namespace sinew::test {
 namespace {
 
-Motion edited(const std::string& text) { return film_of(text).dressed[0]; }
+Motion edited(const std::string& text) { return film_of(text).retargeted[0]; }
 
 const std::string walk = kWalkClip;
 const std::string stand = kStandClip;
@@ -122,7 +122,8 @@ TEST(Layers, IkPutsAHandOrAFootWhereItIsAsked) {
         fmt::format("[[actor]]\n{}position = [0, 0, 0]\nheading = 0\n{}[[ik]]\nduring = [0.5, 2]\n",
                     character, stand);
     const edits::Film film = film_of(start + "joint = 'LeftHand'\nposition = [0.3, 1.1, 0.3]");
-    EXPECT_LT((joint_place(film.dressed[0], 120, "LeftHand") - Vec3(0.3, 1.1, 0.3)).norm(), 0.002);
+    EXPECT_LT((joint_place(film.retargeted[0], 120, "LeftHand") - Vec3(0.3, 1.1, 0.3)).norm(),
+              0.002);
     expect_believable(film.script.roles[0].motion);
     const Motion pinned = edited(start + "joint = 'RightHand'\npin = 1");
     EXPECT_LT(

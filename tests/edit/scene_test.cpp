@@ -1,6 +1,6 @@
 #include <nlohmann/json.hpp>
 
-#include "formats/bvh.hpp"
+#include "formats/bvh/bvh.hpp"
 #include "tests/edit/films.hpp"
 #include "tests/formats/file_checks.hpp"
 #include "tests/support/process.hpp"
@@ -51,8 +51,9 @@ name = "flame"
 parent = "cup"
 position = [0, 0.2, 0])");
   EXPECT_LT((object_place(film, 60, 0) - Vec3(0, 0.1, 0)).norm(), 1e-9);
-  EXPECT_NEAR((object_place(film, 150, 0) - joint_place(film.dressed[0], 150, "LeftHand")).norm(),
-              0.1, 1e-6);
+  EXPECT_NEAR(
+      (object_place(film, 150, 0) - joint_place(film.retargeted[0], 150, "LeftHand")).norm(), 0.1,
+      1e-6);
   EXPECT_LT((object_place(film, 250, 0) - object_place(film, 180, 0)).norm(), 1e-9);
   for (std::size_t f = 1; f < film.frames.size(); ++f) {
     ASSERT_LT((object_place(film, f, 0) - object_place(film, f - 1, 0)).norm(), 0.07) << f;
@@ -79,7 +80,7 @@ TEST(Scenes, CamerasFollowAndCut) {
             1e-6);
   EXPECT_EQ(film.frames[120].shot->camera, "b");
   const Vec3 seen = film.frames[200].shot->world_from_camera.inverse() *
-                    joint_place(film.dressed[0], 200, "Hips");
+                    joint_place(film.retargeted[0], 200, "Hips");
   EXPECT_LT((seen - Vec3(0, 0, -std::hypot(4, 0.5))).norm(), 0.08);
 }
 
@@ -92,7 +93,7 @@ TEST(Scenes, BulletTimeSweepsRoundAnActionThatStaysSmooth) {
   Motion slow = film.motion(film.players[0]);
   keep_frames(slow.frames, {140, 430});
   // Lines between the captured frames would give a hundredth of it.
-  EXPECT_LT(sharpest_change(slow), sharpest_change(film.dressed[0]) / 2000);
+  EXPECT_LT(sharpest_change(slow), sharpest_change(film.retargeted[0]) / 2000);
   EXPECT_LT((film.frames.back().shot->world_from_camera.translation - Vec3(5, 1, 0)).norm(), 1e-6);
   const edits::Film frozen = film_of(scene + "speed = 0");
   EXPECT_NEAR(frozen.action_s(150), 2, 1e-9);

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "formats/text/toml_edit.hpp"
+#include "tests/support/namespaces.hpp"
 
 namespace sinew::test {
 namespace {

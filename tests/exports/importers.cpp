@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/retarget/reshape.hpp"
-#include "formats/bvh.hpp"
+#include "formats/bvh/bvh.hpp"
 #include "tests/support/process.hpp"
 #include "tests/support/rigs.hpp"
 
@@ -64,18 +64,18 @@ bool is_all_skin(const CharacterFile& file) {
   return triangles > 0 && triangles == file.character.skin.triangles.size();
 }
 
-struct Misses {
+struct Residuals {
   double joint_m = 0;
   double skin_m = 0;
 };
 
-void measure_pose(const Export& each, double time_s, const json& pose, Misses& misses) {
-  const auto miss = [&](const json& point, const Vec3& ours) {
+void measure_pose(const Export& each, double time_s, const json& pose, Residuals& residuals) {
+  const auto residual = [&](const json& point, const Vec3& ours) {
     return (Vec3(point.at(0), point.at(1), point.at(2)) / each.scale - ours).norm();
   };
   const auto measure_joint = [&](const std::string& name, const Vec3& ours) {
     ASSERT_TRUE(pose["joints"].contains(name)) << name << " is missing";
-    misses.joint_m = std::max(misses.joint_m, miss(pose["joints"][name], ours));
+    residuals.joint_m = std::max(residuals.joint_m, residual(pose["joints"][name], ours));
   };
   const Skeleton& skeleton = each.character.skeleton;
   const auto places = forward_kinematics(skeleton, sample(each.clip, skeleton, time_s));
@@ -88,8 +88,8 @@ void measure_pose(const Export& each, double time_s, const json& pose, Misses& m
   Eigen::AlignedBox3d box;
   for (const Vec3& point : posed_skin(each.character, places)) box.extend(point);
   ASSERT_EQ(pose["bounds"].size(), 2U) << "there is no mesh";
-  misses.skin_m = std::max(
-      {misses.skin_m, miss(pose["bounds"][0], box.min()), miss(pose["bounds"][1], box.max())});
+  residuals.skin_m = std::max({residuals.skin_m, residual(pose["bounds"][0], box.min()),
+                               residual(pose["bounds"][1], box.max())});
 }
 
 void expect_agreement(const std::string& program, const std::vector<Export>& exports,
@@ -103,15 +103,15 @@ void expect_agreement(const std::string& program, const std::vector<Export>& exp
       ADD_FAILURE() << results[e]["error"].get<std::string>();
       continue;
     }
-    Misses misses;
+    Residuals residuals;
     const std::vector<double> times = checked_times(each.clip);
     for (std::size_t t = 0; t < times.size(); ++t) {
-      measure_pose(each, times[t], results[e]["poses"].at(t), misses);
+      measure_pose(each, times[t], results[e]["poses"].at(t), residuals);
     }
-    std::cout << title << ": joints within " << 1000 * misses.joint_m << " mm, skin within "
-              << 1000 * misses.skin_m << " mm\n";
-    EXPECT_LT(misses.joint_m, kJointToleranceM);
-    EXPECT_LT(misses.skin_m, kSkinToleranceM);
+    std::cout << title << ": joints within " << 1000 * residuals.joint_m << " mm, skin within "
+              << 1000 * residuals.skin_m << " mm\n";
+    EXPECT_LT(residuals.joint_m, kJointToleranceM);
+    EXPECT_LT(residuals.skin_m, kSkinToleranceM);
     EXPECT_GE(results[e].value("images", each.images), each.images);
   }
 }

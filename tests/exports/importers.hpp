@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "formats/character/character_file.hpp"
+#include "tests/support/namespaces.hpp"
 
 namespace sinew::test {
 

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "formats/template_file.hpp"
+#include "tests/support/namespaces.hpp"
 
 namespace sinew::test {
 
@@ -22,7 +23,7 @@ inline std::string maya_rig(bool pivots) {
   for (JointIndex j = 0; j < figure.size(); ++j) {
     const Vec3 pivot = pivots ? Vec3(1, -2, 0.5) : Vec3::Zero();
     // The angles undo the pre-rotation, so every joint has its parent's axes.
-    const double turn = j == 0 ? 0 : 10.0 * static_cast<double>(j % 8);
+    const double rotation = j == 0 ? 0 : 10.0 * static_cast<double>(j % 8);
     objects += fmt::format(
         "Model: {}, \"Model::rig:{}\", \"LimbNode\" {{\nVersion: 232\nProperties70:  {{\n"
         "P: \"RotationActive\", \"bool\", \"\", \"\",1\nP: \"RotationOrder\", \"enum\", \"\", "
@@ -31,8 +32,8 @@ inline std::string maya_rig(bool pivots) {
         5'000'000'000 + j, figure[j].name, pivots ? j % 6 : 0);
     const Vec3 at = 100 * figure[j].offset;
     vector("Lcl Translation", "Lcl Translation", j == 0 ? Vec3(at.x(), -at.z(), at.y()) : at);
-    vector("PreRotation", "Vector3D", {j == 0 ? 90 : turn, 0, 0});
-    vector("Lcl Rotation", "Lcl Rotation", {(pivots ? 20 : 0) - turn, 0, 0});
+    vector("PreRotation", "Vector3D", {j == 0 ? 90 : rotation, 0, 0});
+    vector("Lcl Rotation", "Lcl Rotation", {(pivots ? 20 : 0) - rotation, 0, 0});
     if (pivots) {
       vector("PostRotation", "Vector3D", {20, 0, 0});
       vector("RotationPivot", "Vector3D", j == 0 ? Vec3::Zero() : pivot);

@@ -66,10 +66,10 @@ TEST(MarkerSets, PutEveryMarkerNearTheSkin) {
   for (const MarkerSet& set : built_in_marker_sets()) {
     for (const WornMarker& marker : set.markers) {
       double height = 1;
-      for (const SegmentCapsule& flesh : capsules_of(human_skeleton())) {
+      for (const SegmentCapsule& capsules : capsules_of(human_skeleton())) {
         const Vec3 apart = human_skeleton().rest_position(marker.bone) -
-                           human_skeleton().rest_position(flesh.bone);
-        height = std::min(height, flesh.capsule.distance(marker.offset + apart));
+                           human_skeleton().rest_position(capsules.bone);
+        height = std::min(height, capsules.capsule.distance(marker.offset + apart));
       }
       EXPECT_NEAR(height, 0.01, 0.05) << set.name << " " << marker.name;
     }

@@ -1,4 +1,4 @@
-#include "formats/bvh.hpp"
+#include "formats/bvh/bvh.hpp"
 
 #include "core/math/random.hpp"
 #include "core/math/rotation.hpp"

@@ -4,6 +4,7 @@
 
 #include "core/body/markers.hpp"
 #include "formats/file.hpp"
+#include "tests/support/namespaces.hpp"
 
 namespace sinew::test {
 

@@ -1,4 +1,4 @@
-#include "formats/bvh.hpp"
+#include "formats/bvh/bvh.hpp"
 #include "formats/marker_file.hpp"
 #include "tests/formats/file_checks.hpp"
 #include "tests/support/files.hpp"

@@ -2,12 +2,12 @@
 #include <spdlog/sinks/ostream_sink.h>
 #include <spdlog/spdlog.h>
 
-#include "formats/template_file.hpp"
 #include "core/math/rotation.hpp"
 #include "formats/actor_file.hpp"
+#include "formats/calibration/rig_file.hpp"
 #include "formats/marker_sets.hpp"
 #include "formats/prop_file.hpp"
-#include "formats/rig_file.hpp"
+#include "formats/template_file.hpp"
 #include "tests/support/files.hpp"
 
 namespace sinew::test {
@@ -152,7 +152,7 @@ TEST_F(RewrittenToml, MisspeltAndMisplacedKeysAreNamedAndOthersAreNot) {
 
 TEST_F(RewrittenToml, AnActorKeepsWhatAPersonAddedAndLosesTheOldFitsNotes) {
   const std::filesystem::path path = scratch / "a.toml";
-  Actor actor{"Ann", scaled_figure(0.9), built_in_marker_set("Vicon 53").markers};
+  Actor actor{"Ann", scaled_skeleton(0.9), built_in_marker_set("Vicon 53").markers};
   const WornMarker late = actor.markers.back();
   actor.markers.pop_back();
   std::string text = actor_text(actor, {"Fitted to old.c3d", "wears boots"});
@@ -161,7 +161,7 @@ TEST_F(RewrittenToml, AnActorKeepsWhatAPersonAddedAndLosesTheOldFitsNotes) {
   scratch.write("a.toml", replaced(text, second, "# taped\n  " + second + ", size_mm = 9"));
   EXPECT_THAT(warnings_of([&] { read_actor(path); }), HasSubstr("did you mean name?"));
 
-  actor.skeleton = scaled_figure(1.1);
+  actor.skeleton = scaled_skeleton(1.1);
   actor.markers[1].offset.x() += 0.01;
   actor.markers.erase(actor.markers.begin());
   actor.markers.push_back(late);

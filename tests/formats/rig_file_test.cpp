@@ -1,4 +1,4 @@
-#include "formats/rig_file.hpp"
+#include "formats/calibration/rig_file.hpp"
 
 #include <gmock/gmock.h>
 

@@ -6,7 +6,7 @@
 #include "core/math/random.hpp"
 #include "core/math/rotation.hpp"
 #include "core/math/up_axis.hpp"
-#include "formats/bvh.hpp"
+#include "formats/bvh/bvh.hpp"
 #include "formats/character/character_file.hpp"
 #include "tests/humanoid/rig_maker.hpp"
 #include "tests/support/files.hpp"
@@ -37,7 +37,7 @@ Humanoid find_in(const Character& rig, const HumanoidHints& hints = {}) {
 }
 
 // One of the 24 ways to lay axes along axes.
-Quat turn_of_axes(unsigned number) {
+Quat rotation_of_axes(unsigned number) {
   const std::size_t quarters = number / 6;
   return world_from_file(kUpAxes[number % 6]) * about(Vec3::UnitY(), kPi / 2 * quarters);
 }
@@ -65,11 +65,11 @@ TEST_P(EachConvention, IsFoundByShapeInAnyAxesAndUnit) {
     const Character rig =
         make_rig(GetParam(), {.seed = seed, .extras = seed % 2 == 1, .fingers = seed % 5 != 4});
     const double unit = std::array{1.0, 0.01, 0.001}[seed % 3];
-    const Quat turn = turn_of_axes(seed);
+    const Quat rotation = rotation_of_axes(seed);
     const Humanoid found =
-        find_in(test::transformed(test::without_names(rig), turn.toRotationMatrix() / unit));
+        find_in(test::transformed(test::without_names(rig), rotation.toRotationMatrix() / unit));
     EXPECT_EQ(missed_bones(rig, found.bones), "") << seed;
-    EXPECT_LT(found.world_from_file.angularDistance(turn.conjugate()), 1e-9) << seed;
+    EXPECT_LT(found.world_from_file.angularDistance(rotation.conjugate()), 1e-9) << seed;
     EXPECT_EQ(found.metres_per_unit, unit) << seed;
   }
 }
@@ -131,10 +131,10 @@ TEST(Humanoid, TakesLeftFromTheFeetWhenTheNamesAreMirrored) {
 }
 
 TEST(Humanoid, StraightensARigThatStandsAskew) {
-  const Quat turn = about(Vec3::UnitY(), radians(35));
+  const Quat rotation = about(Vec3::UnitY(), radians(35));
   const Humanoid found =
-      find_in(test::transformed(make_rig(conventions()[0]), turn.toRotationMatrix()));
-  EXPECT_LT(found.world_from_file.angularDistance(turn.conjugate()), 1e-9);
+      find_in(test::transformed(make_rig(conventions()[0]), rotation.toRotationMatrix()));
+  EXPECT_LT(found.world_from_file.angularDistance(rotation.conjugate()), 1e-9);
 }
 
 TEST(Humanoid, FollowsHintsOverItsOwnGuesses) {
@@ -265,16 +265,16 @@ TEST(Humanoid, FindsEveryRealMotionWithOrWithoutItsNamesAndAxes) {
     const double thigh = motion.skeleton[truth.bones.at("LeftLeg")].offset.norm();
     EXPECT_NEAR(thigh * named.metres_per_unit, 0.42, 0.05);
 
-    const Quat turn = turn_of_axes(number += 7);
+    const Quat rotation = rotation_of_axes(number += 7);
     motion.skeleton = test::without_names(truth).skeleton;
     for (PoseFrame& frame : motion.frames) {
-      frame.pose.root_position = turn * frame.pose.root_position;
-      frame.pose.rotations[0] = turn * frame.pose.rotations[0];
+      frame.pose.root_position = rotation * frame.pose.root_position;
+      frame.pose.rotations[0] = rotation * frame.pose.rotations[0];
     }
     const Humanoid unnamed = find_humanoid(motion);
     EXPECT_EQ(missed_bones(only_main_bones(truth), unnamed.bones), "");
     EXPECT_TRUE(
-        (unnamed.world_from_file * turn * Vec3::Unit(z_up ? 2 : 1)).isApprox(Vec3::UnitY()));
+        (unnamed.world_from_file * rotation * Vec3::Unit(z_up ? 2 : 1)).isApprox(Vec3::UnitY()));
   }
 }
 
@@ -289,9 +289,9 @@ TEST(Humanoid, FindsEveryRealCharacterAgainWithoutItsNamesAndAxes) {
       continue;
     }
     Character truth = read_character(entry.path()).character;
-    const Quat turn = turn_of_axes(number += 7);
+    const Quat rotation = rotation_of_axes(number += 7);
     const Humanoid found =
-        find_in(test::transformed(test::without_names(truth), 100 * turn.toRotationMatrix()));
+        find_in(test::transformed(test::without_names(truth), 100 * rotation.toRotationMatrix()));
     // Shape cannot tell eyes, which finger a hand of four lacks, or skinless toes from end joints.
     std::erase_if(truth.bones, [&](const auto& bone) {
       const std::string& name = bone.first;
@@ -300,7 +300,7 @@ TEST(Humanoid, FindsEveryRealCharacterAgainWithoutItsNamesAndAxes) {
              (name.ends_with("ToeBase") && truth.name.starts_with("robot"));
     });
     EXPECT_EQ(missed_bones(truth, found.bones), "");
-    EXPECT_LT(found.world_from_file.angularDistance(turn.conjugate()), 1e-6);
+    EXPECT_LT(found.world_from_file.angularDistance(rotation.conjugate()), 1e-6);
     EXPECT_EQ(found.metres_per_unit, 0.01);
   }
 }

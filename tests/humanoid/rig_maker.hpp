@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/body/character.hpp"
+#include "tests/support/namespaces.hpp"
 
 namespace sinew::test {
 

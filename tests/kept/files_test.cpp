@@ -3,19 +3,19 @@
 #include <nlohmann/json.hpp>
 
 #include "formats/actor_file.hpp"
-#include "pipeline/batch/delivery_file.hpp"
-#include "formats/bvh.hpp"
+#include "formats/bvh/bvh.hpp"
+#include "formats/calibration/rig_file.hpp"
 #include "formats/centroid_file.hpp"
 #include "formats/character/bone_file.hpp"
 #include "formats/corrections.hpp"
 #include "formats/effects_file.hpp"
 #include "formats/prop_file.hpp"
-#include "formats/rig_file.hpp"
 #include "formats/take/take_contents.hpp"
 #include "formats/take/take_file.hpp"
 #include "formats/text/toml_file.hpp"
+#include "pipeline/batch/delivery_file.hpp"
 #include "pipeline/edit/film.hpp"
-#include "server/tokens.hpp"
+#include "server/access/tokens.hpp"
 #include "tests/support/kept.hpp"
 #include "tests/support/process.hpp"
 

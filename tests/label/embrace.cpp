@@ -17,20 +17,20 @@ Motion embracing(const Skeleton& figure, double heading) {
     Pose pose = rest_pose(figure);
     pose.rotations[0] = about(Vec3::UnitY(), heading + kPi * ease((time_s - 2.3) / 2.4));
     pose.root_position += pose.rotations[0] * Vec3(0.05, 0, -1 + 0.875 * near);
-    const auto turn = [&](const std::string& bone, const Quat& rotation) {
+    const auto rotate = [&](const std::string& bone, const Quat& rotation) {
       pose.rotations[figure.index_of(bone)] = rotation;
     };
-    turn("Neck", about(Vec3::UnitZ(), -0.4 * near));
+    rotate("Neck", about(Vec3::UnitZ(), -0.4 * near));
     for (std::size_t side = 0; side < 2; ++side) {
       const double sign = side == 0 ? 1 : -1;
       // The left arm goes over the other's shoulder, and the right one round their waist.
       const double drop = 1.3 - near * (side == 0 ? 1.4 : 0.6);
       const double step = sign * 0.15 * std::sin(7 * time_s);
-      turn(sided(side, "Arm"),
-           about(Vec3::UnitY(), -sign * 1.25 * near) * about(Vec3::UnitZ(), -sign * drop));
-      turn(sided(side, "ForeArm"), about(Vec3::UnitY(), -sign * (0.25 + 1.15 * wrap)));
-      turn(sided(side, "UpLeg"), about(Vec3::UnitX(), step - 0.05));
-      turn(sided(side, "Leg"), about(Vec3::UnitX(), 0.2 + step));
+      rotate(sided(side, "Arm"),
+             about(Vec3::UnitY(), -sign * 1.25 * near) * about(Vec3::UnitZ(), -sign * drop));
+      rotate(sided(side, "ForeArm"), about(Vec3::UnitY(), -sign * (0.25 + 1.15 * wrap)));
+      rotate(sided(side, "UpLeg"), about(Vec3::UnitX(), step - 0.05));
+      rotate(sided(side, "Leg"), about(Vec3::UnitX(), 0.2 + step));
     }
     motion.frames.push_back({{static_cast<std::int64_t>(f)}, pose});
   }
@@ -38,7 +38,7 @@ Motion embracing(const Skeleton& figure, double heading) {
 }
 
 void hide_behind(const Motion& motion, MarkerTake& markers) {
-  const std::vector<SegmentCapsule> flesh = capsules_of(motion.skeleton);
+  const std::vector<SegmentCapsule> capsules = capsules_of(motion.skeleton);
   for (std::size_t f = 0; f < kEmbraceFrames; ++f) {
     const std::vector<Placement> world = forward_kinematics(motion.skeleton, motion.frames[f].pose);
     for (Sample& marker : std::span(&markers.at(f, 0), markers.names.size())) {
@@ -48,7 +48,7 @@ void hide_behind(const Motion& motion, MarkerTake& markers) {
         const double along = std::clamp(place.dot(to - from) / (to - from).squaredNorm(), 0.0, 1.0);
         return (place - along * (to - from)).norm() < radius + 0.02;
       };
-      if (std::ranges::any_of(flesh, covers)) marker.reset();
+      if (std::ranges::any_of(capsules, covers)) marker.reset();
     }
   }
 }

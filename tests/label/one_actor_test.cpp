@@ -17,10 +17,10 @@ TEST_P(LabellingEachSet, FindsTheBodyInOneFrameWhicheverWayItLies) {
   Random random(9);
   std::vector<PointFrame> stills;
   for (std::size_t f = 0; f < cloud.size(); ++f) {
-    const Quat turn = random.rotation();
-    for (Vec3& point : cloud[f].points) point = turn * point;
+    const Quat rotation = random.rotation();
+    for (Vec3& point : cloud[f].points) point = rotation * point;
     for (Sample& marker : std::span(&truths[0].at(f, 0), truths[0].names.size())) {
-      marker = marker && f % 24 == 0 ? Sample(turn * *marker) : std::nullopt;
+      marker = marker && f % 24 == 0 ? Sample(rotation * *marker) : std::nullopt;
     }
     if (f % 24 == 0) stills.push_back({{cloud[f].stamp.index, true}, cloud[f].points});
   }
@@ -46,7 +46,7 @@ TEST_P(LabellingEachSet, BearsWithMarkersThatWerePutOnAnotherDay) {
 TEST_P(LabellingEachSet, FollowsAnActorThatIsOnlyAGuess) {
   add(GetParam(), {.seed = 4, .scale = 1.03, .misplacement_m = 0.02}, 480);
   film();
-  StageLabeller labeller({}, kShowRate);
+  Labeller labeller({}, kShowRate);
   labeller.add_actor(dressed_in(GetParam(), {.proportion_variation = 0, .misplacement_m = 0}),
                      0.03);
   EXPECT_GT(tally(live(labeller), 15).f1(), 0.97);
@@ -94,7 +94,7 @@ TEST_F(Labelling, UndoesASwapOfTheLegsAndOneOfTwoMarkers) {
     std::swap(swapped.at(marker("L" + name)), swapped.at(marker("R" + name)));
   }
   std::swap(swapped.at(marker("LFHD")), swapped.at(marker("RFHD")));
-  StageLabeller labeller(actors, kShowRate);
+  Labeller labeller(actors, kShowRate);
   labeller.process(cloud[40]);
   labeller.place_actor(0, swapped);
   cloud.erase(cloud.begin(), cloud.begin() + 41);
@@ -105,7 +105,7 @@ TEST_F(Labelling, UndoesASwapOfTheLegsAndOneOfTwoMarkers) {
 TEST_F(Labelling, FollowsOnFromWhereItIsPlacedAndAcrossARefit) {
   for (const char* bone : {"LeftUpLeg", "RightUpLeg", "LeftArm"}) hide(0, bone, 0, 300);
   film(kUndamaged);
-  StageLabeller labeller(actors, kShowRate);
+  Labeller labeller(actors, kShowRate);
   EXPECT_EQ(count_seen(labeller.process(cloud[0]).actors[0].markers), 0);
   labeller.place_actor(0, truths[0].frame(0));
   labeller.process(cloud[1]);
@@ -161,7 +161,7 @@ TEST_F(Labelling, AMarkerThatShiftsKeepsItsNameEvenAcrossAGap) {
 
 TEST_F(Labelling, NamesNothingInGhostsAndHandsThemAllBack) {
   Random random(5);
-  StageLabeller labeller(actors, kShowRate);
+  Labeller labeller(actors, kShowRate);
   for (const std::size_t count : {0, 5, 30, 45, 80, 150, 400, 3000, 5000}) {
     PointFrame frame{{.cut = true}, {Vec3::Constant(std::nan("")), Vec3::Constant(1e300)}};
     while (frame.points.size() < count + 2) {

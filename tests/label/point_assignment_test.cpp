@@ -4,6 +4,7 @@
 
 #include "core/math/assignment.hpp"
 #include "core/math/random.hpp"
+#include "tests/support/namespaces.hpp"
 
 namespace sinew::test {
 namespace {

@@ -71,7 +71,7 @@ TEST_F(SeveralActors, ABodyUnderTheWrongNameIsHandedToItsOwner) {
   add("CMU", {.seed = 1}, 120);
   add("CMU", {.seed = 2}, 120, Vec3(3, 0, 0));
   film(kUndamaged);
-  StageLabeller labeller({}, kShowRate);
+  Labeller labeller({}, kShowRate);
   labeller.process(cloud[0]);
   for (const Actor& actor : actors) labeller.add_actor(actor);
   for (const std::size_t a : {0, 1}) labeller.place_actor(a, truths[1 - a].frame(0));

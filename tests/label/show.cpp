@@ -39,7 +39,7 @@ std::size_t Show::marker(std::string_view name) const {
   return std::ranges::find(truths[0].names, name) - truths[0].names.begin();
 }
 
-Answer Show::live(StageLabeller& labeller) {
+Answer Show::live(Labeller& labeller) {
   Answer answer = truths;
   for (MarkerTake& take : answer) std::ranges::fill(take.samples, std::nullopt);
   notices.clear();
@@ -56,7 +56,7 @@ Answer Show::live(StageLabeller& labeller) {
 }
 
 Answer Show::live() {
-  StageLabeller labeller(actors, kShowRate);
+  Labeller labeller(actors, kShowRate);
   return live(labeller);
 }
 

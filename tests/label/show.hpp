@@ -3,9 +3,10 @@
 #include <string_view>
 
 #include "core/label/label_take.hpp"
-#include "core/label/stage_labeller.hpp"
+#include "core/label/labeller.hpp"
 #include "sim/performer.hpp"
 #include "sim/point_cloud.hpp"
+#include "tests/support/namespaces.hpp"
 
 namespace sinew::test {
 
@@ -37,7 +38,7 @@ struct Show {
   std::size_t marker(std::string_view name) const;
   void film(const CloudOptions& options = {}) { cloud = make_cloud(truths, options); }
 
-  Answer live(StageLabeller& labeller);
+  Answer live(Labeller& labeller);
   Answer live();
   Answer offline() const;
   LabelTally tally(const Answer& answer, std::size_t first = 0, std::size_t end = SIZE_MAX) const;

@@ -2,9 +2,9 @@
 
 #include "client/watch_client.hpp"
 #include "formats/actor_file.hpp"
-#include "formats/bvh.hpp"
+#include "formats/bvh/bvh.hpp"
 #include "proto/stream.hpp"
-#include "server/web/sockets.hpp"
+#include "server/net/sockets.hpp"
 #include "tests/support/process.hpp"
 #include "tests/support/raw_socket.hpp"
 #include "tests/support/synthetic_take.hpp"

@@ -72,11 +72,11 @@ TEST_P(MarkerFaults, OneThatVanishesForLongIsReported) {
 
 TEST_P(MarkerFaults, ALostActorHoldsThePoseAndBlendsBackFacingTheOtherWay) {
   MarkerTake damaged = staged.markers;
-  const Quat turn = about(Vec3::UnitY(), kPi);
+  const Quat rotation = about(Vec3::UnitY(), kPi);
   for (std::size_t m = 0; m < damaged.names.size(); ++m) {
     blank(damaged, m, 100, 220);
     for (std::size_t f = 220; f < damaged.frame_count; ++f)
-      damaged.at(f, m) = turn * *damaged.at(f, m);
+      damaged.at(f, m) = rotation * *damaged.at(f, m);
   }
   const Motion motion = solve(damaged).motion;
   EXPECT_LT((joint_at(motion, 180, "Head") - joint_at(motion, 130, "Head")).norm(), 0.01);
@@ -87,8 +87,9 @@ TEST_P(MarkerFaults, ALostActorHoldsThePoseAndBlendsBackFacingTheOtherWay) {
         << f;
   }
   const std::size_t back = GetParam() ? 240 : 221;
-  EXPECT_LT((joint_at(motion, back, "Head") - turn * joint_at(staged.motion, back, "Head")).norm(),
-            0.02);
+  EXPECT_LT(
+      (joint_at(motion, back, "Head") - rotation * joint_at(staged.motion, back, "Head")).norm(),
+      0.02);
 }
 
 INSTANTIATE_TEST_SUITE_P(LiveAndOffline, MarkerFaults, testing::Bool());

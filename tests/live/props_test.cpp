@@ -5,7 +5,7 @@
 #include "core/props/prop_take.hpp"
 #include "core/props/prop_tracker.hpp"
 #include "formats/actor_file.hpp"
-#include "formats/bvh.hpp"
+#include "formats/bvh/bvh.hpp"
 #include "formats/character/character_file.hpp"
 #include "formats/file.hpp"
 #include "formats/prop_file.hpp"
@@ -154,9 +154,9 @@ TEST(Props, ASymmetricOneIsSaidToBeSoAndDoesNotFlipWhileItIsSeen) {
   MarkerTake points = as_cloud(named);
   const std::vector<PropFrame> found = track_props({&plate, 1}, points, true).at(0);
   for (std::size_t f = 0; f < found.size(); ++f) {
-    const Quat turned =
+    const Quat rotated =
         found[f].world_from_prop->rotation * found[0].world_from_prop->rotation.conjugate();
-    ASSERT_LT(turned.angularDistance(swing(f / 60.0).rotation), radians(1)) << f;
+    ASSERT_LT(rotated.angularDistance(swing(f / 60.0).rotation), radians(1)) << f;
   }
 }
 

@@ -4,8 +4,8 @@
 
 #include "core/math/random.hpp"
 #include "core/math/rotation.hpp"
-#include "core/retarget/t_pose.hpp"
-#include "server/web/sockets.hpp"
+#include "core/retarget/shape/t_pose.hpp"
+#include "server/net/sockets.hpp"
 #include "server/vmc/messages.hpp"
 #include "server/vmc/vmc_links.hpp"
 #include "sim/characters.hpp"
@@ -180,10 +180,10 @@ TEST(VmcMessages, DamagedDatagramsGiveNoUnsoundValue) {
                               whole.end() - random.below(trial % 2 == 0 ? 1 : whole.size()));
     damaged[random.below(damaged.size())] = static_cast<char>(random.below(256));
     read_vmc(damaged, extras);
-    for (const auto& [name, turn] : extras.turns) ASSERT_NEAR(turn.norm(), 1, 1e-9);
+    for (const auto& [name, rotation] : extras.rotations) ASSERT_NEAR(rotation.norm(), 1, 1e-9);
   }
-  EXPECT_TRUE(extras.turns.contains("LeftRingDistal"));
-  EXPECT_LE(extras.turns.size(), 256);
+  EXPECT_TRUE(extras.rotations.contains("LeftRingDistal"));
+  EXPECT_LE(extras.rotations.size(), 256);
 }
 
 }  // namespace

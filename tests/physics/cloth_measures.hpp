@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/body/character.hpp"
+#include "tests/support/namespaces.hpp"
 
 // Judges a cloth from its points alone, and against the character's skin instead of its capsules.
 namespace sinew::test {

@@ -62,7 +62,7 @@ TEST(EffectsFile, NamesTheLineAndTheCauseOfWhatItRefuses) {
   }
 }
 
-double widest_turn(const Motion& motion, const std::string& bone) {
+double widest_rotation(const Motion& motion, const std::string& bone) {
   double widest = 0;
   for (const PoseFrame& frame : motion.frames) {
     widest = std::max(widest, frame.pose.rotations[motion.skeleton.index_of(bone)].angularDistance(
@@ -109,13 +109,13 @@ TEST(BakedPhysics, SwingsTheEightChainsOfARealVrmOnlyWhenAsked) {
                                 "--character", vrm,
                                 "-o",          scratch / "out.glb"};
   ASSERT_EQ(run_sinew(call).status, 0);
-  EXPECT_LT(widest_turn(read_character_motion(scratch / "out.glb"), "Ribbon"), 0.01);
+  EXPECT_LT(widest_rotation(read_character_motion(scratch / "out.glb"), "Ribbon"), 0.01);
   call.emplace_back("--physics");
   ASSERT_EQ(run_sinew(call).status, 0);
   const Motion motion = read_character_motion(scratch / "out.glb");
   for (const char* bone : {"Ribbon", "HairBall_L", "HairBall_R", "HairBall_Center", "FrontHair_L",
                            "FrontHair_R", "FrontHair_Center_L", "FrontHair_Center_R"}) {
-    EXPECT_GT(widest_turn(motion, bone), 10) << bone;
+    EXPECT_GT(widest_rotation(motion, bone), 10) << bone;
   }
 }
 

@@ -4,7 +4,7 @@
 #include "core/physics/body_capsules.hpp"
 #include "core/physics/cloth.hpp"
 #include "core/physics/secondary_motion.hpp"
-#include "core/retarget/anatomy.hpp"
+#include "core/retarget/shape/anatomy.hpp"
 #include "pipeline/load_character.hpp"
 #include "pipeline/offline/retarget_take.hpp"
 #include "pipeline/offline/solve_take.hpp"

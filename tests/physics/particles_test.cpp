@@ -4,6 +4,7 @@
 
 #include "core/math/random.hpp"
 #include "core/physics/particle_system.hpp"
+#include "tests/support/namespaces.hpp"
 
 namespace sinew::test {
 namespace {

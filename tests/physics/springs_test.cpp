@@ -4,7 +4,7 @@
 #include "core/physics/secondary_motion.hpp"
 #include "core/physics/spring_bones.hpp"
 #include "formats/character/character_file.hpp"
-#include "pipeline/live_pipeline.hpp"
+#include "pipeline/live/live_pipeline.hpp"
 #include "tests/support/rigs.hpp"
 
 namespace sinew::test {
@@ -94,7 +94,7 @@ TEST(SpringBones, IgnoreTheMovementOfTheirCentre) {
 TEST(SpringBones, SwingLiveUnlessTurnedOff) {
   const auto character = std::make_shared<Character>(aerial(kWhip));
   for (const bool on : {true, false}) {
-    LiveSetup setup{.rate = 60, .actors = {{}}, .wardrobe = {character}};
+    LiveSetup setup{.rate = 60, .actors = {{}}, .casting = {character}};
     if (!on) setup.effects.reset();
     LivePipeline pipeline(setup);
     Vec3 tip = Vec3::Zero();
@@ -117,8 +117,8 @@ class VrmSprings : public testing::Test {
     nodes[head]["children"].push_back(plait);
     nodes.push_back({{"name", "Plait"}, {"translation", {0, 0, -0.1}}, {"children", {plait + 1}}});
     nodes.push_back({{"name", "PlaitEnd"}, {"translation", {0, -0.2, 0}}});
-    const Quat turn = about(Vec3::UnitY(), kPi);
-    nodes[0]["rotation"] = {turn.x(), turn.y(), turn.z(), turn.w()};
+    const Quat rotation = about(Vec3::UnitY(), kPi);
+    nodes[0]["rotation"] = {rotation.x(), rotation.y(), rotation.z(), rotation.w()};
   }
   CharacterFile read() const { return read_character(rig.write(scratch, "figure")); }
 

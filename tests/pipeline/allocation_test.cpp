@@ -5,7 +5,7 @@
 #include <new>
 
 #include "core/retarget/retargeter.hpp"
-#include "pipeline/actor_stages.hpp"
+#include "pipeline/live/actor_stages.hpp"
 #include "sim/characters.hpp"
 #include "tests/pipeline/staged.hpp"
 

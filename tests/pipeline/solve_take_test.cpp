@@ -16,11 +16,11 @@ namespace {
 double worst_jolt(const Motion& motion, const Motion& truth) {
   double worst = 0;
   for (const Joint& joint : motion.skeleton.joints) {
-    const auto miss = [&](std::size_t f) {
+    const auto residual = [&](std::size_t f) {
       return Vec3(joint_at(motion, f, joint.name) - joint_at(truth, f, joint.name));
     };
     for (std::size_t f = 2; f < motion.frames.size(); ++f)
-      worst = std::max(worst, (miss(f) - 2 * miss(f - 1) + miss(f - 2)).norm());
+      worst = std::max(worst, (residual(f) - 2 * residual(f - 1) + residual(f - 2)).norm());
   }
   return worst;
 }
@@ -91,8 +91,8 @@ TEST_P(LiveAndOffline, ALostArmIsHeldAndReturnsWithoutAPop) {
   EXPECT_LT(worst_jolt(motion, staged.motion), 0.012);
   EXPECT_LT(error_between(motion, solve(Staged()), 350).worst_m, 0.005);
   const auto doubts = assess(staged.actor, staged.markers, motion).doubts;
-  EXPECT_THAT(doubts,
-              testing::Contains(testing::Field(&Doubt::reason, testing::HasSubstr("LeftArm"))));
+  EXPECT_THAT(doubts, testing::Contains(
+                          testing::Field(&SuspectRange::reason, testing::HasSubstr("LeftArm"))));
 }
 
 TEST_P(LiveAndOffline, EmptyAndScrambledFramesDoNotEndTheSolve) {

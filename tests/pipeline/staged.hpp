@@ -10,6 +10,7 @@
 #include "pipeline/offline/solve_take.hpp"
 #include "pipeline/offline/take.hpp"
 #include "sim/performer.hpp"
+#include "tests/support/namespaces.hpp"
 
 namespace sinew::test {
 

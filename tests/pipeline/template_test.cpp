@@ -8,6 +8,7 @@
 #include "formats/template_file.hpp"
 #include "pipeline/offline/solve_take.hpp"
 #include "sim/performer.hpp"
+#include "tests/support/namespaces.hpp"
 
 namespace sinew::test {
 namespace {

@@ -1,5 +1,6 @@
 #include "proto/address.hpp"
 #include "platform/url.hpp"
+#include "tests/support/namespaces.hpp"
 
 #include <gtest/gtest.h>
 

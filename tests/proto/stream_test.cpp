@@ -8,6 +8,7 @@
 #include "core/math/rotation.hpp"
 #include "formats/template_file.hpp"
 #include "proto/body_messages.hpp"
+#include "tests/support/namespaces.hpp"
 
 namespace sinew::test {
 namespace {

@@ -69,11 +69,11 @@ TEST(Accuracy, TheTableOfALensAgreesWithTheLens) {
 }
 
 TEST(Identity, AColumnKeepsItsMarkerThroughOcclusions) {
-  std::vector<StageScene> scenes(walk(6).begin(), walk(6).end());
+  std::vector<VolumeScene> scenes(walk(6).begin(), walk(6).end());
   // Every quarter of a second another marker goes, for up to half a second.
   for (std::size_t start = 30; start + 70 < scenes.size(); start += 30) {
     for (std::size_t frame = start; frame < start + 5 + start % 56; ++frame) {
-      StageScene& scene = scenes[frame];
+      VolumeScene& scene = scenes[frame];
       const auto at = std::ranges::find(scene.columns, start * 7 / 30 % 41) - scene.columns.begin();
       scene.markers.erase(scene.markers.begin() + at);
       scene.columns.erase(scene.columns.begin() + at);
@@ -88,9 +88,9 @@ TEST(Identity, AColumnKeepsItsMarkerThroughOcclusions) {
 
 TEST(Identity, MarkersThatComeAndGoForEverDoNotAddColumnsForEver) {
   Random random(1);
-  std::vector<StageScene> scenes;
+  std::vector<VolumeScene> scenes;
   while (scenes.size() < 1000) {
-    StageScene scene;
+    VolumeScene scene;
     for (int i = 0; i < 4; ++i) scene.markers.push_back(random.normal3(0.5));
     scenes.insert(scenes.end(), 5, scene);
   }

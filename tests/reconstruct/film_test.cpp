@@ -12,7 +12,7 @@ class OneMarker : public testing::Test {
   }
 
   const Camera camera{"", {1000, 1000, {1000, 1000}, {500, 500}}};
-  std::vector<StageScene> scenes;
+  std::vector<VolumeScene> scenes;
 };
 
 TEST_F(OneMarker, AFreeRunningCameraSeesItAtItsOwnInstants) {

@@ -7,24 +7,25 @@
 #include "formats/marker_sets.hpp"
 #include "sim/performer.hpp"
 #include "sim/point_score.hpp"
+#include "tests/support/namespaces.hpp"
 
 namespace sinew::test {
 
 inline constexpr double kSceneRate = 120;
 
 // The first seconds of the routine, in which the performer walks.
-inline std::span<const StageScene> walk(double seconds) {
-  static const std::vector<StageScene> scenes = [] {
+inline std::span<const VolumeScene> walk(double seconds) {
+  static const std::vector<VolumeScene> scenes = [] {
     const Actor actor = make_actor(built_in_marker_set("CMU"));
     const Motion motion = perform(actor.skeleton, kSceneRate, 1);
-    return stage_scenes(record_markers(actor, motion, 0, 1), &motion);
+    return volume_scenes(record_markers(actor, motion, 0, 1), &motion);
   }();
   return std::span(scenes).subspan(kSceneRate, static_cast<std::size_t>(seconds * kSceneRate));
 }
 
-inline Film film_of(std::span<const StageScene> scenes, const FilmOptions& options = {},
+inline Film film_of(std::span<const VolumeScene> scenes, const FilmOptions& options = {},
                     std::size_t cameras = 8) {
-  return {build_stage({scenes.begin(), scenes.end()}, {.cameras = cameras}), scenes, kSceneRate,
+  return {build_volume({scenes.begin(), scenes.end()}, {.cameras = cameras}), scenes, kSceneRate,
           options};
 }
 

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "core/math/random.hpp"
+#include "tests/support/namespaces.hpp"
 
 namespace sinew::test {
 namespace {

@@ -4,6 +4,7 @@
 
 #include "core/math/random.hpp"
 #include "core/math/rotation.hpp"
+#include "tests/support/namespaces.hpp"
 
 namespace sinew::test {
 namespace {

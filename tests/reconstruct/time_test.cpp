@@ -1,6 +1,6 @@
 #include "core/math/random.hpp"
 #include "core/math/rotation.hpp"
-#include "core/reconstruct/image_counter.hpp"
+#include "core/reconstruct/timing/image_counter.hpp"
 #include "tests/reconstruct/filmed.hpp"
 
 namespace sinew::test {

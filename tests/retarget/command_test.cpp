@@ -3,8 +3,8 @@
 #include <nlohmann/json.hpp>
 
 #include "core/math/statistics.hpp"
-#include "core/retarget/turns.hpp"
-#include "formats/bvh.hpp"
+#include "core/retarget/rotations.hpp"
+#include "formats/bvh/bvh.hpp"
 #include "pipeline/load_character.hpp"
 #include "tests/retarget/rigs.hpp"
 #include "tests/support/process.hpp"

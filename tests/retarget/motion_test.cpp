@@ -3,8 +3,8 @@
 #include "core/math/random.hpp"
 #include "core/retarget/key_reduction.hpp"
 #include "core/retarget/motion_contacts.hpp"
-#include "core/retarget/standing_rest.hpp"
-#include "core/retarget/turns.hpp"
+#include "core/retarget/rotations.hpp"
+#include "core/retarget/shape/standing_rest.hpp"
 #include "tests/retarget/rigs.hpp"
 
 namespace sinew::test {

@@ -2,9 +2,9 @@
 
 #include "core/ik/two_bone_ik.hpp"
 #include "core/math/statistics.hpp"
-#include "core/retarget/anatomy.hpp"
-#include "core/retarget/t_pose.hpp"
-#include "core/retarget/turns.hpp"
+#include "core/retarget/rotations.hpp"
+#include "core/retarget/shape/anatomy.hpp"
+#include "core/retarget/shape/t_pose.hpp"
 #include "formats/template_file.hpp"
 #include "sim/characters.hpp"
 #include "tests/retarget/rigs.hpp"
@@ -42,16 +42,16 @@ void reach_both(Pose& pose, const char* joint, const Vec3& left_target, const Ve
   }
 }
 
-void turn_in_world(Pose& pose, const std::string& bone, const Quat& turn) {
+void rotation_in_world(Pose& pose, const std::string& bone, const Quat& rotation) {
   const JointIndex joint = figure_joint(bone);
   pose.rotations[joint] = world_from_joint(human_skeleton(), pose, human_skeleton()[joint].parent)
                               .rotation.conjugate() *
-                          turn;
+                          rotation;
 }
 
 void point_hands_forward(Pose& pose) {
   for (std::size_t side = 0; side < 2; ++side)
-    turn_in_world(pose, sided(side, "Hand"), shortest_arc(outward(side), Vec3::UnitZ()));
+    rotation_in_world(pose, sided(side, "Hand"), shortest_arc(outward(side), Vec3::UnitZ()));
 }
 
 TEST(Retargeter, LeavesTheSameRigUnchanged) {
@@ -132,7 +132,8 @@ TEST(Retargeter, KneesDoNotPopAtFullStretch) {
     pose.root_position +=
         Vec3(0.02 * std::sin(phase), -0.0003 - 0.03 * square(square(std::sin(phase))), 0);
     reach_both(pose, "UpLeg", {0.09, 0.075, 0}, Vec3::UnitZ());
-    for (const char* foot : {"LeftFoot", "RightFoot"}) turn_in_world(pose, foot, Quat::Identity());
+    for (const char* foot : {"LeftFoot", "RightFoot"})
+      rotation_in_world(pose, foot, Quat::Identity());
   }
   Character rig = plain_rig();
   stretch(rig, {"Leg"}, 0.5);
@@ -169,7 +170,8 @@ TEST(Retargeter, AHandOnTheFloorStaysOnItWithShortArmsOrLong) {
     pose.root_position = {0, 0.5, -0.25};
     pose.rotations[0] = about(Vec3::UnitX(), radians(85));
     reach_both(pose, "UpLeg", {0.12, 0.075, -0.3}, Vec3::UnitZ());
-    for (const char* foot : {"LeftFoot", "RightFoot"}) turn_in_world(pose, foot, Quat::Identity());
+    for (const char* foot : {"LeftFoot", "RightFoot"})
+      rotation_in_world(pose, foot, Quat::Identity());
     reach_both(pose, "Arm", {0.2, 0.025, 0.25}, -Vec3::UnitZ());
     point_hands_forward(pose);
   });
@@ -269,7 +271,8 @@ TEST(TPose, RaisesTheArmsOfAnAPoseAndKeepsATPose) {
   const Rigid3 hand = world_from_joint(rig.skeleton, t_pose(rig), rig.bones.at("RightHand"));
   EXPECT_LT((hand.translation - human_skeleton().rest_position(figure_joint("RightHand"))).norm(),
             0.01);
-  for (const Quat& turn : t_pose(plain_rig()).rotations) EXPECT_LT(turn.vec().norm(), 1e-12);
+  for (const Quat& rotation : t_pose(plain_rig()).rotations)
+    EXPECT_LT(rotation.vec().norm(), 1e-12);
 }
 
 }  // namespace

@@ -4,9 +4,9 @@
 
 #include "core/humanoid/bone_names.hpp"
 #include "core/math/statistics.hpp"
-#include "core/retarget/anatomy.hpp"
-#include "core/retarget/skin_points.hpp"
-#include "core/retarget/turns.hpp"
+#include "core/retarget/rotations.hpp"
+#include "core/retarget/shape/anatomy.hpp"
+#include "core/retarget/shape/skin_points.hpp"
 #include "formats/template_file.hpp"
 #include "sim/performer.hpp"
 
@@ -73,14 +73,14 @@ Character with_root(Character rig) {
 Character in_a_pose(Character rig) {
   Pose pose = rest_pose(rig.skeleton);
   for (std::size_t side = 0; side < 2; ++side) {
-    const auto turn = [&](const char* bone, const Vec3& axis, double angle) {
+    const auto rotation = [&](const char* bone, const Vec3& axis, double angle) {
       pose.rotations[rig.bones.at(sided(side, bone))] =
           about(axis, outward(side).x() * radians(angle));
     };
-    turn("Arm", Vec3::UnitZ(), -50);
-    turn("ForeArm", Vec3::UnitY(), -30);
-    turn("UpLeg", Vec3::UnitZ(), 8);
-    turn("Foot", Vec3::UnitZ(), -8);
+    rotation("Arm", Vec3::UnitZ(), -50);
+    rotation("ForeArm", Vec3::UnitY(), -30);
+    rotation("UpLeg", Vec3::UnitZ(), 8);
+    rotation("Foot", Vec3::UnitZ(), -8);
   }
   const std::vector<Placement> world = forward_kinematics(rig.skeleton, pose);
   const JointIndex ankle = rig.bones.at("LeftFoot");

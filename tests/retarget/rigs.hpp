@@ -4,6 +4,7 @@
 #include <string>
 
 #include "pipeline/offline/retarget_take.hpp"
+#include "tests/support/namespaces.hpp"
 
 // Rigs as riggers make them, each a change to a plain one, and measures of a motion on them.
 namespace sinew::test {

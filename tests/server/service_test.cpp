@@ -68,7 +68,7 @@ TEST(Service, AViewerSeesTheActorWhereTheTruthIs) {
   std::atomic<int> observed = 0;
   Service service(Address{.port = 0});
   const LiveSetup setup{.actors = {take.actor},
-                        .wardrobe = {std::make_shared<Character>(built_in_character())}};
+                        .casting = {std::make_shared<Character>(built_in_character())}};
   service.start(
       {"walk", setup, play_markers({take.markers}), [&](const LiveFrame&, double) { ++observed; }});
   WatchClient client(parse_watch_url(service.url()));
@@ -96,8 +96,7 @@ TEST(Service, AFailureOnTheStagesThreadReachesTheCaller) {
   const SyntheticTake take(0.1);
   Service service(Address{.port = 0});
   const LiveSetup setup{
-      .actors = {{}},
-      .wardrobe = {std::make_shared<Character>(stick_figure(take.motion.skeleton))}};
+      .actors = {{}}, .casting = {std::make_shared<Character>(stick_figure(take.motion.skeleton))}};
   service.start({"", setup, play_motion(take.motion),
                  [](const LiveFrame&, double) { throw std::domain_error("broken"); }});
   EXPECT_THROW(service.serve_until([] { return false; }), std::domain_error);

@@ -4,6 +4,7 @@
 #include "proto/messages.hpp"
 #include "proto/stream.hpp"
 #include "server/stream/send_window.hpp"
+#include "tests/support/namespaces.hpp"
 
 namespace sinew::test {
 namespace {

@@ -73,7 +73,7 @@ TEST_F(Web, JsonSaysTheSameAsBinary) {
   EXPECT_EQ(next_message(json), update_as_json(next_message(binary)));
 }
 
-TEST_F(Web, AViewerChoosesItsRateAndMarkersAndMissesNoCut) {
+TEST_F(Web, AViewerChoosesItsRateAndMarkersAndResidualsNoCut) {
   serve();
   WatchClient viewer(address, "rate=25&markers=false");
   StreamDecoder decoder;

@@ -3,7 +3,7 @@
 #include <atomic>
 #include <regex>
 
-#include "server/web/sockets.hpp"
+#include "server/net/sockets.hpp"
 #include "tests/service/stage.hpp"
 #include "tests/support/feed_packets.hpp"
 
@@ -62,8 +62,8 @@ class Feeds : public StageTest {
       }
       std::vector<Vec3> points = points_of(number);
       for (Vec3& point : points) {
-        const Vec3 turned = up == UpAxis::kPlusZ ? Vec3(point.x(), -point.z(), point.y()) : point;
-        point = turned * 1000 / motive_unit_mm;
+        const Vec3 rotated = up == UpAxis::kPlusZ ? Vec3(point.x(), -point.z(), point.y()) : point;
+        point = rotated * 1000 / motive_unit_mm;
       }
       if (client && !silent) send_to(*client, natnet_frame(number, points, version));
     }

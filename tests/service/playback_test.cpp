@@ -1,7 +1,7 @@
 #include "formats/character/character_file.hpp"
+#include "platform/url.hpp"
 #include "proto/stream.hpp"
 #include "tests/service/stage.hpp"
-#include "platform/url.hpp"
 
 namespace sinew::test {
 namespace {
@@ -64,7 +64,7 @@ TEST_F(TakePlayback, AnyCharacterWearsItAndItsFileIsBesideTheStream) {
   EXPECT_NEAR(decoder.decode(frame).actors.at(0).character_pose->root_position.y(), 0.79, 0.05);
   const HttpReply file = http_request(link, scene.actors[0].character_file);
   EXPECT_EQ(read_character(scratch.write("brute.glb", file.body)).character.skin.triangles.size(),
-            service->closet().character("brute")->skin.triangles.size());
+            service->catalog().character("brute")->skin.triangles.size());
   EXPECT_EQ(
       http_request(link, "/v1/characters/" + percent_encoded((scratch / "brute.glb").string()))
           .status,

@@ -3,8 +3,8 @@
 #include <csignal>
 
 #include "formats/actor_file.hpp"
-#include "formats/bvh.hpp"
-#include "formats/rig_file.hpp"
+#include "formats/bvh/bvh.hpp"
+#include "formats/calibration/rig_file.hpp"
 #include "tests/service/stage.hpp"
 
 namespace sinew::test {
@@ -167,7 +167,7 @@ TEST_F(Recording, CentroidsAreSolvedAgainWithABetterCalibration) {
   EXPECT_THAT(http_request(link, "/metrics").body,
               HasSubstr("sinew_camera_healthy{camera=\"" + wrong.cameras[0].name));
   command(R"({"stop_take": {}})");
-  const auto miss_m = [&](std::vector<std::string> words) {
+  const auto residual_m = [&](std::vector<std::string> words) {
     words.insert(words.begin(), {"reconstruct", path_of("take_001"), "-o", scratch / "p.c3d"});
     EXPECT_EQ(run_sinew(words).status, 0);
     double nearest = INFINITY;
@@ -177,8 +177,8 @@ TEST_F(Recording, CentroidsAreSolvedAgainWithABetterCalibration) {
     }
     return nearest;
   };
-  EXPECT_GT(miss_m({}), 0.01);
-  EXPECT_LT(miss_m({"--rig", scratch / "stage/rig.toml"}), 0.001);
+  EXPECT_GT(residual_m({}), 0.01);
+  EXPECT_LT(residual_m({"--rig", scratch / "stage/rig.toml"}), 0.001);
 }
 
 TEST_F(Recording, AStageThatFailsDoesNotEndTheTake) {

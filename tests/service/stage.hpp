@@ -97,7 +97,7 @@ class StageTest : public testing::Test {
     service.emplace(options);
     Show show{.name = "walk", .input = input ? std::move(input) : play_markers({take.markers})};
     show.setup.actors = {take.actor};
-    show.setup.wardrobe.common = service->closet().character("mannequin");
+    show.setup.casting.common = service->catalog().character("mannequin");
     service->start(std::move(show));
     link = with_token(token);
     tender_ = std::jthread([this](const std::stop_token& ended) {

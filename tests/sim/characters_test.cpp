@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "formats/template_file.hpp"
+#include "tests/support/namespaces.hpp"
 
 namespace sinew::test {
 namespace {

@@ -4,6 +4,7 @@
 
 #include "core/body/skeleton_template.hpp"
 #include "formats/marker_sets.hpp"
+#include "tests/support/namespaces.hpp"
 
 namespace sinew::test {
 namespace {

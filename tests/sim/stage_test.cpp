@@ -1,9 +1,10 @@
-#include "sim/stage.hpp"
+#include "sim/volume.hpp"
 
 #include <gtest/gtest.h>
 
 #include "formats/marker_sets.hpp"
 #include "sim/performer.hpp"
+#include "tests/support/namespaces.hpp"
 
 namespace sinew::test {
 namespace {
@@ -34,15 +35,16 @@ TEST(Stage, FleshHidesWhatIsBehindItButDoesNotBuryItsOwnMarker) {
 TEST(Stage, EachCameraTakesInTheWholeRoutineAndTheBodyHidesPartOfIt) {
   const Actor actor = make_actor(built_in_marker_set("CMU"));
   const Motion motion = perform(actor.skeleton, 10, 1);
-  const std::vector<StageScene> scenes = stage_scenes(record_markers(actor, motion, 0, 1), &motion);
-  const Rig rig = build_stage(scenes);
+  const std::vector<VolumeScene> scenes =
+      volume_scenes(record_markers(actor, motion, 0, 1), &motion);
+  const Rig rig = build_volume(scenes);
   ASSERT_EQ(rig.cameras.size(), 8);
   EXPECT_EQ(up_axis_of({rig.cameras}), UpAxis::kPlusY);
   const auto all = static_cast<double>(scenes.size() * actor.markers.size());
   for (const Camera& camera : rig.cameras) {
     double in_view = 0;
     double visible = 0;
-    for (const StageScene& scene : scenes) {
+    for (const VolumeScene& scene : scenes) {
       in_view += visible_spots(camera, {scene.markers}).size();
       visible += visible_spots(camera, scene).size();
     }

@@ -3,7 +3,7 @@
 #include "tests/sources/helpers.hpp"
 #include "tests/sources/webcam_model.hpp"
 #include "tests/support/raw_socket.hpp"
-#include "vision/spotter.hpp"
+#include "vision/blob_stream.hpp"
 #include "vision/v4l2/device_source.hpp"
 
 namespace sinew::test {
@@ -11,7 +11,7 @@ namespace {
 
 class Devices : public testing::Test {
  protected:
-  Spotter open() {
+  BlobStream open() {
     return {camera,
             open_device(camera, [&](auto&) { return std::make_unique<WebcamFile>(webcam); })};
   }
@@ -22,7 +22,7 @@ class Devices : public testing::Test {
 
 TEST_F(Devices, SettingsAreMadeAndReadBack) {
   camera.capture = {60, "", 0.001, 10, false, {{"focus_absolute", 0}}};
-  const Spotter device = open();
+  const BlobStream device = open();
   EXPECT_THAT(device.mismatches(), IsEmpty());
   EXPECT_EQ(device.format().width, 160);
   EXPECT_EQ(device.format().rate, 60);
@@ -46,7 +46,7 @@ TEST_F(Devices, ATriggerIsSetWhereThereIsOne) {
   EXPECT_THAT(open().mismatches(), ElementsAre(HasSubstr("no control for trigger")));
   webcam = {};
   webcam.controls[V4L2_CID_CAMERA_CLASS_BASE + 0x1000] = {"Trigger Mode", 0, 1, 0};
-  Spotter device = open();
+  BlobStream device = open();
   EXPECT_THAT(device.mismatches(), IsEmpty());
   EXPECT_EQ(device.format().rate, 50);
   EXPECT_EQ(webcam.controls.rbegin()->second.value, 1);
@@ -55,7 +55,7 @@ TEST_F(Devices, ATriggerIsSetWhereThereIsOne) {
 
 TEST_F(Devices, TheNewestImageIsGivenWithTheDriversStamp) {
   camera.capture.pixel_format = "YUYV";
-  Spotter device = open();
+  BlobStream device = open();
   for (int round = 1; round <= 5; ++round) {
     for (int i = 0; i < 3; ++i) webcam.expose();
     ASSERT_TRUE(device.grab());
@@ -109,7 +109,7 @@ TEST(Pipelines, AreAskedForTheRigsFormatAndShowTheSameBallInAny) {
   for (const char* code : {"GREY", "YUYV", "UYVY", "NV12", "Y16", "BGR3", "XB24"}) {
     Camera camera{
         "a", {162, 120}, {}, "videotestsrc pattern=ball num-buffers=2 ! appsink", {5, code}};
-    Spotter source(camera, open_checked_video(camera));
+    BlobStream source(camera, open_checked_video(camera));
     EXPECT_THAT(source.mismatches(), IsEmpty());
     ASSERT_TRUE(source.grab());
     const Exposure image = source.look().exposure;
@@ -148,7 +148,7 @@ TEST(Streams, AreReadWithOrWithoutTimesAndTheirEndIsTold) {
         "host=127.0.0.1 port={}",
         kBall, mux, address.substr(address.find(':') + 1)));
     const Camera camera{"a", {160, 120}, {}, "tcp://" + address, {50}};
-    Spotter source(camera, open_checked_video(camera));
+    BlobStream source(camera, open_checked_video(camera));
     EXPECT_TRUE(source.format().live);
     EXPECT_THAT(source.mismatches(), IsEmpty());
     ASSERT_TRUE(source.grab());

@@ -3,8 +3,8 @@
 #include <nlohmann/json.hpp>
 
 #include "client/socket_client.hpp"
-#include "formats/rig_file.hpp"
-#include "pipeline/footage.hpp"
+#include "formats/calibration/rig_file.hpp"
+#include "pipeline/cameras/footage.hpp"
 #include "proto/ingest.hpp"
 #include "server/inputs/camera_input.hpp"
 #include "tests/sources/helpers.hpp"
@@ -92,13 +92,13 @@ TEST_F(Nodes, ANodeJoinsALocalCameraHangsDiesAndComesBack) {
   EXPECT_TRUE(is_told("camera right is left out until it is back: its node has not connected"));
   frames_of(true, false);
   std::optional<Process> node(node_call());
-  std::vector<double> misses_s;
+  std::vector<double> residuals_s;
   for (const CentroidFrame& frame : frames_of(true, true)) {
     const int apart = number_shown(frame.cameras[1].at(0)) - number_shown(frame.cameras[0].at(0));
-    misses_s.push_back(
+    residuals_s.push_back(
         std::abs(std::remainder(*frame.times_s[1] - *frame.times_s[0] - apart / 50.0, 2.0)));
   }
-  EXPECT_LT(std::ranges::min(misses_s), 0.005);
+  EXPECT_LT(std::ranges::min(residuals_s), 0.005);
   EXPECT_TRUE(is_told("camera right gives images again"));
 
   node->signal(SIGSTOP);

@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
+#include "formats/calibration/rig_file.hpp"
 #include "formats/centroid_file.hpp"
-#include "formats/rig_file.hpp"
-#include "pipeline/footage.hpp"
+#include "pipeline/cameras/footage.hpp"
 #include "tests/sources/helpers.hpp"
 #include "vision/centroid_source.hpp"
 

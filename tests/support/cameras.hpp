@@ -3,7 +3,8 @@
 #include <string>
 
 #include "core/camera/centroids.hpp"
-#include "sim/renderer.hpp"
+#include "sim/cameras/renderer.hpp"
+#include "tests/support/namespaces.hpp"
 #include "vision/mjpeg_writer.hpp"
 
 namespace sinew::test {

@@ -3,6 +3,8 @@
 #include <Eigen/Core>
 #include <functional>
 
+#include "tests/support/namespaces.hpp"
+
 namespace sinew::test {
 
 // How far a hand-written Jacobian is from central differences of `value`, as a share of their size.

@@ -2,6 +2,7 @@
 
 #include "server/inputs/natnet_packets.hpp"
 #include "server/inputs/packet_reader.hpp"
+#include "tests/support/namespaces.hpp"
 
 // What Motive and QTM send.
 namespace sinew::test {

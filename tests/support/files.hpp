@@ -5,6 +5,8 @@
 #include <filesystem>
 #include <string>
 
+#include "tests/support/namespaces.hpp"
+
 namespace sinew::test {
 
 // A file of the real recordings, below SINEW_TEST_DATA.

@@ -3,6 +3,8 @@
 #include <map>
 #include <string>
 
+#include "tests/support/namespaces.hpp"
+
 namespace sinew::test {
 
 // Each has the marker A at (1, 2, 3) mm and then missing, and B at (4.5, 5, 6) mm.

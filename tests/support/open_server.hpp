@@ -1,7 +1,8 @@
 #pragma once
 
-#include "server/gate.hpp"
+#include "server/access/gate.hpp"
 #include "server/stream/stream_server.hpp"
+#include "tests/support/namespaces.hpp"
 
 namespace sinew::test {
 

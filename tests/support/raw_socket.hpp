@@ -8,6 +8,8 @@
 #include <stdexcept>
 #include <string>
 
+#include "tests/support/namespaces.hpp"
+
 namespace sinew::test {
 
 // A TCP socket on loopback, for what a well-behaved client never does.

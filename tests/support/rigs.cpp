@@ -156,7 +156,7 @@ std::vector<RigStyle> rig_styles() {
   styles[5] = {.name = "uneven", .armature_scale = {1, 1.2, 0.9}};
   styles[6] = {.name = "rigid", .skinned = false};
   styles[6].file_from_figure = Eigen::Translation3d(0, 0.3, 0) * about(Vec3::UnitY(), kPi / 2);
-  for (std::size_t s = 1; s < styles.size(); ++s) styles[s].turned_bones = true;
+  for (std::size_t s = 1; s < styles.size(); ++s) styles[s].rotated_bones = true;
   return styles;
 }
 
@@ -171,10 +171,10 @@ TestGltf make_rig(const RigStyle& style) {
   std::vector<Affine3d> world;
   for (JointIndex j = 0; j < figure.size(); ++j) {
     const JointIndex parent = figure[j].parent;
-    const Vec3 turn = wobble(static_cast<double>(j)) * (style.turned_bones ? 1.5 : 0);
+    const Vec3 rotation = wobble(static_cast<double>(j)) * (style.rotated_bones ? 1.5 : 0);
     world.push_back(add_rig_node(rig, style, figure[j].name, j == 0 ? armature : world[parent],
                                  style.file_from_figure * figure.rest_position(j),
-                                 exp_rotation(turn), Vec3::Ones()));
+                                 exp_rotation(rotation), Vec3::Ones()));
     rig.json["nodes"][j == 0 ? 0 : parent + 1]["children"].push_back(j + 1);
   }
   if (style.skinned) add_rig_skin(rig, style, figure, world);

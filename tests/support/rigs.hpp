@@ -33,7 +33,7 @@ struct RigStyle {
   Vec3 armature_scale = Vec3::Ones();
   // What the inverse bind matrices have baked in.
   Eigen::Affine3d file_from_mesh = Eigen::Affine3d::Identity();
-  bool turned_bones = false;
+  bool rotated_bones = false;
   bool matrices = false;
   // Else each bone carries a rigid mesh.
   bool skinned = true;

@@ -3,6 +3,7 @@
 #include "formats/marker_file.hpp"
 #include "formats/marker_sets.hpp"
 #include "sim/performer.hpp"
+#include "tests/support/namespaces.hpp"
 
 namespace sinew::test {
 

@@ -6,7 +6,8 @@
 #include <utility>
 
 #include "core/math/random.hpp"
-#include "sim/renderer.hpp"
+#include "sim/cameras/renderer.hpp"
+#include "tests/support/namespaces.hpp"
 
 namespace sinew::test {
 namespace {
@@ -135,8 +136,8 @@ TEST(Blobs, SpotsThatTouchArePartedInAnyDirection) {
     const std::vector<Centroid>& found = detector.detect(image);
     ASSERT_EQ(found.size(), spots.size()) << step;
     for (const Spot& spot : spots) {
-      const auto miss = [&](const Centroid& blob) { return (blob.pixel - spot.pixel).norm(); };
-      EXPECT_LT(miss(std::ranges::min(found, {}, miss)), 0.15) << step;
+      const auto residual = [&](const Centroid& blob) { return (blob.pixel - spot.pixel).norm(); };
+      EXPECT_LT(residual(std::ranges::min(found, {}, residual)), 0.15) << step;
     }
   }
 }

@@ -8,12 +8,12 @@ extern "C" {
 #include <opencv2/core.hpp>
 
 #include "core/text/letters.hpp"
-#include "formats/rig_file.hpp"
+#include "formats/calibration/rig_file.hpp"
 #include "vision/sources/ffmpeg_stream.hpp"
 #include "vision/sources/grey_decoder.hpp"
 #include "vision/sources/sources.hpp"
 
-namespace sinew {
+namespace sinew::vision {
 namespace {
 
 bool starts_with_grey_plane(AVPixelFormat format) {
@@ -27,7 +27,7 @@ bool starts_with_grey_plane(AVPixelFormat format) {
 class FfmpegSource final : public FrameSource {
  public:
   explicit FfmpegSource(const Camera& camera) : source_(camera.source), wanted_(camera.capture) {
-    format_.live = kind_of_source(source_) == SourceKind::kUrl;
+    format_.live = formats::kind_of_source(source_) == formats::SourceKind::kUrl;
     connect();
     const AVCodecParameters& codec = *stream_->video().codecpar;
     width_ = codec.width;
@@ -90,8 +90,8 @@ class FfmpegSource final : public FrameSource {
     if (!image || quarter_turns_ == 0) return image;
     cv::rotate(
         cv::Mat(height_, width_, CV_8UC1, const_cast<std::uint8_t*>(image->pixels), image->stride),
-        turned_, cv::ROTATE_90_CLOCKWISE + quarter_turns_ - 1);
-    return ImageView{turned_.data, turned_.cols, turned_.rows, turned_.cols};
+        rotated_, cv::ROTATE_90_CLOCKWISE + quarter_turns_ - 1);
+    return ImageView{rotated_.data, rotated_.cols, rotated_.rows, rotated_.cols};
   }
 
  private:
@@ -182,7 +182,7 @@ class FfmpegSource final : public FrameSource {
   std::unique_ptr<AVFrame, FfmpegFree<av_frame_free>> frame_{av_frame_alloc()};
   std::unique_ptr<SwsContext, void (*)(SwsContext*)> scaler_{nullptr, sws_freeContext};
   std::vector<std::uint8_t> grey_;
-  cv::Mat turned_;
+  cv::Mat rotated_;
 };
 
 }  // namespace
@@ -191,4 +191,4 @@ std::unique_ptr<FrameSource> open_with_ffmpeg(const Camera& camera) {
   return std::make_unique<FfmpegSource>(camera);
 }
 
-}  // namespace sinew
+}  // namespace sinew::vision

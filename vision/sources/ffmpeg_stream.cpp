@@ -8,11 +8,11 @@ extern "C" {
 #include <cmath>
 #include <mutex>
 
+#include "formats/calibration/rig_file.hpp"
 #include "formats/file.hpp"
-#include "formats/rig_file.hpp"
 #include "vision/sources/sources.hpp"
 
-namespace sinew {
+namespace sinew::vision {
 namespace {
 
 using Deadline = std::chrono::steady_clock::time_point;
@@ -67,7 +67,7 @@ FfmpegStream::FfmpegStream(const std::string& source, bool live)
   video_ = container->streams[status];
 }
 
-void FfmpegStream::fail(const std::string& cause) const { throw FileError(name_, cause); }
+void FfmpegStream::fail(const std::string& cause) const { throw formats::FileError(name_, cause); }
 
 bool FfmpegStream::has_times() const {
   const std::string_view name = container_->iformat->name;
@@ -76,7 +76,7 @@ bool FfmpegStream::has_times() const {
 }
 
 std::optional<double> FfmpegStream::rate() const {
-  const auto usable = [](double rate) { return rate > 0 && rate <= kHighestCameraRate; };
+  const auto usable = [](double rate) { return rate > 0 && rate <= formats::kHighestCameraRate; };
   const double mean = av_q2d(video_->avg_frame_rate);
   const double base = av_q2d(video_->r_frame_rate);
   // Lost images lower the mean, and uneven stamps raise the base.
@@ -119,4 +119,4 @@ const AVPacket* FfmpegStream::next() {
   }
 }
 
-}  // namespace sinew
+}  // namespace sinew::vision

@@ -10,7 +10,7 @@ extern "C" {
 #include <optional>
 #include <string>
 
-namespace sinew {
+namespace sinew::vision {
 
 // FFmpeg frees its objects through a pointer to their pointer.
 template <auto Free>
@@ -52,4 +52,4 @@ class FfmpegStream {
   AVStream* video_ = nullptr;
 };
 
-}  // namespace sinew
+}  // namespace sinew::vision

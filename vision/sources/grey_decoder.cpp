@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-namespace sinew {
+namespace sinew::vision {
 namespace {
 
 using Layout = PixelFormat::Layout;
@@ -126,4 +126,4 @@ std::optional<ImageView> GreyDecoder::decode(std::span<const std::uint8_t> bytes
   return ImageView{grey_.data(), width_, height_, width_};
 }
 
-}  // namespace sinew
+}  // namespace sinew::vision

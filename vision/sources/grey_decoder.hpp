@@ -8,7 +8,7 @@
 
 #include "vision/image.hpp"
 
-namespace sinew {
+namespace sinew::vision {
 
 // How a camera's pixels lie in memory, as far as their brightness goes.
 struct PixelFormat {
@@ -53,4 +53,4 @@ class GreyDecoder {
 // The width and height that a JPEG's header states.
 std::optional<std::pair<int, int>> jpeg_size(std::span<const std::uint8_t> bytes);
 
-}  // namespace sinew
+}  // namespace sinew::vision

@@ -10,7 +10,7 @@
 #include "vision/sources/sources.hpp"
 #include "vision/v4l2/controls.hpp"
 
-namespace sinew {
+namespace sinew::vision {
 namespace {
 
 struct GstRelease {
@@ -88,7 +88,7 @@ class GstreamerSource final : public FrameSource {
   void restart() override { connect(); }
 
   bool grab() override {
-    pull(kTimeForImage);
+    gradient(kTimeForImage);
     return true;
   }
 
@@ -106,11 +106,11 @@ class GstreamerSource final : public FrameSource {
 
  private:
   [[noreturn]] void fail(const std::string& cause) const {
-    throw FileError(redacted_source(camera_.source), on_one_line(cause));
+    throw formats::FileError(redacted_source(camera_.source), formats::on_one_line(cause));
   }
 
   std::string cause_of(const GError& error) const {
-    return redacted_pipeline_error(error.message, camera_.source);
+    return formats::redacted_pipeline_error(error.message, camera_.source);
   }
 
   void connect() {
@@ -120,7 +120,7 @@ class GstreamerSource final : public FrameSource {
         gst_element_set_state(pipeline_.get(), GST_STATE_PAUSED) == GST_STATE_CHANGE_NO_PREROLL;
     g_object_set(sink_.get(), "sync", live ? FALSE : TRUE, nullptr);
     gst_element_set_state(pipeline_.get(), GST_STATE_PLAYING);
-    pull(kTimeToOpenSource);
+    gradient(kTimeToOpenSource);
     const PixelFormat& pixels = read_format();
     mismatches_ = format_mismatches(camera_.capture, format_.rate, pixels.code);
     std::ranges::copy(set_device_controls(), std::back_inserter(mismatches_));
@@ -142,7 +142,7 @@ class GstreamerSource final : public FrameSource {
     g_object_set(sink_.get(), "caps", caps.get(), "max-buffers", 2, "drop", TRUE, nullptr);
   }
 
-  void pull(std::chrono::seconds patience) {
+  void gradient(std::chrono::seconds patience) {
     const auto deadline = std::chrono::steady_clock::now() + patience;
     do {
       GstSample* sample = nullptr;
@@ -234,4 +234,4 @@ std::unique_ptr<FrameSource> open_with_gstreamer(const Camera& camera) {
   return std::make_unique<GstreamerSource>(camera);
 }
 
-}  // namespace sinew
+}  // namespace sinew::vision

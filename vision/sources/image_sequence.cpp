@@ -9,7 +9,7 @@
 #include "formats/file.hpp"
 #include "vision/sources/sources.hpp"
 
-namespace sinew {
+namespace sinew::vision {
 namespace {
 
 namespace fs = std::filesystem;
@@ -30,7 +30,7 @@ std::string wildcards_of(std::string name) {
 bool is_image_name(const fs::path& path) {
   constexpr std::array kExtensions{".png",  ".jpg", ".jpeg", ".bmp", ".tif",
                                    ".tiff", ".pgm", ".ppm",  ".webp"};
-  return std::ranges::count(kExtensions, extension_of(path)) > 0;
+  return std::ranges::count(kExtensions, formats::extension_of(path)) > 0;
 }
 
 // The last run of digits in its name, or -1.
@@ -67,8 +67,8 @@ std::vector<fs::path> files_of_sequence(const fs::path& source) {
       found.emplace_back(sorting_name(path), path);
     }
   }
-  if (error) throw FileError(source, "cannot be read: " + error.message());
-  if (found.empty()) throw FileError(source, "there are no images by this name");
+  if (error) throw formats::FileError(source, "cannot be read: " + error.message());
+  if (found.empty()) throw formats::FileError(source, "there are no images by this name");
   std::ranges::sort(found);
   std::vector<fs::path> files;
   files.reserve(found.size());
@@ -90,7 +90,8 @@ class ImageSequence final : public FrameSource {
   explicit ImageSequence(const Camera& camera)
       : files_(files_of_sequence(camera.source)), counted_(names_count_images(files_)) {
     cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);
-    if (!read(files_.front())) throw FileError(files_.front(), "is not an image that can be read");
+    if (!read(files_.front()))
+      throw formats::FileError(files_.front(), "is not an image that can be read");
     format_ = {image_.cols, image_.rows, camera.capture.rate.value_or(kSequenceRate), false,
                std::ssize(files_)};
     if (!camera.capture.rate) mismatches_ = {guessed_rate_line(camera.source, kSequenceRate)};
@@ -149,4 +150,4 @@ std::unique_ptr<FrameSource> open_image_sequence(const Camera& camera) {
   return std::make_unique<ImageSequence>(camera);
 }
 
-}  // namespace sinew
+}  // namespace sinew::vision

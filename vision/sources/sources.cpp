@@ -4,31 +4,32 @@
 
 #include <cmath>
 
+#include "formats/calibration/rig_file.hpp"
 #include "formats/file.hpp"
-#include "formats/rig_file.hpp"
 #include "formats/text/redact.hpp"
-#include "vision/sources/grey_decoder.hpp"
 #include "platform/steady_time.hpp"
+#include "vision/sources/grey_decoder.hpp"
 
-namespace sinew {
+namespace sinew::vision {
 
 std::string redacted_source(const std::string& source) {
-  const SourceKind kind = kind_of_source(source);
-  if (kind == SourceKind::kPipeline) return redacted_pipeline(source);
-  return kind == SourceKind::kUrl ? redacted_url(source) : source;
+  const formats::SourceKind kind = formats::kind_of_source(source);
+  if (kind == formats::SourceKind::kPipeline) return formats::redacted_pipeline(source);
+  return kind == formats::SourceKind::kUrl ? formats::redacted_url(source) : source;
 }
 
 double rate_of_unstated(FrameSource& source, const Camera& camera) {
   if (camera.capture.rate) return *camera.capture.rate;
   // The first images may have waited in a buffer.
-  const double settled_s = steady_seconds() + 0.5;
-  while (source.grab() && steady_seconds() < settled_s) continue;
-  const double first_s = steady_seconds();
+  const double settled_s = platform::steady_seconds() + 0.5;
+  while (source.grab() && platform::steady_seconds() < settled_s) continue;
+  const double first_s = platform::steady_seconds();
   int images = 0;
-  while (steady_seconds() < first_s + 1 && source.grab()) ++images;
-  const double rate = std::round(images / (steady_seconds() - first_s));
-  if (rate >= 1 && rate <= kHighestCameraRate) return rate;
-  throw FileError(redacted_source(camera.source), "it states no rate; give `rate` in the rig");
+  while (platform::steady_seconds() < first_s + 1 && source.grab()) ++images;
+  const double rate = std::round(images / (platform::steady_seconds() - first_s));
+  if (rate >= 1 && rate <= formats::kHighestCameraRate) return rate;
+  throw formats::FileError(redacted_source(camera.source),
+                           "it states no rate; give `rate` in the rig");
 }
 
 std::string guessed_rate_line(const std::string& recording, double rate) {
@@ -61,4 +62,4 @@ std::vector<std::string> controls_out_of_reach(const CaptureSettings& wanted) {
                       fmt::join(keys, ", "))};
 }
 
-}  // namespace sinew
+}  // namespace sinew::vision

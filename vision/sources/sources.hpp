@@ -7,7 +7,7 @@
 #include "vision/frame_source.hpp"
 
 // The kinds of source that open_video() chooses from. All throw FileError.
-namespace sinew {
+namespace sinew::vision {
 
 inline constexpr std::chrono::seconds kTimeToOpenSource{8};
 inline constexpr std::chrono::seconds kTimeForImage{3};
@@ -37,4 +37,4 @@ std::vector<std::string> format_mismatches(const CaptureSettings& wanted, double
 // For a source that has no controls: a line if any were asked for.
 std::vector<std::string> controls_out_of_reach(const CaptureSettings& wanted);
 
-}  // namespace sinew
+}  // namespace sinew::vision

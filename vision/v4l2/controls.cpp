@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace sinew {
+namespace sinew::vision {
 namespace {
 
 // The unit of V4L2_CID_EXPOSURE_ABSOLUTE.
@@ -37,7 +37,7 @@ void set_control(DeviceFile& device, std::uint32_t id, int value) {
 }
 
 // One key of the rig.
-struct ControlWish {
+struct ControlSetting {
   std::string key;
   // Null if the device has none for it.
   const DeviceControl* control = nullptr;
@@ -46,8 +46,8 @@ struct ControlWish {
   double step = 1;
 };
 
-std::vector<ControlWish> control_wishes(const std::vector<DeviceControl>& controls,
-                                        const CaptureSettings& wanted) {
+std::vector<ControlSetting> control_wishes(const std::vector<DeviceControl>& controls,
+                                           const CaptureSettings& wanted) {
   const auto find = [&](auto field, const auto& one, const auto& other) -> const DeviceControl* {
     auto found = std::ranges::find(controls, one, field);
     if (found == controls.end()) found = std::ranges::find(controls, other, field);
@@ -59,7 +59,7 @@ std::vector<ControlWish> control_wishes(const std::vector<DeviceControl>& contro
   const auto by_name = [&](const std::string& one, const std::string& other) {
     return find(&DeviceControl::name, one, other);
   };
-  std::vector<ControlWish> wishes;
+  std::vector<ControlSetting> wishes;
   if (wanted.exposure_s) {
     const int steps = static_cast<int>(std::lround(*wanted.exposure_s / kExposureStepS));
     wishes.push_back({"exposure_s", by_id(V4L2_CID_EXPOSURE_ABSOLUTE, 0), steps, kExposureStepS});
@@ -109,14 +109,14 @@ std::vector<std::string> set_controls(DeviceFile& device, const CaptureSettings&
   }
   if (wanted.gain) set_control(device, V4L2_CID_AUTOGAIN, 0);
   const std::vector<DeviceControl> controls = controls_of(device);
-  const std::vector<ControlWish> wishes = control_wishes(controls, wanted);
+  const std::vector<ControlSetting> wishes = control_wishes(controls, wanted);
   // Twice, as one control may unlock another.
   for (int round = 0; round < 2; ++round) {
-    for (const ControlWish& wish : wishes) {
+    for (const ControlSetting& wish : wishes) {
       if (wish.control != nullptr) set_control(device, wish.control->id, wish.value);
     }
   }
-  for (const ControlWish& wish : wishes) {
+  for (const ControlSetting& wish : wishes) {
     const auto value =
         wish.control != nullptr ? control_value(device, wish.control->id) : std::nullopt;
     if (!value) {
@@ -134,7 +134,7 @@ std::vector<std::string> set_controls(DeviceFile& device, const CaptureSettings&
 DeviceDials dials_of(DeviceFile& device) {
   const std::vector<DeviceControl> controls = controls_of(device);
   const auto dial = [&](const CaptureSettings& one) -> std::optional<Dial> {
-    const ControlWish wish = control_wishes(controls, one).at(0);
+    const ControlSetting wish = control_wishes(controls, one).at(0);
     const DeviceControl* control = wish.control;
     if (control == nullptr || !control->value) return std::nullopt;
     return Dial{*control->value * wish.step, control->least * wish.step, control->most * wish.step};
@@ -142,4 +142,4 @@ DeviceDials dials_of(DeviceFile& device) {
   return {dial({.exposure_s = 0}), dial({.gain = 0})};
 }
 
-}  // namespace sinew
+}  // namespace sinew::vision

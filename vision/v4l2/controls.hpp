@@ -8,7 +8,7 @@
 #include "core/camera/camera_order.hpp"
 #include "vision/v4l2/device_file.hpp"
 
-namespace sinew {
+namespace sinew::vision {
 
 struct DeviceControl {
   std::uint32_t id = 0;
@@ -28,4 +28,4 @@ std::vector<std::string> set_controls(DeviceFile& device, const CaptureSettings&
 
 DeviceDials dials_of(DeviceFile& device);
 
-}  // namespace sinew
+}  // namespace sinew::vision

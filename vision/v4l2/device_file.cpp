@@ -8,14 +8,14 @@
 
 #include "formats/file.hpp"
 
-namespace sinew {
+namespace sinew::vision {
 namespace {
 
 class KernelDevice final : public DeviceFile {
  public:
   explicit KernelDevice(const std::filesystem::path& path)
       : descriptor_(open(path.c_str(), O_RDWR | O_NONBLOCK | O_CLOEXEC)) {
-    if (descriptor_ < 0) throw FileError(path, device_cause(errno));
+    if (descriptor_ < 0) throw formats::FileError(path, device_cause(errno));
   }
   ~KernelDevice() override { close(descriptor_); }
   KernelDevice(const KernelDevice&) = delete;
@@ -69,4 +69,4 @@ std::string device_cause(int error) {
   }
 }
 
-}  // namespace sinew
+}  // namespace sinew::vision

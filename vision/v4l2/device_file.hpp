@@ -7,7 +7,7 @@
 #include <memory>
 #include <string>
 
-namespace sinew {
+namespace sinew::vision {
 
 // The system calls on one open V4L2 device.
 class DeviceFile {
@@ -30,4 +30,4 @@ using DeviceOpener = std::function<std::unique_ptr<DeviceFile>(const std::filesy
 // What an error number means for a camera, with the remedy where there is one.
 std::string device_cause(int error);
 
-}  // namespace sinew
+}  // namespace sinew::vision

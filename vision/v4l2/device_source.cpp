@@ -11,7 +11,7 @@
 #include "vision/sources/sources.hpp"
 #include "vision/v4l2/devices.hpp"
 
-namespace sinew {
+namespace sinew::vision {
 namespace {
 
 constexpr std::uint32_t kDeviceBuffers = 4;
@@ -73,8 +73,9 @@ class DeviceSource final : public FrameSource {
       } else if (held_) {
         break;
       } else if (std::chrono::steady_clock::now() > deadline || !device_->wait(kTimeForImage)) {
-        throw FileError(path_, is_triggered() ? "it gives no images; check the trigger's pulses"
-                                              : "it gives no images");
+        throw formats::FileError(path_, is_triggered()
+                                            ? "it gives no images; check the trigger's pulses"
+                                            : "it gives no images");
       }
     }
     return true;
@@ -95,7 +96,7 @@ class DeviceSource final : public FrameSource {
 
  private:
   void check(int error) const {
-    if (error != 0) throw FileError(path_, device_cause(error));
+    if (error != 0) throw formats::FileError(path_, device_cause(error));
   }
 
   bool is_triggered() const { return camera_.capture.external_trigger.value_or(false); }
@@ -125,7 +126,8 @@ class DeviceSource final : public FrameSource {
   DeviceMode set_format() {
     v4l2_format request{.type = kCapture};
     const int error = device_->call(VIDIOC_G_FMT, &request);
-    if (error == EINVAL) throw FileError(path_, "it captures no video; see `sinew cameras`");
+    if (error == EINVAL)
+      throw formats::FileError(path_, "it captures no video; see `sinew cameras`");
     check(error);
     v4l2_pix_format& image = request.fmt.pix;
     if (camera_.lens.width != 0) {
@@ -139,8 +141,8 @@ class DeviceSource final : public FrameSource {
     mode.pixel_format = code_text(image.pixelformat);
     const PixelFormat* pixels = find_pixel_format(mode.pixel_format);
     if (pixels == nullptr) {
-      throw FileError(path_, "its format " + mode.pixel_format +
-                                 " cannot be read; decode it in a GStreamer pipeline");
+      throw formats::FileError(path_, "its format " + mode.pixel_format +
+                                          " cannot be read; decode it in a GStreamer pipeline");
     }
     format_ = {static_cast<int>(image.width), static_cast<int>(image.height), 0, true};
     decoder_.emplace(*pixels, format_.width, format_.height, image.bytesperline);
@@ -194,4 +196,4 @@ std::unique_ptr<FrameSource> open_device(const Camera& camera, const DeviceOpene
   return std::make_unique<DeviceSource>(camera, open);
 }
 
-}  // namespace sinew
+}  // namespace sinew::vision

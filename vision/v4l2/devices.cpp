@@ -9,14 +9,15 @@
 
 #include "formats/file.hpp"
 #include "formats/text/words.hpp"
-#include "vision/sources/grey_decoder.hpp"
 #include "platform/text.hpp"
+#include "vision/sources/grey_decoder.hpp"
 
-namespace sinew {
+namespace sinew::vision {
 namespace {
 
 std::string device_text(std::span<const std::uint8_t> letters) {
-  return on_one_line(as_utf8(std::string(letters.begin(), std::ranges::find(letters, 0))));
+  return formats::on_one_line(
+      platform::as_utf8(std::string(letters.begin(), std::ranges::find(letters, 0))));
 }
 
 std::vector<double> rates_of(DeviceFile& device, std::uint32_t format, std::uint32_t width,
@@ -66,14 +67,14 @@ std::optional<Device> ask_device(const std::filesystem::path& path, const Device
     const std::unique_ptr<DeviceFile> file = open(path);
     v4l2_capability capability{};
     if (const int error = file->call(VIDIOC_QUERYCAP, &capability)) {
-      throw FileError(path, device_cause(error));
+      throw formats::FileError(path, device_cause(error));
     }
     if (!is_camera(capability)) return std::nullopt;
     device.name = device_text(capability.card);
     device.bus = device_text(capability.bus_info);
     device.modes = modes_of(*file);
     device.controls = controls_of(*file);
-  } catch (const FileError& error) {
+  } catch (const formats::FileError& error) {
     device.trouble = error.what();
   }
   return device;
@@ -101,7 +102,7 @@ const DeviceMode* first_mode_of(const Device& device) {
 std::string code_text(std::uint32_t fourcc) {
   std::string text;
   for (; fourcc != 0; fourcc >>= 8U) text += static_cast<char>(fourcc & 0xFFU);
-  return as_utf8(trimmed(text));
+  return platform::as_utf8(formats::trimmed(text));
 }
 
 std::uint32_t code_number(std::string_view text) {
@@ -136,7 +137,8 @@ std::vector<Device> list_devices(const std::filesystem::path& folder, const Devi
   std::error_code error;
   for (const std::filesystem::path& path : std::filesystem::directory_iterator(folder, error)) {
     const std::string name = path.filename();
-    if (!name.starts_with("video") || !parse_number(name.substr(std::strlen("video")))) continue;
+    if (!name.starts_with("video") || !formats::parse_number(name.substr(std::strlen("video"))))
+      continue;
     if (auto device = ask_device(path, open)) devices.push_back(std::move(*device));
   }
   std::ranges::sort(devices, {},
@@ -183,4 +185,4 @@ Rig first_rig(const std::vector<Device>& devices) {
   return rig;
 }
 
-}  // namespace sinew
+}  // namespace sinew::vision

@@ -5,7 +5,7 @@
 
 #include "vision/v4l2/controls.hpp"
 
-namespace sinew {
+namespace sinew::vision {
 
 struct DeviceMode {
   std::string pixel_format;
@@ -47,4 +47,4 @@ std::string describe(const Device& device);
 // about 2 megapixels that reaches 60 Hz, or else its fastest, at the highest rate that all share.
 Rig first_rig(const std::vector<Device>& devices);
 
-}  // namespace sinew
+}  // namespace sinew::vision

@@ -5,7 +5,7 @@
 #include "client/desktop/desk/procedure_card.hpp"
 #include "formats/text/words.hpp"
 
-namespace sinew::view {
+namespace sinew::client {
 namespace {
 
 void show_step(const char* number, const char* title, const std::string& state,
@@ -50,11 +50,12 @@ std::optional<std::vector<double>> CalibrationTab::typed_metres(const TypedText&
   std::string spaced = text.data();
   std::ranges::replace(spaced, ',', ' ');
   std::vector<double> lengths;
-  for (std::string_view rest = spaced; !trimmed(rest).empty();) {
-    const std::string_view word = take_word(rest);
-    const std::optional<double> millimetres = parse_number(word);
+  for (std::string_view rest = spaced; !formats::trimmed(rest).empty();) {
+    const std::string_view word = formats::take_word(rest);
+    const std::optional<double> millimetres = formats::parse_number(word);
     if (!millimetres || !std::isfinite(*millimetres)) {
-      seat_.link.refuse(DeskTopic::kCalibration, excerpt(word) + " is no number of millimetres");
+      seat_.link.refuse(DeskTopic::kCalibration,
+                        formats::excerpt(word) + " is no number of millimetres");
       return std::nullopt;
     }
     lengths.push_back(*millimetres / 1000);
@@ -136,4 +137,4 @@ void CalibrationTab::show_floor() {
   send(command);
 }
 
-}  // namespace sinew::view
+}  // namespace sinew::client

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "client/desktop/desk/desk_seat.hpp"
+#include "client/desktop/desk/desk_context.hpp"
 
-namespace sinew::view {
+namespace sinew::client {
 
 // The three steps that set a stage up, or the one that is under way.
 class CalibrationTab {
  public:
-  explicit CalibrationTab(DeskSeat& seat) : seat_(seat) {}
+  explicit CalibrationTab(DeskContext& seat) : seat_(seat) {}
 
   void show();
 
@@ -19,7 +19,7 @@ class CalibrationTab {
   std::optional<std::vector<double>> typed_metres(const TypedText& text);
   void send(const v1::DeskCommand& command) { seat_.link.send(DeskTopic::kCalibration, command); }
 
-  DeskSeat& seat_;
+  DeskContext& seat_;
   bool adds_masks_ = false;
   TypedText wand_{};
   bool walks_ = false;
@@ -27,4 +27,4 @@ class CalibrationTab {
   TypedText marker_height_{};
 };
 
-}  // namespace sinew::view
+}  // namespace sinew::client

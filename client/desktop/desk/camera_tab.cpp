@@ -4,7 +4,7 @@
 
 #include "core/camera/camera_order.hpp"
 
-namespace sinew::view {
+namespace sinew::client {
 
 void CameraTab::show() {
   show_summary();
@@ -120,4 +120,4 @@ void CameraTab::show_list() {
   }
 }
 
-}  // namespace sinew::view
+}  // namespace sinew::client

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "client/desktop/desk/desk_seat.hpp"
+#include "client/desktop/desk/desk_context.hpp"
 
-namespace sinew::view {
+namespace sinew::client {
 
 // One camera's image and sliders, and the health of all.
 class CameraTab {
  public:
-  explicit CameraTab(DeskSeat& seat) : seat_(seat) {}
+  explicit CameraTab(DeskContext& seat) : seat_(seat) {}
 
   void show();
 
@@ -36,11 +36,11 @@ class CameraTab {
   std::optional<double> slider(const Scale& scale, const v1::Dial* dial, Grip& grip);
   void show_list();
 
-  DeskSeat& seat_;
+  DeskContext& seat_;
   Grip exposure_;
   Grip gain_;
   Grip threshold_;
   bool for_all_ = false;
 };
 
-}  // namespace sinew::view
+}  // namespace sinew::client

@@ -6,7 +6,7 @@
 #include "client/desktop/desk/desk_widgets.hpp"
 #include "core/camera/camera_order.hpp"
 
-namespace sinew::view {
+namespace sinew::client {
 namespace {
 
 // Where a camera's image lies on the screen.
@@ -154,4 +154,4 @@ bool CameraTiles::show(const DeskLink::View& view, int camera, const Vec2& size,
   return pressed;
 }
 
-}  // namespace sinew::view
+}  // namespace sinew::client

@@ -5,7 +5,7 @@
 #include "client/desktop/desk/desk_link.hpp"
 #include "core/math/types.hpp"
 
-namespace sinew::view {
+namespace sinew::client {
 
 Vec3 health_colour(const v1::DeskCamera& camera);
 // "60 Hz · 41 blobs", without those that are masked.
@@ -33,4 +33,4 @@ class CameraTiles {
   std::map<int, Texture> textures_;
 };
 
-}  // namespace sinew::view
+}  // namespace sinew::client

@@ -1,6 +1,6 @@
 #include "client/desktop/desk/camera_wall.hpp"
 
-namespace sinew::view {
+namespace sinew::client {
 namespace {
 
 constexpr double kTileGap = 6;
@@ -97,4 +97,4 @@ void CameraWall::show_tiles() {
   }
 }
 
-}  // namespace sinew::view
+}  // namespace sinew::client

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "client/desktop/desk/desk_seat.hpp"
+#include "client/desktop/desk/desk_context.hpp"
 
-namespace sinew::view {
+namespace sinew::client {
 
 // All cameras' images side by side, or one of them alone. It opens by itself for a procedure.
 class CameraWall {
  public:
-  explicit CameraWall(DeskSeat& seat) : seat_(seat) {}
+  explicit CameraWall(DeskContext& seat) : seat_(seat) {}
 
   // False if it is closed.
   bool show(const Vec2& corner, const Vec2& size);
@@ -17,10 +17,10 @@ class CameraWall {
   void show_title();
   void show_tiles();
 
-  DeskSeat& seat_;
+  DeskContext& seat_;
   bool shows_one_ = false;
   // During a procedure: whether it was open before.
   std::optional<bool> was_open_;
 };
 
-}  // namespace sinew::view
+}  // namespace sinew::client

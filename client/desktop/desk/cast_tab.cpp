@@ -2,8 +2,7 @@
 #include "platform/text.hpp"
 #include "platform/url.hpp"
 
-
-namespace sinew::view {
+namespace sinew::client {
 namespace {
 
 constexpr float kCastButtonWidth = 72;
@@ -36,7 +35,8 @@ void CastTab::show(const FeedState& feed, std::span<const Vec3> selection) {
     show_wrapped("Only characters can be changed while a take is recorded.");
   show_heading("Actors");
   if (feed.scene && !feed.scene->actors.empty()) {
-    for (const StreamScene::Actor& actor : feed.scene->actors) show_actor(actor, feed.frame.get());
+    for (const proto::StreamScene::Actor& actor : feed.scene->actors)
+      show_actor(actor, feed.frame.get());
   } else if (cast.actors_fixed().empty()) {
     show_wrapped("Nobody yet. Whoever wears markers is found as they walk and swing their arms.");
   }
@@ -71,7 +71,7 @@ bool CastTab::show_member(const std::string& name, bool tracked, bool removable)
   return pressed;
 }
 
-void CastTab::show_actor(const StreamScene::Actor& actor, const StreamFrame* frame) {
+void CastTab::show_actor(const proto::StreamScene::Actor& actor, const proto::StreamFrame* frame) {
   const v1::DeskCast& cast = seat_.desk().cast();
   const bool changeable = cast.actors_fixed().empty();
   const bool saved = is_listed(cast.saved_actors(), actor.name);
@@ -86,12 +86,12 @@ void CastTab::show_actor(const StreamScene::Actor& actor, const StreamFrame* fra
   }
   begin_field("Character");
   const std::string worn =
-      percent_decoded(actor.character_file.substr(actor.character_file.rfind('/') + 1));
+      platform::percent_decoded(actor.character_file.substr(actor.character_file.rfind('/') + 1));
   if (const auto character = chooser("character of " + actor.name, worn, cast.characters())) {
-    v1::Command dress;
-    dress.mutable_set_character()->set_actor(actor.name);
-    dress.mutable_set_character()->set_character(*character);
-    seat_.link.send(DeskTopic::kCast, dress);
+    v1::Command set_character;
+    set_character.mutable_set_character()->set_actor(actor.name);
+    set_character.mutable_set_character()->set_character(*character);
+    seat_.link.send(DeskTopic::kCast, set_character);
   }
   if (!saved && changeable) {
     TypedText& name = actor_names_[actor.name];
@@ -101,7 +101,7 @@ void CastTab::show_actor(const StreamScene::Actor& actor, const StreamFrame* fra
     ImGui::SameLine();
     if (button("Save##actor", kAccentColour, kCastButtonWidth) || entered) {
       command.mutable_save_actor()->set_actor(actor.name);
-      command.mutable_save_actor()->set_name(as_utf8(name.data()));
+      command.mutable_save_actor()->set_name(platform::as_utf8(name.data()));
       send(command);
     }
     set_landmark("save " + actor.name);
@@ -167,7 +167,7 @@ void CastTab::show_new_prop(std::span<const Vec3> selection) {
   const bool entered = text_field("name of the prop", "its name", prop_name_);
   ImGui::SameLine();
   if (button("Make", kAccentColour, kCastButtonWidth) || entered) {
-    making_ = as_utf8(prop_name_.data());
+    making_ = platform::as_utf8(prop_name_.data());
     command.mutable_make_prop()->set_name(*making_);
     for (const Vec3& point : selection) {
       v1::Vector3& picked = *command.mutable_make_prop()->add_points();
@@ -185,4 +185,4 @@ void CastTab::show_new_prop(std::span<const Vec3> selection) {
   ImGui::EndDisabled();
 }
 
-}  // namespace sinew::view
+}  // namespace sinew::client

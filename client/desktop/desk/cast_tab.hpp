@@ -3,20 +3,20 @@
 #include <map>
 #include <span>
 
-#include "client/desktop/desk/desk_seat.hpp"
+#include "client/desktop/desk/desk_context.hpp"
 #include "client/desktop/stream_feed.hpp"
 
-namespace sinew::view {
+namespace sinew::client {
 
 // The actors with their characters, and the props.
 class CastTab {
  public:
-  explicit CastTab(DeskSeat& seat) : seat_(seat) {}
+  explicit CastTab(DeskContext& seat) : seat_(seat) {}
 
   void show(const FeedState& feed, std::span<const Vec3> selection);
 
  private:
-  void show_actor(const StreamScene::Actor& actor, const StreamFrame* frame);
+  void show_actor(const proto::StreamScene::Actor& actor, const proto::StreamFrame* frame);
   void show_more_actors();
   void show_props(const FeedState& feed);
   void show_new_prop(std::span<const Vec3> selection);
@@ -25,7 +25,7 @@ class CastTab {
   bool is_locked() const { return seat_.view.busy || seat_.is_recording(); }
   void send(const v1::DeskCommand& command) { seat_.link.send(DeskTopic::kCast, command); }
 
-  DeskSeat& seat_;
+  DeskContext& seat_;
   // By their names in the scene.
   std::map<std::string, TypedText> actor_names_;
   TypedText prop_name_{};
@@ -33,4 +33,4 @@ class CastTab {
   std::optional<std::string> making_;
 };
 
-}  // namespace sinew::view
+}  // namespace sinew::client

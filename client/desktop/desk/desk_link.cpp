@@ -9,10 +9,10 @@
 #include <mutex>
 
 #include "client/control_client.hpp"
-#include "proto/desk.hpp"
 #include "platform/url.hpp"
+#include "proto/desk.hpp"
 
-namespace sinew::view {
+namespace sinew::client {
 namespace {
 
 using namespace std::chrono_literals;
@@ -49,12 +49,12 @@ std::string desk_trouble(const HttpReply& reply) {
   return "The server has no desk to offer (" + reply.summary() + ").";
 }
 
-DeskLink::View fetch_desk(const ServerLink& server, const std::string& query) {
+DeskLink::View fetch_desk(const proto::ServerLink& server, const std::string& query) {
   try {
     const HttpReply reply =
-        http_request(server, fmt::format("{}?format=protobuf{}", kDeskRoute, query));
+        http_request(server, fmt::format("{}?format=protobuf{}", proto::kDeskRoute, query));
     auto desk = std::make_shared<v1::Desk>();
-    if (reply.status != 200 || !parse_bytes(reply.body, *desk))
+    if (reply.status != 200 || !proto::parse_bytes(reply.body, *desk))
       return {.trouble = desk_trouble(reply)};
     DeskLink::View view{desk};
     for (const v1::DeskCamera& camera : desk->cameras()) {
@@ -79,7 +79,7 @@ std::string slider_key(const v1::DeskCommand& command) {
 
 class DeskLink::Line {
  public:
-  struct Errand {
+  struct BackgroundTask {
     DeskTopic topic;
     std::string_view route;
     std::string json;
@@ -87,7 +87,7 @@ class DeskLink::Line {
     std::uint64_t number = 0;
   };
 
-  explicit Line(ServerLink link) : server(std::move(link)) {}
+  explicit Line(proto::ServerLink link) : server(std::move(link)) {}
 
   void follow() {
     std::unique_lock lock(mutex);
@@ -113,32 +113,32 @@ class DeskLink::Line {
   void send_all() {
     std::unique_lock lock(mutex);
     while (true) {
-      changed.wait(lock, [&] { return ending || !errands.empty(); });
-      if (errands.empty()) break;
-      const Errand errand = std::move(errands.front());
-      errands.pop_front();
+      changed.wait(lock, [&] { return ending || !tasks.empty(); });
+      if (tasks.empty()) break;
+      const BackgroundTask task = std::move(tasks.front());
+      tasks.pop_front();
       lock.unlock();
-      const v1::Answer answer = post(errand);
+      const v1::Answer answer = post(task);
       lock.lock();
       const bool failed = !answer.error().empty();
-      outcomes[errand.topic] = {failed ? answer.error() : answer.warning(), failed,
-                                DeskClock::now()};
-      answered = errand.number;
+      outcomes[task.topic] = {failed ? answer.error() : answer.warning(), failed, DeskClock::now()};
+      answered = task.number;
       changed.notify_all();
     }
     leave();
   }
 
-  void add(Errand errand) {
+  void add(BackgroundTask task) {
     const std::scoped_lock lock(mutex);
-    if (!errand.slider.empty())
-      std::erase_if(errands, [&](const Errand& other) { return other.slider == errand.slider; });
-    errand.number = ++given;
-    errands.push_back(std::move(errand));
+    if (!task.slider.empty())
+      std::erase_if(tasks,
+                    [&](const BackgroundTask& other) { return other.slider == task.slider; });
+    task.number = ++given;
+    tasks.push_back(std::move(task));
     changed.notify_all();
   }
 
-  const ServerLink server;
+  const proto::ServerLink server;
   std::mutex mutex;
   std::condition_variable changed;
   bool ending = false;
@@ -149,7 +149,7 @@ class DeskLink::Line {
   DeskClock::time_point close_until;
   DeskClock::time_point previews_until;
   std::string previews_query;
-  std::deque<Errand> errands;
+  std::deque<BackgroundTask> tasks;
   // The last command's number, that of the last to be answered, and that of the last in `view`.
   std::uint64_t given = 0;
   std::uint64_t answered = 0;
@@ -157,9 +157,9 @@ class DeskLink::Line {
   std::map<DeskTopic, DeskOutcome> outcomes;
 
  private:
-  v1::Answer post(const Errand& errand) const {
+  v1::Answer post(const BackgroundTask& task) const {
     try {
-      return post_command(server, errand.route, errand.json);
+      return post_command(server, task.route, task.json);
     } catch (const std::exception& error) {
       v1::Answer answer;
       answer.set_error(error.what());
@@ -173,7 +173,7 @@ class DeskLink::Line {
   }
 };
 
-DeskLink::DeskLink(ServerLink server)
+DeskLink::DeskLink(proto::ServerLink server)
     : line_(std::make_shared<Line>(std::move(server))),
       follower_(&Line::follow, line_),
       sender_(&Line::send_all, line_) {}
@@ -208,15 +208,16 @@ void DeskLink::want_previews(int width, const std::string& camera) {
   look_closely();
   const std::scoped_lock lock(line_->mutex);
   line_->previews_until = DeskClock::now() + kWishLasts;
-  line_->previews_query = fmt::format("&preview={}&camera={}", width, percent_encoded(camera));
+  line_->previews_query =
+      fmt::format("&preview={}&camera={}", width, platform::percent_encoded(camera));
 }
 
 void DeskLink::send(DeskTopic topic, const v1::DeskCommand& command) {
-  line_->add({topic, kDeskRoute, message_as_json(command), slider_key(command)});
+  line_->add({topic, proto::kDeskRoute, proto::message_as_json(command), slider_key(command)});
 }
 
 void DeskLink::send(DeskTopic topic, const v1::Command& command) {
-  line_->add({topic, kControlRoute, message_as_json(command)});
+  line_->add({topic, proto::kControlRoute, proto::message_as_json(command)});
 }
 
 void DeskLink::refuse(DeskTopic topic, const std::string& reason) {
@@ -229,4 +230,4 @@ DeskOutcome DeskLink::outcome(DeskTopic topic) const {
   return line_->outcomes[topic];
 }
 
-}  // namespace sinew::view
+}  // namespace sinew::client

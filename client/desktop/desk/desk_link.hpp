@@ -9,7 +9,7 @@
 #include "sinew/v1/control.pb.h"
 #include "sinew/v1/desk.pb.h"
 
-namespace sinew::view {
+namespace sinew::client {
 
 struct PreviewPixels {
   int width = 0;
@@ -41,7 +41,7 @@ class DeskLink {
     bool busy = false;
   };
 
-  explicit DeskLink(ServerLink server);
+  explicit DeskLink(proto::ServerLink server);
   ~DeskLink();
   DeskLink(const DeskLink&) = delete;
   DeskLink& operator=(const DeskLink&) = delete;
@@ -65,4 +65,4 @@ class DeskLink {
   std::thread sender_;
 };
 
-}  // namespace sinew::view
+}  // namespace sinew::client

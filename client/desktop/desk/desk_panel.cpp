@@ -6,10 +6,10 @@
 #include "client/desktop/desk/cast_tab.hpp"
 #include "client/desktop/desk/record_bar.hpp"
 
-namespace sinew::view {
+namespace sinew::client {
 
 struct DeskPanel::Parts {
-  explicit Parts(ServerLink server) : seat(std::move(server)) {}
+  explicit Parts(proto::ServerLink server) : seat(std::move(server)) {}
 
   // Once a frame, so that all parts show one state and a texture changes only between frames.
   void refresh() {
@@ -38,7 +38,7 @@ struct DeskPanel::Parts {
     return false;
   }
 
-  DeskSeat seat;
+  DeskContext seat;
   int frame = -1;
   CameraTab cameras{seat};
   CalibrationTab calibration{seat};
@@ -47,7 +47,8 @@ struct DeskPanel::Parts {
   CameraWall wall{seat};
 };
 
-DeskPanel::DeskPanel(ServerLink server) : parts_(std::make_unique<Parts>(std::move(server))) {}
+DeskPanel::DeskPanel(proto::ServerLink server)
+    : parts_(std::make_unique<Parts>(std::move(server))) {}
 
 DeskPanel::~DeskPanel() = default;
 
@@ -70,8 +71,8 @@ void DeskPanel::show_record(const FeedState& feed) {
 
 bool DeskPanel::show_wall(const Vec2& corner, const Vec2& size) {
   parts_->refresh();
-  const DeskSeat& seat = parts_->seat;
+  const DeskContext& seat = parts_->seat;
   return seat.view.desk && !seat.desk().cameras().empty() && parts_->wall.show(corner, size);
 }
 
-}  // namespace sinew::view
+}  // namespace sinew::client

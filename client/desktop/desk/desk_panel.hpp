@@ -5,12 +5,12 @@
 
 #include "client/desktop/stream_feed.hpp"
 
-namespace sinew::view {
+namespace sinew::client {
 
 // The operator's capture desk. It draws and sends commands, and never waits for the server.
 class DeskPanel {
  public:
-  explicit DeskPanel(ServerLink server);
+  explicit DeskPanel(proto::ServerLink server);
   ~DeskPanel();
 
   // Each fills the current window, which is about 310 pixels wide and scrolls.
@@ -31,4 +31,4 @@ class DeskPanel {
   std::unique_ptr<Parts> parts_;
 };
 
-}  // namespace sinew::view
+}  // namespace sinew::client

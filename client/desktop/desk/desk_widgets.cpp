@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-namespace sinew::view {
+namespace sinew::client {
 namespace {
 
 constexpr float kFieldLabelWidth = 88;
@@ -121,4 +121,4 @@ void show_clipped(const std::string& text, float width, const Vec3& colour) {
   ImGui::Dummy({width, ImGui::GetFrameHeight()});
 }
 
-}  // namespace sinew::view
+}  // namespace sinew::client

@@ -6,7 +6,7 @@
 #include "client/desktop/widgets.hpp"
 
 // What the desk's tabs share.
-namespace sinew::view {
+namespace sinew::client {
 
 using TypedText = std::array<char, 201>;
 using NameList = google::protobuf::RepeatedPtrField<std::string>;
@@ -36,4 +36,4 @@ float half_row();
 // Text that is cut off at a width, and is the last item.
 void show_clipped(const std::string& text, float width, const Vec3& colour = kTextColour);
 
-}  // namespace sinew::view
+}  // namespace sinew::client

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-namespace sinew::view {
+namespace sinew::client {
 namespace {
 
 using v1::Procedure;
@@ -119,7 +119,7 @@ void show_phase(const Procedure& procedure) {
   }
 }
 
-void show_procedure_buttons(DeskSeat& seat) {
+void show_procedure_buttons(DeskContext& seat) {
   const Procedure& procedure = seat.desk().procedure();
   const float width = half_row();
   v1::DeskCommand command;
@@ -142,7 +142,7 @@ void show_procedure_buttons(DeskSeat& seat) {
 
 }  // namespace
 
-void show_procedure(DeskSeat& seat) {
+void show_procedure(DeskContext& seat) {
   const Procedure& procedure = seat.desk().procedure();
   show_phase(procedure);
   show_procedure_buttons(seat);
@@ -150,4 +150,4 @@ void show_procedure(DeskSeat& seat) {
   show_found_cameras(procedure);
 }
 
-}  // namespace sinew::view
+}  // namespace sinew::client

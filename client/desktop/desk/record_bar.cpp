@@ -1,8 +1,7 @@
 #include "client/desktop/desk/record_bar.hpp"
 #include "platform/text.hpp"
 
-
-namespace sinew::view {
+namespace sinew::client {
 namespace {
 
 constexpr float kTakeNameWidth = 170;
@@ -67,7 +66,7 @@ void RecordBar::show_controls(const std::string& take) {
     // Commands are sent in order, so a second click would end this take and begin another.
     ImGui::BeginDisabled(seat_.view.busy);
     if (button("● Record", kLostColour, kRecordButtonWidth))
-      command.mutable_start_take()->set_name(as_utf8(name_.data()));
+      command.mutable_start_take()->set_name(platform::as_utf8(name_.data()));
     ImGui::EndDisabled();
   } else {
     show_take_in_red(take);
@@ -83,4 +82,4 @@ void RecordBar::show_controls(const std::string& take) {
     seat_.link.send(DeskTopic::kRecord, command);
 }
 
-}  // namespace sinew::view
+}  // namespace sinew::client

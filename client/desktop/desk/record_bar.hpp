@@ -1,22 +1,22 @@
 #pragma once
 
-#include "client/desktop/desk/desk_seat.hpp"
+#include "client/desktop/desk/desk_context.hpp"
 #include "client/desktop/stream_feed.hpp"
 
-namespace sinew::view {
+namespace sinew::client {
 
 // One line: the take's name, record or stop, and mark. It also copes without a desk.
 class RecordBar {
  public:
-  explicit RecordBar(DeskSeat& seat) : seat_(seat) {}
+  explicit RecordBar(DeskContext& seat) : seat_(seat) {}
 
   void show(const FeedState& feed);
 
  private:
   void show_controls(const std::string& take);
 
-  DeskSeat& seat_;
+  DeskContext& seat_;
   TypedText name_{};
 };
 
-}  // namespace sinew::view
+}  // namespace sinew::client

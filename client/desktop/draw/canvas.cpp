@@ -7,7 +7,7 @@
 
 #include "formats/file.hpp"
 
-namespace sinew::view {
+namespace sinew::client {
 
 constexpr int kChannels = 3;
 
@@ -67,9 +67,9 @@ void Canvas::save_png(const std::filesystem::path& path) const {
   stbi_flip_vertically_on_write(1);
   if (stbi_write_png_to_func(append, &png, size_.x(), size_.y(), kChannels, pixels().data(), 0) ==
       0) {
-    throw FileError(path, "the picture cannot be encoded");
+    throw formats::FileError(path, "the picture cannot be encoded");
   }
-  write_file(path, png);
+  formats::write_file(path, png);
 }
 
-}  // namespace sinew::view
+}  // namespace sinew::client

@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <vector>
 
-namespace sinew::view {
+namespace sinew::client {
 
 // An image to draw in, off the screen, so that it can be saved whatever covers the window. Like all
 // OpenGL objects here, its own are freed with the context.
@@ -36,4 +36,4 @@ class Canvas {
   GLuint flat_ = 0, flat_colour_ = 0;
 };
 
-}  // namespace sinew::view
+}  // namespace sinew::client

@@ -5,7 +5,7 @@
 #include <initializer_list>
 #include <vector>
 
-namespace sinew::view {
+namespace sinew::client {
 
 template <class T>
 GLuint fill_new_buffer(GLenum role, const std::vector<T>& values) {
@@ -30,4 +30,4 @@ void describe_attributes(GLuint location, std::initializer_list<int> sizes, GLui
   }
 }
 
-}  // namespace sinew::view
+}  // namespace sinew::client

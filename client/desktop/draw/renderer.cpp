@@ -7,7 +7,7 @@
 #include "client/desktop/draw/shaders.hpp"
 #include "core/math/rotation.hpp"
 
-namespace sinew::view {
+namespace sinew::client {
 namespace {
 
 constexpr std::size_t kMostLights = 8;
@@ -231,4 +231,4 @@ void Renderer::draw(const Picture& picture, Canvas& canvas, const Eigen::Vector2
   canvas.resolve();
 }
 
-}  // namespace sinew::view
+}  // namespace sinew::client

@@ -5,9 +5,9 @@
 #include <span>
 
 #include "client/desktop/draw/canvas.hpp"
-#include "client/desktop/draw/figures.hpp"
+#include "client/desktop/draw/characters.hpp"
 
-namespace sinew::view {
+namespace sinew::client {
 
 // Draws pictures with OpenGL 3.3. It needs a current context.
 class Renderer {
@@ -32,7 +32,7 @@ class Renderer {
 
   GLuint lit_, caster_, lit_skin_, skin_caster_, floor_, shadow_, spark_;
   int shadow_texels_;
-  FigureDrawer figures_;
+  CharacterDrawer figures_;
   GLuint instances_ = 0;
   GLuint shadow_texture_ = 0, shadow_frame_ = 0;
   GLuint spark_layout_ = 0;
@@ -40,4 +40,4 @@ class Renderer {
   Mesh fine_, coarse_;
 };
 
-}  // namespace sinew::view
+}  // namespace sinew::client

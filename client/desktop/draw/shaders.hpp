@@ -2,7 +2,7 @@
 
 // A software renderer pays for every operation on every pixel, so the floor's shader is kept short
 // and the shadow is a small texture on a patch of its own.
-namespace sinew::view::shaders {
+namespace sinew::client::shaders {
 
 inline constexpr const char* kShared = R"(#version 330 core
 uniform mat4 clip_from_world;
@@ -176,4 +176,4 @@ void main() {
   pixel = vec4(0.02, 0.025, 0.04, 0.25 * dark);
 })";
 
-}  // namespace sinew::view::shaders
+}  // namespace sinew::client::shaders

@@ -9,7 +9,7 @@ extern "C" {
 #include <libswscale/swscale.h>
 }
 
-namespace sinew::view {
+namespace sinew::client {
 
 struct VideoFile::Encoder {
   explicit Encoder(const std::filesystem::path& path) : partial(path) {}
@@ -28,7 +28,7 @@ struct VideoFile::Encoder {
     if (result >= 0) return;
     std::array<char, AV_ERROR_MAX_STRING_SIZE> words{};
     av_strerror(result, words.data(), words.size());
-    throw FileError(partial.target(), std::string("cannot be written: ") + words.data());
+    throw formats::FileError(partial.target(), std::string("cannot be written: ") + words.data());
   }
 
   // Null ends the stream.
@@ -41,7 +41,7 @@ struct VideoFile::Encoder {
     }
   }
 
-  PartialFile partial;
+  formats::PartialFile partial;
   AVFormatContext* file = nullptr;
   AVCodecContext* codec = nullptr;
   AVFrame* frame = av_frame_alloc();
@@ -56,7 +56,7 @@ VideoFile::VideoFile(const std::filesystem::path& path, const Eigen::Vector2i& s
   // Paths are absolute, so that FFmpeg takes no part of them for a protocol.
   e.check(avformat_alloc_output_context2(&e.file, nullptr, nullptr, absolute(path).c_str()));
   const AVCodec* kind = avcodec_find_encoder(e.file->oformat->video_codec);
-  if (kind == nullptr) throw FileError(path, "this FFmpeg has no encoder for it");
+  if (kind == nullptr) throw formats::FileError(path, "this FFmpeg has no encoder for it");
   e.codec = avcodec_alloc_context3(kind);
   e.frame->width = e.codec->width = size.x();
   e.frame->height = e.codec->height = size.y();
@@ -100,4 +100,4 @@ void VideoFile::commit() {
   e.partial.commit();
 }
 
-}  // namespace sinew::view
+}  // namespace sinew::client

@@ -5,7 +5,7 @@
 #include <memory>
 #include <span>
 
-namespace sinew::view {
+namespace sinew::client {
 
 // A video that appears whole on commit(), or not at all. Its name chooses the container, and that
 // the codec. It throws FileError.
@@ -24,4 +24,4 @@ class VideoFile {
   std::unique_ptr<Encoder> encoder_;
 };
 
-}  // namespace sinew::view
+}  // namespace sinew::client

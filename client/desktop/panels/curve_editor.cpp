@@ -4,7 +4,7 @@
 
 #include "core/curves/curve.hpp"
 
-namespace sinew::view {
+namespace sinew::client {
 namespace {
 
 constexpr float kCurveListWidth = 250;
@@ -241,4 +241,4 @@ void CurveEditor::show(Session& session) {
   ImGui::EndChild();
 }
 
-}  // namespace sinew::view
+}  // namespace sinew::client

@@ -2,7 +2,7 @@
 
 #include "client/desktop/panels/gesture.hpp"
 
-namespace sinew::view {
+namespace sinew::client {
 
 // Shows one of an edit file's curves, and lets its keys and their tangents be dragged.
 class CurveEditor {
@@ -38,4 +38,4 @@ class CurveEditor {
   v1::DocumentCurve held_;
 };
 
-}  // namespace sinew::view
+}  // namespace sinew::client

@@ -4,7 +4,7 @@
 
 #include "proto/body_messages.hpp"
 
-namespace sinew::view {
+namespace sinew::client {
 namespace {
 
 constexpr float kWholeWidth = -1;
@@ -14,7 +14,7 @@ void show_corrections(Session& session, std::optional<Pick>& picked,
   v1::Change change;
   v1::Correct& correct = *change.mutable_correct();
   correct.set_marker(picked->name);
-  pack(picked->position, *correct.mutable_point());
+  proto::pack(picked->position, *correct.mutable_point());
   correct.set_frame(marked && !picked->name.empty() ? marked->begin : session.frame());
   if (marked) correct.set_last_frame(marked->end - 1);
   show_text(picked->name.empty() ? "A point with no name" : picked->name, kAccentColour);
@@ -179,4 +179,4 @@ void DocumentPanel::show(Session& session, std::optional<Pick>& picked,
   if (change.kind_case() != v1::Change::KIND_NOT_SET) session.change(change);
 }
 
-}  // namespace sinew::view
+}  // namespace sinew::client

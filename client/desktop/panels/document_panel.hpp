@@ -4,7 +4,7 @@
 #include "client/desktop/picture.hpp"
 #include "core/time/frame_range.hpp"
 
-namespace sinew::view {
+namespace sinew::client {
 
 // What can be done to an open file.
 class DocumentPanel {
@@ -24,4 +24,4 @@ class DocumentPanel {
   std::array<double, 3> numbers_{};
 };
 
-}  // namespace sinew::view
+}  // namespace sinew::client

@@ -3,7 +3,7 @@
 #include "client/desktop/session.hpp"
 #include "client/desktop/widgets.hpp"
 
-namespace sinew::view {
+namespace sinew::client {
 
 // A drag that changes the document as it goes, and is undone as one.
 class Gesture {
@@ -84,4 +84,4 @@ struct Axis {
   }
 };
 
-}  // namespace sinew::view
+}  // namespace sinew::client

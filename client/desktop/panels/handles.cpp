@@ -2,7 +2,7 @@
 
 #include "proto/body_messages.hpp"
 
-namespace sinew::view {
+namespace sinew::client {
 namespace {
 
 constexpr double kPickPixels = 11;
@@ -41,7 +41,7 @@ void move_eye(Director& director, const Picture& picture) {
     director.orbit.pan(drag);
     director.toggles.follow = false;
   } else if (left) {
-    director.orbit.turn(drag);
+    director.orbit.rotate(drag);
   }
 }
 
@@ -70,7 +70,7 @@ bool Handles::drag_limbs(Session& session, const Picture& picture) {
   move.set_actor(limb_.actor);
   move.set_joint(limb_.name);
   move.set_frame(session.frame());
-  pack(by, *move.mutable_by());
+  proto::pack(by, *move.mutable_by());
   gesture_.follow(session, change);
   return true;
 }
@@ -107,4 +107,4 @@ void Handles::work(Session& session, const Picture& picture, Director& director)
   move_eye(director, picture);
 }
 
-}  // namespace sinew::view
+}  // namespace sinew::client

@@ -3,7 +3,7 @@
 #include "client/desktop/director.hpp"
 #include "client/desktop/panels/gesture.hpp"
 
-namespace sinew::view {
+namespace sinew::client {
 
 // What the mouse does in the picture: it picks markers, drags hands and feet, and moves the eye.
 class Handles {
@@ -24,4 +24,4 @@ class Handles {
   Eye eye_;
 };
 
-}  // namespace sinew::view
+}  // namespace sinew::client

@@ -4,7 +4,7 @@
 
 #include "client/desktop/widgets.hpp"
 
-namespace sinew::view {
+namespace sinew::client {
 namespace {
 
 constexpr double kMargin = 12;
@@ -39,7 +39,7 @@ Health health_of(const Session& session) {
   if (silence_s > 1 + 1 / (feed.scene->rate * speed))
     return {"Late", kWaitingColour, fmt::format("No frame has come for {:.0f} s.", silence_s)};
   if (feed.playback) return playback_health(session);
-  if (feed.frame && std::ranges::any_of(feed.frame->actors, &StreamFrame::Actor::tracked))
+  if (feed.frame && std::ranges::any_of(feed.frame->actors, &proto::StreamFrame::Actor::tracked))
     return {"Live", kGoodColour, ""};
   return {"Looking for the actor", kWaitingColour, ""};
 }
@@ -51,10 +51,10 @@ std::string clock_words(double seconds) {
 }
 
 void show_figures(const FeedState& feed) {
-  const StreamFrame& frame = *feed.frame;
+  const proto::StreamFrame& frame = *feed.frame;
   std::size_t seen = 0;
   std::size_t worn = 0;
-  for (const StreamFrame::Actor& actor : frame.actors) {
+  for (const proto::StreamFrame::Actor& actor : frame.actors) {
     seen += count_seen(actor.markers);
     worn += actor.markers.size();
   }
@@ -178,4 +178,4 @@ void show_overlay(Session& session, const Picture& picture) {
   list.PopClipRect();
 }
 
-}  // namespace sinew::view
+}  // namespace sinew::client

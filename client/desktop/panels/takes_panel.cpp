@@ -5,7 +5,7 @@
 
 #include "client/desktop/panels/gesture.hpp"
 
-namespace sinew::view {
+namespace sinew::client {
 namespace {
 
 void show_take_list(Session& session, const std::string& played) {
@@ -90,4 +90,4 @@ void TakesPanel::show(Session& session) {
   if (!played.empty()) show_review(session);
 }
 
-}  // namespace sinew::view
+}  // namespace sinew::client

@@ -2,7 +2,7 @@
 
 #include "client/desktop/session.hpp"
 
-namespace sinew::view {
+namespace sinew::client {
 
 // A server's recorded takes: playing them, the shared review, notes and circles.
 class TakesPanel {
@@ -16,4 +16,4 @@ class TakesPanel {
   std::string note_;
 };
 
-}  // namespace sinew::view
+}  // namespace sinew::client

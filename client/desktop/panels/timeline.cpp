@@ -6,7 +6,7 @@
 
 #include "client/desktop/picture.hpp"
 
-namespace sinew::view {
+namespace sinew::client {
 namespace {
 
 constexpr double kLaneHeight = 19;
@@ -250,4 +250,4 @@ void Timeline::show_lanes(Session& session) {
   ImGui::EndChild();
 }
 
-}  // namespace sinew::view
+}  // namespace sinew::client

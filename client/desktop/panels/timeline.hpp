@@ -3,7 +3,7 @@
 #include "client/desktop/panels/gesture.hpp"
 #include "core/time/frame_range.hpp"
 
-namespace sinew::view {
+namespace sinew::client {
 
 // The transport, and a take's or a scene's lanes over time.
 class Timeline {
@@ -32,4 +32,4 @@ class Timeline {
   v1::MoveSpan dragged_;
 };
 
-}  // namespace sinew::view
+}  // namespace sinew::client

@@ -12,7 +12,7 @@
 #include "formats/text/words.hpp"
 #include "platform/text.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 constexpr const char* kModelIdKey = "SinewModel";
@@ -28,7 +28,7 @@ void require_fbx_trees(const FbxScene& scene) {
     const auto [model, depth] = pending.back();
     pending.pop_back();
     if (!reached.insert(model).second) {
-      throw std::invalid_argument(excerpt(as_utf8(scene.name_of(model))) +
+      throw std::invalid_argument(excerpt(platform::as_utf8(scene.name_of(model))) +
                                   " has two parents, or is its own ancestor");
     }
     if (depth > kMostNodeDepth || reached.size() > kMostNodes) {
@@ -61,7 +61,7 @@ void add_fbx_nodes(const aiNode& node, NodeIndex parent, FbxChain chain, AssimpS
     chain.node_from_geometry = chain.node_from_geometry * transform;
   }
   if (kind.empty()) {
-    const std::string name = as_utf8(node.mName.C_Str());
+    const std::string name = platform::as_utf8(node.mName.C_Str());
     Affine local = Affine::Identity();
     for (const FbxChain::Link& link : chain.links) local = local * link.transform;
     if (!local.matrix().allFinite()) {
@@ -121,7 +121,7 @@ void list_fbx_clips(const std::shared_ptr<const FbxScene>& scene, std::map<FbxId
                     CharacterFile& file) {
   const auto takes = std::make_shared<FbxTakes>(*scene);
   for (std::size_t take = 0; take < takes->size(); ++take) {
-    file.clips.push_back({as_utf8(takes->name(take))});
+    file.clips.push_back({platform::as_utf8(takes->name(take))});
     try {
       const NodeClip clip = takes->read(take, {});
       file.clips.back().duration_s = (clip.frames - 1) / clip.rate;
@@ -166,8 +166,9 @@ ModelFile read_fbx(const std::filesystem::path& path) {
   fbx.scene = importer.ReadFileFromMemory(still.data(), still.size(), aiProcess_Triangulate, "fbx");
   if (fbx.scene == nullptr || fbx.scene->mRootNode == nullptr) {
     throw FileError(
-        path, "cannot be read as FBX: " +
-                  on_one_line(as_utf8(std::string(importer.GetErrorString()).substr(0, 200))));
+        path,
+        "cannot be read as FBX: " +
+            on_one_line(platform::as_utf8(std::string(importer.GetErrorString()).substr(0, 200))));
   }
   const aiScene& scene = *fbx.scene;
   if (scene.mMetaData != nullptr) read_fbx_axes(*scene.mMetaData, file.model);
@@ -180,4 +181,4 @@ ModelFile read_fbx(const std::filesystem::path& path) {
   return read;
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -7,7 +7,7 @@
 #include "formats/text/words.hpp"
 #include "platform/text.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 std::string last_step(const std::string& name) { return name.substr(name.find_last_of("/\\") + 1); }
@@ -22,7 +22,7 @@ std::string fbx_image_bytes(const AssimpScene& fbx, const std::string& name) {
 
 // As PNG or JPEG, which every program reads.
 std::optional<Model::Texture> fbx_texture(const AssimpScene& fbx, const std::string& name) {
-  Model::Texture texture{as_utf8(std::filesystem::path(last_step(name)).stem().string())};
+  Model::Texture texture{platform::as_utf8(std::filesystem::path(last_step(name)).stem().string())};
   texture.bytes = fbx_image_bytes(fbx, name);
   texture.mime_type = image_mime_type(texture.bytes);
   if (texture.mime_type == "image/png" || texture.mime_type == "image/jpeg") return texture;
@@ -57,7 +57,7 @@ void read_fbx_materials(const AssimpScene& fbx, Model& model, std::vector<std::s
     return known->second;
   };
   for (const aiMaterial* source : std::span(fbx.scene->mMaterials, fbx.scene->mNumMaterials)) {
-    Model::Material material{as_utf8(source->GetName().C_Str())};
+    Model::Material material{platform::as_utf8(source->GetName().C_Str())};
     aiColor3D colour(0.8F);
     aiColor3D emission(0);
     float opacity = 1;
@@ -78,4 +78,4 @@ void read_fbx_materials(const AssimpScene& fbx, Model& model, std::vector<std::s
   }
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

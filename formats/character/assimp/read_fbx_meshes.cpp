@@ -8,7 +8,7 @@
 #include "formats/text/words.hpp"
 #include "platform/text.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 Eigen::Vector3f to_vector(const aiVector3D& value) { return {value.x, value.y, value.z}; }
@@ -35,7 +35,8 @@ Model::Surface corners_of(const aiMesh& mesh) {
   }
   for (const aiAnimMesh* target : std::span(mesh.mAnimMeshes, mesh.mNumAnimMeshes)) {
     if (!target->HasPositions() || target->mNumVertices != mesh.mNumVertices) continue;
-    Model::BlendShape& shape = surface.shapes.emplace_back(as_utf8(target->mName.C_Str()));
+    Model::BlendShape& shape =
+        surface.shapes.emplace_back(platform::as_utf8(target->mName.C_Str()));
     for (unsigned v = 0; v < mesh.mNumVertices; ++v) {
       shape.moves.emplace_back(to_vector(target->mVertices[v]) - surface.positions[v]);
     }
@@ -141,15 +142,15 @@ class FbxMeshReader {
     }
     const Affine given = to_affine(bone.mOffsetMatrix);
     std::optional<Model::Bind> best;
-    double least_miss = std::numeric_limits<double>::infinity();
+    double least_residual = std::numeric_limits<double>::infinity();
     const auto [first, end] = fbx_.nodes_by_name.equal_range(bone.mName.C_Str());
     for (auto named = first; named != end; ++named) {
       if (named->second == mesh.node) continue;
       for (const Affine& matrix : {given, Affine(given * in_part.inverse() * file_from_mesh)}) {
-        const double miss =
+        const double residual =
             ((world_[named->second] * matrix).matrix() - file_from_mesh.matrix()).norm();
-        if (!(miss < least_miss)) continue;
-        least_miss = miss;
+        if (!(residual < least_residual)) continue;
+        least_residual = residual;
         best = {named->second, matrix};
       }
     }
@@ -179,4 +180,4 @@ void read_fbx_meshes(const AssimpScene& fbx, Model& model) {
   }
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

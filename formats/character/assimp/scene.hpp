@@ -7,7 +7,7 @@
 
 #include "formats/character/model.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 
 // Assimp makes a chain of nodes of one FBX node, with a link for each pivot, offset and
 // pre-rotation. This is such a chain, taken as one node again.
@@ -42,4 +42,4 @@ void read_fbx_meshes(const AssimpScene& fbx, Model& model);
 // A texture that cannot be found is left out, with a line in `notes`.
 void read_fbx_materials(const AssimpScene& fbx, Model& model, std::vector<std::string>& notes);
 
-}  // namespace sinew
+}  // namespace sinew::formats

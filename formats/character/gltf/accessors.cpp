@@ -8,7 +8,7 @@
 
 #include "formats/character/gltf/compression.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 struct ComponentType {
@@ -158,4 +158,4 @@ const GltfArray& AccessorReader::read(const JsonField& reference, std::size_t wi
   return array;
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

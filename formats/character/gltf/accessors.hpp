@@ -4,7 +4,7 @@
 
 #include "formats/character/gltf/document.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 
 // glTF's numbers for the types of components.
 inline constexpr int kGltfByte = 5120, kGltfUnsignedByte = 5121, kGltfShort = 5122,
@@ -45,4 +45,4 @@ class AccessorReader {
   std::size_t numbers_left_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::formats

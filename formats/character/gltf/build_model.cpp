@@ -3,7 +3,7 @@
 #include "formats/character/gltf/accessors.hpp"
 #include "formats/character/gltf/builder.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 template <class Row>
@@ -153,4 +153,4 @@ NodeIndex GlbBuilder::add_model(const Model& model, const std::string& name_pref
   return first;
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

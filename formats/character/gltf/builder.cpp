@@ -6,7 +6,7 @@
 #include "formats/file.hpp"
 #include "platform/text.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 void append_floats(std::vector<float>& values, const Vec3& value) {
@@ -168,7 +168,7 @@ void GlbBuilder::add_animation(const Clip& clip, const std::vector<Clip::Track>&
     if (other.contains("name") && other["name"].is_string()) names.reserve(other["name"]);
   }
   nlohmann::json& animation = channels.animation();
-  animation["name"] = names.unique(clip.name.empty() ? "Take" : as_utf8(clip.name));
+  animation["name"] = names.unique(clip.name.empty() ? "Take" : platform::as_utf8(clip.name));
   // Reduced keys no longer show the rate.
   animation["extras"]["sinew"]["version"] = 1;
   animation["extras"]["sinew"]["rate"] = clip.rate.hz();
@@ -199,4 +199,4 @@ std::string GlbBuilder::bytes() {
          "BIN" + '\0' + binary_;
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -5,7 +5,7 @@
 #include "formats/character/gltf/document.hpp"
 #include "formats/character/node_keys.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 
 // A GLB file in the making. Each `add` gives the index of what it added.
 class GlbBuilder {
@@ -72,4 +72,4 @@ nlohmann::json json_numbers(const Vector& vector) {
   return std::vector<double>(vector.data(), vector.data() + vector.size());
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

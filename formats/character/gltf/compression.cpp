@@ -7,7 +7,7 @@
 
 #include "formats/character/model.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 // The library asserts what is checked here.
@@ -92,4 +92,4 @@ std::map<std::size_t, GltfArray> unpack_draco(const JsonField& primitive, std::s
   return arrays;
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

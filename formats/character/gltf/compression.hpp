@@ -2,7 +2,7 @@
 
 #include "formats/character/gltf/accessors.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 
 inline constexpr const char* kMeshoptExtension = "EXT_meshopt_compression";
 inline constexpr const char* kDracoExtension = "KHR_draco_mesh_compression";
@@ -13,4 +13,4 @@ std::string unpack_meshopt(const JsonField& extension, std::string_view packed);
 // The contents of a Draco primitive's accessors, by their indices.
 std::map<std::size_t, GltfArray> unpack_draco(const JsonField& primitive, std::string_view packed);
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -12,7 +12,7 @@
 #include "formats/text/words.hpp"
 #include "platform/text.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 constexpr int kMostJsonDepth = 100;
@@ -68,7 +68,7 @@ nlohmann::json parse_gltf_json(const std::filesystem::path& path, std::string_vi
   }
   require_shallow_json(path, text);
   try {
-    return nlohmann::json::parse(as_utf8(text));
+    return nlohmann::json::parse(platform::as_utf8(text));
   } catch (const nlohmann::json::parse_error& error) {
     if (error.byte <= 1) throw FileError(path, "is neither glTF nor GLB");
     if (error.byte > text.size()) throw FileError(path, "the JSON is cut short");
@@ -198,4 +198,4 @@ std::shared_ptr<const GltfDocument> read_gltf_document(const std::filesystem::pa
   return document;
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

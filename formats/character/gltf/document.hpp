@@ -4,7 +4,7 @@
 
 #include "formats/character/gltf/field.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 
 // A glTF file with all that it refers to, as a GLB holds it: every buffer view lies in `binary`,
 // and every image in a view. Whatever else its JSON says is kept.
@@ -27,4 +27,4 @@ std::size_t append_aligned(std::string& binary, std::string_view bytes);
 // What a "data:" URI holds, or the file that a relative one names in or below the folder of `gltf`.
 std::string read_uri(const JsonField& uri, const std::filesystem::path& gltf);
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -7,7 +7,7 @@
 
 #include "formats/file.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 
 JsonField JsonField::below(const nlohmann::json* value, const std::string& step) const {
   JsonField field = *this;
@@ -95,4 +95,4 @@ void JsonField::fail(const std::string& cause) const {
   throw FileError(*file_, (place_.empty() ? "the document" : place_) + " " + cause);
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

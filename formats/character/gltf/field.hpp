@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace sinew {
+namespace sinew::formats {
 
 // A place in a JSON file, which may hold nothing. Asking it for what it does not hold throws a
 // FileError that names the place, as in "nodes[3].scale".
@@ -47,4 +47,4 @@ class JsonField {
   std::string place_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::formats

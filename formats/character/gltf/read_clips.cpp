@@ -4,7 +4,7 @@
 #include "formats/character/gltf/readers.hpp"
 #include "formats/character/node_keys.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 // A step is a ramp that ends just before its key, so that a frame on the key has the new value
@@ -119,4 +119,4 @@ NodeClip read_gltf_clip(const GltfDocument& document, std::span<const Trs> local
   return clip_of(std::move(nodes), extras.is_object() ? extras["sinew"]["rate"].number(0) : 0);
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -6,7 +6,7 @@
 #include "formats/character/gltf/readers.hpp"
 #include "formats/character/images.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 constexpr std::size_t kGltfTriangles = 4, kGltfStrip = 5, kGltfFan = 6;
@@ -218,4 +218,4 @@ void read_gltf_meshes(const GltfDocument& document, Model& model, bool with_shap
   }
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -5,7 +5,7 @@
 #include "core/humanoid/bone_names.hpp"
 #include "formats/character/gltf/readers.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 Trs read_local_transform(const JsonField& node) {
@@ -96,4 +96,4 @@ ModelFile read_gltf(const std::filesystem::path& path) {
   return read;
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

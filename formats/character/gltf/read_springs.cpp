@@ -4,7 +4,7 @@
 #include "formats/character/gltf/readers.hpp"
 #include "formats/file.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 // Brings what a VRM says in its nodes' axes to the character at rest.
@@ -125,7 +125,8 @@ class VrmSpringReader {
     return bone;
   }
 
-  SpringFeel feel_of(const JsonField& joint, const char* stiffness_key, const Vec3& down) const {
+  SpringSettings feel_of(const JsonField& joint, const char* stiffness_key,
+                         const Vec3& down) const {
     const double metres = file_.metres_per_unit;
     return {metres * std::max(0.0, amount(joint[stiffness_key], 1)),
             metres * amount(joint["gravityPower"], 0) * (file_.rest_from_file.rotation * down),
@@ -156,4 +157,4 @@ void read_vrm_springs(CharacterFile& file) {
   }
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

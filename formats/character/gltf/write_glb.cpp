@@ -5,7 +5,7 @@
 #include "formats/character/model_file.hpp"
 #include "platform/text.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 NameGiver names_beside(const Model& model) {
@@ -53,13 +53,13 @@ std::map<NodeIndex, Vec3> hold_what_others_move(const CharacterFile& file,
 // The same among clips that are all yet to be written. One key of a rest would be dropped.
 void hold_what_any_moves(std::vector<Clip>& clips, const Skeleton& skeleton) {
   for (JointIndex j = 0; j < skeleton.size(); ++j) {
-    const auto turns = [&](const Clip& clip) { return !clip.tracks[j].rotation.times.empty(); };
+    const auto rotations = [&](const Clip& clip) { return !clip.tracks[j].rotation.times.empty(); };
     const auto slides = [&](const Clip& clip) { return !clip.tracks[j].position.times.empty(); };
-    const bool any_turns = std::ranges::any_of(clips, turns);
+    const bool any_rotates = std::ranges::any_of(clips, rotations);
     const bool any_slides = std::ranges::any_of(clips, slides);
     for (Clip& clip : clips) {
       const std::vector times{0.0, std::max(1.0, clip.frame_count - 1.0) / clip.rate};
-      if (any_turns && !turns(clip))
+      if (any_rotates && !rotations(clip))
         clip.tracks[j].rotation = {times, std::vector(2, Quat::Identity())};
       if (any_slides && !slides(clip))
         clip.tracks[j].position = {times, std::vector(2, skeleton[j].offset)};
@@ -71,7 +71,7 @@ void add_gltf_props(GlbBuilder& glb, const CharacterFile& file, NodeKeys& keys) 
   NameGiver names = names_beside(file.model);
   for (const auto& [name, track] : keys.props) {
     nlohmann::json item;
-    item["name"] = names.unique(name.empty() ? "Prop" : as_utf8(name));
+    item["name"] = names.unique(name.empty() ? "Prop" : platform::as_utf8(name));
     glb.set_transform(glb.add_node(std::move(item)), sample(track, {}, 0));
     keys.nodes.push_back(track);
   }
@@ -157,4 +157,4 @@ void write_glb(const std::filesystem::path& path, const CharacterFile& file, con
   }
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -10,7 +10,7 @@
 #include "formats/file.hpp"
 #include "platform/text.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 using Json = nlohmann::json;
@@ -79,12 +79,12 @@ class SceneWriter {
         value);
   }
   void key_place(NodeIndex node, const std::function<Rigid3(std::size_t)>& place) {
-    Keys<Quat> turns;
+    Keys<Quat> rotations;
     for (std::size_t f = 0; f < scene_.frames.size(); ++f)
-      add_key(turns, 0, place(f).rotation.normalized());
+      add_key(rotations, 0, place(f).rotation.normalized());
     key_node(node, "translation", [&](std::size_t f) { return place(f).translation; });
     key_node(node, "rotation", [&](std::size_t f) {
-      return Eigen::Vector4d(turns.values[f].coeffs().cwiseMax(-1).cwiseMin(1));
+      return Eigen::Vector4d(rotations.values[f].coeffs().cwiseMax(-1).cwiseMin(1));
     });
   }
 
@@ -106,7 +106,7 @@ class SceneWriter {
 
   void add_player(const SceneExport::Player& player) {
     const CharacterFile& file = converted(*player.file);
-    const NodeIndex first = glb_->add_model(file.model, as_utf8(player.name) + ":");
+    const NodeIndex first = glb_->add_model(file.model, platform::as_utf8(player.name) + ":");
     keys_.tracks.resize(first);
     std::ranges::move(to_node_keys(file, player.clip).nodes, std::back_inserter(keys_.tracks));
     add_morphs(file.model, first, player);
@@ -123,7 +123,7 @@ class SceneWriter {
 
   NodeIndex add_look(const Scenery::Object& object,
                      const std::function<const ObjectState&(std::size_t)>& state) {
-    const std::string name = as_utf8(object.name);
+    const std::string name = platform::as_utf8(object.name);
     if (object.kind == ObjectKind::kModel) {
       if (!props_.contains(object.model_file))
         props_[object.model_file] = in_gltf_terms(read_prop_model(object.model_file)).model;
@@ -184,8 +184,8 @@ class SceneWriter {
     Json cuts = Json::array();
     for (const SceneryFrame& frame : scene_.frames) {
       if (all.empty() || all.back()->camera != frame.shot->camera)
-        cuts.push_back(
-            {{"time_s", all.size() / clip_.rate}, {"camera", as_utf8(frame.shot->camera)}});
+        cuts.push_back({{"time_s", all.size() / clip_.rate},
+                        {"camera", platform::as_utf8(frame.shot->camera)}});
       firsts.emplace(frame.shot->camera, all.emplace_back(&*frame.shot));
     }
     add_camera("Film", all);
@@ -197,7 +197,7 @@ class SceneWriter {
         if (shot->camera == name) latest = shot;
         own.push_back(latest);
       }
-      add_camera(as_utf8(name), own);
+      add_camera(platform::as_utf8(name), own);
     }
   }
 
@@ -206,8 +206,8 @@ class SceneWriter {
     const Scenery::Cloth& cloth = scene_.scenery.cloths[index];
     const std::vector<Eigen::Vector3f>& points = scene_.frames[0].cloths[index];
     Model& model = made_.emplace_back(
-        model_of(as_utf8(cloth.name), {points, {}, lattice_triangles(cloth.columns, cloth.rows)},
-                 cloth.colour));
+        model_of(platform::as_utf8(cloth.name),
+                 {points, {}, lattice_triangles(cloth.columns, cloth.rows)}, cloth.colour));
     model.nodes.push_back({model.nodes[0].name + ":points"});
     for (std::uint32_t p = 0; p < points.size(); ++p) {
       model.meshes[0].binds.push_back(
@@ -270,4 +270,4 @@ void write_scene(const std::filesystem::path& path, const SceneExport& scene) {
   }
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

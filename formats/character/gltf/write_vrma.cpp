@@ -1,11 +1,11 @@
 #include <algorithm>
 
 #include "core/humanoid/bone_names.hpp"
-#include "core/retarget/t_pose.hpp"
+#include "core/retarget/shape/t_pose.hpp"
 #include "formats/character/gltf/builder.hpp"
 #include "formats/character/gltf/writers.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 // A node of the animation. It rests in the T-pose with the world's axes, as VRM's normalised bones
@@ -43,7 +43,7 @@ bool moves_by_own_keys(const Skeleton& skeleton, const Clip& clip, const VrmaBon
 std::vector<Clip::Track> vrma_tracks(const Skeleton& skeleton, const Clip& clip,
                                      const std::vector<VrmaBone>& bones,
                                      const std::vector<Placement>& in_t_pose) {
-  const auto turn_of = [](const std::vector<Placement>& places, JointIndex joint) {
+  const auto rotation_of = [](const std::vector<Placement>& places, JointIndex joint) {
     return joint == kNoJoint ? Quat::Identity() : Quat(places[joint].rotation).normalized();
   };
   std::vector<Clip::Track> tracks(bones.size());
@@ -65,16 +65,17 @@ std::vector<Clip::Track> vrma_tracks(const Skeleton& skeleton, const Clip& clip,
     const double time_s = static_cast<double>(f) / clip.rate;
     const auto places = forward_kinematics(skeleton, sample(clip, skeleton, time_s));
     for (const std::size_t b : sampled) {
-      add_key(tracks[b].rotation, time_s,
-              turn_of(places, bones[b].above).conjugate() * turn_of(places, bones[b].joint));
+      add_key(
+          tracks[b].rotation, time_s,
+          rotation_of(places, bones[b].above).conjugate() * rotation_of(places, bones[b].joint));
       if (b != 0) continue;
       tracks[b].position.times.push_back(time_s);
       tracks[b].position.values.push_back(places[bones[b].joint].position);
     }
   }
   for (std::size_t b = 0; b < bones.size(); ++b) {
-    tracks[b].rotation = turned(turn_of(in_t_pose, bones[b].above), tracks[b].rotation,
-                                turn_of(in_t_pose, bones[b].joint).conjugate());
+    tracks[b].rotation = rotated(rotation_of(in_t_pose, bones[b].above), tracks[b].rotation,
+                                 rotation_of(in_t_pose, bones[b].joint).conjugate());
   }
   keep_length(tracks[0].position, skeleton.rest_position(bones[0].joint), clip);
   return tracks;
@@ -105,4 +106,4 @@ void write_vrma(const std::filesystem::path& path, const CharacterFile& file, co
   glb.write(path);
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

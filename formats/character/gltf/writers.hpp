@@ -2,7 +2,7 @@
 
 #include "formats/character/character_file.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 
 class GlbBuilder;
 
@@ -24,4 +24,4 @@ void write_glb(const std::filesystem::path& path, const CharacterFile& file, con
 // The clip on the character's VRM bones, which rest in its T-pose.
 void write_vrma(const std::filesystem::path& path, const CharacterFile& file, const Clip& clip);
 
-}  // namespace sinew
+}  // namespace sinew::formats

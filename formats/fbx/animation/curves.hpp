@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
+#include "core/retarget/clip.hpp"
 #include "core/retarget/key_reduction.hpp"
 #include "formats/fbx/scene.hpp"
 #include "formats/fbx/transform.hpp"
-#include "core/retarget/clip.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 
 // A model's translation and angles through a take, joined by straight lines.
 struct FbxCurves {
@@ -39,4 +39,4 @@ KeyStray thin_keys(std::vector<FbxCurves>& curves, const Clip& clip, const KeyTo
 void add_fbx_take(FbxScene& scene, const std::string& name, const Clip& clip,
                   const std::vector<FbxCurves>& curves);
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -6,7 +6,7 @@
 #include "core/curves/cubic.hpp"
 
 // Autodesk does not publish the flags or the automatic tangents. These are as ufbx has found them.
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 constexpr std::uint32_t kStepKey = 0x2;
@@ -21,7 +21,7 @@ constexpr std::uint32_t kWeightedOut = 0x100'0000;
 constexpr std::uint32_t kWeightedNextIn = 0x200'0000;
 // A frame this near a key is on it.
 constexpr double kOnKeyS = 1e-6;
-// Nobody keys half a turn in less time than this.
+// Nobody keys half a rotation in less time than this.
 constexpr double kLongestWrapS = 0.11;
 
 std::vector<double> numbers_in(const FbxRecord& curve, std::string_view name) {
@@ -188,4 +188,4 @@ double FbxKeyCurve::at(double time_s) const {
   return within(end + sign * (into - length)) + sign * cycle * gain;
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -4,7 +4,7 @@
 
 #include "formats/fbx/record.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 
 // One number over time, as an AnimationCurve has it: with steps, lines and cubics whose tangents
 // are stated, automatic or TCB, and with what it does before its first key and after its last.
@@ -51,4 +51,4 @@ class FbxKeyCurve {
   Extrapolation before_, after_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::formats

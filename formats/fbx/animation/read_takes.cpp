@@ -11,7 +11,7 @@
 #include "formats/text/words.hpp"
 #include "platform/text.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 constexpr std::array<std::string_view, 3> kKeyedProperties{"Lcl Translation", "Lcl Rotation",
@@ -132,9 +132,9 @@ class FbxTakes::Reader {
       if (!curve)
         curve = std::make_shared<FbxKeyCurve>(scene_[link->second.child], ticks_per_s_, is_angle);
     } catch (const std::invalid_argument& reason) {
-      throw std::invalid_argument(
-          fmt::format("a curve of {} in the clip {}: {}", excerpt(as_utf8(scene_.name_of(target))),
-                      excerpt(as_utf8(scene_.name_of(stack_))), reason.what()));
+      throw std::invalid_argument(fmt::format(
+          "a curve of {} in the clip {}: {}", excerpt(platform::as_utf8(scene_.name_of(target))),
+          excerpt(platform::as_utf8(scene_.name_of(stack_))), reason.what()));
     }
     if (!curve->times().empty()) channel.curve = curve;
     return channel;
@@ -245,4 +245,4 @@ NodeClip FbxTakes::read(std::size_t take, const std::map<FbxId, NodeIndex>& node
   return Reader(*this, stacks_.at(take)).read(nodes);
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -3,7 +3,7 @@
 #include "formats/character/node_clip.hpp"
 #include "formats/fbx/scene.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 
 // The takes of an FBX scene, which must outlive this.
 class FbxTakes {
@@ -26,4 +26,4 @@ class FbxTakes {
   std::multimap<FbxId, FbxScene::PropertyLink> targets_of_curve_node_, curves_of_curve_node_;
 };
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -3,7 +3,7 @@
 #include "core/math/statistics.hpp"
 #include "formats/fbx/animation/curves.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 constexpr double kProbeReach = 0.03;
@@ -124,12 +124,13 @@ class KeyThinner {
     Quat end = rotation(c, to);
     if (start.dot(end) < 0) end.coeffs() *= -1;
     std::size_t worst = (from + to) / 2;
-    // Importers treat a step of half a turn as a flip.
+    // Importers treat a step of half a rotation as a flip.
     double most = (b.angles - a.angles).cwiseAbs().maxCoeff() > 120 ? budget_[c] * 1.001 : 0;
     for (std::size_t f = from + 1; f < to; ++f) {
       const double t = static_cast<double>(f - from) / static_cast<double>(to - from);
-      const auto with = [&](const Quat& turn) {
-        return curve.transform.matrix(a.translation + t * (b.translation - a.translation), turn);
+      const auto with = [&](const Quat& rotation) {
+        return curve.transform.matrix(a.translation + t * (b.translation - a.translation),
+                                      rotation);
       };
       place(c, f,
             {with(curve.transform.order().rotation(a.angles + t * (b.angles - a.angles))),
@@ -174,4 +175,4 @@ KeyStray thin_keys(std::vector<FbxCurves>& curves, const Clip& clip, const KeyTo
   return thinner.stray(clip.rate);
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 struct TimeMode {
@@ -62,4 +62,4 @@ void set_timeline_rate(FbxScene& scene, double rate) {
   settings.set_property({"CustomFrameRate", "double", "Number", ""}, {rate});
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -4,7 +4,7 @@
 
 #include "formats/fbx/scene.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 
 // The unit of a file's times, which FBX 7.7 and later may choose.
 double ticks_per_second(const FbxScene& scene);
@@ -13,4 +13,4 @@ double ticks_per_second(const FbxScene& scene);
 std::optional<double> timeline_rate(const FbxScene& scene);
 void set_timeline_rate(FbxScene& scene, double rate);
 
-}  // namespace sinew
+}  // namespace sinew::formats

@@ -4,7 +4,7 @@
 #include "formats/fbx/animation/curves.hpp"
 #include "formats/fbx/animation/time.hpp"
 
-namespace sinew {
+namespace sinew::formats {
 namespace {
 
 constexpr std::int32_t kLinearKey = 0x104;
@@ -108,4 +108,4 @@ void add_fbx_take(FbxScene& scene, const std::string& name, const Clip& clip,
   scene.move_to_front(stack);
 }
 
-}  // namespace sinew
+}  // namespace sinew::formats

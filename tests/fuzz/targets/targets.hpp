@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "tests/support/namespaces.hpp"
+
 namespace sinew::test {
 
 // A parser, with what is done next with its result.

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "client/desktop/desk/camera_tiles.hpp"
+#include "client/desktop/desk/desk_widgets.hpp"
+
+namespace sinew::client {
+
+// What the parts of the panel share. They are shown only while there is a desk.
+struct DeskContext {
+  explicit DeskContext(proto::ServerLink server) : link(std::move(server)) {}
+
+  const v1::Desk& desk() const { return *view.desk; }
+  bool is_recording() const { return !desk().recording().empty(); }
+
+  DeskLink link;
+  // As it was when this frame began.
+  DeskLink::View view;
+  CameraTiles tiles;
+  // The one whose sliders are shown.
+  int camera = 0;
+  bool wall_is_open = false;
+};
+
+}  // namespace sinew::client

@@ -1,0 +1,150 @@
+#include "pipeline/simulation/simulated_take.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include "core/math/statistics.hpp"
+#include "formats/calibration/rig_file.hpp"
+#include "formats/file.hpp"
+#include "formats/image_times.hpp"
+#include "formats/marker_sets.hpp"
+#include "pipeline/in_parallel.hpp"
+#include "pipeline/offline/solve_take.hpp"
+#include "pipeline/offline/take.hpp"
+#include "sim/cameras/renderer.hpp"
+#include "sim/performer.hpp"
+#include "vision/mjpeg_writer.hpp"
+
+namespace sinew::pipeline {
+namespace {
+
+SimulatedTake simulated_actors(const Take& take) {
+  const MarkerTake& first = take.performances.at(0).markers;
+  SimulatedTake staged{first.rate, std::vector<sim::VolumeScene>(first.frame_count),
+                       take.up,    take.performances.size(),
+                       {},         take.left_out};
+  for (const Performance& performance : take.performances) {
+    const Motion motion = solve_take(performance.actor, performance.markers).motion;
+    const std::vector<sim::VolumeScene> scenes = sim::volume_scenes(performance.markers, &motion);
+    for (std::size_t i = 0; i < scenes.size(); ++i) {
+      std::ranges::copy(scenes[i].markers, std::back_inserter(staged.scenes[i].markers));
+      std::ranges::copy(scenes[i].body, std::back_inserter(staged.scenes[i].body));
+      for (const std::size_t column : scenes[i].columns) {
+        staged.scenes[i].columns.push_back(staged.names.size() + column);
+      }
+    }
+    std::ranges::copy(performance.markers.names, std::back_inserter(staged.names));
+  }
+  return staged;
+}
+
+SimulatedTake simulated_performer() {
+  constexpr double kRate = 60;
+  const Actor actor = sim::make_actor(formats::built_in_marker_set("CMU"));
+  const Motion motion = sim::perform(actor.skeleton, kRate, 1);
+  const MarkerTake markers = sim::record_markers(actor, motion, 0, 1);
+  return {kRate, sim::volume_scenes(markers, &motion), UpAxis::kPlusY, 1, markers.names};
+}
+
+// With no body to go by: whichever of the two usual axes has its lowest points nearer to zero.
+UpAxis up_axis_by_floor(const MarkerTake& take) {
+  const auto lowest = [&](int axis) {
+    std::vector<double> heights;
+    for (const Vec3& point : seen_points(take.samples)) heights.push_back(point[axis]);
+    return std::abs(quantile(std::move(heights), 0.01));
+  };
+  return lowest(1) < lowest(2) ? UpAxis::kPlusY : UpAxis::kPlusZ;
+}
+
+SimulatedTake simulated_points(const formats::MarkerFile& file, std::optional<UpAxis> up) {
+  SimulatedTake staged{.rate = file.take.rate};
+  std::vector<std::size_t> columns =
+      measured_columns(file.take, file.model_outputs, staged.left_out);
+  std::erase_if(staged.left_out, [](const LeftOut& point) { return is_unlabelled(point.name); });
+  for (std::size_t column = 0; column < file.take.names.size(); ++column) {
+    if (is_unlabelled(file.take.names[column])) columns.push_back(column);
+  }
+  MarkerTake points = select_markers(file.take, columns);
+  staged.up = up ? *up : up_axis_by_floor(points);
+  staged.names = points.names;
+  transform(points, world_from_file(staged.up).toRotationMatrix());
+  staged.scenes = sim::volume_scenes(points);
+  return staged;
+}
+
+std::string video_of(const Camera& camera) { return camera.name + ".avi"; }
+
+std::string stamps_text(const sim::Film& film, std::size_t camera) {
+  std::vector<formats::ImageTime> times(film.image_count());
+  for (std::size_t image = 0; image < times.size(); ++image)
+    times[image] = {static_cast<std::int64_t>(image), film.stamp_s(camera, image)};
+  return formats::image_times_text(times);
+}
+
+}  // namespace
+
+SimulatedTake simulated_take(const std::filesystem::path& path, std::optional<UpAxis> up) {
+  if (path == sim::kPerformerTake) return simulated_performer();
+  const formats::MarkerFile file = formats::read_marker_file(path);
+  try {
+    return simulated_actors(load_take(file, path, {.up = up, .label = false}));
+  } catch (const formats::FileError& error) {
+    SimulatedTake staged = simulated_points(file, up);
+    const auto is_bare = [](const sim::VolumeScene& scene) { return scene.markers.empty(); };
+    if (std::ranges::all_of(staged.scenes, is_bare))
+      throw formats::FileError(path, "it has no marker to film");
+    spdlog::warn("filming with no body to hide the markers: {}", error.what());
+    return staged;
+  }
+}
+
+void write_film(const sim::Film& film, UpAxis up, const std::filesystem::path& folder,
+                const std::function<void(double)>& progress) {
+  constexpr std::size_t kImagesAtOnce = 64;
+  Rig written{film.rig().cameras, up};
+  std::vector<sim::Renderer> sensors;
+  std::vector<vision::MjpegWriter> videos;
+  for (Camera& camera : written.cameras) {
+    const Lens& lens = camera.lens;
+    if (film.has_stamps()) {
+      formats::write_file(formats::times_file_of(folder / video_of(camera)),
+                          stamps_text(film, sensors.size()));
+    }
+    sensors.emplace_back(lens.width, lens.height, sensors.size());
+    camera.source = video_of(camera);
+    videos.emplace_back(folder / camera.source,
+                        vision::VideoFormat{lens.width, lens.height, film.rate()});
+    camera.camera_from_world = camera.camera_from_world * Rigid3{world_from_file(up)};
+  }
+  for (std::size_t done = 0; done < film.image_count(); done += kImagesAtOnce) {
+    progress(static_cast<double>(done) / film.image_count());
+    in_parallel(videos.size(), [&](std::size_t camera) {
+      for (std::size_t i = done; i < std::min(done + kImagesAtOnce, film.image_count()); ++i) {
+        videos[camera].write(sensors[camera].render(film.spots(camera, i)));
+      }
+    });
+  }
+  for (vision::MjpegWriter& video : videos) video.finish();
+  formats::write_rig(folder / "rig.toml", written);
+}
+
+std::vector<std::filesystem::path> film_files(const Rig& rig) {
+  std::vector<std::filesystem::path> names{"rig.toml"};
+  for (const Camera& camera : rig.cameras)
+    names.insert(names.end(), {video_of(camera), formats::times_file_of(video_of(camera))});
+  return names;
+}
+
+MarkerTake filmed_markers(const SimulatedTake& take, const sim::Film& film) {
+  MarkerTake markers{.rate = film.rate(), .names = take.names, .frame_count = film.image_count()};
+  markers.samples.resize(markers.frame_count * markers.names.size());
+  for (std::size_t frame = 0; frame < markers.frame_count; ++frame) {
+    const sim::VolumeScene scene = film.scene_at(film.exposed_s(0, frame));
+    for (std::size_t i = 0; i < scene.markers.size(); ++i) {
+      markers.at(frame, scene.columns[i]) = scene.markers[i];
+    }
+  }
+  transform(markers, world_from_file(take.up).conjugate().toRotationMatrix());
+  return markers;
+}
+
+}  // namespace sinew::pipeline

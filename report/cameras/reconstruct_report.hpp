@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+
+#include "pipeline/cameras/video_points.hpp"
+
+namespace sinew::report {
+
+// It does nothing for an empty path.
+void write_reconstruct_report(const std::filesystem::path& path, const std::filesystem::path& rig,
+                              const pipeline::VideoPoints& found,
+                              const std::vector<std::string>& warnings);
+
+}  // namespace sinew::report

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "server/desk/setup_store.hpp"
+#include "sinew/v1/desk.pb.h"
+
+// What the desk shows of the cameras, and does to them.
+namespace sinew::server {
+
+struct PreviewRequest {
+  // 0 for none.
+  int width = 0;
+  // Empty for all.
+  std::string camera;
+};
+
+// With previews, it waits a moment for fresh ones.
+void describe_cameras(const SetupStore& store, const PreviewRequest& previews,
+                      std::span<const Notice> notices, v1::Desk& desk);
+
+// Both give a warning, or nothing.
+std::string tune_cameras(SetupStore& store, const v1::TuneCamera& command);
+std::string clear_masks(SetupStore& store, const v1::ClearMasks& command);
+
+}  // namespace sinew::server

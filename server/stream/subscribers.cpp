@@ -1,0 +1,113 @@
+#include "server/stream/subscribers.hpp"
+
+#include "proto/messages.hpp"
+#include "server/access/access.hpp"
+
+namespace sinew::server {
+namespace {
+
+constexpr double kRoundS = 1;
+constexpr std::uint64_t kRoundsAHeartbeat = 5;
+// Cameras' messages are read between these, so that a large audience does not delay them.
+constexpr std::size_t kViewersAtOnce = 32;
+
+}  // namespace
+
+void Subscribers::start_rounds() {
+  web_.post_after(kRoundS, [this] { start_rounds(); });
+  std::erase_if(guests_, std::mem_fn(&std::weak_ptr<Subscriber>::expired));
+  if (std::erase_if(viewers_, std::mem_fn(&std::weak_ptr<Viewer>::expired)) > 0) wake_all();
+  viewer_count_ = viewers_.size();
+  check_tokens();
+  if (++rounds_ % kRoundsAHeartbeat != 0) return;
+  for (const auto& seat : viewers_) seat.lock()->keep_alive();
+  wake_all();
+}
+
+std::shared_ptr<Conversation> Subscribers::seat(const Credentials& ticket,
+                                                const ViewerRequest& wishes) {
+  const auto viewer = std::make_shared<Viewer>(ticket, wishes, web_, cache_);
+  add(viewer);
+  viewers_.push_back(viewer);
+  ++viewer_count_;
+  if (to_wake_ > 0) wake_all();
+  for (std::size_t topic = 0; topic < kTopicCount; ++topic) {
+    if (topics_[topic]) viewer->hear(static_cast<Topic>(topic), topics_[topic]);
+  }
+  return viewer;
+}
+
+void Subscribers::post(Topic topic, const SharedPacket& packet) {
+  topics_[topic] = packet;
+  for (const auto& seat : viewers_) {
+    if (const auto viewer = seat.lock()) viewer->hear(topic, packet);
+  }
+  wake_all();
+}
+
+void Subscribers::show(const ShownFrame& shown) {
+  if (shown.scene != topics_[kSceneTopic]) post(kSceneTopic, shown.scene);
+  if (!shown.frame.packet) return;
+  for (const auto& seat : viewers_) {
+    if (const auto viewer = seat.lock(); viewer && viewer->watches_live()) viewer->offer(shown);
+  }
+  wake_all();
+}
+
+void Subscribers::wake_all() {
+  if (viewers_.empty()) return;
+  if (std::exchange(to_wake_, viewers_.size()) == 0) wake_some();
+}
+
+void Subscribers::wake_some() {
+  to_wake_ = std::min(to_wake_, viewers_.size());
+  for (std::size_t i = 0; i < kViewersAtOnce && to_wake_ > 0; ++i, --to_wake_) {
+    next_to_wake_ = (next_to_wake_ + 1) % viewers_.size();
+    if (const auto viewer = viewers_[next_to_wake_].lock()) viewer->peer().wake();
+  }
+  if (to_wake_ > 0) web_.post([this] { wake_some(); });
+}
+
+// A stage that cannot be asked ends no token, though one may expire meanwhile.
+void Subscribers::check_tokens() {
+  std::set<std::string> tokens;
+  for (const auto& held : guests_) {
+    const auto guest = held.lock();
+    if (has_expired(guest->access())) guest->peer().dismiss({"the token has expired"});
+    if (!guest->access().id().empty()) tokens.insert(guest->token());
+  }
+  if (tokens.empty() || std::exchange(checking_, true)) return;
+  web_.offload([this, tokens] {
+    std::map<std::string, HttpAnswer> answers;
+    for (const std::string& token : tokens) {
+      const HttpRequest request{.target = std::string(kAccessRoute) + "?format=protobuf",
+                                .token = token};
+      answers[token] =
+          answer_or_error([&] { return HttpAnswer{200, whole_body(stage_(request))}; });
+    }
+    web_.post([this, answers = std::move(answers)] { apply_tokens(answers); });
+  });
+}
+
+void Subscribers::apply_tokens(const std::map<std::string, HttpAnswer>& answers) {
+  checking_ = false;
+  for (const auto& held : guests_) {
+    const auto guest = held.lock();
+    const auto found = guest ? answers.find(guest->token()) : answers.end();
+    if (found == answers.end()) continue;
+    const HttpAnswer& answer = found->second;
+    if (answer.status == 401) guest->peer().dismiss({"the token has expired or was revoked"});
+    v1::Access access;
+    // It changes when one of its takes is renamed, or the file of tokens is edited.
+    if (answer.status != 200 || answer.body == guest->access().SerializeAsString() ||
+        !proto::parse_bytes(answer.body, access)) {
+      continue;
+    }
+    guest->set_access(std::move(access));
+    if (const auto viewer = std::dynamic_pointer_cast<Viewer>(guest)) {
+      viewer->reconsider(topics_[kReviewTopic]);
+    }
+  }
+}
+
+}  // namespace sinew::server
