@@ -7,7 +7,7 @@ foreach(source IN LISTS sources)
   cmake_path(GET source STEM name)
   add_executable(${name} ${source})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
-  sinew_target(${name} sinew_pipeline benchmark::benchmark)
+  sinew_target(${name} sinew_pipeline_cameras benchmark::benchmark)
   add_dependencies(benchmarks ${name})
 endforeach()
 

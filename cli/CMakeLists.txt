@@ -3,13 +3,13 @@ target_precompile_headers(sinew_cli PRIVATE
   <CLI/CLI.hpp> <Eigen/Core> <Eigen/Geometry> <nlohmann/json.hpp> <spdlog/spdlog.h>)
 target_include_directories(sinew_cli PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_definitions(sinew_cli PUBLIC SINEW_VERSION="${PROJECT_VERSION}")
-target_link_libraries(sinew_cli PUBLIC CLI11::CLI11 sinew_report sinew_server sinew_client)
+target_link_libraries(sinew_cli PUBLIC CLI11::CLI11 sinew_report)
 
-# The linker leaves out every library that a program's own commands do not use.
 file(GLOB file_commands CONFIGURE_DEPENDS files/*.cpp)
 add_executable(sinew ${file_commands})
 file(GLOB capture_commands CONFIGURE_DEPENDS cameras/*.cpp live/*.cpp)
 add_executable(sinew_capture ${capture_commands})
+target_link_libraries(sinew_capture PRIVATE sinew_report_cameras sinew_server sinew_client sinew_platform_spawn)
 set_target_properties(sinew_capture PROPERTIES OUTPUT_NAME sinew
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec)
 add_dependencies(sinew sinew_capture)

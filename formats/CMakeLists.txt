@@ -1,4 +1,4 @@
-sinew_module(formats sinew_proto spdlog::spdlog tomlplusplus::tomlplusplus)
+sinew_module(formats sinew_proto)
 target_link_libraries(sinew_formats PRIVATE nlohmann_json::nlohmann_json
                       PkgConfig::character_libraries meshoptimizer::meshoptimizer pugixml yaml-cpp SQLite::SQLite3)
 sinew_cold(sinew_formats)

@@ -1,2 +1,5 @@
-sinew_module(report sinew_pipeline sinew_calibration nlohmann_json::nlohmann_json)
+sinew_module(report sinew_pipeline EXCEPT cameras)
 sinew_cold(sinew_report)
+
+sinew_module(report_cameras sinew_report sinew_pipeline_cameras sinew_calibration FOLDERS cameras)
+sinew_cold(sinew_report_cameras)

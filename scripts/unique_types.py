@@ -16,7 +16,7 @@ def main() -> int:
     headers: defaultdict[str, list[str]] = defaultdict(list)
     for header in sys.argv[1:]:
         text = Path(header).read_text()
-        namespace = "".join(re.findall(r"^namespace (\S+) \{", text, re.MULTILINE)[:1])
+        namespace = "".join(re.findall(r"^namespace (.+) \{", text, re.MULTILINE)[:1])
         for name in DEFINITION.findall(text):
             headers[f"{namespace}::{name}"].append(header)
     clashes = {name: places for name, places in headers.items() if len(places) > 1}

@@ -1,7 +1,7 @@
 pkg_check_modules(liblo REQUIRED IMPORTED_TARGET liblo)
 find_library(NATS nats REQUIRED)
 find_library(PROMETHEUS prometheus-cpp-core REQUIRED)
-sinew_module(server sinew_proto sinew_pipeline sinew_calibration sinew_sim Boost::headers Threads::Threads)
+sinew_module(server sinew_proto sinew_pipeline_cameras sinew_calibration Boost::headers Threads::Threads)
 target_link_libraries(sinew_server PRIVATE PkgConfig::liblo OpenSSL::SSL pugixml ${NATS} ${PROMETHEUS})
 sinew_cold(sinew_server)
 # GCC 12 gives this falsely for inlined std::string code.

@@ -1,2 +1,2 @@
-sinew_tests(calibration sinew_calibration sinew_sim)
+sinew_tests(calibration sinew_calibration sinew_sim_cameras)
 add_dependencies(calibration_tests sinew)

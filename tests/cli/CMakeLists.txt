@@ -1,2 +1,2 @@
-sinew_tests(cli sinew_sim)
+sinew_tests(cli sinew_pipeline_cameras)
 add_dependencies(cli_tests sinew)

@@ -1,1 +1,1 @@
-sinew_tests(pipeline sinew_pipeline sinew_sim)
+sinew_tests(pipeline sinew_pipeline_cameras)

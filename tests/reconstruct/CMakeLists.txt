@@ -1,1 +1,1 @@
-sinew_tests(reconstruct sinew_sim)
+sinew_tests(reconstruct sinew_sim_cameras)

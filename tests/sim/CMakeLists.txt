@@ -1,1 +1,1 @@
-sinew_tests(sim sinew_sim)
+sinew_tests(sim sinew_sim_cameras)

@@ -1,1 +1,1 @@
-sinew_tests(vision sinew_vision sinew_sim opencv hwy::hwy)
+sinew_tests(vision sinew_vision sinew_sim_cameras opencv hwy::hwy)
