@@ -5,7 +5,6 @@
 
 #include "core/detect/find_people.hpp"
 #include "formats/marker_sets.hpp"
-#include "formats/set_layouts.hpp"
 #include "sim/performer.hpp"
 #include "sim/point_cloud.hpp"
 #include "tests/support/namespaces.hpp"

@@ -7,7 +7,7 @@
 #include "platform/this_process.hpp"
 #include "tests/support/namespaces.hpp"
 
-namespace sinew::edits {
+namespace sinew::pipeline::edits {
 namespace {
 
 constexpr const char* kMinute = R"(
@@ -59,7 +59,7 @@ void time_minute(int rate, const std::string& character) {
 }
 
 }  // namespace
-}  // namespace sinew::edits
+}  // namespace sinew::pipeline::edits
 
 int main() {
   for (const char* character : {"", "sprinter"}) {

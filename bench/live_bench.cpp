@@ -10,7 +10,7 @@
 #include "core/math/statistics.hpp"
 #include "pipeline/live/live_pipeline.hpp"
 #include "pipeline/load_character.hpp"
-#include "sim/point_score.hpp"
+#include "sim/cameras/point_score.hpp"
 
 namespace sinew {
 namespace {

@@ -7,7 +7,7 @@
 #include "bench/crowd.hpp"
 #include "core/reconstruct/reconstructor.hpp"
 #include "platform/this_process.hpp"
-#include "sim/point_score.hpp"
+#include "sim/cameras/point_score.hpp"
 
 namespace sinew {
 namespace {

@@ -17,9 +17,9 @@
 #include "core/math/statistics.hpp"
 #include "proto/ingest.hpp"
 #include "server/inputs/camera_input.hpp"
-#include "server/net/sockets.hpp"
 #include "server/service.hpp"
-#include "sim/point_score.hpp"
+#include "sim/cameras/point_score.hpp"
+#include "tests/support/ipv4_socket.hpp"
 
 namespace sinew {
 namespace {
@@ -54,13 +54,13 @@ class LoadedStage {
   ServerLink link() const { return parse_watch_url(service_.url()); }
 
   double metric(const std::string& name) const {
-    const std::string text = http_request(link(), "/metrics").body;
+    const std::string text = client::http_request(link(), "/metrics").body;
     return std::stod(text.substr(text.find("\n" + name + " ") + name.size() + 2));
   }
 
   void unplug(std::size_t camera) { nodes_[camera].reset(); }
   void plug_in(std::size_t camera) {
-    SocketClient& node = nodes_[camera].emplace(link(), kIngestRoute);
+    client::SocketClient& node = nodes_[camera].emplace(link(), kIngestRoute);
     while (!node.is_open()) node.receive(1ms);
     const Lens& lens = rig_.cameras[camera].lens;
     node.send(encode(NodeMessage{steady_seconds(), rig_.cameras[camera].name}));
@@ -99,7 +99,7 @@ class LoadedStage {
   Footage footage_;
   Service service_;
   std::jthread tender_;
-  std::array<std::optional<SocketClient>, kNodeCount> nodes_;
+  std::array<std::optional<client::SocketClient>, kNodeCount> nodes_;
   double start_s_ = steady_seconds();
 };
 
@@ -112,11 +112,10 @@ class Drains {
   }
 
   void add(const Address& server, const std::string& request, bool reads) {
-    const FeedSocket& socket = sockets_.emplace_back(SOCK_STREAM);
+    const test::Ipv4Socket& socket = sockets_.emplace_back(SOCK_STREAM);
     const int small = 16384;
     if (!reads) setsockopt(socket.descriptor(), SOL_SOCKET, SO_RCVBUF, &small, sizeof(small));
-    socket.connect_to(resolve_ipv4(server));
-    socket.send_all(request);
+    socket.connect_and_send(server, request);
     epoll_event event{EPOLLIN, {.fd = socket.descriptor()}};
     if (reads) epoll_ctl(epoll_, EPOLL_CTL_ADD, socket.descriptor(), &event);
   }
@@ -138,7 +137,7 @@ class Drains {
   }
 
   int epoll_ = epoll_create1(EPOLL_CLOEXEC);
-  std::deque<FeedSocket> sockets_;
+  std::deque<test::Ipv4Socket> sockets_;
   std::atomic<std::size_t> bytes_ = 0;
   std::jthread reader_{[this](const std::stop_token& stop) { read(stop); }};
 };
@@ -151,7 +150,7 @@ std::string watch_request(const std::string& query) {
 
 // Returns the size of a frame without markers, with its WebSocket header.
 double measure_delay(LoadedStage& stage) {
-  WatchClient viewer(stage.link(), "markers=false");
+  client::WatchClient viewer(stage.link(), "markers=false");
   StreamDecoder decoder;
   std::vector<double> delays_ms;
   Spread bytes;
@@ -178,16 +177,13 @@ double measure_delay(LoadedStage& stage) {
 }
 
 double bare_writes_a_second(std::size_t bytes) {
-  const FeedSocket door(SOCK_STREAM);
-  sockaddr_in place = resolve_ipv4({.port = 0});
-  socklen_t size = sizeof(place);
-  check_socket_call(bind(door.descriptor(), reinterpret_cast<sockaddr*>(&place), size), "no port");
-  getsockname(door.descriptor(), reinterpret_cast<sockaddr*>(&place), &size);
+  const test::Ipv4Socket door(SOCK_STREAM);
+  const Address place = door.bind_anywhere();
   listen(door.descriptor(), 1);
   Drains readers;
   std::vector<int> sockets(kViewerCount * 9 / 10);
   for (int& socket : sockets) {
-    readers.add({.port = ntohs(place.sin_port)}, "", true);
+    readers.add(place, "", true);
     socket = accept(door.descriptor(), nullptr, nullptr);
     const int yes = 1;
     setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &yes, sizeof(yes));

@@ -46,7 +46,7 @@ constexpr auto kSummaries = std::to_array<std::pair<std::string_view, const char
     {"dynamics", "Find the forces, torques and muscles behind a take"},
     {"cameras", "List the cameras, write a first rig, or measure what a rig's cameras deliver"},
     {"camera", "Find the blobs beside a camera, and send them to a server"},
-    {"mask", "Learn from an empty stage which bright spots are no markers"},
+    {"mask", "Learn from an empty volume which bright spots are no markers"},
     {"centroids", "Write what each camera sees as CSV, from videos or live"},
     {"simulate", "Film a marker take with virtual cameras"},
     {"calibrate", "Make and check a rig"},
@@ -56,9 +56,9 @@ constexpr auto kSummaries = std::to_array<std::pair<std::string_view, const char
     {"watch", "Print a server's stream as JSON lines"},
     {"control", "Give a command to a running server"},
     {"takes", "List recorded takes, or export the notes on them"},
-    {"share", "Print a link to the live stage or to takes, which expires"},
+    {"share", "Print a link to the live capture or to takes, which expires"},
     {"token", "Keep the file of those whom a server lets in"},
-    {"gateway", "Serve viewers from a stage, through NATS"},
+    {"gateway", "Serve viewers from a capture server, through NATS"},
 });
 
 void add_commands(CLI::App& app, char** argv, std::span<const Command> own, const char* other) {

@@ -11,7 +11,7 @@ namespace sinew::dynamics {
 namespace {
 
 constexpr double kShortestFlight = 0.15;
-// Lower than this, a hand or a knee may be on the floor: the capsules is only an average build's.
+// Lower than this, a hand or a knee may be on the floor: the capsules are only an average build's.
 constexpr double kFlightClearance = 0.05;
 // The segment tables misplace the centre of mass by about this much as the limbs swing.
 constexpr double kLargestBallisticStray = 0.03;

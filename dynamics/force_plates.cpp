@@ -209,7 +209,8 @@ PlateRecord read_force_plates(const formats::MarkerFile& file, UpAxis up, double
             {fmt::format("it has {} force plates, and at most {} are read", used, kMostPlates)}};
   for (std::size_t index = 0; index < used; ++index) {
     try {
-      const PlateReader reader(*file.extras, index, unit_factor * metres_per_unit({}, file.unit));
+      const PlateReader reader(*file.extras, index,
+                               unit_factor * formats::metres_per_unit({}, file.unit));
       record.plates.push_back(reader.read(world_from_file(up), file.take.frame_count));
       make_upright_and_zero(record.plates.back());
     } catch (const std::invalid_argument& reason) {

@@ -79,8 +79,9 @@ double fitting_cutoff_hz(const Motion& motion) {
   constexpr double kHertzPerSpin = 1.25;
   const std::size_t span = std::max(1L, std::lround(0.04 * motion.rate));
   double fastest = 0;
-  for (const char* name : {"LeftUpLeg", "RightUpLeg", "LeftArm", "RightArm"}) {
-    const JointIndex bone = motion.skeleton.index_of(name);
+  for (const BodyPart& part : template_of(motion.skeleton).parts) {
+    if (!part.is_limb()) continue;
+    const JointIndex bone = part.root;
     const auto rotation = [&](std::size_t f) {
       return world_from_joint(motion.skeleton, motion.frames[f].pose, bone).rotation;
     };

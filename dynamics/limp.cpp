@@ -138,8 +138,9 @@ class RagDoll {
  private:
   void give_the_neck_mass() {
     constexpr double kNeckShare = 0.2;
-    const JointIndex neck = skeleton_.index_of("Neck");
-    const auto head = std::ranges::find(segments_, skeleton_.index_of("Head"), &BodySegment::bone);
+    const JointIndex neck = find_role(skeleton_, SegmentRole::kNeck).value();
+    const auto head = std::ranges::find(segments_, find_role(skeleton_, SegmentRole::kHead).value(),
+                                        &BodySegment::bone);
     const BodySegment part{neck, kNeckShare * head->mass_kg, skeleton_.bone(neck) / 2,
                            kNeckShare * head->inertia};
     head->mass_kg -= part.mass_kg;
@@ -169,7 +170,7 @@ class RagDoll {
                                         Vec3(along.z(), 0, 1e-12 - along.x()).normalized()),
                            capsule.from + along / 2};
       shape.addChildShape(to_bullet(place.inverse() * upright),
-                          &shapes_.emplace_back(capsule.radius, along.norm()));
+                          &capsule_shapes_.emplace_back(capsule.radius, along.norm()));
     }
     // A slender part spins so easily about its length that the solver would not settle.
     const Vec3 inertia =
@@ -237,7 +238,7 @@ class RagDoll {
   btDiscreteDynamicsWorld world_{&dispatcher_, &broadphase_, &solver_, &configuration_};
   btStaticPlaneShape floor_shape_;
   btRigidBody floor_{0, nullptr, &floor_shape_};
-  std::deque<btCapsuleShape> shapes_;
+  std::deque<btCapsuleShape> capsule_shapes_;
   std::deque<btCompoundShape> shapes_;
   std::deque<btRigidBody> bodies_;
   std::vector<std::unique_ptr<btTypedConstraint>> joints_;

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "core/body/skeleton_template.hpp"
 #include "dynamics/analysis.hpp"
 #include "formats/file.hpp"
 #include "formats/tables/joint_angles.hpp"
@@ -29,7 +30,7 @@ void each_dynamics_cell(const DynamicsAnalysis& analysis, const Skeleton& skelet
     cell(sides.at(side), "measured", foot.measured ? 1 : 0);
   }
   for (JointIndex j = 1; j < skeleton.size(); ++j) {
-    if (!skeleton[j].name.ends_with("ToeBase"))
+    if (role_of(skeleton, j) != SegmentRole::kToes)
       cells(skeleton[j].name + "_torque_", frame.torques[j]);
   }
   cells("residual_force_", frame.residual_force);

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "formats/file.hpp"
+#include "formats/output/run_files.hpp"
 #include "formats/template_file.hpp"
 #include "formats/text/toml_file.hpp"
 #include "formats/text/toml_keys.hpp"
@@ -130,16 +131,17 @@ std::string actor_text(const Actor& actor, const std::vector<std::string>& notes
     text += "# " + note + "\n";
   }
   text += fmt::format(
-      "version = {}\nname = {}\ntemplate = {}\n\n# Each offset is from the joint of the marker's "
+      "version = {}\nname = {}\n\n# Each offset is from the joint of the marker's "
       "bone.\nmarkers = "
       "[\n",
-      kActorVersion, toml_string(actor.name), toml_string(template_of(actor.skeleton).name));
+      kActorVersion, toml_string(actor.name));
   for (const WornMarker& marker : actor.markers) {
     text +=
         fmt::format("  {{ name = {}, bone = \"{}\", offset = {} }},\n", toml_string(marker.name),
                     actor.skeleton[marker.bone].name, toml_offset(marker.offset));
   }
-  text += "]\n\n# Each offset is from the parent's joint; the root's is from the floor.\n[bones]\n";
+  text += "]\n\ntemplate = " + toml_string(template_of(actor.skeleton).name);
+  text += "\n\n# Each offset is from the parent's joint; the root's is from the floor.\n[bones]\n";
   for (const Joint& joint : actor.skeleton.joints) {
     const std::string parent =
         joint.parent == kNoJoint ? "" : "parent = \"" + actor.skeleton[joint.parent].name + "\", ";
@@ -170,6 +172,7 @@ std::string rewritten_actor_text(const Actor& actor, const std::filesystem::path
 
 void write_actor(const std::filesystem::path& path, const Actor& actor,
                  const std::vector<std::string>& notes, const std::filesystem::path& origin) {
+  note_update(path);
   write_file(path, rewritten_actor_text(actor, origin.empty() ? path : origin, notes));
 }
 

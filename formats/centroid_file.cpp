@@ -135,7 +135,7 @@ std::optional<Exposure> CentroidReader::next() {
   return exposure;
 }
 
-CentroidWriter::CentroidWriter(std::filesystem::path path) : file_(std::move(path)) {
+CentroidWriter::CentroidWriter(const std::filesystem::path& path) : file_(path) {
   file_.write(fmt::format("{}{}\nframe,time_s,x_px,y_px,area_px,elongation\n", kCentroidsMark,
                           kCentroidsVersion));
 }

@@ -53,7 +53,7 @@ class CentroidReader {
 // Writes one camera's images in the layout with titles.
 class CentroidWriter {
  public:
-  explicit CentroidWriter(std::filesystem::path path);
+  explicit CentroidWriter(const std::filesystem::path& path);
 
   void write(const Exposure& exposure);
   void commit() { file_.commit(); }

@@ -4,7 +4,6 @@
 
 #include <stdexcept>
 
-#include "formats/set_layouts.hpp"
 #include "formats/template_file.hpp"
 
 namespace sinew::formats {

@@ -6,6 +6,7 @@
 
 #include "core/props/prop_match.hpp"
 #include "formats/file.hpp"
+#include "formats/output/run_files.hpp"
 #include "formats/text/toml_file.hpp"
 #include "formats/text/toml_keys.hpp"
 #include "formats/text/toml_merge.hpp"
@@ -83,6 +84,7 @@ std::string rewritten_prop_text(const Prop& prop, const std::filesystem::path& o
 }
 
 void write_prop(const std::filesystem::path& path, const Prop& prop) {
+  note_update(path);
   write_file(path, rewritten_prop_text(prop, path));
 }
 

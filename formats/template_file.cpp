@@ -21,6 +21,51 @@ constexpr std::array<std::string_view, 14> kRoleNames{
     "other",     "pelvis",  "spine", "chest", "neck",  "head", "clavicle",
     "upper_arm", "forearm", "hand",  "thigh", "shank", "foot", "toes"};
 
+constexpr auto kTemplateKeys = std::to_array<std::string_view>({"across",
+                                                                "along",
+                                                                "axis",
+                                                                "bend_stiffness",
+                                                                "capsules",
+                                                                "from",
+                                                                "gives_size",
+                                                                "heel",
+                                                                "highest_markers",
+                                                                "joint",
+                                                                "landmarks",
+                                                                "lowest_marker",
+                                                                "mean",
+                                                                "name",
+                                                                "offset",
+                                                                "parent",
+                                                                "part",
+                                                                "prior",
+                                                                "radius",
+                                                                "range",
+                                                                "reach",
+                                                                "role",
+                                                                "sigma",
+                                                                "stiffness",
+                                                                "swing",
+                                                                "tip",
+                                                                "to",
+                                                                "trunk_triangles",
+                                                                "twist",
+                                                                "weight",
+                                                                "version"});
+
+void refuse_unknown_keys(const TomlFile& file, const toml::node& node) {
+  if (const toml::array* list = node.as_array()) {
+    for (const toml::node& item : *list) refuse_unknown_keys(file, item);
+  } else if (const toml::table* table = node.as_table()) {
+    for (const auto& [key, value] : *table) {
+      if (std::ranges::count(kTemplateKeys, key.str()) == 0)
+        file.fail(value, excerpt(key.str()) + " is no key of a template" +
+                             key_hint(key.str(), kTemplateKeys));
+      refuse_unknown_keys(file, value);
+    }
+  }
+}
+
 // A table of the file, whose values are checked as they are read.
 class TemplateTable {
  public:
@@ -82,7 +127,7 @@ class TemplateTable {
 };
 
 void read_freedoms(const TemplateTable& entry, Joint& joint) {
-  if (!entry.has("twist")) return;
+  if (!entry.has("twist") && !entry.has("swing")) return;
   const Vec3 axis = entry["twist"]["axis"].direction();
   const AngleRange twist = entry["twist"]["range"].range();
   if (!entry.has("swing")) {
@@ -140,6 +185,7 @@ class TemplateReader {
  public:
   explicit TemplateReader(const TomlFile& file) : root_(file, file.table()) {
     file.check_version(kTemplateVersion, "a skeleton template");
+    refuse_unknown_keys(file, file.table());
   }
 
   Skeleton read() {
@@ -267,6 +313,8 @@ Skeleton parse_template(const std::string& text, const std::filesystem::path& pa
 
 const Skeleton& human_skeleton() {
   static const Skeleton skeleton = parse_template(
+#include "formats/text/toml_keys.hpp"
+#include "formats/text/words.hpp"
 #include "human_template_text.inc"
       , "human.toml");
   return skeleton;

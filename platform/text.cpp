@@ -11,7 +11,12 @@
 
 namespace sinew::platform {
 
-std::string as_utf8(std::string_view bytes) { return as_utf8(bytes, "autodetect_utf8"); }
+std::string as_utf8(std::string_view bytes) {
+  // Without an end mark, a last Latin-1 letter would be dropped as UTF-8 that is cut short.
+  std::string text = as_utf8(std::string(bytes) + '\0', "autodetect_utf8");
+  text.pop_back();
+  return text;
+}
 
 std::string as_utf8(std::string_view bytes, const std::string& encoding) {
   if (bytes.empty()) return {};

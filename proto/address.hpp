@@ -9,6 +9,7 @@ namespace sinew::proto {
 inline constexpr std::string_view kWatchRoute = "/v1/watch";
 inline constexpr std::string_view kIngestRoute = "/v1/ingest";
 inline constexpr std::string_view kControlRoute = "/v1/control";
+inline constexpr std::string_view kDeskRoute = "/v1/desk";
 inline constexpr std::string_view kDocumentRoute = "/v1/document";
 
 // Where a server is.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/time/frame_range.hpp"
 #include "pipeline/offline/take.hpp"
 #include "report/report.hpp"
 

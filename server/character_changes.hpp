@@ -17,7 +17,7 @@ class CharacterChanges {
   // An empty `actor` is everyone. Throws with the reason, and then nothing has changed.
   void set_character(const std::string& actor, std::shared_ptr<const Character> character);
 
-  // For the stage's thread: who is there, and the wardrobe if it has changed.
+  // For the stage's thread: who is there, and the casting if it has changed.
   void set_cast(const std::vector<pipeline::DrivingActor>& cast);
   std::optional<pipeline::Casting> take_casting();
 

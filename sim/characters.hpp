@@ -7,7 +7,7 @@
 
 namespace sinew::sim {
 
-// A jointed figure with short legs and broad shoulders; a tall, slim one; a squat, bulky one.
+// A jointed body with short legs and broad shoulders; a tall, slim one; a squat, bulky one.
 inline constexpr std::array<std::string_view, 3> kBuiltInCharacters{"mannequin", "sprinter",
                                                                     "brute"};
 

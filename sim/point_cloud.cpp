@@ -20,7 +20,7 @@ void in_spells(const MarkerTake& take, Random& random, const Visit& visit) {
 }  // namespace
 
 MarkerSet without_aliases(const MarkerSet& set) {
-  MarkerSet distinct{set.name, {}};
+  MarkerSet distinct{set.name, {}, set.skeleton};
   for (const WornMarker& marker : set.markers) {
     const auto is_there = [&](const WornMarker& other) {
       return other.bone == marker.bone && other.offset == marker.offset;

@@ -71,13 +71,13 @@ Camera aimed_camera(const std::vector<Vec3>& points, const Vec3& position, const
   return {"", lens, camera_from_world, ""};
 }
 
-// The capsules is a guess, and a marker is known to be outside it: where they disagree, it shrinks.
-bool hides(const Capsule& capsules, const Capsule& line_of_sight) {
-  const auto [on_capsule, on_line] = nearest_on_axes(capsules, line_of_sight);
+// The capsule is a guess, and a marker is known to be outside it: where they disagree, it shrinks.
+bool hides(const Capsule& capsule, const Capsule& line_of_sight) {
+  const auto [on_capsule, on_line] = nearest_on_axes(capsule, line_of_sight);
   const double passes_at = (on_capsule - on_line).norm();
-  if (passes_at >= capsules.radius) return false;
+  if (passes_at >= capsule.radius) return false;
   const Vec3& marker = line_of_sight.from;
-  return passes_at < (marker - capsules.nearest_on_axis(marker)).norm() - kMarkerRadiusM;
+  return passes_at < (marker - capsule.nearest_on_axis(marker)).norm() - kMarkerRadiusM;
 }
 
 }  // namespace
@@ -141,7 +141,7 @@ std::vector<Spot> visible_spots(const Camera& camera, const VolumeScene& scene) 
     const Capsule line_of_sight{scene.markers[marker], eye};
     const Vec3 direction = (line_of_sight.from - eye).normalized();
     const auto is_in_the_way = [&](const Capsule& capsules) {
-      // Most capsules is far from the line, which this shows at a tenth of the cost.
+      // Most capsules are far from the line, which this shows at a tenth of the cost.
       const double reach_squared =
           2 * ((capsules.to - capsules.from).squaredNorm() + square(capsules.radius));
       return (capsules.from - eye).cross(direction).squaredNorm() < reach_squared &&

@@ -113,7 +113,7 @@ CalibrateRigs open_calibrate_rigs(const CalibrateCall& call, formats::RigNeeds n
                   [&](const Camera& camera) { return is_left_out(call, camera); });
   }
   if (rigs.stored.cameras.size() < 2)
-    throw formats::FileError(call.rig, "a stage needs two cameras or more");
+    throw formats::FileError(call.rig, "a rig needs two cameras or more");
   return rigs;
 }
 

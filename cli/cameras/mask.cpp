@@ -22,7 +22,7 @@ struct MaskCall {
 
 std::vector<MaskLearner> watch_empty_volume(const MaskCall& call, const Rig& rig) {
   const Rig watched = pipeline::with_sources(rig, call.footage.videos);
-  Progress progress("watching the empty stage");
+  Progress progress("watching the empty volume");
   pipeline::FootageStream stream(watched, call.footage.options(watched, progress));
   std::vector<MaskLearner> learners(rig.cameras.size());
   while (const auto image = stream.next()) learners[image->camera].add(image->exposure.centroids);

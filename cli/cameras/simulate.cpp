@@ -131,7 +131,7 @@ void add_sensor_options(CLI::App& command, SimulateCall& call) {
       ->check(CLI::Range(0.0, 1000.0));
   command.add_option("--reflections", call.film.reflections, "Fixed glints in each camera's image")
       ->check(CLI::Range(0, 500));
-  command.add_option("--seed", call.stage.seed, "Another number gives another stage")
+  command.add_option("--seed", call.stage.seed, "Another number gives another volume")
       ->capture_default_str();
 }
 

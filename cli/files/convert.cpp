@@ -46,6 +46,7 @@ std::vector<std::string> not_carried(const formats::MarkerFile& file,
   if (formats::extension_of(output) == ".c3d") return lost;
   if (file.analog_channels > 0)
     lost.push_back(fmt::format("{} analog channels", file.analog_channels));
+  if (file.take.start.timecode) lost.emplace_back("the timecode");
   if (file.events > 0) lost.push_back(fmt::format("{} events", file.events));
   if (file.extras && file.extras->rotations.segments > 0)
     lost.push_back(fmt::format("the rotations of {} segments", file.extras->rotations.segments));
@@ -152,7 +153,7 @@ Motion read_bvh_to_scale(const ConvertCall& call) {
     spdlog::log(humanoid && factor == 1 ? spdlog::level::info : spdlog::level::warn,
                 "{}: its unit is taken as {:.4g} mm, {}; --from-unit says otherwise",
                 call.input.string(), 10 * factor,
-                humanoid ? "by the size of its figure" : "since it has no human figure to go by");
+                humanoid ? "by the size of its body" : "since it has no human body to go by");
   }
   Motion motion = under_one_root(std::move(roots));
   scale_motion(motion, factor);

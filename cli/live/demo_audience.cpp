@@ -61,7 +61,7 @@ report::Json DemoAudience::figures() const {
   const pipeline::TruthScore::Means& means = scorecard_->means();
   const double seconds = std::chrono::duration<double>(last_captured_ - first_captured_).count();
   return {{"camera_count", capture_->rig.cameras.size()},
-          {"camera_rate", capture_->motion.rate},
+          {"camera_rate", capture_->motion.rate.hz()},
           {"frames", frames_},
           {"rate", (frames_ - 1) / seconds},
           {"median_latency_ms", 1000 * median(latencies_s_)},

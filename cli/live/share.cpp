@@ -64,12 +64,13 @@ void run_share(const ShareCall& call) {
 
 void add_share(CLI::App& command) {
   const auto call = std::make_shared<ShareCall>();
-  command.add_option("takes", call->takes, "The takes that it is for; with none, the live stage");
-  command.add_flag("--live", call->live, "The live stage too");
+  command.add_option("takes", call->takes, "The takes that it is for; with none, the live capture");
+  command.add_flag("--live", call->live, "The live capture too");
   command.add_flag("--all-takes", call->all_takes, "Every take, later ones too");
   command
-      .add_option("--character", call->characters,
-                  "A character beside those in the takes or on the stage; repeat for several")
+      .add_option(
+          "--character", call->characters,
+          "A character beside those in the takes or in the live capture; repeat for several")
       ->type_name("NAME")
       ->allow_extra_args(false);
   command.add_flag("--all-characters", call->all_characters, "Every character on the server");

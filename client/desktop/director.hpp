@@ -9,8 +9,6 @@ class Document;
 }
 
 namespace sinew::client {
-namespace view {
-
 // From the stream's notices, and from the document's spans at this frame if there is one.
 MarkerMarks marker_marks(const FeedState& feed, const v1::Document* document);
 
@@ -42,5 +40,4 @@ class Director {
   bool has_framed_ = false;
 };
 
-}  // namespace view
 }  // namespace sinew::client

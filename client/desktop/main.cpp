@@ -165,9 +165,9 @@ int parse_and_view(int argc, char** argv) {
 }  // namespace sinew::client
 
 int main(int argc, char** argv) {
-  int status = sinew::kFailed;
+  int status = sinew::client::kFailed;
   try {
-    status = sinew::parse_and_view(argc, argv);
+    status = sinew::client::parse_and_view(argc, argv);
   } catch (const std::exception& error) {
     std::cerr << "sinew-view: error: " << error.what() << '\n';
   }

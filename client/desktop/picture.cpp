@@ -56,7 +56,7 @@ void add_skeleton(Picture& picture, const Skeleton& skeleton, const std::vector<
 // A patch on the floor under each heel and toe that touches it.
 void add_contacts(Picture& picture, const Skeleton& skeleton, const BoneMap& bones,
                   const std::vector<Placement>& joints, const FootContacts& feet, double radius) {
-  for (std::size_t side = 0; side < feet.size(); ++side) {
+  for (std::size_t side = 0; side < kSides.size(); ++side) {
     const auto mapped = bones.find(sided(side, "Foot"));
     const auto ankle = mapped != bones.end() ? mapped->second : skeleton.find(sided(side, "Foot"));
     if (!ankle || !feet[side].any()) continue;

@@ -56,7 +56,7 @@ struct Shape {
 struct Label {
   std::string text;
   Vec3 position;
-  // Centred over a figure, rather than small and beside a point.
+  // Centred over a body, rather than small and beside a point.
   bool is_caption = false;
 };
 

@@ -6,7 +6,7 @@
 
 namespace sinew::inline core::animate {
 
-// Keys on one joint of a figure.
+// Keys on one joint of a skeleton.
 struct Layer {
   JointIndex joint = 0;
   // Else it is added to what is there, in the parent's axes.
@@ -21,7 +21,7 @@ struct Layer {
 
 // Pins or moves a wrist or an ankle. It has one of the three goals.
 struct Reach {
-  // Among the parts of the figure's template.
+  // Among the parts of the body's template.
   std::size_t limb = 0;
   std::optional<Track> position, offset;
   // Where the limb is at this time.
@@ -34,7 +34,7 @@ struct Layering {
   std::vector<Reach> reaches;
 };
 
-// The axis that a limb's hinge flexes about in this pose of a figure.
+// The axis that a limb's hinge flexes about in this pose of a skeleton.
 Vec3 hinge_axis(const Skeleton& skeleton, const Pose& pose, const BodyPart& limb);
 
 // Applies the layers in order and then the reaches, within the joints' limits, with held feet kept

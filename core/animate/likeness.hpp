@@ -4,7 +4,7 @@
 
 namespace sinew::inline core::animate {
 
-// A moment of a figure, wherever it stands and faces: the places and velocities of its limbs, and
+// A moment of a body, wherever it stands and faces: the places and velocities of its limbs, and
 // what its feet touch. Two moments are as alike as these are near.
 using Traits = Eigen::VectorXf;
 

@@ -15,10 +15,10 @@ Rigid3 joint_at(const Motion& motion, JointIndex joint, double frame);
 
 void move(Pose& pose, const Rigid3& new_from_old);
 
-// Left for right, across the plane x = 0. The figure's joints have HumanIK names.
+// Left for right, across the plane x = 0. The body's joints have HumanIK names.
 void mirror(Motion& motion);
 
-// A rotation about the vertical. At 0 a figure faces +Z, and at a quarter turn +X.
+// A rotation about the vertical. At 0 a body faces +Z, and at a quarter turn +X.
 Quat heading_rotation(double heading);
 double heading_of(const Quat& rotation);
 

@@ -3,7 +3,7 @@
 #include "core/animate/loop.hpp"
 #include "core/animate/track.hpp"
 
-// Clips of one figure, cut and put end to end. Each throws std::invalid_argument with the reason.
+// Clips of one body, cut and put end to end. Each throws std::invalid_argument with the reason.
 namespace sinew::inline core::animate {
 
 // No sequence is longer.

@@ -87,7 +87,7 @@ struct Pose {
 
 Pose rest_pose(const Skeleton& skeleton);
 
-// A joint in the world. It has a matrix because each rotations many points.
+// A joint in the world. It has a matrix because each rotates many points.
 struct Placement {
   Mat3 rotation = Mat3::Identity();
   Vec3 position = Vec3::Zero();

@@ -7,8 +7,8 @@ namespace sinew::inline core::cleanup {
 namespace {
 
 constexpr std::size_t kLinkFrames = 300;
-constexpr std::size_t kMostLinks = 24;
-constexpr std::size_t kWitnesses = 7;
+constexpr std::size_t kMostMarkerLinks = 24;
+constexpr std::size_t kWitnessLinks = 7;
 constexpr double kWorstStrain = 16;
 
 // From quantiles, so that swaps and spikes in a fifth of the frames change little.
@@ -76,12 +76,12 @@ void RepairState::measure_links() {
     // In a take with little motion all are steady, and then the near ones say most.
     std::ranges::sort(
         own, {}, [](const MarkerLink& link) { return link.deviation_m + 0.015 * link.length_m; });
-    own.resize(std::min(own.size(), kMostLinks));
+    own.resize(std::min(own.size(), kMostMarkerLinks));
   }
 }
 
 std::span<const MarkerLink> RepairState::witnesses(std::size_t marker) const {
-  return std::span(links_[marker]).first(std::min(kWitnesses, links_[marker].size()));
+  return std::span(links_[marker]).first(std::min(kWitnessLinks, links_[marker].size()));
 }
 
 std::optional<double> RepairState::strain(std::size_t marker, const Vec3& point, std::size_t frame,

@@ -34,7 +34,7 @@ class FootPlanter {
   std::array<double, kMostFeet> toes_pressed_{};
   double toe_step_;
 
-  // The legs and the joints above them, and which joint of the figure each of those is.
+  // The legs and the joints above them, and which joint of the body each of those is.
   std::vector<JointIndex> joints_;
   TreeSolver tree_;
   Pose legs_pose_;

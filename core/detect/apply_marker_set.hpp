@@ -25,7 +25,7 @@ struct DetectedSubject {
 DetectedSubject as_learned(FittedActor fitted);
 
 // Fits an actor to the columns of a recognised set, on these frames of the take. None if no human
-// figure fits them.
+// body fits them.
 std::optional<DetectedSubject> apply_marker_set(const Recognition& recognition,
                                                 const MarkerTake& take,
                                                 std::span<const std::size_t> frames);

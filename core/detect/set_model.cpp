@@ -100,7 +100,7 @@ std::span<const Sample> SetModel::points(const Sighting& sighting, std::size_t f
   return seen_;
 }
 
-// A figure that is too large finds the points crowded, and so matches some by chance.
+// A body that is too large finds the points crowded, and so matches some by chance.
 double SetModel::size_cost(double size) const {
   return 3 * std::max(0.0, std::log(size / likely_size_));
 }

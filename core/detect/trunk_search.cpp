@@ -11,7 +11,7 @@ namespace {
 // Against the size that the points' spacing suggests, which also depends on the set.
 constexpr double kSmallestTrunk = 0.5;
 constexpr double kLargestTrunk = 1.7;
-// The sides of a triangle of trunk markers differ from the figure's by less than this factor.
+// The sides of a triangle of trunk markers differ from the body's by less than this factor.
 constexpr double kOddestProportion = 1.35;
 // How far a bent spine and an unusual build take a marker from its place on a rigid trunk.
 constexpr double kRigidTrunkSlack = 0.055;

@@ -22,7 +22,7 @@ std::vector<std::size_t> sample_frames(const MarkerTake& take, std::size_t wante
 // Leaves out those that are seldom seen. They may be strays, and can be attached later if not.
 std::vector<std::size_t> steady_columns(const MarkerTake& samples);
 
-// A figure of about the right size that wears these markers, whose offsets are places on
+// A body of about the right size that wears these markers, whose offsets are places on
 // the template `skeleton`. `samples` has one column for each.
 ActorFit guess_actor(const Skeleton& skeleton, const std::vector<WornMarker>& expected,
                      const MarkerTake& samples);

@@ -16,7 +16,7 @@ constexpr double kSharedSkin = 0.025;
 constexpr std::size_t kTrialFrames = 20;
 // A move is tried if its place is no odder than this, and kept if it gains this much in all.
 constexpr double kOddestTrial = 0.012;
-constexpr double kLeastGain = 0.001;
+constexpr double kLeastCarrierGain = 0.001;
 // A bone's first marker brings freedoms that fit anything, and pays for them.
 constexpr double kFirstMarkerCost = 0.003;
 
@@ -54,7 +54,7 @@ struct Trial {
       trial.actor.markers[m].offset = body.carrier(frames, m, bone).offset;
     }
     trial.settle(frames);
-    if (trial.cost < cost - kLeastGain) *this = std::move(trial);
+    if (trial.cost < cost - kLeastCarrierGain) *this = std::move(trial);
   }
 };
 

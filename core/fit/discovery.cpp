@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::size_t kDiscoveryRounds = 3;
 constexpr std::size_t kKeyFrames = 5;
-// Whole bodies mostly cost less than the first, and never more than the second. A small figure can
+// Whole bodies mostly cost less than the first, and never more than the second. A small body can
 // be squeezed into half of a body, so it must do better.
 constexpr double kConvincing = 32;
 constexpr double kNoBody = 60;
@@ -26,7 +26,7 @@ constexpr std::size_t kVerifyFrames = 12;
 constexpr double kCoarseTolerance = 0.05;
 constexpr double kFineTolerance = 0.02;
 
-// One way to lay the figure into one frame.
+// One way to lay the body into one frame.
 struct Layout {
   std::size_t frame = 0;
   double size = 1;

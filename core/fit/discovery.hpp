@@ -13,7 +13,7 @@ struct PartialFit {
   ActorFit fit;
   // One for each of the actor's markers.
   std::vector<std::size_t> columns;
-  // The figure lay poorly in the frame that it was found in.
+  // The body lay poorly in the frame that it was found in.
   bool doubtful = false;
 };
 

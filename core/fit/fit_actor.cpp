@@ -21,7 +21,7 @@ constexpr double kGoodFit = 0.007;
 constexpr double kWorstFit = 0.025;
 constexpr const char* kNoTemplate = "no human figure fits the markers' motion";
 constexpr double kMisplaced = 0.09;
-// An adult who only ever crouches spans more. A tiny figure can be folded into a face or a hand.
+// An adult who only ever crouches spans more. A tiny body can be folded into a face or a hand.
 constexpr double kLeastSpan = 0.85;
 
 // The first part of a body that has too few markers to be placed, if any.

@@ -25,7 +25,7 @@ struct ShapeIndex {
   Eigen::Index count() const { return marker(markers); }
 };
 
-// A quadratic cost: the best step solves `matrix * step = pull`.
+// A quadratic cost: the best step solves `matrix * step = gradient`.
 struct NormalEquations {
   Eigen::MatrixXd matrix;
   Eigen::VectorXd gradient;

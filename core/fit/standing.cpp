@@ -15,7 +15,7 @@ constexpr double kStandingSpeed = 0.08;
 constexpr double kMostTilt = radians(20);
 
 // The share of frames whose lowest point lies where a floor at the origin would put it.
-double share_on_floor(const MarkerTake& samples, UpAxis up) {
+double share_of_feet_on_floor(const MarkerTake& samples, UpAxis up) {
   double frames = 0;
   for (std::size_t f = 0; f < samples.frame_count; ++f) {
     double lowest = 1e9;
@@ -30,7 +30,7 @@ double share_on_floor(const MarkerTake& samples, UpAxis up) {
 UpAxis likeliest_up(const MarkerTake& samples, const Vec3& upright) {
   return std::ranges::max(kUpAxes, {}, [&](UpAxis up) {
     const double usual = up == UpAxis::kPlusY || up == UpAxis::kPlusZ ? 0.2 : 0;
-    return upright.dot(direction(up)) + share_on_floor(samples, up) + usual;
+    return upright.dot(direction(up)) + share_of_feet_on_floor(samples, up) + usual;
   });
 }
 
@@ -56,7 +56,7 @@ std::vector<std::size_t> frames_at_rest(const Actor& actor, const MarkerTake& ta
   return frames;
 }
 
-void rotate_foot(Actor& actor, const Leg& leg, const Quat& rotation) {
+void level_foot(Actor& actor, const Leg& leg, const Quat& rotation) {
   Joint& toes = actor.skeleton.joints[leg.toes];
   for (WornMarker& marker : actor.markers) {
     if (marker.bone == leg.ankle || marker.bone == leg.toes)
@@ -115,7 +115,7 @@ void level_feet(Actor& actor, const MarkerTake& take) {
     if (roll.empty()) continue;
     const Vec3 up(median(roll), std::sqrt(1 - square(median(roll)) - square(median(pitch))),
                   median(pitch));
-    rotate_foot(actor, leg, Quat::FromTwoVectors(up, Vec3::UnitY()));
+    level_foot(actor, leg, Quat::FromTwoVectors(up, Vec3::UnitY()));
   }
 
   // On stairs, or with the origin off the floor, the measured height is no ankle's.

@@ -14,7 +14,7 @@ constexpr std::size_t kFewestOnABody = 12;
 constexpr double kComputedSteadiness = 4e-6;
 constexpr double kDrawnPrecision = 1e-4;
 constexpr double kLongestLimbReach = 0.65;
-constexpr double kSamePoint = 0.002;
+constexpr double kCopyDistance = 0.002;
 // 200 degrees, read as millimetres.
 constexpr double kLargestAngle = 0.2;
 constexpr int kMostOnTwoFeet = 16;
@@ -109,8 +109,8 @@ void mark_segment_frames(std::span<const Sample> points, std::vector<bool>& comp
     for (std::size_t first = 0; first < around.size(); ++first) {
       const double length = around[first].first;
       std::vector<std::size_t> ends;
-      for (std::size_t i = first;
-           length > kSamePoint && i < around.size() && around[i].first < length + kDrawnPrecision;
+      for (std::size_t i = first; length > kCopyDistance && i < around.size() &&
+                                  around[i].first < length + kDrawnPrecision;
            ++i) {
         const auto square_to = [&](std::size_t end) {
           return std::abs((*points[end] - *points[around[i].second]).norm() -
@@ -160,7 +160,7 @@ Triage find_bodies(const MarkerTake& take, const std::vector<std::size_t>& colum
   for (std::size_t m = 0; m < columns.size(); ++m) {
     std::vector<std::size_t>& members = subjects[subject_of(samples.names[m])];
     const auto same_place = [&](std::size_t other) {
-      return distances(m, other).count() > 0 && distances(m, other).mean() < kSamePoint;
+      return distances(m, other).count() > 0 && distances(m, other).mean() < kCopyDistance;
     };
     if (outputs[m]) {
       triage.left_out.push_back({samples.names[m], LeftOut::Reason::kModelOutput});

@@ -11,7 +11,7 @@
 namespace sinew::inline core {
 namespace {
 
-constexpr std::size_t kSampledPoses = 24;
+constexpr std::size_t kSampledMotionPoses = 24;
 
 // Whether a guess has a hinted bone on the wrong side of it, along the spine or a finger.
 bool crosses_hint(const RigShape& rig, const std::string& bone, JointIndex joint) {
@@ -92,7 +92,7 @@ Humanoid find_humanoid(const Motion& motion, const HumanoidHints& hints) {
   require_joints(motion.skeleton);
   if (motion.frames.empty()) throw std::invalid_argument("the motion has no frames");
   std::vector<Pose> poses;
-  for (const std::size_t frame : spaced_indices(motion.frames.size(), kSampledPoses)) {
+  for (const std::size_t frame : spaced_indices(motion.frames.size(), kSampledMotionPoses)) {
     poses.push_back(motion.frames[frame].pose);
   }
   // One pose alone would be taken for a rest pose.

@@ -7,7 +7,7 @@
 namespace sinew::inline core {
 namespace {
 
-using LimbJoints = std::array<JointIndex, 3>;
+using LimbNodes = std::array<JointIndex, 3>;
 
 constexpr std::size_t kMostLimbChoices = 300;
 // From one joint, so that a head of hair does not crowd out the arms.
@@ -122,7 +122,7 @@ class LimbSearch {
     }
   }
 
-  void consider(const LimbJoints& joints) {
+  void consider(const LimbNodes& joints) {
     LimbChoice limb{joints,
                     {rig_.distance(joints[0], joints[1]), rig_.distance(joints[1], joints[2])}};
     if (!(limb.lengths[0] > 0 && limb.lengths[1] > 0) || joints[0] == joints[2]) return;
@@ -145,7 +145,7 @@ class LimbSearch {
 
   // A limb that has one of a side's hinted joints has them all, each in its place.
   bool follows_hints(LimbChoice& limb) const {
-    for (const LimbJoints& hints : hints_) {
+    for (const LimbNodes& hints : hints_) {
       if (std::ranges::find_first_of(limb.joints, hints) == limb.joints.end()) continue;
       for (std::size_t i = 0; i < 3; ++i) {
         if (hints[i] == kNoJoint) continue;
@@ -195,8 +195,8 @@ class LimbSearch {
 
   const RigShape& rig_;
   LimbKind kind_;
-  std::array<LimbJoints, 2> hints_{};
-  std::set<LimbJoints> seen_;
+  std::array<LimbNodes, 2> hints_{};
+  std::set<LimbNodes> seen_;
   std::vector<LimbChoice> choices_;
 };
 

@@ -6,9 +6,9 @@
 namespace sinew::inline core {
 namespace {
 
-class TrunkSearch {
+class TrunkBoneSearch {
  public:
-  TrunkSearch(const RigShape& rig, const HumanoidPlan& plan, BoneMap& bones)
+  TrunkBoneSearch(const RigShape& rig, const HumanoidPlan& plan, BoneMap& bones)
       : rig_(rig), plan_(plan), bones_(bones), trunk_(plan.trunk_length(rig)) {}
 
   void run() {
@@ -167,7 +167,7 @@ class TrunkSearch {
 }  // namespace
 
 void add_trunk_bones(const RigShape& rig, const HumanoidPlan& plan, BoneMap& bones) {
-  TrunkSearch(rig, plan, bones).run();
+  TrunkBoneSearch(rig, plan, bones).run();
 }
 
 }  // namespace sinew::inline core

@@ -9,7 +9,7 @@
 namespace sinew::inline core {
 
 // Keeps forearms, hands and legs out of the body and out of each other. It guards only the core of
-// each part, since capsules gives way and its true size is not known.
+// each part, since the body gives way and its true size is not known.
 class SelfCollision {
  public:
   explicit SelfCollision(const Skeleton& figure);

@@ -17,7 +17,7 @@ constexpr double kVouchingReach = 0.2;
 constexpr double kFirstDebt = 5.5;
 constexpr double kSkinCost = 0.7;
 constexpr double kSkinLooseness = 0.4;
-// The scale of misses is this many times their recent mean, within bounds.
+// The scale of residuals is this many times their recent mean, within bounds.
 constexpr double kScalePerResidual = 2.8;
 constexpr double kLeastScale = 0.01;
 constexpr double kLargestScale = 0.05;

@@ -6,7 +6,7 @@ namespace {
 // Actors can be taken for each other when this share of their markers have the same names.
 constexpr double kAlikeShare = 0.75;
 // A trial lasts this long. It fails with less than this share of the markers named, or a larger
-// miss.
+// residual.
 constexpr double kTrialSeconds = 0.08;
 constexpr double kTrialShare = 0.45;
 constexpr double kTrialResidual = 0.016;

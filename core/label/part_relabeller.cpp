@@ -8,7 +8,7 @@ namespace {
 // Work is earned by the frame, and only so much is saved up.
 constexpr double kMendWork = 30;
 constexpr double kMostSavedWork = 100;
-// Between the rotations of a part that gives no cause for doubt, and of one that does.
+// Between the checks of a part that gives no cause for doubt, and of one that does.
 constexpr double kCalmSeconds = 0.35;
 constexpr double kUneasySeconds = 0.04;
 constexpr double kPairSlowness = 2.5;

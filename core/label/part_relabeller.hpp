@@ -27,7 +27,7 @@ class PartRelabeller {
   struct PartState {
     // Its turn has come at 1.
     double due = 1;
-    // By how much other labels have fitted better, summed over the rotations in a row that said so.
+    // By how much other labels have fitted better, summed over the checks in a row that said so.
     double suspicion = 0;
     // Turns in a row at which it has been in disorder.
     unsigned disordered = 0;

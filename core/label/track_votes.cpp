@@ -15,13 +15,13 @@ constexpr double kMostOverlap = 0.2;
 constexpr std::size_t kMostNamesTried = 8;
 
 // A point in each of some consecutive frames, by its place in the take's list.
-struct Stretch {
+struct TrackStretch {
   std::size_t first_frame = 0;
   std::vector<std::size_t> points;
 };
 
-std::vector<Stretch> join_tracks(const VotedTake& take) {
-  std::vector<Stretch> tracks;
+std::vector<TrackStretch> join_tracks(const VotedTake& take) {
+  std::vector<TrackStretch> tracks;
   std::vector<std::size_t> before;
   std::vector<std::size_t> now;
   for (std::size_t f = 0; f + 1 < take.starts.size(); ++f) {
@@ -44,7 +44,8 @@ double votes_for(const VotedPoint& point, NameIndex name) {
 }
 
 // The sum of the votes for each name that has any, the greatest first.
-std::vector<std::pair<double, NameIndex>> tally(const VotedTake& take, const Stretch& stretch) {
+std::vector<std::pair<double, NameIndex>> tally(const VotedTake& take,
+                                                const TrackStretch& stretch) {
   std::vector<std::pair<double, NameIndex>> sums;
   for (const std::size_t point : stretch.points) {
     for (const auto& [name, weight] : take.points[point].votes) {
@@ -60,7 +61,7 @@ std::vector<std::pair<double, NameIndex>> tally(const VotedTake& take, const Str
 }
 
 // Cuts a track where its likeliest sequence of names changes, by the Viterbi algorithm.
-void split_track(const VotedTake& take, Stretch track, std::vector<Stretch>& stretches) {
+void split_track(const VotedTake& take, TrackStretch track, std::vector<TrackStretch>& stretches) {
   const auto names = tally(take, track);
   std::vector<double> scores(names.size());
   // For each name, where its last run begins; and for each point, that of the best name up to it.
@@ -89,8 +90,8 @@ void split_track(const VotedTake& take, Stretch track, std::vector<Stretch>& str
 }  // namespace
 
 std::vector<NameIndex> count_votes(const VotedTake& take) {
-  std::vector<Stretch> stretches;
-  for (Stretch& track : join_tracks(take)) split_track(take, std::move(track), stretches);
+  std::vector<TrackStretch> stretches;
+  for (TrackStretch& track : join_tracks(take)) split_track(take, std::move(track), stretches);
 
   std::vector<std::tuple<double, NameIndex, std::size_t>> bids;
   for (std::size_t s = 0; s < stretches.size(); ++s) {
@@ -102,7 +103,7 @@ std::vector<NameIndex> count_votes(const VotedTake& take) {
   std::vector<NameIndex> names(take.points.size(), kNoName);
   std::vector<char> given(take.name_count * frames);
   for (const auto& [sum, name, s] : bids) {
-    Stretch& stretch = stretches[s];
+    TrackStretch& stretch = stretches[s];
     if (name != kNoName) {
       const std::span taken =
           std::span(given).subspan(name * frames + stretch.first_frame, stretch.points.size());

@@ -129,7 +129,7 @@ DefinedProp discover_prop(const std::string& name, const MarkerTake& points) {
   // A frame with many points is likely to hide no marker; its ghosts are found out below.
   const std::vector<Vec3> shape = seen_points(some.frame(frames[3 * frames.size() / 4]));
   const Prop rough = prop_shaped_like(name, {}, shape);
-  MarkerTake named{some.rate, 1, std::vector<std::string>(shape.size()), some.frame_count};
+  MarkerTake named{some.rate, {}, std::vector<std::string>(shape.size()), some.frame_count};
   for (std::size_t f = 0; f < some.frame_count; ++f) {
     const std::vector<Vec3> seen = seen_points(some.frame(f));
     std::vector<PropMatch> matches(1);

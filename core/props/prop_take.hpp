@@ -30,7 +30,7 @@ DefinedProp discover_prop(const std::string& name, const MarkerTake& points);
 std::vector<std::vector<PropFrame>> track_props(std::span<const Prop> props, MarkerTake& points,
                                                 bool live);
 
-// The prop as a figure of one joint. Offline it moves evenly through frames where it is not seen.
+// The prop as a body of one joint. Offline it moves evenly through frames where it is not seen.
 // It has the clock of `beside`, a motion of the same take.
 Motion prop_motion(const PropPerformance& performance, const Motion& beside, bool live);
 

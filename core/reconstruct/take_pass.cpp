@@ -16,7 +16,7 @@ constexpr double kLookAhead = 3;
 constexpr double kKnownOffset = 0.2;
 constexpr double kPlannedOffset = 0.03;
 
-std::size_t frames_of(const Timetable& times) {
+std::size_t frames_in_pass(const Timetable& times) {
   constexpr double kLongestGaps = 100'000;
   std::vector<double> ends{-1, -1};
   double longest = 0;
@@ -158,7 +158,7 @@ class PassRunner {
 
 TakePass run_pass(const Rig& rig, const StoredFootage& footage, const TakePlan& plan,
                   const ReconstructOptions& options, const std::function<void(double)>& progress) {
-  const std::size_t frames = frames_of(plan.times);
+  const std::size_t frames = frames_in_pass(plan.times);
   PassRunner runner(rig, footage, plan, options);
   for (std::size_t frame = 0; frame < frames; ++frame) {
     if (frame % 256 == 0) progress(static_cast<double>(frame) / static_cast<double>(frames));

@@ -19,9 +19,9 @@ constexpr double kErrorPower = 1.5;
 
 // A planted foot may be off by as much as it would slide in a frame at this speed. Its error
 // changes far more slowly than that.
-constexpr double kPlantedErrorSpeed = 0.002;
+constexpr double kPlantedErrorSpeed = 0.0006;
 
-using Curve = std::vector<HermiteValue>;
+using KeyCurve = std::vector<HermiteValue>;
 
 HermiteValue padded(const Vec3& value) { return {value.x(), value.y(), value.z(), 0}; }
 void unpack(const HermiteValue& from, Vec3& to) { to = from.head<3>(); }
@@ -39,7 +39,7 @@ Keys<Value> keys_of(const std::vector<HermiteKey>& fitted, double rate) {
   return keys;
 }
 
-Vec3 place_on_parent(const Skeleton& skeleton, const Pose& pose, JointIndex joint) {
+Vec3 keyed_place(const Skeleton& skeleton, const Pose& pose, JointIndex joint) {
   if (joint == 0) return pose.root_position;
   const auto shift = std::ranges::find(pose.shifts, joint, &Shift::joint);
   return skeleton[joint].offset + (shift == pose.shifts.end() ? Vec3::Zero() : shift->by);
@@ -86,7 +86,7 @@ class KeyReducer {
 
   Rigid3 local(JointIndex joint, std::size_t f) const {
     const Pose& pose = motion_.frames[f].pose;
-    return {pose.rotations[joint], place_on_parent(motion_.skeleton, pose, joint)};
+    return {pose.rotations[joint], keyed_place(motion_.skeleton, pose, joint)};
   }
 
   void find_what_moves(JointIndex j) {
@@ -127,7 +127,7 @@ class KeyReducer {
   void fit_position(JointIndex j, std::span<const Rigid3> parent, std::span<const Rigid3> truth,
                     std::span<Rigid3> fitted) {
     const double allowed = joints_[j].allowed = allowance(0, joints_[j]);
-    Curve curve(truth.size());
+    KeyCurve curve(truth.size());
     for (std::size_t f = 0; f < curve.size(); ++f)
       curve[f] = padded(parent[f].inverse() * truth[f].translation);
     const auto keys = fit_hermite(curve, [&](std::size_t f, const HermiteValue& value) {
@@ -146,7 +146,7 @@ class KeyReducer {
       if (probe.keyed != kNoJoint)
         joints_[probe.keyed].allowed = allowance(joint.allowed, joints_[probe.keyed]);
     }
-    Curve curve(truth.size());
+    KeyCurve curve(truth.size());
     std::vector<Vec3> astray(truth.size());
     for (std::size_t f = 0; f < curve.size(); ++f) {
       curve[f] = (parent[f].rotation.conjugate() * truth[f].rotation).coeffs().normalized();

@@ -18,7 +18,7 @@ Motion interpolated(const Motion& motion, double rate);
 // none.
 JointIndex root_bone(const Character& character);
 
-// For each frame, the smooth move over the floor that takes the resting figure to where it is.
+// For each frame, the smooth move over the floor that takes the resting body to where it is.
 std::vector<Rigid3> travel_of(const Motion& motion, JointIndex hips);
 
 enum class Travel : std::uint8_t { kOnHips, kOnRoot, kRemoved };

@@ -39,7 +39,7 @@ class RotationMap {
 
   std::vector<Blend> blends_;
   std::array<std::vector<Knuckle>, 2> knuckles_;
-  // Of each hand against its elbow, kept continuous past half a rotation.
+  // Of each hand against its elbow, kept continuous past half a turn.
   std::array<double, 2> roll_{};
 };
 

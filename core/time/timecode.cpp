@@ -26,7 +26,8 @@ Timecode Timecode::from_digits(const Digits& digits, FrameRate rate, bool drop_f
   const TimecodeCount count(rate, drop_frame);
   const std::int64_t minutes = 60 * digits[0] + digits[1];
   const std::int64_t number = (60 * minutes + digits[2]) * count.second + digits[3];
-  return {rate, drop_frame, static_cast<double>(number - count.dropped * (minutes - minutes / 10))};
+  const std::int64_t skipped = count.dropped * (minutes - minutes / 10);
+  return {rate, drop_frame, static_cast<double>(number - skipped)};
 }
 
 Timecode Timecode::of_day(double time_of_day_s, double capture_rate) {

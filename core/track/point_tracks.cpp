@@ -12,7 +12,7 @@ constexpr double kUsualAcceleration = 20;
 constexpr double kSpreadPerStep = 0.08;
 constexpr double kWidestSpread = 0.08;
 constexpr double kSpreadsToBreak = 3;
-// The doubt about a new point's velocity in m/s: taken from a neighbour, and with none to ask.
+// The sigma of a new point's velocity in m/s: taken from a neighbour, and with none to ask.
 constexpr double kBorrowedSpeedSigma = 0.8;
 constexpr double kUnknownSpeedSigma = 3;
 constexpr double kNeighbourReach = 0.2;

@@ -132,17 +132,18 @@ void move_character(Character& character, const Rigid3& move, double scale) {
 }
 
 // The character with its nodes at `rest`, stood on the floor.
-struct Stance {
+struct FileStance {
   Character character;
   std::vector<Trs> rest;
   Humanoid humanoid;
   double lift = 0;
 };
 
-Stance take_stance(const CharacterFile& file, std::vector<Trs> rest, const HumanoidHints& hints) {
+FileStance take_stance(const CharacterFile& file, std::vector<Trs> rest,
+                       const HumanoidHints& hints) {
   const Model& model = file.model;
   const std::vector<Affine> world = file_from_nodes(model, rest);
-  Stance stance;
+  FileStance stance;
   stance.rest = std::move(rest);
   Character& character = stance.character;
   character.name = file.character.name;
@@ -186,9 +187,9 @@ double unrest(const Character& character) {
 }
 
 // The nodes as they are, unless they were saved in mid-motion and the bind pose is calmer.
-Stance best_stance(const CharacterFile& file, const HumanoidHints& hints) {
+FileStance best_stance(const CharacterFile& file, const HumanoidHints& hints) {
   constexpr double kCalm = 0.05;
-  std::optional<Stance> saved;
+  std::optional<FileStance> saved;
   std::string refusal;
   try {
     saved = take_stance(file, local_transforms(file.model), hints);
@@ -198,7 +199,7 @@ Stance best_stance(const CharacterFile& file, const HumanoidHints& hints) {
   }
   if (auto bound = bind_pose(file.model)) {
     try {
-      Stance stance = take_stance(file, std::move(*bound), hints);
+      FileStance stance = take_stance(file, std::move(*bound), hints);
       stance.humanoid.guesses.emplace_back(
           "it was saved in mid-motion, so its bind pose is its rest");
       if (!saved || unrest(stance.character) < unrest(saved->character) / 2) return stance;
@@ -217,7 +218,7 @@ CharacterFile find_character(CharacterFile file, const StatedBones& bones,
   if (file.model.nodes.empty()) throw std::invalid_argument("the file has no nodes");
   choose_joints(file, bones);
   name_nodes(file, bones);
-  Stance stance = best_stance(file, all_hints(file.model, bones, hints));
+  FileStance stance = best_stance(file, all_hints(file.model, bones, hints));
   file.character = std::move(stance.character);
   file.rest = std::move(stance.rest);
   file.rest_from_file = {stance.humanoid.world_from_file * file.model.y_up_from_file,

@@ -115,6 +115,11 @@ std::optional<FbxRig> own_fbx_rig(const CharacterFile& file, bool with_mesh) {
   FbxRig rig{FbxScene(parse_fbx(*file.fbx)), std::vector(file.model.nodes.size(), kFbxRoot)};
   if (!match_models(file, rig)) return std::nullopt;
   make_roots_bones(rig.scene);
+  // A take without a layer holds nothing, and three.js fails on it.
+  rig.scene.remove_if(
+      [layers = rig.scene.children("AnimationLayer")](FbxId id, const FbxRecord& object) {
+        return object.name == "AnimationStack" && !layers.contains(id);
+      });
   if (with_mesh) {
     embed_side_images(rig.scene, file.path);
     return rig;

@@ -13,7 +13,7 @@ namespace {
 
 void check_is_free(const std::filesystem::path& folder, const std::filesystem::path& name,
                    const OutputRecord& record) {
-  for (auto above = name.parent_path(); !above.empty(); above = above.parent_path()) {
+  for (auto above = name.parent_path(); above.has_relative_path(); above = above.parent_path()) {
     if (is_there(folder / above) && !is_directory(folder / above))
       throw FileError(folder / above, "is a file, not a folder");
   }

@@ -63,7 +63,8 @@ void check_kind(const std::filesystem::path& path) {
   if (!exists(found)) return;
   if (is_directory(found)) throw FileError(path, "cannot be written: it is a folder");
   if (!is_regular_file(found)) throw FileError(path, "cannot be written: it is no plain file");
-  if (extension_of(real_path(path)) == ".sinew")
+  // An empty one only holds the name for a take that is being recovered.
+  if (extension_of(real_path(path)) == ".sinew" && file_size(path, absent) > 0)
     throw FileError(path, "it is a recorded take; write to another name");
 }
 
@@ -118,6 +119,12 @@ void note_input(const std::filesystem::path& path) {
   if (!files.planned) return;
   add_input(files, path);
   files.noted.insert(path);
+}
+
+void note_update(const std::filesystem::path& path) {
+  RunFiles& files = run_files();
+  const std::scoped_lock lock(files.mutex);
+  if (files.planned) files.updated.insert(real_path(path));
 }
 
 std::set<std::filesystem::path> take_noted_inputs() {

@@ -31,6 +31,9 @@ void plan_input(const std::filesystem::path& path);
 // For readers. It does nothing in a program that plans no output, such as a server.
 void note_input(const std::filesystem::path& path);
 
+// For a writer that reads the file that it replaces, to keep the comments in it.
+void note_update(const std::filesystem::path& path);
+
 // The paths that have been noted since the last call.
 std::set<std::filesystem::path> take_noted_inputs();
 

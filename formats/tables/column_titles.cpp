@@ -146,7 +146,7 @@ bool read_column_titles(const std::vector<std::string>& titles, const LineReader
   if (std::ranges::count(points, 3, &TitledPoint::axes) == 0) return false;
   for (const TitledPoint& point : points) {
     if (point.axes() == 3) continue;
-    const auto axis = std::ranges::find(point.columns, std::optional<std::size_t>());
+    const auto* const axis = std::ranges::find(point.columns, std::optional<std::size_t>());
     lines.fail(fmt::format("{} has no column for {}", excerpt(point.name),
                            "XYZ"[axis - point.columns.begin()]));
   }

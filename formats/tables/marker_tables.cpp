@@ -126,8 +126,8 @@ MarkerFile read_marker_table(const std::filesystem::path& path, double given_rat
 }
 
 void write_marker_csv(const std::filesystem::path& path, const MarkerFile& file) {
-  std::string titles =
-      fmt::format("{}{},rate,{}\nframe,time_s", kMarkerCsvMark, kMarkerCsvVersion, file.take.rate);
+  std::string titles = fmt::format("{}{},rate,{}\nframe,time_s", kMarkerCsvMark, kMarkerCsvVersion,
+                                   file.take.rate.hz());
   for (std::size_t m = 0; m < file.take.names.size(); ++m) {
     for (const char axis : {'X', 'Y', 'Z'}) {
       titles +=

@@ -19,7 +19,7 @@ std::string trc_header(const std::filesystem::path& path, const MarkerFile& file
       "OrigDataRate\tOrigDataStartFrame\tOrigNumFrames\n"
       "{1}\t{1}\t{2}\t{3}\t{4}\t{1}\t{5}\t{2}\n"
       "Frame#\tTime",
-      text_cell(path.filename().string()), take.rate, take.frame_count, take.names.size(),
+      text_cell(path.filename().string()), take.rate.hz(), take.frame_count, take.names.size(),
       file.unit, take.start.frame);
   std::string axes = "\t";
   for (std::size_t m = 0; m < take.names.size(); ++m) {

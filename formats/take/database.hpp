@@ -9,7 +9,7 @@
 #include "formats/file.hpp"
 
 struct sqlite3;
-struct sqlite3_file;
+struct sqlite3_file;  // NOLINT(readability-identifier-naming): SQLite's own name.
 struct sqlite3_stmt;
 
 // As much of SQLite as a take needs. Every failure is a FileError.

@@ -175,15 +175,11 @@ MarkerFile read_take_markers(const std::filesystem::path& path) {
         }
         strays[frame] = shown.points;
         for (std::size_t p = 0; p < shown.props.size(); ++p) {
-          const std::vector<Sample>& markers = shown.props[p].markers;
           const auto [first, count] = columns_of_prop[cast.props[p].name];
-          for (std::size_t m = 0; m < markers.size(); ++m) {
-            if (m < count) {
-              take.at(frame, first + m) = markers[m];
-            } else if (markers[m]) {
-              strays[frame].push_back(*markers[m]);
-            }
-          }
+          const std::span<const Sample> markers = shown.props[p].markers;
+          const std::size_t named = std::min(count, markers.size());
+          for (std::size_t m = 0; m < named; ++m) take.at(frame, first + m) = markers[m];
+          std::ranges::copy(seen_points(markers.subspan(named)), std::back_inserter(strays[frame]));
         }
         solved[frame] = true;
       });

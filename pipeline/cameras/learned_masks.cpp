@@ -11,7 +11,7 @@ void add_learned_masks(const MaskLearner& learner, Camera& camera) {
     throw std::runtime_error(fmt::format("camera {}: {}", camera.name, cause));
   };
   if (learner.images() == 0) refuse("it gave no image to learn from");
-  if (learner.saw_movement()) refuse("something bright moved in its view; empty the stage first");
+  if (learner.saw_movement()) refuse("something bright moved in its view; empty the volume first");
   std::ranges::copy(learner.boxes(camera.lens), std::back_inserter(camera.masks));
   if (camera.masks.size() > formats::kMostMasks)
     refuse("it sees too many bright spots; lower its exposure");

@@ -59,7 +59,7 @@ Motion solved_take(const Library::TakeName& name) {
   return motion;
 }
 
-Motion load(const Library::TakeName& name) {
+Motion load_clip_source(const Library::TakeName& name) {
   if (name.path == sim::kPerformerTake)
     return sim::perform(formats::human_skeleton(), kPerformerHz, 1);
   if (!is_motion_file(name.path)) return solved_take(name);
@@ -75,7 +75,7 @@ const Motion& Library::take(const TakeName& name) { return take(name, name); }
 
 const Motion& Library::take(const TakeName& name, const TakeName& skeleton) {
   if (const auto known = takes_.find({name, skeleton}); known != takes_.end()) return known->second;
-  if (name == skeleton) return takes_[{name, skeleton}] = load(name);
+  if (name == skeleton) return takes_[{name, skeleton}] = load_clip_source(name);
   const Motion& own = take(name);
   return takes_[{name, skeleton}] =
              on_skeleton({named_character(own.skeleton), own}, take(skeleton).skeleton);

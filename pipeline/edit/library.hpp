@@ -27,7 +27,7 @@ class Library {
 
   // On a resized human_skeleton(), with its contacts, and its floor at 0.
   const Motion& take(const TakeName& name);
-  // The same on the figure of another take.
+  // The same on the body of another take.
   const Motion& take(const TakeName& name, const TakeName& skeleton);
 
   std::shared_ptr<const formats::CharacterFile> character(const std::string& name_or_path,

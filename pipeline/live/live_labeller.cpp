@@ -4,7 +4,7 @@
 #include <future>
 
 #include "core/detect/live_detector.hpp"
-#include "formats/set_layouts.hpp"
+#include "formats/marker_sets.hpp"
 
 namespace sinew::pipeline {
 

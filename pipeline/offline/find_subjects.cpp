@@ -214,17 +214,17 @@ void find_named_actors(Take& take, const TakeOptions& options) {
 
 }  // namespace
 
-void find_subjects(Take& take, const TakeOptions& given) {
+void find_subjects(Take& take, const TakeOptions& options) {
   formats::MarkerFile& file = take.file;
-  TakeOptions options = given;
-  if (!options.up) options.up = file.up;
-  if (options.subjects.empty()) options.subjects = file.actors;
+  TakeOptions own = options;
+  if (!own.up) own.up = file.up;
+  if (own.subjects.empty()) own.subjects = file.actors;
   // A prop in the hand must not be fitted as a part of the actor.
-  take.props = find_sure_props(options.props, file, options.live);
+  take.props = find_sure_props(own.props, file, own.live);
   if (take.labelling) {
-    find_labelled_actors(take, options);
+    find_labelled_actors(take, own);
   } else {
-    find_named_actors(take, options);
+    find_named_actors(take, own);
   }
   place_props(take, options.live);
   file.take.samples = std::vector<Sample>();

@@ -9,7 +9,7 @@
 #include "core/fit/units.hpp"
 #include "formats/file.hpp"
 #include "formats/marker_rules.hpp"
-#include "formats/set_layouts.hpp"
+#include "formats/marker_sets.hpp"
 #include "pipeline/live/live_labeller.hpp"
 
 namespace sinew::pipeline {

@@ -18,7 +18,7 @@ struct SourceMotion {
   std::string clip;
   // What was decided without being told, a line each.
   std::vector<std::string> guesses;
-  // Rigid things, each a figure of one joint.
+  // Rigid things, each a body of one joint.
   std::vector<Motion> props;
   // Per frame, points on things that the hands may hold. Empty if there are none.
   std::vector<std::vector<Vec3>> prop_points;

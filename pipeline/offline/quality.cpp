@@ -11,7 +11,7 @@ namespace {
 
 constexpr double kStrayMarker = 0.04;
 constexpr double kPoorFit = 0.015;
-// Doubts of one kind that are closer than this are one doubt; a limb may be unseen this long.
+// Ranges of one kind that are closer than this are one; a limb may be unseen this long.
 constexpr double kMomentSeconds = 0.15;
 
 template <class Predicate>

@@ -26,7 +26,7 @@ Eigen::AlignedBox3d volume_of(const SimulatedTake& take) {
 }
 
 MarkerTake l_frame_at(const Vec3& corner) {
-  MarkerTake frame{kPracticeRate, 1, {"corner", "long", "short"}, 60};
+  MarkerTake frame{kPracticeRate, {1}, {"corner", "long", "short"}, 60};
   for (std::size_t f = 0; f < frame.frame_count; ++f) {
     for (const Vec3& arm : {Vec3(0, 0, 0), Vec3(0, 0, 0.4), Vec3(0.3, 0, 0)})
       frame.samples.emplace_back(corner + arm);

@@ -72,6 +72,7 @@ SimulatedTake simulated_points(const formats::MarkerFile& file, std::optional<Up
 }
 
 std::string video_of(const Camera& camera) { return camera.name + ".avi"; }
+std::string times_of(const Camera& camera) { return camera.name + ".times.csv"; }
 
 std::string stamps_text(const sim::Film& film, std::size_t camera) {
   std::vector<formats::ImageTime> times(film.image_count());
@@ -106,8 +107,7 @@ void write_film(const sim::Film& film, UpAxis up, const std::filesystem::path& f
   for (Camera& camera : written.cameras) {
     const Lens& lens = camera.lens;
     if (film.has_stamps()) {
-      formats::write_file(formats::times_file_of(folder / video_of(camera)),
-                          stamps_text(film, sensors.size()));
+      formats::write_file(folder / times_of(camera), stamps_text(film, sensors.size()));
     }
     sensors.emplace_back(lens.width, lens.height, sensors.size());
     camera.source = video_of(camera);
@@ -130,7 +130,7 @@ void write_film(const sim::Film& film, UpAxis up, const std::filesystem::path& f
 std::vector<std::filesystem::path> film_files(const Rig& rig) {
   std::vector<std::filesystem::path> names{"rig.toml"};
   for (const Camera& camera : rig.cameras)
-    names.insert(names.end(), {video_of(camera), formats::times_file_of(video_of(camera))});
+    names.insert(names.end(), {video_of(camera), times_of(camera)});
   return names;
 }
 

@@ -6,7 +6,6 @@
 #include <string>
 #include <vector>
 
-// It has a folder to itself so that only the programs that use it load GIO.
 namespace sinew::platform {
 
 // Another program, which ends with this object.

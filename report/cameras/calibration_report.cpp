@@ -118,7 +118,7 @@ ReportSection volume_section(const Rig& rig, std::span<const Vec3> points) {
   for (const std::size_t i : spaced_indices(points.size(), 1500)) {
     bounds.extend(shown.emplace_back(rotation * points[i]));
   }
-  return {"The stage",
+  return {"The volume",
           fmt::format(R"(<svg viewBox="0 0 980 {}" width="980">{}{}</svg>)", kVolumePanel,
                       VolumePanel(bounds, 0, 2, 1).draw("From above", upright, shown),
                       VolumePanel(bounds, 499, 1, -1).draw("From the front", upright, shown))};

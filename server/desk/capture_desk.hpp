@@ -1,6 +1,6 @@
 #pragma once
 
-#include "proto/desk.hpp"
+#include "proto/address.hpp"
 #include "server/net/http.hpp"
 #include "server/performance.hpp"
 #include "sinew/v1/control.pb.h"

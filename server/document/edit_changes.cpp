@@ -44,15 +44,14 @@ void shift_time(formats::TomlText& text, const std::string& path, double by_s) {
     text.set(path, formats::toml_number(text.at(path).value_or(0.0) + by_s));
     return;
   }
-  const auto [moment, offset] = pipeline::edits::split_time(text.at(path).value_or(std::string()));
+  const auto [moment, offset] = formats::split_time(text.at(path).value_or(std::string()));
   text.set(path, formats::toml_string(fmt::format("{} {} {}", moment, offset + by_s < 0 ? '-' : '+',
                                                   formats::toml_number(std::abs(offset + by_s)))));
 }
 
 void set_key(formats::TomlText& text, const pipeline::edits::Script& script,
              const v1::SetKey& asked) {
-  const auto curve =
-      std::ranges::find(script.curves, asked.path(), &pipeline::edits::FileCurve::path);
+  const auto curve = std::ranges::find(script.curves, asked.path(), &formats::FileCurve::path);
   if (curve == script.curves.end()) throw std::invalid_argument("there is no such curve");
   const std::vector<CurveKey>& keys = curve->curve.keys();
   const std::string list = asked.path() + ".keys";

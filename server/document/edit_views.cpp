@@ -21,8 +21,7 @@ std::string group_of(const toml::table& file, const std::string& path) {
                                 entry["joint"].value_or(std::string()));
 }
 
-void describe_key(const pipeline::edits::FileCurve& file_curve, std::size_t k,
-                  v1::DocumentKey& shown) {
+void describe_key(const formats::FileCurve& file_curve, std::size_t k, v1::DocumentKey& shown) {
   const Curve& curve = file_curve.curve;
   const CurveKey& key = curve.keys()[k];
   const CurveKind kind = curve.style().kind;
@@ -44,8 +43,7 @@ void describe_key(const pipeline::edits::FileCurve& file_curve, std::size_t k,
   }
 }
 
-void describe_curve(const pipeline::edits::FileCurve& curve, double length_s,
-                    v1::DocumentCurve& shown) {
+void describe_curve(const formats::FileCurve& curve, double length_s, v1::DocumentCurve& shown) {
   const CurveStyle& style = curve.curve.style();
   shown.set_path(curve.path);
   shown.set_width(curve.quantity.width);
@@ -109,14 +107,14 @@ void describe_spans(const pipeline::edits::Film& film, v1::Document& document) {
   for (const pipeline::edits::Role& role : script.roles) {
     v1::Lane& lane = add_lane(document, role.name);
     for (const pipeline::edits::ClipNote& clip : script.clips) {
-      const pipeline::edits::NamedSpan& span = script.spans.at(clip.name);
+      const formats::NamedSpan& span = script.spans.at(clip.name);
       if (clip.actor == role.name)
         add(lane, "clip", span.onset.start_s, span.onset.end_s(), clip.name).set_path(span.path);
     }
   }
   // Each goes in the first row that has room for it.
-  std::vector<std::pair<std::string, pipeline::edits::NamedSpan>> actions(script.spans.begin(),
-                                                                          script.spans.end());
+  std::vector<std::pair<std::string, formats::NamedSpan>> actions(script.spans.begin(),
+                                                                  script.spans.end());
   std::ranges::sort(actions, {}, [](const auto& action) { return action.second.onset.start_s; });
   std::vector<std::pair<v1::Lane*, double>> rows;
   for (const auto& [name, span] : actions) {
@@ -142,7 +140,7 @@ void describe_spans(const pipeline::edits::Film& film, v1::Document& document) {
 
 }  // namespace
 
-std::vector<double> shown_value(const pipeline::edits::FileCurve& curve, double time_s) {
+std::vector<double> shown_value(const formats::FileCurve& curve, double time_s) {
   const CurveValue value = curve.curve.at(time_s);
   const Vec3 shown =
       (curve.quantity.is_rotation ? log_rotation(Quat(value)) : Vec3(value.head<3>())) /
@@ -155,7 +153,7 @@ void describe_edits(const pipeline::edits::Film& film, const toml::table& file,
   document.set_kind("edits");
   document.set_actors(film.script.roles.size());
   describe_spans(film, document);
-  for (const pipeline::edits::FileCurve& curve : film.script.curves) {
+  for (const formats::FileCurve& curve : film.script.curves) {
     v1::DocumentCurve& shown = *document.add_curves();
     describe_curve(curve, film.script.frames / film.script.rate, shown);
     shown.set_label(group_of(file, curve.path) + ": " +

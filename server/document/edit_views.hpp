@@ -10,7 +10,7 @@ void describe_edits(const pipeline::edits::Film& film, const toml::table& file,
                     v1::Document& document);
 
 // In the file's units.
-std::vector<double> shown_value(const pipeline::edits::FileCurve& curve, double time_s);
+std::vector<double> shown_value(const formats::FileCurve& curve, double time_s);
 
 std::vector<std::string> edit_additions();
 

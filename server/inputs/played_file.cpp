@@ -19,12 +19,12 @@
 namespace sinew::server {
 namespace {
 
-// A figure outside this range was not written in centimetres.
+// A body outside this range was not written in centimetres.
 constexpr double kSmallestBodyM = 0.9;
 constexpr double kLargestBodyM = 2.8;
 constexpr double kUsualBodyM = 1.7;
 
-// The longest side of the box round the joints, in a frame where the figure is stretched out.
+// The longest side of the box round the joints, in a frame where the body is stretched out.
 double body_size(const MarkerTake& joints) {
   std::vector<double> sizes;
   for (std::size_t frame = 0; frame < joints.frame_count; ++frame) {

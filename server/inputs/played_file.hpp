@@ -8,7 +8,7 @@
 namespace sinew::server {
 
 // A file that loops in real time: a take, with or without names, or a motion. Throws FileError.
-// Of `setup`, the props and the wardrobe are kept; a motion with no character in that is shown on
+// Of `setup`, the props and the casting are kept; a motion with no character in that is shown on
 // its own skeleton.
 Show show_file(const std::filesystem::path& path, const pipeline::TakeOptions& options,
                pipeline::LiveSetup setup);

@@ -23,7 +23,7 @@ void check_socket(const SocketError& error, const std::string& what) {
 template <class Protocol>
 struct TimedSocket {
   // "localhost" may give ::1 first, where few programs listen.
-  typename Protocol::endpoint resolve(const proto::Address& address, const std::string& what) {
+  Protocol::endpoint resolve(const proto::Address& address, const std::string& what) {
     SocketError error;
     const auto found = typename Protocol::resolver(context).resolve(
         address.host, std::to_string(address.port), ip::resolver_base::numeric_service, error);
@@ -55,7 +55,7 @@ struct TimedSocket {
   }
 
   boost::asio::io_context context{1};
-  typename Protocol::socket socket{context};
+  Protocol::socket socket{context};
   std::string buffer = std::string(65536, '\0');
 };
 
@@ -99,8 +99,11 @@ void UdpSocket::send(std::string_view datagram) const {
 std::optional<UdpSocket::Datagram> UdpSocket::receive(std::chrono::milliseconds timeout) {
   ip::udp::socket& socket = state_->socket;
   SocketError error;
-  if (timeout.count() > 0 && socket.available(error) == 0)
-    state_->wait(timeout, [&](auto then) { socket.async_wait(ip::udp::socket::wait_read, then); });
+  if (timeout.count() > 0 && socket.available(error) == 0) {
+    error = state_->wait(timeout,
+                         [&](auto then) { socket.async_wait(ip::udp::socket::wait_read, then); });
+    if (error) return std::nullopt;
+  }
   ip::udp::endpoint sender;
   const std::size_t size =
       socket.receive_from(boost::asio::buffer(state_->buffer), sender, 0, error);

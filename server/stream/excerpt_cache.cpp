@@ -98,7 +98,7 @@ SharedPacket ExcerptCache::fetch_scene(const Source& source, std::int64_t frame)
   }
   SharedPacket scene = std::make_shared<Packet>(update.SerializeAsString());
   lock.lock();
-  // Two reels must not differ in it, or their viewer would be sent the scene again.
+  // Two excerpts must not differ in it, or their viewer would be sent the scene again.
   if (SharedPacket known = scenes_[key].lock()) return known;
   scenes_[key] = scene;
   return scene;

@@ -32,9 +32,9 @@ struct EncodedExcerpt {
   std::vector<WebServer::Task> waiting;
 };
 
-// Fetches reels from a stage's routes, and keeps each while a viewer holds it. A reel may have been
-// fetched with another viewer's token, so each viewer is admitted with its own first. For the
-// network's thread.
+// Fetches excerpts from a stage's routes, and keeps each while a viewer holds it. An excerpt may
+// have been fetched with another viewer's token, so each viewer is admitted with its own first. For
+// the network's thread.
 class ExcerptCache {
  public:
   struct Source {

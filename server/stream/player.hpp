@@ -41,7 +41,7 @@ class Player : public std::enable_shared_from_this<Player> {
   std::string token_;
   Screen screen_;
   Transport transport_;
-  // The take and character that the reels are of.
+  // The take and character that the excerpts are of.
   std::pair<std::string, std::string> loaded_;
   // That take's start, once the stage has let this viewer's token play it.
   std::optional<double> admitted_;

@@ -1,7 +1,9 @@
 #include "server/stream/stream_server.hpp"
 
+#include <fmt/core.h>
+
 #include "core/text/letters.hpp"
-#include "proto/desk.hpp"
+#include "proto/address.hpp"
 #include "proto/messages.hpp"
 #include "server/access/access.hpp"
 #include "server/net/page.hpp"
@@ -110,7 +112,7 @@ class StreamServer::State {
 
   v1::Access access_of(const HttpRequest& request) const {
     v1::Access access;
-    const HttpRequest question{.target = std::string(kAccessRoute) + "?format=protobuf",
+    const HttpRequest question{.target = fmt::format("{}?format=protobuf", kAccessRoute),
                                .token = request.token};
     if (!proto::parse_bytes(whole_body(stage_(question)), access)) {
       throw HttpError(502, "The stage did not say what the token allows.");

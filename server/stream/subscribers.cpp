@@ -1,5 +1,7 @@
 #include "server/stream/subscribers.hpp"
 
+#include <fmt/core.h>
+
 #include "proto/messages.hpp"
 #include "server/access/access.hpp"
 
@@ -80,7 +82,7 @@ void Subscribers::check_tokens() {
   web_.offload([this, tokens] {
     std::map<std::string, HttpAnswer> answers;
     for (const std::string& token : tokens) {
-      const HttpRequest request{.target = std::string(kAccessRoute) + "?format=protobuf",
+      const HttpRequest request{.target = fmt::format("{}?format=protobuf", kAccessRoute),
                                 .token = token};
       answers[token] =
           answer_or_error([&] { return HttpAnswer{200, whole_body(stage_(request))}; });

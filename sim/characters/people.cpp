@@ -6,7 +6,7 @@ namespace sinew::sim::builds {
 namespace {
 
 // Lengths and half widths in metres; the rest are factors on an average adult.
-struct Physique {
+struct Proportions {
   std::string name;
   double thigh, shin, back, upper_arm, forearm;
   double shoulder_reach, hip_reach;
@@ -48,8 +48,8 @@ void add_fingers(Skeleton& skeleton, double size) {
 
 class MeshBuilder {
  public:
-  explicit MeshBuilder(Physique physique) : body_(std::move(physique)) {
-    const Physique& b = body_;
+  explicit MeshBuilder(Proportions physique) : body_(std::move(physique)) {
+    const Proportions& b = body_;
     const std::vector<JointRow> rows{
         {"Hips", {0, kPeoplesAnkles + b.shin + b.thigh + 0.07, 0}},
         {"Spine", {0, 0.17 * b.back, -0.01}},
@@ -84,7 +84,7 @@ class MeshBuilder {
   }
 
   void trunk() {
-    const Physique& b = body_;
+    const Proportions& b = body_;
     const auto up = [&](double share, double forward = 0) {
       return at("Hips", {0, share * b.back, forward});
     };
@@ -109,7 +109,7 @@ class MeshBuilder {
   }
 
   void head() {
-    const Physique& b = body_;
+    const Proportions& b = body_;
     const auto part = [&](const Vec3& from, double from_radius, const Vec3& to, double to_radius,
                           const Vec3& colour, const Vec3& scale) {
       add_part(made_, {made_.skeleton.index_of("Head"), b.head * from, b.head * to,
@@ -127,7 +127,7 @@ class MeshBuilder {
   }
 
   void arm() {
-    const Physique& b = body_;
+    const Proportions& b = body_;
     const auto section = [&](const Vec3& from, double along, double y, double z,
                              const Vec3& colour) {
       return Tube::Section{from + Vec3(along, 0, 0), b.arms * Vec2(y, z), colour};
@@ -153,7 +153,7 @@ class MeshBuilder {
   }
 
   void hand() {
-    const Physique& b = body_;
+    const Proportions& b = body_;
     const auto section = [&](double along, double y, double z) {
       return Tube::Section{at("LeftHand", {b.hand * along, 0, 0}), b.hand * Vec2(y, z), b.skin};
     };
@@ -173,7 +173,7 @@ class MeshBuilder {
   }
 
   void leg() {
-    const Physique& b = body_;
+    const Proportions& b = body_;
     const auto section = [&](const Vec3& from, double down, double forward, double x, double z,
                              const Vec3& colour) {
       return Tube::Section{from + Vec3(0, -down, forward), b.legs * Vec2(x, z), colour};
@@ -196,7 +196,7 @@ class MeshBuilder {
   }
 
   void shoe() {
-    const Physique& b = body_;
+    const Proportions& b = body_;
     constexpr double kSoleM = 0.022;
     // How far ahead of the ankle, half the width, and the height.
     const std::array<Vec3, 5> outline{{{-0.03, 0.036, 0.085},
@@ -221,61 +221,61 @@ class MeshBuilder {
     add_tube(made_, sole);
   }
 
-  Physique body_;
+  Proportions body_;
   Character made_;
 };
 
 }  // namespace
 
 Character sprinter() {
-  const Physique physique{.name = "Sprinter",
-                          .thigh = 0.46,
-                          .shin = 0.45,
-                          .back = 0.5,
-                          .upper_arm = 0.3,
-                          .forearm = 0.265,
-                          .shoulder_reach = 0.18,
-                          .hip_reach = 0.085,
-                          .seat = {0.155, 0.105},
-                          .waist = {0.122, 0.088},
-                          .chest = {0.158, 0.11},
-                          .arms = 0.88,
-                          .legs = 0.95,
-                          .neck = 0.95,
-                          .head = 1.02,
-                          .hand = 1,
-                          .foot = 1,
-                          .skin = {0.62, 0.42, 0.3},
-                          .hair = {0.12, 0.1, 0.1},
-                          .shirt = {0.1, 0.62, 0.66},
-                          .shorts = {0.13, 0.16, 0.27},
-                          .trim = {0.98, 0.78, 0.2}};
+  const Proportions physique{.name = "Sprinter",
+                             .thigh = 0.46,
+                             .shin = 0.45,
+                             .back = 0.5,
+                             .upper_arm = 0.3,
+                             .forearm = 0.265,
+                             .shoulder_reach = 0.18,
+                             .hip_reach = 0.085,
+                             .seat = {0.155, 0.105},
+                             .waist = {0.122, 0.088},
+                             .chest = {0.158, 0.11},
+                             .arms = 0.88,
+                             .legs = 0.95,
+                             .neck = 0.95,
+                             .head = 1.02,
+                             .hand = 1,
+                             .foot = 1,
+                             .skin = {0.62, 0.42, 0.3},
+                             .hair = {0.12, 0.1, 0.1},
+                             .shirt = {0.1, 0.62, 0.66},
+                             .shorts = {0.13, 0.16, 0.27},
+                             .trim = {0.98, 0.78, 0.2}};
   return MeshBuilder(physique).finish();
 }
 
 Character brute() {
-  const Physique physique{.name = "Brute",
-                          .thigh = 0.34,
-                          .shin = 0.32,
-                          .back = 0.6,
-                          .upper_arm = 0.32,
-                          .forearm = 0.3,
-                          .shoulder_reach = 0.3,
-                          .hip_reach = 0.125,
-                          .seat = {0.22, 0.15},
-                          .waist = {0.215, 0.18},
-                          .chest = {0.27, 0.19},
-                          .arms = 1.6,
-                          .legs = 1.35,
-                          .neck = 1.45,
-                          .head = 1.12,
-                          .hand = 1.5,
-                          .foot = 1.25,
-                          .skin = {0.5, 0.66, 0.42},
-                          .hair = {0.2, 0.17, 0.16},
-                          .shirt = {0.72, 0.22, 0.18},
-                          .shorts = {0.27, 0.22, 0.2},
-                          .trim = {0.85, 0.66, 0.36}};
+  const Proportions physique{.name = "Brute",
+                             .thigh = 0.34,
+                             .shin = 0.32,
+                             .back = 0.6,
+                             .upper_arm = 0.32,
+                             .forearm = 0.3,
+                             .shoulder_reach = 0.3,
+                             .hip_reach = 0.125,
+                             .seat = {0.22, 0.15},
+                             .waist = {0.215, 0.18},
+                             .chest = {0.27, 0.19},
+                             .arms = 1.6,
+                             .legs = 1.35,
+                             .neck = 1.45,
+                             .head = 1.12,
+                             .hand = 1.5,
+                             .foot = 1.25,
+                             .skin = {0.5, 0.66, 0.42},
+                             .hair = {0.2, 0.17, 0.16},
+                             .shirt = {0.72, 0.22, 0.18},
+                             .shorts = {0.27, 0.22, 0.2},
+                             .trim = {0.85, 0.66, 0.36}};
   return MeshBuilder(physique).finish();
 }
 

@@ -151,7 +151,7 @@ TEST_F(Cleaning, SmoothingTakesNoiseWithNoLagAndKeepsAnImpact) {
   };
   std::mt19937 random(1);
   std::normal_distribution<double> noise(0, 0.0005);
-  file_ = {.take = {kRate, 1, {"ball"}, 400}};
+  file_ = {.take = {kRate, {1}, {"ball"}, 400}};
   for (std::size_t f = 0; f < 400; ++f)
     file_.take.samples.emplace_back(ball_at(f) + Vec3::NullaryExpr([&] { return noise(random); }));
   correct("do = 'keep'\nmarker = 'ball'\nframes = [1, 1]");

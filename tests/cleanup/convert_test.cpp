@@ -24,7 +24,7 @@ class Converting : public testing::Test {
   // Ten frames from 11, at 100 Hz, of a point that goes along X at 1 m/s. One plate, an event, and
   // a group of somebody's own.
   Converting() {
-    MarkerFile file{.take = {100, 11, {"Anna:A", "Anna:KneeAngles"}, 10}};
+    MarkerFile file{.take = {100, {11}, {"Anna:A", "Anna:KneeAngles"}, 10}};
     const auto extras = std::make_shared<c3d::Extras>();
     extras->analog_channels = 6;
     extras->analog_samples = 2;
@@ -121,19 +121,23 @@ TEST_F(Converting, ReadsEachTableAlsoAsASpreadsheetSavesIt) {
       EXPECT_EQ(file.take.rate, 50) << saved;
       EXPECT_THAT(file.take.names, ElementsAre("A", "B"));
       const MarkerTake expected{
-          50, 7, {}, 2, {Vec3(1, 2, 3) / 1000, Vec3(4.5, 5, 6) / 1000, {}, Vec3(4.5, 5, 6) / 1000}};
+          50,
+          {7},
+          {},
+          2,
+          {Vec3(1, 2, 3) / 1000, Vec3(4.5, 5, 6) / 1000, {}, Vec3(4.5, 5, 6) / 1000}};
       EXPECT_LT(largest_difference(file.take, expected), 1e-12) << saved;
     }
   }
 }
 
 TEST_F(Converting, ACsvKeepsNamesAsText) {
-  const MarkerFile file{.take = {59.94, 5, {"=1+1", "a,\"b\""}, 1, {Vec3(1, 2, 3), {}}}};
+  const MarkerFile file{.take = {59.94, {5}, {"=1+1", "a,\"b\""}, 1, {Vec3(1, 2, 3), {}}}};
   write_marker_file(scratch_ / "a.csv", file);
   EXPECT_THAT(contents(scratch_ / "a.csv"), HasSubstr("'=1+1"));
   const MarkerTake again = read_marker_file(scratch_ / "a.csv").take;
   EXPECT_EQ(again.names, file.take.names);
-  EXPECT_EQ(again.rate, 59.94);
+  EXPECT_EQ(again.rate, 60000.0 / 1001);
   EXPECT_EQ(again.start.frame, 5);
   EXPECT_LT(largest_difference(again, file.take), 1e-9);
 }

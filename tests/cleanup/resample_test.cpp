@@ -16,7 +16,7 @@ double sine_at(double hz, double time_s) { return std::sin(2 * kPi * hz * time_s
 
 // Four seconds of one marker at 240 Hz.
 MarkerFile marker_along(const std::function<Sample(double time_s)>& path) {
-  MarkerFile file{.take = {240, 1, {"A"}, 960}};
+  MarkerFile file{.take = {240, {1}, {"A"}, 960}};
   for (int f = 0; f < 960; ++f) file.take.samples.push_back(path(f / 240.0));
   return file;
 }
@@ -74,7 +74,7 @@ TEST(LowerRate, FiltersAMotionWhereverItIsResampled) {
 // Forty frames at 100 Hz from frame 301, with an event on its eleventh. A segment turns about Z at
 // 1 rad/s and goes along X at 1 m/s, in two samples a frame.
 MarkerFile lab_file() {
-  MarkerFile file{.take = {100, 301, {"A"}, 40, std::vector<Sample>(40, Vec3(1, 2, 3))}};
+  MarkerFile file{.take = {100, {301}, {"A"}, 40, std::vector<Sample>(40, Vec3(1, 2, 3))}};
   c3d::Extras extras{.analog_channels = 1, .analog_samples = 10, .analog = std::vector(400, 1.0F)};
   extras.parameters.set_floats("event:times", {0, 3.1});
   extras.rotations = {.segments = 1, .samples = 2};
@@ -131,7 +131,7 @@ TEST(C3dExtras, TheStoredRatesDivideToTheSamplesInAFrame) {
 
 TEST(C3dExtras, ModelledMarkersTurnAndScaleWithTheOthers) {
   MarkerFile file{
-      .take = {100, 1, {"A", "Hip", "Angles"}, 1, std::vector<Sample>(3, Vec3(1, 2, 3))}};
+      .take = {100, {1}, {"A", "Hip", "Angles"}, 1, std::vector<Sample>(3, Vec3(1, 2, 3))}};
   c3d::Extras extras;
   extras.parameters.set_texts("point:modeled_markers", {"Hip"});
   extras.parameters.set_text("point:modeled_marker_units", "mm");

@@ -89,7 +89,8 @@ TEST_F(Filming, PointsWithNoBodyAreFilmedWithAWarningBesideTheFoldersOtherFiles)
   ASSERT_EQ(filmed.status, 0) << filmed.err;
   EXPECT_THAT(filmed.err, HasSubstr("no body"));
   EXPECT_EQ(contents(stage / "notes.txt"), "mine");
-  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(stage), {}), 5);
+  // With three videos, the rig and the record of those.
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(stage), {}), 6);
   ASSERT_EQ(reconstruct({stage / "cam_01.avi", stage / "cam_02.avi", stage / "cam_03.avi"}).status,
             0);
   EXPECT_GT(share_found(short_take(12)), 0.85);

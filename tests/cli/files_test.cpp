@@ -16,7 +16,8 @@ class FileCommands : public testing::Test {
  protected:
   void SetUp() override {
     write_marker_file(
-        take_, {.take = {50, 1, {"A", "B"}, 2, {Vec3(1, 2, 3), {}, Vec3(4, 5, 6), Vec3(7, 8, 9)}}});
+        take_,
+        {.take = {50, {1}, {"A", "B"}, 2, {Vec3(1, 2, 3), {}, Vec3(4, 5, 6), Vec3(7, 8, 9)}}});
     write_bvh(motion_, {human_skeleton(), 30, {{.pose = rest_pose(human_skeleton())}}});
   }
 

@@ -23,8 +23,8 @@ class LabelCommand : public testing::Test {
 
   // Each frame has the markers in another order, and one point that is none of them.
   static MarkerTake without_names(const MarkerTake& take) {
-    MarkerTake cloud{take.rate, 1, std::vector<std::string>(take.names.size() + 1),
-                     take.frame_count};
+    MarkerTake cloud{
+        take.rate, {1}, std::vector<std::string>(take.names.size() + 1), take.frame_count};
     for (std::size_t f = 0; f < take.frame_count; ++f) {
       std::ranges::rotate_copy(take.frame(f), take.frame(f).begin() + static_cast<int>(f),
                                std::back_inserter(cloud.samples));

@@ -18,5 +18,15 @@ TEST(CommandLine, PrintsItsVersion) {
   EXPECT_THAT(outcome.out, testing::MatchesRegex("sinew [0-9]+\\.[0-9]+\\.[0-9]+\n"));
 }
 
+TEST(Program, LoadsNoVideoLibraryForTheFileCommands) {
+  const auto libraries = [](const std::string& name) {
+    return Process({"ldd", program(name)}).wait().out;
+  };
+  for (const char* library : {"libavcodec", "libgstreamer", "libopencv_core"}) {
+    EXPECT_THAT(libraries("../libexec/sinew"), testing::HasSubstr(library));
+    EXPECT_THAT(libraries("sinew"), testing::Not(testing::HasSubstr(library)));
+  }
+}
+
 }  // namespace
 }  // namespace sinew::test

@@ -28,7 +28,7 @@ class Outputs : public testing::Test {
     return files;
   }
 
-  void expect_done(const std::vector<std::string>& call) const {
+  static void expect_done(const std::vector<std::string>& call) {
     const Outcome outcome = run_sinew(call);
     EXPECT_EQ(outcome.status, 0) << outcome.err;
   }
@@ -44,7 +44,7 @@ class Outputs : public testing::Test {
   // Ann and Bob, two metres apart.
   void write_duel(const std::string& name) const {
     const MarkerTake& one = take_.markers;
-    MarkerTake both{one.rate, 1, {}, one.frame_count};
+    MarkerTake both{one.rate, {1}, {}, one.frame_count};
     for (const char* who : {"Ann:", "Bob:"}) {
       for (const std::string& marker : one.names) both.names.push_back(who + marker);
     }

@@ -8,7 +8,6 @@
 #include "core/fit/marker_jacobian.hpp"
 #include "core/reconstruct/bumps/camera_reposer.hpp"
 #include "formats/marker_sets.hpp"
-#include "formats/set_layouts.hpp"
 #include "formats/template_file.hpp"
 #include "sim/performer.hpp"
 #include "tests/core/poses.hpp"

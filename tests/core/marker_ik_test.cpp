@@ -84,8 +84,10 @@ TEST_F(OneFrame, OneOfALimbsAimsIsItsTrueOne) {
     const std::vector<Placement> world = forward_kinematics(actor.skeleton, truth);
     const std::vector points{world[limb.middle].position, world[limb.end].position, Vec3(9, 9, 9)};
     const auto aims = limb_aims(actor.skeleton, limb, world[limb.root].position, points);
-    ASSERT_EQ(aims.size(), 1) << limb.name;
-    EXPECT_LT((aims[0].end - points[1]).norm(), 1e-9) << limb.name;
+    const auto is_true = [&](const LimbAim& aim) {
+      return (aim.middle - points[0]).norm() + (aim.end - points[1]).norm() < 1e-9;
+    };
+    EXPECT_EQ(std::ranges::count_if(aims, is_true), 1) << limb.name;
   }
 }
 

@@ -148,7 +148,7 @@ TEST_F(DeskCameras, AreNotChangedDuringATakeAndTheNextStoresTheChange) {
   };
   const std::string tune = R"({"tune_camera": {"tuning": {"threshold": 70}}})";
   start("first");
-  EXPECT_EQ(http_request(link, kDeskRoute, tune).status, 409);
+  EXPECT_EQ(client::http_request(link, kDeskRoute, tune).status, 409);
   EXPECT_THAT(ask(R"({"clear_masks": {}})").error(), HasSubstr("being recorded"));
   EXPECT_TRUE(desk().cameras(0).threshold_is_automatic());
   EXPECT_EQ(stored_threshold("first"), std::nullopt);
@@ -178,8 +178,8 @@ TEST_F(DeskCameras, ANodeOfAnUnposedRigIsSeenAndTunedByOperatorsAlone) {
   std::optional<Process> node(call);
 
   link = parse_watch_url(server.first_line() + token("watch"));
-  EXPECT_EQ(http_request(link, kDeskRoute).status, 403);
-  EXPECT_EQ(http_request(link, kDeskRoute, R"({"clear_masks": {}})").status, 403);
+  EXPECT_EQ(client::http_request(link, kDeskRoute).status, 403);
+  EXPECT_EQ(client::http_request(link, kDeskRoute, R"({"clear_masks": {}})").status, 403);
   Spectator(link).await_notice("rig_unposed");
   link = parse_watch_url(server.first_line() + token("operate"));
   v1::Desk shown;

@@ -128,7 +128,7 @@ TEST_F(DeskClicks, SetAStageUpAndRecord) {
   const Vec2 slider = screen.find("Threshold");
   screen.drag(slider - Vec2(40, 0), slider - Vec2(20, 0));
   ASSERT_TRUE(screen.shows([&] { return desk().cameras(2).threshold().value() > 70; }));
-  EXPECT_NEAR(read_rig(rig_file).cameras[2].threshold.value(), 85, 15);
+  EXPECT_NEAR(read_rig(rig_file, RigNeeds::kLenses).cameras[2].threshold.value(), 85, 15);
   EXPECT_TRUE(desk().cameras(0).threshold_is_automatic());
   click_until("Auto", [&] { return desk().cameras(2).threshold_is_automatic(); });
   screen.click("Move all cameras alike");
@@ -144,7 +144,7 @@ TEST_F(DeskClicks, SetAStageUpAndRecord) {
   photograph("masks");
   click_for("Apply to rig", "Learn masks");
   EXPECT_FALSE(has_wall);
-  EXPECT_EQ(read_rig(rig_file).cameras[4].masks.size(), 1);
+  EXPECT_EQ(read_rig(rig_file, RigNeeds::kLenses).cameras[4].masks.size(), 1);
 
   on_stage = &waving;
   click_for("Start the sweep", "desk error");

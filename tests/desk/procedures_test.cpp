@@ -22,10 +22,11 @@ TEST_F(DeskProcedures, MasksWandAndFloorFindTheTrueStage) {
   EXPECT_EQ(contents(rig_file), lenses);
   carry_out(kApply);
   EXPECT_TRUE(desk().cameras(3).blobs().at(0).masked());
-  EXPECT_TRUE(Mask(read_rig(rig_file).cameras[3].masks).covers(StudioCamera::kGlint));
+  EXPECT_TRUE(
+      Mask(read_rig(rig_file, RigNeeds::kLenses).cameras[3].masks).covers(StudioCamera::kGlint));
   EXPECT_TRUE(eventually([&] {
     const std::string blobs = "sinew_camera_blobs{camera=\"" + truth.rig.cameras[3].name + "\"} 0";
-    return http_request(link, "/metrics").body.find(blobs) != std::string::npos;
+    return client::http_request(link, "/metrics").body.find(blobs) != std::string::npos;
   }));
 
   on_stage = &waving;
@@ -43,7 +44,7 @@ TEST_F(DeskProcedures, MasksWandAndFloorFindTheTrueStage) {
   carry_out(R"({"tune_camera": {"tuning": {"gain": 8}}})");
   carry_out(kApply);
   EXPECT_LT(worst_distance_error(read_rig(rig_file), truth.rig), 0.003);
-  EXPECT_EQ(read_rig(rig_file).cameras[0].capture.gain, 8);
+  EXPECT_EQ(read_rig(rig_file, RigNeeds::kLenses).cameras[0].capture.gain, 8);
   EXPECT_GT(worst_camera_residual_m(), 0.1);
 
   on_stage = &l_frame;
@@ -86,7 +87,7 @@ TEST_F(DeskProcedures, WhatIsRefusedOrDiscardedChangesNothing) {
   refusal();
   on_stage = &waving;
   carry_out(R"({"start_masks": {}})");
-  EXPECT_THAT(refusal(), HasSubstr("empty the stage"));
+  EXPECT_THAT(refusal(), HasSubstr("empty the volume"));
   on_stage = &l_frame;
   carry_out(R"({"start_floor": {"arms_m": [0.63, 0.42]}})");
   EXPECT_THAT(refusal(), HasSubstr("measure them and the wand again"));

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "formats/calibration/rig_file.hpp"
-#include "proto/desk.hpp"
+#include "proto/address.hpp"
 #include "server/inputs/camera_input.hpp"
 #include "sim/cameras/renderer.hpp"
 #include "sinew/v1/desk.pb.h"
@@ -66,8 +66,8 @@ class DeskTest : public testing::Test {
   // The unnamed points of a performer, and of a box that lies beside their path.
   void serve_points() {
     const MarkerTake& worn = SyntheticTake(kRoutineSeconds, 60).markers;
-    MarkerTake points{worn.rate, 1, std::vector<std::string>(worn.names.size() + box.size()),
-                      worn.frame_count};
+    MarkerTake points{
+        worn.rate, {1}, std::vector<std::string>(worn.names.size() + box.size()), worn.frame_count};
     for (std::size_t frame = 0; frame < worn.frame_count; ++frame) {
       std::ranges::copy(worn.frame(frame), std::back_inserter(points.samples));
       std::ranges::copy(box, std::back_inserter(points.samples));
@@ -86,7 +86,7 @@ class DeskTest : public testing::Test {
   }
 
   v1::Desk desk(const std::string& query = {}) const {
-    const HttpReply reply = http_request(link, std::string(kDeskRoute) + query);
+    const client::HttpReply reply = client::http_request(link, std::string(kDeskRoute) + query);
     if (reply.status != 200) throw std::runtime_error(reply.summary());
     v1::Desk state;
     parse_json(reply.body, state);
@@ -101,7 +101,9 @@ class DeskTest : public testing::Test {
     return desk_when([](const v1::Desk& now) { return !now.procedure().verdict().empty(); })
         .procedure();
   }
-  v1::Answer ask(const std::string& json) const { return post_command(link, kDeskRoute, json); }
+  v1::Answer ask(const std::string& json) const {
+    return client::post_command(link, kDeskRoute, json);
+  }
   void carry_out(const std::string& json) const {
     const v1::Answer answer = ask(json);
     if (!answer.error().empty()) throw std::runtime_error(json + ": " + answer.error());

@@ -57,7 +57,7 @@ TEST(Naming, AnUnknownSetIsNamedAfterItsBones) {
   MarkerTake truth = stranger(plate_set(), 8);
   const NamedPoints named = name_cloud(std::span(&truth, 1));
   ASSERT_EQ(named.actors.size(), 1U);
-  EXPECT_EQ(named.actors[0].source, "learned");
+  EXPECT_EQ(named.actors[0].source, NameSource::kLearned);
   const MarkerTake& take = named.labelled.take;
   const auto bone_of = [](const std::string& name) { return name.substr(0, name.find('_')); };
   double on_its_bone = 0;

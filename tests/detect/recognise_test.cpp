@@ -4,7 +4,7 @@
 
 #include "core/math/random.hpp"
 #include "core/track/stitch.hpp"
-#include "formats/set_layouts.hpp"
+#include "formats/marker_sets.hpp"
 #include "formats/template_file.hpp"
 #include "sim/point_cloud.hpp"
 #include "tests/detect/strangers.hpp"

@@ -3,13 +3,13 @@
 #include <algorithm>
 
 #include "core/fit/point_names.hpp"
-#include "formats/set_layouts.hpp"
+#include "formats/marker_sets.hpp"
 #include "formats/template_file.hpp"
 
 namespace sinew::test {
 
 MarkerSet usual_set(const std::string& name) {
-  MarkerSet set{name, {}};
+  MarkerSet set{name, {}, human_skeleton()};
   for (const Site& site :
        std::ranges::find(built_in_set_layouts(), name, &SetLayout::name)->sites) {
     if (site.worn > 0.5) set.markers.push_back(site.marker);
@@ -29,7 +29,7 @@ MarkerSet plate_set() {
       {"LeftUpLeg", {{0.08, -0.2, 0.04}, {0.08, -0.22, -0.04}, {0.07, -0.32, 0}}},
       {"LeftLeg", {{0.055, -0.15, 0.03}, {0.055, -0.17, -0.04}, {0.045, -0.28, 0}}},
       {"LeftFoot", {{0, -0.03, -0.07}, {0.045, -0.03, 0.06}, {0, -0.02, 0.15}}}};
-  MarkerSet set{"plates", {}};
+  MarkerSet set{"plates", {}, human_skeleton()};
   const auto add = [&](const std::string& bone, const Vec3& offset) {
     set.markers.push_back(
         {bone + "_" + std::to_string(set.markers.size()), human_skeleton().index_of(bone), offset});

@@ -41,13 +41,14 @@ std::vector<double> checked_times(const Clip& clip) {
   return times;
 }
 
-// A job is {path, times, joints: [name]}. Its result is {error}, or {meshes, images, poses:
+// A job is {path, clip, times, joints: [name]}. Its result is {error}, or {meshes, images, poses:
 // [{joints: {name: point}, bounds: [least, most]}]} with a pose for each time, in metres with Y up.
 json jobs_of(const std::vector<Export>& exports) {
   json jobs = json::array();
   for (const Export& each : exports) {
     json& job = jobs.emplace_back();
     job["path"] = each.path;
+    job["clip"] = each.clip.name;
     job["times"] = checked_times(each.clip);
     for (const Joint& joint : each.character.skeleton.joints) job["joints"].push_back(joint.name);
     for (const Clip::Prop& prop : each.clip.props) job["joints"].push_back(prop.name);

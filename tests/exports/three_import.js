@@ -26,7 +26,7 @@ async function load(path) {
   return { scene, clips: animations, metres: 1 };
 }
 
-async function play({ path, times, joints }) {
+async function play({ path, clip, times, joints }) {
   const { scene, clips, metres } = await load(path);
   const objects = new Map();
   let meshes = 0;
@@ -36,7 +36,8 @@ async function play({ path, times, joints }) {
     if (object.isMesh) meshes += 1;
   });
   const mixer = new THREE.AnimationMixer(scene);
-  const action = mixer.clipAction(clips.at(-1)).setLoop(THREE.LoopOnce);
+  const played = clips.find(({ name }) => name === clip) ?? clips.at(-1);
+  const action = mixer.clipAction(played).setLoop(THREE.LoopOnce);
   action.clampWhenFinished = true;
   const poses = times.map((time) => {
     action.reset().play();

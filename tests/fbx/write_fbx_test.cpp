@@ -135,6 +135,8 @@ TEST(WriteFbx, KeepsFewerKeysWithinATolerance) {
 TEST(WriteFbx, KeepsAMaterialAndABlendShape) {
   const test::Scratch scratch;
   CharacterFile file = read_character(test::make_rig({}).write(scratch, "rig"));
+  // Or else its meshes would be read from there again.
+  file.gltf.reset();
   file.model.materials = {{.name = "Felt", .colour = {0.25, 0.5, 0.75, 1}}};
   Model::Surface& surface = file.model.meshes.at(0).surfaces.at(0);
   surface.material = 0;

@@ -58,6 +58,9 @@ TEST(ActorFile, NamesTheLineOfEachMistake) {
   EXPECT_THAT(error_after("\"C7\"", "\"ARIEL\""),
               HasSubstr("line 8: there is already a marker named ARIEL"));
   EXPECT_THAT(error_after("\nNeck = ", "\n#"), HasSubstr("the bone Neck is missing"));
+  EXPECT_THAT(error_after("parent = \"Neck\"", "parent = \"Hips\""),
+              HasSubstr("Head hangs from Neck"));
+  EXPECT_THAT(error_after("\"human\"", "\"horse\""), HasSubstr("the only built-in template"));
   EXPECT_THAT(error_after("markers = [", "markers = "), HasSubstr("line 6"));
 }
 

@@ -41,7 +41,7 @@ std::string bvh_refusal(const std::string& text) {
 TEST(Bvh, TurnsEachJointInItsOwnChannelOrderInEveryDialect) {
   const MarkerTake expected{
       120,
-      1,
+      {1},
       {"Hips", "Left Arm", "Left Arm_End"},
       2,
       {Vec3(0, 1, 0), Vec3(0, 1.1, 0), Vec3(0, 1.3, 0), Vec3(0.01, 0.02, 0.03),
@@ -140,7 +140,7 @@ TEST(Bvh, WritingMovesNoJointByAHundredthOfAMillimetre) {
   const Scratch scratch;
   write_bvh(scratch / "a.bvh", motion);
   const Motion read = read_bvh(scratch / "a.bvh");
-  EXPECT_NEAR(read.rate, 59.94, 1e-7);
+  EXPECT_EQ(read.rate, 60000.0 / 1001);
   EXPECT_LT(largest_difference(joint_paths(read), joint_paths(motion)), 1e-5);
 }
 

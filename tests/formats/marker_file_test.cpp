@@ -137,7 +137,7 @@ TEST(C3d, ReadsTheNumbersOfEachProcessor) {
     const MarkerFile file = read_marker_file(scratch.write("bare.C3D", bytes));
     EXPECT_EQ(file.take.rate, 25);
     EXPECT_FALSE(file.unit_stated);
-    const MarkerTake expected{25, 1, {"*0"}, 2, {Vec3(0.1, -0.2, 0.3), std::nullopt}};
+    const MarkerTake expected{25, {1}, {"*0"}, 2, {Vec3(0.1, -0.2, 0.3), std::nullopt}};
     EXPECT_LT(largest_difference(file.take, expected), 1e-12);
   }
 }
@@ -153,7 +153,7 @@ TEST(C3d, CountsFramesByLengthWhenTheHeaderIsStuckAt65535) {
 
 TEST(C3d, OnlyFilledSamplesHaveResidualZero) {
   const Scratch scratch;
-  MarkerFile file{.take = {100, 1, {"A", "B"}, 1, {Vec3(1, 2, 3), Vec3(4, 5, 6)}}};
+  MarkerFile file{.take = {100, {1}, {"A", "B"}, 1, {Vec3(1, 2, 3), Vec3(4, 5, 6)}}};
   write_marker_file(scratch / "a.c3d", file);
   EXPECT_THAT(read_marker_file(scratch / "a.c3d").residuals, testing::ElementsAre(0x101, 0x101));
   file.filled = {false, true};
@@ -177,7 +177,7 @@ TEST(C3d, AHeaderThatTheParametersContradictIsNotBelievedBlindly) {
   std::string rate;
   c3d::append_float(rate, 100);
   const auto path = scratch.write("a.c3d", std::string(sound).replace(20, 4, rate));
-  EXPECT_THAT(refusal(read_marker_file, path), HasSubstr("100 Hz, but POINT:RATE says 59.94 Hz"));
+  EXPECT_THAT(refusal(read_marker_file, path), HasSubstr("100 Hz, but POINT:RATE says 59.9401 Hz"));
   EXPECT_EQ(read_marker_file_given_rate(path, 60).take.frame_count, 100);
 }
 

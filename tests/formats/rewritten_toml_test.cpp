@@ -152,7 +152,8 @@ TEST_F(RewrittenToml, MisspeltAndMisplacedKeysAreNamedAndOthersAreNot) {
 
 TEST_F(RewrittenToml, AnActorKeepsWhatAPersonAddedAndLosesTheOldFitsNotes) {
   const std::filesystem::path path = scratch / "a.toml";
-  Actor actor{"Ann", scaled_skeleton(0.9), built_in_marker_set("Vicon 53").markers};
+  Actor actor{"Ann", scaled_template(human_skeleton(), 0.9),
+              built_in_marker_set("Vicon 53").markers};
   const WornMarker late = actor.markers.back();
   actor.markers.pop_back();
   std::string text = actor_text(actor, {"Fitted to old.c3d", "wears boots"});
@@ -161,7 +162,7 @@ TEST_F(RewrittenToml, AnActorKeepsWhatAPersonAddedAndLosesTheOldFitsNotes) {
   scratch.write("a.toml", replaced(text, second, "# taped\n  " + second + ", size_mm = 9"));
   EXPECT_THAT(warnings_of([&] { read_actor(path); }), HasSubstr("did you mean name?"));
 
-  actor.skeleton = scaled_skeleton(1.1);
+  actor.skeleton = scaled_template(human_skeleton(), 1.1);
   actor.markers[1].offset.x() += 0.01;
   actor.markers.erase(actor.markers.begin());
   actor.markers.push_back(late);

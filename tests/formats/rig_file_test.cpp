@@ -39,7 +39,11 @@ class RigFile : public testing::Test {
 };
 
 TEST_F(RigFile, AnotherProgramsFileIsReadInItsOwnOrderWithOpenCvsMeaning) {
-  const Rig rig = read("\xEF\xBB\xBF" + camera_table("cam_2") + "\r\n" + camera_table("cam_10") +
+  std::string farther = camera_table("cam_2");
+  // Cameras in one place have not been posed.
+  EXPECT_THROW(read(farther + camera_table("cam_10")), FileError);
+  farther.replace(farther.find("4.0"), 3, "5.0");
+  const Rig rig = read("\xEF\xBB\xBF" + farther + "\r\n" + camera_table("cam_10") +
                        "[metadata]\r\nadjusted = false");
   ASSERT_EQ(rig.cameras.size(), 2);
   EXPECT_EQ(rig.cameras[0].name, "cam_2");

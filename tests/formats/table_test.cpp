@@ -47,7 +47,7 @@ std::string trc_head(double rate, int markers = 1) {
 }
 
 TEST(Table, ColumnsGoByTheirTitlesInAnyOrderAndUnit) {
-  const MarkerTake expected{100, 1, {}, 1, {Vec3(1, 2, 3) / 1000, Vec3(4, 5, 6) / 1000}};
+  const MarkerTake expected{100, {1}, {}, 1, {Vec3(1, 2, 3) / 1000, Vec3(4, 5, 6) / 1000}};
   for (const auto& [titles, row] : std::vector<std::pair<std::string, std::string>>{
            {"A X (mm),A Z (mm),A Y (mm),B X (mm),B Z (mm),B Y (mm)", "1,3,2,4,6,5"},
            {"A X,A Y,A Z,B Z,B Y,B X", "1,2,3,6,5,4"},
@@ -149,8 +149,8 @@ TEST(Table, ARateThatTheTimesContradictIsRefusedUntilOneIsGiven) {
 
 TEST(Table, ARoundedRateOrStepGivesWayToTheExactOne) {
   const std::vector<int> frames = frames_without(2000);
-  EXPECT_NEAR(read_table(trc_head(30) + timed_rows(frames, 29.97, 6, 0), "a.trc").take.rate, 29.97,
-              1e-5);
+  EXPECT_NEAR(read_table(trc_head(30) + timed_rows(frames, 29.97, 6, 0), "a.trc").take.rate,
+              30000.0 / 1001, 1e-9);
   EXPECT_EQ(read_table(trc_head(120) + timed_rows(frames, 1 / 0.0083, 4, 0), "a.trc").take.rate,
             120);
 }
@@ -159,7 +159,7 @@ TEST(Table, PointsPastTheNamesOfATrcAreUnlabelled) {
   const std::string rows = "1,0,1,2,3,4,5,6\n2,0.01,1,2,3\n3,0.02,1,2,3,4,5,6,7,8,9\n";
   const Vec3 a = Vec3(1, 2, 3) / 1000;
   const Vec3 b = Vec3(4, 5, 6) / 1000;
-  const MarkerTake expected{100, 1, {}, 3, {a, b, {}, a, {}, {}, a, b, Vec3(7, 8, 9) / 1000}};
+  const MarkerTake expected{100, {1}, {}, 3, {a, b, {}, a, {}, {}, a, b, Vec3(7, 8, 9) / 1000}};
   for (const int named : {0, 1}) {
     const MarkerTake take = read_table(trc_head(100, named) + rows, "a.trc").take;
     EXPECT_THAT(take.names, ElementsAre(named == 1 ? "A" : "*0", "*1", "*2"));

@@ -34,7 +34,7 @@ std::string as_utf16(std::string_view text) {
 
 TEST(Trc, ReadsTheSameHoweverItWasSaved) {
   const MarkerTake expected{100,
-                            1,
+                            {1},
                             {"A", "B"},
                             3,
                             {Vec3(0.0015, 0.002, -0.003), Vec3(0.004, 0.005, 0.006), std::nullopt,

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "core/label/labels.hpp"
 #include "core/math/assignment.hpp"
 #include "core/math/random.hpp"
 #include "tests/support/namespaces.hpp"

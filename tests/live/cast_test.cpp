@@ -66,7 +66,7 @@ class Cast : public testing::Test {
   Scratch folder;
   SyntheticTake take{3};
   std::optional<Process> server;
-  std::optional<WatchClient> client;
+  std::optional<client::WatchClient> client;
   std::string url;
   StreamDecoder decoder;
   StreamScene scene;

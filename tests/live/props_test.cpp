@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <csignal>
+
 #include "core/math/random.hpp"
 #include "core/math/rotation.hpp"
 #include "core/props/prop_take.hpp"
@@ -221,6 +223,33 @@ TEST(Props, OneIsDefinedFromASelectionSolvedAndLabelled) {
   const std::size_t tip = std::ranges::find(labelled.names, "Sword:Tip") - labelled.names.begin();
   ASSERT_LT(tip, labelled.names.size());
   EXPECT_LT((labelled.at(90, tip).value() - *truth.frames[90].markers[3]).norm(), 1e-5);
+}
+
+TEST(Props, OneThatWasTrackedLiveNeedsNoFileAfterwards) {
+  const Scratch folder;
+  SyntheticTake take(3);
+  const PropPerformance truth = swung(sword(), take.markers.frame_count, 60);
+  take.markers = with_prop_markers(take.markers, {&truth, 1});
+  write_prop(folder / "Sword.toml", sword());
+  Process server({program("sinew"), "serve", "--listen=127.0.0.1:0", "--play",
+                  take.write(folder / "fight.c3d"), "--prop", folder / "Sword.toml", "--record",
+                  folder / "takes"});
+  ASSERT_EQ(run_sinew({"watch", server.first_line(), "--frames", "90"}).status, 0);
+  server.signal(SIGHUP);
+  ASSERT_EQ(server.wait().status, 0);
+  const std::string recorded = folder / "takes/take_001.sinew";
+  for (std::vector<std::string> words :
+       {std::vector<std::string>{"convert", recorded}, {"solve", recorded, "-o"}}) {
+    words.push_back(folder / (words[0] + ".bvh"));
+    ASSERT_EQ(run_sinew(words).status, 0);
+    const Motion prop = read_bvh(folder / (words[0] + "-Sword.bvh"));
+    // It goes round at a radius of a metre.
+    const Vec3 place = prop.frames.at(60).pose.root_position;
+    EXPECT_NEAR((place - Vec3(0, 1.2, 0)).norm(), 1, 0.002) << words[0];
+  }
+  ASSERT_EQ(run_sinew({"retarget", recorded, "--character=brute", "-o", folder / "a.glb"}).status,
+            0);
+  EXPECT_THAT(contents(folder / "a.glb"), HasSubstr(R"("name":"Sword")"));
 }
 
 TEST(Props, OneReachesEveryFormatAndLosesTheCharactersTravel) {

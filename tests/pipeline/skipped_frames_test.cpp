@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "pipeline/solve_take.hpp"
+#include "pipeline/offline/solve_take.hpp"
 #include "tests/support/synthetic_take.hpp"
 
 namespace sinew::test {

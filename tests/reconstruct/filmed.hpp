@@ -5,8 +5,8 @@
 #include "core/reconstruct/reconstruct_take.hpp"
 #include "core/reconstruct/reconstructor.hpp"
 #include "formats/marker_sets.hpp"
+#include "sim/cameras/point_score.hpp"
 #include "sim/performer.hpp"
-#include "sim/point_score.hpp"
 #include "tests/support/namespaces.hpp"
 
 namespace sinew::test {

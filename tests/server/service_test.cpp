@@ -38,7 +38,7 @@ TEST(StageThread, KeepsTheNewestFramesAndTheCutOfOneThatItDrops) {
 }
 
 TEST(Playback, LoopsWithACutAndIsNeverEarly) {
-  const MarkerTake take{200, 1, {"A"}, 3, {Vec3(0, 0, 0), Vec3(1, 0, 0), Vec3(2, 0, 0)}};
+  const MarkerTake take{200, {1}, {"A"}, 3, {Vec3(0, 0, 0), Vec3(1, 0, 0), Vec3(2, 0, 0)}};
   std::vector<MarkerFrame> frames;
   std::promise<void> enough;
   auto input = play_markers({take});
@@ -71,7 +71,7 @@ TEST(Service, AViewerSeesTheActorWhereTheTruthIs) {
                         .casting = {std::make_shared<Character>(built_in_character())}};
   service.start(
       {"walk", setup, play_markers({take.markers}), [&](const LiveFrame&, double) { ++observed; }});
-  WatchClient client(parse_watch_url(service.url()));
+  client::WatchClient client(parse_watch_url(service.url()));
   StreamDecoder decoder;
   const auto next = [&] { return decoder.decode(client.receive(std::chrono::minutes(1)).value()); };
   const auto scene = std::get<StreamScene>(next());

@@ -84,14 +84,14 @@ TEST(SendWindow, AClientThatAnswersNoPingIsNotHeldUp) {
   EXPECT_FALSE(window.next_ping(10));
 }
 
-v1::Update popped(WatchBacklog& backlog, double now_s) {
+v1::Update popped(client::WatchBacklog& backlog, double now_s) {
   v1::Update update;
   EXPECT_TRUE(parse_bytes(backlog.pop(now_s), update));
   return update;
 }
 
 TEST(WatchBacklog, SkipsToTheNewestFrameWithItsSceneItsCutAndItsAge) {
-  WatchBacklog backlog(WatchBacklog::Mode::kLive);
+  client::WatchBacklog backlog(client::WatchBacklog::Mode::kLive);
   for (int index = 0; index < 100; ++index) {
     if (index % 40 == 0)
       backlog.push(encode(StreamScene{.name = std::to_string(index)}), index / 100.0);
@@ -107,9 +107,9 @@ TEST(WatchBacklog, SkipsToTheNewestFrameWithItsSceneItsCutAndItsAge) {
 }
 
 TEST(WatchBacklog, DropsWhatLayInTheSocketDuringAPauseButNothingOfATake) {
-  WatchBacklog live(WatchBacklog::Mode::kLive);
-  WatchBacklog take(WatchBacklog::Mode::kWhole);
-  for (WatchBacklog* backlog : {&live, &take}) {
+  client::WatchBacklog live(client::WatchBacklog::Mode::kLive);
+  client::WatchBacklog take(client::WatchBacklog::Mode::kWhole);
+  for (client::WatchBacklog* backlog : {&live, &take}) {
     backlog->note_listening(0);
     backlog->note_listening(5);
     backlog->push(encode(StreamFrame{.stamp = {1}}), 5);

@@ -20,7 +20,7 @@ std::string numbered_frame(std::int64_t index, std::size_t points = 1) {
   return encode(StreamFrame{.stamp = {index}, .points = std::vector<Vec3>(points, Vec3(1, 2, 3))});
 }
 
-std::string next_message(WatchClient& client) { return client.receive(60s).value(); }
+std::string next_message(client::WatchClient& client) { return client.receive(60s).value(); }
 
 class Web : public testing::Test {
  protected:
@@ -31,8 +31,8 @@ class Web : public testing::Test {
   }
 
   // One that has had the scene, and so will be sent every later frame.
-  WatchClient& join() {
-    WatchClient& viewer = viewers.emplace_back(address);
+  client::WatchClient& join() {
+    client::WatchClient& viewer = viewers.emplace_back(address);
     EXPECT_EQ(next_message(viewer), scene);
     return viewer;
   }
@@ -51,7 +51,7 @@ class Web : public testing::Test {
   const std::string scene = encode(StreamScene{.name = "test", .rate = 100});
   std::optional<OpenServer> server;
   Address address;
-  std::list<WatchClient> viewers;
+  std::list<client::WatchClient> viewers;
 };
 
 TEST_F(Web, ManyViewersEachGetEveryFrame) {
@@ -59,15 +59,16 @@ TEST_F(Web, ManyViewersEachGetEveryFrame) {
   for (int i = 0; i < 20; ++i) join();
   for (int index = 0; index < 30; ++index) {
     server->show(numbered_frame(index));
-    for (WatchClient& viewer : viewers) ASSERT_EQ(next_message(viewer), numbered_frame(index));
+    for (client::WatchClient& viewer : viewers)
+      ASSERT_EQ(next_message(viewer), numbered_frame(index));
     if (index % 3 == 0) viewers.pop_front();
   }
 }
 
 TEST_F(Web, JsonSaysTheSameAsBinary) {
   serve();
-  WatchClient& binary = join();
-  WatchClient json(address, "later=1&format=json");
+  client::WatchClient& binary = join();
+  client::WatchClient json(address, "later=1&format=json");
   EXPECT_EQ(next_message(json), update_as_json(scene));
   server->show(numbered_frame(5));
   EXPECT_EQ(next_message(json), update_as_json(next_message(binary)));
@@ -75,7 +76,7 @@ TEST_F(Web, JsonSaysTheSameAsBinary) {
 
 TEST_F(Web, AViewerChoosesItsRateAndMarkersAndResidualsNoCut) {
   serve();
-  WatchClient viewer(address, "rate=25&markers=false");
+  client::WatchClient viewer(address, "rate=25&markers=false");
   StreamDecoder decoder;
   decoder.decode(next_message(viewer));
   const auto next_frame = [&] {
@@ -107,8 +108,8 @@ TEST_F(Web, AStalledViewerHoldsUpNobodyAndThenGetsFreshFrames) {
   constexpr int kFrames = 3000;
   constexpr std::size_t kPoints = 100;
   serve();
-  WatchClient& stalled = join();
-  WatchClient& keen = join();
+  client::WatchClient& stalled = join();
+  client::WatchClient& keen = join();
   for (int index = 0; index < kFrames; ++index) {
     const std::string frame = numbered_frame(index, kPoints);
     server->show(frame);
@@ -125,13 +126,13 @@ TEST_F(Web, AStalledViewerHoldsUpNobodyAndThenGetsFreshFrames) {
 
 TEST_F(Web, ASlowViewerGetsThePresentWithItsCutAndTheTimeThatItWaited) {
   serve();
-  WatchClient& slow = join();
+  client::WatchClient& slow = join();
   const auto show = [&](int index) {
     const StreamFrame frame{.stamp = {index, index == 30}, .latency_s = 0.004};
     server->publish({std::make_shared<Packet>(encode(frame)), 0, frame.stamp.cut});
   };
   // A second viewer shows that the server has dealt with each frame.
-  WatchClient& keen = join();
+  client::WatchClient& keen = join();
   for (int index = 0; index < 60; ++index) {
     show(index);
     next_message(keen);
@@ -150,7 +151,7 @@ TEST_F(Web, ASlowViewerGetsThePresentWithItsCutAndTheTimeThatItWaited) {
 
 TEST_F(Web, AViewerWhoSkipsFramesStillGetsTheSceneThatTheNextBelongsTo) {
   serve();
-  WatchClient& stalled = join();
+  client::WatchClient& stalled = join();
   for (int index = 0; index < 2000; ++index) {
     if (index % 100 == 0) server->set_scene({.name = std::to_string(index / 100), .rate = 100});
     server->show(numbered_frame(index, 100));
@@ -170,7 +171,7 @@ TEST_F(Web, AViewerWhoSkipsFramesStillGetsTheSceneThatTheNextBelongsTo) {
 
 TEST_F(Web, TheStatusComesWithoutFramesAndToALateJoiner) {
   serve();
-  WatchClient& early = join();
+  client::WatchClient& early = join();
   const std::string status = encode(StreamStatus{{{"camera_stalled", "north", "It hangs"}}});
   server->post(kStatusTopic, std::make_shared<Packet>(status));
   EXPECT_EQ(next_message(early), status);
@@ -185,8 +186,8 @@ TEST_F(Web, AnswersPlainRequests) {
   EXPECT_THAT(get("/v1/watch"), StartsWith("HTTP/1.1 426"));
   EXPECT_THAT(RawSocket(address.port, "PUT /healthz HTTP/1.1\r\n\r\n").read(), HasSubstr(" 405 "));
   EXPECT_THAT(RawSocket(address.port, "hello\r\n\r\n").read(), HasSubstr(" 400 "));
-  EXPECT_THAT([&] { WatchClient(address, "format=xml").receive(60s); },
-              ThrowsMessage<ConnectionError>(HasSubstr("HTTP 400")));
+  EXPECT_THAT([&] { client::WatchClient(address, "format=xml").receive(60s); },
+              ThrowsMessage<client::ConnectionError>(HasSubstr("HTTP 400")));
 }
 
 TEST_F(Web, OnlyItsOwnPageMayWatchFromABrowser) {
@@ -238,10 +239,10 @@ TEST_F(Web, RefusesWhatIsTooLarge) {
 
 TEST_F(Web, TellsViewersWhenItStopsAndFreesThePort) {
   serve();
-  WatchClient& viewer = join();
+  client::WatchClient& viewer = join();
   const RawSocket silent(address.port);
   server.reset();
-  EXPECT_THROW(viewer.receive(60s), StreamEnded);
+  EXPECT_THROW(viewer.receive(60s), client::StreamEnded);
   EXPECT_NO_THROW(server.emplace(address));
 }
 

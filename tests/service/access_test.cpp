@@ -29,17 +29,17 @@ TEST_F(Access, EachRightOpensItsOwnRoutesAlone) {
   for (const std::string right : {"watch", "review", "operate", "camera"}) {
     const ServerLink holder = with_token(add_token({right}));
     const auto status = [&](const char* needed) { return right == needed ? 200 : 403; };
-    EXPECT_EQ(http_request(holder, "/v1/takes").status, status("watch"));
-    EXPECT_EQ(http_request(holder, "/metrics").status, status("watch"));
-    EXPECT_EQ(http_request(holder, kControlRoute, note).status, status("review"));
-    EXPECT_EQ(http_request(holder, kControlRoute, R"({"list_tokens": {}})").status,
+    EXPECT_EQ(client::http_request(holder, "/v1/takes").status, status("watch"));
+    EXPECT_EQ(client::http_request(holder, "/metrics").status, status("watch"));
+    EXPECT_EQ(client::http_request(holder, kControlRoute, note).status, status("review"));
+    EXPECT_EQ(client::http_request(holder, kControlRoute, R"({"list_tokens": {}})").status,
               status("operate"));
     if (right == "watch") continue;
-    EXPECT_THROW(Spectator(holder).frame(), Refused);
+    EXPECT_THROW(Spectator(holder).frame(), client::Refused);
   }
   for (const char* wrong : {"", "0123"}) {
-    EXPECT_EQ(http_request(with_token(wrong), "/v1/takes").status, 401);
-    EXPECT_EQ(http_request(with_token(wrong), "/healthz").status, 200);
+    EXPECT_EQ(client::http_request(with_token(wrong), "/v1/takes").status, 401);
+    EXPECT_EQ(client::http_request(with_token(wrong), "/healthz").status, 200);
   }
   EXPECT_THAT(contents(options.entrance.tokens), testing::Not(HasSubstr(token)));
 }
@@ -52,11 +52,12 @@ TEST_F(Access, OnlyACameraTokenSendsCentroids) {
   Process server({program("sinew"), "serve", "--rig", rig, "--listen", "127.0.0.1:0", "--tokens",
                   options.entrance.tokens});
   const auto opens = [&](const std::string& held) {
-    SocketClient node(parse_watch_url(server.first_line() + "?token=" + held), kIngestRoute);
+    client::SocketClient node(parse_watch_url(server.first_line() + "?token=" + held),
+                              kIngestRoute);
     while (!node.is_open()) node.receive(10ms);
   };
   EXPECT_NO_THROW(opens(camera));
-  EXPECT_THROW(opens(token), Refused);
+  EXPECT_THROW(opens(token), client::Refused);
 }
 
 TEST_F(Access, ALinkShowsOnlyItsTakesUntilItIsRevokedOrExpires) {
@@ -67,9 +68,9 @@ TEST_F(Access, ALinkShowsOnlyItsTakesUntilItIsRevokedOrExpires) {
   Spectator viewer(guest);
   viewer.frame();
   EXPECT_EQ(viewer.scene.name(), "a b");
-  EXPECT_THAT(http_request(guest, "/v1/takes").body, testing::Not(HasSubstr("secret")));
-  EXPECT_EQ(http_request(guest, "/v1/takes/secret/file").status, 403);
-  EXPECT_THROW(Spectator(with_token(guest.token)).frame(), Refused);
+  EXPECT_THAT(client::http_request(guest, "/v1/takes").body, testing::Not(HasSubstr("secret")));
+  EXPECT_EQ(client::http_request(guest, "/v1/takes/secret/file").status, 403);
+  EXPECT_THROW(Spectator(with_token(guest.token)).frame(), client::Refused);
   viewer.steer(R"({"take": "secret"})");
   viewer.await_playback([](const auto& state) { return !state.error().empty(); });
   EXPECT_EQ(viewer.playback.take(), "a b");
@@ -80,11 +81,13 @@ TEST_F(Access, ALinkShowsOnlyItsTakesUntilItIsRevokedOrExpires) {
                   .error(),
               HasSubstr("not for"));
 
-  const std::string id = nlohmann::json::parse(http_request(guest, "/v1/access").body)["id"];
+  const std::string id =
+      nlohmann::json::parse(client::http_request(guest, "/v1/access").body)["id"];
   EXPECT_EQ(run_sinew({"token", "revoke", id, "--tokens", options.entrance.tokens}).status, 0);
-  EXPECT_THAT([&] { watch_for_good(viewer); }, ThrowsMessage<Refused>(HasSubstr("revoked")));
+  EXPECT_THAT([&] { watch_for_good(viewer); },
+              ThrowsMessage<client::Refused>(HasSubstr("revoked")));
   Spectator brief(share({"--expires", "1s"}));
-  EXPECT_THAT([&] { watch_for_good(brief); }, ThrowsMessage<Refused>(HasSubstr("expired")));
+  EXPECT_THAT([&] { watch_for_good(brief); }, ThrowsMessage<client::Refused>(HasSubstr("expired")));
 }
 
 TEST_F(Access, ABrokenFileOfTokensLetsNobodyInAndSendsNobodyAway) {
@@ -92,7 +95,7 @@ TEST_F(Access, ABrokenFileOfTokensLetsNobodyInAndSendsNobodyAway) {
   Spectator viewer(link);
   const std::uint32_t first = viewer.frame().index();
   scratch.write("tokens.toml", contents(options.entrance.tokens) + "right = 1\n");
-  EXPECT_EQ(http_request(link, "/v1/takes").status, 503);
+  EXPECT_EQ(client::http_request(link, "/v1/takes").status, 503);
   viewer.until([&](const auto& update) { return update.frame().index() > first + 150; });
   EXPECT_THAT(run_sinew({"token", "list", "--tokens", options.entrance.tokens}).err,
               HasSubstr("tokens.toml: line 14"));
@@ -103,15 +106,17 @@ TEST_F(Access, TlsIsCheckedAgainstWhatIsTrustedAndTheName) {
   options.entrance.web.certificate = certificate.chain;
   options.entrance.web.private_key = certificate.key;
   serve();
-  EXPECT_THAT([&] { Spectator(link).frame(); }, ThrowsMessage<Refused>(HasSubstr("not trusted")));
+  EXPECT_THAT([&] { Spectator(link).frame(); },
+              ThrowsMessage<client::Refused>(HasSubstr("not trusted")));
   const Trust trust(certificate);
   Spectator viewer(link, "skins=true");
   EXPECT_EQ(viewer.frame().actors_size(), 1);
   EXPECT_GT(viewer.scene.ByteSizeLong(), 100'000);
-  EXPECT_THAT(http_request(link, "/metrics").body,
+  EXPECT_THAT(client::http_request(link, "/metrics").body,
               HasSubstr("sinew_stage_seconds_count{stage=\"solve\"}"));
   link.host = "localhost";
-  EXPECT_THAT([&] { Spectator(link).frame(); }, ThrowsMessage<Refused>(HasSubstr("mismatch")));
+  EXPECT_THAT([&] { Spectator(link).frame(); },
+              ThrowsMessage<client::Refused>(HasSubstr("mismatch")));
 }
 
 TEST_F(Access, SettingsComeFromAFileAndFlagsWin) {
@@ -125,7 +130,7 @@ TEST_F(Access, SettingsComeFromAFileAndFlagsWin) {
   Spectator viewer(parse_watch_url(server.first_line() + "?token=" + token));
   viewer.frame();
   EXPECT_EQ(viewer.scene.actors(0).character().name(), "Brute");
-  EXPECT_EQ(http_request(parse_watch_url(server.first_line()), "/v1/takes").status, 401);
+  EXPECT_EQ(client::http_request(parse_watch_url(server.first_line()), "/v1/takes").status, 401);
   for (const char* slip : {"recrod = \"x\"", "record_memory = -1", "up = \"north\""}) {
     const Outcome outcome =
         run_sinew({"serve", "--settings", scratch.write("bad.toml", start + slip)});

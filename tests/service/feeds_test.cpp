@@ -3,33 +3,24 @@
 #include <atomic>
 #include <regex>
 
-#include "server/net/sockets.hpp"
 #include "tests/service/stage.hpp"
 #include "tests/support/feed_packets.hpp"
+#include "tests/support/ipv4_socket.hpp"
 
 namespace sinew::test {
 namespace {
 
 class Feeds : public StageTest {
  protected:
-  // On a free port of loopback.
-  static Address bound(const FeedSocket& socket) {
-    sockaddr_in place = resolve_ipv4({.port = 0});
-    socklen_t size = sizeof(place);
-    EXPECT_EQ(bind(socket.descriptor(), reinterpret_cast<sockaddr*>(&place), size), 0);
-    getsockname(socket.descriptor(), reinterpret_cast<sockaddr*>(&place), &size);
-    return {.port = ntohs(place.sin_port)};
-  }
-
   std::vector<Vec3> points_of(int number) const {
     return seen_points(take.markers.frame(number % 240));
   }
 
-  void be_motive(const FeedSocket& socket, natnet::Version version, bool multicast,
+  void be_motive(const Ipv4Socket& socket, natnet::Version version, bool multicast,
                  const std::stop_token& stop) const {
-    const std::uint16_t data_port = bound(FeedSocket(SOCK_DGRAM)).port;
+    const std::uint16_t data_port = Ipv4Socket(SOCK_DGRAM).bind_anywhere().port;
     // With no hops to live, it stays on this machine.
-    const sockaddr_in group = resolve_ipv4({"239.255.42.99", data_port});
+    const sockaddr_in group = ipv4_of({"239.255.42.99", data_port});
     const in_addr loopback{htonl(INADDR_LOOPBACK)};
     const int hops = 0;
     setsockopt(socket.descriptor(), IPPROTO_IP, IP_MULTICAST_IF, &loopback, sizeof(loopback));
@@ -127,8 +118,8 @@ class Feeds : public StageTest {
 
 TEST_F(Feeds, MotiveDrivesTheActorByUnicastAndMulticast) {
   for (const bool multicast : {false, true}) {
-    const FeedSocket socket(SOCK_DGRAM);
-    const Address address = bound(socket);
+    const Ipv4Socket socket(SOCK_DGRAM);
+    const Address address = socket.bind_anywhere();
     const std::jthread motive([&](const std::stop_token& stop) {
       be_motive(socket, multicast ? natnet::Version{3, 1} : natnet::Version{4, 5}, multicast, stop);
     });
@@ -140,8 +131,8 @@ TEST_F(Feeds, MotiveDrivesTheActorByUnicastAndMulticast) {
 
 TEST_F(Feeds, AMotiveThatDoesNotSayWhatIsUpIsNamedAndFollowedOnceItDoes) {
   motive_answers = false;
-  const FeedSocket socket(SOCK_DGRAM);
-  const Address address = bound(socket);
+  const Ipv4Socket socket(SOCK_DGRAM);
+  const Address address = socket.bind_anywhere();
   const std::jthread motive(
       [&](const std::stop_token& stop) { be_motive(socket, {4, 1}, false, stop); });
   serve(run_feed("Motive", std::bind_front(open_natnet, address), {}));
@@ -215,8 +206,8 @@ TEST(FeedSteps, AfterAChangeOfRateFramesArePlacedByTheirTimes) {
 }
 
 TEST_F(Feeds, QtmDrivesTheActorAndIsDialledAgain) {
-  const FeedSocket door(SOCK_STREAM);
-  const Address address = bound(door);
+  const Ipv4Socket door(SOCK_STREAM);
+  const Address address = door.bind_anywhere();
   EXPECT_THAT(run_sinew({"serve", "--qtm", address.text(), "--listen", "127.0.0.1:0"}).err,
               HasSubstr("QTM at " + address.text() + ": cannot connect"));
   listen(door.descriptor(), 1);
@@ -275,7 +266,7 @@ TEST(NatNet, RealTrafficDecodesAsOptiTracksOwnClientPrintedIt) {
   }
   EXPECT_EQ(std::tie(info.application, info.version.major, info.data_port),
             std::tuple("Motive", 3, 1511));
-  EXPECT_EQ(info.group, inet_addr("239.255.42.99"));
+  EXPECT_EQ(info.group, (std::array<unsigned char, 4>{239, 255, 42, 99}));
   EXPECT_EQ(frames.size(), 518);
   std::istringstream printout(contents(data_file("live/SampleClient_output.txt")));
   const std::regex measured(R"(Occluded=0.*ModelSolved=0.*pos=(.*),(.*),(.*)\])");

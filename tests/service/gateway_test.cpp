@@ -36,8 +36,8 @@ class Gateways : public StageTest {
 
   static bool is_healthy(const ServerLink& gateway) {
     try {
-      return http_request(gateway, "/healthz").status == 200;
-    } catch (const ConnectionError&) {
+      return client::http_request(gateway, "/healthz").status == 200;
+    } catch (const client::ConnectionError&) {
       return false;
     }
   }
@@ -67,7 +67,7 @@ TEST_F(Gateways, ViewersGoOnAfterNatsOrAnotherGatewayIsKilled) {
   doomed.frame();
   command(R"({"start_take": {"name": "through"}})");
   other.reset();
-  EXPECT_THROW(doomed.until([](const auto&) { return false; }), ConnectionError);
+  EXPECT_THROW(doomed.until([](const auto&) { return false; }), client::ConnectionError);
 
   nats.reset();
   viewer.await_notice("stage_lost");
@@ -113,7 +113,7 @@ TEST_F(Gateways, BehindAnHttpsProxyItPlaysTakesAndKeepsTheRights) {
   Spectator player(far, "take=a&character=sprinter&frame=100");
   player.frame(frames_in("a") - 1);
   EXPECT_EQ(player.scene.actors(0).character().name(), "Sprinter");
-  EXPECT_EQ(http_request(far, "/v1/takes/a/file").body, contents(path_of("a")));
+  EXPECT_EQ(client::http_request(far, "/v1/takes/a/file").body, contents(path_of("a")));
   EXPECT_EQ(order(far, R"({"add_note": {"take": "a", "text": "from afar"}})").error(), "");
   EXPECT_EQ(TakeFile(path_of("a")).remarks().at(0).author(), "desk");
   EXPECT_THAT(order(far, R"({"start_take": {}})").error(), HasSubstr("operate"));
@@ -125,11 +125,11 @@ TEST_F(Gateways, BehindAnHttpsProxyItPlaysTakesAndKeepsTheRights) {
   far.token = shared.token();
   Spectator guest(far);
   guest.frame();
-  EXPECT_EQ(http_request(far, "/v1/takes/a").status, 403);
+  EXPECT_EQ(client::http_request(far, "/v1/takes/a").status, 403);
   command(R"({"revoke": {"id": ")" + shared.tokens(0).id() + "\"}}");
-  EXPECT_THROW(guest.until([](const auto&) { return false; }), Refused);
+  EXPECT_THROW(guest.until([](const auto&) { return false; }), client::Refused);
   far.token.clear();
-  EXPECT_THROW(Spectator(far).frame(), Refused);
+  EXPECT_THROW(Spectator(far).frame(), client::Refused);
 }
 
 TEST_F(Gateways, AnOperatorSharesALinkThatHasNoneOfTheirRights) {
@@ -140,10 +140,10 @@ TEST_F(Gateways, AnOperatorSharesALinkThatHasNoneOfTheirRights) {
   const ServerLink guest = shared_by(far, R"("takes": ["a"])");
   EXPECT_THAT(access_of(with_token(guest.token)).rights(), testing::ElementsAre("watch"));
   Spectator(guest, "take=a").frame();
-  const HttpReply file = http_request(guest, "/v1/takes/a/file");
+  const client::HttpReply file = client::http_request(guest, "/v1/takes/a/file");
   EXPECT_EQ(TakeFile(scratch.write("got.sinew", file.body)).frame_count(), frames_in("a"));
   EXPECT_EQ(file.body.find("private"), std::string::npos);
-  EXPECT_EQ(http_request(far, kControlRoute, R"({"list_tokens": {}})").status, 403);
+  EXPECT_EQ(client::http_request(far, kControlRoute, R"({"list_tokens": {}})").status, 403);
 }
 
 TEST_F(Gateways, TheGivenCertificatesReplaceThoseOfTheSystem) {

@@ -14,13 +14,13 @@ class Links : public StageTest {
   Links() { token = add_token({"watch", "review", "operate"}); }
 
   static int status_of(const ServerLink& holder, const std::string& command) {
-    return http_request(holder, kControlRoute, command).status;
+    return client::http_request(holder, kControlRoute, command).status;
   }
   static std::string revocation(const ServerLink& holder) {
     return R"({"revoke": {"id": ")" + access_of(holder).id() + "\"}}";
   }
   static std::vector<std::string> characters_of(const ServerLink& holder) {
-    return nlohmann::json::parse(http_request(holder, "/v1/characters").body)["characters"];
+    return nlohmann::json::parse(client::http_request(holder, "/v1/characters").body)["characters"];
   }
   void rename(const std::string& from, const std::string& to) const {
     command(R"({"rename_take": {"take": ")" + from + R"(", "name": ")" + to + "\"}}");
@@ -47,7 +47,7 @@ TEST_F(Links, AreNoWiderOrLongerThanTheirMakersAndEndWithThem) {
   EXPECT_EQ(access_of(child).name(), "desk via ann");
 
   const ServerLink other = shared_by(link, R"("live": true)");
-  EXPECT_EQ(http_request(other, "/metrics").status, 403);
+  EXPECT_EQ(client::http_request(other, "/metrics").status, 403);
   EXPECT_EQ(status_of(guest, R"({"list_tokens": {}})"), 403);
   for (const ServerLink& holder : {other, link, guest})
     EXPECT_EQ(status_of(child, revocation(holder)), 403);
@@ -57,8 +57,8 @@ TEST_F(Links, AreNoWiderOrLongerThanTheirMakersAndEndWithThem) {
   Spectator viewer(grandchild, "take=a&loop=true");
   viewer.frame();
   command(revocation(guest));
-  EXPECT_EQ(http_request(grandchild, "/v1/takes").status, 401);
-  EXPECT_THROW(viewer.until([](const auto&) { return false; }), Refused);
+  EXPECT_EQ(client::http_request(grandchild, "/v1/takes").status, 401);
+  EXPECT_THROW(viewer.until([](const auto&) { return false; }), client::Refused);
   EXPECT_EQ(command(R"({"list_tokens": {}})").tokens_size(), 2);
 }
 
@@ -86,7 +86,7 @@ TEST_F(Links, FollowTheirTakeAndOpenNoOtherOfItsName) {
   EXPECT_THAT(access_of(guest).takes(), ElementsAre("b"));
   for (const char* route :
        {"/v1/takes/a", "/v1/takes/a/file", "/v1/takes/a/frames", "/v1/takes/copy"}) {
-    EXPECT_EQ(http_request(guest, route).status, 403) << route;
+    EXPECT_EQ(client::http_request(guest, route).status, 403) << route;
   }
   EXPECT_EQ(status_of(guest, R"({"add_note": {"take": "a", "text": "x"}})"), 403);
 
@@ -124,8 +124,8 @@ TEST_F(Links, ReachOnlyTheCharactersThatWereSharedOrChosen) {
   for (const char* route :
        {"/v1/characters/brute", "/v1/characters/brute/look", "/v1/takes/a/scene?character=brute",
         "/v1/takes/a/frames?character=brute"}) {
-    EXPECT_EQ(http_request(plain, route).status, 403) << route;
-    EXPECT_EQ(http_request(dressed, route).status, 200) << route;
+    EXPECT_EQ(client::http_request(plain, route).status, 403) << route;
+    EXPECT_EQ(client::http_request(dressed, route).status, 200) << route;
   }
 
   // The frames on that character are held for this viewer, and must not reach the other.
@@ -155,7 +155,7 @@ TEST_F(Links, ADownloadHasNoNotesWithoutTheRightAndNoPasswordAtAll) {
   ASSERT_NE(before.find("NOTE-deleted"), std::string::npos);
   const ServerLink guest = shared_by(link, R"("takes": ["a"])");
   const auto has = [](const ServerLink& holder, const char* route, const char* text) {
-    const HttpReply reply = http_request(holder, route);
+    const client::HttpReply reply = client::http_request(holder, route);
     EXPECT_EQ(reply.status, 200) << route;
     return reply.body.find(text) != std::string::npos;
   };
@@ -167,7 +167,8 @@ TEST_F(Links, ADownloadHasNoNotesWithoutTheRightAndNoPasswordAtAll) {
     EXPECT_FALSE(has(link, route, "SECRET"));
   }
   EXPECT_FALSE(has(link, "/v1/notes.csv", "SECRET"));
-  const TakeFile got(scratch.write("got.sinew", http_request(guest, "/v1/takes/a/file").body));
+  const TakeFile got(
+      scratch.write("got.sinew", client::http_request(guest, "/v1/takes/a/file").body));
   EXPECT_EQ(got.frame_count(), frames_in("a"));
   EXPECT_EQ(std::ranges::count(got.remarks(), "go", &v1::Remark::text), 1);
   EXPECT_TRUE(contents(path_of("a")) == before);
@@ -221,10 +222,10 @@ TEST_F(Links, AreToldNoPathOfTheServer) {
       shared_by(link, R"("all_takes": true, "review": true, "all_characters": true)");
   scratch.write("takes/bad.sinew", "not a take");
   const std::string folder = scratch.path().string();
-  EXPECT_THAT(http_request(link, "/v1/characters/broken.glb").body, HasSubstr(folder));
+  EXPECT_THAT(client::http_request(link, "/v1/characters/broken.glb").body, HasSubstr(folder));
   for (const char* route : {"/v1/characters/broken.glb", "/v1/takes/a/scene?character=broken.glb",
                             "/v1/takes", "/v1/takes/bad", "/v1/notes.csv"}) {
-    EXPECT_THAT(http_request(guest, route).body, Not(HasSubstr(folder))) << route;
+    EXPECT_THAT(client::http_request(guest, route).body, Not(HasSubstr(folder))) << route;
   }
   EXPECT_THAT(order(guest, R"({"circle_take": {"take": "bad"}})").error(),
               HasSubstr("Its log says why"));
@@ -252,7 +253,7 @@ TEST(Places, AreTakenOutOfMessagesAndNothingElseIs) {
            {"/srv/Big Film/a.sinew: disk I/O error; frames wait", "disk I/O error; frames wait"},
            {"day 1/fight 2.sinew: it is full", "it is full"},
            {"a stage failed (/srv/x: bad) and starts anew", "a stage failed (bad) and starts anew"},
-           {"camera a is out: rtspsrc user-pw=\"p: w\" ! appsink: no element \"w\"",
+           {R"(camera a is out: rtspsrc user-pw="p: w" ! appsink: no element "w")",
             "camera a is out: ***"},
            {"no connection to nats://h:1 (refused); capture goes on",
             "no connection to ***; capture goes on"}}) {

@@ -187,7 +187,7 @@ TEST_F(LostTakes, CorrectionsStayWithTheirOwnTake) {
 
 TEST_F(LostTakes, AnUnreadableTakeHasARowAmongTheNotesAndTextStaysText) {
   serve();
-  const std::string name = record("-b", 5);
+  record("-b", 5);
   command(R"({"add_note": {"take": "-b", "text": "\t=1+1", "author": "@me"}})");
   scratch.write("takes/a.sinew", "some text");
   fs::create_symlink("loop.sinew", path_of("loop"));
@@ -195,7 +195,7 @@ TEST_F(LostTakes, AnUnreadableTakeHasARowAmongTheNotesAndTextStaysText) {
   EXPECT_EQ(outcome.status, 0);
   EXPECT_THAT(outcome.err, HasSubstr("a.sinew: file is not a database"));
   for (const std::string& csv :
-       {contents(scratch / "n.csv"), http_request(link, "/v1/notes.csv").body}) {
+       {contents(scratch / "n.csv"), client::http_request(link, "/v1/notes.csv").body}) {
     EXPECT_THAT(csv, HasSubstr("\r\na,,,,unreadable,,file is not a database\r\n"));
     EXPECT_THAT(csv, testing::ContainsRegex("\n'-b,no,0,[0-9:]+,note,'@me,' =1\\+1\r"));
   }

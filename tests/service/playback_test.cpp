@@ -62,13 +62,13 @@ TEST_F(TakePlayback, AnyCharacterWearsItAndItsFileIsBesideTheStream) {
   const StreamScene scene = decoder.decode(viewer.scene);
   EXPECT_EQ(scene.actors.at(0).character->name, "Brute");
   EXPECT_NEAR(decoder.decode(frame).actors.at(0).character_pose->root_position.y(), 0.79, 0.05);
-  const HttpReply file = http_request(link, scene.actors[0].character_file);
+  const client::HttpReply file = client::http_request(link, scene.actors[0].character_file);
   EXPECT_EQ(read_character(scratch.write("brute.glb", file.body)).character.skin.triangles.size(),
             service->catalog().character("brute")->skin.triangles.size());
-  EXPECT_EQ(
-      http_request(link, "/v1/characters/" + percent_encoded((scratch / "brute.glb").string()))
-          .status,
-      404);
+  EXPECT_EQ(client::http_request(
+                link, "/v1/characters/" + percent_encoded((scratch / "brute.glb").string()))
+                .status,
+            404);
   viewer.steer(R"({"character": ""})");
   viewer.until(&v1::Update::has_scene);
   EXPECT_EQ(viewer.scene.actors(0).character().name(), "Mannequin");
@@ -94,7 +94,7 @@ TEST_F(TakePlayback, FollowersSeeWhatTheOperatorSteersAndTheStageSeesTheirNotes)
   EXPECT_EQ(stage.until(&v1::Update::has_remarks).remarks().remarks(0).text(), "knee \"pops\"");
   EXPECT_EQ(run_sinew({"control", "circle", "take_001", "--server", url}).status, 0);
   EXPECT_THAT(run_sinew({"takes", "--server", url}).out, HasSubstr("circled"));
-  EXPECT_THAT(http_request(link, "/v1/notes.csv").body,
+  EXPECT_THAT(client::http_request(link, "/v1/notes.csv").body,
               testing::ContainsRegex("take_001,yes,77,[0-9:]+,note,Ann,\"knee \"\"pops\"\"\""));
   EXPECT_THAT(
       order(link, R"({"add_note": {"take": "take_001", "frame": 99999, "text": "x"}})").error(),

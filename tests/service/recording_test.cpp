@@ -77,8 +77,8 @@ TEST_F(Recording, NothingIsOverwrittenAndNoNameLeavesTheFolder) {
         << name;
   }
   std::filesystem::copy(path_of("hero"), scratch / "secret.sinew");
-  EXPECT_EQ(http_request(link, "/v1/takes/..%2Fsecret/file").status, 400);
-  EXPECT_EQ(http_request(link, "/v1/takes/hero/file").body, contents(path_of("hero")));
+  EXPECT_EQ(client::http_request(link, "/v1/takes/..%2Fsecret/file").status, 400);
+  EXPECT_EQ(client::http_request(link, "/v1/takes/hero/file").body, contents(path_of("hero")));
 }
 
 TEST_F(Recording, AfterAKillTheTakeOpensWithAllButItsLastMoment) {
@@ -101,7 +101,7 @@ TEST_F(Recording, ASlowDiskIsAnnouncedAndOnlyFramesPastTheLimitAreLost) {
   Database(path_of("take_001")).in_one_commit([&] {
     viewer.await_notice("frames_lost");
     for (int frame = 0; frame < 20; ++frame) viewer.frame();
-    EXPECT_THAT(http_request(link, "/metrics").body, HasSubstr("kind=\"disk_"));
+    EXPECT_THAT(client::http_request(link, "/metrics").body, HasSubstr("kind=\"disk_"));
   });
   ASSERT_TRUE(eventually([&] { return !TakeFile(path_of("take_001")).info().losses().empty(); }));
   const std::int64_t so_far = frames_in("take_001");
@@ -164,7 +164,7 @@ TEST_F(Recording, CentroidsAreSolvedAgainWithABetterCalibration) {
   write_rig(scratch / "wrong.toml", wrong);
   run_server({"--rig", scratch / "wrong.toml"});
   ASSERT_TRUE(eventually([&] { return frames_in("take_001") > 15; }));
-  EXPECT_THAT(http_request(link, "/metrics").body,
+  EXPECT_THAT(client::http_request(link, "/metrics").body,
               HasSubstr("sinew_camera_healthy{camera=\"" + wrong.cameras[0].name));
   command(R"({"stop_take": {}})");
   const auto residual_m = [&](std::vector<std::string> words) {
@@ -212,7 +212,7 @@ TEST_F(Recording, ADamagedOrNewerTakeIsRefusedByName) {
     EXPECT_THAT([&] { read_marker_file(path); }, ThrowsMessage<FileError>(testing::AllOf(
                                                      HasSubstr(path.string()), HasSubstr(cause))));
   }
-  EXPECT_THAT(http_request(link, "/v1/takes").body,
+  EXPECT_THAT(client::http_request(link, "/v1/takes").body,
               HasSubstr(R"("error":"this is a take of version 2)"));
 }
 

@@ -72,18 +72,18 @@ class Spectator {
   v1::Playback playback;
 
  private:
-  WatchClient client_;
+  client::WatchClient client_;
 };
 
 inline v1::Answer order(const ServerLink& server, const std::string& json) {
   v1::Answer answer;
-  parse_json(http_request(server, kControlRoute, json).body, answer);
+  parse_json(client::http_request(server, kControlRoute, json).body, answer);
   return answer;
 }
 
 inline v1::Access access_of(const ServerLink& holder) {
   v1::Access access;
-  parse_json(http_request(holder, kAccessRoute).body, access);
+  parse_json(client::http_request(holder, kAccessRoute).body, access);
   return access;
 }
 

@@ -70,7 +70,7 @@ class Nodes : public testing::Test {
 
   std::string answer_to_messages(const std::vector<std::string>& messages) {
     return thrown_by([&] {
-      SocketClient client(server->address(), std::string(kIngestRoute));
+      client::SocketClient client(server->address(), std::string(kIngestRoute));
       while (!client.is_open()) client.receive(std::chrono::milliseconds(5));
       for (const std::string& message : messages) client.send(message);
       while (true) client.receive(std::chrono::milliseconds(5));

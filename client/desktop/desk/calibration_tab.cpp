@@ -68,7 +68,7 @@ void CalibrationTab::show_masks() {
   for (const v1::DeskCamera& camera : seat_.desk().cameras()) masks += camera.masks_size();
   show_step("1", "Masks", masks == 0 ? "none" : counted(masks, "mask"),
             masks == 0 ? kDimColour : kGoodColour);
-  show_wrapped("Hides what shines on the empty stage.");
+  show_wrapped("Hides what shines on the empty volume.");
   ImGui::BeginDisabled(masks == 0);
   ImGui::Checkbox("Keep the present masks", &adds_masks_);
   ImGui::EndDisabled();
@@ -114,7 +114,7 @@ void CalibrationTab::show_floor() {
   ImGui::BeginDisabled(walks_);
   begin_field("Arms, mm");
   text_field("L-frame arms", "any, or as in 400, 300", arms_);
-  show_tip("From its corner marker to the other two. They also check the stage's scale.");
+  show_tip("From its corner marker to the other two. They also check the volume's scale.");
   ImGui::EndDisabled();
   begin_field("Height, mm");
   text_field("marker height", walks_ ? "30" : "7", marker_height_);

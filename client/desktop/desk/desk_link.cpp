@@ -10,7 +10,7 @@
 
 #include "client/control_client.hpp"
 #include "platform/url.hpp"
-#include "proto/desk.hpp"
+#include "proto/address.hpp"
 
 namespace sinew::client {
 namespace {

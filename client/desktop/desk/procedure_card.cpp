@@ -13,7 +13,7 @@ const char* procedure_title(const Procedure& procedure) {
 }
 
 const char* procedure_advice(const Procedure& procedure) {
-  if (procedure.kind() == Procedure::KIND_MASKS) return "Keep the stage empty.";
+  if (procedure.kind() == Procedure::KIND_MASKS) return "Keep the volume empty.";
   if (procedure.kind() == Procedure::KIND_WAND) {
     return "Sweep for about a minute through all the space that will be used: high and low, near "
            "and far, turning the wand as you go.";

@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <stdexcept>
 
+#include <fmt/core.h>
+
 #include "client/desktop/draw/gl_tools.hpp"
 #include "client/desktop/draw/shaders.hpp"
 #include "core/math/rotation.hpp"
@@ -64,10 +66,10 @@ Vec3 shadow_square(const Picture& picture, const Vec3& to_light) {
 
 Renderer::Renderer(bool frugal)
     : lit_(link_program(shaders::kShapeVertex,
-                        std::string(shaders::kShading) + shaders::kLitFragment)),
+                        fmt::format("{}{}", shaders::kShading, shaders::kLitFragment))),
       caster_(link_program(shaders::kShapeVertex, shaders::kCasterFragment)),
       lit_skin_(link_program(shaders::kSkinVertex,
-                             std::string(shaders::kShading) + shaders::kSkinFragment)),
+                             fmt::format("{}{}", shaders::kShading, shaders::kSkinFragment))),
       skin_caster_(link_program(shaders::kSkinVertex, shaders::kCasterFragment)),
       floor_(link_program(shaders::kSquareVertex, shaders::kFloorFragment)),
       shadow_(link_program(shaders::kSquareVertex, shaders::kShadowFragment)),

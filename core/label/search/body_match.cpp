@@ -4,7 +4,7 @@ namespace sinew::inline core {
 namespace {
 
 // How much likelier a point is the marker than a ghost, as a log, when it is right at the marker's
-// place and misses have this scale. Wider misses leave more room for ghosts.
+// place and residuals have this scale. Wider ones leave more room for ghosts.
 constexpr double kExactEvidence = 9;
 constexpr double kEvidenceScale = 0.012;
 constexpr double kLeastEvidence = 4;

@@ -6,7 +6,7 @@
 namespace sinew::inline core {
 namespace {
 
-// The scale of misses for an actor of whom nothing is known yet.
+// The scale of residuals for an actor of whom nothing is known yet.
 constexpr double kUnknownResidualScale = 0.018;
 constexpr double kScalePerRoughness = 1.2;
 constexpr double kLossScalePerScale = 1.3;

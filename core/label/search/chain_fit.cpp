@@ -7,7 +7,7 @@ namespace {
 constexpr double kSmallStep = 0.08;
 // Weights against a marker's 1. Those of rotations are in square metres.
 constexpr double kBaseWeight = 30;
-constexpr double kRootWeight = 1e-3;
+constexpr double kChainRootWeight = 1e-3;
 constexpr double kFollowDamping = 4e-5;
 constexpr double kReachDamping = 5e-5;
 // A joint that follows is held where it was this much more firmly than it is drawn to rest.
@@ -72,7 +72,7 @@ void ChainFit::take_up(std::span<const Vec3> points, std::span<const Vec3> offse
   };
   IkStop stop{options.most_steps, kSmallStep};
   while (scale_at(stop.min_steps - 1) > options.loss_scale_m) ++stop.min_steps;
-  const double root_weight = hanging_ ? kBaseWeight : kRootWeight;
+  const double root_weight = hanging_ ? kBaseWeight : kChainRootWeight;
   const auto anneal = [&](int step) {
     markers_.loss = {scale_at(step)};
     markers_.measure(tree_);

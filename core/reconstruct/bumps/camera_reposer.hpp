@@ -73,7 +73,7 @@ class CameraReposer {
   Fix fix_;
   Evidence evidence_;
   bool committed_ = false;
-  // The median miss of late.
+  // The median residual of late.
   double scale_px_;
   Random random_{1};
   std::vector<Pair> points_;

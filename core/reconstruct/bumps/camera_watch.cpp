@@ -7,7 +7,7 @@ namespace {
 
 constexpr double kMemoryS = 0.1;
 constexpr double kLeastMemoryFrames = 8;
-constexpr double kLeastEvidence = 6;
+constexpr double kLeastObservations = 6;
 constexpr double kChanceNoisePx = 0.8;
 
 std::size_t count_on_glimpses(const View& view, std::span<FoundPoint* const> points,
@@ -27,7 +27,7 @@ CameraWatch::CameraWatch(std::size_t cameras, double rate)
     : kept_(1 - 1 / std::max(kMemoryS * rate, kLeastMemoryFrames)), tallies_(cameras) {}
 
 bool CameraWatch::has_evidence(std::size_t camera) const {
-  return tallies_[camera].possible > kLeastEvidence;
+  return tallies_[camera].possible > kLeastObservations;
 }
 
 double CameraWatch::agreement(std::size_t camera) const {
@@ -40,7 +40,7 @@ bool CameraWatch::is_sound(std::size_t camera) const {
 
 double CameraWatch::bias_px(std::size_t camera) const {
   // Few rays have a mean by chance.
-  return tallies_[camera].residual_px.norm() / (tallies_[camera].rays + kLeastEvidence);
+  return tallies_[camera].residual_px.norm() / (tallies_[camera].rays + kLeastObservations);
 }
 
 void CameraWatch::observe(std::span<const View> views, std::span<FoundPoint* const> points,

@@ -112,7 +112,7 @@ void resample(const ImageTracks& tracks, double time, double sigma,
   if (tracks.images().empty()) return;
   const ImagesAround around(tracks.images(), tracks.nearest_image(time), time);
   const float away = std::abs(around.times[2]);
-  // With no doubt the cameras share a shutter, and a missing image is just missing.
+  // With a sigma of 0 the cameras share a shutter, and a missing image is just missing.
   if (away > (sigma > 0 ? kFarthestInstant : kFarthestWithoutPath)) return;
   for (const Dot& dot : around.images[2]->dots) {
     if (sigma == 0) {

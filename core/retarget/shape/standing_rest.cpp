@@ -17,7 +17,7 @@ constexpr double kTellingBend = 0.15;
 // A foot that stands further than this from how its zero pose has it is on tiptoe.
 constexpr double kMostFootTilt = radians(22);
 // In leg lengths: a standing ankle's speed, and how far the sole is below the toes and the ankle.
-constexpr double kStandingSpeed = 0.12;
+constexpr double kRestingFootSpeed = 0.12;
 constexpr double kToeThickness = 0.024;
 constexpr double kAnkleHeight = 0.09;
 
@@ -175,7 +175,7 @@ class RestFinder {
       const double speed = (ankle(f + span) - ankle(f - std::min(f, span))).norm() * motion_.rate /
                            static_cast<double>(2 * span);
       const Vec3 shin = poses_[i][leg.lower].translation - poses_[i][leg.end].translation;
-      if (speed < kStandingSpeed * length && radians_apart(shin, Vec3::UnitY()) < radians(40))
+      if (speed < kRestingFootSpeed * length && radians_apart(shin, Vec3::UnitY()) < radians(40))
         standing.push_back(poses_[i]);
     }
     return standing;

@@ -43,7 +43,7 @@ TrunkShape::TrunkShape(const Anatomy& anatomy, std::span<const Rigid3> straight,
   const auto in_trunk = [&](const SkinPoint& point) {
     return std::ranges::count(anatomy.spine, point.part) > 0;
   };
-  // What stands far out from the trunk's narrower side is a bag, a wing or a hose, and no capsules.
+  // What stands far out from the trunk's narrower side is a bag, a wing or a hose, and no body.
   std::vector<double> asides;
   for (const SkinPoint& point : skin) {
     if (in_trunk(point)) asides.push_back(aside(point));

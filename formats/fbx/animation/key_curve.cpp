@@ -21,7 +21,7 @@ constexpr std::uint32_t kWeightedOut = 0x100'0000;
 constexpr std::uint32_t kWeightedNextIn = 0x200'0000;
 // A frame this near a key is on it.
 constexpr double kOnKeyS = 1e-6;
-// Nobody keys half a rotation in less time than this.
+// Nobody keys half a turn in less time than this.
 constexpr double kLongestWrapS = 0.11;
 
 std::vector<double> numbers_in(const FbxRecord& curve, std::string_view name) {

@@ -124,7 +124,7 @@ class KeyThinner {
     Quat end = rotation(c, to);
     if (start.dot(end) < 0) end.coeffs() *= -1;
     std::size_t worst = (from + to) / 2;
-    // Importers treat a step of half a rotation as a flip.
+    // Importers treat a step of half a turn as a flip.
     double most = (b.angles - a.angles).cwiseAbs().maxCoeff() > 120 ? budget_[c] * 1.001 : 0;
     for (std::size_t f = from + 1; f < to; ++f) {
       const double t = static_cast<double>(f - from) / static_cast<double>(to - from);

@@ -1,4 +1,4 @@
-#include "sim/point_score.hpp"
+#include "sim/cameras/point_score.hpp"
 
 #include <utility>
 
