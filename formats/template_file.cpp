@@ -8,6 +8,8 @@
 #include "core/text/letters.hpp"
 #include "formats/file.hpp"
 #include "formats/text/toml_file.hpp"
+#include "formats/text/toml_keys.hpp"
+#include "formats/text/words.hpp"
 
 namespace sinew::formats {
 namespace {
@@ -313,8 +315,6 @@ Skeleton parse_template(const std::string& text, const std::filesystem::path& pa
 
 const Skeleton& human_skeleton() {
   static const Skeleton skeleton = parse_template(
-#include "formats/text/toml_keys.hpp"
-#include "formats/text/words.hpp"
 #include "human_template_text.inc"
       , "human.toml");
   return skeleton;
