@@ -9,7 +9,7 @@ file(GLOB file_commands CONFIGURE_DEPENDS files/*.cpp)
 add_executable(sinew ${file_commands})
 file(GLOB capture_commands CONFIGURE_DEPENDS cameras/*.cpp live/*.cpp)
 add_executable(sinew_capture ${capture_commands})
-target_link_libraries(sinew_capture PRIVATE sinew_report_cameras sinew_server sinew_client sinew_platform_spawn)
+target_link_libraries(sinew_capture PRIVATE sinew_report_cameras sinew_server sinew_client sinew_platform_glib)
 set_target_properties(sinew_capture PROPERTIES OUTPUT_NAME sinew
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec)
 add_dependencies(sinew sinew_capture)

@@ -12,6 +12,8 @@ RUN apt-get update \
     && useradd --system --groups video sinew \
     && install -d -o sinew /var/lib/sinew
 USER sinew
+# Frames that a take's file refuses go to /var/lib/sinew/rescued.
+ENV XDG_STATE_HOME=/var/lib
 WORKDIR /var/lib/sinew
 EXPOSE 7420
 ENTRYPOINT ["sinew"]

@@ -9,7 +9,7 @@ services:
     build: &build { context: .., dockerfile: deploy/Dockerfile }
     # Add an input, such as --natnet HOST or --rig FILE.
     command: serve --takes . --tokens tokens.toml --listen 0.0.0.0:7420 --nats nats://nats:4222
-    # Frames go to /tmp if the takes' own disk is full, and must outlast the container.
+    # Frames go to /tmp if the state's volume is full, and must outlast the container.
     volumes: ["state:/var/lib/sinew", "rescued:/tmp"]
     ports: ["127.0.0.1:7421:7420"]
     # With no room for a take's frames, a stop waits for some.

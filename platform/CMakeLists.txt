@@ -4,10 +4,10 @@ find_library(UNISTRING unistring REQUIRED)
 # Both ask for flags that the precompiled header is made without.
 set_property(TARGET PkgConfig::gio PkgConfig::text_libraries PROPERTY INTERFACE_COMPILE_OPTIONS "")
 
-sinew_module(platform EXCEPT spawn)
+sinew_module(platform EXCEPT glib)
 target_link_libraries(sinew_platform PRIVATE PkgConfig::text_libraries ${UNISTRING})
 sinew_cold(sinew_platform)
 
-sinew_module(platform_spawn FOLDERS spawn)
-target_link_libraries(sinew_platform_spawn PRIVATE PkgConfig::gio)
-sinew_cold(sinew_platform_spawn)
+sinew_module(platform_glib FOLDERS glib)
+target_link_libraries(sinew_platform_glib PRIVATE PkgConfig::gio)
+sinew_cold(sinew_platform_glib)

@@ -7,7 +7,7 @@
 #include "cli/options.hpp"
 #include "formats/text/words.hpp"
 #include "pipeline/load_character.hpp"
-#include "platform/spawn/child_process.hpp"
+#include "platform/glib/child_process.hpp"
 #include "platform/stop_signals.hpp"
 #include "platform/this_process.hpp"
 #include "server/inputs/camera_input.hpp"

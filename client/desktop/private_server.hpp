@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <thread>
 
-#include "platform/spawn/child_process.hpp"
+#include "platform/glib/child_process.hpp"
 #include "proto/address.hpp"
 
 namespace sinew::client {

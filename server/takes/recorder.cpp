@@ -4,9 +4,9 @@
 #include <spdlog/spdlog.h>
 
 #include <csignal>
-#include <cstdlib>
 #include <ctime>
 
+#include "platform/glib/user_folders.hpp"
 #include "platform/stop_signals.hpp"
 #include "platform/text.hpp"
 #include "server/access/access.hpp"
@@ -33,15 +33,9 @@ void set_start(formats::TakeHeader& header, double unix_s) {
   header.time_of_day_s = 3600 * local.tm_hour + 60 * local.tm_min + local.tm_sec + (unix_s - whole);
 }
 
-// Not temp_directory_path(), which throws if the folder is not there yet.
-std::filesystem::path temporary_folder() {
-  const char* const named = std::getenv("TMPDIR");
-  return std::filesystem::absolute(named != nullptr && *named != '\0' ? named : "/tmp");
-}
-
-// Notices reach viewers, who are not told the server's paths.
-std::string without_path(const std::string& failure) {
-  return failure.substr(failure.rfind('/', failure.rfind(": ")) + 1);
+std::string listed_paths(std::span<const std::filesystem::path> paths, std::string_view between) {
+  std::vector<std::string> names(paths.begin(), paths.end());
+  return fmt::to_string(fmt::join(names, between));
 }
 
 // Why a take's own file lacks frames, and where they are. Empty if it lacks none.
@@ -51,7 +45,8 @@ std::string unsaved_text(const TakeStore::Status& stored, std::size_t frames_dro
   if (!stored.elsewhere.empty()) parts.push_back("its file is " + stored.elsewhere.string());
   if (!stored.is_whole) {
     parts.push_back(stored.failure.empty() ? "the disk is slow" : stored.failure);
-    if (!stored.rescue.empty()) parts.push_back("the rest is in " + stored.rescue.string());
+    if (!stored.rescues.empty())
+      parts.push_back(fmt::format("the rest is in {}", listed_paths(stored.rescues, " and ")));
     if (!stored.is_safe || stored.waiting_bytes > 0) parts.emplace_back(fate_in_memory);
   }
   if (const std::size_t lost = frames_dropped + stored.frames_destroyed; lost > 0) {
@@ -67,11 +62,12 @@ std::string recovery_text(const TakeStore::Status& stored) {
 
 }  // namespace
 
+std::vector<std::filesystem::path> usual_rescue_folders() {
+  return {platform::state_folder() / "sinew/rescued", platform::temporary_folder()};
+}
+
 Recorder::Recorder(RecorderOptions options, formats::TakeHeader header, NoticeBoard& board)
-    : options_(std::move(options)),
-      rescue_folder_(temporary_folder()),
-      header_(std::move(header)),
-      board_(board) {
+    : options_(std::move(options)), header_(std::move(header)), board_(board) {
   // A limit on a file's size is then an error like a full disk.
   std::ignore = std::signal(SIGXFSZ, SIG_IGN);
 }
@@ -262,11 +258,11 @@ void Recorder::tell_of_disk() {
   if (failing == nullptr) {
     tell("disk_failed", false, "the disk takes frames again");
   } else {
-    tell(
-        "disk_failed", true,
-        fmt::format("{}; frames go to the temporary folder, or else up to {} MB of them wait in "
-                    "memory, and capture goes on",
-                    without_path(failing->stored.failure), options_.most_waiting_bytes / 1000'000));
+    // Notices reach viewers, who are not told the server's paths.
+    tell("disk_failed", true,
+         fmt::format("{}: {}; frames go to another folder, or else up to {} MB of them wait in "
+                     "memory, and capture goes on",
+                     failing->name, failing->stored.cause, options_.most_waiting_bytes / 1000'000));
   }
   if (waited_s > kSlowDiskS && failing == nullptr) {
     tell("disk_slow", true,
@@ -303,7 +299,7 @@ bool Recorder::write_backlog(Take& take, std::optional<TakeStore>& store) {
   std::unique_lock lock(mutex_);
   // Its time of day is that of its first frame.
   if (!take.first && !take.stopped_s) return false;
-  if (!store) store.emplace(options_.folder, rescue_folder_, take.name, take.header);
+  if (!store) store.emplace(options_.folder, options_.rescue_folders, take.name, take.header);
   take.is_closed = take.stopped_s && (ending_s_ || solved_ >= take.last ||
                                       platform::steady_seconds() > *take.stopped_s + kTimeToSolveS);
   const bool finishes = take.is_closed;
@@ -368,7 +364,7 @@ void Recorder::await_room(std::unique_lock<std::mutex>& lock) {
         "waiting for room, as frames of {} are on no disk ({}; {}). Make room in {} or {}, or "
         "stop the server again to lose them",
         (*stuck)->name, (*stuck)->stored.failure, (*stuck)->stored.rescue_failure,
-        options_.folder.string(), rescue_folder_.string());
+        options_.folder.string(), listed_paths(options_.rescue_folders, " or "));
   }
 }
 

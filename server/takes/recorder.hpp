@@ -11,11 +11,16 @@
 
 namespace sinew::server {
 
+// One that outlasts a reboot, and then the temporary folder, which may be on another disk.
+std::vector<std::filesystem::path> usual_rescue_folders();
+
 struct RecorderOptions {
   // Empty if nothing is recorded or served.
   std::filesystem::path folder;
   // What may wait in memory for a disk. Frames beyond it are lost, and the take says which.
   std::size_t most_waiting_bytes = 1000'000'000;
+  // Where frames go that a take's own file refuses: to the first that takes them.
+  std::vector<std::filesystem::path> rescue_folders = usual_rescue_folders();
 };
 
 // Writes each take on a thread of its own, so that one take's trouble holds up no other. Any thread
@@ -108,7 +113,6 @@ class Recorder {
   void await_room(std::unique_lock<std::mutex>& lock);
 
   RecorderOptions options_;
-  std::filesystem::path rescue_folder_;
   formats::TakeHeader header_;
   NoticeBoard& board_;
   // One start() at a time.

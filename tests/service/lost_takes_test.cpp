@@ -20,9 +20,10 @@ class LostTakes : public StageTest {
     write_actor(scratch / "actor.toml", take.actor);
     create_directory(temporary);
     process.emplace(std::vector<std::string>{
-        "/usr/bin/env", "TMPDIR=" + temporary.string(), program("sinew"), "serve", "--listen",
-        "127.0.0.1:0", "--subject", scratch / "actor.toml", "--record", options.takes.folder,
-        "--record-memory", memory_mb, "--play", take.write(scratch / "walk.c3d")});
+        "/usr/bin/env", "TMPDIR=" + temporary.string(), "XDG_STATE_HOME=" + scratch.path().string(),
+        program("sinew"), "serve", "--listen", "127.0.0.1:0", "--subject", scratch / "actor.toml",
+        "--record", options.takes.folder, "--record-memory", memory_mb, "--play",
+        take.write(scratch / "walk.c3d")});
     link = parse_watch_url(process->first_line());
     ASSERT_TRUE(eventually([&] { return frames_in("take_001") > 30; }));
   }
@@ -52,6 +53,7 @@ class LostTakes : public StageTest {
   }
 
   fs::path temporary = scratch / "tmp";
+  fs::path lasting = scratch / "sinew/rescued";
   std::optional<Process> process;
 };
 
@@ -117,26 +119,54 @@ TEST_F(LostTakes, AStuckTakeSaysSoHoldsUpNoOtherAndIsSavedLater) {
   });
   ASSERT_TRUE(eventually([&] { return TakeFile(path_of("take_001")).info().finished(); }));
   expect_whole("take_001", 30);
-  EXPECT_TRUE(is_empty(temporary));
+  EXPECT_TRUE(!exists(lasting) || is_empty(lasting));
 }
 
-TEST_F(LostTakes, MoreThanTheMemoryHoldsWaitsInTheTemporaryFolderAndComesBack) {
+TEST_F(LostTakes, MoreThanTheMemoryHoldsWaitsInTheStateFolderAndComesBack) {
   run_server("1");
   // No journal can be made while a folder has its name.
   const fs::path obstacle = path_of("take_001") += "-journal";
   std::error_code busy;
   ASSERT_TRUE(eventually([&] { return create_directory(obstacle, busy); }));
-  const fs::path rescue = temporary / "take_001-rescued.sinew";
+  const fs::path rescue = lasting / "take_001-rescued.sinew";
   ASSERT_TRUE(eventually([&] { return file_size(rescue, busy) > 2'000'000 && !busy; }));
   command(R"({"mark_take": {"text": "meanwhile"}})");
   const std::int64_t rescued = TakeFile(rescue).frame_count();
   EXPECT_EQ(status(rescue).permissions(), fs::perms(0600));
+  EXPECT_TRUE(is_empty(temporary));
   remove(obstacle);
-  ASSERT_TRUE(eventually([&] { return is_empty(temporary); }));
+  ASSERT_TRUE(eventually([&] { return is_empty(lasting); }));
   EXPECT_EQ(control_stop().status, 0);
   expect_whole("take_001", rescued);
   const std::vector<v1::Remark> remarks = TakeFile(path_of("take_001")).remarks();
   EXPECT_EQ(std::ranges::count(remarks, "meanwhile", &v1::Remark::text), 1);
+}
+
+TEST_F(LostTakes, WhenTheStateFolderFailsTooFramesGoToTheTemporaryOneAndAllComeBack) {
+  run_server();
+  // Makes a file refuse rows, and waits until they are in the next.
+  const auto obstruct = [](const fs::path& file, const fs::path& next) {
+    fs::path obstacle = fs::path(file) += "-journal";
+    std::error_code busy;
+    EXPECT_TRUE(eventually([&] { return create_directory(obstacle, busy); }));
+    EXPECT_TRUE(eventually([&] { return file_size(next, busy) > 200'000 && !busy; }));
+    return obstacle;
+  };
+  const fs::path first = lasting / "take_001-rescued.sinew";
+  const fs::path second = temporary / "take_001-rescued.sinew";
+  const std::array obstacles{obstruct(path_of("take_001"), first), obstruct(first, second)};
+  Spectator(link).until([&](const v1::Update& update) {
+    const auto& notices = update.status().notices();
+    const auto found = std::ranges::find(notices, "disk_failed", &v1::Notice::kind);
+    if (found == notices.end()) return false;
+    EXPECT_EQ(found->text().find('/' + scratch.path().filename().string()), std::string::npos);
+    return true;
+  });
+  const std::int64_t rescued = TakeFile(second).frame_count();
+  for (const fs::path& obstacle : obstacles) remove(obstacle);
+  ASSERT_TRUE(eventually([&] { return is_empty(lasting) && is_empty(temporary); }));
+  EXPECT_EQ(control_stop().status, 0);
+  expect_whole("take_001", rescued);
 }
 
 TEST_F(LostTakes, WithNoRoomAnywhereTheFirstSignalWaitsForSome) {

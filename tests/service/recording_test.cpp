@@ -15,7 +15,8 @@ class Recording : public StageTest {
   Process& run_server(std::vector<std::string> words) {
     write_actor(scratch / "actor.toml", take.actor);
     if (words.empty()) words = {"--play", take.write(scratch / "walk.c3d")};
-    words.insert(words.begin(), {program("sinew"), "serve", "--listen", "127.0.0.1:0", "--subject",
+    words.insert(words.begin(), {"/usr/bin/env", "XDG_STATE_HOME=" + scratch.path().string(),
+                                 program("sinew"), "serve", "--listen", "127.0.0.1:0", "--subject",
                                  scratch / "actor.toml", "--record", options.takes.folder});
     link = parse_watch_url(process.emplace(words).first_line());
     return *process;
@@ -138,9 +139,7 @@ TEST_F(Recording, AFullDiskLosesNothingIfRoomIsMade) {
 }
 
 TEST_F(Recording, WhatTheDiskNeverTakesIsRescuedAtTheEnd) {
-  setenv("TMPDIR", scratch.path().c_str(), 1);
   run_server({});
-  unsetenv("TMPDIR");
   ASSERT_TRUE(eventually([&] { return frames_in("take_001") > 0; }));
   Outcome outcome;
   Database(path_of("take_001")).in_one_commit([&] {
@@ -150,7 +149,7 @@ TEST_F(Recording, WhatTheDiskNeverTakesIsRescuedAtTheEnd) {
   });
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.err, HasSubstr("take_001-rescued.sinew"));
-  const TakeFile rest(scratch / "take_001-rescued.sinew");
+  const TakeFile rest(scratch / "sinew/rescued/take_001-rescued.sinew");
   EXPECT_EQ(inputs_in(TakeFile(path_of("take_001"))) + inputs_in(rest), rest.frame_count());
   EXPECT_EQ(read_marker_file(rest.path()).take.names, take.markers.names);
 }

@@ -90,7 +90,10 @@ inline v1::Access access_of(const ServerLink& holder) {
 // A service in this process, which loops two seconds of the performer.
 class StageTest : public testing::Test {
  protected:
-  StageTest() { options.takes.folder = scratch / "takes"; }
+  StageTest() {
+    options.takes.folder = scratch / "takes";
+    options.takes.rescue_folders = {scratch / "sinew/rescued"};
+  }
 
   void serve(std::unique_ptr<Input> input = {}) {
     stop();

@@ -1,4 +1,4 @@
-#include "platform/spawn/child_process.hpp"
+#include "platform/glib/child_process.hpp"
 
 #include <gio/gio.h>
 
