@@ -140,6 +140,34 @@ TEST(Pipelines, SayWhatDiffersAndWhyTheyFail) {
               HasSubstr("it gives no images"));
 }
 
+TEST(Pipelines, OneThatWouldWriteIsRefusedBeforeItStartsUnlessThatIsAllowed) {
+  const Scratch scratch;
+  const std::string file = scratch.write("precious", "mine");
+  const std::string both = fmt::format(
+      "videotestsrc ! tee name=t ! queue ! appsink t. ! queue ! filesink location={}", file);
+  const std::string beside = "videotestsrc ! appsink ";
+  for (const std::string& pipeline :
+       {both, fmt::format("{} videotestsrc ! file://{}", beside, file),
+        fmt::format("{} ( ( videotestsrc ! filesink location={} ) )", beside, file),
+        fmt::format("{} decodebin.( videotestsrc ! filesink location={} )", beside, file),
+        fmt::format("{} playbin video-sink=\"filesink location={}\"", beside, file),
+        fmt::format("videotestsrc ! queue2 temp-template={}XXXXXX ! appsink", file),
+        fmt::format("videotestsrc ! vp8enc multipass-cache-file={} ! appsink", file)}) {
+    EXPECT_THAT(thrown_by([&] { open_video({.source = pipeline}); }),
+                HasSubstr("set SINEW_GSTREAMER_ALLOW="))
+        << pipeline;
+    EXPECT_EQ(contents(file), "mine");
+  }
+  for (const char* decoder : {"decodebin", "decodebin3", "jpegdec ! videoflip ! videorate"}) {
+    const std::string pipeline = fmt::format("videotestsrc ! jpegenc ! {} ! videoconvert", decoder);
+    EXPECT_TRUE(open_video({.source = pipeline})->grab()) << pipeline;
+  }
+  setenv("SINEW_GSTREAMER_ALLOW", "tee,filesink", 1);
+  EXPECT_TRUE(open_video({.source = both})->grab());
+  unsetenv("SINEW_GSTREAMER_ALLOW");
+  EXPECT_NE(contents(file), "mine");
+}
+
 TEST(Streams, AreReadWithOrWithoutTimesAndTheirEndIsTold) {
   for (const std::string mux : {"matroskamux streamable=true", "identity"}) {
     const std::string address = RawSocket().address();

@@ -7,6 +7,7 @@
 #include "formats/text/redact.hpp"
 #include "formats/text/words.hpp"
 #include "vision/sources/grey_decoder.hpp"
+#include "vision/sources/gstreamer_elements.hpp"
 #include "vision/sources/sources.hpp"
 #include "vision/v4l2/controls.hpp"
 
@@ -88,7 +89,7 @@ class GstreamerSource final : public FrameSource {
   void restart() override { connect(); }
 
   bool grab() override {
-    gradient(kTimeForImage);
+    pull_sample(kTimeForImage);
     return true;
   }
 
@@ -120,7 +121,7 @@ class GstreamerSource final : public FrameSource {
         gst_element_set_state(pipeline_.get(), GST_STATE_PAUSED) == GST_STATE_CHANGE_NO_PREROLL;
     g_object_set(sink_.get(), "sync", live ? FALSE : TRUE, nullptr);
     gst_element_set_state(pipeline_.get(), GST_STATE_PLAYING);
-    gradient(kTimeToOpenSource);
+    pull_sample(kTimeToOpenSource);
     const PixelFormat& pixels = read_format();
     mismatches_ = format_mismatches(camera_.capture, format_.rate, pixels.code);
     std::ranges::copy(set_device_controls(), std::back_inserter(mismatches_));
@@ -135,6 +136,11 @@ class GstreamerSource final : public FrameSource {
     if (const GstOwned<GError> owned{error}) fail(cause_of(*owned));
     sink_ = element_of_kind(pipeline_.get(), "appsink");
     if (!sink_) fail("a pipeline must end in appsink");
+    if (const std::optional<std::string> kind = forbidden_element(pipeline_.get())) {
+      fail(
+          fmt::format("{0} is not known to only read images; if you trust this source, set {1}={0}",
+                      *kind, kAllowedElementsVariable));
+    }
     GstCaps* given = nullptr;
     g_object_get(sink_.get(), "caps", &given, nullptr);
     const GstOwned<GstCaps> caps(
@@ -142,7 +148,7 @@ class GstreamerSource final : public FrameSource {
     g_object_set(sink_.get(), "caps", caps.get(), "max-buffers", 2, "drop", TRUE, nullptr);
   }
 
-  void gradient(std::chrono::seconds patience) {
+  void pull_sample(std::chrono::seconds patience) {
     const auto deadline = std::chrono::steady_clock::now() + patience;
     do {
       GstSample* sample = nullptr;
