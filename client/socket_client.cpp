@@ -53,7 +53,8 @@ class Dialler {
     }
     const long verdict = SSL_get_verify_result(tls_->native_handle());
     if (verdict == X509_V_OK) {
-      throw ConnectionError(server_.text() + " does not speak TLS (" + error.message() + ")");
+      throw ConnectionError(server_.text() + " does not speak TLS (" + error.message() +
+                            "); ws:// connects without it");
     }
     throw Refused("the certificate of " + server_.text() + " is not trusted (" +
                   X509_verify_cert_error_string(verdict) +

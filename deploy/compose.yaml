@@ -1,5 +1,6 @@
 # A server with takes, NATS, and a gateway for an HTTPS proxy on this machine. First make a token:
 #   docker compose run --rm stage token add desk --rights watch,review,operate --tokens tokens.toml
+# Nothing is encrypted, since all traffic stays on this machine.
 services:
   nats:
     image: nats:2
@@ -8,7 +9,9 @@ services:
   stage:
     build: &build { context: .., dockerfile: deploy/Dockerfile }
     # Add an input, such as --natnet HOST or --rig FILE.
-    command: serve --takes . --tokens tokens.toml --listen 0.0.0.0:7420 --nats nats://nats:4222
+    command: >-
+      serve --takes . --tokens tokens.toml --listen 0.0.0.0:7420 --no-tls
+      --nats nats://nats:4222 --nats-no-tls
     # Frames go to /tmp if the state's volume is full, and must outlast the container.
     volumes: ["state:/var/lib/sinew", "rescued:/tmp"]
     ports: ["127.0.0.1:7421:7420"]
@@ -18,7 +21,7 @@ services:
 
   gateway:
     build: *build
-    command: gateway --nats nats://nats:4222 --listen 0.0.0.0:7420
+    command: gateway --nats nats://nats:4222 --nats-no-tls --listen 0.0.0.0:7420 --no-tls
     ports: ["127.0.0.1:7420:7420"]
     restart: always
 

@@ -90,6 +90,8 @@ ServerLink parse_watch_url(std::string_view text) {
       link.query += platform::percent_encoded(value);
     }
   }
+  // Only ws:// or http:// sends a token to another machine in the clear.
+  if (!has_scheme && !link.token.empty() && !link.is_loopback()) link.tls = true;
   return link;
 }
 

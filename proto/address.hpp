@@ -44,7 +44,8 @@ struct ServerLink : Address {
 };
 
 // From HOST:PORT or a ws, wss, http or https URL, which may end in a route of the server's. With no
-// token in it, the environment's SINEW_TOKEN is taken. Throws std::invalid_argument.
+// token in it, the environment's SINEW_TOKEN is taken. HOST:PORT means TLS if a token
+// would leave this machine. Throws std::invalid_argument.
 ServerLink parse_watch_url(std::string_view text);
 
 }  // namespace sinew::proto

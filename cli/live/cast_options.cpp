@@ -58,6 +58,8 @@ void add_cast_options(CLI::App& command, CastCall& call) {
                                          "Send an actor's character there by the VMC protocol");
   add_repeated_option(command, "--vmc-in", call.vmc_in, "[NAME=]HOST:PORT",
                       "Listen there for an actor's face and fingers");
+  add_repeated_option(command, "--vmc-from", call.vmc_from, "HOST",
+                      "Who may send to --vmc-in, or `any`. Any address but loopback needs it");
   command
       .add_flag("--vmc-normalised", call.vmc_normalised, "Send no bone axes of a VRM 1.0 character")
       ->needs(vmc);
@@ -79,6 +81,7 @@ void finish_cast(const CastCall& call, server::CharacterCatalog& catalog, server
   if (!common) common = catalog.character(std::string(sim::kBuiltInCharacters[0]));
   show.vmc.receivers = vmc_peers("--vmc", call.vmc);
   show.vmc.inputs = vmc_peers("--vmc-in", call.vmc_in);
+  show.vmc.senders = call.vmc_from;
   show.vmc.normalised = call.vmc_normalised;
   if (common->bones.empty() && !(call.vmc.empty() && call.vmc_in.empty())) {
     throw CLI::ValidationError("to play a BVH file with VMC, give a --character");

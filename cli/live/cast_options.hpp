@@ -12,6 +12,7 @@ struct CastCall {
   std::vector<std::string> bones;
   std::vector<std::string> vmc;
   std::vector<std::string> vmc_in;
+  std::vector<std::string> vmc_from;
   bool vmc_normalised = false;
 };
 

@@ -27,6 +27,8 @@ void add_listening_options(CLI::App& command, server::Listening& listening,
       ->type_name("FILE.pem");
   command.add_option("--tls-key", listening.private_key, "The certificate's private key")
       ->type_name("FILE.pem");
+  command.add_flag("--no-tls", listening.allows_no_tls,
+                   "Listen beyond loopback unencrypted, as behind an HTTPS proxy");
   command
       .add_option("--allow-origin", listening.allowed_origins,
                   "Let pages from here in, as in https://example.com; repeat for several")
@@ -55,21 +57,18 @@ void add_nats_options(CLI::App& command, server::NatsOptions& nats) {
   command
       .add_option("--nats-ca", nats.trusted_certificates, "Trust only these certificates for NATS")
       ->type_name("FILE.pem");
+  command.add_flag("--nats-no-tls", nats.allows_no_tls,
+                   "Allow nats:// to another machine, which is not encrypted");
 }
 
 void check_listening(const server::Listening& listening) {
   if (listening.certificate.empty() != listening.private_key.empty()) {
     throw CLI::ValidationError("give both --tls-certificate and --tls-key");
   }
-  if (listening.address.is_loopback()) return;
-  if (!listening.guarded) {
-    throw CLI::ValidationError("--listen", listening.address.text() +
-                                               " is not a loopback address, so it needs --tokens "
-                                               "FILE; make one with `sinew token add`");
-  }
-  if (listening.certificate.empty()) {
-    spdlog::warn(
-        "without --tls-certificate or an HTTPS proxy, tokens cross the network in the clear");
+  try {
+    listening.check();
+  } catch (const std::invalid_argument& error) {
+    throw CLI::ValidationError("--listen", error.what());
   }
 }
 

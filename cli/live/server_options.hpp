@@ -8,14 +8,14 @@
 // What the commands that listen, and those that talk to a server, have in common.
 namespace sinew::cli {
 
-// Adds --listen, --tls-certificate, --tls-key and --allow-origin.
+// Adds --listen, --tls-certificate, --tls-key, --no-tls and --allow-origin.
 void add_listening_options(CLI::App& command, server::Listening& listening,
                            const std::string& help);
 // Those, and --tokens.
 void add_entrance_options(CLI::App& command, server::Entrance& entrance, const std::string& help);
 void add_nats_options(CLI::App& command, server::NatsOptions& nats);
 
-// Throws CLI::ValidationError for what may not be, and warns of what is unwise.
+// Throws CLI::ValidationError.
 void check_listening(const server::Listening& listening);
 
 // Throws CLI::ValidationError.

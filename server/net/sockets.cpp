@@ -5,6 +5,7 @@
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/ip/udp.hpp>
 #include <boost/asio/write.hpp>
+#include <set>
 
 #include "platform/socket_options.hpp"
 
@@ -62,7 +63,20 @@ struct TimedSocket {
 }  // namespace
 
 struct UdpSocket::State : TimedSocket<ip::udp> {
+  // A socket on [::] sees an IPv4 sender by a mapped address.
+  static ip::address unmapped(const ip::address& address) {
+    const bool is_mapped = address.is_v6() && address.to_v6().is_v4_mapped();
+    return is_mapped ? ip::make_address_v4(ip::v4_mapped, address.to_v6()) : address;
+  }
+
+  bool is_peer(const ip::address& sender) const {
+    if (!senders.empty()) return senders.contains(unmapped(sender));
+    // A program on this machine may send from any of its addresses.
+    return peer.address().is_loopback() || sender == peer.address();
+  }
+
   ip::udp::endpoint peer;
+  std::set<ip::address> senders;
 };
 
 UdpSocket::UdpSocket(const proto::Address& address, Role role) : state_(std::make_unique<State>()) {
@@ -108,10 +122,15 @@ std::optional<UdpSocket::Datagram> UdpSocket::receive(std::chrono::milliseconds 
   const std::size_t size =
       socket.receive_from(boost::asio::buffer(state_->buffer), sender, 0, error);
   if (error) return std::nullopt;
-  // A program on this machine may send from any of its addresses.
-  const ip::address peer = state_->peer.address();
-  return Datagram{std::span(state_->buffer).first(size),
-                  peer.is_loopback() || sender.address() == peer};
+  return Datagram{std::span(state_->buffer).first(size), state_->is_peer(sender.address())};
+}
+
+void UdpSocket::add_sender(const std::string& host) {
+  SocketError error;
+  const auto found = ip::udp::resolver(state_->context)
+                         .resolve(host, "0", ip::resolver_base::numeric_service, error);
+  check_socket(error, "cannot find " + host);
+  for (const auto& entry : found) state_->senders.insert(entry.endpoint().address());
 }
 
 void UdpSocket::set_buffer_size(int bytes) {

@@ -34,6 +34,8 @@ class UdpSocket {
   // What cannot be sent at once is lost.
   void send(std::string_view datagram) const;
   std::optional<Datagram> receive(std::chrono::milliseconds timeout = {});
+  // Datagrams are then `from_peer` only if they come from one of the hosts that were added.
+  void add_sender(const std::string& host);
   // How much the system may hold until it is read.
   void set_buffer_size(int bytes);
 

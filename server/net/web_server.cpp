@@ -50,13 +50,25 @@ web::asio::ssl::context tls_of(const Listening& listening) {
 
 }  // namespace
 
+void Listening::check() const {
+  if (address.is_loopback()) return;
+  if (!guarded) {
+    throw std::invalid_argument(fmt::format(
+        "{} is not a loopback address, so it needs --tokens FILE; make one with `sinew token add`",
+        address.text()));
+  }
+  if (certificate.empty() && !allows_no_tls) {
+    throw std::invalid_argument(
+        fmt::format("{} is not a loopback address, so it needs --tls-certificate and --tls-key; "
+                    "behind an HTTPS proxy or on a network that you trust, give --no-tls",
+                    address.text()));
+  }
+}
+
 class WebServer::Hub {
  public:
   explicit Hub(const Listening& listening) : address_(listening.address), site_{listening.limits} {
-    if (!listening.guarded && !address_.is_loopback()) {
-      throw std::invalid_argument("cannot listen on " + address_.text() +
-                                  ": without --tokens, the address must be loopback");
-    }
+    listening.check();
     if (!listening.certificate.empty()) site_.tls = tls_of(listening);
     try {
       listen();

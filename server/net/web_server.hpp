@@ -25,8 +25,13 @@ struct Listening {
   std::filesystem::path certificate, private_key;
   // Every request is checked for a token. Without this, the address must be loopback.
   bool guarded = false;
+  // Without this or a certificate, the address must be loopback too.
+  bool allows_no_tls = false;
   // Beside the server's own, as in "https://review.example.com".
   std::vector<std::string> allowed_origins;
+
+  // Throws std::invalid_argument if it would let anyone in, or show tokens to the network.
+  void check() const;
 };
 
 // HTTP and WebSocket, with or without TLS: one thread for the network, and a few for work that

@@ -4,9 +4,12 @@
 #include <cstring>
 #include <thread>
 
+#include "core/text/letters.hpp"
 #include "formats/file.hpp"
 #include "formats/text/redact.hpp"
 #include "platform/steady_time.hpp"
+#include "platform/url.hpp"
+#include "proto/address.hpp"
 #include "server/relay/nats_tls.hpp"
 
 namespace sinew::server {
@@ -41,6 +44,14 @@ std::string connection_failure(natsStatus status) {
   const std::string detail = status == NATS_SSL_ERROR ? nats_GetLastError(nullptr) : "";
   const std::size_t start = detail.find("SSL handshake");
   return start == std::string::npos ? natsStatus_GetText(status) : detail.substr(start);
+}
+
+// As libnats reads it: the host follows the last @, and a password may have any letters.
+bool is_loopback_nats(std::string_view url) {
+  url.remove_prefix(url.find("://") + 3);
+  url.remove_prefix(url.rfind('@') + 1);
+  const std::optional<platform::Url> parts = platform::split_url("//" + std::string(url));
+  return parts && proto::Address{lower_case(parts->host)}.is_loopback();
 }
 
 std::optional<NatsLink::Message> take_message(natsStatus status, natsMsg* message) {
@@ -101,6 +112,11 @@ NatsLink::NatsLink(const NatsOptions& options, const std::string& listens_at)
     trust_only(*made, options.trusted_certificates);
   } else if (tls) {
     natsOptions_SetSecure(made, true);
+  } else if (!options.allows_no_tls && !is_loopback_nats(options.url)) {
+    throw std::invalid_argument(fmt::format(
+        "{} is not loopback, and would get tokens and takes unencrypted; use tls://, or on a "
+        "network that you trust give --nats-no-tls",
+        place_));
   }
 }
 

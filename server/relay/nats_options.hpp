@@ -12,6 +12,8 @@ struct NatsOptions {
   std::string stage = "stage";
   // Both may be empty.
   std::filesystem::path credentials, trusted_certificates;
+  // Without this, a host that is not loopback needs TLS.
+  bool allows_no_tls = false;
 };
 
 }  // namespace sinew::server

@@ -1,5 +1,7 @@
 #include "server/vmc/vmc_links.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "server/net/sockets.hpp"
@@ -20,12 +22,20 @@ struct VmcLinks::Link {
   double heard_s = 0;
 };
 
-VmcLinks::VmcLinks(const VmcSetup& setup) : normalised_(setup.normalised) {
+VmcLinks::VmcLinks(const VmcSetup& setup)
+    : normalised_(setup.normalised), hears_anyone_(std::ranges::count(setup.senders, "any") > 0) {
   for (const VmcSetup::Peer& peer : setup.receivers) {
     receivers_.push_back(std::make_unique<Link>(peer, UdpSocket::Role::kSend));
   }
   for (const VmcSetup::Peer& peer : setup.inputs) {
+    if (setup.senders.empty() && !peer.address.is_loopback()) {
+      throw std::invalid_argument(fmt::format(
+          "--vmc-in {} is not a loopback address, so name who may send with --vmc-from HOST",
+          peer.address.text()));
+    }
     inputs_.push_back(std::make_unique<Link>(peer, UdpSocket::Role::kReceive));
+    if (hears_anyone_) continue;
+    for (const std::string& host : setup.senders) inputs_.back()->socket.add_sender(host);
   }
 }
 
@@ -54,6 +64,7 @@ void VmcLinks::merge(proto::StreamFrame& frame) {
     for (int count = 0; count < kMostDatagramsAFrame; ++count) {
       const auto datagram = link->socket.receive();
       if (!datagram) break;
+      if (!hears_anyone_ && !datagram->from_peer) continue;
       if (read_vmc(datagram->bytes, link->extras)) link->heard_s = frame.time_s;
     }
     if (frame.time_s - link->heard_s > kSilenceS) {

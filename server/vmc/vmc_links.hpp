@@ -20,6 +20,8 @@ struct VmcSetup {
   // Where poses go, and where faces and fingers arrive.
   std::vector<Peer> receivers, inputs;
   bool normalised = false;
+  // The hosts that inputs listen to, or "any". Only an input on loopback can do without.
+  std::vector<std::string> senders;
 };
 
 // The stage's VMC traffic. It never waits, and is for one thread.
@@ -39,6 +41,7 @@ class VmcLinks {
   struct Link;
 
   bool normalised_;
+  bool hears_anyone_;
   std::vector<std::unique_ptr<Link>> receivers_, inputs_;
 };
 

@@ -4,11 +4,14 @@
 
 #include "core/math/random.hpp"
 #include "core/math/rotation.hpp"
+#include "core/retarget/shape/anatomy.hpp"
 #include "core/retarget/shape/t_pose.hpp"
+#include "formats/template_file.hpp"
 #include "server/net/sockets.hpp"
 #include "server/vmc/messages.hpp"
 #include "server/vmc/vmc_links.hpp"
 #include "sim/characters.hpp"
+#include "tests/support/ipv4_socket.hpp"
 #include "tests/support/raw_socket.hpp"
 
 // oscpack reads and writes the other end, as it shares no code with liblo.
@@ -168,6 +171,21 @@ TEST_F(Vmc, FacesAndFingersThatArriveAreMergedAndPassedOnUntilTheyStop) {
   const Marionette later = play(rest, 2);
   EXPECT_EQ(later.weights.at("Joy"), 0);
   EXPECT_NEAR(later.bones.at("LeftMiddleProximal").rotation.z(), 0, 1e-5);
+}
+
+TEST(VmcInput, HearsOnlyTheSendersThatAreNamedAndBeyondLoopbackNeedsSome) {
+  EXPECT_THAT([] { const VmcLinks links({.inputs = {{"", Address{"0.0.0.0", 0}}}}); },
+              testing::ThrowsMessage<std::invalid_argument>(testing::HasSubstr("--vmc-from")));
+  const auto character = std::make_shared<Character>(named_character(human_skeleton()));
+  for (const auto& [sender, heard] : {std::pair{"127.0.0.2", 0}, {"localhost", 1}, {"any", 1}}) {
+    const Address address = Ipv4Socket(SOCK_DGRAM).bind_anywhere();
+    VmcLinks links({.inputs = {{"", address}}, .senders = {sender}});
+    links.set_cast({{{"Anna"}, character}});
+    UdpSocket(address, UdpSocket::Role::kSend).send(vmc_datagrams({{}, {{"Joy", 0.5}}}).at(0));
+    StreamFrame frame{.actors = {{1}}};
+    links.merge(frame);
+    EXPECT_EQ(frame.actors[0].expressions.size(), heard) << sender;
+  }
 }
 
 TEST(VmcMessages, DamagedDatagramsGiveNoUnsoundValue) {

@@ -27,6 +27,13 @@ TEST(Address, ALinkKeepsItsProxyPathItsTokenAndWhatItAsksFor) {
   EXPECT_EQ(percent_decoded(percent_encoded("é/%+ &") + "%4"), "é/%+ &%4");
 }
 
+TEST(Address, ATokenLeavesTheMachineUnencryptedOnlyIfTheUrlSaysSo) {
+  EXPECT_TRUE(parse_watch_url("studio.example:81?token=T").tls);
+  EXPECT_EQ(parse_watch_url("studio.example?token=T").port, 7420);
+  EXPECT_FALSE(parse_watch_url("ws://studio.example:81?token=T").tls);
+  EXPECT_FALSE(parse_watch_url("localhost:81?token=T").tls);
+}
+
 TEST(Address, RefusesWhatIsNoStream) {
   for (const char* url : {"", ":80", "a:", "a:65536", "a:-1", "a:8o", "a b:80", "[::1", "[::1]80",
                           "::1", "ftp://a:80", "ws://a:80/v1/other", "a:80/other"}) {
