@@ -29,6 +29,7 @@ struct ServeCall : CastCall {
   std::filesystem::path open;
   std::string natnet;
   std::string qtm;
+  std::string from_unit;
   std::vector<std::filesystem::path> subjects;
   std::vector<std::filesystem::path> props;
   std::string actor;
@@ -90,9 +91,11 @@ server::Show show_of(const ServeCall& call, server::CharacterCatalog& catalog) {
     const proto::Address address = is_qtm ? feed_address(call.qtm, server::kQtmPort)
                                           : feed_address(call.natnet, server::kNatNetPort);
     show.name = (is_qtm ? "QTM at " : "Motive at ") + address.text();
+    std::optional<double> unit_m;
+    if (!call.from_unit.empty()) unit_m = formats::metres_per_unit(show.name, call.from_unit);
     show.input = server::run_feed(
         show.name, std::bind_front(is_qtm ? server::open_qtm : server::open_natnet, address),
-        options.up);
+        options.up, unit_m);
   }
   return show;
 }
@@ -111,6 +114,8 @@ server::ServiceOptions service_options(const ServeCall& call) {
         "give one of --rig, --play, --natnet and --qtm, or --takes or --open alone");
   }
   if (!call.actor.empty() && call.play.empty()) throw CLI::ValidationError("--actor is for --play");
+  if (!call.from_unit.empty() && call.natnet.empty())
+    throw CLI::ValidationError("--from-unit is for --natnet");
   if (!options.nats.url.empty() && options.entrance.tokens.empty()) {
     throw CLI::ValidationError("--nats needs --tokens, as gateways let in no one without a token");
   }
@@ -152,6 +157,8 @@ void add_input_options(CLI::App& command, ServeCall& call) {
       ->type_name("FILE");
   command.add_option("--natnet", call.natnet, "Take markers from OptiTrack Motive")
       ->type_name("HOST[:PORT]");
+  command.add_option("--from-unit", call.from_unit, "Motive's unit, if it does not say")
+      ->check(CLI::IsMember({"m", "cm", "mm"}));
   command.add_option("--qtm", call.qtm, "Take markers from Qualisys QTM")->type_name("HOST[:PORT]");
   add_repeated_option(
       command, "--subject", call.subjects, "ACTOR.toml",

@@ -53,10 +53,38 @@ std::optional<FeedPace> pace_of(const std::vector<FedFrame>& frames) {
   return FeedPace{rate, step};
 }
 
+// Metres per unit, if these points cannot be in metres: there are enough for a body, they spread
+// over more than any volume, and hardly any two are as near as the markers on one limb.
+std::optional<double> smaller_unit_of(std::vector<Vec3> points) {
+  constexpr std::size_t kFewestPoints = 12;
+  constexpr std::size_t kMostPoints = 200;
+  constexpr double kLargestVolumeM = 60;
+  // Markers on a body are about 0.08 m apart. Each limit lies midway between two units, in ratio.
+  constexpr double kLeastSpacingCm = 0.8;
+  constexpr double kLeastSpacingMm = 25;
+  std::erase_if(points, [](const Vec3& point) { return !point.allFinite(); });
+  points.resize(std::min(points.size(), kMostPoints), Vec3::Zero());
+  Eigen::AlignedBox3d box;
+  for (const Vec3& point : points) box.extend(point);
+  if (points.size() < kFewestPoints || box.sizes().maxCoeff() < kLargestVolumeM)
+    return std::nullopt;
+  std::vector<double> spacings;
+  for (const Vec3& point : points) {
+    double& nearest = spacings.emplace_back(HUGE_VAL);
+    for (const Vec3& other : points) {
+      if (other != point) nearest = std::min(nearest, (other - point).norm());
+    }
+  }
+  const double spacing = median(spacings);
+  if (spacing < kLeastSpacingCm) return std::nullopt;
+  return spacing < kLeastSpacingMm ? 0.01 : 0.001;
+}
+
 class FeedInput final : public Input {
  public:
-  FeedInput(std::string name, FeedOpener open, std::optional<UpAxis> up)
-      : name_(std::move(name)), open_(std::move(open)), up_(up) {
+  FeedInput(std::string name, FeedOpener open, std::optional<UpAxis> up,
+            std::optional<double> unit_m)
+      : name_(std::move(name)), open_(std::move(open)), up_(up), unit_m_(unit_m) {
     const double deadline_s = platform::steady_seconds() + kTimeForFirstFramesS;
     std::string trouble = "it sends no frames; is it streaming?";
     while (pace_.rate == 0) {
@@ -175,9 +203,26 @@ class FeedInput final : public Input {
     return up;
   }
 
+  double metres_per_unit(const std::vector<Vec3>& points) {
+    if (unit_m_) return *unit_m_;
+    if (const std::optional<double> unit = feed_->metres_per_unit()) stated_unit_m_ = unit;
+    if (!stated_unit_m_ && !found_unit_m_) {
+      found_unit_m_ = smaller_unit_of(points);
+      // The notice that stands names another unit.
+      if (found_unit_m_) told_.erase("source_unit");
+    }
+    const double unit = stated_unit_m_.value_or(found_unit_m_.value_or(1));
+    tell("source_unit", !stated_unit_m_,
+         stated_unit_m_ ? "has said what its unit is"
+                        : fmt::format("does not say what its unit is, so by the spacing of its "
+                                      "markers it is taken as {:g} mm; --from-unit overrides it",
+                                      1000 * unit));
+    return unit;
+  }
+
   void deliver(FedFrame frame, const Sink& sink) {
     const double now_s = platform::steady_seconds();
-    const std::optional<FrameStamp> stamp = stamp_of(frame, now_s);
+    std::optional<FrameStamp> stamp = stamp_of(frame, now_s);
     if (!stamp) return;
     tell("source_lost", false, "sends frames again");
     if (now_s > garbled_s_ + 2) tell("source_garbled", false, "sends sound packets again");
@@ -191,16 +236,23 @@ class FeedInput final : public Input {
                              rate, pace_.rate)
                : "runs at the stage's rate again");
     }
+    const Mat3 world_from_feed =
+        metres_per_unit(frame.points) * world_from_file(up_axis()).toRotationMatrix();
+    // With another unit or up axis, every point jumps.
+    if (last_axes_ && *last_axes_ != world_from_feed) stamp->cut = true;
+    last_axes_ = world_from_feed;
+    for (Vec3& point : frame.points) point = world_from_feed * point;
     std::erase_if(frame.points,
                   [](const Vec3& point) { return !(point.norm() < kFarthestPointM); });
-    const Quat rotation = world_from_file(up_axis());
-    for (Vec3& point : frame.points) point = rotation * point;
     sink(PointFrame{*stamp, std::move(frame.points)}, platform::steady_time(now_s));
   }
 
   std::string name_;
   FeedOpener open_;
   std::optional<UpAxis> up_, stated_up_;
+  // Given, said by the system, and found from its points.
+  std::optional<double> unit_m_, stated_unit_m_, found_unit_m_;
+  std::optional<Mat3> last_axes_;
   std::unique_ptr<MarkerFeed> feed_;
   FeedPace pace_;
   std::vector<FedFrame> recent_;
@@ -218,9 +270,9 @@ class FeedInput final : public Input {
 
 }  // namespace
 
-std::unique_ptr<Input> run_feed(const std::string& name, FeedOpener open,
-                                std::optional<UpAxis> up) {
-  return std::make_unique<FeedInput>(name, std::move(open), up);
+std::unique_ptr<Input> run_feed(const std::string& name, FeedOpener open, std::optional<UpAxis> up,
+                                std::optional<double> metres_per_unit) {
+  return std::make_unique<FeedInput>(name, std::move(open), up, metres_per_unit);
 }
 
 }  // namespace sinew::server

@@ -38,6 +38,7 @@ class NatNetFeed final : public MarkerFeed {
   NatNetFeed& operator=(const NatNetFeed&) = delete;
 
   std::optional<UpAxis> up() const override { return coordinates_.up; }
+  std::optional<double> metres_per_unit() const override { return coordinates_.metres_per_unit; }
 
   std::optional<FedFrame> next() override {
     if (platform::steady_seconds() > asked_s_ + 1) {
@@ -51,9 +52,7 @@ class NatNetFeed final : public MarkerFeed {
         packet ? natnet::payload_of(*packet, natnet::Message::kFrame) : std::nullopt;
     if (!payload) return std::nullopt;
     try {
-      FedFrame frame = natnet::decode_frame(*payload, info_.version);
-      for (Vec3& point : frame.points) point *= coordinates_.metres_per_unit.value_or(1);
-      return frame;
+      return natnet::decode_frame(*payload, info_.version);
     } catch (const std::invalid_argument& error) {
       throw std::invalid_argument(fmt::format("{} (it speaks NatNet {}.{}; Sinew reads 3.0 to 4.5)",
                                               error.what(), info_.version.major,

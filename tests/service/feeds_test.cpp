@@ -144,6 +144,27 @@ TEST_F(Feeds, AMotiveThatDoesNotSayWhatIsUpIsNamedAndFollowedOnceItDoes) {
   stop();
 }
 
+TEST_F(Feeds, AUnitThatMotiveDoesNotStateIsFoundFromTheMarkersOrGiven) {
+  motive_answers = false;
+  motive_up = UpAxis::kPlusY;
+  for (const auto& [unit_mm, given] :
+       {std::pair{1000.0, std::optional<double>()}, {10, {}}, {1, {}}, {25.4, 0.0254}}) {
+    motive_unit_mm = unit_mm;
+    const Ipv4Socket socket(SOCK_DGRAM);
+    const Address address = socket.bind_anywhere();
+    const std::jthread motive(
+        [&](const std::stop_token& stop) { be_motive(socket, {4, 1}, false, stop); });
+    serve(run_feed("Motive", std::bind_front(open_natnet, address), {}, given));
+    Spectator viewer(link);
+    if (!given) viewer.await_notice("source_unit");
+    const v1::Update tracked = viewer.until([](const v1::Update& update) {
+      return update.has_frame() && update.frame().actors(0).tracked();
+    });
+    EXPECT_NEAR(tracked.frame().actors(0).pose().root_position().y(), 0.95, 0.1) << unit_mm;
+    stop();
+  }
+}
+
 // The rate, and each frame's number with its time on the stage, for a system at 120 Hz whose
 // numbers rise by these steps and then by the last two in turn. From `slower_from` on it runs at
 // 100 Hz.
