@@ -1,5 +1,6 @@
 #include <spdlog/spdlog.h>
 
+#include "calibration/scale.hpp"
 #include "calibration/wand_finder.hpp"
 #include "cli/cameras/calibrate_inputs.hpp"
 #include "cli/progress.hpp"
@@ -47,8 +48,33 @@ void print_poses(const calibration::PoseResult& result) {
   if (result.lenses_refined) fmt::print("the lenses were refined too\n");
 }
 
+// Says what the scale was measured against, beside the length that set it. That may be nothing.
+void add_scale_check(const std::string& against, report::CalibrateOutcome& outcome) {
+  if (outcome.verdict.refused()) return;
+  outcome.figures["scale_checked_by"] = against.empty() ? report::Json() : report::Json(against);
+  const std::string sentence =
+      against.empty()
+          ? "the scale rests on one length alone; check it with `calibrate floor --arms`, or with "
+            "`calibrate check` and another wand or board"
+          : fmt::format(
+                "the scale was checked against this {}; a target cannot check a rig that was "
+                "made with it",
+                against);
+  fmt::print("{}\n", sentence);
+  outcome.sections.push_back({"Scale", fmt::format("<p>{}</p>", report::escape_html(sentence))});
+}
+
+// Without cameras if the file has no poses that can be used.
+Rig earlier_poses(const std::filesystem::path& rig) {
+  try {
+    return formats::read_rig(rig);
+  } catch (const formats::FileError&) {
+    return {};
+  }
+}
+
 void conclude_poses(const CalibrateCall& call, const std::string& title,
-                    const calibration::PoseResult& result) {
+                    const calibration::PoseResult& result, const std::string& scale_check) {
   print_poses(result);
   std::vector<calibration::Coverage> coverages;
   for (const calibration::CameraFigures& camera : result.cameras)
@@ -57,8 +83,10 @@ void conclude_poses(const CalibrateCall& call, const std::string& title,
   if (result.measures) sections.push_back(report::volume_section(result.rig, result.sweep));
   const report::Json figures =
       report::pose_figures(call.rig, call.target ? call.target->noun() : "markers", result);
-  conclude_calibration(
-      call, {title + call.rig.filename().string(), result.rig, result.verdict, figures, sections});
+  report::CalibrateOutcome outcome{title + call.rig.filename().string(), result.rig, result.verdict,
+                                   figures, sections};
+  add_scale_check(scale_check, outcome);
+  conclude_calibration(call, outcome);
 }
 
 }  // namespace
@@ -71,12 +99,13 @@ void calibrate_cameras(const CalibrateCall& call) {
     options.distance.second = camera_named(call, rigs.stored, call.distance_cameras[1]);
   }
   std::vector<calibration::TargetTrack> tracks = film_target(call, rigs);
-  const calibration::PoseResult result = [&] {
+  calibration::PoseResult result = [&] {
     Progress progress("posing the cameras");
     options.progress = [&](double share) { progress.show(share); };
     return calibration::calibrate_poses(rigs.stored, std::move(tracks), *call.target, options);
   }();
-  conclude_poses(call, "Calibration of ", result);
+  calibration::judge_scale(earlier_poses(call.rig), result.rig, result.verdict);
+  conclude_poses(call, "Calibration of ", result, "");
 }
 
 void check_calibration(const CalibrateCall& call) {
@@ -85,7 +114,8 @@ void check_calibration(const CalibrateCall& call) {
       call, "Check of ",
       call.target
           ? calibration::check_poses(rigs.stored, film_target(call, rigs), *call.target, call.poses)
-          : calibration::check_markers(rigs.stored, film_markers(call, rigs.filmed)));
+          : calibration::check_markers(rigs.stored, film_markers(call, rigs.filmed)),
+      call.target ? call.target->noun() : "");
 }
 
 void calibrate_floor(const CalibrateCall& call) {
@@ -120,8 +150,10 @@ void calibrate_floor(const CalibrateCall& call) {
     }
     sections.push_back(report::volume_section(rig, fit.points));
   }
-  conclude_calibration(
-      call, {"Floor of " + call.rig.filename().string(), rig, fit.verdict, figures, sections});
+  report::CalibrateOutcome outcome{"Floor of " + call.rig.filename().string(), rig, fit.verdict,
+                                   figures, sections};
+  add_scale_check(call.l_frame.arms_m && !call.walk_height_m ? "L-frame" : "", outcome);
+  conclude_calibration(call, outcome);
 }
 
 }  // namespace sinew::cli

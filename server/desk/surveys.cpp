@@ -2,6 +2,7 @@
 
 #include "calibration/floor/floor.hpp"
 #include "calibration/poses/poses.hpp"
+#include "calibration/scale.hpp"
 #include "calibration/wand_finder.hpp"
 #include "core/camera/posed.hpp"
 #include "pipeline/cameras/learned_masks.hpp"
@@ -100,6 +101,7 @@ SurveyResult solve_wand(const Rig& rig, const calibration::Target& wand, const F
   }
   calibration::PoseResult result =
       calibration::calibrate_poses(rig, std::move(tracks), wand, options);
+  calibration::judge_scale(rig, result.rig, result.verdict);
   for (int i = 0; i < figures.cameras_size(); ++i) {
     const calibration::CameraFigures& found = result.cameras[i];
     v1::ProcedureCamera& message = *figures.mutable_cameras(i);

@@ -69,6 +69,27 @@ TEST_F(CalibrateCommand, PosesCamerasFromSimulatedVideosAndChecksThem) {
   EXPECT_THAT(run_sinew(videos).err, HasSubstr("should be 525.0 mm and measure 500.0 mm"));
 }
 
+TEST_F(CalibrateCommand, AWandThatIsMisstatedInProportionIsFoundByTheEarlierPoses) {
+  const WavedStage stage({.seconds = 10}, 4);
+  const Footage footage = stage.film();
+  const auto report_for = [&](const Rig& earlier, const char* places) {
+    store(earlier, footage);
+    const Outcome outcome = run_sinew({"calibrate", "wand", "--rig", lenses, "--wand", places, "-o",
+                                       output, "--report", scratch / "report.json"});
+    EXPECT_THAT(outcome.out, HasSubstr("rests on one length alone")) << outcome.err;
+    return nlohmann::json::parse(contents(scratch / "report.json"));
+  };
+  const nlohmann::json misstated = report_for(stage.rig, "0,163.2,510");
+  EXPECT_EQ(misstated.at("verdict"), "doubtful");
+  EXPECT_THAT(misstated.at("warnings").dump(), HasSubstr("2.0% further apart"));
+  EXPECT_TRUE(misstated.at("scale_checked_by").is_null());
+
+  Rig moved = stage.rig;
+  moved.cameras[0].camera_from_world.translation.z() += 0.5;
+  EXPECT_EQ(report_for(moved, "0,160,500").at("verdict"), "good");
+  EXPECT_EQ(report_for(moved, "0,163.2,510").at("verdict"), "doubtful");
+}
+
 TEST_F(CalibrateCommand, RefusalKeepsTheOldRigAndStillReports) {
   const WavedStage stage({.seconds = 10}, 4);
   Rig rig = stage.lenses();

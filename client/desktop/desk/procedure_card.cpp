@@ -92,6 +92,11 @@ void show_verdict(const Procedure& procedure) {
     if (!name.empty()) name.pop_back();
     show_row(name, fmt::format("{:.2f} mm{}", 1000 * length.measured_m(), stated));
   }
+  const bool checks_scale = procedure.kind() == Procedure::KIND_FLOOR &&
+                            !procedure.lengths().empty() && procedure.lengths(0).stated_m() > 0;
+  if (procedure.phase() == Procedure::PHASE_DONE && procedure.refusals().empty() &&
+      procedure.kind() != Procedure::KIND_MASKS && !checks_scale)
+    show_wrapped("The scale rests on the wand alone. An L-frame with given arms checks it.");
 }
 
 void show_phase(const Procedure& procedure) {
