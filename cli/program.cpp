@@ -87,6 +87,9 @@ int run(int argc, char** argv, std::span<const Command> own, const char* other) 
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {
     return app.exit(request);
+  } catch (const CLI::RuntimeError&) {
+    // The command has said why.
+    return kFailed;
   } catch (const CLI::ParseError& error) {
     spdlog::error("{} (see --help)", error.what());
     return kWrongCall;

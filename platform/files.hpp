@@ -21,6 +21,9 @@ std::optional<FileId> file_id(const std::filesystem::path& path);
 // An empty file that has its mode from the first instant. It fails if the name is used.
 std::error_code create_new_file(const std::filesystem::path& path, std::filesystem::perms mode);
 
+// The same for a folder.
+std::error_code create_new_folder(const std::filesystem::path& path, std::filesystem::perms mode);
+
 // A file for reading and writing that has no name, and so goes with the process. Null on failure,
 // with the cause in errno.
 std::FILE* open_nameless_file(const std::filesystem::path& folder);

@@ -11,8 +11,10 @@
 #include "formats/actor_file.hpp"
 #include "formats/calibration/rig_file.hpp"
 #include "formats/file.hpp"
+#include "formats/marker_rules.hpp"
 #include "formats/prop_file.hpp"
 #include "formats/take/take_contents.hpp"
+#include "formats/text/words.hpp"
 #include "pipeline/by_actor.hpp"
 #include "platform/stop_signals.hpp"
 #include "platform/this_process.hpp"
@@ -38,6 +40,7 @@ struct ServeCall : CastCall {
   double record_memory_mb = 1e-6 * server::RecorderOptions().most_waiting_bytes;
   server::ServiceOptions service;
   bool until_stdin_ends = false;
+  bool reason_on_stdout = false;
   bool no_physics = false;
   std::filesystem::path effects;
 
@@ -66,9 +69,8 @@ Rig rig_to_serve(const std::filesystem::path& path, std::optional<UpAxis> up) {
 }
 
 server::Show show_of(const ServeCall& call, server::CharacterCatalog& catalog) {
-  pipeline::TakeOptions options{.actor = call.actor, .up = call.up};
-  for (const auto& path : call.subjects) options.subjects.push_back(formats::read_actor(path));
   server::Show show{.name = call.service.takes.folder.filename().string()};
+  for (const auto& path : call.subjects) show.setup.actors.push_back(formats::read_actor(path));
   show.setup.props = formats::read_props(call.props);
   show.setup.casting = casting_of(call, catalog);
   if (formats::extension_of(call.play) == ".toml") {
@@ -78,11 +80,17 @@ server::Show show_of(const ServeCall& call, server::CharacterCatalog& catalog) {
         call.play, pipeline::value_for(pipeline::by_actor("--character", call.characters), ""),
         catalog);
   }
-  if (!call.play.empty()) return server::show_file(call.play, options, std::move(show.setup));
-  show.setup.actors = options.subjects;
+  if (!call.play.empty()) {
+    return server::show_file({.take = call.play,
+                              .actor = call.actor,
+                              .up = call.up,
+                              .subjects = call.subjects,
+                              .props = call.props},
+                             std::move(show.setup));
+  }
   if (!call.rig.empty()) {
     show.name = call.rig.filename().string();
-    show.rig = rig_to_serve(call.rig, options.up);
+    show.rig = rig_to_serve(call.rig, call.up);
     show.rig_file = call.rig;
     show.setup.rig = to_y_up(show.rig);
     show.input = server::open_cameras(show.rig);
@@ -95,7 +103,7 @@ server::Show show_of(const ServeCall& call, server::CharacterCatalog& catalog) {
     if (!call.from_unit.empty()) unit_m = formats::metres_per_unit(show.name, call.from_unit);
     show.input = server::run_feed(
         show.name, std::bind_front(is_qtm ? server::open_qtm : server::open_natnet, address),
-        options.up, unit_m);
+        call.up, unit_m);
   }
   return show;
 }
@@ -128,8 +136,7 @@ server::ServiceOptions service_options(const ServeCall& call) {
   return options;
 }
 
-void run_serve(const ServeCall& call) {
-  server::Service service(service_options(call));
+void start_service(const ServeCall& call, server::Service& service) {
   server::Show show = show_of(call, service.catalog());
   finish_cast(call, service.catalog(), show);
   if (!call.no_physics) set_up_physics(call.effects, show.setup);
@@ -138,6 +145,18 @@ void run_serve(const ServeCall& call) {
                  pipeline::value_for(pipeline::by_actor("--character", call.characters), ""));
   platform::catch_stop_signals();
   service.start(std::move(show));
+}
+
+void run_serve(const ServeCall& call) {
+  std::optional<server::Service> started;
+  try {
+    start_service(call, started.emplace(service_options(call)));
+  } catch (const std::exception& error) {
+    if (!call.reason_on_stdout) throw;
+    std::cout << formats::on_one_line(error.what()) << '\n';
+    throw CLI::RuntimeError();
+  }
+  server::Service& service = *started;
   std::cout << service.url() << '\n' << std::flush;
   service.serve_until([&] {
     return platform::stop_was_signalled() || (call.until_stdin_ends && platform::stdin_has_ended());
@@ -205,6 +224,8 @@ void add_serve(CLI::App& command) {
       ->type_name("URL");
   command.add_flag("--until-stdin-ends", call->until_stdin_ends,
                    "Stop when the program at the other end of stdin does");
+  command.add_flag("--reason-on-stdout", call->reason_on_stdout,
+                   "If it cannot start, print why in place of its URL");
   add_nats_options(command, call->service.nats);
   const auto apply_settings = add_settings_option(
       command,

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <thread>
 
 #include "platform/glib/child_process.hpp"
 #include "proto/address.hpp"
@@ -23,7 +22,6 @@ class PrivateServer {
 
  private:
   platform::ChildProcess process_;
-  std::jthread log_;
 };
 
 }  // namespace sinew::client

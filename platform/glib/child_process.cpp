@@ -18,8 +18,7 @@ ChildProcess::ChildProcess(const std::vector<std::string>& words, Streams stream
   for (const std::string& word : words) arguments.push_back(word.c_str());
   arguments.push_back(nullptr);
   constexpr auto kPipes =
-      static_cast<GSubprocessFlags>(G_SUBPROCESS_FLAGS_STDIN_PIPE | G_SUBPROCESS_FLAGS_STDOUT_PIPE |
-                                    G_SUBPROCESS_FLAGS_STDERR_MERGE);
+      static_cast<GSubprocessFlags>(G_SUBPROCESS_FLAGS_STDIN_PIPE | G_SUBPROCESS_FLAGS_STDOUT_PIPE);
   GError* error = nullptr;
   handles_->process.reset(g_subprocess_newv(
       arguments.data(), streams == Streams::kPiped ? kPipes : G_SUBPROCESS_FLAGS_NONE, &error));

@@ -11,7 +11,7 @@ namespace sinew::platform {
 // Another program, which ends with this object.
 class ChildProcess {
  public:
-  // Piped, its stdin ends when this process does, and its stdout and stderr go to read_line().
+  // Piped, its stdin ends when this process does, and its stdout goes to read_line().
   enum class Streams : bool { kShared, kPiped };
   enum class State : std::uint8_t { kRunning, kSucceeded, kFailed };
 

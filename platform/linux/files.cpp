@@ -29,6 +29,10 @@ std::error_code create_new_file(const std::filesystem::path& path, std::filesyst
   return {};
 }
 
+std::error_code create_new_folder(const std::filesystem::path& path, std::filesystem::perms mode) {
+  return mkdir(path.c_str(), static_cast<mode_t>(mode)) == 0 ? std::error_code() : last_error();
+}
+
 std::FILE* open_nameless_file(const std::filesystem::path& folder) {
   std::string name = folder / "sinew-XXXXXX";
   const int file = mkostemp(name.data(), O_CLOEXEC);

@@ -25,12 +25,9 @@ class MotionWork final : public DocumentWork {
           .last_step = pipeline::Step::kRetarget,
           .characters = {{"", character_.empty() ? path_.string() : character_}},
           .physics = !character_.empty()};
-      const auto character = [&](const std::string& /*name*/) {
-        return std::make_shared<formats::CharacterFile>(
-            formats::CharacterFile{.character = *actor.character});
-      };
-      *motion = std::move(
-          pipeline::run_recipe(recipe, {.character = character}).actors[0].retargeted.motion);
+      *motion = std::move(pipeline::run_recipe(recipe, hooks_showing(*actor.character))
+                              .actors[0]
+                              .retargeted.motion);
       add_contacts(document, *motion);
     }
     document.set_kind("motion");

@@ -58,12 +58,7 @@ class TakeWork final : public DocumentWork {
 
   BakedClip evaluate(const std::string& text, bool /*rough*/, v1::Document& document) override {
     recipe_.corrections_text = text;
-    const auto character = [&](const std::string& /*name*/) {
-      return std::make_shared<formats::CharacterFile>(
-          formats::CharacterFile{.character = *character_});
-    };
-    pipeline::RecipeResult result = pipeline::run_recipe(
-        recipe_, {.character = character, .prepared = &prepared_, .keeps_steps = true});
+    pipeline::RecipeResult result = pipeline::run_recipe(recipe_, hooks_);
     pipeline::Take& take = result.take;
     points_ = std::move(result.cleaned);
     transform(points_, take.unit_factor * world_from_file(take.up).toRotationMatrix());
@@ -109,6 +104,9 @@ class TakeWork final : public DocumentWork {
   void show_on(const std::string& character) {
     character_ = catalog_.load(character);
     recipe_.characters = {{"", character}};
+    hooks_ = hooks_showing(*character_);
+    hooks_.prepared = &prepared_;
+    hooks_.keeps_steps = true;
   }
 
   std::vector<std::size_t> stray_columns(const pipeline::Take& take) const {
@@ -219,6 +217,7 @@ class TakeWork final : public DocumentWork {
   pipeline::Recipe recipe_;
   CharacterCatalog& catalog_;
   pipeline::Take prepared_;
+  pipeline::RecipeHooks hooks_;
   std::shared_ptr<const Character> character_;
   // As they are shown.
   MarkerTake points_;

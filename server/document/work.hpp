@@ -1,5 +1,6 @@
 #pragma once
 
+#include "pipeline/offline/run_recipe.hpp"
 #include "server/baked_clip.hpp"
 #include "sinew/v1/document.pb.h"
 
@@ -31,6 +32,9 @@ std::unique_ptr<DocumentWork> open_motion(const std::filesystem::path& path,
 std::unique_ptr<DocumentWork> open_edits(const std::filesystem::path& path,
                                          const std::string& character, CharacterCatalog& catalog,
                                          const std::filesystem::path& take = {});
+
+// With these, a recipe puts every actor on this character, and reads no character's file.
+pipeline::RecipeHooks hooks_showing(const Character& character);
 
 v1::Span& add_span(v1::Lane& lane, const std::string& kind, const FrameRange& frames,
                    const std::string& text);

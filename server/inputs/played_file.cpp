@@ -9,8 +9,8 @@
 #include "formats/corrections.hpp"
 #include "formats/file.hpp"
 #include "formats/paths.hpp"
-#include "pipeline/offline/clean_take.hpp"
 #include "pipeline/offline/retarget_take.hpp"
+#include "pipeline/offline/run_recipe.hpp"
 #include "pipeline/offline/take_props.hpp"
 #include "server/baked_clip.hpp"
 #include "server/inputs/playback.hpp"
@@ -43,9 +43,9 @@ double viewing_factor(double size_m) {
   return size_m > 0 ? kUsualBodyM / size_m : 1;
 }
 
-Show show_motion(const std::filesystem::path& path, const pipeline::TakeOptions& options,
-                 pipeline::LiveSetup setup) {
-  if (!options.subjects.empty() || !options.actor.empty()) {
+Show show_motion(const pipeline::Recipe& recipe, pipeline::LiveSetup setup) {
+  const std::filesystem::path& path = recipe.take;
+  if (!recipe.subjects.empty() || !recipe.actor.empty()) {
     throw formats::FileError(path,
                              "it is a finished motion, so --subject and --actor do not apply");
   }
@@ -53,12 +53,12 @@ Show show_motion(const std::filesystem::path& path, const pipeline::TakeOptions&
   pipeline::Casting& casting = setup.casting;
   casting.common = casting.character_of(setup.actors[0].name);
   if (!casting.common && !is_character_file(path)) {
-    Motion motion = viewable_bvh(path, options.up);
+    Motion motion = viewable_bvh(path, recipe.up);
     casting.common = std::make_shared<Character>(sim::stick_figure(motion.skeleton));
     return {.setup = std::move(setup), .input = play_motion(std::move(motion))};
   }
   HumanoidHints hints;
-  if (options.up) hints.up = direction(*options.up);
+  if (recipe.up) hints.up = direction(*recipe.up);
   pipeline::SourceMotion source = pipeline::load_motion(path, {}, hints);
   for (const std::string& guess : source.guesses) spdlog::info("{}: {}", path.string(), guess);
   if (!casting.common) casting.common = std::make_shared<Character>(source.performer);
@@ -67,33 +67,29 @@ Show show_motion(const std::filesystem::path& path, const pipeline::TakeOptions&
   return {.setup = std::move(setup), .input = play_motion(std::move(source.motion))};
 }
 
-Show show_points(MarkerTake points, const pipeline::TakeOptions& options,
-                 pipeline::LiveSetup setup) {
-  const UpAxis up = options.up ? *options.up : find_up_axis(points);
-  transform(points, world_from_file(up).toRotationMatrix());
-  setup.actors = options.subjects;
-  return {.setup = std::move(setup), .input = play_points(std::move(points))};
+Show show_points(formats::MarkerFile file, std::optional<UpAxis> up, pipeline::LiveSetup setup) {
+  if (!up) up = file.up ? *file.up : find_up_axis(file.take);
+  transform(file.take, world_from_file(*up).toRotationMatrix());
+  return {.setup = std::move(setup), .input = play_points(std::move(file.take))};
 }
 
-Show show_markers(const std::filesystem::path& path, const pipeline::TakeOptions& options,
-                  pipeline::LiveSetup setup) {
-  formats::MarkerFile file = formats::read_marker_file(path);
-  if (file.take.frame_count == 0) throw formats::FileError(path, "it has no frames");
-  if (!pipeline::is_labelled(file.take)) {
-    pipeline::TakeOptions upright = options;
-    if (!upright.up) upright.up = file.up;
-    return show_points(std::move(file.take), upright, std::move(setup));
-  }
-  if (formats::is_there(formats::corrections_beside(path)))
-    pipeline::clean_take(file, path, {.take = options});
-  MarkerTake points = setup.props.empty() && file.props.empty() ? MarkerTake() : file.take;
-  // A prop in the hand must not be fitted as a part of the actor.
-  const std::vector<PropPerformance> props = pipeline::find_sure_props(setup.props, file, true);
-  for (std::size_t p = setup.props.size(); p < props.size(); ++p)
-    setup.props.push_back(props[p].prop);
-  file.props.clear();
-  pipeline::Take take = pipeline::load_take(std::move(file), path, options);
-  MarkerTake strays = pipeline::points_off_actors(std::move(points), take);
+Show show_markers(pipeline::Recipe recipe, pipeline::LiveSetup setup) {
+  pipeline::Take read = pipeline::read_take(recipe.take);
+  const bool is_labelled = pipeline::is_labelled(read.file.take);
+  // Corrections go by the names that offline labelling gives, so the live labeller cannot have
+  // them.
+  if (!is_labelled && !formats::is_there(formats::corrections_beside(recipe.take)))
+    return show_points(std::move(read.file), recipe.up, std::move(setup));
+  recipe.last_step = pipeline::Step::kFit;
+  // The live stages find props again, among the points that are no actor's.
+  const bool has_props = !setup.props.empty() || !read.file.props.empty();
+  pipeline::RecipeResult result = pipeline::run_recipe(
+      recipe, {.prepared = is_labelled ? &read : nullptr, .keeps_steps = has_props});
+  pipeline::Take& take = result.take;
+  MarkerTake strays = pipeline::points_off_actors(std::move(result.cleaned), take);
+  setup.props.clear();
+  for (const PropPerformance& one : take.props) setup.props.push_back(one.prop);
+  setup.actors.clear();
   std::vector<MarkerTake> markers;
   for (pipeline::Performance& performance : take.performances) {
     setup.actors.push_back(std::move(performance.actor));
@@ -136,8 +132,8 @@ Show show_edits(const std::filesystem::path& path, const std::string& character,
   return show;
 }
 
-Show show_file(const std::filesystem::path& path, const pipeline::TakeOptions& options,
-               pipeline::LiveSetup setup) {
+Show show_file(const pipeline::Recipe& recipe, pipeline::LiveSetup setup) {
+  const std::filesystem::path& path = recipe.take;
   if (!pipeline::is_motion_file(path) && !formats::is_marker_file(path)) {
     throw formats::FileError(
         path,
@@ -145,8 +141,8 @@ Show show_file(const std::filesystem::path& path, const pipeline::TakeOptions& o
         "(TOML) can be played");
   }
   try {
-    Show show = pipeline::is_motion_file(path) ? show_motion(path, options, std::move(setup))
-                                               : show_markers(path, options, std::move(setup));
+    Show show = pipeline::is_motion_file(path) ? show_motion(recipe, std::move(setup))
+                                               : show_markers(recipe, std::move(setup));
     show.name = path.filename().string();
     return show;
   } catch (const std::invalid_argument& error) {

@@ -1,9 +1,10 @@
 #include "server/takes/take_download.hpp"
 
-#include <cstdlib>
 #include <fstream>
 
 #include "formats/text/redact.hpp"
+#include "platform/files.hpp"
+#include "platform/temporary_path.hpp"
 
 namespace sinew::server {
 namespace {
@@ -38,27 +39,6 @@ std::map<std::int64_t, std::string> redacted_notices(const formats::Database& ta
   return texts;
 }
 
-// For its owner alone, and gone with this object.
-class TemporaryFolder {
- public:
-  TemporaryFolder() : path_(std::filesystem::temp_directory_path() / "sinew-XXXXXX") {
-    if (mkdtemp(path_.data()) == nullptr) {
-      throw formats::FileError(path_, "cannot be made: " + std::generic_category().message(errno));
-    }
-  }
-  ~TemporaryFolder() {
-    std::error_code ignored;
-    std::filesystem::remove_all(path_, ignored);
-  }
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-
-  std::string file(const char* name) const { return path_ + "/" + name; }
-
- private:
-  std::string path_;
-};
-
 // In pieces, so that the take is never locked for long.
 void save_answer(const HttpAnswer& answer, const std::string& path) {
   std::ofstream file(path, std::ios::binary);
@@ -74,18 +54,23 @@ void save_answer(const HttpAnswer& answer, const std::string& path) {
 class TakeDownloads::Copy {
  public:
   Copy(const HttpAnswer& original, bool with_notes) {
-    const TemporaryFolder folder;
-    save_answer(original, folder.file("whole"));
-    formats::Database whole(folder.file("whole"));
+    const platform::TemporaryPath folder(std::filesystem::temp_directory_path());
+    if (const auto error =
+            platform::create_new_folder(folder.path(), std::filesystem::perms::owner_all))
+      throw formats::FileError(folder.path(), "cannot be made: " + error.message());
+    const std::string whole_path = folder.path() / "whole";
+    const std::string redacted_path = folder.path() / "redacted";
+    save_answer(original, whole_path);
+    formats::Database whole(whole_path);
     whole.run_script("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF");
     if (!with_notes) whole.run("DELETE FROM remarks WHERE kind = 'note'");
     for (const auto& [row, text] : redacted_notices(whole)) {
       whole.run("UPDATE remarks SET text = ? WHERE rowid = ?", text, row);
     }
     // Deleted rows linger in a database's free space. This writes the remaining ones alone.
-    whole.run("VACUUM INTO ?", folder.file("redacted"));
-    size_ = std::filesystem::file_size(folder.file("redacted"));
-    file_.open(folder.file("redacted"), std::ios::binary);
+    whole.run("VACUUM INTO ?", redacted_path);
+    size_ = std::filesystem::file_size(redacted_path);
+    file_.open(redacted_path, std::ios::binary);
   }
 
   std::size_t size() const { return size_; }

@@ -85,6 +85,20 @@ TEST_F(Serve, LabelsAnUnlabelledTakeAfterASubject) {
   EXPECT_NEAR(tracked_hips_m(), 0.88, 0.1);
 }
 
+TEST_F(Serve, FollowsTheCorrectionsOfAnUnlabelledTake) {
+  const std::string removed = take.markers.names[0];
+  for (std::size_t i = 0; i < take.markers.names.size(); ++i) {
+    take.markers.names[i] = "*" + std::to_string(i);
+  }
+  scratch.write("points.corrections.toml",
+                "version = 1\n[[correction]]\ndo = 'delete'\nmarker = '" + removed + "'\n");
+  serve({"--play", take.write(scratch / "points.c3d"), "--subject", actor_file()});
+  EXPECT_NEAR(tracked_hips_m(), 0.88, 0.1);
+  const nlohmann::json markers = watch(5).back().at("frame").at("actors").at(0).at("markers");
+  EXPECT_EQ(markers.size(), take.markers.names.size() - 1);
+  EXPECT_EQ(markers.at(0).at("index"), 1);
+}
+
 TEST_F(Serve, CapturesFromARigOfVideos) {
   const std::string filmed = SyntheticTake(0.4, 30).write(scratch / "walk.c3d");
   ASSERT_EQ(run_sinew({"simulate", filmed, "-o", scratch / "stage"}).status, 0);
@@ -136,6 +150,15 @@ TEST_F(Serve, RefusesABadFileInOneLine) {
                            scratch.write("text.c3d", "hello"), scratch.write("film.mp4", "x")}) {
     expect_refusal(run_sinew({"serve", "--play", file, "--listen", "127.0.0.1:0"}), 1, file);
   }
+}
+
+TEST_F(Serve, GivesAProgramItsReasonInPlaceOfTheUrl) {
+  const std::string file = scratch / "missing.c3d";
+  const Outcome outcome =
+      run_sinew({"serve", "--open", file, "--listen", "127.0.0.1:0", "--reason-on-stdout"});
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.out, testing::StartsWith(file + ": "));
+  EXPECT_EQ(outcome.err, "");
 }
 
 TEST_F(Serve, RefusesAWrongCall) {
