@@ -1,5 +1,7 @@
 #include "dynamics/analysis.hpp"
 
+#include <algorithm>
+
 #include "core/physics/particle_system.hpp"
 
 namespace sinew::dynamics {
@@ -32,8 +34,9 @@ DynamicsAnalysis analyse_dynamics(const Motion& motion, const AnalysisOptions& o
   const DynamicsOptions chosen{analysis.mass_kg, cutoff_hz, options.plates};
   analysis.cutoff_hz = cutoff_hz;
   analysis.frames = inverse_dynamics(motion, chosen);
-  for (std::size_t side = 0; side < 2; ++side) {
-    analysis.legs.at(side) = leg_efforts(motion, analysis.frames, side, chosen);
+  for (const Leg& leg : legs_of(motion.skeleton)) {
+    analysis.legs.push_back(leg_efforts(motion, analysis.frames, leg, chosen));
+    std::ranges::replace(analysis.leg_names.emplace_back(leg.name), ' ', '_');
   }
   analysis.agreement = compare_with_plates(analysis.frames);
   analysis.flights = find_flights(motion);

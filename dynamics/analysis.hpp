@@ -27,8 +27,9 @@ struct DynamicsAnalysis {
   MassSource mass_source = MassSource::kSize;
   double cutoff_hz = 0;
   std::vector<DynamicsFrame> frames;
-  // Left, then right.
-  std::array<std::vector<LegEffort>, 2> legs;
+  // One for each of legs_of(). The names are for columns and keys, as in "left" or "left_front".
+  std::vector<std::vector<LegEffort>> legs;
+  std::vector<std::string> leg_names;
   PlateAgreement agreement;
   std::vector<Flight> flights;
   // Where the feet cannot be all that bears the body, so that the torques are wrong.

@@ -1,5 +1,6 @@
 #include "dynamics/foot_loads.hpp"
 
+#include <Eigen/LU>
 #include <algorithm>
 
 #include "core/contact/contacts.hpp"
@@ -13,68 +14,109 @@ constexpr double kLoadedNewtons = 20;
 constexpr double kFurthestPressure = 0.12;
 // A foot can bear on a plate from this high, by the skeleton's account.
 constexpr double kHighestSole = 0.06;
-// Both feet are down for less than this in a step, and for longer in standing.
+// Two feet are down for less than this in a step, and for longer in standing.
 constexpr double kLongestHandover = 0.35;
 constexpr double kLowestBody = 0.6;
 
+// Of the load, for each foot. They add up to 1.
+using LoadShares = std::vector<double>;
+
+template <class Predicate>
+std::vector<std::size_t> feet_where(std::size_t count, Predicate holds) {
+  std::vector<std::size_t> feet;
+  for (std::size_t i = 0; i < count; ++i) {
+    if (holds(i)) feet.push_back(i);
+  }
+  return feet;
+}
+
 // In a step, the load on the foot behind fades smoothly from what it was, and the one in front
-// takes the rest. Gives the left's share there.
-std::vector<std::optional<double>> handovers(std::span<const SolePatches> frames, double rate,
-                                             std::span<const Wrench> needed) {
-  const auto down = [&](std::size_t f, std::size_t side) { return frames[f].at(side).loaded; };
-  std::vector<std::optional<double>> shares(frames.size());
-  for (const FrameRange& both :
-       ranges_where(frames.size(), [&](std::size_t f) { return down(f, 0) && down(f, 1); })) {
-    if (both.begin == 0 || both.end == frames.size() || both.size() > kLongestHandover * rate)
+// takes the rest. Other frames get no shares.
+std::vector<LoadShares> handovers(std::span<const SolePatches> frames, double rate,
+                                  std::span<const Wrench> needed) {
+  std::vector<std::vector<std::size_t>> down;
+  for (const SolePatches& soles : frames)
+    down.push_back(feet_where(soles.size(), [&](std::size_t i) { return soles[i].loaded; }));
+  std::vector<LoadShares> shares(frames.size());
+  for (const FrameRange& two :
+       ranges_where(frames.size(), [&](std::size_t f) { return down[f].size() == 2; })) {
+    if (two.begin == 0 || two.end == frames.size() || two.size() > kLongestHandover * rate ||
+        down[two.begin - 1].size() != 1 || down[two.end].size() != 1)
       continue;
-    const bool from_left = down(both.begin - 1, 0);
-    if (!down(both.begin - 1, from_left ? 0 : 1) || !down(both.end, from_left ? 1 : 0)) continue;
-    for (std::size_t f = both.begin; f < both.end; ++f) {
-      const double done = ease(static_cast<double>(f + 1 - both.begin) / (both.size() + 1));
-      const double before = needed[both.begin - 1].force.y() / std::max(1.0, needed[f].force.y());
-      const double behind = std::clamp(before, 0.0, 1.0) * (1 - done);
-      shares[f] = from_left ? behind : 1 - behind;
+    const std::size_t from = down[two.begin - 1][0];
+    const std::size_t to = down[two.end][0];
+    for (std::size_t f = two.begin; f < two.end; ++f) {
+      if (down[f] != std::vector{std::min(from, to), std::max(from, to)}) continue;
+      const double done = ease(static_cast<double>(f + 1 - two.begin) / (two.size() + 1));
+      const double before = needed[two.begin - 1].force.y() / std::max(1.0, needed[f].force.y());
+      shares[f].resize(frames[f].size());
+      shares[f][from] = std::clamp(before, 0.0, 1.0) * (1 - done);
+      shares[f][to] = 1 - shares[f][from];
     }
   }
   return shares;
 }
 
+// The most even shares whose mean place is the load's centre of pressure. For two feet that is the
+// lever rule. A foot that would have to pull gets none.
+LoadShares lever_shares(const SolePatches& soles, std::vector<std::size_t> feet,
+                        const Wrench& load) {
+  while (true) {
+    const auto count = static_cast<double>(feet.size());
+    Vec3 middle = Vec3::Zero();
+    for (const std::size_t i : feet) middle += soles[i].middle() / count;
+    const auto aside = [&](const Vec3& point) {
+      return Vec2(point.x() - middle.x(), point.z() - middle.z());
+    };
+    // Feet in one line have no spread across it.
+    Eigen::Matrix2d spread = 1e-8 * Eigen::Matrix2d::Identity();
+    for (const std::size_t i : feet)
+      spread += aside(soles[i].middle()) * aside(soles[i].middle()).transpose();
+    const Vec2 slope = spread.inverse() * aside(load.centre_of_pressure(middle.y()));
+    LoadShares shares(soles.size());
+    for (const std::size_t i : feet) shares[i] = 1 / count + slope.dot(aside(soles[i].middle()));
+    const auto least = std::ranges::min_element(feet, {}, [&](std::size_t i) { return shares[i]; });
+    if (feet.size() == 1 || shares[*least] >= 0) return shares;
+    feet.erase(least);
+  }
+}
+
 class FrameLoader {
  public:
-  FrameLoader(const SolePatches& soles, std::size_t frame, DynamicsFrame& out)
-      : frame_(frame), out_(out), soles_(soles), loaded_{soles[0].loaded, soles[1].loaded} {
-    for (std::size_t side = 0; side < 2; ++side) out.feet.at(side).point = soles.at(side).middle();
+  FrameLoader(SolePatches soles, std::size_t frame, DynamicsFrame& out)
+      : frame_(frame), out_(out), soles_(std::move(soles)) {
+    for (const SolePatch& sole : soles_) out.feet.push_back({.point = sole.middle()});
   }
 
   void take_plates(std::span<const ForcePlate> plates) {
-    std::array<bool, 2> shares_a_plate{};
-    std::array<Wrench, 2> own;
+    std::vector<bool> shares_a_plate(soles_.size());
+    std::vector<Wrench> own(soles_.size());
     Vec3 total = Vec3::Zero();
     for (const ForcePlate& plate : plates) {
       const Wrench& reaction = plate.reactions.at(frame_);
-      if (reaction.force.y() < kLoadedNewtons) continue;
-      const Vec3 centre = reaction.centre_of_pressure(plate.height());
-      const auto distance = [&](std::size_t side) {
-        return soles_.at(side).sole().distance(centre);
-      };
-      if (loaded_[0] && loaded_[1] && overlaps(0, plate) && overlaps(1, plate)) {
-        shares_a_plate = {true, true};
+      if (reaction.force.y() < kLoadedNewtons || soles_.empty()) continue;
+      const std::vector<std::size_t> over = feet_where(
+          soles_.size(), [&](std::size_t i) { return soles_[i].loaded && overlaps(i, plate); });
+      if (over.size() > 1) {
+        for (const std::size_t i : over) shares_a_plate[i] = true;
       } else {
-        const std::size_t side = distance(0) < distance(1) ? 0 : 1;
-        if (distance(side) > kFurthestPressure) continue;
-        loaded_.at(side) = true;
-        own.at(side) += reaction;
+        const Vec3 centre = reaction.centre_of_pressure(plate.height());
+        const auto distance = [&](const SolePatch& patch) { return patch.sole().distance(centre); };
+        const auto nearest = std::ranges::min_element(soles_, {}, distance);
+        if (distance(*nearest) > kFurthestPressure) continue;
+        nearest->loaded = true;
+        own[nearest - soles_.begin()] += reaction;
       }
       total += reaction.force;
     }
     bool all_on_plates = total.y() > 0;
-    for (std::size_t side = 0; side < 2; ++side) {
-      if (!loaded_.at(side)) continue;
-      const bool on = is_on(side, plates);
+    for (std::size_t i = 0; i < soles_.size(); ++i) {
+      if (!soles_[i].loaded) continue;
+      const bool on = is_on(i, plates);
       all_on_plates = all_on_plates && on;
-      if (!on || shares_a_plate.at(side)) continue;
-      FootLoad& foot = out_.feet.at(side);
-      foot = {own.at(side), foot.point, true};
+      if (!on || shares_a_plate[i]) continue;
+      FootLoad& foot = out_.feet[i];
+      foot = {own[i], foot.point, true};
       if (foot.reaction.force.y() >= kLoadedNewtons) {
         foot.point = foot.reaction.centre_of_pressure(plate_height_);
       }
@@ -82,52 +124,44 @@ class FrameLoader {
     if (all_on_plates) out_.plate_force = total;
   }
 
-  void share_out(const Wrench& needed, std::optional<double> handover) {
-    const Wrench rest = needed - out_.feet[0].reaction - out_.feet[1].reaction;
-    const std::array open{loaded_[0] && !out_.feet[0].measured,
-                          loaded_[1] && !out_.feet[1].measured};
-    if (rest.force.y() < 1 || !(open[0] || open[1])) return;
-    double left = open[0] ? 1 : 0;
-    if (open[0] && open[1]) left = handover.value_or(lever_share(rest));
-    const std::array shares{left, 1 - left};
-    const Vec3 between = left * soles_[0].middle() + (1 - left) * soles_[1].middle();
+  void share_out(const Wrench& needed, const LoadShares& handover) {
+    Wrench rest = needed;
+    for (const FootLoad& foot : out_.feet) rest = rest - foot.reaction;
+    const auto is_open = [&](std::size_t i) { return soles_[i].loaded && !out_.feet[i].measured; };
+    const std::vector<std::size_t> open = feet_where(soles_.size(), is_open);
+    if (rest.force.y() < 1 || open.empty()) return;
+    const bool hands_over =
+        open.size() == 2 && !handover.empty() && handover[open[0]] + handover[open[1]] > 0.999;
+    const LoadShares shares = hands_over ? handover : lever_shares(soles_, open, rest);
+    Vec3 between = Vec3::Zero();
+    for (const std::size_t i : open) between += shares[i] * soles_[i].middle();
     const Vec3 centre = rest.centre_of_pressure(between.y());
     Vec3 mean_point = Vec3::Zero();
-    for (std::size_t side = 0; side < 2; ++side) {
-      if (!open.at(side)) continue;
-      // Each foot presses as far from its middle as both do from theirs, but within its sole.
-      out_.feet.at(side).point =
-          soles_.at(side).nearest(soles_.at(side).middle() + centre - between);
-      mean_point += shares.at(side) * out_.feet.at(side).point;
+    for (const std::size_t i : open) {
+      // Each foot presses as far from its middle as all do from theirs, but within its sole.
+      out_.feet[i].point = soles_[i].nearest(soles_[i].middle() + centre - between);
+      mean_point += shares[i] * out_.feet[i].point;
     }
-    // Two legs push towards the body like struts, so the one in front brakes.
+    // Legs push towards the body like struts, so one in front brakes.
     const double strut = std::max(kLowestBody, out_.centre_of_mass.y() - between.y());
-    for (std::size_t side = 0; side < 2; ++side) {
-      if (!open.at(side)) continue;
-      FootLoad& foot = out_.feet.at(side);
+    for (const std::size_t i : open) {
+      FootLoad& foot = out_.feet[i];
       Vec3 lean = (mean_point - foot.point) / strut;
       lean.y() = 0;
       foot.reaction =
           Wrench::at(foot.point, rest.force + rest.force.y() * lean, rest.moment_about(centre)) *
-          shares.at(side);
+          shares[i];
     }
   }
 
  private:
-  double lever_share(const Wrench& both) const {
-    const Vec3 span = soles_[0].middle() - soles_[1].middle();
-    const Vec3 centre = both.centre_of_pressure(soles_[1].ball.y());
-    return std::clamp(span.dot(centre - soles_[1].middle()) / (span.squaredNorm() + 1e-12), 0.0,
-                      1.0);
-  }
-
-  bool overlaps(std::size_t side, const ForcePlate& plate) const {
-    const SolePatch& patch = soles_.at(side);
+  bool overlaps(std::size_t foot, const ForcePlate& plate) const {
+    const SolePatch& patch = soles_[foot];
     return std::min(plate.beyond_edge(patch.heel), plate.beyond_edge(patch.ball)) < 0;
   }
 
   // Its heel and its ball are both over plates.
-  bool is_on(std::size_t side, std::span<const ForcePlate> plates) {
+  bool is_on(std::size_t foot, std::span<const ForcePlate> plates) {
     const auto is_over_one = [&](const Vec3& point) {
       return std::ranges::any_of(plates, [&](const ForcePlate& plate) {
         const bool over =
@@ -136,13 +170,13 @@ class FrameLoader {
         return over;
       });
     };
-    return is_over_one(soles_.at(side).heel) && is_over_one(soles_.at(side).ball);
+    return is_over_one(soles_[foot].heel) && is_over_one(soles_[foot].ball);
   }
 
   std::size_t frame_;
   DynamicsFrame& out_;
-  const SolePatches& soles_;
-  std::array<bool, 2> loaded_;
+  // A plate may show a foot to be loaded that the motion did not.
+  SolePatches soles_;
   double plate_height_ = 0;
 };
 
@@ -150,11 +184,11 @@ class FrameLoader {
 
 void load_feet(std::span<const SolePatches> soles, double rate, std::span<const Wrench> needed,
                std::span<const ForcePlate> plates, std::span<DynamicsFrame> frames) {
-  const auto left_shares = handovers(soles, rate, needed);
+  const auto steps = handovers(soles, rate, needed);
   for (std::size_t f = 0; f < frames.size(); ++f) {
     FrameLoader loader(soles[f], f, frames[f]);
     loader.take_plates(plates);
-    loader.share_out(needed[f], left_shares[f]);
+    loader.share_out(needed[f], steps[f]);
   }
 }
 

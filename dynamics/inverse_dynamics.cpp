@@ -46,10 +46,10 @@ std::vector<Wrench> needs_of(const BodySegment& segment, const Motion& motion,
 std::vector<std::size_t> footfalls_in(std::span<const SolePatches> soles) {
   std::vector<std::size_t> frames;
   for (std::size_t f = 1; f < soles.size(); ++f) {
-    const auto lands = [&](std::size_t side) {
-      return soles[f].at(side).loaded && !soles[f - 1].at(side).loaded;
+    const auto does_not_land = [](const SolePatch& before, const SolePatch& now) {
+      return before.loaded || !now.loaded;
     };
-    if (lands(0) || lands(1)) frames.push_back(f);
+    if (!std::ranges::equal(soles[f - 1], soles[f], does_not_land)) frames.push_back(f);
   }
   return frames;
 }
@@ -58,9 +58,7 @@ std::vector<std::size_t> footfalls_in(std::span<const SolePatches> soles) {
 void find_torques(const Skeleton& skeleton, std::span<const Placement> places,
                   std::vector<Wrench>& carried, DynamicsFrame& out) {
   const auto legs = legs_of(skeleton);
-  for (std::size_t side = 0; side < 2; ++side) {
-    carried[legs.at(side).ankle] += out.feet.at(side).reaction * -1;
-  }
+  for (std::size_t i = 0; i < legs.size(); ++i) carried[legs[i].ankle] += out.feet[i].reaction * -1;
   out.torques.assign(skeleton.size(), Vec3::Zero());
   for (JointIndex j = skeleton.size() - 1; j > 0; --j) {
     const JointIndex parent = skeleton[j].parent;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <span>
 #include <vector>
 
@@ -27,8 +26,8 @@ struct DynamicsFrame {
   Vec3 needed_force = Vec3::Zero();
   // The sum of the plates, if every loaded foot is on them.
   std::optional<Vec3> plate_force;
-  // Left, then right.
-  std::array<FootLoad, 2> feet;
+  // One for each of legs_of().
+  std::vector<FootLoad> feet;
   // For each joint, what its parent does to it, in the parent's axes and in N m.
   std::vector<Vec3> torques;
   // What the feet leave unexplained, as if it acted on the pelvis; the torque is about its joint.

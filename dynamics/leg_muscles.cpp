@@ -82,8 +82,7 @@ double pitch_of(const Quat& rotation, const Vec3& bone) {
 }  // namespace
 
 std::vector<LegEffort> leg_efforts(const Motion& motion, std::span<const DynamicsFrame> frames,
-                                   std::size_t side, const DynamicsOptions& options) {
-  const Leg leg = legs_of(motion.skeleton).at(side);
+                                   const Leg& leg, const DynamicsOptions& options) {
   const auto muscles = muscles_for(options.mass_kg, body_scale(motion.skeleton));
   std::vector<LegEffort> efforts(frames.size());
   // A muscle is too slow to make a heel strike's jolt.

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/body/skeleton_template.hpp"
 #include "dynamics/inverse_dynamics.hpp"
 
 namespace sinew::dynamics {
@@ -24,6 +25,6 @@ struct LegEffort {
 
 // For each frame, what the muscles of one leg must do to make its torques with the least effort.
 std::vector<LegEffort> leg_efforts(const Motion& motion, std::span<const DynamicsFrame> frames,
-                                   std::size_t side, const DynamicsOptions& options);
+                                   const Leg& leg, const DynamicsOptions& options);
 
 }  // namespace sinew::dynamics

@@ -138,13 +138,15 @@ class RagDoll {
  private:
   void give_the_neck_mass() {
     constexpr double kNeckShare = 0.2;
-    const JointIndex neck = find_role(skeleton_, SegmentRole::kNeck).value();
-    const auto head = std::ranges::find(segments_, find_role(skeleton_, SegmentRole::kHead).value(),
-                                        &BodySegment::bone);
+    const auto head = std::ranges::find(
+        segments_, find_role(skeleton_, SegmentRole::kHead).value_or(kNoJoint), &BodySegment::bone);
+    if (head == segments_.begin() || head == segments_.end()) return;
+    const JointIndex neck = skeleton_[head->bone].parent;
+    if (neck == 0 || role_of(skeleton_, neck) != SegmentRole::kNeck) return;
     const BodySegment part{neck, kNeckShare * head->mass_kg, skeleton_.bone(neck) / 2,
                            kNeckShare * head->inertia};
     head->mass_kg -= part.mass_kg;
-    segments_.insert(head, part);
+    segments_.insert(std::ranges::upper_bound(segments_, neck, {}, &BodySegment::bone), part);
   }
 
   Rigid3 place_of(const BodySegment& segment, const Pose& pose) const {

@@ -1,7 +1,6 @@
 #include "dynamics/segments.hpp"
 
 #include <algorithm>
-#include <stdexcept>
 
 #include "core/body/skeleton_template.hpp"
 
@@ -36,55 +35,100 @@ constexpr DeLevaRows kFootRows{{{1.37, 44.15, 25.7, 24.5, 12.4}, {1.29, 40.14, 2
 constexpr double kNavel = 0.27;
 constexpr double kBreastbone = 0.61;
 
+// For a body of 1 kg. The ends are in the world, at rest.
+BodySegment segment_between(const Skeleton& figure, JointIndex bone, const DeLevaRows& rows,
+                            const Vec3& from, const Vec3& to) {
+  const auto mean = [&](double DeLevaRow::* column) {
+    return (rows[0].*column + rows[1].*column) / 200;
+  };
+  const Vec3 along = (to - from).normalized();
+  // The sagittal axis points forward, or up for what lies forward itself, as a foot does.
+  const Vec3 front = square(along.z()) > 0.5 ? Vec3::UnitY() : Vec3::UnitZ();
+  const Vec3 across = along.cross(front).normalized();
+  const auto about = [&](const Vec3& axis, double DeLevaRow::* radius) -> Mat3 {
+    return square(mean(radius)) * (to - from).squaredNorm() * axis * axis.transpose();
+  };
+  const double mass = mean(&DeLevaRow::mass);
+  return {bone, mass, from + mean(&DeLevaRow::centre) * (to - from) - figure.rest_position(bone),
+          mass * (about(across.cross(along), &DeLevaRow::sagittal) +
+                  about(across, &DeLevaRow::transverse) + about(along, &DeLevaRow::lengthwise))};
+}
+
+std::vector<JointIndex> joints_of_role(const Skeleton& figure, SegmentRole role) {
+  std::vector<JointIndex> joints;
+  for (JointIndex j = 1; j < figure.size(); ++j) {
+    if (role_of(figure, j) == role) joints.push_back(j);
+  }
+  return joints;
+}
+
+// The furthest end of a bone and of all that hangs from it, as a hand's fingertips.
+Vec3 far_end(const Skeleton& figure, JointIndex joint) {
+  const Vec3 start = figure.rest_position(joint);
+  Vec3 furthest = start;
+  for (JointIndex j = joint; j < figure.size(); ++j) {
+    const Vec3 end = figure.rest_position(j) + figure.bone(j);
+    if (figure.is_below(j, joint) && (end - start).norm() > (furthest - start).norm())
+      furthest = end;
+  }
+  return furthest;
+}
+
+// Of several joints with one role, the middle one carries that third of the trunk.
+void add_trunk(const Skeleton& figure, std::vector<BodySegment>& segments) {
+  std::vector<Leg> legs = legs_of(figure);
+  std::erase_if(legs, [&](const Leg& leg) { return figure[leg.hip].parent != 0; });
+  Vec3 hips = figure.rest_position(0);
+  for (const Leg& leg : legs) hips += figure[leg.hip].offset / static_cast<double>(legs.size());
+  const std::vector<JointIndex> spine = joints_of_role(figure, SegmentRole::kSpine);
+  const std::vector<JointIndex> chest = joints_of_role(figure, SegmentRole::kChest);
+  const JointIndex last = chest.empty() ? figure.next_joint(0).value_or(0) : chest.back();
+  const Vec3 top = figure.rest_position(find_role(figure, SegmentRole::kNeck).value_or(last));
+  const Vec3 navel = hips + kNavel * (top - hips);
+  const Vec3 breastbone = hips + kBreastbone * (top - hips);
+  segments.push_back(segment_between(figure, 0, kPelvisRows, navel, hips));
+  if (!spine.empty())
+    segments.push_back(
+        segment_between(figure, spine[spine.size() / 2], kBellyRows, breastbone, navel));
+  if (!chest.empty())
+    segments.push_back(
+        segment_between(figure, chest[chest.size() / 2], kChestRows, top, breastbone));
+}
+
 }  // namespace
 
 std::vector<BodySegment> body_segments(const Skeleton& figure, double mass_kg) {
-  std::vector<BodySegment> segments;
   using enum SegmentRole;
-  const auto joint = [&](SegmentRole role, int side = 0) {
-    const auto found = find_role(figure, role, side);
-    if (!found) throw std::invalid_argument("masses are known only for a person's segments");
-    return *found;
-  };
+  std::vector<BodySegment> segments;
   const auto at = [&](JointIndex j) { return figure.rest_position(j); };
-  const auto end_of = [&](JointIndex j) -> Vec3 { return at(j) + figure.bone(j); };
-  // `front` is the segment's sagittal axis at rest.
-  const auto add = [&](JointIndex bone, const DeLevaRows& rows, const Vec3& from, const Vec3& to,
-                       const Vec3& front = Vec3::UnitZ()) {
-    const auto mean = [&](double DeLevaRow::* skeleton_in) {
-      return (rows[0].*skeleton_in + rows[1].*skeleton_in) / 200;
-    };
-    const Vec3 along = (to - from).normalized();
-    const Vec3 across = along.cross(front).normalized();
-    const auto about = [&](const Vec3& axis, double DeLevaRow::* radius) -> Mat3 {
-      return square(mean(radius)) * (to - from).squaredNorm() * axis * axis.transpose();
-    };
-    const double mass = mass_kg * mean(&DeLevaRow::mass);
-    segments.push_back(
-        {bone, mass, from + mean(&DeLevaRow::centre) * (to - from) - at(bone),
-         mass * (about(across.cross(along), &DeLevaRow::sagittal) +
-                 about(across, &DeLevaRow::transverse) + about(along, &DeLevaRow::lengthwise))});
+  const auto add = [&](JointIndex bone, const DeLevaRows& rows, const Vec3& from, const Vec3& to) {
+    segments.push_back(segment_between(figure, bone, rows, from, to));
   };
-  const Vec3 hips = (at(joint(kThigh, 1)) + at(joint(kThigh, -1))) / 2;
-  const Vec3 neck = at(joint(kNeck));
-  const Vec3 trunk = neck - hips;
-  add(joint(kPelvis), kPelvisRows, hips + kNavel * trunk, hips);
-  add(joint(kSpine), kBellyRows, hips + kBreastbone * trunk, hips + kNavel * trunk);
-  add(joint(kChest), kChestRows, neck, hips + kBreastbone * trunk);
-  add(joint(kHead), kHeadRows, end_of(joint(kHead)), neck);
-  for (const int side : {1, -1}) {
-    for (const auto& [role, rows] : {std::pair{kUpperArm, kArmRows},
-                                     {kForearm, kForearmRows},
-                                     {kHand, kHandRows},
-                                     {kThigh, kThighRows},
-                                     {kShank, kShankRows}}) {
-      add(joint(role, side), rows, at(joint(role, side)), end_of(joint(role, side)));
-    }
+  add_trunk(figure, segments);
+  for (const JointIndex head : joints_of_role(figure, kHead)) {
+    JointIndex base = head;
+    while (base != 0 && role_of(figure, figure[base].parent) == kNeck) base = figure[base].parent;
+    add(head, kHeadRows, far_end(figure, head), at(base));
   }
+  for (const auto& [role, rows] : {std::pair{kUpperArm, kArmRows},
+                                   {kForearm, kForearmRows},
+                                   {kThigh, kThighRows},
+                                   {kShank, kShankRows}}) {
+    for (const JointIndex j : joints_of_role(figure, role))
+      add(j, rows, at(j), at(j) + figure.bone(j));
+  }
+  for (const JointIndex hand : joints_of_role(figure, kHand))
+    add(hand, kHandRows, at(hand), far_end(figure, hand));
   for (const Leg& leg : legs_of(figure)) {
     const Vec3 sole = at(leg.ankle) + leg.heel;
-    add(leg.ankle, kFootRows, {sole.x(), at(leg.ankle).y() / 2, sole.z()}, end_of(leg.toes),
-        Vec3::UnitY());
+    add(leg.ankle, kFootRows, {sole.x(), at(leg.ankle).y() / 2, sole.z()},
+        far_end(figure, leg.toes));
+  }
+  double total = 0;
+  for (const BodySegment& segment : segments) total += segment.mass_kg;
+  for (BodySegment& segment : segments) {
+    segment.mass_kg *= mass_kg / total;
+    segment.inertia *= mass_kg / total;
   }
   std::ranges::sort(segments, {}, &BodySegment::bone);
   return segments;

@@ -16,9 +16,9 @@ struct BodySegment {
   Mat3 inertia = Mat3::Zero();
 };
 
-// The 16 segments of an actor's skeleton, parents first. The neck goes with the head, the
-// clavicles with the chest and the toes with the feet. Throws std::invalid_argument if the
-// skeleton lacks a joint of human_skeleton().
+// The segments of an actor's skeleton, parents first and the root among them. Each takes a person's
+// proportions for its role, and together they weigh `mass_kg`. A person has 16: the neck goes with
+// the head, the clavicles with the chest, and fingers and toes with the hands and feet.
 std::vector<BodySegment> body_segments(const Skeleton& figure, double mass_kg);
 
 Vec3 centre_of_mass(std::span<const BodySegment> segments,

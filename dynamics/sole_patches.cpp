@@ -20,9 +20,10 @@ Vec3 SolePatch::nearest(const Vec3& point) const {
 
 std::vector<SolePatches> find_sole_patches(const Motion& motion) {
   const Skeleton& skeleton = motion.skeleton;
-  std::vector<SolePatches> soles(motion.frames.size());
-  for (std::size_t side = 0; side < 2; ++side) {
-    const Leg leg = legs_of(skeleton).at(side);
+  const std::vector<Leg> legs = legs_of(skeleton);
+  std::vector soles(motion.frames.size(), SolePatches(legs.size()));
+  for (std::size_t i = 0; i < legs.size(); ++i) {
+    const Leg& leg = legs[i];
     const Vec3 ball(leg.ball.x(), leg.heel.y(), leg.ball.z());
     const Vec3 toes = ball + skeleton.bone(leg.toes);
     const auto foot_at = [&](std::size_t f) {
@@ -30,13 +31,13 @@ std::vector<SolePatches> find_sole_patches(const Motion& motion) {
     };
     for (std::size_t f = 0; f < soles.size(); ++f) {
       const Rigid3 foot = foot_at(f);
-      SolePatch& patch = soles[f].at(side);
-      patch = {foot * leg.heel, foot * ball, foot * toes, motion.frames[f].feet.at(side).any()};
+      SolePatch& patch = soles[f][i];
+      patch = {foot * leg.heel, foot * ball, foot * toes, motion.frames[f].feet[i].any()};
       const std::size_t other = f > 0 ? f - 1 : std::min<std::size_t>(1, soles.size() - 1);
       const double hips_move =
           (motion.frames[f].pose.root_position - motion.frames[other].pose.root_position).norm();
       const bool may_push =
-          (f > 0 && soles[other].at(side).loaded) ||
+          (f > 0 && soles[other][i].loaded) ||
           (patch.tip.y() < 0 && (f == 0 || hips_move * motion.rate > kRunningSpeed));
       if (may_push && (patch.tip - foot_at(other) * toes).norm() < kPushingToeSpeed * hips_move)
         patch.loaded = true;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <vector>
 
 #include "core/body/motion.hpp"
@@ -21,8 +20,8 @@ struct SolePatch {
   Vec3 nearest(const Vec3& point) const;
 };
 
-// Left, then right.
-using SolePatches = std::array<SolePatch, 2>;
+// One for each of legs_of().
+using SolePatches = std::vector<SolePatch>;
 
 // For each frame. A foot is loaded in its contacts, and for as long as its toes push off.
 std::vector<SolePatches> find_sole_patches(const Motion& motion);

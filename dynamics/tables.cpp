@@ -21,13 +21,15 @@ void each_dynamics_cell(const DynamicsAnalysis& analysis, const Skeleton& skelet
   cells("com_", frame.centre_of_mass);
   cells("marker_force_", frame.needed_force);
   cells("plate_force_", frame.plate_force.value_or(Vec3::Constant(NAN)));
-  const std::array<std::string, 2> sides{"left_", "right_"};
-  for (std::size_t side = 0; side < 2; ++side) {
-    const FootLoad& foot = frame.feet.at(side);
-    cells(sides.at(side) + "ground_force_v", foot.reaction.force);
-    cells(sides.at(side) + "ground_force_p", foot.point);
-    cells(sides.at(side) + "ground_torque_", foot.reaction.moment_about(foot.point));
-    cell(sides.at(side), "measured", foot.measured ? 1 : 0);
+  const auto of_leg = [&](std::size_t leg, std::string_view what) {
+    return fmt::format("{}_{}", analysis.leg_names[leg], what);
+  };
+  for (std::size_t leg = 0; leg < frame.feet.size(); ++leg) {
+    const FootLoad& foot = frame.feet[leg];
+    cells(of_leg(leg, "ground_force_v"), foot.reaction.force);
+    cells(of_leg(leg, "ground_force_p"), foot.point);
+    cells(of_leg(leg, "ground_torque_"), foot.reaction.moment_about(foot.point));
+    cell(of_leg(leg, "measured"), "", foot.measured ? 1 : 0);
   }
   for (JointIndex j = 1; j < skeleton.size(); ++j) {
     if (role_of(skeleton, j) != SegmentRole::kToes)
@@ -35,9 +37,9 @@ void each_dynamics_cell(const DynamicsAnalysis& analysis, const Skeleton& skelet
   }
   cells("residual_force_", frame.residual_force);
   cells("residual_torque_", frame.residual_torque);
-  for (std::size_t side = 0; side < 2; ++side) {
+  for (std::size_t leg = 0; leg < analysis.legs.size(); ++leg) {
     for (std::size_t m = 0; m < kLegMuscles.size(); ++m) {
-      cell(sides.at(side), kLegMuscles.at(m), analysis.legs.at(side)[f].activations.at(m));
+      cell(of_leg(leg, kLegMuscles.at(m)), "", analysis.legs[leg][f].activations.at(m));
     }
   }
   const auto has_frame = [&](const FrameRange& range) { return range.overlaps({f, f + 1}); };

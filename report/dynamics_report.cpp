@@ -19,11 +19,13 @@ Series dynamics_series(std::string name, const dynamics::DynamicsAnalysis& analy
   return series;
 }
 
-std::vector<Series> for_both_legs(
+std::vector<Series> for_each_leg(
     const dynamics::DynamicsAnalysis& analysis,
-    const std::function<double(std::size_t side, std::size_t f)>& value_at) {
-  return {dynamics_series("left", analysis, std::bind_front(value_at, 0)),
-          dynamics_series("right", analysis, std::bind_front(value_at, 1))};
+    const std::function<double(std::size_t leg, std::size_t f)>& value_at) {
+  std::vector<Series> lines;
+  for (const std::string& name : analysis.leg_names)
+    lines.push_back(dynamics_series(name, analysis, std::bind_front(value_at, lines.size())));
+  return lines;
 }
 
 std::string ground_plots(const dynamics::DynamicsAnalysis& analysis, double rate) {
@@ -42,14 +44,14 @@ std::string ground_plots(const dynamics::DynamicsAnalysis& analysis, double rate
                     lines.size() > 1 ? " (plates are 0 while a loaded foot is off them)" : ""),
         lines, rate);
   }
-  const auto upwards = [&](std::size_t side, std::size_t f) {
-    return frames[f].feet.at(side).reaction.force.y();
+  const auto upwards = [&](std::size_t leg, std::size_t f) {
+    return frames[f].feet.at(leg).reaction.force.y();
   };
-  const auto measured = [&](std::size_t side, std::size_t f) {
-    return frames[f].feet.at(side).measured ? 1 : 0;
+  const auto measured = [&](std::size_t leg, std::size_t f) {
+    return frames[f].feet.at(leg).measured ? 1 : 0;
   };
-  html += line_plot("Each foot, upwards, N", for_both_legs(analysis, upwards), rate);
-  std::vector<Series> on_plates = for_both_legs(analysis, measured);
+  html += line_plot("Each foot, upwards, N", for_each_leg(analysis, upwards), rate);
+  std::vector<Series> on_plates = for_each_leg(analysis, measured);
   for (Series& foot : on_plates) foot.name += " on a plate";
   const auto height = [&](std::size_t f) { return frames[f].centre_of_mass.y(); };
   return html + timeline_plot(on_plates, rate) +
@@ -84,8 +86,8 @@ void DynamicsReport::add(const pipeline::Performance& performance,
 
   std::string torques;
   for (std::size_t joint = 0; joint < kLegTorques.size(); ++joint) {
-    const auto lines = for_both_legs(analysis, [&](std::size_t side, std::size_t f) {
-      return analysis.legs.at(side)[f].torques[joint];
+    const auto lines = for_each_leg(analysis, [&](std::size_t leg, std::size_t f) {
+      return analysis.legs.at(leg)[f].torques[joint];
     });
     for (const Series& line : lines) {
       const auto [least, most] = std::ranges::minmax(line.values);
@@ -100,17 +102,17 @@ void DynamicsReport::add(const pipeline::Performance& performance,
   }
   std::string muscles = "<p>Rough: eight muscles of an average leg, in one plane.</p>";
   for (std::size_t m = 0; m < dynamics::kLegMuscles.size(); ++m) {
-    const auto lines = for_both_legs(analysis, [&](std::size_t side, std::size_t f) {
-      return analysis.legs.at(side)[f].activations.at(m);
+    const auto lines = for_each_leg(analysis, [&](std::size_t leg, std::size_t f) {
+      return analysis.legs.at(leg)[f].activations.at(m);
     });
-    entry["peak_activations"].push_back({{"muscle", dynamics::kLegMuscles.at(m)},
-                                         {"left", std::ranges::max(lines[0].values)},
-                                         {"right", std::ranges::max(lines[1].values)}});
+    Json& peaks = entry["peak_activations"].emplace_back(Json::object());
+    peaks["muscle"] = dynamics::kLegMuscles.at(m);
+    for (const Series& line : lines) peaks[line.name] = std::ranges::max(line.values);
     muscles += line_plot(std::string(dynamics::kLegMuscles.at(m)), lines, take.rate);
   }
-  for (std::size_t side = 0; side < 2; ++side) {
-    entry["frames_beyond_strength"][side == 0 ? "left" : "right"] =
-        std::ranges::count(analysis.legs.at(side), true, &dynamics::LegEffort::too_weak);
+  for (std::size_t leg = 0; leg < analysis.legs.size(); ++leg) {
+    entry["frames_beyond_strength"][analysis.leg_names[leg]] =
+        std::ranges::count(analysis.legs.at(leg), true, &dynamics::LegEffort::too_weak);
   }
   for (const char* list : {"flights", "not_borne_by_feet"}) entry[list] = Json::array();
   for (const dynamics::Flight& flight : analysis.flights) {

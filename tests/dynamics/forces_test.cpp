@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "core/math/rotation.hpp"
@@ -15,10 +16,11 @@ JointIndex joint(const char* name) { return human_skeleton().index_of(name); }
 void stand(PoseFrame& frame, double /*time_s*/) { frame.feet = {kFlatFoot, kFlatFoot}; }
 
 // By hand from de Leva's table, for 70 kg: the forearm and the hand, with their centres' distances
-// from the elbow, and the upper arm.
-constexpr double kForearmKg = 70 * 0.015;
-constexpr double kHandKg = 70 * 0.00585;
-constexpr double kUpperArmKg = 70 * 0.0263;
+// from the elbow, and the upper arm. The table's masses add up to 99.995%.
+constexpr double kTableKg = 70 / 0.99995;
+constexpr double kForearmKg = kTableKg * 0.015;
+constexpr double kHandKg = kTableKg * 0.00585;
+constexpr double kUpperArmKg = kTableKg * 0.0263;
 constexpr double kToForearm = 0.45665 * 0.255;
 constexpr double kToHand = 0.255 + 0.35255 * 0.18;
 
@@ -88,6 +90,46 @@ TEST(InverseDynamics, PlatesUnderBothFeetWeighTheActor) {
   const DynamicsAnalysis analysis = analyse_dynamics(figure_motion(0.5, stand), {.plates = plates});
   EXPECT_EQ(analysis.mass_source, MassSource::kPlates);
   EXPECT_NEAR(analysis.mass_kg, 82, 0.02);
+}
+
+// Four legs, of which the front ones are first, and no arms or head.
+Skeleton four_legs() {
+  std::string text =
+      "version = 1\nname = 'dog'\n[[joint]]\nname = 'Rump'\nrole = 'pelvis'\noffset = [0, 0.6, "
+      "0]\n";
+  const auto add = [&](const std::string& name, const std::string& parent,
+                       const std::string& more) {
+    text += fmt::format("[[joint]]\nname = '{}'\nparent = '{}'\n{}\n", name, parent, more);
+  };
+  add("Withers", "Rump", "role = 'chest'\noffset = [0, 0, 0.5]\ngives_size = true");
+  for (const auto& [end, parent] : {std::pair{"front", "Withers"}, {"hind", "Rump"}}) {
+    const auto leg = [name = end](int joint) { return fmt::format("Left_{}{}", name, joint); };
+    add(leg(1), parent,
+        fmt::format("role = 'thigh'\npart = '{} leg'\noffset = [0.1, -0.04, 0]", end));
+    add(leg(2), leg(1),
+        "role = 'shank'\noffset = [0, -0.25, 0]\ntwist = { axis = [1, 0, 0], range = [-5, 150] }");
+    add(leg(3), leg(2), "role = 'foot'\noffset = [0, -0.25, 0]\nheel = 0.4");
+    add(leg(4), leg(3), "role = 'toes'\noffset = [0, -0.05, 0.06]\ntip = [0, 0, 0.03]");
+  }
+  return parse_template(text, "dog.toml");
+}
+
+TEST(InverseDynamics, FourFeetShareTheWeightByTheLeverRule) {
+  Motion motion{four_legs(), 100};
+  motion.frames.resize(50, {.pose = rest_pose(motion.skeleton),
+                            .feet = {kFlatFoot, kFlatFoot, kFlatFoot, kFlatFoot}});
+  const DynamicsAnalysis analysis = analyse_dynamics(motion, {.given_mass_kg = 30});
+  EXPECT_THAT(analysis.leg_names,
+              testing::ElementsAre("left_front", "right_front", "left_hind", "right_hind"));
+  const DynamicsFrame& frame = analysis.frames[25];
+  // The middles of the hind soles are 33 mm ahead of the hips, and the front ones 0.5 m further.
+  const double front = (frame.centre_of_mass.z() - 0.033) / 0.5;
+  for (std::size_t foot = 0; foot < 4; ++foot) {
+    EXPECT_NEAR(frame.feet.at(foot).reaction.force.y(),
+                15 * kGravity * (foot < 2 ? front : 1 - front), 0.01);
+  }
+  EXPECT_LT(frame.residual_force.norm() + frame.residual_torque.norm(), 1e-3);
+  EXPECT_TRUE(analysis.unexplained.empty());
 }
 
 TEST(HillMuscle, HasTheCurvesOfItsThreeElements) {
