@@ -32,7 +32,7 @@ struct DynamicsAnalysis {
   std::vector<std::string> leg_names;
   PlateAgreement agreement;
   std::vector<Flight> flights;
-  // Where the feet cannot be all that bears the body, so that the torques are wrong.
+  // Where the feet cannot be all that bears the body. What depends on that is NaN in these frames.
   std::vector<FrameRange> unexplained;
 
   double weight_n() const;

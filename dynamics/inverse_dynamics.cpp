@@ -111,11 +111,14 @@ std::vector<DynamicsFrame> inverse_dynamics(const Motion& motion, const Dynamics
     for (std::size_t f = 0; f < count; ++f) needed[f] += needs.back()[f];
   }
 
+  const std::vector<Support> supports =
+      find_support(motion, soles, needed, options.mass_kg * kGravity);
   std::vector<DynamicsFrame> frames(count);
   std::vector<Placement> places;
   for (std::size_t f = 0; f < count; ++f) {
     forward_kinematics(motion.skeleton, motion.frames[f].pose, places);
     frames[f] = {motion.frames[f].tracked, centre_of_mass(segments, places), needed[f].force};
+    frames[f].support = supports[f];
   }
   load_feet(soles, motion.rate, needed, options.plates, frames);
   std::vector<Wrench> carried;
@@ -134,7 +137,7 @@ PlateAgreement compare_with_plates(std::span<const DynamicsFrame> frames) {
   double measured = 0;
   double needed = 0;
   for (const DynamicsFrame& frame : frames) {
-    if (!frame.plate_force || !frame.tracked) continue;
+    if (!frame.plate_force || !frame.tracked || frame.support != Support::kFeet) continue;
     ++agreement.frames;
     squares += (frame.needed_force - *frame.plate_force).cwiseAbs2();
     measured += frame.plate_force->y();

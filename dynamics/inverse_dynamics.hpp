@@ -6,6 +6,7 @@
 #include "core/body/motion.hpp"
 #include "dynamics/force_plates.hpp"
 #include "dynamics/segments.hpp"
+#include "dynamics/support.hpp"
 
 namespace sinew::dynamics {
 
@@ -33,6 +34,7 @@ struct DynamicsFrame {
   // What the feet leave unexplained, as if it acted on the pelvis; the torque is about its joint.
   Vec3 residual_force = Vec3::Zero();
   Vec3 residual_torque = Vec3::Zero();
+  Support support = Support::kFeet;
 };
 
 struct DynamicsOptions {
@@ -50,7 +52,8 @@ double fitting_cutoff_hz(const Motion& motion);
 // laws. Throws std::invalid_argument if the actor is seen in too few frames.
 std::vector<DynamicsFrame> inverse_dynamics(const Motion& motion, const DynamicsOptions& options);
 
-// Over the frames in which every loaded foot is on a plate.
+// Over the frames in which every loaded foot is on a plate, and nothing else seems to bear the
+// body.
 struct PlateAgreement {
   std::size_t frames = 0;
   // Of the needed force against the plates', along each axis, in newtons.

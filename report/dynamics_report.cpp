@@ -9,12 +9,13 @@ namespace {
 
 constexpr std::array kLegTorques{"hip_extension", "knee_flexion", "ankle_plantarflexion"};
 
-// Frames in which the actor is not seen count as 0.
+// Frames in which the actor is not seen, or the value is not estimated, count as 0.
 Series dynamics_series(std::string name, const dynamics::DynamicsAnalysis& analysis,
                        const std::function<double(std::size_t)>& value_at) {
   Series series{std::move(name)};
   for (std::size_t f = 0; f < analysis.frames.size(); ++f) {
-    series.values.push_back(analysis.frames[f].tracked ? static_cast<float>(value_at(f)) : 0);
+    const auto value = static_cast<float>(value_at(f));
+    series.values.push_back(analysis.frames[f].tracked && std::isfinite(value) ? value : 0);
   }
   return series;
 }
@@ -128,6 +129,11 @@ void DynamicsReport::add(const pipeline::Performance& performance,
   actors_.push_back(std::move(entry));
 
   const std::string& name = performance.actor.name;
+  if (!analysis.unexplained.empty()) {
+    sections_.push_back(
+        {name + ": not borne by the feet alone",
+         "<p>Forces and torques are not estimated in those frames, and are drawn as 0.</p>"});
+  }
   sections_.push_back({name + ": ground reaction", ground_plots(analysis, take.rate)});
   sections_.push_back({name + ": joint torques", torques});
   sections_.push_back({name + ": muscle activations", muscles});

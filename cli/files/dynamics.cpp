@@ -43,9 +43,10 @@ void warn_of_dynamics(const pipeline::Performance& performance,
                  name);
   }
   if (!analysis.unexplained.empty()) {
-    spdlog::warn("{}: {}: the feet do not seem to bear the body alone, so the torques are wrong{}",
-                 name, frames_of(std::ranges::max(analysis.unexplained, {}, &FrameRange::size)),
-                 analysis.unexplained.size() > 1 ? "; --report lists more such places" : "");
+    spdlog::warn(
+        "{}: {}: the feet do not seem to bear the body alone, so forces and torques are left out{}",
+        name, frames_of(std::ranges::max(analysis.unexplained, {}, &FrameRange::size)),
+        analysis.unexplained.size() > 1 ? "; --report lists more such places" : "");
   }
   const auto odd = std::ranges::find(analysis.flights, false, &dynamics::Flight::ballistic);
   if (odd != analysis.flights.end()) {

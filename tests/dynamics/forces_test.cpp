@@ -92,6 +92,43 @@ TEST(InverseDynamics, PlatesUnderBothFeetWeighTheActor) {
   EXPECT_NEAR(analysis.mass_kg, 82, 0.02);
 }
 
+// With the thighs at this angle from upright, the shanks upright and the feet on the floor.
+Motion held_over_the_heels(double thigh_deg) {
+  return figure_motion(1, [=](PoseFrame& frame, double t) {
+    stand(frame, t);
+    for (const Leg& leg : legs_of(human_skeleton())) {
+      frame.pose.rotations[leg.hip] = about(Vec3::UnitX(), -radians(thigh_deg));
+      frame.pose.rotations[leg.knee] = about(Vec3::UnitX(), radians(thigh_deg));
+    }
+    frame.pose.root_position -=
+        0.42 * Vec3(0, 1 - std::cos(radians(thigh_deg)), std::sin(radians(thigh_deg)));
+  });
+}
+
+TEST(OtherSupport, OnASeatNothingIsEstimatedButABalancedCrouchIs) {
+  const DynamicsAnalysis seated = analyse_dynamics(held_over_the_heels(90));
+  EXPECT_THAT(seated.unexplained, testing::ElementsAre(FrameRange{0, 100}));
+  EXPECT_TRUE(seated.frames[50].feet[0].reaction.force.hasNaN());
+  EXPECT_TRUE(seated.frames[50].torques[joint("LeftLeg")].hasNaN());
+  EXPECT_TRUE(std::isnan(seated.legs[1][50].activations[3]));
+  EXPECT_NEAR(seated.frames[50].needed_force.y(), seated.weight_n(), 0.01);
+  EXPECT_TRUE(analyse_dynamics(held_over_the_heels(10)).unexplained.empty());
+}
+
+TEST(OtherSupport, PlatesBeforeASeatGiveTheKneesTorqueAndWeighNobody) {
+  std::vector<ForcePlate> plates;
+  for (const double x : {0.09, -0.09}) {
+    plates.push_back({plates.size() + 1,
+                      {Vec3(0, 0, -0.3), {5 * x, 0, -0.3}, {5 * x, 0, 0.3}, {0, 0, 0.3}},
+                      std::vector(100, Wrench::at({x, 0, 0.1}, {0, 200, 0}))});
+  }
+  const DynamicsAnalysis seated = analyse_dynamics(held_over_the_heels(90), {.plates = plates});
+  EXPECT_EQ(seated.mass_source, MassSource::kSize);
+  EXPECT_EQ(seated.frames[50].feet[0].reaction.force.y(), 200);
+  EXPECT_NEAR(seated.legs[0][50].torques.y(), 200 * 0.1 - 0.5, 0.1);
+  EXPECT_TRUE(std::isnan(seated.legs[0][50].torques.x()));
+}
+
 // Four legs, of which the front ones are first, and no arms or head.
 Skeleton four_legs() {
   std::string text =
