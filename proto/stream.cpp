@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/humanoid/body_joints.hpp"
 #include "platform/text.hpp"
 #include "proto/body_messages.hpp"
 #include "proto/messages.hpp"
@@ -37,6 +38,31 @@ void pack_foot(const FootContact& foot, v1::FootContact& message) {
   message.set_toe(foot.toe);
 }
 
+void pack_feet(const FootContacts& feet, v1::ActorFrame& message) {
+  pack_foot(feet[0], *message.mutable_left_foot());
+  pack_foot(feet[1], *message.mutable_right_foot());
+  std::size_t count = feet.size();
+  while (count > 0 && !feet[count - 1].any()) --count;
+  for (const FootContact& foot : std::span(feet).first(count)) pack_foot(foot, *message.add_feet());
+}
+
+FootContacts unpack_feet(const v1::ActorFrame& message) {
+  const auto unpack_foot = [](const v1::FootContact& foot) {
+    return FootContact{foot.heel(), foot.toe()};
+  };
+  FootContacts feet{unpack_foot(message.left_foot()), unpack_foot(message.right_foot())};
+  if (message.feet_size() > std::ssize(feet)) throw StreamError("an actor has too many feet");
+  std::ranges::transform(message.feet(), feet.begin(), unpack_foot);
+  return feet;
+}
+
+std::vector<JointIndex> ankles_of(const StreamScene::Actor& actor) {
+  std::vector<JointIndex> ankles = actor.ankles;
+  if (!ankles.empty()) return ankles;
+  for (const FootJoints& foot : feet_of(actor.skeleton)) ankles.push_back(foot.ankle);
+  return ankles;
+}
+
 using MarkerMessages = google::protobuf::RepeatedPtrField<v1::Marker>;
 
 void pack_markers(std::span<const Sample> markers, MarkerMessages& messages) {
@@ -63,8 +89,7 @@ void pack_actor_frame(const StreamFrame::Actor& actor, v1::ActorFrame& message) 
   pack_markers(actor.markers, *message.mutable_markers());
   if (actor.pose) pack(*actor.pose, *message.mutable_pose());
   if (actor.character_pose) pack(*actor.character_pose, *message.mutable_character_pose());
-  pack_foot(actor.feet[0], *message.mutable_left_foot());
-  pack_foot(actor.feet[1], *message.mutable_right_foot());
+  pack_feet(actor.feet, message);
   for (const auto& [name, weight] : actor.expressions) {
     (*message.mutable_expressions())[platform::as_utf8(name)] = weight;
   }
@@ -79,8 +104,7 @@ StreamFrame::Actor unpack_actor_frame(const v1::ActorFrame& message, const Strea
   if (message.has_character_pose()) {
     actor.character_pose = unpack(message.character_pose(), known->character->skeleton);
   }
-  actor.feet[0] = {message.left_foot().heel(), message.left_foot().toe()};
-  actor.feet[1] = {message.right_foot().heel(), message.right_foot().toe()};
+  actor.feet = unpack_feet(message);
   actor.expressions.insert(message.expressions().begin(), message.expressions().end());
   return actor;
 }
@@ -112,7 +136,13 @@ StreamScene unpack_scene(const v1::Scene& message) {
                             {actor.marker_names().begin(), actor.marker_names().end()},
                             unpack(actor.skeleton()),
                             std::make_shared<Character>(unpack(actor.character())),
-                            actor.character_file()});
+                            actor.character_file(),
+                            {actor.ankles().begin(), actor.ankles().end()}});
+    StreamScene::Actor& added = scene.actors.back();
+    added.ankles = ankles_of(added);
+    const auto is_joint = [&](JointIndex ankle) { return ankle < added.skeleton.size(); };
+    if (added.ankles.size() > kMostFeet || !std::ranges::all_of(added.ankles, is_joint))
+      throw StreamError("an actor's feet do not fit its skeleton");
   }
   for (const v1::Prop& prop : message.props()) scene.props.push_back(unpack_prop(prop));
   scene.scenery = unpack(message.scenery());
@@ -179,6 +209,7 @@ std::string encode(const StreamScene& scene, bool with_skins) {
     for (const std::string& name : actor.marker_names)
       packed.add_marker_names(platform::as_utf8(name));
     if (actor.skeleton.size() > 0) pack(actor.skeleton, *packed.mutable_skeleton());
+    for (const JointIndex ankle : ankles_of(actor)) packed.add_ankles(ankle);
     pack(*actor.character, *packed.mutable_character());
     if (with_skins) pack(actor.character->skin, *packed.mutable_character()->mutable_skin());
   }

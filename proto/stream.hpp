@@ -38,6 +38,8 @@ struct StreamScene {
     // Never null.
     std::shared_ptr<const Character> character;
     std::string character_file;
+    // In the order of a frame's feet. If it is empty, encode() finds them in the skeleton.
+    std::vector<JointIndex> ankles;
   };
 
   std::string name;

@@ -1,4 +1,5 @@
 #include "client/desktop/picture.hpp"
+#include "core/humanoid/body_joints.hpp"
 
 #include <algorithm>
 
@@ -53,21 +54,15 @@ void add_skeleton(Picture& picture, const Skeleton& skeleton, const std::vector<
   }
 }
 
-// A patch on the floor under each heel and toe that touches it.
-void add_contacts(Picture& picture, const Skeleton& skeleton, const BoneMap& bones,
-                  const std::vector<Placement>& joints, const FootContacts& feet, double radius) {
-  for (std::size_t side = 0; side < kSides.size(); ++side) {
-    const auto mapped = bones.find(sided(side, "Foot"));
-    const auto ankle = mapped != bones.end() ? mapped->second : skeleton.find(sided(side, "Foot"));
-    if (!ankle || !feet[side].any()) continue;
-    const Vec3 ball = skeleton.bone(*ankle);
-    const Vec3 heel = on_floor(joints[*ankle] * Vec3(0, ball.y(), -0.15 * ball.z()));
-    const Vec3 toe = on_floor(joints[*ankle] * Vec3(0, ball.y(), 1.2 * ball.z()));
-    picture.patches.push_back(
-        shape_of({0, feet[side].heel ? heel : toe, feet[side].toe ? toe : heel, radius, radius,
-                  Vec3(1, 0.01, 1), 0.62 * kContactColour},
-                 {}, 1));
-  }
+// A patch on the floor under the heel and the toe, if they touch it.
+void add_contact(Picture& picture, const Placement& ankle, const Vec3& ball,
+                 const FootContact& foot, double radius) {
+  if (!foot.any()) return;
+  const Vec3 heel = on_floor(ankle * Vec3(0, ball.y(), -0.15 * ball.z()));
+  const Vec3 toe = on_floor(ankle * Vec3(0, ball.y(), 1.2 * ball.z()));
+  picture.patches.push_back(shape_of({0, foot.heel ? heel : toe, foot.toe ? toe : heel, radius,
+                                      radius, Vec3(1, 0.01, 1), 0.62 * kContactColour},
+                                     {}, 1));
 }
 
 void add_caption(Picture& picture, const std::string& text, const Vec3& hips,
@@ -103,7 +98,10 @@ void add_actor(Picture& picture, const proto::StreamScene::Actor& known,
   add_caption(picture, known.name, joints[0].position, joints);
   if (!toggles.skeleton) return;
   add_skeleton(picture, known.skeleton, joints, actor.tracked ? kSkeletonColour : kHeldColour);
-  if (toggles.contacts) add_contacts(picture, known.skeleton, {}, joints, actor.feet, 0.055);
+  for (std::size_t i = 0; i < known.ankles.size() && toggles.contacts; ++i) {
+    const JointIndex ankle = known.ankles[i];
+    add_contact(picture, joints[ankle], known.skeleton.bone(ankle), actor.feet[i], 0.055);
+  }
 }
 
 // Its markers, each joined to the next two.
@@ -173,9 +171,7 @@ bool is_in_the_way(const Camera& camera, const Orbit& orbit) {
 }  // namespace
 
 Rigid3 hips_of(const Character& character, const Pose& pose) {
-  const auto hips = character.bones.find("Hips");
-  return world_from_joint(character.skeleton, pose,
-                          hips == character.bones.end() ? 0 : hips->second);
+  return world_from_joint(character.skeleton, pose, hips_joint(character));
 }
 
 void Painter::add_character(Picture& picture, const proto::StreamScene::Actor& known,
@@ -203,14 +199,17 @@ void Painter::add_character(Picture& picture, const proto::StreamScene::Actor& k
       picture.bodies.push_back(shape_of(part, joints[part.bone]));
     }
   }
-  for (const char* limb : {"LeftHand", "RightHand", "LeftFoot", "RightFoot"}) {
-    if (character.bones.contains(limb))
-      picture.limbs.push_back({joints[character.bones.at(limb)].position, known.name, limb});
-  }
+  for (const auto& [name, joint] : limb_ends(character))
+    picture.limbs.push_back({joints[joint].position, known.name, name});
+  picture.limbs_so_far.push_back(picture.limbs.size());
   for (std::size_t v = 0; v < character.skin.vertices.size(); v += 16)
     picture.tallest_m = std::max(picture.tallest_m, character.skin.vertices[v].position.y());
-  if (toggles.contacts && !(toggles.shot && subject.frame.scenery.shot))
-    add_contacts(picture, character.skeleton, character.bones, joints, actor.feet, 0.078);
+  if (toggles.contacts && !(toggles.shot && subject.frame.scenery.shot)) {
+    const std::vector<FootJoints> feet = feet_of(character);
+    for (std::size_t i = 0; i < feet.size(); ++i)
+      add_contact(picture, joints[feet[i].ankle], character.skeleton.bone(feet[i].ankle),
+                  actor.feet[i], 0.078);
+  }
   if (actor.pose && toggles.side_by_side) add_caption(picture, character.name, hips, joints);
 }
 

@@ -104,8 +104,9 @@ struct Picture {
   std::vector<PosedCharacter> figures;
   std::vector<Spark> sparks;
   std::vector<Lamp> lights;
-  // Each character has four limbs, or none.
   std::vector<Pick> markers, limbs;
+  // How many of the limbs belong to the first 0, 1, 2... characters.
+  std::vector<std::size_t> limbs_so_far{0};
   // Large enough to need a fine mesh.
   std::vector<Shape> bodies;
   // Small, and they cast a shadow too.

@@ -59,9 +59,11 @@ class BodyWrapper {
     std::erase_if(skin_, [&](const SkinPoint& point) {
       return character.springs && character.springs->bones.contains(point.joint);
     });
-    const LimbJoints& leg = anatomy_.sides[0].leg;
-    leg_m_ =
-        (rest_[leg.lower] - rest_[leg.upper]).norm() + (rest_[leg.end] - rest_[leg.lower]).norm();
+    for (const Anatomy::Side& side : anatomy_.sides) {
+      const auto [hip, knee, ankle] = side.leg;
+      leg_m_ =
+          std::max(leg_m_, (rest_[knee] - rest_[hip]).norm() + (rest_[ankle] - rest_[knee]).norm());
+    }
   }
 
   // The bare radii are in leg lengths.
@@ -103,14 +105,18 @@ class BodyWrapper {
   // has one for each bone that carries a fair part of it, such as a pack that hangs from the chest.
   void wrap_trunk() {
     constexpr double kFairPart = 0.2;
-    const Anatomy::Side& left = anatomy_.sides[0];
-    const Anatomy::Side& right = anatomy_.sides[1];
     const auto carrier = [&](const SkinPoint& p) {
-      return p.part == left.clavicle || p.part == right.clavicle ? anatomy_.chest() : p.part;
+      const bool is_clavicle =
+          std::ranges::count(anatomy_.sides, p.part, &Anatomy::Side::clavicle) > 0;
+      return is_clavicle ? anatomy_.chest() : p.part;
     };
-    const Vec3 bottom = (rest_[left.leg.upper] + rest_[right.leg.upper]) / 2;
-    const Vec3 step =
-        ((rest_[left.arm.upper] + rest_[right.arm.upper]) / 2 - bottom) / kTrunkCapsules;
+    Vec3 bottom = Vec3::Zero();
+    Vec3 top = Vec3::Zero();
+    for (const Anatomy::Side& side : anatomy_.sides) {
+      bottom += rest_[side.leg.upper] / static_cast<double>(anatomy_.sides.size());
+      top += rest_[side.arm.upper] / static_cast<double>(anatomy_.sides.size());
+    }
+    const Vec3 step = (top - bottom) / kTrunkCapsules;
     const Vec3 half_width = 0.07 * leg_m_ * Vec3::UnitX();
     for (int slice = 0; slice < kTrunkCapsules; ++slice) {
       const Vec3 middle = bottom + (slice + 0.5) * step;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/humanoid/body_joints.hpp"
 #include "core/retarget/shape/anatomy.hpp"
 
 namespace sinew::inline core {
@@ -25,8 +26,10 @@ std::vector<EdgePoint> cape_edge(const Character& character, std::span<const Seg
   constexpr int kPoints = 9;
   const Anatomy anatomy(character);
   const std::vector<Vec3> rest = rest_positions(character.skeleton);
-  const Vec3& left = rest[anatomy.sides[0].arm.upper];
-  const Vec3& right = rest[anatomy.sides[1].arm.upper];
+  const auto [rightmost, leftmost] = std::ranges::minmax_element(
+      anatomy.sides, {}, [&](const Anatomy::Side& side) { return rest[side.arm.upper].x(); });
+  const Vec3& left = rest[leftmost->arm.upper];
+  const Vec3& right = rest[rightmost->arm.upper];
   const auto is_clear = [&](const Vec3& point) {
     return std::ranges::all_of(body, [&](const SegmentCapsule& part) {
       return part.capsule.distance(point - rest[part.bone]) > 1.5 * kClothGap;
@@ -73,8 +76,8 @@ std::vector<Vec3> lattice_below(std::span<const Vec3> top, const ClothEffect& ef
   for (const Vec3& point : top) middle += point / static_cast<double>(top.size());
   double length = effect.length_m;
   if (length == 0) {
-    length =
-        middle.y() - character.skeleton.rest_position(effect.joint_of(character, "LeftLeg")).y();
+    for (const FootJoints& foot : feet_of(character))
+      length = std::max(length, middle.y() - character.skeleton.rest_position(foot.knee).y());
     if (length < 0.05) effect.fail("its pins are not above the knees, so it needs a length");
   }
   // It leans away from the body, unless it goes round it. From an upright edge it flies backwards.

@@ -1,4 +1,5 @@
 #include "core/physics/emitter.hpp"
+#include "core/humanoid/body_joints.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -44,11 +45,11 @@ ParticleEmitter::ParticleEmitter(const EmitterEffect& effect, const Character& c
     return std::ranges::find(object_names, name) - object_names.begin();
   };
   if (effect.footfall) {
-    for (std::size_t side = 0; side < 2; ++side) {
-      const JointIndex foot = effect.joint_of(character, sided(side, "Foot"));
-      const Vec3 sole(0, -character.skeleton.rest_position(foot).y(), 0);
-      sources_.push_back({{false, foot, sole + effect.offset}});
+    for (const FootJoints& foot : feet_of(character)) {
+      const Vec3 sole(0, -character.skeleton.rest_position(foot.ankle).y(), 0);
+      sources_.push_back({{false, foot.ankle, sole + effect.offset}});
     }
+    if (sources_.empty()) effect.fail("a footfall needs a character with feet");
   } else if (effect.object.empty()) {
     sources_.push_back({{false, effect.joint_of(character, effect.bone), effect.offset}});
   } else {
@@ -121,9 +122,9 @@ void ParticleEmitter::give_birth(const Vec3& place, const Vec3& velocity, double
   born_s_.push_back(time_s_ - age_s);
 }
 
-void ParticleEmitter::emit(std::size_t side, double dt_s, double strength,
+void ParticleEmitter::emit(std::size_t index, double dt_s, double strength,
                            const Carriers& carriers) {
-  Source& source = sources_[side];
+  Source& source = sources_[index];
   const Placement now = source.mount.in(carriers);
   const Vec3 own_velocity = (now.position - std::exchange(source.was_at, now.position)) / dt_s;
   const Vec3 velocity = effect_.inherit * own_velocity +
@@ -134,7 +135,7 @@ void ParticleEmitter::emit(std::size_t side, double dt_s, double strength,
       const double age_s = (owed_ - 1) / rate;
       give_birth(now.position - age_s * own_velocity, velocity, age_s);
     }
-  } else if (!carriers.feet.at(side).any()) {
+  } else if (!carriers.feet.at(index).any()) {
     source.lifted_s += dt_s;
   } else if (std::exchange(source.lifted_s, 0) >= kShortestStride) {
     for (auto left = std::lround(strength * effect_.per_footfall); left > 0; --left) {
@@ -149,7 +150,8 @@ void ParticleEmitter::step(double dt_s, const Vec3& wind, double strength, const
   if (effect_.attraction_m_s2 != 0) attract(dt_s, attractor_.in(carriers).position);
   if (effect_.flocking > 0) flock(dt_s);
   particles_.step(dt_s, wind, obstacles);
-  for (std::size_t side = 0; side < sources_.size(); ++side) emit(side, dt_s, strength, carriers);
+  for (std::size_t index = 0; index < sources_.size(); ++index)
+    emit(index, dt_s, strength, carriers);
   while (!born_s_.empty() &&
          (born_s_.size() > kMostParticles || time_s_ - born_s_.front() >= effect_.life_s)) {
     born_s_.pop_front();

@@ -52,11 +52,11 @@ class ParticleEmitter {
 
   void attract(double dt_s, const Vec3& target);
   void flock(double dt_s);
-  void emit(std::size_t side, double dt_s, double strength, const Carriers& carriers);
+  void emit(std::size_t index, double dt_s, double strength, const Carriers& carriers);
   void give_birth(const Vec3& place, const Vec3& velocity, double age_s);
 
   EmitterEffect effect_;
-  // One, or the left foot and the right.
+  // One, or one for each foot.
   std::vector<Source> sources_;
   Mount attractor_;
   ParticleSystem particles_;

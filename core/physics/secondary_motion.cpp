@@ -4,6 +4,7 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "core/humanoid/body_joints.hpp"
 #include "core/physics/body_capsules.hpp"
 #include "core/physics/cloth.hpp"
 #include "core/physics/emitter.hpp"
@@ -33,7 +34,7 @@ class SecondaryMotion::Parts {
   Parts(const Character& character, const Effects& effects,
         std::span<const std::string> object_names)
       : skeleton_(character.skeleton),
-        hips_(character.bones.contains("Hips") ? character.bones.at("Hips") : 0),
+        hips_(hips_joint(character)),
         wind_(effects.wind),
         body_(has_effects(effects) ? body_capsules(character) : std::vector<SegmentCapsule>()),
         springs_(skeleton_, spring_rig_of(character, effects.springs, body_)),

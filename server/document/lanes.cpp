@@ -1,3 +1,5 @@
+#include <cctype>
+
 #include "platform/text.hpp"
 #include "server/document/work.hpp"
 
@@ -19,10 +21,12 @@ v1::Span& add_span(v1::Lane& lane, const std::string& kind, const FrameRange& fr
   return span;
 }
 
-void add_contacts(v1::Document& document, const Motion& motion) {
-  for (std::size_t side = 0; side < 2; ++side) {
-    v1::Lane& lane = add_lane(document, sided(side, " foot"));
-    const auto touches = [&](std::size_t f) { return motion.frames[f].feet[side].any(); };
+void add_contacts(v1::Document& document, const Motion& motion, std::span<const FootJoints> feet) {
+  for (std::size_t i = 0; i < feet.size(); ++i) {
+    std::string name = feet[i].name + " foot";
+    name[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(name[0])));
+    v1::Lane& lane = add_lane(document, name);
+    const auto touches = [&](std::size_t f) { return motion.frames[f].feet[i].any(); };
     for (const FrameRange& frames : ranges_where(motion.frames.size(), touches))
       add_span(lane, "contact", frames, "");
   }

@@ -28,7 +28,7 @@ class MotionWork final : public DocumentWork {
       *motion = std::move(pipeline::run_recipe(recipe, hooks_showing(*actor.character))
                               .actors[0]
                               .retargeted.motion);
-      add_contacts(document, *motion);
+      add_contacts(document, *motion, feet_of(*actor.character));
     }
     document.set_kind("motion");
     document.set_first_frame(1);

@@ -67,7 +67,8 @@ class TakeWork final : public DocumentWork {
     document.set_cleaned(recipe_.clean == pipeline::WhenToClean::kAlways);
     add_findings(result, add_lane(document, "To check"));
     add_marker_lanes(result, document);
-    add_contacts(document, result.actors[0].solved.motion);
+    const Motion& first = result.actors[0].solved.motion;
+    add_contacts(document, first, feet_of(first.skeleton));
 
     const auto shown = std::make_shared<ShownTake>(
         ShownTake{{}, std::move(take.props), select_markers(points_, stray_columns(take))});

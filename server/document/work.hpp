@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/humanoid/body_joints.hpp"
 #include "pipeline/offline/run_recipe.hpp"
 #include "server/baked_clip.hpp"
 #include "sinew/v1/document.pb.h"
@@ -40,6 +41,6 @@ v1::Span& add_span(v1::Lane& lane, const std::string& kind, const FrameRange& fr
                    const std::string& text);
 v1::Lane& add_lane(v1::Document& document, const std::string& name);
 // A lane for each foot.
-void add_contacts(v1::Document& document, const Motion& motion);
+void add_contacts(v1::Document& document, const Motion& motion, std::span<const FootJoints> feet);
 
 }  // namespace sinew::server

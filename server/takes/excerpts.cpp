@@ -54,12 +54,8 @@ class Excerpts::Retargeting {
       // A played motion has only the pose of its own character.
       const auto& pose = actor.pose ? actor.pose : actor.character_pose;
       if (!pose || (!actor.pose && scene_.find(actor.id)->skeleton.size() > 0)) continue;
-      const PoseFrame source{
-          frame.stamp,
-          *pose,
-          {held_where_it_touches(actor.feet[0]), held_where_it_touches(actor.feet[1])},
-          {},
-          actor.tracked};
+      PoseFrame source{.stamp = frame.stamp, .pose = *pose, .tracked = actor.tracked};
+      std::ranges::transform(actor.feet, source.feet.begin(), held_where_it_touches);
       proto::pack(retargeters_.at(actor.id).retarget(source, prop_points).pose,
                   *packed.mutable_character_pose());
     }

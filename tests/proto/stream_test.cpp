@@ -8,6 +8,7 @@
 #include "core/math/rotation.hpp"
 #include "formats/template_file.hpp"
 #include "proto/body_messages.hpp"
+#include "sinew/v1/watch.pb.h"
 #include "tests/support/namespaces.hpp"
 
 namespace sinew::test {
@@ -123,6 +124,32 @@ TEST(Stream, AFrameComesBackWithJointsWithinAThirdOfAMillimetre) {
   for (JointIndex j = 0; j < truth.size(); ++j) {
     EXPECT_LT((joints[j].position - truth[j].position).norm(), 0.00033);
   }
+}
+
+TEST(Stream, AnyNumberOfFeetComesBackAndAFrameWithOnlyLeftAndRightStillHasThose) {
+  StreamScene scene = two_actors();
+  const auto ankles = [&] {
+    return std::get<StreamScene>(StreamDecoder().decode(encode(scene))).actors[0].ankles;
+  };
+  const Skeleton& person = human_skeleton();
+  EXPECT_THAT(ankles(),
+              testing::ElementsAre(person.index_of("LeftFoot"), person.index_of("RightFoot")));
+  scene.actors[0].ankles = {3, 5, 7, 9};
+  EXPECT_EQ(ankles(), scene.actors[0].ankles);
+  scene.actors[0].ankles.push_back(person.size());
+  EXPECT_THROW(ankles(), StreamError);
+
+  StreamFrame sent = frame_of_anna();
+  const FootContacts two = sent.actors[0].feet;
+  sent.actors[0].feet[3].toe = true;
+  EXPECT_EQ(decoded(encode(sent)).actors[0].feet, sent.actors[0].feet);
+  v1::Update update;
+  ASSERT_TRUE(update.ParseFromString(encode(sent)));
+  v1::ActorFrame& anna = *update.mutable_frame()->mutable_actors(0);
+  anna.clear_feet();
+  EXPECT_EQ(decoded(update.SerializeAsString()).actors[0].feet, two);
+  for (std::size_t i = 0; i <= kMostFeet; ++i) anna.add_feet();
+  EXPECT_THROW(decoded(update.SerializeAsString()), StreamError);
 }
 
 TEST(Stream, APoseOf65JointsIsUnder500Bytes) {

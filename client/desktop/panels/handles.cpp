@@ -52,9 +52,10 @@ bool Handles::drag_limbs(Session& session, const Picture& picture) {
   const auto& playback = session.feed().playback;
   if (document == nullptr || document->kind() != "edits" || !playback || !playback->paused())
     return false;
-  const auto limbs =
-      std::span(picture.limbs)
-          .first(std::min<std::size_t>(4 * document->actors(), picture.limbs.size()));
+  // The characters after the edit's own actors are a crowd.
+  const std::size_t actors =
+      std::min<std::size_t>(document->actors(), picture.limbs_so_far.size() - 1);
+  const auto limbs = std::span(picture.limbs).first(picture.limbs_so_far[actors]);
   const Pick* limb = under_mouse(limbs, picture.eye);
   for (const Pick& each : limbs)
     ring(picture.eye, each.position, kWaitingColour, &each == limb ? 1 : 0.45);
