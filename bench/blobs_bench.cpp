@@ -48,7 +48,7 @@ constexpr int kHeight = 1024;
 constexpr std::size_t kBlobs = 50;
 constexpr std::uint8_t kThreshold = 28;
 
-// One image per camera of a stage, so that none stays in the nearest caches.
+// One image per camera of a volume, so that none stays in the nearest caches.
 std::vector<cv::Mat> spotted_images() {
   Random random(1);
   Renderer renderer(kWidth, kHeight, 1);

@@ -1,4 +1,4 @@
-// Calibrates simulated stages from a 30 s sweep of a 500 mm wand, and prints the CPU time from
+// Calibrates simulated volumes from a 30 s sweep of a 500 mm wand, and prints the CPU time from
 // centroids to the verdict and the worst error of a distance between two cameras.
 #include <fmt/core.h>
 

@@ -37,7 +37,8 @@ MarkerTake bench_markers(const Actor& actor, std::size_t number) {
   return record_markers(actor, motion, 0.001, number + 1);
 }
 
-// `present` actors are on stage. With `stranger`, so is someone else, and a saved actor is absent.
+// `present` actors are in the volume. With `stranger`, so is someone else, and a saved actor is
+// absent.
 void label_stage(benchmark::State& state, std::size_t present, bool stranger) {
   std::vector<Actor> saved;
   std::vector<MarkerTake> takes;

@@ -30,9 +30,9 @@ constexpr std::size_t kNodeCount = 8;
 constexpr std::size_t kViewerCount = 1000;
 
 // Camera nodes send one actor's centroids, forward and backward by turns, to a service.
-class LoadedStage {
+class LoadedServer {
  public:
-  explicit LoadedStage(const std::filesystem::path& takes) : service_(options_with(takes)) {
+  explicit LoadedServer(const std::filesystem::path& takes) : service_(options_with(takes)) {
     Show show;
     show.setup.rig = build_volume(crowd_.scenes, {kNodeCount});
     footage_ = Film(show.setup.rig, crowd_.scenes, Crowd::kRate).ideal_footage(0.05);
@@ -149,14 +149,14 @@ std::string watch_request(const std::string& query) {
 }
 
 // Returns the size of a frame without markers, with its WebSocket header.
-double measure_delay(LoadedStage& stage) {
-  client::WatchClient viewer(stage.link(), "markers=false");
+double measure_delay(LoadedServer& server) {
+  client::WatchClient viewer(server.link(), "markers=false");
   StreamDecoder decoder;
   std::vector<double> delays_ms;
   Spread bytes;
   for (int frame = -240; frame < 1200; ++frame) {
     while (const auto stale = viewer.receive(1ms)) decoder.decode(*stale);
-    const double sent_s = stage.send_frame();
+    const double sent_s = server.send_frame();
     while (const auto message = viewer.receive(100ms)) {
       const double delay_ms = 1e3 * (steady_seconds() - sent_s);
       const StreamDecoder::Update update = decoder.decode(*message);
@@ -197,32 +197,32 @@ double bare_writes_a_second(std::size_t bytes) {
   return readers.bytes() / bytes / (steady_seconds() - start_s);
 }
 
-double measure_viewers(LoadedStage& stage, int rate, double frame_bytes) {
+double measure_viewers(LoadedServer& server, int rate, double frame_bytes) {
   Drains viewers;
   for (std::size_t i = 0; i < kViewerCount; ++i) {
-    viewers.add(stage.link(), watch_request(fmt::format("markers=false&rate={}", rate)),
+    viewers.add(server.link(), watch_request(fmt::format("markers=false&rate={}", rate)),
                 i % 10 != 0);
-    if (i % 20 == 0) stage.send_frame();
+    if (i % 20 == 0) server.send_frame();
   }
-  for (int frame = 0; frame < 240; ++frame) stage.send_frame();
-  const double dropped = stage.metric("sinew_frames_dropped_total");
-  const double published = stage.metric("sinew_frames_total");
+  for (int frame = 0; frame < 240; ++frame) server.send_frame();
+  const double dropped = server.metric("sinew_frames_dropped_total");
+  const double published = server.metric("sinew_frames_total");
   const double bytes = viewers.bytes();
   const double start_s = steady_seconds();
   constexpr int kFrames = 1200;
-  for (int frame = 0; frame < kFrames; ++frame) stage.send_frame();
+  for (int frame = 0; frame < kFrames; ++frame) server.send_frame();
   const double delivered = (viewers.bytes() - bytes) / frame_bytes / (steady_seconds() - start_s);
   std::this_thread::sleep_for(100ms);
   fmt::print(
-      "{:g} viewers ask for {} Hz, a tenth stalled: the rest get {:.1f} Hz; the stage published "
+      "{:g} viewers ask for {} Hz, a tenth stalled: the rest get {:.1f} Hz; the server published "
       "{:g} of {} frames and dropped {:g}\n",
-      stage.metric("sinew_viewers"), rate, delivered / (0.9 * kViewerCount),
-      stage.metric("sinew_frames_total") - published, kFrames,
-      stage.metric("sinew_frames_dropped_total") - dropped);
+      server.metric("sinew_viewers"), rate, delivered / (0.9 * kViewerCount),
+      server.metric("sinew_frames_total") - published, kFrames,
+      server.metric("sinew_frames_dropped_total") - dropped);
   return delivered;
 }
 
-void soak(LoadedStage& stage, double seconds) {
+void soak(LoadedServer& server, double seconds) {
   const std::array queries{"rate=30", "markers=false&skins=true", "format=json&rate=5",
                            "take=take_001&character=brute&loop=true&rate=30", "rate=60"};
   constexpr std::size_t kPresent = 20;
@@ -230,29 +230,29 @@ void soak(LoadedStage& stage, double seconds) {
   const double start_s = steady_seconds();
   double print_s = 0;
   for (std::size_t turn = 0; steady_seconds() < start_s + seconds; ++turn) {
-    viewers.add(stage.link(), watch_request(queries[turn % queries.size()]), turn % 7 != 0);
+    viewers.add(server.link(), watch_request(queries[turn % queries.size()]), turn % 7 != 0);
     if (turn >= kPresent) viewers.drop_oldest();
-    if (turn % 20 == 5) stage.unplug(turn / 20 % kNodeCount);
-    if (turn % 20 == 10) stage.plug_in(turn / 20 % kNodeCount);
-    for (int frame = 0; frame < 30; ++frame) stage.send_frame();
+    if (turn % 20 == 5) server.unplug(turn / 20 % kNodeCount);
+    if (turn % 20 == 10) server.plug_in(turn / 20 % kNodeCount);
+    for (int frame = 0; frame < 30; ++frame) server.send_frame();
     if (steady_seconds() < start_s + print_s) continue;
     fmt::print("{:4.0f} s: {:.1f} MB, after {} viewers\n", print_s,
-               1e-6 * stage.metric("process_resident_memory_bytes"), turn + 1);
+               1e-6 * server.metric("process_resident_memory_bytes"), turn + 1);
     std::ignore = std::fflush(stdout);
     print_s += (seconds - 1) / 10;
   }
 }
 
-void load_stage(const std::filesystem::path& takes, double soak_s) {
-  std::optional<LoadedStage> stage(takes);
+void load_server(const std::filesystem::path& takes, double soak_s) {
+  std::optional<LoadedServer> server(takes);
   if (soak_s > 0) {
-    soak(*stage, soak_s);
+    soak(*server, soak_s);
     return;
   }
-  const double frame_bytes = measure_delay(*stage);
-  const double at_sixty = measure_viewers(*stage, 60, frame_bytes);
-  const double at_most = measure_viewers(*stage, 120, frame_bytes);
-  stage.reset();
+  const double frame_bytes = measure_delay(*server);
+  const double at_sixty = measure_viewers(*server, 60, frame_bytes);
+  const double at_most = measure_viewers(*server, 120, frame_bytes);
+  server.reset();
   const double bare = bare_writes_a_second(std::lround(frame_bytes));
   fmt::print(
       "a bare loop writes {:.0f} messages of {:.0f} bytes a second; those are {:.0f}% and {:.0f}% "
@@ -269,7 +269,7 @@ int main(int argc, char** argv) {
   if (mkdtemp(folder.data()) == nullptr) return 1;
   int status = 0;
   try {
-    sinew::load_stage(folder, argc > 1 ? std::stod(argv[1]) : 0);
+    sinew::load_server(folder, argc > 1 ? std::stod(argv[1]) : 0);
   } catch (const std::exception& error) {
     spdlog::error("{}", error.what());
     status = 1;

@@ -22,7 +22,7 @@ std::filesystem::path times_file_of(const std::filesystem::path& recording);
 std::vector<ImageTime> read_image_times(const std::filesystem::path& path);
 std::string image_times_text(std::span<const ImageTime> times);
 
-// Whether cameras of these rates can be on one stage.
+// Whether cameras of these rates can be in one rig.
 bool is_same_rate(double rate, double other);
 
 // The rate that a camera's images show, or `nominal` if that is the same or they show none.

@@ -33,7 +33,7 @@ struct ServerLink : Address {
   ServerLink(Address address = {}) : Address(std::move(address)) {}
 
   bool tls = false;
-  // What a proxy has before the routes, such as "/stage"; else empty.
+  // What a proxy has before the routes, such as "/sinew"; else empty.
   std::string prefix;
   // Both are as in a URL. The query is without the token and the format.
   std::string token;

@@ -9,7 +9,7 @@
 
 namespace sinew::server {
 
-// Takes changes of character from any thread, and keeps them until the stage's picks them up.
+// Takes changes of character from any thread, and keeps them until the pipeline's picks them up.
 class CharacterChanges {
  public:
   explicit CharacterChanges(pipeline::Casting casting) : casting_(std::move(casting)) {}
@@ -17,7 +17,7 @@ class CharacterChanges {
   // An empty `actor` is everyone. Throws with the reason, and then nothing has changed.
   void set_character(const std::string& actor, std::shared_ptr<const Character> character);
 
-  // For the stage's thread: who is there, and the casting if it has changed.
+  // For the pipeline's thread: who is there, and the casting if it has changed.
   void set_cast(const std::vector<pipeline::DrivingActor>& cast);
   std::optional<pipeline::Casting> take_casting();
 

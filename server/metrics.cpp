@@ -63,7 +63,7 @@ Metrics::Metrics() : state_(std::make_unique<State>()) {}
 
 Metrics::~Metrics() = default;
 
-void Metrics::add_stage(const Rig& rig) {
+void Metrics::add_capture(const Rig& rig) {
   State& s = *state_;
   for (const char* stage : pipeline::kLiveStageNames) {
     s.stages.push_back(&s.seconds("sinew_stage_seconds", "The time of each stage in a frame.",

@@ -15,7 +15,7 @@ class Metrics {
   ~Metrics();
 
   // Before any frame is counted.
-  void add_stage(const Rig& rig);
+  void add_capture(const Rig& rig);
 
   void count_input(const pipeline::InputFrame& input);
   void count_frame(const pipeline::LiveFrame& frame, double latency_s);

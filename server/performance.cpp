@@ -35,7 +35,7 @@ LivePerformance::LatestFrame LivePerformance::glimpse() const {
   return {pipeline_->cast(), strays_, standing_};
 }
 
-void LivePerformance::restage(pipeline::LiveSetup setup, const std::function<void()>& commit) {
+void LivePerformance::restart_with(pipeline::LiveSetup setup, const std::function<void()>& commit) {
   if (!has_poses(setup.rig)) setup.rig = {};
   std::unique_lock lock(mutex_);
   setup.casting = show_.setup.casting;

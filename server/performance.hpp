@@ -23,7 +23,7 @@ struct Show {
   pipeline::LiveSetup setup;
   // Null for a service that only has takes.
   std::unique_ptr<Input> input;
-  // If set, it sees each frame on the stage's thread, with the seconds from its capture until it
+  // If set, it sees each frame on the pipeline's thread, with the seconds from its capture until it
   // was ready to send.
   std::function<void(const pipeline::LiveFrame&, double latency_s)> observer;
   VmcSetup vmc;
@@ -35,7 +35,7 @@ struct Show {
   std::filesystem::path rig_file;
 };
 
-// What the stage's thread does with a frame.
+// What the pipeline's thread does with a frame.
 class LivePerformance {
  public:
   // All of it must outlive the performance.
@@ -70,7 +70,7 @@ class LivePerformance {
   // Starts the stages anew with another rig or cast, and the characters that are worn. They are
   // made on the caller's thread, and then `commit` is called. If either throws, the old ones run
   // on.
-  void restage(pipeline::LiveSetup setup, const std::function<void()>& commit);
+  void restart_with(pipeline::LiveSetup setup, const std::function<void()>& commit);
 
  private:
   void tell(std::span<const Notice> notices);

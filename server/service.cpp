@@ -7,8 +7,8 @@
 #include "server/desk/capture_desk.hpp"
 #include "server/desk/setup_store.hpp"
 #include "server/document/open_document.hpp"
+#include "server/pipeline_thread.hpp"
 #include "server/relay/uplink.hpp"
-#include "server/stage_thread.hpp"
 #include "server/stream/stream_server.hpp"
 #include "server/takes/take_folder.hpp"
 #include "server/takes/take_routes.hpp"
@@ -16,7 +16,7 @@
 namespace sinew::server {
 namespace {
 
-// The stage's queue holds this much. Less drops frames whenever a thread is scheduled late; more
+// The pipeline's queue holds this much. Less drops frames whenever a thread is scheduled late; more
 // shows a stale pose for longer when the work cannot keep up.
 constexpr double kSlackS = 0.1;
 
@@ -83,7 +83,7 @@ class Service::State final : public StreamSink {
         CaptureDesk::Parts{catalog_, *character_changes_, board_, recorder_.get(), folder});
     const Responder respond = std::bind_front(&State::respond, this);
     if (!options_.nats.url.empty()) uplink_.emplace(options_.nats, respond, board_);
-    server_.metrics().add_stage(show.setup.rig);
+    server_.metrics().add_capture(show.setup.rig);
     if (input_) {
       perform(std::move(show));
     } else {
@@ -95,9 +95,9 @@ class Service::State final : public StreamSink {
   }
 
   void tend() {
-    if (stage_) {
-      stage_->rethrow_failure();
-      server_.metrics().set_frames_dropped(frames_dropped_ = stage_->frames_dropped());
+    if (pipeline_) {
+      pipeline_->rethrow_failure();
+      server_.metrics().set_frames_dropped(frames_dropped_ = pipeline_->frames_dropped());
       board_.post(input_->take_notices());
     }
     const Recorder::State recorder = recorder_ ? recorder_->review() : Recorder::State();
@@ -131,15 +131,15 @@ class Service::State final : public StreamSink {
     capture_desk_->attend(performance);
     for (IncomingRoute& route : input_->routes()) server_.add_route(std::move(route));
     if (options_.record && recorder_) recorder_->start({});
-    stage_ = std::make_unique<StageThread>(backlog_at(rate),
-                                           std::bind_front(&LivePerformance::work, performance));
+    pipeline_ = std::make_unique<PipelineThread>(
+        backlog_at(rate), std::bind_front(&LivePerformance::work, performance));
     input_->start([this](pipeline::InputFrame frame, Clock::time_point captured) {
       if (recorder_) {
         recorder_->add_input(frame,
                              std::chrono::duration<double>(captured.time_since_epoch()).count());
       }
       server_.metrics().count_input(frame);
-      stage_->push(std::move(frame), captured);
+      pipeline_->push(std::move(frame), captured);
     });
   }
 
@@ -162,8 +162,8 @@ class Service::State final : public StreamSink {
 
   void stop_capture() {
     input_.reset();
-    if (stage_) stage_->drain();
-    stage_.reset();
+    if (pipeline_) pipeline_->drain();
+    pipeline_.reset();
   }
 
   ServiceOptions options_;
@@ -178,7 +178,7 @@ class Service::State final : public StreamSink {
   std::optional<ControlDesk> desk_;
   std::optional<CaptureDesk> capture_desk_;
   std::optional<Uplink> uplink_;
-  std::unique_ptr<StageThread> stage_;
+  std::unique_ptr<PipelineThread> pipeline_;
   std::unique_ptr<Input> input_;
   proto::StreamStatus status_;
   std::size_t frames_dropped_ = 0;

@@ -40,11 +40,11 @@ class Service {
   // Passes on notices, and throws what the observer threw.
   void tend();
 
-  // Tends and asks `done` a few times a second, on this thread. Then the input and the stage are
+  // Tends and asks `done` a few times a second, on this thread. Then the input and the pipeline are
   // stopped, so the observer is not called again, and takes are finished; that may throw FileError.
   void serve_until(const std::function<bool()>& done);
 
-  // Frames that the stage had no time for.
+  // Frames that the pipeline had no time for.
   std::size_t frames_dropped() const;
 
  private:

@@ -15,7 +15,7 @@ namespace {
 constexpr double kMarkerRadiusM = 0.007;
 // From the edge of the volume to the cameras.
 constexpr double kStandBackM = 2.8;
-// The stage is not stretched for this share of points, which may be reflections far away.
+// The volume is not stretched for this share of points, which may be reflections far away.
 constexpr double kStrayShare = 0.0005;
 
 struct Span {

@@ -33,7 +33,7 @@ cv::Mat brightest_of_squares(const ImageView& image, int side) {
 
 std::string preview_jpeg(const ImageView& image, int width) {
   std::vector<std::uint8_t> jpeg;
-  // A lit room takes more bytes than a dark stage, and is shown coarser.
+  // A lit room takes more bytes than a dark volume, and is shown coarser.
   for (int side = parts_of(image.width, width);; side += (side + 1) / 2) {
     const cv::Mat small = brightest_of_squares(image, side);
     for (const int quality : {70, 35}) {

@@ -60,7 +60,7 @@ void judge_corner(const Corner& corner, const Vec3& up, const LFrame& frame, Ver
   const bool plus_x = up.cross(corner.long_arm).dot(corner.short_arm) > 0;
   if (frame.short_arm_plus_x.value_or(plus_x) != plus_x) {
     verdict.refusals.push_back({"mirrored", "",
-                                "the L-frame's short arm is on the wrong side, so the stage is "
+                                "the L-frame's short arm is on the wrong side, so the volume is "
                                 "mirrored; turn off the flip "
                                 "in every camera and calibrate again, or correct --short-arm"});
   }

@@ -16,7 +16,7 @@ struct Observation {
   std::optional<double> error_px;
 };
 
-// The target at one instant of the stage's time.
+// The target at one instant of the rig's time.
 struct Moment {
   double time_s = 0;
   // In the order of their cameras.

@@ -27,7 +27,7 @@ struct PoseOptions {
   LensRefinement lenses = LensRefinement::kAuto;
   // How far apart the cameras' clocks may be. With 0 their stamps are trusted.
   double most_offset_s = 5;
-  // The scale of a single point's stage; other targets bring their own.
+  // The scale of a single point's volume; other targets bring their own.
   KnownDistance distance;
   std::function<void(double share_done)> progress = [](double) {};
 };

@@ -27,7 +27,7 @@ inline constexpr int kCameraTerms = kDistortion + 5;
 
 using CameraStep = Eigen::Matrix<double, kCameraTerms, 1>;
 
-// What a camera's stamps read at the stage's time.
+// What a camera's stamps read at the rig's time.
 struct CameraClock {
   double offset_s = 0;
   double drift = 0;

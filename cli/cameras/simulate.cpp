@@ -17,9 +17,9 @@ namespace {
 struct SimulateCall {
   std::filesystem::path take, output, report;
   std::optional<UpAxis> up;
-  sim::VolumeOptions stage;
+  sim::VolumeOptions volume;
   sim::FilmOptions film;
-  std::pair<int, int> size{stage.width, stage.height};
+  std::pair<int, int> size{volume.width, volume.height};
   double drift_ppm = 1e6 * film.drift;
   double exposure_ms = 0;
   double jitter_ms = 0;
@@ -33,7 +33,7 @@ struct SimulateCall {
 
 sim::FilmOptions film_options(const SimulateCall& call, const pipeline::SimulatedTake& take) {
   sim::FilmOptions options = call.film;
-  options.seed = call.stage.seed;
+  options.seed = call.volume.seed;
   options.drift = 1e-6 * call.drift_ppm;
   options.exposure_s = 1e-3 * call.exposure_ms;
   options.jitter_s = 1e-3 * call.jitter_ms;
@@ -74,18 +74,18 @@ double share_seen_by_two(const Rig& rig, const std::vector<sim::VolumeScene>& sc
 }
 
 void simulate(const SimulateCall& call) {
-  if (call.bumped_camera > call.stage.cameras) {
+  if (call.bumped_camera > call.volume.cameras) {
     throw CLI::ValidationError("--bump",
-                               fmt::format("there are only {} cameras", call.stage.cameras));
+                               fmt::format("there are only {} cameras", call.volume.cameras));
   }
   Progress progress("filming");
   formats::OutputFolder folder(call.output);
   folder.plan_other(call.truth);
   folder.plan_other(call.report);
   const pipeline::SimulatedTake take = pipeline::simulated_take(call.take, call.up);
-  sim::VolumeOptions stage = call.stage;
-  std::tie(stage.width, stage.height) = call.size;
-  const Rig rig = sim::build_volume(take.scenes, stage);
+  sim::VolumeOptions volume = call.volume;
+  std::tie(volume.width, volume.height) = call.size;
+  const Rig rig = sim::build_volume(take.scenes, volume);
   const sim::FilmOptions options = film_options(call, take);
   const sim::Film film(rig, take.scenes, take.rate, options);
   folder.plan(pipeline::film_files(rig));
@@ -118,7 +118,7 @@ void simulate(const SimulateCall& call) {
 }
 
 void add_sensor_options(CLI::App& command, SimulateCall& call) {
-  command.add_option("--cameras", call.stage.cameras, "How many cameras stand round the take")
+  command.add_option("--cameras", call.volume.cameras, "How many cameras stand round the take")
       ->check(CLI::Range(2, 64))
       ->capture_default_str();
   command.add_option("--size", call.size, "Of the images; 1280x800 if not given")
@@ -131,7 +131,7 @@ void add_sensor_options(CLI::App& command, SimulateCall& call) {
       ->check(CLI::Range(0.0, 1000.0));
   command.add_option("--reflections", call.film.reflections, "Fixed glints in each camera's image")
       ->check(CLI::Range(0, 500));
-  command.add_option("--seed", call.stage.seed, "Another number gives another volume")
+  command.add_option("--seed", call.volume.seed, "Another number gives another volume")
       ->capture_default_str();
 }
 

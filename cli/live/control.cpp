@@ -57,7 +57,7 @@ class CommandMaker {
 
 using Order = v1::Command;
 
-void add_stage_commands(CLI::App& control, const std::shared_ptr<ControlCall>& call) {
+void add_capture_commands(CLI::App& control, const std::shared_ptr<ControlCall>& call) {
   CommandMaker start(control, call, "start", "Start a take, and print its name",
                      &Order::mutable_start_take);
   start.text("name", "take_001 and so on if not given",
@@ -136,7 +136,7 @@ void add_control(CLI::App& command) {
   const auto call = std::make_shared<ControlCall>();
   command.require_subcommand(1)->fallthrough();
   add_server_option(command, call->server);
-  add_stage_commands(command, call);
+  add_capture_commands(command, call);
   add_review_commands(command, call);
 }
 

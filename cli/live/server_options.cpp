@@ -49,7 +49,8 @@ void add_nats_options(CLI::App& command, server::NatsOptions& nats) {
       .add_option("--nats", nats.url,
                   "Between a server and its gateways: nats://HOST:PORT or tls://...")
       ->type_name("URL");
-  command.add_option("--stage", nats.stage, "Tells apart the capture servers on one NATS server")
+  command
+      .add_option("--stage", nats.server_name, "Tells apart the capture servers on one NATS server")
       ->type_name("NAME")
       ->capture_default_str();
   command.add_option("--nats-credentials", nats.credentials, "A NATS user's file")

@@ -50,7 +50,7 @@ class Session {
   const std::vector<std::string>& characters() const { return characters_; }
   void command(const v1::Command& command);
 
-  // With no name, the live stage.
+  // With no name, the live capture.
   void play(const std::string& take);
   void join_review();
   bool is_in_review() const { return in_review_; }

@@ -40,7 +40,7 @@ struct FeedState {
   std::string trouble;
   // The last half second since a cut, with `frame` last.
   std::vector<Arrival> recent;
-  // Absent on the live stage.
+  // Absent on the live capture.
   std::optional<v1::Playback> playback;
   // Rises with each note, mark or circle.
   int remarks = 0;

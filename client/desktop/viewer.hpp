@@ -48,7 +48,7 @@ class Viewer {
     CurveEditor curves;
     DocumentPanel document;
     TakesPanel takes;
-    // For an operator of a stage.
+    // For an operator of a capture server.
     std::optional<DeskPanel> capture;
     bool shows_curves = false;
     // For trails, while a take is paused.

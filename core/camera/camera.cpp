@@ -77,7 +77,7 @@ std::optional<Vec2> Camera::project(const Vec3& world) const {
 
 UpAxis up_axis_of(const Rig& rig) {
   if (rig.up) return *rig.up;
-  // Cameras round a stage look inward and down, so both sums point up and the rest cancels.
+  // Cameras round a volume look inward and down, so both sums point up and the rest cancels.
   Vec3 up = Vec3::Zero();
   for (const Camera& camera : rig.cameras) {
     up += camera.camera_from_world.rotation.conjugate() * Vec3(0, -1, -0.3);

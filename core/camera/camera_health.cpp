@@ -43,7 +43,7 @@ void CameraHealth::note_opened(const CameraOpened& opened, double now_s) {
   for (const std::string& mismatch : opened.mismatches) words += "; " + mismatch;
   if (std::abs(opened.rate / rate_ - 1) > 0.02) {
     words +=
-        "; it runs at " + rate_words(opened.rate) + " Hz, and the stage at " + rate_words(rate_);
+        "; it runs at " + rate_words(opened.rate) + " Hz, and the server at " + rate_words(rate_);
   }
   if (words.empty()) {
     end("camera_settings", "is set as the rig says");

@@ -22,7 +22,7 @@ class Mask {
   std::vector<std::vector<PixelBox>> bands_;
 };
 
-// Finds the lamps and reflections in one camera's images of an empty stage.
+// Finds the lamps and reflections in one camera's images of an empty volume.
 class MaskLearner {
  public:
   void add(std::span<const Centroid> image);

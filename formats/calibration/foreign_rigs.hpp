@@ -12,7 +12,7 @@ namespace sinew::formats {
 
 inline constexpr std::size_t kMostCameras = 128;
 inline constexpr double kLargestImageSide = 16384;
-// No stage is this large, but one in millimetres seems so.
+// No volume is this large, but one in millimetres seems so.
 inline constexpr double kFarthestCameraM = 200;
 
 // Whether the name is that of a rig or of a calibration that read_rig knows.

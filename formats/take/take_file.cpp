@@ -99,7 +99,7 @@ std::int64_t TakeFile::frame_count() const {
 }
 
 std::int64_t TakeFile::checked_frame_count() const {
-  // A stage whose cameras are all away leaves holes: an hour at 120 Hz, and more in a long take.
+  // A rig whose cameras are all away leaves holes: an hour at 120 Hz, and more in a long take.
   constexpr std::int64_t kMostInHoles = 500'000;
   constexpr std::int64_t kHolesForARow = 20;
   const std::int64_t count = frame_count();

@@ -20,7 +20,7 @@ struct TakeHeader {
   std::string rig;
 };
 
-// Who and what is on stage, from one frame on.
+// Who and what is in the volume, from one frame on.
 struct TakeCast {
   struct Document {
     // "actor" for one that was saved beforehand, "live actor" or "prop".

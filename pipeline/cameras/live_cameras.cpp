@@ -29,7 +29,7 @@ std::vector<FirstTry> try_cameras(const Rig& rig, const LiveCameras::Opener& ope
   return tries;
 }
 
-double rate_of_stage(const Rig& rig, const std::vector<FirstTry>& tries) {
+double rate_of_capture(const Rig& rig, const std::vector<FirstTry>& tries) {
   std::vector<double> rates;
   for (std::size_t place = 0; place < tries.size(); ++place) {
     const std::optional<double> asked = rig.cameras[place].capture.rate;
@@ -56,7 +56,7 @@ bool is_node(const Camera& camera) {
 
 LiveCameras::LiveCameras(const Rig& rig, const Opener& open) {
   std::vector<FirstTry> tries = try_cameras(rig, open);
-  board_ = std::make_shared<CameraBoard>(rig, rate_of_stage(rig, tries));
+  board_ = std::make_shared<CameraBoard>(rig, rate_of_capture(rig, tries));
   for (std::size_t place = 0; place < tries.size(); ++place) {
     const Camera& camera = rig.cameras[place];
     if (!tries[place].source) board_->report(place, CameraLost{tries[place].cause});

@@ -15,7 +15,7 @@ class LiveCameras {
   using Opener =
       std::function<std::unique_ptr<vision::CentroidSource>(const Camera&, std::size_t place)>;
 
-  // The stage's rate is that of most cameras that open now, or else the rig's. Throws if there is
+  // The capture's rate is that of most cameras that open now, or else the rig's. Throws if there is
   // neither.
   explicit LiveCameras(const Rig& rig, const Opener& open = vision::open_centroids);
   ~LiveCameras();

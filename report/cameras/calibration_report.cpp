@@ -11,7 +11,7 @@ namespace {
 
 constexpr double kVolumePanel = 480;
 
-// One view of a Y-up stage, along one of its axes.
+// One view of a Y-up volume, along one of its axes.
 class VolumePanel {
  public:
   VolumePanel(const Eigen::AlignedBox3d& bounds, double left, int down_axis, double down_sign)

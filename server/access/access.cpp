@@ -57,7 +57,7 @@ void require_take(const v1::Access& access, std::string_view take, double starte
 }
 
 void require_live(const v1::Access& access) {
-  if (!access.live()) throw HttpError(403, "The token is not for the live stage.");
+  if (!access.live()) throw HttpError(403, "The token is not for the live capture.");
 }
 
 std::string link_to(std::string_view server_url, const std::string& token,

@@ -34,7 +34,7 @@ void require_take(const v1::Access& access, std::string_view take);
 void require_take(const v1::Access& access, std::string_view take, double started_unix_s);
 void require_live(const v1::Access& access);
 
-// A link that shows what the token is for: the live stage, or else its first take.
+// A link that shows what the token is for: the live capture, or else its first take.
 std::string link_to(std::string_view server_url, const std::string& token,
                     const v1::Access& access);
 

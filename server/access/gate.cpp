@@ -37,7 +37,7 @@ Tokens& Gate::tokens() {
 }
 
 v1::Access Gate::access_of(const HttpRequest& request) {
-  if (!tokens_ && request.relayed) throw HttpError(403, "The stage has no tokens.");
+  if (!tokens_ && request.relayed) throw HttpError(403, "The server has no tokens.");
   if (!tokens_) return full_access();
   try {
     v1::Access access = scopes_.resolve(tokens_->lineage(request.token));

@@ -17,7 +17,7 @@ class Scopes {
   // What the first token allows, as far as each of its ancestors, which follow it, does too.
   v1::Access resolve(const std::vector<StoredToken>& lineage);
 
-  // Those of `names` that were chosen for the token, or are in its takes or on its stage.
+  // Those of `names` that were chosen for the token, or are in its takes or in its live capture.
   std::vector<std::string> characters_among(const v1::Access& access,
                                             std::vector<std::string> names);
   // Throws an HttpError of 403, whether there is such a character or not.

@@ -14,7 +14,7 @@ void check_share(const v1::Share& share, const v1::Access& giver) {
     throw std::invalid_argument("a link must expire, within a year");
   }
   if (!share.live() && !share.all_takes() && share.takes().empty()) {
-    throw std::invalid_argument("a link must be for the live stage or for takes");
+    throw std::invalid_argument("a link must be for the live capture or for takes");
   }
   if (share.review()) require_right(giver, kReviewRight);
   if (share.live()) require_live(giver);

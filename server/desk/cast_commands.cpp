@@ -25,7 +25,7 @@ constexpr double kLongestLookAtPropS = 2;
 template <class Member>
 void add_member(std::vector<Member>& members, Member member) {
   if (std::ranges::count(members, member.name, &Member::name) > 0) {
-    throw std::invalid_argument(formats::excerpt(member.name) + " is on the stage already");
+    throw std::invalid_argument(formats::excerpt(member.name) + " is in the cast already");
   }
   members.push_back(std::move(member));
 }

@@ -69,7 +69,7 @@ std::string SetupStore::change_rig(const Rig& rig, RigChange change) {
       if (!rig_file_.empty()) save_rig(rig, change);
     };
     if (change == RigChange::kPoses) {
-      performance_->restage(changed, save);
+      performance_->restart_with(changed, save);
     } else {
       save();
     }
@@ -85,7 +85,7 @@ std::string SetupStore::change_rig(const Rig& rig, RigChange change) {
 
 void SetupStore::change_cast(const pipeline::LiveSetup& setup, const std::function<void()>& save) {
   between_takes([&](formats::TakeHeader&) {
-    performance_->restage(setup, save);
+    performance_->restart_with(setup, save);
     const std::scoped_lock lock(mutex_);
     setup_ = setup;
   });

@@ -8,7 +8,7 @@ namespace sinew::server {
 // A rig as a take stores it: without the sources, which may hold passwords.
 std::string rig_for_takes(Rig rig);
 
-// Holds the rig and the cast of a running stage, and changes them in the rig's file, in the takes
+// Holds the rig and the cast of a running server, and changes them in the rig's file, in the takes
 // to come and live. Any thread may read; one at a time may change.
 class SetupStore {
  public:

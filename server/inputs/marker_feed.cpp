@@ -29,14 +29,14 @@ struct FeedPace {
 struct PlacedFrame {
   std::int64_t number = 0;
   double time_s = 0;
-  // On the stage.
+  // On the server.
   std::int64_t index = 0;
 };
 
 std::optional<FeedPace> pace_of(const std::vector<FedFrame>& frames) {
   std::vector<double> periods;
   // The longest step on which every frame falls. QTM skips as many as it has no time for, so its
-  // steps may be 2 and 3 by turns; the stage then runs at its full rate, with holes.
+  // steps may be 2 and 3 by turns; the server then runs at its full rate, with holes.
   std::int64_t step = 0;
   for (std::size_t i = 1; i < frames.size(); ++i) {
     const std::int64_t rise = frames[i].number - frames[i - 1].number;
@@ -155,20 +155,20 @@ class FeedInput final : public Input {
     }
   }
 
-  // The stage's frames since the anchor. Counting from there, rounding never adds up.
+  // The server's frames since the anchor. Counting from there, rounding never adds up.
   std::int64_t frames_since_anchor(const FedFrame& frame) {
     if (by_clock_) return std::llround((frame.time_s - anchor_.time_s) * pace_.rate);
     const std::int64_t since = frame.number - anchor_.number;
     if (since % pace_.step != 0) {
       tell("source_uneven", true,
-           fmt::format("has begun to send frames between those of the stage's {:g} Hz, which are "
+           fmt::format("has begun to send frames between those of the server's {:g} Hz, which are "
                        "moved to the nearest or left out; start the server anew",
                        pace_.rate));
     }
     return (since + pace_.step / 2) / pace_.step;
   }
 
-  // Nothing for a frame that is late, or whose place on the stage is taken.
+  // Nothing for a frame that is late, or whose place on the server is taken.
   std::optional<FrameStamp> stamp_of(const FedFrame& frame, double now_s) {
     if (!last_) {
       heard_s_ = now_s;
@@ -232,9 +232,9 @@ class FeedInput final : public Input {
       if (std::exchange(by_clock_, differs) != differs) anchor_ = *last_;
       tell("source_rate", differs,
            differs
-               ? fmt::format("now runs at {:.0f} Hz, and the stage at {:g}; start the server anew",
+               ? fmt::format("now runs at {:.0f} Hz, and the server at {:g}; start the server anew",
                              rate, pace_.rate)
-               : "runs at the stage's rate again");
+               : "runs at the server's rate again");
     }
     const Mat3 world_from_feed =
         metres_per_unit(frame.points) * world_from_file(up_axis()).toRotationMatrix();

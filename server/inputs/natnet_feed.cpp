@@ -61,7 +61,7 @@ class NatNetFeed final : public MarkerFeed {
   }
 
  private:
-  // The usual size holds only a few frames of a full stage, and the rest would be dropped.
+  // The usual size holds only a few frames of a full volume, and the rest would be dropped.
   static constexpr int kBufferBytes = 4'000'000;
 
   bool knows_coordinates() const { return coordinates_.up && coordinates_.metres_per_unit; }

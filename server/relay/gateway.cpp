@@ -15,31 +15,31 @@
 namespace sinew::server {
 namespace {
 
-// The stage speaks four times a second.
+// The server speaks four times a second.
 constexpr double kServerSilenceS = 1.5;
 // It may have a character to read.
 constexpr std::chrono::seconds kTimeToReply{15};
 // Frames that stay this far behind, for this long, are queued on a line that is too slow for them.
 constexpr double kMostBehindS = 1;
 
-// Turns the stage's times into this machine's, taking the quickest recent message to be on time.
+// Turns the server's times into this machine's, taking the quickest recent message to be on time.
 class ServerClock {
  public:
-  double to_local(double stage_s, double now_s) {
+  double to_local(double server_s, double now_s) {
     // Far more than two clocks drift apart.
     constexpr double kMostDrift = 1e-3;
-    const double offset_s = now_s - stage_s;
+    const double offset_s = now_s - server_s;
     // A clock that went back is that of a machine that has started anew.
-    offset_s_ = offset_s_ && stage_s >= stage_s_
-                    ? std::min(offset_s, *offset_s_ + kMostDrift * (stage_s - stage_s_))
+    offset_s_ = offset_s_ && server_s >= server_s_
+                    ? std::min(offset_s, *offset_s_ + kMostDrift * (server_s - server_s_))
                     : offset_s;
-    stage_s_ = stage_s;
-    return stage_s + *offset_s_;
+    server_s_ = server_s;
+    return server_s + *offset_s_;
   }
 
  private:
   std::optional<double> offset_s_;
-  double stage_s_ = 0;
+  double server_s_ = 0;
 };
 
 Listening guarded(Listening listening) {
@@ -65,7 +65,7 @@ class Gateway::State {
     const auto bytes =
         nats_.request(nats_.subject("ask"), question.SerializeAsString(), kTimeToReply);
     if (!bytes || !proto::parse_bytes(*bytes, reply))
-      throw HttpError(503, "The stage does not answer.");
+      throw HttpError(503, "The server does not answer.");
     return reply;
   }
 
@@ -84,7 +84,7 @@ class Gateway::State {
   }
 
   HttpAnswer relay(const HttpRequest& request) {
-    if (!hears_server_) throw HttpError(503, "This gateway does not hear its stage.");
+    if (!hears_server_) throw HttpError(503, "This gateway does not hear its server.");
     if (request.path() == "/healthz") return {200, "ok\n"};
     if (request.token.empty()) throw HttpError(401, "This server needs a token.");
     v1::Question question;
@@ -108,7 +108,7 @@ class Gateway::State {
   // A viewer's forms are made of it later, where a failure could not be handled.
   void post(Topic topic, std::string bytes, double made_s) {
     v1::Update update;
-    if (!proto::parse_bytes(bytes, update)) throw HttpError(502, "The stage sent no update.");
+    if (!proto::parse_bytes(bytes, update)) throw HttpError(502, "The server sent no update.");
     server_.post(topic, std::make_shared<Packet>(std::move(bytes), made_s));
   }
 
@@ -137,7 +137,7 @@ class Gateway::State {
     }
     heard_s_ = platform::steady_seconds();
     if (!hears_server_.exchange(true)) {
-      spdlog::info("the stage is heard");
+      spdlog::info("the server is heard");
       server_.metrics().set_notices({});
       told_.clear();
     }
@@ -173,7 +173,7 @@ class Gateway::State {
     const std::string cause = nats_.refusal().value_or(symptom);
     if (std::exchange(told_, cause) != cause) spdlog::warn("{}; trying again", cause);
     const std::array notices{
-        Notice{"stage_lost", "", "the gateway has lost its stage, and waits for it"}};
+        Notice{"stage_lost", "", "the gateway has lost its server, and waits for it"}};
     server_.metrics().set_notices(notices);
     if (!hears_server_.exchange(false)) return;
     post(kStatusTopic, proto::encode(proto::StreamStatus{{notices[0]}}),
@@ -193,7 +193,7 @@ class Gateway::State {
         if (const auto message = nats_.receive(std::chrono::milliseconds(100)))
           pass_on(message->bytes);
         if (platform::steady_seconds() > heard_s_ + kServerSilenceS)
-          lose_server("the stage is silent");
+          lose_server("the server is silent");
       } catch (const HttpError& error) {
         lose_server(error.what());
       }

@@ -5,8 +5,8 @@
 
 namespace sinew::server {
 
-// Serves viewers from a stage that it reaches through NATS. It keeps nothing of its own: the stage
-// checks each token, and has the takes.
+// Serves viewers from a server that it reaches through NATS. It keeps nothing of its own: the
+// server checks each token, and has the takes.
 class Gateway {
  public:
   // It serves from when this returns. Throws as WebServer does.

@@ -82,12 +82,12 @@ struct NatsLink::Session {
 
 NatsLink::NatsLink(const NatsOptions& options, const std::string& listens_at)
     : place_(formats::redacted_url(options.url)),
-      prefix_("sinew." + options.stage + ".v1."),
+      prefix_("sinew." + options.server_name + ".v1."),
       listens_at_(prefix_ + listens_at),
       options_(nullptr, natsOptions_Destroy) {
   const auto fits = [](unsigned char c) { return std::isalnum(c) != 0 || c == '-' || c == '_'; };
-  if (options.stage.empty() || !std::ranges::all_of(options.stage, fits)) {
-    throw std::invalid_argument("a stage's name has only letters, digits, - and _");
+  if (options.server_name.empty() || !std::ranges::all_of(options.server_name, fits)) {
+    throw std::invalid_argument("--stage has only letters, digits, - and _");
   }
   natsOptions* made = nullptr;
   if (natsOptions_Create(&made) != NATS_OK) throw std::runtime_error("NATS cannot be set up");

@@ -10,7 +10,7 @@
 
 namespace sinew::server {
 
-// One stage's subjects at a NATS server. It connects, and connects again, by itself. Any thread
+// One server's subjects at a NATS server. It connects, and connects again, by itself. Any thread
 // may call it.
 class NatsLink {
  public:

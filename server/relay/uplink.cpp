@@ -25,8 +25,8 @@ std::uint64_t random_id() {
 
 class Uplink::State {
  public:
-  State(const NatsOptions& options, Responder stage, NoticeBoard& board)
-      : nats_(options, "ask"), stage_(std::move(stage)), board_(board) {}
+  State(const NatsOptions& options, Responder routes, NoticeBoard& board)
+      : nats_(options, "ask"), routes_(std::move(routes)), board_(board) {}
 
   void start() {
     threads_.emplace_back([this](const std::stop_token& stop) { broadcast(stop); });
@@ -129,11 +129,11 @@ class Uplink::State {
   HttpAnswer answer(const v1::Question& question, v1::Reply& reply) {
     if (question.has_request()) {
       const v1::RelayedRequest& request = question.request();
-      return stage_({.method = request.method(),
-                     .target = request.target(),
-                     .token = request.token(),
-                     .body = request.body(),
-                     .relayed = true});
+      return routes_({.method = request.method(),
+                      .target = request.target(),
+                      .token = request.token(),
+                      .body = request.body(),
+                      .relayed = true});
     }
     std::unique_lock lock(mutex_);
     if (question.has_piece()) {
@@ -177,7 +177,7 @@ class Uplink::State {
   }
 
   NatsLink nats_;
-  Responder stage_;
+  Responder routes_;
   NoticeBoard& board_;
   std::optional<std::string> trouble_;
   std::mutex mutex_;
@@ -186,14 +186,14 @@ class Uplink::State {
   bool owes_cut_ = false;
   std::array<SharedPacket, kTopicCount> topics_;
   std::array<std::uint64_t, kTopicCount> editions_{};
-  // A stage that starts anew must not repeat an edition.
+  // A server that starts anew must not repeat an edition.
   std::uint64_t last_edition_ = random_id() / 2;
   std::map<std::uint64_t, LongReply> long_replies_;
   std::vector<std::jthread> threads_;
 };
 
-Uplink::Uplink(const NatsOptions& options, Responder stage, NoticeBoard& board)
-    : state_(std::make_unique<State>(options, std::move(stage), board)) {}
+Uplink::Uplink(const NatsOptions& options, Responder routes, NoticeBoard& board)
+    : state_(std::make_unique<State>(options, std::move(routes), board)) {}
 
 Uplink::~Uplink() = default;
 

@@ -7,15 +7,15 @@
 
 namespace sinew::server {
 
-// A stage's side of NATS: it publishes the stream, and answers gateways. It only dials out.
+// A server's side of NATS: it publishes the stream, and answers gateways. It only dials out.
 class Uplink final : public StreamSink {
  public:
   // Throws for options that can never work. A connection that fails is told to the board.
-  Uplink(const NatsOptions& options, Responder stage, NoticeBoard& board);
+  Uplink(const NatsOptions& options, Responder routes, NoticeBoard& board);
   ~Uplink() override;
 
   void start();
-  // Once this returns, `stage` is no longer called.
+  // Once this returns, `routes` is no longer called.
   void stop();
 
   void post(Topic topic, SharedPacket packet) override;

@@ -25,8 +25,8 @@ void ExcerptCache::admit(const Source& source, Admitted then) {
   web_.offload([this, source, then = std::move(then)] {
     v1::Excerpt excerpt;
     const HttpAnswer answer = answer_or_error([&] {
-      // No take has this frame, so the stage does nothing but check.
-      proto::parse_bytes(whole_body(stage_(take_request(source, "frames?first=4000000000"))),
+      // No take has this frame, so the server does nothing but check.
+      proto::parse_bytes(whole_body(routes_(take_request(source, "frames?first=4000000000"))),
                          excerpt);
       return HttpAnswer{};
     });
@@ -60,9 +60,9 @@ EncodedExcerpt ExcerptCache::fetch(const Source& source, std::int64_t first) {
     v1::Excerpt excerpt;
     const std::string part = fmt::format("frames?first={}&count={}&started_unix_s={:.17g}", first,
                                          EncodedExcerpt::kFrames, source.started_unix_s);
-    if (!proto::parse_bytes(whole_body(stage_(take_request(source, part))), excerpt) ||
+    if (!proto::parse_bytes(whole_body(routes_(take_request(source, part))), excerpt) ||
         excerpt.frames_size() != excerpt.scene_frames_size() || !(excerpt.rate() > 0)) {
-      throw HttpError(502, "The stage sent no excerpt.");
+      throw HttpError(502, "The server sent no excerpt.");
     }
     std::map<std::uint32_t, SharedPacket> scenes;
     for (int i = 0; i < excerpt.frames_size(); ++i) {
@@ -92,9 +92,9 @@ SharedPacket ExcerptCache::fetch_scene(const Source& source, std::int64_t frame)
   v1::Update update;
   const std::string part =
       fmt::format("scene?frame={}&skins=true&started_unix_s={:.17g}", frame, source.started_unix_s);
-  if (!proto::parse_bytes(whole_body(stage_(take_request(source, part))),
+  if (!proto::parse_bytes(whole_body(routes_(take_request(source, part))),
                           *update.mutable_scene())) {
-    throw HttpError(502, "The stage sent no scene.");
+    throw HttpError(502, "The server sent no scene.");
   }
   SharedPacket scene = std::make_shared<Packet>(update.SerializeAsString());
   lock.lock();

@@ -32,7 +32,7 @@ struct EncodedExcerpt {
   std::vector<WebServer::Task> waiting;
 };
 
-// Fetches excerpts from a stage's routes, and keeps each while a viewer holds it. An excerpt may
+// Fetches excerpts from a server's routes, and keeps each while a viewer holds it. An excerpt may
 // have been fetched with another viewer's token, so each viewer is admitted with its own first. For
 // the network's thread.
 class ExcerptCache {
@@ -47,7 +47,7 @@ class ExcerptCache {
   // The answer has the status 200 if the token may play that take on that character.
   using Admitted = std::function<void(const HttpAnswer& answer, double started_unix_s)>;
 
-  ExcerptCache(WebServer& web, const Responder& stage) : web_(web), stage_(stage) {}
+  ExcerptCache(WebServer& web, const Responder& routes) : web_(web), routes_(routes) {}
 
   void admit(const Source& source, Admitted then);
 
@@ -62,7 +62,7 @@ class ExcerptCache {
   SharedPacket fetch_scene(const Source& source, std::int64_t frame);
 
   WebServer& web_;
-  const Responder& stage_;
+  const Responder& routes_;
   std::map<Key, std::weak_ptr<EncodedExcerpt>> cache_;
   std::mutex scenes_mutex_;
   std::map<Key, std::weak_ptr<Packet>> scenes_;

@@ -72,7 +72,7 @@ struct FramePacket {
   bool cut = false;
 };
 
-// Where a stage's news goes. No call waits, and any thread may make it.
+// Where a server's news goes. No call waits, and any thread may make it.
 class StreamSink {
  public:
   virtual ~StreamSink() = default;

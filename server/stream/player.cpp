@@ -88,7 +88,7 @@ void Player::take_admission(const HttpAnswer& answer, double started_unix_s) {
 }
 
 void Player::stop_for(const std::string& error, bool passes) {
-  // A viewer's own playback waits for the stage, and misses nothing.
+  // A viewer's own playback waits for the server, and misses nothing.
   if (!follows_) {
     v1::Playback held = transport_.at(platform::steady_seconds());
     held.clear_frames();

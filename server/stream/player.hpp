@@ -43,9 +43,9 @@ class Player : public std::enable_shared_from_this<Player> {
   Transport transport_;
   // The take and character that the excerpts are of.
   std::pair<std::string, std::string> loaded_;
-  // That take's start, once the stage has let this viewer's token play it.
+  // That take's start, once the server has let this viewer's token play it.
   std::optional<double> admitted_;
-  // The take and character that the stage is being asked about.
+  // The take and character that the server is being asked about.
   std::optional<std::pair<std::string, std::string>> asking_;
   std::shared_ptr<EncodedExcerpt> behind_, encoded_, ahead_;
   // As Transport::unwrapped_frame(); absent after a jump.

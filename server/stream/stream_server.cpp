@@ -65,8 +65,8 @@ class StreamServer::State {
   Metrics& metrics() { return metrics_; }
   bool has_tls() const { return !listening_.certificate.empty(); }
 
-  void start(Responder stage) {
-    stage_ = std::move(stage);
+  void start(Responder routes) {
+    routes_ = std::move(routes);
     web_.post([this] { audience_.start_rounds(); });
     web_.start([this](const HttpRequest& request) {
       const bool is_foreign = check_origin(request, listening_);
@@ -79,7 +79,7 @@ class StreamServer::State {
   void add_route(IncomingRoute route) {
     const std::scoped_lock lock(mutex_);
     const std::string path = route.path;
-    routes_[path] = std::move(route);
+    incoming_[path] = std::move(route);
   }
 
   void post(Topic topic, SharedPacket packet) {
@@ -114,16 +114,16 @@ class StreamServer::State {
     v1::Access access;
     const HttpRequest question{.target = fmt::format("{}?format=protobuf", kAccessRoute),
                                .token = request.token};
-    if (!proto::parse_bytes(whole_body(stage_(question)), access)) {
-      throw HttpError(502, "The stage did not say what the token allows.");
+    if (!proto::parse_bytes(whole_body(routes_(question)), access)) {
+      throw HttpError(502, "The server did not say what the token allows.");
     }
     return access;
   }
 
   std::optional<IncomingRoute> route_at(std::string_view path) {
     const std::scoped_lock lock(mutex_);
-    const auto found = routes_.find(path);
-    return found == routes_.end() ? std::nullopt : std::optional(found->second);
+    const auto found = incoming_.find(path);
+    return found == incoming_.end() ? std::nullopt : std::optional(found->second);
   }
 
   HttpAnswer respond(const HttpRequest& request) {
@@ -142,7 +142,7 @@ class StreamServer::State {
       metrics_.set_viewers(audience_.viewer_count());
       return {200, metrics_.text(), "text/plain; version=0.0.4; charset=utf-8"};
     }
-    if (request.path() != proto::kWatchRoute && !incoming) return stage_(request);
+    if (request.path() != proto::kWatchRoute && !incoming) return routes_(request);
     if (!request.asks_for_websocket) throw HttpError(426, "This is a WebSocket.");
     const v1::Access access = access_of(request);
     return {.websocket = incoming
@@ -170,13 +170,13 @@ class StreamServer::State {
   }
 
   Listening listening_;
-  Responder stage_;
+  Responder routes_;
   Metrics metrics_;
   std::mutex mutex_;
-  std::map<std::string, IncomingRoute, std::less<>> routes_;
+  std::map<std::string, IncomingRoute, std::less<>> incoming_;
   SharedPacket scene_;
   FreshQueue<ShownFrame> outbox_{kOutboxFrames};
-  Subscribers audience_{web_, stage_};
+  Subscribers audience_{web_, routes_};
   // Last, so that its threads end before what they use.
   WebServer web_;
 };
@@ -194,7 +194,7 @@ std::string StreamServer::url() const { return address().watch_url(state_->has_t
 
 Metrics& StreamServer::metrics() { return state_->metrics(); }
 
-void StreamServer::start(Responder stage) { state_->start(std::move(stage)); }
+void StreamServer::start(Responder routes) { state_->start(std::move(routes)); }
 
 void StreamServer::add_route(IncomingRoute route) { state_->add_route(std::move(route)); }
 

@@ -8,7 +8,7 @@
 namespace sinew::server {
 
 // What clients connect to, at a server and at a gateway alike. It serves the WebSockets, /healthz
-// and /metrics itself, and passes other requests on to a stage.
+// and /metrics itself, and passes other requests on to a server.
 class StreamServer final : public StreamSink {
  public:
   // Takes the port at once, and throws as WebServer does.
@@ -19,10 +19,10 @@ class StreamServer final : public StreamSink {
   std::string url() const;
   Metrics& metrics();
 
-  // `stage` answers /v1/access and /healthz too.
-  void start(Responder stage);
+  // `routes` answers /v1/access and /healthz too.
+  void start(Responder routes);
 
-  // Once this returns, `stage` is no longer called.
+  // Once this returns, `routes` is no longer called.
   void stop();
 
   // Replaces any of the same path. Any thread may call it, before or after start().

@@ -70,7 +70,7 @@ void Subscribers::wake_some() {
   if (to_wake_ > 0) web_.post([this] { wake_some(); });
 }
 
-// A stage that cannot be asked ends no token, though one may expire meanwhile.
+// A server that cannot be asked ends no token, though one may expire meanwhile.
 void Subscribers::check_tokens() {
   std::set<std::string> tokens;
   for (const auto& held : guests_) {
@@ -85,7 +85,7 @@ void Subscribers::check_tokens() {
       const HttpRequest request{.target = fmt::format("{}?format=protobuf", kAccessRoute),
                                 .token = token};
       answers[token] =
-          answer_or_error([&] { return HttpAnswer{200, whole_body(stage_(request))}; });
+          answer_or_error([&] { return HttpAnswer{200, whole_body(routes_(request))}; });
     }
     web_.post([this, answers = std::move(answers)] { apply_tokens(answers); });
   });

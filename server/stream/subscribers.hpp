@@ -11,8 +11,8 @@ namespace sinew::server {
 class Subscribers {
  public:
   // Both must last until it is no longer called.
-  Subscribers(WebServer& web, const Responder& stage)
-      : web_(web), stage_(stage), cache_(web, stage) {}
+  Subscribers(WebServer& web, const Responder& routes)
+      : web_(web), routes_(routes), cache_(web, routes) {}
 
   // From now on it sends away those whose tokens end, and keeps quiet connections alive.
   void start_rounds();
@@ -33,7 +33,7 @@ class Subscribers {
   void apply_tokens(const std::map<std::string, HttpAnswer>& answers);
 
   WebServer& web_;
-  const Responder& stage_;
+  const Responder& routes_;
   ExcerptCache cache_;
   std::array<SharedPacket, kTopicCount> topics_;
   std::vector<std::weak_ptr<Subscriber>> guests_;

@@ -80,7 +80,7 @@ class Viewer final : public Subscriber {
   ViewerRequest wishes_;
   std::shared_ptr<Player> player_;
   FreshQueue<Waiting> waiting_;
-  // Both are for the live stage.
+  // Both are for the live capture.
   SendWindow window_;
   proto::SkipPolicy skipping_;
   // A frame with a cut was skipped.

@@ -24,7 +24,7 @@ struct VmcSetup {
   std::vector<std::string> senders;
 };
 
-// The stage's VMC traffic. It never waits, and is for one thread.
+// The server's VMC traffic. It never waits, and is for one thread.
 class VmcLinks {
  public:
   // Throws if an address cannot be used.

@@ -4,7 +4,7 @@
 #include "calibration/boards/lens_fit.hpp"
 #include "core/math/random.hpp"
 #include "core/math/rotation.hpp"
-#include "tests/calibration/stages.hpp"
+#include "tests/calibration/volumes.hpp"
 
 namespace sinew::test {
 namespace {
@@ -108,17 +108,17 @@ TEST(LensCalibration, RefusesABoardThatWasNeverTilted) {
 }
 
 TEST(BoardCalibration, PosesCamerasFromAChessboardSeenEitherWayRound) {
-  WavedStage stage({.reach = {0.8, 0.6, 0.8}, .seconds = 12, .rate = 12}, 3);
+  WavedVolume volume({.reach = {0.8, 0.6, 0.8}, .seconds = 12, .rate = 12}, 3);
   const calibration::Target target = calibration::board_target({6, 5, 0.12});
   Random random(6);
   std::vector<calibration::TargetTrack> tracks(3, {.period_s = 1.0 / 12});
   for (std::size_t camera = 0; camera < 3; ++camera) {
-    for (std::size_t frame = 0; frame < stage.take.frame_count; ++frame) {
-      const Rigid3 pose{exp_rotation(*stage.take.at(frame, 2) - *stage.take.at(frame, 0)),
-                        *stage.take.at(frame, 1)};
+    for (std::size_t frame = 0; frame < volume.take.frame_count; ++frame) {
+      const Rigid3 pose{exp_rotation(*volume.take.at(frame, 2) - *volume.take.at(frame, 0)),
+                        *volume.take.at(frame, 1)};
       calibration::TargetView view{frame / 12.0};
       for (const Vec3& point : target.points) {
-        if (const auto pixel = stage.rig.cameras[camera].project(pose * point)) {
+        if (const auto pixel = volume.rig.cameras[camera].project(pose * point)) {
           view.pixels.emplace_back(*pixel + random.normal3(0.1).head<2>());
         }
       }
@@ -126,9 +126,9 @@ TEST(BoardCalibration, PosesCamerasFromAChessboardSeenEitherWayRound) {
       if (view.pixels.size() == target.points.size()) tracks[camera].views.push_back(view);
     }
   }
-  const calibration::PoseResult result = calibrate_poses(stage.lenses(), tracks, target);
+  const calibration::PoseResult result = calibrate_poses(volume.lenses(), tracks, target);
   ASSERT_THAT(findings(result.verdict.refusals), IsEmpty());
-  EXPECT_LT(worst_distance_error(result.rig, stage.rig), 0.001);
+  EXPECT_LT(worst_distance_error(result.rig, volume.rig), 0.001);
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 #include "formats/calibration/rig_file.hpp"
 #include "formats/centroid_file.hpp"
 #include "formats/marker_file.hpp"
-#include "tests/calibration/stages.hpp"
+#include "tests/calibration/volumes.hpp"
 #include "tests/support/process.hpp"
 
 namespace sinew::test {
@@ -16,7 +16,7 @@ using testing::Not;
 
 class CalibrateCommand : public testing::Test {
  protected:
-  // The lenses of a stage, whose sources are files of these centroids.
+  // The lenses of a volume, whose sources are files of these centroids.
   void store(Rig rig, const Footage& footage) const {
     for (std::size_t i = 0; i < footage.size(); ++i) {
       rig.cameras[i].source = scratch / (std::to_string(i) + ".csv");
@@ -40,10 +40,11 @@ class CalibrateCommand : public testing::Test {
 
 TEST_F(CalibrateCommand, PosesCamerasFromSimulatedVideosAndChecksThem) {
   write_marker_file(scratch / "wand.trc", {.take = wave_wand({.seconds = 10, .rate = 12})});
-  ASSERT_EQ(run_sinew({"simulate", scratch / "wand.trc", "-o", scratch / "stage", "--cameras", "3"})
-                .status,
-            0);
-  const Rig truth = read_rig(scratch / "stage/rig.toml");
+  ASSERT_EQ(
+      run_sinew({"simulate", scratch / "wand.trc", "-o", scratch / "volume", "--cameras", "3"})
+          .status,
+      0);
+  const Rig truth = read_rig(scratch / "volume/rig.toml");
   Rig scrambled = truth;
   std::vector<std::string> videos;
   for (Camera& camera : scrambled.cameras) {
@@ -70,8 +71,8 @@ TEST_F(CalibrateCommand, PosesCamerasFromSimulatedVideosAndChecksThem) {
 }
 
 TEST_F(CalibrateCommand, AWandThatIsMisstatedInProportionIsFoundByTheEarlierPoses) {
-  const WavedStage stage({.seconds = 10}, 4);
-  const Footage footage = stage.film();
+  const WavedVolume volume({.seconds = 10}, 4);
+  const Footage footage = volume.film();
   const auto report_for = [&](const Rig& earlier, const char* places) {
     store(earlier, footage);
     const Outcome outcome = run_sinew({"calibrate", "wand", "--rig", lenses, "--wand", places, "-o",
@@ -79,22 +80,22 @@ TEST_F(CalibrateCommand, AWandThatIsMisstatedInProportionIsFoundByTheEarlierPose
     EXPECT_THAT(outcome.out, HasSubstr("rests on one length alone")) << outcome.err;
     return nlohmann::json::parse(contents(scratch / "report.json"));
   };
-  const nlohmann::json misstated = report_for(stage.rig, "0,163.2,510");
+  const nlohmann::json misstated = report_for(volume.rig, "0,163.2,510");
   EXPECT_EQ(misstated.at("verdict"), "doubtful");
   EXPECT_THAT(misstated.at("warnings").dump(), HasSubstr("2.0% further apart"));
   EXPECT_TRUE(misstated.at("scale_checked_by").is_null());
 
-  Rig moved = stage.rig;
+  Rig moved = volume.rig;
   moved.cameras[0].camera_from_world.translation.z() += 0.5;
   EXPECT_EQ(report_for(moved, "0,160,500").at("verdict"), "good");
   EXPECT_EQ(report_for(moved, "0,163.2,510").at("verdict"), "doubtful");
 }
 
 TEST_F(CalibrateCommand, RefusalKeepsTheOldRigAndStillReports) {
-  const WavedStage stage({.seconds = 10}, 4);
-  Rig rig = stage.lenses();
+  const WavedVolume volume({.seconds = 10}, 4);
+  Rig rig = volume.lenses();
   rig.cameras[1].name = "<door>";
-  Footage footage = stage.film();
+  Footage footage = volume.film();
   for (Exposure& image : footage[1]) image.centroids.clear();
   store(rig, footage);
   scratch.write("rig.toml", "old");
@@ -113,10 +114,10 @@ TEST_F(CalibrateCommand, RefusalKeepsTheOldRigAndStillReports) {
 }
 
 TEST_F(CalibrateCommand, PageDrawsTheStageAndEndsInTheVerdict) {
-  const WavedStage stage({.seconds = 10}, 3);
-  Rig rig = stage.lenses();
+  const WavedVolume volume({.seconds = 10}, 3);
+  Rig rig = volume.lenses();
   rig.cameras[1].name = "<door>";
-  store(rig, stage.film({.free_running = true, .own_clocks = true}));
+  store(rig, volume.film({.free_running = true, .own_clocks = true}));
   ASSERT_EQ(wand({"--report", scratch / "report.html"}).status, 0);
   const std::string page = contents(scratch / "report.html");
   EXPECT_THAT(page, HasSubstr("From above"));
@@ -125,20 +126,20 @@ TEST_F(CalibrateCommand, PageDrawsTheStageAndEndsInTheVerdict) {
 }
 
 TEST_F(CalibrateCommand, SetsTheFloorWithTheAxisAskedFor) {
-  WavedStage stage({.centre = {0, 0.8, 0}}, 3);
+  WavedVolume volume({.centre = {0, 0.8, 0}}, 3);
   const Vec3 corner(0.2, 0.007, 0.1);
-  stage.take = {.rate = 60, .names = {"a", "b", "c"}, .frame_count = 10};
+  volume.take = {.rate = 60, .names = {"a", "b", "c"}, .frame_count = 10};
   for (int frame = 0; frame < 10; ++frame) {
-    stage.take.samples.insert(stage.take.samples.end(),
-                              {corner, corner + Vec3(0.5, 0, 0), corner + Vec3(0, 0, 0.3)});
+    volume.take.samples.insert(volume.take.samples.end(),
+                               {corner, corner + Vec3(0.5, 0, 0), corner + Vec3(0, 0, 0.3)});
   }
-  store(stage.rig, stage.film());
+  store(volume.rig, volume.film());
   const Outcome outcome = run_sinew(
       {"calibrate", "floor", "--rig", lenses, "--arms", "500,300", "--up", "Z", "-o", output});
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   const Rig rig = read_rig(output);
   EXPECT_EQ(rig.up, UpAxis::kPlusZ);
-  EXPECT_NEAR(rig.cameras[1].position().z(), stage.rig.cameras[1].position().y(), 0.015);
+  EXPECT_NEAR(rig.cameras[1].position().z(), volume.rig.cameras[1].position().y(), 0.015);
 }
 
 TEST_F(CalibrateCommand, RejectsWhatCannotBeMeant) {
@@ -164,7 +165,7 @@ TEST_F(CalibrateCommand, PrintsABoardAtItsTrueSize) {
 }
 
 TEST_F(CalibrateCommand, ConvertsAndDescribesARigInMillimetres) {
-  Rig rig = WavedStage({.seconds = 1}, 2).rig;
+  Rig rig = WavedVolume({.seconds = 1}, 2).rig;
   const double height = rig.cameras[1].position().y();
   for (Camera& camera : rig.cameras) camera.camera_from_world.translation *= 1000;
   write_rig(lenses, rig);

@@ -5,7 +5,7 @@
 #include "core/math/random.hpp"
 #include "core/math/rotation.hpp"
 #include "formats/marker_file.hpp"
-#include "tests/calibration/stages.hpp"
+#include "tests/calibration/volumes.hpp"
 #include "tests/support/files.hpp"
 
 namespace sinew::test {
@@ -19,11 +19,11 @@ class FloorFinding : public testing::Test {
  protected:
   // Films a Y-up take with a rig that is then put into some other frame.
   std::vector<calibration::RestingPlace> places_in(const MarkerTake& take) {
-    stage.take = take;
-    rig = stage.rig;
+    volume.take = take;
+    rig = volume.rig;
     calibration::set_floor(rig, rig_from_truth, UpAxis::kPlusY);
     return resting_places(
-        calibration::find_rests(rig, stage.film({.free_running = true, .reflections = 2})));
+        calibration::find_rests(rig, volume.film({.free_running = true, .reflections = 2})));
   }
 
   FloorFit fit_l_frame(const calibration::LFrame& frame) {
@@ -36,7 +36,7 @@ class FloorFinding : public testing::Test {
     return floor_from_l_frame(rig, places, frame);
   }
 
-  WavedStage stage{{.centre = {0, 0.8, 0}}};
+  WavedVolume volume{{.centre = {0, 0.8, 0}}};
   const Rigid3 rig_from_truth{Random(4).rotation(), {1, -2, 0.5}};
   Rig rig;
 };
@@ -66,7 +66,7 @@ class FloorOfARealWalk : public FloorFinding {
   FloorFit fit_walk(const std::string& name) {
     MarkerTake take = read_marker_file(data_file("takes/" + name)).take;
     transform(take, world_from_file(UpAxis::kPlusZ).toRotationMatrix());
-    stage.rig = build_volume(volume_scenes(take), {.cameras = 6});
+    volume.rig = build_volume(volume_scenes(take), {.cameras = 6});
     const auto places = places_in(take);
     return floor_from_walk(rig, places, 0.03);
   }
@@ -90,7 +90,7 @@ TEST_F(FloorOfARealWalk, IsRefusedIfTheWalkIsStraight) {
 
 TEST_F(FloorFinding, AnyRestingMarkersShowACameraThatHasMoved) {
   fit_l_frame({});
-  const Footage footage = stage.film();
+  const Footage footage = volume.film();
   EXPECT_STREQ(calibration::check_markers(rig, footage).verdict.word(), "good");
   Rigid3& pose = rig.cameras[4].camera_from_world;
   pose = Rigid3{about(Vec3::UnitX(), radians(0.4))} * pose;

@@ -192,7 +192,7 @@ TEST_F(RealForeignRig, OfViconUndistortsAsViconDoes) {
   };
   EXPECT_LT(worst_residual_px(std::ranges::find(rig.cameras, "2141511", &Camera::name)->lens, vue),
             0.25);
-  // All have the middle of the stage before them.
+  // All have the middle of the volume before them.
   Vec3 middle = Vec3::Zero();
   for (const Camera& each : rig.cameras) middle += each.position() / 25;
   middle.z() = 1;

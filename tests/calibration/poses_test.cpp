@@ -3,7 +3,7 @@
 #include "calibration/poses/reprojection.hpp"
 #include "core/math/random.hpp"
 #include "core/math/rotation.hpp"
-#include "tests/calibration/stages.hpp"
+#include "tests/calibration/volumes.hpp"
 
 namespace sinew::test {
 namespace {
@@ -29,11 +29,11 @@ void expect_true_to(const PoseResult& result, const Rig& truth, double within_m 
 
 // Leaves each camera only the images for which `keeps(camera, wand's first marker)` holds.
 template <class Keeps>
-Footage film_only(const WavedStage& stage, const Keeps& keeps) {
-  Footage footage = stage.film({}, 0.03);
+Footage film_only(const WavedVolume& volume, const Keeps& keeps) {
+  Footage footage = volume.film({}, 0.03);
   for (std::size_t camera = 0; camera < footage.size(); ++camera) {
     for (Exposure& image : footage[camera]) {
-      if (!keeps(camera, *stage.take.at(image.number, 0))) image.centroids.clear();
+      if (!keeps(camera, *volume.take.at(image.number, 0))) image.centroids.clear();
     }
   }
   return footage;
@@ -42,7 +42,7 @@ Footage film_only(const WavedStage& stage, const Keeps& keeps) {
 TEST(Reprojection, SlopesMatchDifferences) {
   using namespace calibration;
   Random random(3);
-  const CameraEstimate station{WavedStage({.seconds = 1}).rig.cameras[1].lens,
+  const CameraEstimate station{WavedVolume({.seconds = 1}).rig.cameras[1].lens,
                                {random.rotation(), {0.2, 0.1, 3}}};
   const Moment moment{2.5, {}, {}, {random.rotation(), random.normal3(0.3)}};
   const Observation seen{0, 0, {{600, 300}, {200, -90}}};
@@ -64,33 +64,33 @@ TEST(Reprojection, SlopesMatchDifferences) {
 }
 
 TEST(WandCalibration, FindsTheCamerasAndKnowsHowWell) {
-  const WavedStage stage({}, 8);
-  const PoseResult result = calibrate_from(stage.lenses(), stage.film());
-  expect_true_to(result, stage.rig);
+  const WavedVolume volume({}, 8);
+  const PoseResult result = calibrate_from(volume.lenses(), volume.film());
+  expect_true_to(result, volume.rig);
   EXPECT_STREQ(result.verdict.word(), "good");
   EXPECT_FALSE(result.lenses_refined);
   EXPECT_NEAR(result.measures->lengths.back().median_m, 0.5, 1e-4);
-  EXPECT_NEAR(worst_distance_error(result.rig, stage.rig) / *result.cameras[3].uncertainty_m, 3,
+  EXPECT_NEAR(worst_distance_error(result.rig, volume.rig) / *result.cameras[3].uncertainty_m, 3,
               2.5);
   // Up is as the cameras are held.
   EXPECT_NEAR(result.rig.cameras[0].position().y() - result.rig.cameras[3].position().y(),
-              stage.rig.cameras[0].position().y() - stage.rig.cameras[3].position().y(), 0.1);
+              volume.rig.cameras[0].position().y() - volume.rig.cameras[3].position().y(), 0.1);
 }
 
 TEST(WandCalibration, TimesFreeRunningCamerasThatStartedApart) {
-  const WavedStage stage({}, 4);
-  const std::vector<VolumeScene> scenes = volume_scenes(stage.take);
-  const Film film(stage.rig, scenes, 60, {.free_running = true, .stagger_frames = 90});
-  const PoseResult result = calibrate_from(stage.lenses(), film.ideal_footage(0.1));
-  expect_true_to(result, stage.rig);
+  const WavedVolume volume({}, 4);
+  const std::vector<VolumeScene> scenes = volume_scenes(volume.take);
+  const Film film(volume.rig, scenes, 60, {.free_running = true, .stagger_frames = 90});
+  const PoseResult result = calibrate_from(volume.lenses(), film.ideal_footage(0.1));
+  expect_true_to(result, volume.rig);
   for (std::size_t camera = 1; camera < 4; ++camera) {
     EXPECT_NEAR(result.cameras[camera].clock.offset_s, 10 - film.exposed_s(camera, 600), 2e-4);
   }
 }
 
 TEST(WandCalibration, IgnoresReflectionsAndStrayLights) {
-  const WavedStage stage({}, 4);
-  Footage footage = stage.film({.reflections = 6});
+  const WavedVolume volume({}, 4);
+  Footage footage = volume.film({.reflections = 6});
   Random random(5);
   for (std::vector<Exposure>& images : footage) {
     for (Exposure& image : images) {
@@ -100,73 +100,73 @@ TEST(WandCalibration, IgnoresReflectionsAndStrayLights) {
       }
     }
   }
-  expect_true_to(calibrate_from(stage.lenses(), footage), stage.rig);
+  expect_true_to(calibrate_from(volume.lenses(), footage), volume.rig);
 }
 
 TEST(WandCalibration, ChainsCamerasThatOverlapOnlyInPairs) {
-  const WavedStage stage({.seconds = 60}, 5);
+  const WavedVolume volume({.seconds = 60}, 5);
   // Each quarter of the floor is seen by two neighbours alone.
-  const Footage footage = film_only(stage, [](std::size_t camera, const Vec3& at) {
+  const Footage footage = film_only(volume, [](std::size_t camera, const Vec3& at) {
     const std::size_t quarter = (at.x() > 0 ? 2 : 0) + (at.z() > 0 ? 1 : 0);
     return camera == quarter || camera == quarter + 1;
   });
-  expect_true_to(calibrate_from(stage.lenses(), footage), stage.rig);
+  expect_true_to(calibrate_from(volume.lenses(), footage), volume.rig);
 }
 
 TEST(WandCalibration, TakesWandsThatLookAlikeFromBothEnds) {
   for (const std::vector<double>& places : {std::vector{0.0, 0.6}, {0, 0.24, 0.5}}) {
-    const WavedStage stage({.places_m = places}, 3);
-    expect_true_to(calibrate_from(stage.lenses(), stage.film(), calibration::wand_target(places)),
-                   stage.rig);
+    const WavedVolume volume({.places_m = places}, 3);
+    expect_true_to(calibrate_from(volume.lenses(), volume.film(), calibration::wand_target(places)),
+                   volume.rig);
   }
 }
 
 TEST(WandCalibration, NeedsNoSmoothMotionFromSynchronisedCameras) {
-  WavedStage stage({.seconds = 300, .rate = 1}, 3);
-  stage.take.rate = 100;
-  expect_true_to(calibrate_from(stage.lenses(), stage.film()), stage.rig);
+  WavedVolume volume({.seconds = 300, .rate = 1}, 3);
+  volume.take.rate = 100;
+  expect_true_to(calibrate_from(volume.lenses(), volume.film()), volume.rig);
 }
 
 TEST(WandCalibration, RefinesALensThatIsOff) {
-  const WavedStage stage({}, 4);
-  Rig lenses = stage.lenses();
+  const WavedVolume volume({}, 4);
+  Rig lenses = volume.lenses();
   lenses.cameras[2].lens.focal *= 1.03;
-  const PoseResult result = calibrate_from(lenses, stage.film());
-  expect_true_to(result, stage.rig, 0.005);
+  const PoseResult result = calibrate_from(lenses, volume.film());
+  expect_true_to(result, volume.rig, 0.005);
   EXPECT_THAT(findings(result.verdict.warnings), ElementsAre("lens_changed cam_03"));
 }
 
 TEST(PointCalibration, TakesItsScaleFromOneDistance) {
-  const WavedStage stage({.places_m = {0}}, 5);
+  const WavedVolume volume({.places_m = {0}}, 5);
   calibration::PoseOptions options;
-  options.distance = {1, 3, camera_distance(stage.rig, 1, 3)};
-  expect_true_to(calibrate_from(stage.lenses(), stage.film({.reflections = 3}), {}, options),
-                 stage.rig);
+  options.distance = {1, 3, camera_distance(volume.rig, 1, 3)};
+  expect_true_to(calibrate_from(volume.lenses(), volume.film({.reflections = 3}), {}, options),
+                 volume.rig);
 }
 
 class RefusedCalibration : public testing::Test {
  protected:
   std::vector<std::string> refusals(const Footage& footage,
                                     const calibration::Target& target = usual_wand()) const {
-    return findings(calibrate_from(stage.lenses(), footage, target).verdict.refusals);
+    return findings(calibrate_from(volume.lenses(), footage, target).verdict.refusals);
   }
 
-  WavedStage stage{{.seconds = 12}, 4};
+  WavedVolume volume{{.seconds = 12}, 4};
 };
 
 TEST_F(RefusedCalibration, NamesAMirroredCamera) {
   for (const std::size_t camera : {0, 2}) {
-    Footage footage = stage.film();
+    Footage footage = volume.film();
     for (Exposure& image : footage[camera]) {
       for (Centroid& blob : image.centroids) blob.pixel.x() = 1279 - blob.pixel.x();
     }
-    EXPECT_THAT(refusals(footage), ElementsAre("mirrored " + stage.rig.cameras[camera].name));
+    EXPECT_THAT(refusals(footage), ElementsAre("mirrored " + volume.rig.cameras[camera].name));
   }
 }
 
 TEST_F(RefusedCalibration, NamesACameraThatSawNothing) {
   EXPECT_THAT(
-      refusals(film_only(stage, [](std::size_t camera, const Vec3&) { return camera != 1; })),
+      refusals(film_only(volume, [](std::size_t camera, const Vec3&) { return camera != 1; })),
       ElementsAre("saw_nothing cam_02"));
 }
 
@@ -174,59 +174,60 @@ TEST_F(RefusedCalibration, NamesACameraThatSharesNothing) {
   const auto apart = [](std::size_t camera, const Vec3& at) {
     return (camera == 3) == (at.x() > 0);
   };
-  EXPECT_THAT(refusals(film_only(stage, apart)), ElementsAre("disconnected cam_04"));
+  EXPECT_THAT(refusals(film_only(volume, apart)), ElementsAre("disconnected cam_04"));
 }
 
 TEST_F(RefusedCalibration, NamesACameraWithAnotherRecording) {
-  Footage footage = stage.film();
-  stage.take = wave_wand({.seconds = 12, .seed = 9});
-  footage[0] = stage.film()[0];
+  Footage footage = volume.film();
+  volume.take = wave_wand({.seconds = 12, .seed = 9});
+  footage[0] = volume.film()[0];
   EXPECT_THAT(refusals(footage), ElementsAre(testing::EndsWith(" cam_01")));
 }
 
 TEST_F(RefusedCalibration, NamesACameraThatMovedNearTheEnd) {
-  EXPECT_THAT(refusals(stage.film({.bump = Bump{2, 10, radians(0.4)}})),
+  EXPECT_THAT(refusals(volume.film({.bump = Bump{2, 10, radians(0.4)}})),
               ElementsAre("camera_moved cam_03"));
 }
 
 TEST_F(RefusedCalibration, OfAWandThatIsNotAsStated) {
   for (const double middle : {0.165, 0.25}) {
-    EXPECT_THAT(refusals(stage.film(), calibration::wand_target(std::array{0.0, middle, 0.5})),
+    EXPECT_THAT(refusals(volume.film(), calibration::wand_target(std::array{0.0, middle, 0.5})),
                 ElementsAre("wrong_length"));
   }
 }
 
 TEST_F(RefusedCalibration, OfAWandThatBarelyMoved) {
   for (const double reach : {0.0, 0.04}) {
-    stage.take = wave_wand({.reach = Vec3::Constant(reach), .seconds = 12});
-    EXPECT_THAT(refusals(stage.film()), testing::AllOf(Not(IsEmpty()), Each(StartsWith("barely"))));
+    volume.take = wave_wand({.reach = Vec3::Constant(reach), .seconds = 12});
+    EXPECT_THAT(refusals(volume.film()),
+                testing::AllOf(Not(IsEmpty()), Each(StartsWith("barely"))));
   }
 }
 
 TEST_F(RefusedCalibration, OfAWandThatStayedInAPlane) {
-  for (std::size_t frame = 0; frame < stage.take.frame_count; ++frame) {
-    const Vec3 first = *stage.take.at(frame, 0);
+  for (std::size_t frame = 0; frame < volume.take.frame_count; ++frame) {
+    const Vec3 first = *volume.take.at(frame, 0);
     const Vec3 along = about(Vec3::UnitY(), 0.02 * frame) * Vec3::UnitX();
     for (std::size_t i = 0; i < 3; ++i) {
-      stage.take.at(frame, i) = Vec3(first.x(), 1, first.z()) + WandSweep().places_m[i] * along;
+      volume.take.at(frame, i) = Vec3(first.x(), 1, first.z()) + WandSweep().places_m[i] * along;
     }
   }
-  EXPECT_THAT(refusals(stage.film()),
+  EXPECT_THAT(refusals(volume.film()),
               testing::AllOf(Not(IsEmpty()), Each(StartsWith("flat_sweep"))));
 }
 
 TEST(CalibrationCheck, PassesATrueRigAndFailsAMovedCameraOrAWrongScale) {
-  const WavedStage stage({.seconds = 10}, 4);
-  const auto tracks = tracks_of(stage.rig, stage.film({.free_running = true}), usual_wand());
-  EXPECT_STREQ(check_poses(stage.rig, tracks, usual_wand()).verdict.word(), "good");
+  const WavedVolume volume({.seconds = 10}, 4);
+  const auto tracks = tracks_of(volume.rig, volume.film({.free_running = true}), usual_wand());
+  EXPECT_STREQ(check_poses(volume.rig, tracks, usual_wand()).verdict.word(), "good");
 
-  Rig moved = stage.rig;
+  Rig moved = volume.rig;
   Rigid3& pose = moved.cameras[1].camera_from_world;
   pose = Rigid3{about(Vec3::UnitX(), radians(0.3))} * pose;
   EXPECT_THAT(findings(check_poses(moved, tracks, usual_wand()).verdict.refusals),
               ElementsAre("large_error cam_02"));
 
-  Rig larger = stage.rig;
+  Rig larger = volume.rig;
   for (Camera& camera : larger.cameras) camera.camera_from_world.translation *= 1.01;
   EXPECT_THAT(findings(check_poses(larger, tracks, usual_wand()).verdict.refusals),
               Contains("wrong_length"));

@@ -8,7 +8,7 @@
 #include "core/math/statistics.hpp"
 #include "formats/calibration/rig_file.hpp"
 #include "formats/centroid_file.hpp"
-#include "tests/calibration/stages.hpp"
+#include "tests/calibration/volumes.hpp"
 #include "tests/support/process.hpp"
 
 namespace sinew::test {

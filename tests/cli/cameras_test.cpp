@@ -28,7 +28,7 @@ class Filming : public testing::Test {
 
   Outcome simulate(const MarkerTake& take, const std::string& cameras = "8") const {
     write_marker_file(scratch / "take.trc", {.take = take});
-    return run_sinew({"simulate", scratch / "take.trc", "-o", stage / "", "--cameras", cameras});
+    return run_sinew({"simulate", scratch / "take.trc", "-o", volume / "", "--cameras", cameras});
   }
 
   Outcome simulate_unlabelled() const {
@@ -38,7 +38,7 @@ class Filming : public testing::Test {
   }
 
   Outcome reconstruct(std::vector<std::string> videos = {}) const {
-    videos.insert(videos.begin(), {"reconstruct", "--rig", stage / "rig.toml", "-o", points});
+    videos.insert(videos.begin(), {"reconstruct", "--rig", volume / "rig.toml", "-o", points});
     return run_sinew(videos);
   }
 
@@ -66,7 +66,7 @@ class Filming : public testing::Test {
   }
 
   Scratch scratch;
-  std::filesystem::path stage = scratch / "stage";
+  std::filesystem::path volume = scratch / "volume";
   std::filesystem::path points = scratch / "points.c3d";
 };
 
@@ -75,7 +75,7 @@ TEST_F(Filming, ATakeComesBackFromItsVideosInItsOwnAxes) {
   const Outcome filmed = simulate(take);
   ASSERT_EQ(filmed.status, 0) << filmed.err;
   EXPECT_EQ(filmed.err, "");
-  EXPECT_EQ(read_rig(stage / "rig.toml").up, UpAxis::kPlusZ);
+  EXPECT_EQ(read_rig(volume / "rig.toml").up, UpAxis::kPlusZ);
   const Outcome outcome = reconstruct();
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_EQ(outcome.err, "");
@@ -83,32 +83,32 @@ TEST_F(Filming, ATakeComesBackFromItsVideosInItsOwnAxes) {
 }
 
 TEST_F(Filming, PointsWithNoBodyAreFilmedWithAWarningBesideTheFoldersOtherFiles) {
-  std::filesystem::create_directory(stage);
-  scratch.write("stage/notes.txt", "mine");
+  std::filesystem::create_directory(volume);
+  scratch.write("volume/notes.txt", "mine");
   const Outcome filmed = simulate_unlabelled();
   ASSERT_EQ(filmed.status, 0) << filmed.err;
   EXPECT_THAT(filmed.err, HasSubstr("no body"));
-  EXPECT_EQ(contents(stage / "notes.txt"), "mine");
+  EXPECT_EQ(contents(volume / "notes.txt"), "mine");
   // With three videos, the rig and the record of those.
-  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(stage), {}), 6);
-  ASSERT_EQ(reconstruct({stage / "cam_01.avi", stage / "cam_02.avi", stage / "cam_03.avi"}).status,
-            0);
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(volume), {}), 6);
+  ASSERT_EQ(
+      reconstruct({volume / "cam_01.avi", volume / "cam_02.avi", volume / "cam_03.avi"}).status, 0);
   EXPECT_GT(share_found(short_take(12)), 0.85);
 }
 
 TEST_F(Filming, ABadTakeLeavesNoFolder) {
-  expect_refusal(run_sinew({"simulate", scratch.write("bad.c3d", "words"), "-o", stage}),
+  expect_refusal(run_sinew({"simulate", scratch.write("bad.c3d", "words"), "-o", volume}),
                  "bad.c3d");
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(scratch.path()), {}), 1);
 }
 
 TEST_F(Filming, BadVideosGetOneLineAndNoOutput) {
   ASSERT_EQ(simulate_unlabelled().status, 0);
-  const std::filesystem::path video = stage / "cam_02.avi";
+  const std::filesystem::path video = volume / "cam_02.avi";
   expect_refusal(reconstruct({video}), "needs 3 videos, not 1");
   std::filesystem::resize_file(video, contents(video).find("00dc", file_size(video) / 2));
   expect_refusal(reconstruct(), "cam_02.avi: it is cut short");
-  scratch.write("stage/cam_02.avi", "RIFF and no more");
+  scratch.write("volume/cam_02.avi", "RIFF and no more");
   expect_refusal(reconstruct(), "cam_02.avi: is not a video");
 }
 
@@ -116,10 +116,10 @@ TEST_F(Filming, ServingRefusesAVideoThatIsCutShortOrMissing) {
   ASSERT_EQ(simulate_unlabelled().status, 0);
   write_actor(scratch / "actor.toml", make_actor(built_in_marker_set("CMU")));
   const auto serve = [&] {
-    return run_sinew({"serve", "--rig", stage / "rig.toml", "--subject", scratch / "actor.toml",
+    return run_sinew({"serve", "--rig", volume / "rig.toml", "--subject", scratch / "actor.toml",
                       "--listen", "127.0.0.1:0"});
   };
-  const std::filesystem::path video = stage / "cam_02.avi";
+  const std::filesystem::path video = volume / "cam_02.avi";
   std::filesystem::resize_file(video, file_size(video) / 2);
   expect_refusal(serve(), "cam_02.avi: it is cut short");
   std::filesystem::remove(video);
@@ -128,8 +128,9 @@ TEST_F(Filming, ServingRefusesAVideoThatIsCutShortOrMissing) {
 
 TEST_F(Filming, VideosInTheWrongOrderAreNoticed) {
   ASSERT_EQ(simulate_unlabelled().status, 0);
-  EXPECT_THAT(reconstruct({stage / "cam_02.avi", stage / "cam_01.avi", stage / "cam_03.avi"}).err,
-              HasSubstr("order of the videos"));
+  EXPECT_THAT(
+      reconstruct({volume / "cam_02.avi", volume / "cam_01.avi", volume / "cam_03.avi"}).err,
+      HasSubstr("order of the videos"));
 }
 
 TEST_F(Filming, AWandOnFreeRunningCamerasWithABumpComesBackAndSoDoesTheRig) {
@@ -144,7 +145,7 @@ TEST_F(Filming, AWandOnFreeRunningCamerasWithABumpComesBackAndSoDoesTheRig) {
   const Outcome filmed = run_sinew({"simulate",
                                     scratch / "wand.trc",
                                     "-o",
-                                    stage,
+                                    volume,
                                     "--cameras",
                                     "5",
                                     "--size",
@@ -166,11 +167,11 @@ TEST_F(Filming, AWandOnFreeRunningCamerasWithABumpComesBackAndSoDoesTheRig) {
                                     "--report",
                                     scratch / "filmed.json"});
   ASSERT_EQ(filmed.status, 0) << filmed.err;
-  EXPECT_THAT(contents(stage / "cam_03.times.csv"),
+  EXPECT_THAT(contents(volume / "cam_03.times.csv"),
               testing::StartsWith("# sinew times version 1\nframe,time_s\n0,"));
 
   const Outcome outcome =
-      reconstruct({"--mended-rig", stage / "mended.toml", "--report", scratch / "found.json"});
+      reconstruct({"--mended-rig", volume / "mended.toml", "--report", scratch / "found.json"});
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_THAT(outcome.err, HasSubstr("camera cam_02 was bumped at 2."));
   EXPECT_GT(share_found(read_marker_file(scratch / "truth.trc").take), 0.95);
@@ -180,7 +181,7 @@ TEST_F(Filming, AWandOnFreeRunningCamerasWithABumpComesBackAndSoDoesTheRig) {
     EXPECT_NEAR(found["cameras"][camera]["offset_ms"], truth["cameras"][camera]["offset_ms"], 0.3);
   }
   const auto pose_in = [&](const char* file) {
-    return read_rig(stage / file).cameras[1].camera_from_world.rotation;
+    return read_rig(volume / file).cameras[1].camera_from_world.rotation;
   };
   EXPECT_NEAR(degrees(pose_in("mended.toml").angularDistance(pose_in("rig.toml"))), 2, 0.05);
 }
@@ -190,10 +191,10 @@ TEST_F(Filming, OptionsThatMakeNoFilmAreAWrongCall) {
   for (const auto& [option, value] :
        {std::pair("--bump", "9"), {"--size", "640"}, {"--exposure-ms", "40"}, {"--rate", "0"}}) {
     const Outcome outcome =
-        run_sinew({"simulate", scratch / "take.trc", "-o", stage, option, value});
+        run_sinew({"simulate", scratch / "take.trc", "-o", volume, option, value});
     EXPECT_EQ(outcome.status, 2);
     EXPECT_THAT(outcome.err, HasSubstr(option));
-    EXPECT_FALSE(std::filesystem::exists(stage));
+    EXPECT_FALSE(std::filesystem::exists(volume));
   }
 }
 

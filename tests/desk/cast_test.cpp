@@ -44,7 +44,7 @@ TEST_F(DeskCast, WhoeverWalksInIsSavedRemovedAndLoaded) {
   Spectator(link).await_notice("actor_rough", false);
   EXPECT_THAT(desk().cast().actor_files(), testing::ElementsAre("Zoë %s"));
   EXPECT_THAT(ask(R"({"load_actor": {"name": "Zoë %s"}})").error(),
-              HasSubstr("on the stage already"));
+              HasSubstr("in the cast already"));
 
   carry_out(R"({"remove_actor": {"name": "Zoë %s"}})");
   await_alone("actor1");

@@ -119,7 +119,7 @@ class DeskClicks : public DeskTest {
   std::optional<client::StreamFeed> feed_;
 };
 
-TEST_F(DeskClicks, SetAStageUpAndRecord) {
+TEST_F(DeskClicks, SetAVolumeUpAndRecord) {
   serve_cameras(false);
   open_panel();
   const std::string third = truth.rig.cameras[2].name;
@@ -146,7 +146,7 @@ TEST_F(DeskClicks, SetAStageUpAndRecord) {
   EXPECT_FALSE(has_wall);
   EXPECT_EQ(read_rig(rig_file, RigNeeds::kLenses).cameras[4].masks.size(), 1);
 
-  on_stage = &waving;
+  in_volume = &waving;
   click_for("Start the sweep", "desk error");
   photograph("error");
   fill("wand markers", "0, 160, 500");
@@ -165,7 +165,7 @@ TEST_F(DeskClicks, SetAStageUpAndRecord) {
   photograph("verdict");
   click_for("Apply to rig", "Find the floor");
 
-  on_stage = &l_frame;
+  in_volume = &l_frame;
   fill("L-frame arms", "600 400");
   click_for("Find the floor", "Discard");
   ASSERT_TRUE(shows("verdict good"));
@@ -187,7 +187,7 @@ TEST_F(DeskClicks, SetAStageUpAndRecord) {
 }
 
 TEST_F(DeskClicks, ShowTheImagesLarge) {
-  on_stage = &walking;
+  in_volume = &walking;
   serve_cameras(false);
   open_panel();
   const std::string last = truth.rig.cameras[5].name;
@@ -198,7 +198,7 @@ TEST_F(DeskClicks, ShowTheImagesLarge) {
   screen.click("tile of " + last);
   ASSERT_TRUE(
       screen.shows([&] { return !client::landmark("tile of " + truth.rig.cameras[0].name); }));
-  on_stage = &empty;
+  in_volume = &empty;
   const auto is_white = [](const Eigen::Vector3i& rgb) { return rgb.minCoeff() > 160; };
   // The glint is 440 of 1280 pixels left of the middle, in an image that is 746 wide.
   EXPECT_TRUE(

@@ -11,7 +11,7 @@ const std::string kDiscard = R"({"discard_procedure": {}})";
 const std::string kFinish = R"({"finish_procedure": {}})";
 const std::string kStartWand = R"({"start_wand": {"markers_m": [0, 0.16, 0.5]}})";
 
-TEST_F(DeskProcedures, MasksWandAndFloorFindTheTrueStage) {
+TEST_F(DeskProcedures, MasksWandAndFloorFindTheTrueVolume) {
   serve_cameras(false);
   const std::string lenses = contents(rig_file);
   EXPECT_FALSE(desk().posed());
@@ -29,7 +29,7 @@ TEST_F(DeskProcedures, MasksWandAndFloorFindTheTrueStage) {
     return client::http_request(link, "/metrics").body.find(blobs) != std::string::npos;
   }));
 
-  on_stage = &waving;
+  in_volume = &waving;
   carry_out(kStartWand);
   const auto cells = [](const v1::Desk& now) {
     return std::ranges::count(now.procedure().cameras(0).coverage(), true);
@@ -47,7 +47,7 @@ TEST_F(DeskProcedures, MasksWandAndFloorFindTheTrueStage) {
   EXPECT_EQ(read_rig(rig_file, RigNeeds::kLenses).cameras[0].capture.gain, 8);
   EXPECT_GT(worst_camera_residual_m(), 0.1);
 
-  on_stage = &l_frame;
+  in_volume = &l_frame;
   carry_out(R"({"start_floor": {"arms_m": [0.6, 0.4]}})");
   EXPECT_EQ(verdict().verdict(), "good");
   carry_out(kApply);
@@ -85,10 +85,10 @@ TEST_F(DeskProcedures, WhatIsRefusedOrDiscardedChangesNothing) {
   EXPECT_THAT(ask(R"({"start_masks": {}})").error(), HasSubstr("another procedure"));
   carry_out(kFinish);
   refusal();
-  on_stage = &waving;
+  in_volume = &waving;
   carry_out(R"({"start_masks": {}})");
   EXPECT_THAT(refusal(), HasSubstr("empty the volume"));
-  on_stage = &l_frame;
+  in_volume = &l_frame;
   carry_out(R"({"start_floor": {"arms_m": [0.63, 0.42]}})");
   EXPECT_THAT(refusal(), HasSubstr("measure them and the wand again"));
 

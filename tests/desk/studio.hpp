@@ -5,14 +5,14 @@
 #include "server/inputs/camera_input.hpp"
 #include "sim/cameras/renderer.hpp"
 #include "sinew/v1/desk.pb.h"
-#include "tests/calibration/stages.hpp"
-#include "tests/service/stage.hpp"
+#include "tests/calibration/volumes.hpp"
+#include "tests/service/service.hpp"
 
 namespace sinew::test {
 
 using Scenes = std::vector<VolumeScene>;
 
-// Films whatever is on the stage, with a glint of its own. Its gain goes in steps of 4.
+// Films whatever is in the volume, with a glint of its own. Its gain goes in steps of 4.
 class StudioCamera final : public FrameSource {
  public:
   static constexpr double kRate = 120;
@@ -49,14 +49,14 @@ class DeskTest : public testing::Test {
  protected:
   DeskTest() { options.takes.folder = scratch / "takes"; }
 
-  // Six cameras on an empty stage.
+  // Six cameras in an empty volume.
   void serve_cameras(bool posed) {
     Rig rig = posed ? truth.rig : truth.lenses();
     rig.up = UpAxis::kPlusY;
     scratch.write("rig.toml", "# Stage B\nowner = 'Ann'\n" + rig_text(rig, rig_file));
     FrameSources sources;
     for (const Camera& camera : truth.rig.cameras)
-      sources.push_back(std::make_unique<StudioCamera>(camera, on_stage, sources.size()));
+      sources.push_back(std::make_unique<StudioCamera>(camera, in_volume, sources.size()));
     Show show{.name = "studio", .input = run_cameras(rig, std::move(sources))};
     show.rig = show.setup.rig = rig;
     show.rig_file = rig_file;
@@ -134,13 +134,13 @@ class DeskTest : public testing::Test {
 
   Scratch scratch;
   std::filesystem::path rig_file = scratch / "rig.toml";
-  WavedStage truth;
+  WavedVolume truth;
   const Scenes empty{1};
   const Scenes waving = volume_scenes(truth.take);
   const Scenes walking = volume_scenes(SyntheticTake(2, 120).markers);
   const Scenes l_frame{{{{0, 0.007, 0}, {0, 0.007, 0.6}, {0.4, 0.007, 0}}}};
   const std::vector<Vec3> box{{3, 0.4, 3}, {3.31, 0.4, 3}, {3, 0.52, 3.05}, {3.1, 0.43, 3.22}};
-  std::atomic<const Scenes*> on_stage = &empty;
+  std::atomic<const Scenes*> in_volume = &empty;
   ServiceOptions options{Address{.port = 0}};
   ServerLink link;
 

@@ -1,6 +1,6 @@
 #include "proto/ingest.hpp"
 #include "proto/stream.hpp"
-#include "tests/service/stage.hpp"
+#include "tests/service/service.hpp"
 #include "tests/support/kept.hpp"
 
 namespace sinew::test {
@@ -36,7 +36,7 @@ TEST(Kept, ANodesMessages) {
   EXPECT_EQ(exposure.centroids.at(0).pixel, Vec2(100.5, 200.25));
 }
 
-using KeptCommands = StageTest;
+using KeptCommands = ServiceTest;
 
 TEST_F(KeptCommands, AreEachCarriedOut) {
   create_directory(options.takes.folder);

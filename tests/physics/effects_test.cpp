@@ -30,7 +30,7 @@ double size_of(const ClothPoints& points) {
 }
 
 // The mannequin, and a torch that flies along +X at 2 m/s.
-class EffectsOnStage : public testing::Test {
+class CharacterEffects : public testing::Test {
  protected:
   void start() {
     physics.emplace(character, effects, std::array{std::string("torch")});
@@ -62,7 +62,7 @@ class EffectsOnStage : public testing::Test {
   SceneryFrame out;
 };
 
-TEST_F(EffectsOnStage, ParticlesInheritVelocityAndLiveTheirLife) {
+TEST_F(CharacterEffects, ParticlesInheritVelocityAndLiveTheirLife) {
   add_torch();
   add_torch().inherit = 0;
   add_torch();
@@ -79,7 +79,7 @@ TEST_F(EffectsOnStage, ParticlesInheritVelocityAndLiveTheirLife) {
   }
 }
 
-TEST_F(EffectsOnStage, ParticlesLeaveTheBodyFreelyAndThenBounceOffIt) {
+TEST_F(CharacterEffects, ParticlesLeaveTheBodyFreelyAndThenBounceOffIt) {
   effects.emitters.push_back({.bone = "Head",
                               .life_s = 2,
                               .velocity = {0, 4, 0},
@@ -95,7 +95,7 @@ TEST_F(EffectsOnStage, ParticlesLeaveTheBodyFreelyAndThenBounceOffIt) {
   EXPECT_GT(height(), head + 0.05);
 }
 
-TEST_F(EffectsOnStage, AttractionAndFlockingKeepACloudTogether) {
+TEST_F(CharacterEffects, AttractionAndFlockingKeepACloudTogether) {
   for (int i = 0; i < 3; ++i) add_torch().spread_m_s = 1;
   effects.emitters[1].attraction_m_s2 = 6;
   effects.emitters[2].flocking = 1;
@@ -105,7 +105,7 @@ TEST_F(EffectsOnStage, AttractionAndFlockingKeepACloudTogether) {
   EXPECT_LT(size_of(out.particles[2].points), 0.7 * size_of(out.particles[0].points));
 }
 
-TEST_F(EffectsOnStage, AFootfallSetsOffOneBurstUnderThatFoot) {
+TEST_F(CharacterEffects, AFootfallSetsOffOneBurstUnderThatFoot) {
   effects.emitters.push_back({.footfall = true, .per_footfall = 40, .spread_m_s = 0});
   frame.feet[1].heel = true;
   start();
@@ -118,7 +118,7 @@ TEST_F(EffectsOnStage, AFootfallSetsOffOneBurstUnderThatFoot) {
   EXPECT_LT((middle_of(out.particles[0].points) - Vec3(ankle.x(), 0, ankle.z())).norm(), 0.09);
 }
 
-TEST_F(EffectsOnStage, TimeCanFreezeAndACutStartsTheSameShowAgain) {
+TEST_F(CharacterEffects, TimeCanFreezeAndACutStartsTheSameShowAgain) {
   effects.cloths.emplace_back();
   add_torch().spread_m_s = 1;
   effects.wind.velocity = {2, 0, -3};
@@ -146,7 +146,7 @@ TEST_F(EffectsOnStage, TimeCanFreezeAndACutStartsTheSameShowAgain) {
   EXPECT_EQ(out.particles[0].points, first.particles[0].points);
 }
 
-TEST_F(EffectsOnStage, WindLiftsACape) {
+TEST_F(CharacterEffects, WindLiftsACape) {
   effects.cloths.emplace_back();
   start();
   const Vec3 hanging = middle_of(out.cloths[0]);
@@ -156,7 +156,7 @@ TEST_F(EffectsOnStage, WindLiftsACape) {
   EXPECT_LT(middle_of(out.cloths[0]).z(), hanging.z() - 0.15);
 }
 
-TEST_F(EffectsOnStage, AClothThatIsLoweredFoldsOnTheFloorAndOnItself) {
+TEST_F(CharacterEffects, AClothThatIsLoweredFoldsOnTheFloorAndOnItself) {
   effects.cloths.push_back({.pins = {{"Hips", {-0.3, 0.3, 1}}, {"Hips", {0.3, 0.3, 1}}},
                             .length_m = 1.2,
                             .flare = 1,
@@ -177,7 +177,7 @@ TEST_F(EffectsOnStage, AClothThatIsLoweredFoldsOnTheFloorAndOnItself) {
   EXPECT_GT(nearest, 0.02);
 }
 
-TEST_F(EffectsOnStage, ANamedChainHangsAgainstTheBody) {
+TEST_F(CharacterEffects, ANamedChainHangsAgainstTheBody) {
   const JointIndex tail = character.skeleton.size();
   character.skeleton.joints.push_back({.name = "Tail",
                                        .parent = character.bones.at("Spine1"),
@@ -195,7 +195,7 @@ TEST_F(EffectsOnStage, ANamedChainHangsAgainstTheBody) {
   EXPECT_EQ(tip_depth(true), 0);
 }
 
-TEST_F(EffectsOnStage, WhatIsNotThereIsRefusedWithItsPlace) {
+TEST_F(CharacterEffects, WhatIsNotThereIsRefusedWithItsPlace) {
   auto& torch = add_torch();
   torch.file = "show.toml";
   torch.line = 4;

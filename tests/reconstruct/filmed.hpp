@@ -29,7 +29,7 @@ inline Film film_of(std::span<const VolumeScene> scenes, const FilmOptions& opti
           options};
 }
 
-// A film's footage through the live stage, scored from a time on.
+// A film's footage through the live capture, scored from a time on.
 struct LiveRun {
   LiveRun(const Film& film, const Footage& footage, double scored_from_s = 0)
       : LiveRun(film, film.rig(), footage, scored_from_s) {}

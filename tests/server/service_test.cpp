@@ -9,32 +9,32 @@
 #include "client/watch_client.hpp"
 #include "proto/stream.hpp"
 #include "server/inputs/playback.hpp"
-#include "server/stage_thread.hpp"
+#include "server/pipeline_thread.hpp"
 #include "sim/characters.hpp"
 #include "tests/support/synthetic_take.hpp"
 
 namespace sinew::test {
 namespace {
 
-TEST(StageThread, KeepsTheNewestFramesAndTheCutOfOneThatItDrops) {
+TEST(PipelineThread, KeepsTheNewestFramesAndTheCutOfOneThatItDrops) {
   std::latch busy(1);
   std::latch released(1);
   std::latch finished(4);
   std::vector<std::pair<std::int64_t, bool>> worked;
-  StageThread stage(3, [&](const InputFrame& input, Clock::time_point) {
+  PipelineThread thread(3, [&](const InputFrame& input, Clock::time_point) {
     const FrameStamp stamp = std::get<PointFrame>(input).stamp;
     if (stamp.index == 0) busy.count_down();
     released.wait();
     worked.emplace_back(stamp.index, stamp.cut);
     finished.count_down();
   });
-  stage.push(PointFrame{}, {});
+  thread.push(PointFrame{}, {});
   busy.wait();
-  for (int index = 1; index < 10; ++index) stage.push(PointFrame{{index, index == 2}}, {});
+  for (int index = 1; index < 10; ++index) thread.push(PointFrame{{index, index == 2}}, {});
   released.count_down();
   finished.wait();
   EXPECT_EQ(worked, (decltype(worked){{0, false}, {7, true}, {8, false}, {9, false}}));
-  EXPECT_EQ(stage.frames_dropped(), 6);
+  EXPECT_EQ(thread.frames_dropped(), 6);
 }
 
 TEST(Playback, LoopsWithACutAndIsNeverEarly) {
@@ -92,7 +92,7 @@ TEST(Service, AViewerSeesTheActorWhereTheTruthIs) {
   EXPECT_GE(observed, 30);
 }
 
-TEST(Service, AFailureOnTheStagesThreadReachesTheCaller) {
+TEST(Service, AFailureOnThePipelinesThreadReachesTheCaller) {
   const SyntheticTake take(0.1);
   Service service(Address{.port = 0});
   const LiveSetup setup{

@@ -1,12 +1,12 @@
 #include <list>
 
 #include "tests/service/certificate.hpp"
-#include "tests/service/stage.hpp"
+#include "tests/service/service.hpp"
 
 namespace sinew::test {
 namespace {
 
-class Access : public StageTest {
+class Access : public ServiceTest {
  protected:
   Access() { token = add_token({"watch", "review", "operate"}); }
 

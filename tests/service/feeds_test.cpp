@@ -3,14 +3,14 @@
 #include <atomic>
 #include <regex>
 
-#include "tests/service/stage.hpp"
+#include "tests/service/service.hpp"
 #include "tests/support/feed_packets.hpp"
 #include "tests/support/ipv4_socket.hpp"
 
 namespace sinew::test {
 namespace {
 
-class Feeds : public StageTest {
+class Feeds : public ServiceTest {
  protected:
   std::vector<Vec3> points_of(int number) const {
     return seen_points(take.markers.frame(number % 240));
@@ -165,11 +165,11 @@ TEST_F(Feeds, AUnitThatMotiveDoesNotStateIsFoundFromTheMarkersOrGiven) {
   }
 }
 
-// The rate, and each frame's number with its time on the stage, for a system at 120 Hz whose
+// The rate, and each frame's number with its time on the server, for a system at 120 Hz whose
 // numbers rise by these steps and then by the last two in turn. From `slower_from` on it runs at
 // 100 Hz.
-std::pair<double, std::map<int, double>> stage_times_of(const std::vector<int>& steps,
-                                                        int slower_from = 1000) {
+std::pair<double, std::map<int, double>> server_times_of(const std::vector<int>& steps,
+                                                         int slower_from = 1000) {
   class Stepping final : public MarkerFeed {
    public:
     Stepping(std::vector<int> steps, int slower_from)
@@ -212,7 +212,7 @@ TEST(FeedSteps, UnevenOnesKeepEveryFrameAtItsOwnTime) {
   for (const auto& [steps, wanted_rate, slack_s] : {std::tuple{std::vector{2, 3}, 120.0, 1e-9},
                                                     {{2, 2}, 60, 1e-9},
                                                     {later_uneven, 60, 0.0084}}) {
-    const auto [rate, times] = stage_times_of(steps);
+    const auto [rate, times] = server_times_of(steps);
     EXPECT_EQ(rate, wanted_rate);
     EXPECT_GT(times.size(), 300);
     for (const auto& [number, time_s] : times)
@@ -221,7 +221,7 @@ TEST(FeedSteps, UnevenOnesKeepEveryFrameAtItsOwnTime) {
 }
 
 TEST(FeedSteps, AfterAChangeOfRateFramesArePlacedByTheirTimes) {
-  const auto [rate, times] = stage_times_of({1, 1}, 100);
+  const auto [rate, times] = server_times_of({1, 1}, 100);
   EXPECT_EQ(rate, 120);
   EXPECT_NEAR(times.at(800) - times.at(200), 6, 0.0084);
 }

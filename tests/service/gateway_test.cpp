@@ -3,14 +3,14 @@
 #include <fmt/core.h>
 
 #include "tests/service/certificate.hpp"
-#include "tests/service/stage.hpp"
+#include "tests/service/service.hpp"
 
 namespace sinew::test {
 namespace {
 
 std::uint16_t free_port() { return parse_address(RawSocket().address()).port; }
 
-class Gateways : public StageTest {
+class Gateways : public ServiceTest {
  protected:
   Gateways() {
     options.nats.url = fmt::format("nats://127.0.0.1:{}", nats_port);

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "formats/text/redact.hpp"
-#include "tests/service/stage.hpp"
+#include "tests/service/service.hpp"
 
 namespace sinew::test {
 namespace {
@@ -9,7 +9,7 @@ namespace {
 using testing::ElementsAre;
 using testing::Not;
 
-class Links : public StageTest {
+class Links : public ServiceTest {
  protected:
   Links() { token = add_token({"watch", "review", "operate"}); }
 

@@ -6,14 +6,14 @@
 #include "formats/actor_file.hpp"
 #include "formats/take/take_contents.hpp"
 #include "server/takes/take_folder.hpp"
-#include "tests/service/stage.hpp"
+#include "tests/service/service.hpp"
 
 namespace sinew::test {
 namespace {
 
 namespace fs = std::filesystem;
 
-class LostTakes : public StageTest {
+class LostTakes : public ServiceTest {
  protected:
   // It is recording take_001 when this returns.
   void run_server(const std::string& memory_mb = "1000") {

@@ -1,12 +1,12 @@
 #include "formats/character/character_file.hpp"
 #include "platform/url.hpp"
 #include "proto/stream.hpp"
-#include "tests/service/stage.hpp"
+#include "tests/service/service.hpp"
 
 namespace sinew::test {
 namespace {
 
-class TakePlayback : public StageTest {
+class TakePlayback : public ServiceTest {
  protected:
   TakePlayback() {
     options.record = true;
@@ -74,10 +74,10 @@ TEST_F(TakePlayback, AnyCharacterWearsItAndItsFileIsBesideTheStream) {
   EXPECT_EQ(viewer.scene.actors(0).character().name(), "Mannequin");
 }
 
-TEST_F(TakePlayback, FollowersSeeWhatTheOperatorSteersAndTheStageSeesTheirNotes) {
-  Spectator stage(link);
+TEST_F(TakePlayback, FollowersSeeWhatTheOperatorSteersAndTheLiveViewerSeesTheirNotes) {
+  Spectator live(link);
   Spectator early(link, "review=true");
-  stage.frame();
+  live.frame();
   const std::string url = service->url();
   EXPECT_EQ(
       run_sinew({"control", "review", "take_001", "--frame", "77", "--pause", "--server", url})
@@ -91,7 +91,7 @@ TEST_F(TakePlayback, FollowersSeeWhatTheOperatorSteersAndTheStageSeesTheirNotes)
                        "--server", url})
                 .status,
             0);
-  EXPECT_EQ(stage.until(&v1::Update::has_remarks).remarks().remarks(0).text(), "knee \"pops\"");
+  EXPECT_EQ(live.until(&v1::Update::has_remarks).remarks().remarks(0).text(), "knee \"pops\"");
   EXPECT_EQ(run_sinew({"control", "circle", "take_001", "--server", url}).status, 0);
   EXPECT_THAT(run_sinew({"takes", "--server", url}).out, HasSubstr("circled"));
   EXPECT_THAT(client::http_request(link, "/v1/notes.csv").body,
@@ -101,7 +101,7 @@ TEST_F(TakePlayback, FollowersSeeWhatTheOperatorSteersAndTheStageSeesTheirNotes)
       HasSubstr("has only"));
 }
 
-TEST_F(TakePlayback, WatchPrintsATakeOnceFromAServerWithNoStage) {
+TEST_F(TakePlayback, WatchPrintsATakeOnceFromAServerWithNoInput) {
   Process server(
       {program("sinew"), "serve", "--takes", options.takes.folder, "--listen", "127.0.0.1:0"});
   const Outcome outcome = run_sinew({"watch", server.first_line() + "?take=take_001&speed=4"});
@@ -109,7 +109,7 @@ TEST_F(TakePlayback, WatchPrintsATakeOnceFromAServerWithNoStage) {
   EXPECT_THAT(outcome.out, HasSubstr("{\"frame\":{\"index\":" + std::to_string(last) + ","));
 }
 
-using SlowPipe = StageTest;
+using SlowPipe = ServiceTest;
 
 // The reader takes the scene and a frame, and then nothing for two seconds, or 240 frames.
 TEST_F(SlowPipe, GetsThePresentFromWatchButAllOfATake) {

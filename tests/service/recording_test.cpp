@@ -5,12 +5,12 @@
 #include "formats/actor_file.hpp"
 #include "formats/bvh/bvh.hpp"
 #include "formats/calibration/rig_file.hpp"
-#include "tests/service/stage.hpp"
+#include "tests/service/service.hpp"
 
 namespace sinew::test {
 namespace {
 
-class Recording : public StageTest {
+class Recording : public ServiceTest {
  protected:
   Process& run_server(std::vector<std::string> words) {
     write_actor(scratch / "actor.toml", take.actor);

@@ -16,7 +16,7 @@
 namespace sinew::test {
 namespace {
 
-// A stage with the camera "left" on this machine and "right" at a node, both filming a count.
+// A rig with the camera "left" on this machine and "right" at a node, both filming a count.
 class Nodes : public testing::Test {
  protected:
   Nodes() {
@@ -210,7 +210,7 @@ TEST_F(Nodes, RatesAreMeasuredAndACameraThatFallsBehindIsNamed) {
   EXPECT_GT(cameras[1]["lost_images"], 10);
 }
 
-TEST_F(Nodes, MasksAreLearnedFromAnEmptyStageOnly) {
+TEST_F(Nodes, MasksAreLearnedFromAnEmptyVolumeOnly) {
   const std::string path = scratch / "rig.toml";
   rig.cameras[1].source = video;
   write_rig(path, rig);

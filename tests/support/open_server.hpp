@@ -6,7 +6,7 @@
 
 namespace sinew::test {
 
-// A stream with no stage behind it, which lets everyone in.
+// A stream with no server behind it, which lets everyone in.
 class OpenServer {
  public:
   explicit OpenServer(const Address& address, const WebLimits& limits = {})

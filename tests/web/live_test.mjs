@@ -1,4 +1,4 @@
-// The live stage: what is drawn, and how the view is moved.
+// The live capture: what is drawn, and how the view is moved.
 import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -27,7 +27,7 @@ position = [0, 5, 9]
 look_at = "hero"
 `;
 
-describe('the live stage', () => {
+describe('the live capture', () => {
   let browser, server;
   before(async () => {
     const args = ['--play', writeStride(), '--character', 'mannequin', '--takes', newFolder()];

@@ -1,4 +1,4 @@
-// node tests/web/measure.mjs [CHARACTER]: how soon and how evenly the viewer shows a live stage.
+// node tests/web/measure.mjs [CHARACTER]: how soon and how evenly the viewer shows a live capture.
 import { statSync } from 'node:fs';
 import { loadavg } from 'node:os';
 import { join } from 'node:path';

@@ -4,7 +4,7 @@ import { after, before, describe, test } from 'node:test';
 import { launch, openViewer } from './support/browser.mjs';
 import { assertNear } from './support/geometry.mjs';
 import { dracoTriangle, maskedCharacter } from './support/glb.mjs';
-import { scriptedStage } from './support/scripted_stage.mjs';
+import { scriptedServer } from './support/scripted_server.mjs';
 import { eventually, newFolder, serve } from './support/sinew.mjs';
 
 const MARKUP = '<img src=x onerror="window.ran=1">';
@@ -43,7 +43,7 @@ const shot = (camera, x) => ({
 });
 
 describe('scenes', () => {
-  let browser, stage, viewer;
+  let browser, server, viewer;
   let timeS = 0;
   before(async () => {
     const real = await serve(['--takes', newFolder()]);
@@ -60,13 +60,13 @@ describe('scenes', () => {
         VRM: { blendShapeMaster: { blendShapeGroups: [joy] } },
       }),
     };
-    [browser, stage] = await Promise.all([launch(), scriptedStage(files, policy)]);
-    viewer = await openViewer(browser, stage.url);
+    [browser, server] = await Promise.all([launch(), scriptedServer(files, policy)]);
+    viewer = await openViewer(browser, server.url);
   });
-  after(() => viewer?.close().finally(() => Promise.all([browser.close(), stage.close()])));
+  after(() => viewer?.close().finally(() => Promise.all([browser.close(), server.close()])));
 
   const frameOf = (frame) => ({ frame: { timeS: ++timeS, cut: true, ...frame } });
-  const begin = (scene, frame) => stage.begin({ scene: { rate: 30, ...scene } }, frameOf(frame));
+  const begin = (scene, frame) => server.begin({ scene: { rate: 30, ...scene } }, frameOf(frame));
   const colourAt = (point) => viewer.page.evaluate((point) => window.spy.colourAt(point), point);
   const hueIs = (channel, point) =>
     eventually(`channel ${channel} leads at ${point}`, async () => {
@@ -85,7 +85,7 @@ describe('scenes', () => {
     const scenery = { objects: kinds.map((kind) => ({ name: kind, kind })) };
     begin({ scenery }, { scenery: { objects, shot: shot('wide', 0) } });
     for (const i of [0, 1, 2, 3]) await hueIs(i % 3, [1.5 * i - 2.25, 1, 0]);
-    stage.send(frameOf({ scenery: { objects: objects.slice(1), shot: shot('wide', 0) } }));
+    server.send(frameOf({ scenery: { objects: objects.slice(1), shot: shot('wide', 0) } }));
     await viewer.until(() => !window.spy.find('box'));
   });
 
@@ -142,7 +142,7 @@ describe('scenes', () => {
         ['close', 10],
         ['close', 11],
       ][index++ % 4];
-      stage.send({ frame: { timeS: (timeS += 0.2), scenery: { shot: shot(camera, x) } } });
+      server.send({ frame: { timeS: (timeS += 0.2), scenery: { shot: shot(camera, x) } } });
     }, 200);
     await viewer
       .until(
@@ -202,7 +202,7 @@ describe('scenes', () => {
         { actors: [standing(1, 0, { expressions: { Joy: 0.5, frown: 0.75, other: 1 } })] },
       );
       await weighs('0.25,0.75');
-      stage.send(frameOf({ actors: [standing(1, 0)] }));
+      server.send(frameOf({ actors: [standing(1, 0)] }));
       await weighs('0,0');
     });
   }
@@ -228,10 +228,10 @@ describe('scenes', () => {
   });
 
   test('names stay text, and a file’s path cannot lead to another origin', async () => {
-    const elsewhere = `//localhost:${new URL(stage.url).port}/x`;
+    const elsewhere = `//localhost:${new URL(server.url).port}/x`;
     const actors = [actorIn(1, MARKUP, elsewhere), actorIn(2, MARKUP, `http:${elsewhere}`)];
     begin({ name: MARKUP, actors }, { actors: [standing(1, -0.6), standing(2, 0)] });
-    stage.send({ status: { recording: MARKUP, notices: [{ text: `camera ${MARKUP}` }] } });
+    server.send({ status: { recording: MARKUP, notices: [{ text: `camera ${MARKUP}` }] } });
     for (const place of ['#title', '#subtitle', '#recording', '#labels'])
       await viewer.sees(place, MARKUP);
     await viewer.sees('#notices', `camera ${MARKUP}`);
@@ -239,7 +239,7 @@ describe('scenes', () => {
     assert.equal(await viewer.page.locator('img:not(.logo)').count(), 0);
     assert.deepEqual(
       viewer.requests.filter(
-        (url) => !url.replace('blob:', '').startsWith(new URL(stage.url).origin),
+        (url) => !url.replace('blob:', '').startsWith(new URL(server.url).origin),
       ),
       [],
     );
@@ -247,11 +247,11 @@ describe('scenes', () => {
 
   test('it skips an update that it does not know, and connects again after a broken one', async () => {
     const connections = () => viewer.requests.filter((url) => url.includes('v1/watch')).length;
-    stage.sendBytes(Uint8Array.of(0xfa, 0x07, 1, 0));
+    server.sendBytes(Uint8Array.of(0xfa, 0x07, 1, 0));
     begin({ name: 'still here' }, {});
     await viewer.sees('#title', 'still here');
     assert.equal(connections(), 1);
-    stage.sendBytes(Uint8Array.of(0x12, 0x7f, 1));
+    server.sendBytes(Uint8Array.of(0x12, 0x7f, 1));
     await eventually('it connects again', () => connections() === 2);
     await viewer.sees('#connection', /Connected|Unsteady/);
   });

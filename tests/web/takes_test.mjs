@@ -13,11 +13,11 @@ describe('takes', () => {
   let browser, server, viewer, page, take;
   before(async () => {
     const takes = ['--takes', newFolder()];
-    const stage = await serve(['--play', writeStride(), ...takes]);
+    const recorder = await serve(['--play', writeStride(), ...takes]);
     const launched = launch();
-    await stage.record(ODD_NAME, 10);
-    take = await stage.record('walk', 150);
-    await stage.stop();
+    await recorder.record(ODD_NAME, 10);
+    take = await recorder.record('walk', 150);
+    await recorder.stop();
     [browser, server] = await Promise.all([launched, serve(takes)]);
     viewer = await openViewer(browser, server.url, {
       viewport: { width: 1000, height: 530 },

@@ -4,7 +4,7 @@
 
 namespace sinew::client {
 
-// The three steps that set a stage up, or the one that is under way.
+// The three steps that set a volume up, or the one that is under way.
 class CalibrationTab {
  public:
   explicit CalibrationTab(DeskContext& seat) : seat_(seat) {}

@@ -11,7 +11,7 @@ bool is_listed(const NameList& names, const std::string& name) {
   return std::ranges::count(names, name) > 0;
 }
 
-// Offers the files that are not on the stage.
+// Offers the files that are not in the cast.
 std::optional<std::string> file_chooser(const char* name, const NameList& files,
                                         const NameList& present) {
   NameList absent;
@@ -66,7 +66,7 @@ bool CastTab::show_member(const std::string& name, bool tracked, bool removable)
   ImGui::BeginDisabled(is_locked());
   const bool pressed = ImGui::Button("Remove", {kCastButtonWidth, 0});
   set_landmark("remove " + name);
-  show_tip("From the stage. Its file stays.");
+  show_tip("From the cast. Its file stays.");
   ImGui::EndDisabled();
   return pressed;
 }

@@ -43,7 +43,8 @@ std::shared_ptr<const PreviewPixels> decode_preview(const std::string& jpeg) {
 
 std::string desk_trouble(const HttpReply& reply) {
   if (reply.status == 401 || reply.status == 403) {
-    return "This link may not operate the stage. Connect to the stage's own server with a token "
+    return "This link may not operate the capture. Connect to the capture server itself with a "
+           "token "
            "that has the right `operate`, from `sinew token add`.";
   }
   return "The server has no desk to offer (" + reply.summary() + ").";

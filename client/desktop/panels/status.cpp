@@ -33,7 +33,7 @@ Health health_of(const Session& session) {
     return playback_health(session);
   if (!feed.scene) return {"Connecting", kWaitingColour, "Connecting to the server."};
   if (feed.scene->rate == 0)
-    return {"No stage", kDimColour, "This server captures nothing. Choose a take on the right."};
+    return {"No capture", kDimColour, "This server captures nothing. Choose a take on the right."};
   const double silence_s = seconds_since(feed.heard);
   const double speed = feed.playback ? std::abs(feed.playback->speed()) : 1;
   if (silence_s > 1 + 1 / (feed.scene->rate * speed))

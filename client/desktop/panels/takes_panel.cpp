@@ -79,7 +79,7 @@ void TakesPanel::show_review(Session& session) {
 void TakesPanel::show(Session& session) {
   const std::optional<v1::Playback>& playback = session.feed().playback;
   const float half = (ImGui::GetContentRegionAvail().x - ImGui::GetStyle().ItemSpacing.x) / 2;
-  if (button("Live stage", playback ? std::nullopt : std::optional(kAccentColour), half))
+  if (button("Live capture", playback ? std::nullopt : std::optional(kAccentColour), half))
     session.play("");
   ImGui::SameLine();
   if (button("Shared review", session.is_in_review() ? std::optional(kAccentColour) : std::nullopt,

@@ -1,6 +1,6 @@
 // Puts the page together, and brings it up to date for every picture.
 import { Session } from './session';
-import { Stage } from './stage/stage';
+import { Picture } from './picture/picture';
 import { Curtain } from './ui/curtain';
 import { byId } from './ui/dom';
 import { Header } from './ui/header';
@@ -16,9 +16,9 @@ import { TransportBar } from './ui/transport_bar';
 import { ViewTools } from './ui/view_tools';
 
 /** Without WebGL the curtain says so, and the takes and notes still work. */
-function stageIfPossible(session: Session): Stage | undefined {
+function pictureIfPossible(session: Session): Picture | undefined {
   try {
-    return new Stage(byId('picture'), session.server);
+    return new Picture(byId('picture'), session.server);
   } catch (error) {
     console.error(error);
     return undefined;
@@ -26,20 +26,20 @@ function stageIfPossible(session: Session): Stage | undefined {
 }
 
 const session = new Session(toast);
-const stage = stageIfPossible(session);
+const picture = pictureIfPossible(session);
 const panel = new Panel(session);
 const notes = new Notes(session);
 const parts = [
   new Header(session),
-  new Curtain(session, stage),
-  new Notices(session, stage),
+  new Curtain(session, picture),
+  new Notices(session, picture),
   new TransportBar(session),
   new TakeList(session),
   new TakeActions(session),
   new Share(session),
   panel,
   notes,
-  ...(stage ? [new ViewTools(session, stage), new Labels(stage)] : []),
+  ...(picture ? [new ViewTools(session, picture), new Labels(picture)] : []),
 ];
 listenForKeys(session, () => {
   panel.openAt('notes');
@@ -50,7 +50,7 @@ function showPicture(timeMs: number): void {
   requestAnimationFrame(showPicture);
   const { feed, showsMarkers } = session;
   feed.advance(timeMs / 1000);
-  stage?.draw(feed.moment?.from.scene ?? feed.scene, feed.moment, showsMarkers, timeMs / 1000);
+  picture?.draw(feed.moment?.from.scene ?? feed.scene, feed.moment, showsMarkers, timeMs / 1000);
   for (const part of parts) part.update();
 }
 requestAnimationFrame(showPicture);

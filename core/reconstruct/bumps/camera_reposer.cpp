@@ -106,7 +106,7 @@ void CameraReposer::try_a_guess(const View& view) {
   remembered_.clear();
 }
 
-// Pairs under a good fix are worth keeping for longer, so that they come to span the stage.
+// Pairs under a good fix are worth keeping for longer, so that they come to span the volume.
 void CameraReposer::remember(bool is_good) {
   const bool is_full = remembered_.size() >= kPairsRemembered;
   const std::size_t count = std::min<std::size_t>(pairs_.size(), is_good && is_full ? 2 : 12);

@@ -1,6 +1,6 @@
 // The message in the middle of the picture, when there is nothing to see: why, and what to do.
 import type { Session } from '../session';
-import type { Stage } from '../stage/stage';
+import type { Picture } from '../picture/picture';
 import { byId, setShown, setText, setTone, type Tone } from './dom';
 
 interface Message {
@@ -56,7 +56,8 @@ function messageFor({ feed, server }: Session): Message | undefined {
     return { title: 'Waiting for the review', text, tone: 'shared' };
   }
   if (source.kind === 'live' && connection.state === 'open' && !moment && feed.stalled) {
-    const text = 'The stage appears here when it sends frames. Meanwhile you can open a take.';
+    const text =
+      'The capture appears here when the server sends frames. Meanwhile you can open a take.';
     return { title: 'Nothing is live', text, tone: 'quiet' };
   }
   return undefined;
@@ -67,15 +68,15 @@ export class Curtain {
   private readonly title = byId('curtain-title');
   private readonly text = byId('curtain-text');
 
-  /** Without WebGL there is no stage. */
+  /** Without WebGL there is no picture. */
   constructor(
     private readonly session: Session,
-    private readonly stage: Stage | undefined,
+    private readonly picture: Picture | undefined,
   ) {}
 
   update(): void {
-    const { stage } = this;
-    const message = !stage ? NO_WEBGL : stage.screen.lost ? GPU_LOST : messageFor(this.session);
+    const { picture } = this;
+    const message = !picture ? NO_WEBGL : picture.screen.lost ? GPU_LOST : messageFor(this.session);
     setShown(this.curtain, message !== undefined);
     if (!message) return;
     setText(this.title, message.title);

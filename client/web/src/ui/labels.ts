@@ -1,6 +1,6 @@
 // Names over the actors' heads, where there are several or one is lost. A click follows that one.
-import type { Figure } from '../stage/figure';
-import type { Stage } from '../stage/stage';
+import type { Figure } from '../picture/figure';
+import type { Picture } from '../picture/picture';
 import { byId, changeDetector, make, setPressed, setShown, setText } from './dom';
 
 // A crowd's names would hide it.
@@ -11,10 +11,10 @@ export class Labels {
   private readonly castChanged = changeDetector();
   private labels: [Figure, HTMLElement][] = [];
 
-  constructor(private readonly stage: Stage) {}
+  constructor(private readonly picture: Picture) {}
 
   update(): void {
-    const { cast, viewpoint, screen, star } = this.stage;
+    const { cast, viewpoint, screen, star } = this.picture;
     if (this.castChanged(...cast.figures)) {
       this.labels = cast.figures.map((figure) => [figure, this.labelFor(figure)]);
       this.layer.replaceChildren(...this.labels.map(([, label]) => label));
@@ -39,8 +39,8 @@ export class Labels {
     const label = make('button', '');
     label.title = 'Follow only this actor';
     label.onclick = () => {
-      this.stage.star = this.stage.star === figure ? undefined : figure;
-      this.stage.viewpoint.follows = true;
+      this.picture.star = this.picture.star === figure ? undefined : figure;
+      this.picture.viewpoint.follows = true;
     };
     return label;
   }

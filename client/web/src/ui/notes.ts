@@ -88,7 +88,7 @@ export class Notes {
   }
 
   private rowFor(remark: watch.Remark): HTMLElement {
-    const speaker = { mark: 'Mark', notice: 'Stage' }[remark.kind] ?? (remark.author || 'Note');
+    const speaker = { mark: 'Mark', notice: 'Server' }[remark.kind] ?? (remark.author || 'Note');
     const row = make(
       'button',
       'row',

@@ -1,6 +1,6 @@
-// The picture's corner: whether the stage is recording, its notices, and what is loading.
+// The picture's corner: whether the server is recording, its notices, and what is loading.
 import type { Session } from '../session';
-import type { Stage } from '../stage/stage';
+import type { Picture } from '../picture/picture';
 import { byId, changeDetector, make, setShown, setText, setTone, type Tone, words } from './dom';
 
 const MOST_NOTICES = 3;
@@ -24,7 +24,7 @@ export class Notices {
 
   constructor(
     private readonly session: Session,
-    private readonly stage: Stage | undefined,
+    private readonly picture: Picture | undefined,
   ) {}
 
   update(): void {
@@ -45,7 +45,7 @@ export class Notices {
     if (frame && !frame.scenery && !frame.actors.some((actor) => actor.characterPose)) {
       lines.push(['Nobody is tracked', 'quiet']);
     }
-    for (const { news, failed } of this.stage?.models.pending.slice(0, MOST_NOTICES) ?? []) {
+    for (const { news, failed } of this.picture?.models.pending.slice(0, MOST_NOTICES) ?? []) {
       lines.push([news, failed ? 'bad' : 'shared']);
     }
     if (!this.changed(...lines.flat())) return;

@@ -13,7 +13,8 @@ interface Offer {
 }
 
 function termsOf(source: Source, characters: string[], expiresUnixS: number): string {
-  const what = source.kind === 'take' ? 'watch and download this whole take' : 'watch the stage';
+  const what =
+    source.kind === 'take' ? 'watch and download this whole take' : 'watch the live capture';
   const extra = characters.length ? ` and ${characters.join(', ')}` : '';
   const end = new Date(1000 * expiresUnixS).toLocaleString([], {
     dateStyle: 'medium',
@@ -52,7 +53,7 @@ export class Share {
     const start = { frame: transport.frame, paused: true, character: worn };
     this.source = feed.take ? { kind: 'take', take: feed.take, start } : { kind: 'live' };
     this.offers.clear();
-    const title = feed.take ? `${feed.take} at ${timecodeOf(this.session)}` : 'The live stage';
+    const title = feed.take ? `${feed.take} at ${timecodeOf(this.session)}` : 'The live capture';
     setText(byId('share-title'), title);
     const names = feed.take ? [...new Set([...library.characters, worn])].filter(Boolean) : [];
     const boxFor = (name: string) => {

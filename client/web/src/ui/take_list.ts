@@ -1,4 +1,4 @@
-// All that the token may open: the live stage, the shared review and the takes.
+// All that the token may open: the live capture, the shared review and the takes.
 import { linkTo, type Source } from '../link';
 import type { TakeInfo } from '../messages';
 import type { Session } from '../session';

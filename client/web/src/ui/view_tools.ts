@@ -1,6 +1,6 @@
-// The buttons that choose how the stage is looked at.
+// The buttons that choose how the volume is looked at.
 import type { Session } from '../session';
-import type { Stage } from '../stage/stage';
+import type { Picture } from '../picture/picture';
 import { button, byId, setAttribute, setPressed, setShown, setText } from './dom';
 
 export class ViewTools {
@@ -12,9 +12,9 @@ export class ViewTools {
 
   constructor(
     private readonly session: Session,
-    private readonly stage: Stage,
+    private readonly picture: Picture,
   ) {
-    const { viewpoint } = stage;
+    const { viewpoint } = picture;
     this.shot.onclick = () => (viewpoint.prefersShot = !viewpoint.prefersShot);
     this.follow.onclick = () => {
       viewpoint.follows = !this.isFollowing;
@@ -22,7 +22,7 @@ export class ViewTools {
     };
     this.markers.onclick = () => session.toggleMarkers();
     button('reset').onclick = () => {
-      stage.star = undefined;
+      picture.star = undefined;
       viewpoint.reset();
     };
     const fullscreen = button('fullscreen');
@@ -34,13 +34,13 @@ export class ViewTools {
   }
 
   private get isFollowing(): boolean {
-    const { viewpoint } = this.stage;
+    const { viewpoint } = this.picture;
     return viewpoint.follows && !viewpoint.showsShot;
   }
 
   update(): void {
     const { feed, showsMarkers } = this.session;
-    const { viewpoint } = this.stage;
+    const { viewpoint } = this.picture;
     setShown(this.tools, feed.moment !== undefined);
     setShown(this.shot, viewpoint.shotName !== undefined);
     setText(this.shotName, viewpoint.shotName || 'Camera');

@@ -15,7 +15,7 @@ import { type Subject, Viewpoint } from './viewpoint';
 
 // Beyond this, shadows would be too coarse for the actors.
 const FURTHEST_SHADOW_M = 6;
-const EMPTY_STAGE = new Sphere(new Vector3(0, 0.9, 0), 0.9);
+const EMPTY_VOLUME = new Sphere(new Vector3(0, 0.9, 0), 0.9);
 
 function boundsOf(figure: Figure): Sphere {
   const centre = figure.hipsPlace();
@@ -32,7 +32,7 @@ function boundsOfAll(figures: Figure[]): Sphere | undefined {
 const isSame = (a: Moment | undefined, b: Moment | undefined) =>
   a?.from === b?.from && a?.to === b?.to && a?.mix === b?.mix;
 
-export class Stage {
+export class Picture {
   readonly screen: Screen;
   readonly viewpoint: Viewpoint;
   readonly models: Models;
@@ -112,7 +112,7 @@ export class Stage {
   }
 
   private light(): void {
-    const action = boundsOfAll(this.cast.figures) ?? EMPTY_STAGE.clone();
+    const action = boundsOfAll(this.cast.figures) ?? EMPTY_VOLUME.clone();
     const set = this.scenery.bounds().getBoundingSphere(new Sphere());
     if (!set.isEmpty()) {
       const reachM = set.center.distanceTo(action.center) + set.radius;

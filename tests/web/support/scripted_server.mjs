@@ -17,7 +17,7 @@ const TYPES = {
 };
 
 /** `files` has the bytes at each of the server's routes. `policy` is a Content-Security-Policy. */
-export async function scriptedStage(files, policy) {
+export async function scriptedServer(files, policy) {
   const access = Access.fromPartial({ rights: ['watch'], live: true });
   const routes = { 'v1/access': Access.encode(access).finish(), 'v1/takes': '', ...files };
   const server = createServer((request, response) => {

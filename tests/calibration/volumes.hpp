@@ -9,11 +9,11 @@
 namespace sinew::test {
 
 // A take, and the true cameras that film it.
-struct WavedStage {
+struct WavedVolume {
   MarkerTake take;
   Rig rig;
 
-  explicit WavedStage(const WandSweep& sweep = {}, std::size_t cameras = 6)
+  explicit WavedVolume(const WandSweep& sweep = {}, std::size_t cameras = 6)
       : take(wave_wand(sweep)), rig(build_volume(volume_scenes(take), {.cameras = cameras})) {}
 
   Footage film(const FilmOptions& options = {}, double noise_px = 0.1) const {

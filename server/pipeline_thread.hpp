@@ -12,12 +12,12 @@
 namespace sinew::server {
 
 // The one thread that works on live frames, behind a queue in which the newest win.
-class StageThread {
+class PipelineThread {
  public:
   // Takes a frame, and when it was captured.
   using Work = std::function<void(const pipeline::InputFrame&, Clock::time_point)>;
 
-  StageThread(std::size_t backlog, Work work);
+  PipelineThread(std::size_t backlog, Work work);
 
   // Never waits for the work, and any thread may call it.
   void push(pipeline::InputFrame frame, Clock::time_point captured);

@@ -1,4 +1,4 @@
-#include "server/stage_thread.hpp"
+#include "server/pipeline_thread.hpp"
 
 namespace sinew::server {
 namespace {
@@ -9,12 +9,12 @@ bool& cut_of(pipeline::InputFrame& input) {
 
 }  // namespace
 
-StageThread::StageThread(std::size_t backlog, Work work)
+PipelineThread::PipelineThread(std::size_t backlog, Work work)
     : work_(std::move(work)),
       queue_(backlog),
       thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
-void StageThread::push(pipeline::InputFrame frame, Clock::time_point captured) {
+void PipelineThread::push(pipeline::InputFrame frame, Clock::time_point captured) {
   {
     const std::scoped_lock lock(mutex_);
     if (std::optional<Arrival> lost = queue_.push({std::move(frame), captured})) {
@@ -26,24 +26,24 @@ void StageThread::push(pipeline::InputFrame frame, Clock::time_point captured) {
   arrived_.notify_one();
 }
 
-void StageThread::drain() const {
+void PipelineThread::drain() const {
   for (int wait = 0; wait < 250; ++wait) {
     if (const std::scoped_lock lock(mutex_); queue_.empty() || failure_) return;
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
 }
 
-std::size_t StageThread::frames_dropped() const {
+std::size_t PipelineThread::frames_dropped() const {
   const std::scoped_lock lock(mutex_);
   return dropped_;
 }
 
-void StageThread::rethrow_failure() const {
+void PipelineThread::rethrow_failure() const {
   const std::scoped_lock lock(mutex_);
   if (failure_) std::rethrow_exception(failure_);
 }
 
-void StageThread::run(const std::stop_token& stop) {
+void PipelineThread::run(const std::stop_token& stop) {
   try {
     while (!stop.stop_requested()) {
       std::unique_lock lock(mutex_);

@@ -88,9 +88,9 @@ inline v1::Access access_of(const ServerLink& holder) {
 }
 
 // A service in this process, which loops two seconds of the performer.
-class StageTest : public testing::Test {
+class ServiceTest : public testing::Test {
  protected:
-  StageTest() {
+  ServiceTest() {
     options.takes.folder = scratch / "takes";
     options.takes.rescue_folders = {scratch / "sinew/rescued"};
   }

@@ -1,4 +1,4 @@
-// What the stage itself sees, for those who ask: markers, unnamed points and the capture cameras.
+// What the cameras see, for those who ask: markers, unnamed points and the capture cameras.
 import {
   BufferGeometry,
   Color,
