@@ -15,6 +15,8 @@ constexpr double kJointSpeedShare = 0.9;
 // rests is on the floor if it comes this near to it.
 constexpr double kSameLevel = 0.04;
 constexpr double kNearFloor = 0.15;
+// In metres a second. On slower ground the feet count as resting anyway.
+constexpr double kSlowestGround = 0.1;
 
 // The speed at each frame, of the path blurred over `blur` frames.
 std::vector<double> blurred_speeds(const std::vector<Vec3>& path, double blur, double rate) {
@@ -76,13 +78,7 @@ std::vector<FootReading> read_foot(const Physique& body, const Motion& motion, s
   return readings;
 }
 
-}  // namespace
-
-void detect_contacts(const Physique& body, Motion& motion) {
-  settle_contacts({read_foot(body, motion, 0), read_foot(body, motion, 1)}, motion, {});
-}
-
-double floor_height(const Physique& body, const Motion& motion) {
+double floor_under_rests(const Physique& body, const Motion& motion) {
   std::vector<double> resting;
   std::vector<double> lowest;
   Stance stance;
@@ -104,6 +100,60 @@ double floor_height(const Physique& body, const Motion& motion) {
   std::erase_if(resting,
                 [&](double sole) { return sole > first_level + kSameLevel * body.size(); });
   return median(resting);
+}
+
+// A frame's travel of the ground under the feet: none, but on a treadmill or in a clip that runs in
+// place. The lowest of the ankles' samples are those that stand on it.
+Vec3 ground_step(const Physique& body, const Motion& motion) {
+  constexpr double kStandingShare = 0.3;
+  std::vector<double> heights;
+  std::vector<Vec3> steps;
+  Stance before;
+  Stance now;
+  for (std::size_t f = 0; f < motion.frames.size(); ++f) {
+    std::swap(before, now);
+    body.read(motion.frames[f].pose, now);
+    if (f == 0) continue;
+    for (const Anatomy::Side& side : body.sides) {
+      heights.push_back(now[side.leg.end].translation.y());
+      steps.emplace_back(now[side.leg.end].translation - before[side.leg.end].translation);
+    }
+  }
+  const double highest = quantile(heights, kStandingShare);
+  const auto usual = [&](int axis) {
+    std::vector<double> values;
+    for (std::size_t i = 0; i < steps.size(); ++i) {
+      if (heights[i] <= highest) values.push_back(steps[i][axis]);
+    }
+    return median(values);
+  };
+  return {usual(0), 0, usual(2)};
+}
+
+std::ptrdiff_t frames_at_rest(const Motion& motion) {
+  return std::ranges::count_if(motion.frames, [](const PoseFrame& frame) {
+    return std::ranges::any_of(
+        frame.feet, [](const FootContact& foot) { return foot.hold != FootHold::kNone; });
+  });
+}
+
+}  // namespace
+
+void detect_contacts(const Physique& body, Motion& motion) {
+  settle_contacts({read_foot(body, motion, 0), read_foot(body, motion, 1)}, motion, {});
+}
+
+double floor_height(const Physique& body, const Motion& motion) {
+  const Vec3 step = ground_step(body, motion);
+  if (step.norm() * motion.rate < kSlowestGround * body.size())
+    return floor_under_rests(body, motion);
+  // The feet rest only against the ground that moves.
+  Motion travelling = motion;
+  for (std::size_t f = 0; f < travelling.frames.size(); ++f)
+    travelling.frames[f].pose.root_position -= static_cast<double>(f) * step;
+  detect_contacts(body, travelling);
+  return floor_under_rests(
+      body, frames_at_rest(travelling) > frames_at_rest(motion) ? travelling : motion);
 }
 
 }  // namespace sinew::inline core

@@ -45,6 +45,21 @@ TEST(StandingRest, FindsTheTPoseOfAnyZeroPose) {
   }
 }
 
+TEST(MotionContacts, AClipThatRunsInPlaceHasItsFloorWhereTheFeetRideTheGround) {
+  const Character rig = plain_rig();
+  Motion motion{rig.skeleton, 100};
+  for (int f = 0; f < 300; ++f) {
+    // Back at 1 m/s for 0.6 s, and then forward: first dipping, as toes do, and then in the air.
+    const double t = (f % 100) / 100.0;
+    Pose& pose = motion.frames.emplace_back(PoseFrame{{f}, rest_pose(rig.skeleton)}).pose;
+    const double lift = t < 0.68 ? -0.02 : 0.1;
+    pose.root_position += t < 0.6 ? Vec3(0, 0.05, -t) : Vec3(0, 0.05 + lift, 1.5 * (t - 1));
+  }
+  const Physique body(rig);
+  detect_contacts(body, motion);
+  EXPECT_NEAR(floor_height(body, motion), 0.05, 0.001);
+}
+
 TEST(MotionContacts, AreFoundWithTheFloorAtAnySize) {
   for (const double scale : {0.3, 1.0, 3.0}) {
     const Character rig = plain_rig(scale);
