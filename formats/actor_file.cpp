@@ -18,8 +18,8 @@ namespace {
 constexpr std::int64_t kActorVersion = 1;
 constexpr std::size_t kMostActorMarkers = 500;
 constexpr double kLongestOffset = 3;
-constexpr auto kActorKeys =
-    std::to_array<std::string_view>({"version", "name", "template", "markers", "bones"});
+constexpr auto kActorKeys = std::to_array<std::string_view>(
+    {"version", "name", "template", "template_text", "seated", "markers", "bones"});
 constexpr auto kWornMarkerKeys = std::to_array<std::string_view>({"name", "bone", "offset"});
 constexpr auto kBoneKeys = std::to_array<std::string_view>({"parent", "offset", "tip"});
 // How the notes of `sinew subject` start. They describe one fit, and go with it.
@@ -40,14 +40,10 @@ class ActorReader {
                       "this is no actor file: it needs a version, markers and [bones]");
     }
     file_.check_version(kActorVersion, "an actor");
-    if (const toml::node* kind = file.get("template")) {
-      const std::string& known = template_of(human_skeleton()).name;
-      if (kind->value_or(std::string()) != known)
-        file_.fail(*kind, fmt::format("the only built-in template is \"{}\"", known));
-    }
     Actor actor{file["name"].value_or(file_.path().stem().string()),
-                read_bones(*file["bones"].as_table()),
-                {}};
+                read_bones(*file["bones"].as_table(), own_template()),
+                {},
+                file["seated"].value_or(false)};
     const toml::array& markers = *file["markers"].as_array();
     if (markers.empty() || markers.size() > kMostActorMarkers) {
       file_.fail(markers, fmt::format("an actor has 1 to {} markers, not {}", kMostActorMarkers,
@@ -55,25 +51,41 @@ class ActorReader {
     }
     std::set<std::string> names;
     for (const toml::node& entry : markers) {
-      actor.markers.push_back(read_marker(entry));
+      actor.markers.push_back(read_marker(entry, actor.skeleton));
       if (!names.insert(actor.markers.back().name).second) {
         file_.fail(entry, "there is already a marker named " + actor.markers.back().name);
       }
     }
-    free_marked_toes(actor);
+    put_finger_markers_last(actor);
+    free_marked_joints(actor);
     return actor;
   }
 
  private:
-  JointIndex bone_named(const toml::node& at, std::string_view name) const {
-    const auto bone = human_skeleton().find(name);
+  Skeleton own_template() const {
+    const toml::table& file = file_.table();
+    if (const auto text = file["template_text"].value<std::string>())
+      return parse_template(*text, file_.path().string() + " (its template_text)");
+    const std::string& known = template_of(human_skeleton()).name;
+    if (const toml::node* kind = file.get("template");
+        kind != nullptr && kind->value_or(std::string()) != known)
+      file_.fail(*kind, fmt::format("the only built-in template is \"{}\"", known));
+    return human_skeleton();
+  }
+
+  JointIndex bone_named(const toml::node& at, std::string_view name,
+                        const Skeleton& skeleton) const {
+    const auto bone = skeleton.find(name);
     if (!bone) file_.fail(at, fmt::format("there is no bone named \"{}\"", name));
     return *bone;
   }
 
-  Skeleton read_bones(const toml::table& bones) const {
-    for (const auto& [name, entry] : bones) bone_named(entry, name.str());
-    Skeleton skeleton = human_skeleton();
+  Skeleton read_bones(const toml::table& bones, const Skeleton& usual) const {
+    Skeleton skeleton = usual;
+    for (const OptionalJoints& option : template_of(usual).options) {
+      if (bones.contains(option.joints[0].name)) skeleton = with_joints(skeleton, option);
+    }
+    for (const auto& [name, entry] : bones) bone_named(entry, name.str(), skeleton);
     for (Joint& joint : skeleton.joints) {
       const toml::node* entry = bones.get(joint.name);
       if (entry == nullptr) file_.fail(bones, "the bone " + joint.name + " is missing");
@@ -91,12 +103,13 @@ class ActorReader {
     return skeleton;
   }
 
-  WornMarker read_marker(const toml::node& entry) const {
+  WornMarker read_marker(const toml::node& entry, const Skeleton& skeleton) const {
     if (entry.is_table()) warn_of_misspelt_keys(file_.path(), *entry.as_table(), kWornMarkerKeys);
     const auto name = toml::node_view(entry)["name"].value<std::string>();
     const auto bone = toml::node_view(entry)["bone"].value<std::string>();
     if (!name || !bone) file_.fail(entry, "a marker needs a name, a bone and an offset");
-    return {*name, bone_named(entry, *bone), file_.offset(entry, "offset", kLongestOffset)};
+    return {*name, bone_named(entry, *bone, skeleton),
+            file_.offset(entry, "offset", kLongestOffset)};
   }
 
   TomlFile file_;
@@ -136,18 +149,24 @@ std::string actor_text(const Actor& actor, const std::vector<std::string>& notes
       "[\n",
       kActorVersion, toml_string(actor.name));
   for (const WornMarker& marker : actor.markers) {
-    text +=
-        fmt::format("  {{ name = {}, bone = \"{}\", offset = {} }},\n", toml_string(marker.name),
-                    actor.skeleton[marker.bone].name, toml_offset(marker.offset));
+    text += fmt::format("  {{ name = {}, bone = {}, offset = {} }},\n", toml_string(marker.name),
+                        toml_string(actor.skeleton[marker.bone].name), toml_offset(marker.offset));
   }
-  text += "]\n\ntemplate = " + toml_string(template_of(actor.skeleton).name);
+  const SkeletonTemplate& usual = template_of(actor.skeleton);
+  text += "]\n\ntemplate = " + toml_string(usual.name);
+  if (!usual.text.empty()) text += "\ntemplate_text = " + toml_string(usual.text);
+  if (actor.seated) text += "\n# Legs that have no markers are held as on a chair.\nseated = true";
   text += "\n\n# Each offset is from the parent's joint; the root's is from the floor.\n[bones]\n";
   for (const Joint& joint : actor.skeleton.joints) {
     const std::string parent =
-        joint.parent == kNoJoint ? "" : "parent = \"" + actor.skeleton[joint.parent].name + "\", ";
-    text +=
-        fmt::format("{} = {{ {}offset = {}{} }}\n", joint.name, parent, toml_offset(joint.offset),
-                    joint.tip ? ", tip = " + toml_offset(*joint.tip) : "");
+        joint.parent == kNoJoint
+            ? ""
+            : fmt::format("parent = {}, ", toml_string(actor.skeleton[joint.parent].name));
+    const bool is_bare = std::ranges::all_of(
+        joint.name, [](unsigned char letter) { return std::isalnum(letter) != 0; });
+    text += fmt::format(
+        "{} = {{ {}offset = {}{} }}\n", is_bare ? joint.name : toml_string(joint.name), parent,
+        toml_offset(joint.offset), joint.tip ? ", tip = " + toml_offset(*joint.tip) : "");
   }
   return text;
 }

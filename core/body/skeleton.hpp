@@ -32,6 +32,8 @@ struct Joint {
   // How firmly the joint returns to rest, against a marker's weight of 1: in square metres, so
   // 1e-4 is as firm as a marker 1 cm from the joint. Too little lets skin movement wring the joint.
   double stiffness = 0;
+  // What a fixed joint is shown with.
+  Quat held = Quat::Identity();
 };
 
 struct SkeletonTemplate;

@@ -23,7 +23,9 @@ enum class SegmentRole : std::uint8_t {
   kThigh,
   kShank,
   kFoot,
-  kToes
+  kToes,
+  kTwist,
+  kFinger
 };
 
 // How a joint is usually held: a normal distribution of small_rotation_vector() about its parent's
@@ -49,6 +51,25 @@ struct Segment {
     double weight = 0;
   };
 
+  // What markers on it tend to be called.
+  struct MarkerName {
+    // A regular expression for the name in capitals, without its side and its punctuation.
+    std::string pattern;
+    Vec3 offset = Vec3::Zero();
+    // False if the name says only which segment it is on.
+    bool exact = true;
+  };
+  // One of a finger joint's rotations, which are made in order.
+  struct Angle {
+    Vec3 axis = Vec3::UnitX();
+    AngleRange range;
+    double mean = 0;
+    // Of what is left once the couplings are taken out.
+    double sigma = 1;
+    // Earlier angles of the same hand, and the share of each one's excursion that this one follows.
+    std::vector<std::pair<std::size_t, double>> couplings;
+  };
+
   SegmentRole role = SegmentRole::kOther;
   // 1 on the left, -1 on the right, and 0 on the centre line, where it is its own twin.
   int side = 0;
@@ -64,6 +85,26 @@ struct Segment {
   double heel = 0;
   std::vector<CapsuleShape> capsules;
   std::vector<Landmark> landmarks;
+  std::vector<MarkerName> marker_names;
+  // What it holds while it has no markers.
+  Quat standing = Quat::Identity();
+  Quat seated = Quat::Identity();
+  // Of a finger: its freedoms, and where a marker on its back lies from the bone's axis.
+  std::vector<Angle> angles;
+  Vec3 back = Vec3::Zero();
+};
+
+// Joints that an actor has only where markers show them, such as the fingers of one hand.
+struct OptionalJoints {
+  // The joint that they hang from.
+  std::string base;
+  // A parent is one of these, or kNoJoint for the base.
+  std::vector<Joint> joints;
+  std::vector<Segment> segments;
+
+  // A single joint with its base's role divides that bone, and takes over its children.
+  bool divides = false;
+  bool are_fingers() const { return segments.front().role == SegmentRole::kFinger; }
 };
 
 // The trunk, or something that hangs from it by one joint.
@@ -99,6 +140,13 @@ struct SkeletonTemplate {
   std::vector<double> highest_markers;
   // Each has a left corner, its right twin, and one at the trunk's other end.
   std::vector<std::array<Vec3, 3>> trunk_triangles;
+
+  // With fingers last, as they are in `joints` too.
+  std::vector<OptionalJoints> options;
+  // This template without its fingers; null if it has none.
+  std::shared_ptr<const SkeletonTemplate> body;
+  // What it was read from. Empty for the built-in one.
+  std::string text;
 };
 
 // The template at its usual size.
@@ -122,6 +170,12 @@ std::optional<JointIndex> find_role(const Skeleton& skeleton, SegmentRole role,
 double body_scale(const Skeleton& skeleton);
 // Its template at that size.
 Skeleton scaled_template(const Skeleton& skeleton, double scale = 1);
+
+// The skeleton with these joints of its template added, at its own size. Fingers are added last.
+Skeleton with_joints(const Skeleton& skeleton, const OptionalJoints& option);
+// With all that are fingers.
+Skeleton with_fingers(Skeleton skeleton);
+Skeleton without_fingers(const Skeleton& skeleton);
 
 // A rounded part of a body, in the frame of its bone.
 struct SegmentCapsule {

@@ -161,6 +161,11 @@ FileStance take_stance(const CharacterFile& file, std::vector<Trs> rest,
   }
   character.skin = gather_skin(model, world);
   move_character(character, {model.y_up_from_file}, model.metres_per_unit);
+  if (hints.as_it_is) {
+    stance.humanoid.metres_per_unit = hints.metres_per_unit.value_or(1);
+    move_character(character, {}, stance.humanoid.metres_per_unit);
+    return stance;
+  }
   stance.humanoid = find_humanoid(character.skeleton, character.skin, hints);
   character.bones = stance.humanoid.bones;
   move_character(character, {stance.humanoid.world_from_file}, stance.humanoid.metres_per_unit);
@@ -189,6 +194,7 @@ double unrest(const Character& character) {
 // The nodes as they are, unless they were saved in mid-motion and the bind pose is calmer.
 FileStance best_stance(const CharacterFile& file, const HumanoidHints& hints) {
   constexpr double kCalm = 0.05;
+  if (hints.as_it_is) return take_stance(file, local_transforms(file.model), hints);
   std::optional<FileStance> saved;
   std::string refusal;
   try {

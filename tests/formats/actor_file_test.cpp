@@ -65,9 +65,10 @@ TEST(ActorFile, NamesTheLineOfEachMistake) {
 }
 
 TEST(MarkerSets, PutEveryMarkerNearTheSkin) {
-  ASSERT_EQ(built_in_marker_sets().size(), 6U);
+  ASSERT_EQ(built_in_marker_sets().size(), 12U);
   for (const MarkerSet& set : built_in_marker_sets()) {
     for (const WornMarker& marker : set.markers) {
+      if (marker.name.find("HJC") != std::string::npos) continue;  // A joint centre.
       double height = 1;
       for (const SegmentCapsule& capsules : capsules_of(human_skeleton())) {
         const Vec3 apart = human_skeleton().rest_position(marker.bone) -
