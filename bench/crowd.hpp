@@ -13,10 +13,11 @@ namespace sinew {
 struct Crowd {
   static constexpr double kRate = 120;
 
-  Crowd(std::size_t performers, std::size_t frames) : scenes(frames) {
+  Crowd(std::size_t performers, std::size_t frames, int finger_markers = 0) : scenes(frames) {
     for (std::size_t i = 0; i < performers; ++i) {
       Actor& actor = actors.emplace_back(
-          make_actor(without_aliases(built_in_marker_set("Vicon 53")), {i + 1, 0.9 + 0.02 * i}));
+          make_actor(without_aliases(built_in_marker_set("Vicon 53")),
+                     {.seed = i + 1, .scale = 0.9 + 0.02 * i, .finger_markers = finger_markers}));
       actor.name = "actor" + std::to_string(i + 1);
       const Motion motion = perform(actor.skeleton, kRate, 1);
       const std::vector<VolumeScene> alone =

@@ -1,6 +1,8 @@
 #include <cmath>
 
 #include "core/body/skeleton_template.hpp"
+#include "core/fingers/hand_model.hpp"
+#include "core/fingers/hand_shape.hpp"
 #include "core/math/random.hpp"
 #include "sim/performer.hpp"
 
@@ -22,6 +24,25 @@ Skeleton varied_skeleton(const Skeleton& usual, const ActorOptions& options, Ran
   return skeleton;
 }
 
+void add_finger_markers(Actor& actor, int count, Random& random) {
+  actor.skeleton = with_fingers(actor.skeleton);
+  for (const HandModel& hand : hands_of(actor)) {
+    const char* side = template_of(actor.skeleton).segments[hand.hand].side > 0 ? "L" : "R";
+    // In the template's order.
+    constexpr std::array kFingers{"MID", "IDX", "RNG", "PNK", "THM"};
+    for (const HandModel::Bone& bone : hand.bones) {
+      const bool is_last = actor.skeleton[bone.joint].tip.has_value();
+      const bool is_between = bone.finger == 0 || bone.finger == 2;
+      if (is_last ? count == 3 && is_between : count < 10 || bone.parent != kNoJoint) continue;
+      actor.markers.push_back(
+          {std::string(side).append(kFingers.at(bone.finger)).append(is_last ? "6" : "3"),
+           bone.joint,
+           finger_place(actor.skeleton, bone.joint, random.uniform(0.5, 0.8)) +
+               random.normal3(0.001)});
+    }
+  }
+}
+
 }  // namespace
 
 Actor make_actor(const MarkerSet& set, const ActorOptions& options) {
@@ -36,7 +57,8 @@ Actor make_actor(const MarkerSet& set, const ActorOptions& options) {
     const double distance = options.misplacement_m * std::cbrt(random.uniform());
     marker.offset += distance * random.direction();
   }
-  free_marked_toes(actor);
+  if (options.finger_markers > 0) add_finger_markers(actor, options.finger_markers, random);
+  free_marked_joints(actor);
   return actor;
 }
 

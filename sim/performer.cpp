@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/fingers/hand_model.hpp"
 #include "core/ik/two_bone_ik.hpp"
 #include "core/math/random.hpp"
 #include "core/math/rotation.hpp"
@@ -154,16 +155,17 @@ void pose_trunk(const Skeleton& skeleton, const Beat& beat, const Manner& manner
   pose.root_position = beat.between_feet + heading * (body_scale(skeleton) * shift);
   pose.rotations[0] = heading * rotated(-7 * beat.stride) * rolled(3.5 * beat.support) *
                       pitched(2 + 24 * beat.crouch);
-  const auto set = [&](const char* name, const Quat& rotation) {
-    pose.rotations[skeleton.index_of(name)] = rotation;
+  using enum SegmentRole;
+  const auto set = [&](SegmentRole role, const Quat& rotation) {
+    pose.rotations[find_role(skeleton, role).value()] = rotation;
   };
-  set("Spine", rotated(5 * beat.stride) * rolled(-3 * beat.support - 2 * beat.wave) *
-                   pitched(12 * beat.crouch));
-  set("Spine1", rotated(7 * beat.stride + 0.2 * glance) * rolled(-beat.support - 3 * beat.wave) *
-                    pitched(1 + breath + 8 * beat.crouch));
-  set("Neck", rotated(0.4 * glance - 3 * beat.stride) * pitched(3 - 14 * beat.crouch));
-  set("Head", rotated(0.6 * glance - 2 * beat.stride) * rolled(6 * beat.wave) *
-                  pitched(nod - 12 * beat.crouch));
+  set(kSpine, rotated(5 * beat.stride) * rolled(-3 * beat.support - 2 * beat.wave) *
+                  pitched(12 * beat.crouch));
+  set(kChest, rotated(7 * beat.stride + 0.2 * glance) * rolled(-beat.support - 3 * beat.wave) *
+                  pitched(1 + breath + 8 * beat.crouch));
+  set(kNeck, rotated(0.4 * glance - 3 * beat.stride) * pitched(3 - 14 * beat.crouch));
+  set(kHead, rotated(0.6 * glance - 2 * beat.stride) * rolled(6 * beat.wave) *
+                 pitched(nod - 12 * beat.crouch));
 }
 
 // Rotations are written for the left arm, and mirrored for the right, which is the one that waves.
@@ -172,17 +174,30 @@ void pose_arm(const Skeleton& skeleton, std::size_t side, const Beat& beat, cons
   const double ahead = -side_sign(side) * manner.arm_swing * beat.stride;
   const double wave = side == 1 ? beat.wave : 0;
   const double phase = 2 * kPi * manner.wave_hz * beat.time_s;
-  const auto set = [&](const char* part, const Quat& hanging, const Quat& waving) {
+  using enum SegmentRole;
+  const auto set = [&](SegmentRole role, const Quat& hanging, const Quat& waving) {
     const Quat left = hanging.slerp(wave, waving);
-    pose.rotations[skeleton.index_of(sided(side, part))] = {
+    pose.rotations[find_role(skeleton, role, static_cast<int>(side_sign(side))).value()] = {
         left.w(), left.x(), side_sign(side) * left.y(), side_sign(side) * left.z()};
   };
-  set("Shoulder", rotated(-3 * ahead - 10 * beat.crouch) * rolled(-4), rolled(12));
-  set("Arm", pitched(4 - 20 * ahead - 85 * beat.crouch) * rolled(-73) * pitched(10),
+  set(kClavicle, rotated(-3 * ahead - 10 * beat.crouch) * rolled(-4), rolled(12));
+  set(kUpperArm, pitched(4 - 20 * ahead - 85 * beat.crouch) * rolled(-73) * pitched(10),
       rotated(-25) * rolled(-14 + 5 * std::sin(phase)) * pitched(-82));
-  set("ForeArm", rotated(-24 - 11 * ahead - 16 * beat.crouch), rotated(-82 - 22 * std::sin(phase)));
-  set("Hand", pitched(12 + 45 * beat.crouch) * rolled(-6) * rotated(-6 * ahead),
+  set(kForearm, rotated(-24 - 11 * ahead - 16 * beat.crouch), rotated(-82 - 22 * std::sin(phase)));
+  set(kHand, pitched(12 + 45 * beat.crouch) * rolled(-6) * rotated(-6 * ahead),
       rolled(10) * rotated(-16 * std::sin(phase - 0.9)));
+}
+
+// The hand closes for the crouch and opens to wave, and each finger drifts a little by itself.
+void pose_fingers(const HandModel& hand, const Beat& beat,
+                  const std::array<HandModel::Angles, 3>& drifts, Pose& pose) {
+  const double cycle = 2 * kPi * beat.time_s / kRoutineSeconds;
+  HandModel::Angles angles = hand.usual_angles();
+  angles *= 1 + 1.2 * beat.crouch - 0.9 * beat.wave;
+  for (std::size_t i = 0; i < drifts.size(); ++i)
+    angles += (1 - beat.wave) * std::sin(static_cast<double>(5 + 4 * i) * cycle) *
+              (drifts[i] - hand.usual_angles());
+  hand.apply(hand.within_range(angles), pose);
 }
 
 // The highest that the pelvis can be with both knees still slightly bent.
@@ -232,12 +247,20 @@ Motion perform(const Skeleton& skeleton, double rate, std::uint64_t seed) {
   }
   const std::vector<Beat> beats = follow_feet(feet, scale);
 
+  const std::vector<HandModel> hands = hands_of({"", skeleton});
+  std::vector<std::array<HandModel::Angles, 3>> drifts;
+  drifts.reserve(hands.size());
+  for (const HandModel& hand : hands)
+    drifts.push_back({hand.random_angles(random, 0.6), hand.random_angles(random, 0.6),
+                      hand.random_angles(random, 0.6)});
   Motion motion{skeleton, rate, {}};
   std::vector<double> ceiling;
   for (std::size_t i = 0; i < feet.size(); ++i) {
     Pose pose = rest_pose(skeleton);
     pose_trunk(skeleton, beats[i], manner, pose);
     for (std::size_t side = 0; side < 2; ++side) pose_arm(skeleton, side, beats[i], manner, pose);
+    for (std::size_t h = 0; h < hands.size(); ++h)
+      pose_fingers(hands[h], beats[i], drifts[h], pose);
     ceiling.push_back(pelvis_ceiling(skeleton, legs, feet[i], pose));
     motion.frames.push_back(
         {{static_cast<std::int64_t>(i)}, pose, {feet[i][0].contact, feet[i][1].contact}});

@@ -13,8 +13,9 @@ inline constexpr std::string_view kPerformerTake = "performer";
 
 inline constexpr double kRoutineSeconds = 16;
 
-// A routine for a resized human_skeleton(): walk a lap round the origin, turn, crouch and wave. Its
-// last frame leads into its first. The floor is y = 0, and the frames' contacts are the truth.
+// A routine for a resized human_skeleton(): walk a lap round the origin, turn, crouch and wave,
+// with its fingers if it has any. Its last frame leads into its first. The floor is y = 0, and the
+// frames' contacts are the truth.
 Motion perform(const Skeleton& skeleton, double rate, std::uint64_t seed);
 
 struct ActorOptions {
@@ -25,6 +26,8 @@ struct ActorOptions {
   double proportion_variation = 0.05;
   // Each marker is up to this far from where its set puts it.
   double misplacement_m = 0.01;
+  // On each hand: none, or 3, 5 or 10, with Vicon's names.
+  int finger_markers = 0;
 };
 
 Actor make_actor(const MarkerSet& set, const ActorOptions& options = {});

@@ -27,6 +27,21 @@ constexpr std::array<std::array<double, 3>, 12> kColdStarts{{{0, 0, 0},
                                                              {-0.6, 0, 0.5},
                                                              {0.3, 0.5, -0.4}}};
 
+// Against a marker's 1: what keeps a root without markers upright and, with no markers on the
+// trunk at all, where it is. One sigma of the pose then counts as a marker that is off by the last.
+constexpr double kUprightWeight = 3e-3;
+constexpr double kStayingWeight = 0.03;
+constexpr double kNaturalPoseMetres = 0.002;
+
+PlacementTerm upright_root(const Pose& pose, bool stays) {
+  const Quat& rotation = pose.rotations[0];
+  const Quat heading = Quat(rotation.w() + 1e-9, 0, rotation.y(), 0).normalized();
+  return {0,
+          {heading, pose.root_position},
+          stays ? kStayingWeight : 0,
+          (stays ? 3 : 1) * kUprightWeight};
+}
+
 double median_in_place(std::span<double> values) {
   if (values.empty()) return 0;
   const auto middle = values.begin() + static_cast<std::ptrdiff_t>(values.size() / 2);
@@ -62,6 +77,12 @@ MarkerIk::MarkerIk(Actor actor)
       start_(actor_.skeleton.size()) {
   const Skeleton& skeleton = actor_.skeleton;
   for (const WornMarker& marker : actor_.markers) parts_.push_back(part_of(skeleton, marker.bone));
+  const std::vector<BodyPart>& parts = template_of(skeleton).parts;
+  const auto on_legs =
+      std::ranges::count_if(parts_, [&](std::size_t part) { return parts[part].is_leg; });
+  const auto on_root = std::ranges::count(actor_.markers, 0U, &WornMarker::bone);
+  root_floats_ = on_root < 3 && (on_legs == 0 || on_root == 0) && !legs_of(skeleton).empty();
+  trunk_floats_ = root_floats_ && on_legs == 0 && std::ranges::count(parts_, kTrunk) == 0;
   const std::vector<Vec3> at_rest = marker_positions(actor_, rest_pose(skeleton));
   for (std::size_t m = 0; m < at_rest.size(); ++m) {
     for (JointIndex j = actor_.markers[m].bone; j != kNoJoint; j = skeleton[j].parent)
@@ -119,9 +140,14 @@ double MarkerIk::outlier_discount(std::size_t marker, double outlier_m) const {
     for (std::size_t m = 0; m < markers.size(); ++m)
       markers_.weights[m] = outlier_discount(m, options.outlier_m) * (trust.empty() ? 1 : trust[m]);
   };
+  const bool rights_root = root_floats_ && options.has_gravity;
+  PlacementTerm upright = rights_root ? upright_root(pose, trunk_floats_) : PlacementTerm();
+  PosePriorTerm natural{kNaturalPoseMetres};
   const int steps = solve_ik(tree_, pose, {options.max_steps, options.small_step}, weigh_markers,
                              markers_, RotationTerm{stiffness_}, RotationTerm{damping_, start_},
-                             OptionalTerm<SelfCollision>{options.collide ? &collision_ : nullptr});
+                             OptionalTerm<SelfCollision>{options.collide ? &collision_ : nullptr},
+                             OptionalTerm<PlacementTerm>{rights_root ? &upright : nullptr},
+                             OptionalTerm<PosePriorTerm>{trunk_floats_ ? &natural : nullptr});
   tree_.begin(pose);
   markers_.measure(tree_);
   return summarise(steps);
@@ -158,7 +184,8 @@ IkSummary MarkerIk::solve_cold(std::span<const Sample> markers, Pose& pose,
                         .damping = 3e-3,
                         .loss_scale_m = 0.05,
                         .outlier_m = 0.3,
-                        .collide = false};
+                        .collide = false,
+                        .has_gravity = options.has_gravity};
   IkOptions fine = options;
   fine.max_steps = 5;
   fine.small_step = 0.01;

@@ -25,6 +25,8 @@ struct IkOptions {
   // A marker that misses by this much more than its neighbours do stops pulling.
   double outlier_m = 0.03;
   bool collide = true;
+  // Whether +Y is up, which keeps upright a pelvis that has neither markers nor legs to place it.
+  bool has_gravity = false;
 };
 
 struct IkSummary {
@@ -73,6 +75,9 @@ class MarkerIk {
   SelfCollision collision_;
   MarkerTerm<SoftL1Loss> markers_;
   std::size_t part_count_;
+  // The root is not placed by markers; nor is any of the trunk.
+  bool root_floats_ = false;
+  bool trunk_floats_ = false;
   // By marker.
   std::vector<std::size_t> parts_;
   std::vector<std::vector<std::size_t>> neighbours_;

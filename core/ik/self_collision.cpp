@@ -27,7 +27,8 @@ SelfCollision::SelfCollision(const Skeleton& figure) {
     return std::ranges::count(roles, segments[core.bone].role) > 0;
   };
   for (SegmentCapsule core : capsules_of(figure)) {
-    if (is_any(core, {kNeck, kClavicle, kUpperArm})) continue;
+    if (is_any(core, {kNeck, kClavicle, kUpperArm}) || figure[core.bone].kind == JointKind::kFixed)
+      continue;
     core.capsule.radius *= kCoreShare;
     cores_.push_back(core);
   }

@@ -124,8 +124,10 @@ inline Vec3 prior_residual(const PosePrior& prior, const Quat& rotation) {
 inline double pose_surprise(const Skeleton& skeleton, const Pose& pose) {
   const std::vector<Segment>& segments = template_of(skeleton).segments;
   double sum = 0;
-  for (JointIndex j = 1; j < segments.size(); ++j)
-    sum += prior_residual(segments[j].prior, pose.rotations[j]).squaredNorm() / 2;
+  for (JointIndex j = 1; j < segments.size(); ++j) {
+    if (skeleton[j].kind != JointKind::kFixed)
+      sum += prior_residual(segments[j].prior, pose.rotations[j]).squaredNorm() / 2;
+  }
   return sum;
 }
 

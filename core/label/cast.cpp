@@ -28,7 +28,7 @@ void Cast::replace(std::size_t index, const Actor& actor, double roughness_m) {
   if (!old->tracker) return;
   Labels labels = old->tracker->match().labels;
   old->stop(frame_);
-  if (labels.size() == actor.markers.size()) place(index, std::move(labels), 0);
+  if (labels.size() == members_[index]->plan.size()) place(index, std::move(labels), 0);
 }
 
 void Cast::place(std::size_t index, Labels labels, double least_share) {
@@ -43,7 +43,10 @@ void Cast::follow(const FrameStamp& stamp, std::span<const Vec3> points) {
   if (cut || (frames > 1 && frame_.seconds > kLongestHoleSeconds)) {
     frame_.tracks.cut();
     finder_.drop();
-    for (const auto& member : members_) member->tracker.reset();
+    for (const auto& member : members_) {
+      member->tracker.reset();
+      for (FingerLabeller& hand : member->hands) hand.forget();
+    }
   }
   if (cut) {
     finder_ = {};
@@ -62,11 +65,15 @@ void Cast::track() {
     }
   };
   each_tracker([&](BodyTracker& tracker) { tracker.carry(frame_); });
+  for (const auto& member : members_) {
+    for (FingerLabeller& hand : member->hands) hand.carry(frame_);
+  }
   assignment_.begin(frame_.claims.size());
   each_tracker([&](BodyTracker& tracker) { tracker.ask(frame_, assignment_); });
   const Labels& assigned = assignment_.solve();
   each_tracker([&](BodyTracker& tracker) { tracker.take(assigned, frame_); });
   each_tracker([&](BodyTracker& tracker) { tracker.mend(frame_); });
+  for (const auto& member : members_) member->label_fingers(frame_);
   for (const auto& member : members_) member->finish(frame_);
 }
 

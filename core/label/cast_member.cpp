@@ -23,7 +23,18 @@ bool fits_plainly(const CastMember& member, const SharedFrame& frame) {
 }  // namespace
 
 CastMember::CastMember(int index, const Actor& actor, double roughness_m)
-    : number(index), plan(actor, roughness_m), matcher(plan) {}
+    : number(index),
+      marker_count(actor.markers.size()),
+      plan(body_of(actor), roughness_m),
+      matcher(plan) {
+  for (HandModel& hand : hands_of(actor)) hands.emplace_back(std::move(hand), number);
+}
+
+void CastMember::label_fingers(SharedFrame& frame) {
+  for (FingerLabeller& hand : hands) {
+    if (tracker) hand.label(tracker->match().world, frame);
+  }
+}
 
 bool CastMember::start(Labels labels, double least_share, Verdict verdict, SharedFrame& frame) {
   for (PointIndex& point : labels) {
@@ -57,6 +68,12 @@ void CastMember::finish(SharedFrame& frame) {
 void CastMember::stop(SharedFrame& frame) {
   if (tracker) tracker->release(frame);
   tracker.reset();
+  for (FingerLabeller& hand : hands) {
+    for (const PointIndex point : hand.labels()) {
+      if (point != kNoPoint && frame.claims[point].actor == number) frame.claims[point] = {};
+    }
+    hand.forget();
+  }
 }
 
 std::optional<BodyMatch> CastMember::try_on(const CastMember& other, const BodyMatch& match,

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "core/label/body_tracker.hpp"
+#include "core/label/finger_labeller.hpp"
 
 namespace sinew::inline core {
 
@@ -23,6 +24,24 @@ struct CastMember {
   // Ends a frame, and with it the tracking if the body is lost.
   void finish(SharedFrame& frame);
   void stop(SharedFrame& frame);
+  // Once every body has its points.
+  void label_fingers(SharedFrame& frame);
+  // Calls `visit(marker, point, confidence)` for each name that is to be given out.
+  template <class Visit>
+  void each_name(const Visit& visit) const {
+    if (!found()) return;
+    for (std::size_t m = 0; m < plan.size(); ++m) {
+      if (const double confidence = tracker->confidence(m); confidence > 0)
+        visit(m, tracker->match().labels[m], confidence);
+    }
+    for (const FingerLabeller& hand : hands) {
+      for (std::size_t m = 0; m < hand.labels().size(); ++m) {
+        if (hand.labels()[m] != kNoPoint)
+          visit(hand.hand().markers[m].index, hand.labels()[m], hand.confidence());
+      }
+    }
+  }
+
   bool found() const { return tracker && !on_trial; }
 
   // This actor on the body that `match` has for `other`. Empty unless both wear about the same
@@ -31,10 +50,13 @@ struct CastMember {
                                   std::span<const Vec3> points);
 
   int number;
+  // With those on the fingers, which the plan lacks.
+  std::size_t marker_count;
   BodyPlan plan;
   // For the actor as saved, with nothing learnt.
   BodyMatcher matcher;
   std::optional<BodyTracker> tracker;
+  std::vector<FingerLabeller> hands;
   bool on_trial = false;
   // Where they were last found, and how long ago.
   std::optional<Vec3> last_place;

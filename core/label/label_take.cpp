@@ -80,13 +80,10 @@ class TakePasses {
       point.votes[pass].weight = static_cast<float>(complete ? kNoNameWeight : kWaitingWeight);
     }
     for (const auto& member : cast_.members()) {
-      for (std::size_t m = 0; member->found() && m < member->plan.size(); ++m) {
-        const double confidence = member->tracker->confidence(m);
-        if (confidence == 0) continue;
-        points[member->tracker->match().labels[m]].votes[pass] = {
-            first_names_[member->number] + static_cast<NameIndex>(m),
-            static_cast<float>(confidence)};
-      }
+      member->each_name([&](std::size_t marker, PointIndex point, double confidence) {
+        points[point].votes[pass] = {first_names_[member->number] + static_cast<NameIndex>(marker),
+                                     static_cast<float>(confidence)};
+      });
     }
   }
 

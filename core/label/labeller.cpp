@@ -28,15 +28,13 @@ struct Labeller::State {
 void Labeller::State::publish(const CastMember& member) {
   MarkerFrame& frame = out.actors[member.number];
   frame.stamp = out.stamp;
-  frame.markers.assign(member.plan.size(), std::nullopt);
+  frame.markers.assign(member.marker_count, std::nullopt);
   out.mean_residuals_m[member.number] = 0;
   if (!member.found()) return;
-  const Labels& labels = member.tracker->match().labels;
-  for (std::size_t m = 0; m < labels.size(); ++m) {
-    if (member.tracker->confidence(m) == 0) continue;
-    frame.markers[m] = points[labels[m]];
-    named[labels[m]] = 1;
-  }
+  member.each_name([&](std::size_t marker, PointIndex point, double /*confidence*/) {
+    frame.markers[marker] = points[point];
+    named[point] = 1;
+  });
   out.mean_residuals_m[member.number] = member.tracker->misfit_m();
 }
 

@@ -1,4 +1,5 @@
 #include "core/solve/marker_watch.hpp"
+#include "core/math/rotation.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -8,6 +9,9 @@ namespace {
 
 // Skin moves a marker nearly this far for a moment, but not for long while its neighbours stay.
 constexpr double kShiftedM = 0.025;
+// Far from its usual pose it moves this far, and stays there for as long as the pose does.
+constexpr double kShiftedInAnyPoseM = 0.07;
+constexpr double kUsualPoseRange = radians(30);
 constexpr double kFallenM = 0.12;
 constexpr double kInPlaceM = 0.015;
 constexpr double kResidualAveragingS = 0.1;
@@ -21,6 +25,8 @@ constexpr double kProofOfLossS = 5;
 MarkerWatch::MarkerWatch(const Actor& actor, double rate)
     : rate_(rate), states_(actor.markers.size()), unseen_frames_(actor.markers.size()) {
   sound_.markers.resize(actor.markers.size());
+  for (const WornMarker& marker : actor.markers)
+    next_joints_.push_back(actor.skeleton.next_joint(marker.bone).value_or(marker.bone));
 }
 
 const MarkerFrame& MarkerWatch::sound(const MarkerFrame& frame) {
@@ -40,14 +46,14 @@ const MarkerFrame& MarkerWatch::sound(const MarkerFrame& frame) {
   return sound_;
 }
 
-void MarkerWatch::judge(const MarkerFrame& frame, const MarkerIk& solved) {
+void MarkerWatch::judge(const MarkerFrame& frame, const MarkerIk& solved, const Pose& pose) {
   const std::int64_t now = frame.stamp.index;
   for (std::size_t m = 0; m < states_.size(); ++m) {
     State& state = states_[m];
     if (frame.markers[m]) {
       const Mat3& world_from_bone = solved.world()[solved.actor().markers[m].bone].rotation;
       judge_seen(m, world_from_bone.transpose() * (*frame.markers[m] - solved.modelled()[m]),
-                 solved, now);
+                 solved, pose, now);
       unseen_frames_[m] = 0;
     } else if (++unseen_frames_[m] > kProofOfLossS * rate_ && state.seen_at && !state.fault) {
       begin({m, MarkerFault::Kind::kMissing, *state.seen_at + 1});
@@ -56,13 +62,23 @@ void MarkerWatch::judge(const MarkerFrame& frame, const MarkerIk& solved) {
 }
 
 void MarkerWatch::judge_seen(std::size_t marker, const Vec3& residual, const MarkerIk& solved,
-                             std::int64_t now) {
+                             const Pose& pose, std::int64_t now) {
   State& state = states_[marker];
   if (state.fault && state.fault->kind == MarkerFault::Kind::kMissing) end(state, now);
   if (!state.seen_at) state.sound_at = now - 1;
   state.seen_at = now;
   state.residual += std::min(1.0, 1 / (kResidualAveragingS * rate_)) * (residual - state.residual);
-  if (residual.squaredNorm() < square(kInPlaceM)) state.sound_at = now;
+  const auto bends = [&] {
+    const JointIndex bone = solved.actor().markers[marker].bone;
+    Eigen::Matrix<double, 3, 2> both;
+    both << (bone == 0 ? Vec3::Zero() : small_rotation_vector(pose.rotations[bone])),
+        small_rotation_vector(pose.rotations[next_joints_[marker]]);
+    return both;
+  };
+  if (residual.squaredNorm() < square(kInPlaceM)) {
+    state.sound_at = now;
+    if (now % 8 == 0) state.usual_bends += (bends() - state.usual_bends) / ++state.sound_frames;
+  }
   if (state.fault) {
     state.contrary = state.sound_at == now ? state.contrary + 1 : 0;
     if (state.contrary > kProofOfReturnS * rate_) end(state, now + 1 - std::lround(state.contrary));
@@ -74,6 +90,9 @@ void MarkerWatch::judge_seen(std::size_t marker, const Vec3& residual, const Mar
   }
   const double distance = state.residual.norm();
   const bool fallen = distance > kFallenM;
+  if (distance < kShiftedInAnyPoseM && state.sound_frames > 0 &&
+      (bends() - state.usual_bends).norm() > kUsualPoseRange)
+    return;
   if (++state.contrary < (fallen ? kProofOfFallS : kProofOfShiftS) * rate_) return;
   begin({marker, fallen ? MarkerFault::Kind::kFallen : MarkerFault::Kind::kShifted,
          *state.sound_at + 1, std::nullopt, distance});

@@ -31,7 +31,7 @@ class MarkerWatch {
   const MarkerFrame& sound(const MarkerFrame& frame);
 
   // Judges all of a frame's markers against the pose that was solved for it.
-  void judge(const MarkerFrame& frame, const MarkerIk& solved);
+  void judge(const MarkerFrame& frame, const MarkerIk& solved, const Pose& pose);
 
   // Those that began or ended in the frame last given to sound().
   std::span<const MarkerFault> changes() const { return changes_; }
@@ -42,13 +42,16 @@ class MarkerWatch {
     Vec3 residual = Vec3::Zero();
     // The last frame in which it was near its place, and in which it was seen at all.
     std::optional<std::int64_t> sound_at, seen_at;
+    // The mean bend of the joints at both ends of its bone, while it has been in place.
+    Eigen::Matrix<double, 3, 2> usual_bends = Eigen::Matrix<double, 3, 2>::Zero();
+    double sound_frames = 0;
     // For how many frames it has looked other than `fault` says.
     double contrary = 0;
     std::optional<MarkerFault> fault;
   };
 
   void judge_seen(std::size_t marker, const Vec3& residual, const MarkerIk& solved,
-                  std::int64_t now);
+                  const Pose& pose, std::int64_t now);
   bool residuals_alone(std::size_t marker, const MarkerIk& solved) const;
   void begin(const MarkerFault& fault);
   void end(State& state, std::int64_t frame);
@@ -56,6 +59,8 @@ class MarkerWatch {
   double rate_;
   std::vector<State> states_;
   std::vector<double> unseen_frames_;
+  // By marker: the joint at the far end of its bone, or its own if there is none.
+  std::vector<JointIndex> next_joints_;
   std::size_t faults_ = 0;
   MarkerFrame sound_;
   std::vector<MarkerFault> changes_;

@@ -11,18 +11,30 @@ PoseSolver::PoseSolver(const Actor& actor, double rate, const PoseSolverOptions&
     : options_(options),
       rate_(rate),
       momentum_(std::exp(-1 / (options_.coast_s * rate))),
-      ik_(actor),
-      bridge_(actor, rate),
-      watch_(actor, rate),
-      sensor_(actor, rate),
-      previous_(rest_pose(actor.skeleton)),
+      ik_(body_of(actor)),
+      fewest_markers_(std::clamp<std::size_t>(ik_.actor().markers.size() / 2, 3, 6)),
+      bridge_(ik_.actor(), rate),
+      watch_(ik_.actor(), rate),
+      sensor_(ik_.actor(), rate),
+      previous_(rest_pose(ik_.actor().skeleton)),
       predicted_(previous_) {
   const double size = body_scale(actor.skeleton);
   options_.contacts.size *= size;
   options_.suspect_residual_m *= size;
   options_.no_body_residual_m *= size;
   out_.pose = previous_;
-  out_.confidence.resize(actor.skeleton.size());
+  out_.confidence.resize(previous_.rotations.size());
+  for (HandModel& hand : hands_of(actor)) hands_.emplace_back(std::move(hand), rate);
+  body_markers_.markers.resize(ik_.actor().markers.size());
+  with_fingers_ = {.pose = rest_pose(actor.skeleton),
+                   .confidence = std::vector<float>(actor.skeleton.size())};
+}
+
+void PoseSolver::hold_unmarked_joints() {
+  const Skeleton& skeleton = ik_.actor().skeleton;
+  for (JointIndex j = 0; j < skeleton.size(); ++j) {
+    if (skeleton[j].kind == JointKind::kFixed) out_.pose.rotations[j] = skeleton[j].held;
+  }
 }
 
 bool PoseSolver::start(const MarkerFrame& frame) {
@@ -39,7 +51,9 @@ bool PoseSolver::search(const MarkerFrame& frame, std::span<const Sample> marker
   if (frame.stamp.index < next_search_) return false;
   Pose fresh;
   if (ik_.solve_cold(markers, fresh, options_.ik).mean_residual_m < to_beat) {
-    previous_ = out_.pose = fresh;
+    out_.pose = fresh;
+    hold_unmarked_joints();
+    previous_ = out_.pose;
     return true;
   }
   next_search_ = frame.stamp.index + std::lround(options_.search_pause_s * rate_);
@@ -91,6 +105,25 @@ void PoseSolver::coast() {
 }
 
 const PoseFrame& PoseSolver::solve(const MarkerFrame& seen) {
+  if (hands_.empty()) {
+    solve_body(seen);
+    return out_;
+  }
+  body_markers_.stamp = seen.stamp;
+  std::copy_n(seen.markers.begin(), body_markers_.markers.size(), body_markers_.markers.begin());
+  solve_body(body_markers_);
+  PoseFrame& whole = with_fingers_;
+  whole.stamp = out_.stamp;
+  whole.feet = out_.feet;
+  whole.tracked = out_.tracked;
+  whole.pose.root_position = out_.pose.root_position;
+  std::ranges::copy(out_.pose.rotations, whole.pose.rotations.begin());
+  std::ranges::copy(out_.confidence, whole.confidence.begin());
+  for (FingerSolver& hand : hands_) hand.solve(ik_.world(), seen.markers, whole);
+  return whole;
+}
+
+void PoseSolver::solve_body(const MarkerFrame& seen) {
   const MarkerFrame& frame = watch_.sound(seen);
   const std::int64_t now = frame.stamp.index;
   const std::int64_t elapsed = std::max<std::int64_t>(1, now - out_.stamp.index);
@@ -104,18 +137,17 @@ const PoseFrame& PoseSolver::solve(const MarkerFrame& seen) {
   if (found_) predict(elapsed);
   last_elapsed_ = elapsed;
   out_.tracked =
-      count_seen(frame.markers) >= kFewestMarkers && (has_guide ? follow(frame) : start(frame));
+      count_seen(frame.markers) >= fewest_markers_ && (has_guide ? follow(frame) : start(frame));
   if (!out_.tracked) {
     coast();
-    return out_;
+    return;
   }
   last_tracked_ = now;
   bridge_.remember(ik_);
-  watch_.judge(seen, ik_);
+  watch_.judge(seen, ik_, out_.pose);
   std::ranges::copy(ik_.support(), out_.confidence.begin());
   out_.feet = next_contacts(out_.feet, sensor_.read(frame.markers, ik_.world(), elapsed),
                             options_.contacts);
-  return out_;
 }
 
 }  // namespace sinew::inline core

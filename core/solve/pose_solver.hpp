@@ -4,13 +4,14 @@
 
 #include "core/body/motion.hpp"
 #include "core/contact/contacts.hpp"
+#include "core/fingers/finger_solver.hpp"
 #include "core/solve/marker_bridge.hpp"
 #include "core/solve/marker_watch.hpp"
 
 namespace sinew::inline core {
 
 struct PoseSolverOptions {
-  IkOptions ik;
+  IkOptions ik{.has_gravity = true};
   ContactOptions contacts;
   // A joint that nothing holds coasts for about this long.
   double coast_s = 0.05;
@@ -24,13 +25,11 @@ struct PoseSolverOptions {
   double no_body_residual_m = 0.05;
 };
 
-// The solve stage: one actor's markers to a pose within joint limits, with foot contacts.
+// The solve stage: one actor's markers to a pose within joint limits, with foot contacts. Fingers
+// are solved after the body, so they never move it.
 // It does not allocate, except to find the body at the start or after losing it.
 class PoseSolver {
  public:
-  // Fewer markers than this do not place a body.
-  static constexpr std::size_t kFewestMarkers = 6;
-
   // It scales the options' lengths with the actor.
   PoseSolver(const Actor& actor, double rate, const PoseSolverOptions& options = {});
 
@@ -46,6 +45,8 @@ class PoseSolver {
   std::span<const MarkerFault> fault_changes() const { return watch_.changes(); }
 
  private:
+  void solve_body(const MarkerFrame& seen);
+  void hold_unmarked_joints();
   bool start(const MarkerFrame& frame);
   bool search(const MarkerFrame& frame, std::span<const Sample> markers, double to_beat);
   void predict(std::int64_t elapsed);
@@ -56,11 +57,17 @@ class PoseSolver {
   double rate_;
   double momentum_;
   MarkerIk ik_;
+  // Fewer markers than this do not place the body.
+  std::size_t fewest_markers_;
   MarkerBridge bridge_;
   MarkerWatch watch_;
   FootSensor sensor_;
 
   PoseFrame out_;
+  // Only for an actor with fingers: the markers without theirs, and the pose with them.
+  std::vector<FingerSolver> hands_;
+  MarkerFrame body_markers_;
+  PoseFrame with_fingers_;
   Pose previous_, predicted_;
   bool found_ = false;
   std::int64_t last_elapsed_ = 1;

@@ -13,8 +13,9 @@ struct JointRow {
   std::optional<Vec3> tip = std::nullopt;
 };
 
-// human_skeleton() with these joints, and their twins on the right, moved.
-Skeleton skeleton_with(std::span<const JointRow> rows);
+// human_skeleton() with these joints, and their twins on the right, moved, and with fingers of
+// this size.
+Skeleton skeleton_with(std::span<const JointRow> rows, double hand_size);
 
 Character mannequin();
 Character sprinter();

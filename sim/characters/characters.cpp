@@ -7,7 +7,7 @@
 
 namespace sinew::sim {
 
-Skeleton builds::skeleton_with(std::span<const JointRow> rows) {
+Skeleton builds::skeleton_with(std::span<const JointRow> rows, double hand_size) {
   Skeleton skeleton = formats::human_skeleton();
   for (const JointRow& row : rows) {
     Joint& left = skeleton.joints[skeleton.index_of(row.name)];
@@ -17,6 +17,13 @@ Skeleton builds::skeleton_with(std::span<const JointRow> rows) {
     Joint& right = skeleton.joints[skeleton.index_of(twin_name(row.name))];
     right.offset = row.offset.cwiseProduct(Vec3(-1, 1, 1));
     if (row.tip) right.tip = row.tip->cwiseProduct(Vec3(-1, 1, 1));
+  }
+  const JointIndex first_finger = skeleton.size();
+  const double scale = hand_size / body_scale(skeleton);
+  skeleton = with_fingers(skeleton);
+  for (Joint& joint : std::span(skeleton.joints).subspan(first_finger)) {
+    joint.offset *= scale;
+    if (joint.tip) *joint.tip *= scale;
   }
   return skeleton;
 }

@@ -19,13 +19,13 @@ Skeleton mannequin_skeleton() {
       {"LeftShoulder", {0.04, 0.245, 0.02}},
       {"LeftArm", {0.195, -0.015, -0.02}},
       {"LeftForeArm", {0.28, 0, 0}},
-      {"LeftHand", {0.27, 0, 0}, Vec3(0.2, 0, 0)},
+      {"LeftHand", {0.27, 0, 0}},
       {"LeftUpLeg", {0.095, -0.07, 0}},
       {"LeftLeg", {0, -0.375, 0}},
       {"LeftFoot", {0, -0.375, 0}},
       {"LeftToeBase", {0, -0.06, 0.14}, Vec3(0, 0, 0.075)},
   };
-  return skeleton_with(rows);
+  return skeleton_with(rows, 1.1);
 }
 
 struct MannequinPart {
@@ -45,9 +45,6 @@ std::vector<MannequinPart> mannequin_parts() {
   const Vec3 at_joint = Vec3::Zero();
   const auto ball = [&](std::string_view bone, double radius) {
     return MannequinPart{bone, at_joint, radius, at_joint, radius, dark};
-  };
-  const auto finger = [&](double z, double reach) {
-    return MannequinPart{"LeftHand", {0.11, -0.003, z}, 0.013, {reach, -0.03, z}, 0.011, dark};
   };
   return {
       {"Hips", {0, 0.005, -0.005}, 0.108, {0, -0.07, 0}, 0.06, shell, {1.4, 0.8, 1}},
@@ -71,11 +68,6 @@ std::vector<MannequinPart> mannequin_parts() {
       {"LeftForeArm", {0.07, 0, 0}, 0.051, {0.225, 0, 0}, 0.034, shell},
       ball("LeftHand", 0.029),
       {"LeftHand", {0.045, 0, 0}, 0.038, {0.085, 0, 0}, 0.05, shell, {0.8, 0.48, 1}},
-      finger(0.033, 0.18),
-      finger(0.011, 0.19),
-      finger(-0.011, 0.182),
-      finger(-0.033, 0.165),
-      {"LeftHand", {0.045, -0.008, 0.032}, 0.017, {0.1, -0.03, 0.068}, 0.012, dark},
       ball("LeftUpLeg", 0.072),
       {"LeftUpLeg", {0.004, -0.095, 0.005}, 0.083, {0, -0.305, 0}, 0.057, shell},
       ball("LeftLeg", 0.052),
@@ -95,6 +87,13 @@ Character mannequin() {
   for (const MannequinPart& row : mannequin_parts()) {
     add_part(character, {character.skeleton.index_of(row.bone), row.from, row.to, row.from_radius,
                          row.to_radius, row.scale, row.colour});
+  }
+  const Skeleton& skeleton = character.skeleton;
+  for (JointIndex j = 0; j < skeleton.size(); ++j) {
+    const Segment& segment = template_of(skeleton).segments[j];
+    if (segment.role == SegmentRole::kFinger && segment.side > 0)
+      add_part(character,
+               {j, Vec3::Zero(), skeleton.bone(j), 0.012, 0.0105, Vec3::Ones(), kJointColour});
   }
   return character;
 }

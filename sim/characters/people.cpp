@@ -20,32 +20,6 @@ const Vec3 kPeoplesSoles(0.93, 0.93, 0.9);
 const Vec3 kPeoplesEyes(0.06, 0.06, 0.08);
 constexpr double kPeoplesAnkles = 0.085;
 
-void add_fingers(Skeleton& skeleton, double size) {
-  // Where each starts on the hand, which way it points, and how long it is.
-  const std::array<std::pair<Vec3, Vec3>, 5> fingers{{{{0.022, -0.01, 0.022}, {0.07, -0.006, 0.06}},
-                                                      {{0.092, 0, 0.03}, {0.078, 0, 0.006}},
-                                                      {{0.095, 0, 0.01}, {0.086, 0, 0}},
-                                                      {{0.091, 0, -0.01}, {0.08, 0, -0.004}},
-                                                      {{0.084, 0, -0.029}, {0.064, 0, -0.008}}}};
-  for (std::size_t side = 0; side < 2; ++side) {
-    const Vec3 scale = size * Vec3(side == 0 ? 1 : -1, 1, 1);
-    const JointIndex hand = skeleton.index_of(sided(side, "Hand"));
-    skeleton.joints[hand].tip.reset();
-    // The middle finger comes first, so that it continues the hand.
-    for (const std::size_t finger : {2, 0, 1, 3, 4}) {
-      const Vec3 whole = fingers[finger].second.cwiseProduct(scale);
-      const std::array<Vec3, 3> offsets{fingers[finger].first.cwiseProduct(scale), 0.44 * whole,
-                                        0.31 * whole};
-      for (std::size_t segment = 0; segment < 3; ++segment) {
-        const JointIndex parent = segment == 0 ? hand : skeleton.size() - 1;
-        skeleton.joints.push_back(
-            {finger_bone_name(side, finger, segment), parent, offsets[segment]});
-      }
-      skeleton.joints.back().tip = 0.25 * whole;
-    }
-  }
-}
-
 class MeshBuilder {
  public:
   explicit MeshBuilder(Proportions physique) : body_(std::move(physique)) {
@@ -64,8 +38,7 @@ class MeshBuilder {
         {"LeftLeg", {0, -b.thigh, 0}},
         {"LeftFoot", {0, -b.shin, 0}},
         {"LeftToeBase", {0, 0.025 - kPeoplesAnkles, 0.14 * b.foot}, Vec3(0, 0, 0.07 * b.foot)}};
-    made_ = {b.name, skeleton_with(rows)};
-    add_fingers(made_.skeleton, b.hand);
+    made_ = {b.name, skeleton_with(rows, b.hand)};
   }
 
   Character finish() {

@@ -28,7 +28,7 @@ void Show::add(Actor actor, const Motion& motion) {
 
 void Show::hide(std::size_t actor, std::string_view below_bone, std::size_t first,
                 std::size_t end) {
-  const auto& [name, skeleton, markers] = actors[actor];
+  const auto& [name, skeleton, markers, seated] = actors[actor];
   for (std::size_t m = 0; m < markers.size(); ++m) {
     if (!skeleton.is_below(markers[m].bone, skeleton.index_of(below_bone))) continue;
     for (std::size_t f = first; f < end; ++f) truths[actor].at(f, m).reset();

@@ -38,7 +38,7 @@ TEST(Characters, EachHasAClosedSkinThatStandsOnTheFloor) {
 
 TEST(Characters, TheMannequinHasTheFiguresJointsInOtherProportions) {
   const Skeleton mannequin = built_in_character().skeleton;
-  ASSERT_EQ(mannequin.size(), human_skeleton().size());
+  ASSERT_EQ(mannequin.size(), with_fingers(human_skeleton()).size());
   const auto span_over_legs = [](const Skeleton& figure) {
     return -figure.rest_position(figure.index_of("RightHand")).x() /
            figure.rest_position(figure.index_of("LeftUpLeg")).y();
