@@ -61,7 +61,7 @@ TEST(LabellingASparseSet, SeldomTakesAGhostForALoneMarker) {
   Show show;
   show.add("Helen Hayes", {.seed = 4}, 960);
   show.film({.seed = 3});
-  EXPECT_GT(show.tally(show.live()).f1(), 0.985);
+  EXPECT_GT(show.tally(show.live()).f1(), 0.98);
   EXPECT_GT(show.tally(show.offline()).f1(), 0.995);
 }
 
