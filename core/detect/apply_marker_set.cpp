@@ -65,6 +65,12 @@ std::optional<DetectedSubject> apply_marker_set(const Recognition& recognition,
     FittedActor fitted = fit_actor_from(std::move(start), select_frames(own, frames), own);
     if (recognition.likeness != Likeness::kSame) return as_learned(std::move(fitted));
     Actor& actor = fitted.actor;
+    // The labeller can find a limb that was missed, but only for someone who has its markers.
+    const auto is_limb = [&](JointIndex j) {
+      return template_of(actor.skeleton).parts[part_of(actor.skeleton, j)].is_limb() &&
+             !actor.skeleton[j].tip;
+    };
+    if (std::ranges::any_of(unmeasured_joints(actor), is_limb)) return std::nullopt;
     const auto extras = std::ranges::count(actor.markers, "", &WornMarker::name);
     name_after_bones(actor, actor.markers.size() - static_cast<std::size_t>(extras));
     return DetectedSubject{actor, recognition.layout, fitted.mean_residual_m};
@@ -89,7 +95,8 @@ void complete_set(DetectedSubject& person) {
       continue;
     actor.markers.emplace_back(site.marker).offset *= body_scale(actor.skeleton);
   }
-  free_marked_toes(actor);
+  put_finger_markers_last(actor);
+  free_marked_joints(actor);
 }
 
 }  // namespace sinew::inline core

@@ -17,8 +17,6 @@ constexpr std::size_t kLearningFrames = 60;
 constexpr double kGlimpseSeconds = 0.7;
 constexpr double kUnexplainedResidual = 0.04;
 constexpr double kDoubtfulResidual = 0.01;
-// A body moves if some two of its markers vary in distance by this much.
-constexpr double kLeastArticulation = 0.03;
 // The search grows with the cube of the points that move together, and three people have fewer.
 constexpr std::size_t kMostPointsTogether = 250;
 
@@ -35,16 +33,6 @@ MarkerTake while_present(const MarkerTake& group) {
   std::iota(frames.begin(), frames.end(), shown.front());
   const MarkerTake present = select_frames(group, frames);
   return select_markers(present, steady_columns(present));
-}
-
-bool is_articulated(const MarkerTake& body) {
-  const PairDistances distances(select_frames(body, spaced_indices(body.frame_count, 40)));
-  for (std::size_t a = 0; a < body.names.size(); ++a) {
-    for (std::size_t b = 0; b < a; ++b) {
-      if (distances(a, b).deviation() > kLeastArticulation) return true;
-    }
-  }
-  return false;
 }
 
 // Someone in a group of columns, and the columns that are not theirs.
@@ -68,6 +56,8 @@ Candidate follow_set(Recognition recognition, const MarkerTake& group, bool with
 Candidate discover(const Skeleton& usual, const MarkerTake& group) {
   try {
     FittedActor fitted = fit_actor(usual, group, {});
+    // Among bare points, what is left of someone else or of a prop can pass for part of a body.
+    if (fitted.doubtful && group.names.size() < kFewestPointsOfWholeBody) return {};
     std::vector<std::size_t> others = every_column(group);
     std::erase_if(others, [&](std::size_t c) {
       return std::ranges::count(fitted.left_out, group.names[c], &LeftOut::name) == 0;
@@ -87,7 +77,8 @@ double cost_of(const Candidate& candidate, const MarkerTake& group) {
 }
 
 Candidate find_person(const MarkerTake& group, std::span<const SetLayout> layouts, bool learn) {
-  const std::optional<Recognition> recognition = recognise_set(group, layouts);
+  const std::optional<Recognition> recognition =
+      group.names.size() < kFewestPointsOfWholeBody ? std::nullopt : recognise_set(group, layouts);
   const Likeness likeness = recognition ? recognition->likeness : Likeness::kFaint;
   if (!learn) {
     const bool glimpse = static_cast<double>(group.frame_count) < kGlimpseSeconds * group.rate;
@@ -117,7 +108,8 @@ std::vector<DetectedSubject> find_people(std::span<const PointFrame> frames, dou
   if (trajectories.names.size() < kFewestPointsOfPerson ||
       trajectories.names.size() > kMostDetectionPoints)
     return people;
-  for (const MarkerGroup& body : find_bodies(trajectories, every_column(trajectories)).bodies) {
+  for (const MarkerGroup& body :
+       find_bodies(layouts.front().skeleton, trajectories, every_column(trajectories)).bodies) {
     if (body.columns.size() > kMostPointsTogether) continue;
     MarkerTake group = select_markers(trajectories, body.columns);
     // People who touch or stand still are one group.

@@ -7,8 +7,10 @@
 
 namespace sinew::inline core {
 
-// A frame with fewer points shows no whole body, and one with more is not looked at.
-inline constexpr std::size_t kFewestPointsOfPerson = 16;
+// A frame with fewer points shows no part of a body, or no whole one. One with more is not looked
+// at.
+inline constexpr std::size_t kFewestPointsOfPerson = 10;
+inline constexpr std::size_t kFewestPointsOfWholeBody = 16;
 inline constexpr std::size_t kMostDetectionPoints = 1000;
 
 inline bool could_show_person(std::size_t points) {

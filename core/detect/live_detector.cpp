@@ -146,7 +146,8 @@ std::vector<std::size_t> LiveDetector::finish(Lane lane, std::vector<DetectedSub
     state.pause =
         std::clamp(2 * state.pause, frames_in(kFirstPauseSeconds), frames_in(kLongestPauseSeconds));
     state.resume_at = now_ + state.pause;
-    if (lane == kSlowLane && !crowd_.empty()) set_puzzled(true);
+    if (lane == kSlowLane && !crowd_.empty() && state.strays >= kFewestPointsOfWholeBody)
+      set_puzzled(true);
     return {};
   }
   ++arrivals_;

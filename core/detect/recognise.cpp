@@ -53,9 +53,11 @@ std::optional<Recognition> verdict_on(const SetSearch& search) {
     worn += found.columns[s] ? layout.sites[s].worn : 0;
     matched += found.columns[s] ? 1 : 0;
   }
-  const bool same =
-      worn >= kLeastWornShare * usual_marker_count(layout) &&
-      matched >= kLeastExplainedShare * (matched + static_cast<double>(found.extras.size()));
+  // Any set may be worn with markers on the fingers.
+  const auto others =
+      static_cast<double>(found.extras.size() - search.count_on_hands(found.extras));
+  const bool same = worn >= kLeastWornShare * usual_marker_count(layout) &&
+                    matched >= kLeastExplainedShare * (matched + others);
   found.likeness = same ? Likeness::kSame : Likeness::kClose;
   return found;
 }

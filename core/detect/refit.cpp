@@ -22,9 +22,12 @@ MarkerTake own_columns(const Actor& actor, const MarkerTake& followed) {
 
 std::optional<FittedActor> refit_on_bones(const Actor& actor, const MarkerTake& take,
                                           std::span<const std::size_t> frames) {
-  PartialFit start{.fit = {actor, std::vector<MarkerPlace>(actor.markers.size())},
-                   .columns = std::vector<std::size_t>(actor.markers.size())};
-  std::iota(start.columns.begin(), start.columns.end(), 0);
+  // The markers of fingers are found anew among the other columns.
+  const Actor body = body_of(actor);
+  PartialFit start{.fit = {body, std::vector<MarkerPlace>(body.markers.size())}};
+  for (std::size_t m = 0; m < actor.markers.size(); ++m) {
+    if (actor.markers[m].bone < body.skeleton.size()) start.columns.push_back(m);
+  }
   try {
     return fit_actor_from(std::move(start), select_frames(take, frames), take);
   } catch (const std::runtime_error&) {
@@ -68,7 +71,11 @@ Actor refit_same_markers(const DetectedSubject& person, const MarkerTake& follow
 }
 
 Actor with_same_markers(const DetectedSubject& person, const Actor& better) {
-  Actor same{person.actor.name, better.skeleton, person.actor.markers};
+  // Fingers may have been found in one fit alone.
+  if (!std::ranges::equal(better.skeleton.joints, person.actor.skeleton.joints, {}, &Joint::name,
+                          &Joint::name))
+    return person.actor;
+  Actor same{person.actor.name, better.skeleton, person.actor.markers, better.seated};
   for (WornMarker& marker : same.markers) {
     // A set's extra markers are numbered anew with each fit.
     const auto is_its_site = [&](const Site& site) { return site.marker.name == marker.name; };
@@ -77,7 +84,7 @@ Actor with_same_markers(const DetectedSubject& person, const Actor& better) {
     const auto fitted = std::ranges::find(better.markers, marker.name, &WornMarker::name);
     if (fitted != better.markers.end()) marker = *fitted;
   }
-  free_marked_toes(same);
+  free_marked_joints(same);
   return same;
 }
 

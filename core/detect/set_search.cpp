@@ -108,6 +108,15 @@ void SetSearch::polish() {
   polished_ = best_.columns;
 }
 
+std::size_t SetSearch::count_on_hands(std::span<const std::size_t> columns) const {
+  MarkerTake scaled = judge_.frames();
+  transform(scaled, Mat3::Identity() / best_.size);
+  const PosedBody body(judge_.skeleton(), best_.poses);
+  return std::ranges::count_if(columns, [&](std::size_t c) {
+    return role_of(judge_.skeleton(), body.best_carrier(scaled, c).bone) == SegmentRole::kHand;
+  });
+}
+
 std::vector<std::size_t> SetSearch::extras() const {
   MarkerTake scaled = judge_.frames();
   transform(scaled, Mat3::Identity() / best_.size);

@@ -29,6 +29,8 @@ class SetSearch {
 
   // The columns that move with the best sighting's body, but are none of its markers.
   std::vector<std::size_t> extras() const;
+  // How many of these columns stay within a hand's length of a wrist.
+  std::size_t count_on_hands(std::span<const std::size_t> columns) const;
 
  private:
   SetModel in_frame(std::size_t frame) const;

@@ -5,6 +5,7 @@
 
 #include "core/body/skeleton_template.hpp"
 #include "core/fit/marker_jacobian.hpp"
+#include "core/fit/pair_distances.hpp"
 #include "core/ik/marker_ik.hpp"
 #include "core/math/rotation.hpp"
 #include "core/math/statistics.hpp"
@@ -148,6 +149,19 @@ void complete(Skeleton& skeleton) {
       usual.rest_position(ankle).y() - skeleton.rest_position(ankle).y();
 }
 
+// Poses soak up the errors of few markers, whose residual then says too little of their noise. This
+// is the share of the coordinates that the joints leave over, against a usual set's.
+double redundancy_of(const Actor& actor) {
+  constexpr double kUsualRedundancy = 0.55;
+  double freedoms = 3;
+  for (const Joint& joint : actor.skeleton.joints) {
+    if (joint.kind != JointKind::kFixed) freedoms += joint.kind == JointKind::kHinge ? 1 : 3;
+  }
+  return std::clamp(
+      (1 - freedoms / (3 * static_cast<double>(actor.markers.size()))) / kUsualRedundancy, 0.15,
+      1.0);
+}
+
 }  // namespace
 
 std::vector<std::size_t> sample_frames(const MarkerTake& take, std::size_t wanted) {
@@ -185,31 +199,37 @@ std::vector<std::size_t> steady_columns(const MarkerTake& samples) {
 }
 
 ActorFit guess_actor(const Skeleton& skeleton, const std::vector<WornMarker>& expected,
-                     const MarkerTake& samples) {
-  // The distance between two markers on one bone, or across a joint that is near one of them, is
-  // about the same in every pose. Long ones say most about the size.
+                     const MarkerTake& samples, const std::vector<bool>& exact) {
+  const auto is_exact = [&](std::size_t m) { return exact.empty() || exact[m]; };
   const std::vector<Vec3> at_rest = marker_positions({"", skeleton, expected}, rest_pose(skeleton));
-  std::vector<double> ratios;
+  // The distance between two markers on one bone, or across a joint that is near one of them, is
+  // about the same in every pose. Long ones say most about the size. Failing those, a limb is
+  // nearly straight at some time.
+  std::vector<double> steady;
+  std::vector<double> stretched;
   for (std::size_t a = 0; a < expected.size(); ++a) {
     for (std::size_t b = 0; b < expected.size(); ++b) {
       const JointIndex bone = expected[b].bone;
+      const double usual = (at_rest[a] - at_rest[b]).norm();
+      if (!skeleton.is_below(bone, expected[a].bone) || usual < 0.18) continue;
       const bool at_joint = skeleton[bone].parent == expected[a].bone &&
                             (at_rest[a] - skeleton.rest_position(bone)).norm() < 0.07;
-      const double usual = (at_rest[a] - at_rest[b]).norm();
-      if ((!at_joint && (expected[a].bone != bone || a < b)) || usual < 0.18) continue;
-      for (std::size_t f = 0; f < samples.frame_count; ++f) {
-        if (samples.at(f, a) && samples.at(f, b))
-          ratios.push_back((*samples.at(f, a) - *samples.at(f, b)).norm() / usual);
+      const std::vector<double> apart = distances_between(samples, a, b);
+      if (is_exact(a) && is_exact(b) && (at_joint || (expected[a].bone == bone && a > b))) {
+        for (const double distance : apart) steady.push_back(distance / usual);
       }
+      if (!apart.empty() && usual > 0.35) stretched.push_back(quantile(apart, 0.9) / usual);
     }
   }
-  const double size = ratios.empty() ? 1 : std::clamp(median(ratios), 0.35, 2.0);
+  const std::vector<double>& ratios =
+      steady.size() >= 4 * samples.frame_count || stretched.empty() ? steady : stretched;
+  const double size = ratios.empty() ? 1 : std::clamp(median(ratios), 0.3, 2.8);
   ActorFit fit{.actor = {"", scaled_template(skeleton, size), expected}};
   for (WornMarker& marker : fit.actor.markers) {
-    fit.places.emplace_back(marker.offset);
+    fit.places.push_back(is_exact(fit.places.size()) ? MarkerPlace(marker.offset) : std::nullopt);
     marker.offset *= size;
   }
-  free_marked_toes(fit.actor);
+  free_marked_joints(fit.actor);
   return fit;
 }
 
@@ -254,7 +274,8 @@ void refine_actor(ActorFit& fit, const MarkerTake& samples, int most_steps) {
 
     seen.matrix.diagonal() *= 1 + kShapeDamping;
     seen.matrix -= given_way.cast<double>();
-    const double weight = kIndependentFrames / static_cast<double>(frames.size()) / square(noise);
+    const double weight = kIndependentFrames * redundancy_of(actor) /
+                          static_cast<double>(frames.size()) / square(noise);
     const NormalEquations prior = shape_prior(actor, size, fit.places);
     Eigen::VectorXd change = Eigen::LLT<Eigen::MatrixXd>(prior.matrix + weight * seen.matrix)
                                  .solve(prior.gradient + weight * seen.gradient);

@@ -16,6 +16,15 @@ struct ActorFit {
   double mean_residual_m = 0;
 };
 
+// A fit of some of a take's columns.
+struct PartialFit {
+  ActorFit fit;
+  // One for each of the actor's markers.
+  std::vector<std::size_t> columns;
+  // It was found without names, and lies poorly in the markers or as well in another way.
+  bool doubtful = false;
+};
+
 // Frames to fit on: evenly spaced among those that show most markers, and some for each rare one.
 std::vector<std::size_t> sample_frames(const MarkerTake& take, std::size_t wanted);
 
@@ -23,9 +32,10 @@ std::vector<std::size_t> sample_frames(const MarkerTake& take, std::size_t wante
 std::vector<std::size_t> steady_columns(const MarkerTake& samples);
 
 // A body of about the right size that wears these markers, whose offsets are places on
-// the template `skeleton`. `samples` has one column for each.
+// the template `skeleton`. `samples` has one column for each. `exact`, if given, is false for those
+// that may be anywhere on their bone.
 ActorFit guess_actor(const Skeleton& skeleton, const std::vector<WornMarker>& expected,
-                     const MarkerTake& samples);
+                     const MarkerTake& samples, const std::vector<bool>& exact = {});
 
 // Finds each frame's pose afresh, and keeps the old one where that is as good.
 void find_poses(ActorFit& fit, const MarkerTake& samples);

@@ -27,7 +27,7 @@ struct Trial {
   double cost = 0;
 
   void settle(const MarkerTake& frames) {
-    free_marked_toes(actor);
+    free_marked_joints(actor);
     for (int round = 0; round < 2; ++round) {
       MarkerIk ik(actor);
       for (std::size_t f = 0; f < poses.size(); ++f) {
@@ -57,6 +57,14 @@ struct Trial {
     if (trial.cost < cost - kLeastCarrierGain) *this = std::move(trial);
   }
 };
+
+// A limb that has no markers has no pose to judge by, and toes are given one only by trial.
+bool could_carry(const Skeleton& skeleton, JointIndex bone) {
+  const BodyPart& part = template_of(skeleton).parts[part_of(skeleton, bone)];
+  return skeleton[bone].kind != JointKind::kFixed ||
+         (role_of(skeleton, bone) != SegmentRole::kToes &&
+          (!part.is_limb() || skeleton[part.root].kind != JointKind::kFixed));
+}
 
 bool adjacent(const Skeleton& skeleton, JointIndex a, JointIndex b) {
   const auto parent = [&](JointIndex j) {
@@ -123,6 +131,8 @@ double PosedBody::oddness(const Carrier& carrier) const {
   const double off_skin = std::abs(carrier.height - kMarkerLift);
   double odd =
       0.05 * off_skin + 0.3 * std::max(0.0, off_skin - 0.04) + (segment.role == kSpine ? 0.002 : 0);
+  // What lies below the skull is on the neck's base, and moves with the chest.
+  if (segment.role == kHead) odd += 0.3 * std::max(0.0, -0.03 - carrier.offset.y());
   if (segment.side == 0 || segment.role == kFoot) return odd;
   const Vec3 bone = skeleton_.bone(carrier.bone);
   const double along = carrier.offset.dot(bone.normalized());
@@ -162,9 +172,10 @@ Carrier PosedBody::carrier(const MarkerTake& samples, std::size_t marker, JointI
 Carrier PosedBody::best_carrier(const MarkerTake& samples, std::size_t marker) const {
   Carrier best = carrier(samples, marker, 0);
   for (JointIndex bone = 1; bone < skeleton_.size(); ++bone) {
-    if (skeleton_[bone].kind == JointKind::kFixed) continue;
-    if (const Carrier other = carrier(samples, marker, bone); other.cost() < best.cost())
-      best = other;
+    if (!could_carry(skeleton_, bone)) continue;
+    Carrier other = carrier(samples, marker, bone);
+    if (skeleton_[bone].kind == JointKind::kFixed) other.oddness += kFirstMarkerCost;
+    if (other.cost() < best.cost()) best = other;
   }
   return best;
 }
@@ -182,7 +193,9 @@ void try_other_bones(ActorFit& fit, const MarkerTake& samples) {
     if (fit.places[m]) continue;
     const PosedBody body(skeleton, best.poses);
     for (JointIndex bone = 0; bone < skeleton.size(); ++bone) {
-      if (!adjacent(skeleton, bone, best.actor.markers[m].bone)) continue;
+      if (!adjacent(skeleton, bone, best.actor.markers[m].bone) ||
+          (!could_carry(skeleton, bone) && !skeleton[bone].tip))
+        continue;
       const Carrier carrier = body.carrier(frames, m, bone);
       if (carrier.oddness > kOddestTrial || carrier.height > 1) continue;
       // Markers that are rigid with each other may gain only by moving together.
@@ -197,7 +210,7 @@ void try_other_bones(ActorFit& fit, const MarkerTake& samples) {
     fit.actor.markers[m] = best.actor.markers[m];
     fit.places[m].reset();
   }
-  free_marked_toes(fit.actor);
+  free_marked_joints(fit.actor);
 }
 
 }  // namespace sinew::inline core

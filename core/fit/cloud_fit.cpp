@@ -23,10 +23,28 @@ double rough_pose_surprise(const Skeleton& skeleton, const Pose& pose) {
 }
 
 SurfaceTerm::SurfaceTerm(const Skeleton& skeleton, std::vector<Vec3> points)
-    : size_(body_scale(skeleton)),
-      points_(std::move(points)),
-      capsules_(capsules_of(skeleton)),
-      placed_(capsules_) {}
+    : size_(body_scale(skeleton)), points_(std::move(points)), capsules_(capsules_of(skeleton)) {
+  const auto is_absent = [&](JointIndex j) { return skeleton[j].kind == JointKind::kFixed; };
+  std::erase_if(capsules_, [&](const SegmentCapsule& part) { return is_absent(part.bone); });
+  placed_ = capsules_;
+  for (const auto& [bone, capsule] : capsules_)
+    longest_ =
+        std::max(longest_, (capsule.to - capsule.from).norm() + capsule.radius + kMarkerLift);
+  const std::vector<Segment>& segments = template_of(skeleton).segments;
+  // A pelvis is marked where its legs are.
+  const auto has_leg = [&](double side) {
+    const std::vector<Leg> legs = legs_of(skeleton);
+    return legs.empty() || std::ranges::any_of(legs, [&](const Leg& leg) {
+             return !is_absent(leg.hip) && side * segments[leg.hip].side >= 0;
+           });
+  };
+  for (JointIndex j = 0; j < segments.size(); ++j) {
+    for (const Segment::Landmark& landmark : segments[j].landmarks) {
+      if (!is_absent(j) && (j > 0 || has_leg(landmark.offset.x())))
+        landmarks_.emplace_back(j, landmark);
+    }
+  }
+}
 
 void SurfaceTerm::measure(const TreeSolver& solver) {
   for (std::size_t i = 0; i < capsules_.size(); ++i) {
@@ -40,8 +58,8 @@ const SegmentCapsule& SurfaceTerm::nearest_capsule(const Vec3& point) const {
   const SegmentCapsule* nearest = placed_.data();
   double least = 1e9;
   for (const SegmentCapsule& part : placed_) {
-    // No capsule is this long, so most are passed over without finding their nearest point.
-    if ((point - part.capsule.from).squaredNorm() > square(least + 0.36 * size_)) continue;
+    // Most are passed over without finding their nearest point.
+    if ((point - part.capsule.from).squaredNorm() > square(least + longest_)) continue;
     if (const double distance = part.capsule.distance(point); distance < least) {
       least = distance;
       nearest = &part;
@@ -63,16 +81,14 @@ const SegmentCapsule& SurfaceTerm::nearest_capsule(const Vec3& point) const {
     add(bone, point, point - capsule.nearest_on_axis(point), capsule.radius,
         kPointsWorth / static_cast<double>(points_.size()));
   }
-  const std::vector<Segment>& segments = template_of(solver.skeleton()).segments;
-  for (JointIndex j = 0; j < segments.size(); ++j) {
-    for (const auto& [offset, reach, weight] : segments[j].landmarks) {
-      const Vec3 place = solver.world()[j] * (size_ * offset);
-      const Vec3 way =
-          std::ranges::min(points_, {},
-                           [&](const Vec3& point) { return (point - place).squaredNorm(); }) -
-          place;
-      if (way.norm() > size_ * reach) add(j, place, way, size_ * reach, weight);
-    }
+  for (const auto& [j, landmark] : landmarks_) {
+    const Vec3 place = solver.world()[j] * (size_ * landmark.offset);
+    const Vec3 way =
+        std::ranges::min(points_, {},
+                         [&](const Vec3& point) { return (point - place).squaredNorm(); }) -
+        place;
+    if (way.norm() > size_ * landmark.reach)
+      add(j, place, way, size_ * landmark.reach, landmark.weight);
   }
   return cost;
 }
@@ -147,7 +163,9 @@ void CloudFitter::find_limbs(Pose& pose) {
   // known.
   for (const bool legs : {false, true, false}) {
     for (std::size_t part = 0; part < parts.size(); ++part) {
-      if (!parts[part].is_limb() || parts[part].is_leg != legs) continue;
+      if (!parts[part].is_limb() || parts[part].is_leg != legs ||
+          skeleton()[parts[part].root].kind == JointKind::kFixed)
+        continue;
       placed[part] = false;
       find_limb(parts[part], placed, pose);
       placed[part] = true;

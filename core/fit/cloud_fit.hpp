@@ -8,7 +8,8 @@
 namespace sinew::inline core {
 
 // The skin toward points whose names say nothing, each from the capsule that is nearest to it; and
-// the template's landmarks toward the points that are nearest to them.
+// the template's landmarks toward the points that are nearest to them. A fixed joint's bone
+// is taken to have no markers.
 class SurfaceTerm {
  public:
   SurfaceTerm(const Skeleton& skeleton, std::vector<Vec3> points);
@@ -27,6 +28,8 @@ class SurfaceTerm {
   double size_;
   std::vector<Vec3> points_;
   std::vector<SegmentCapsule> capsules_, placed_;
+  double longest_ = 0;
+  std::vector<std::pair<JointIndex, Segment::Landmark>> landmarks_;
 };
 
 // Poses a skeleton so that its skin passes through one frame's points. Costs are negative log

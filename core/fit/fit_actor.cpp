@@ -3,9 +3,15 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "core/fingers/find_fingers.hpp"
 #include "core/fit/carriers.hpp"
 #include "core/fit/discovery.hpp"
+#include "core/fit/fit_checks.hpp"
+#include "core/fit/named_start.hpp"
+#include "core/fit/optional_joints.hpp"
 #include "core/fit/standing.hpp"
+#include "core/fit/triage.hpp"
+#include "core/fit/up_odds.hpp"
 #include "core/math/statistics.hpp"
 
 namespace sinew::inline core {
@@ -19,90 +25,121 @@ constexpr double kLoosestMarker = 0.04;
 // Mean residuals: below the first, no better fit is looked for; above the second, it is no body.
 constexpr double kGoodFit = 0.007;
 constexpr double kWorstFit = 0.025;
-constexpr const char* kNoTemplate = "no human figure fits the markers' motion";
 constexpr double kMisplaced = 0.09;
 // An adult who only ever crouches spans more. A tiny body can be folded into a face or a hand.
 constexpr double kLeastSpan = 0.85;
+constexpr double kLeastLimbSpan = 0.38;
+// A marker that is named for an object is on the body only if it is this steady there.
+constexpr double kLoosestObject = 0.006;
+// What it costs in metres of mean residual if all names are at odds with their places.
+constexpr double kWrongNamesCost = 0.03;
 
-// The first part of a body that has too few markers to be placed, if any.
-std::optional<std::string> bare_part(const Skeleton& skeleton,
-                                     const std::vector<WornMarker>& markers) {
-  const auto below = [&](JointIndex joint) {
-    return std::ranges::count_if(
-        markers, [&](const WornMarker& marker) { return skeleton.is_below(marker.bone, joint); });
-  };
-  if (std::ranges::count(markers, 0U, &WornMarker::bone) < 2) return "pelvis";
-  for (const BodyPart& part : template_of(skeleton).parts) {
-    const int least = part.is_leg ? 3 : 2;
-    if (part.is_limb() && (below(part.girdle) < least || below(part.middle) < least - 1))
-      return part.name;
+// A take's sample frames, and what is known of its columns before any fit.
+struct FitInput {
+  FitInput(const Skeleton& usual, const MarkerTake& whole, MarkerTake some)
+      : take(whole),
+        samples(std::move(some)),
+        clues(read_names(usual, samples.names)),
+        on_finger(clues.size()) {}
+
+  // A prefix stays where it tells two markers apart.
+  std::string marker_name(std::size_t column) const {
+    const std::string_view own = without_subject(samples.names[column]);
+    return std::string(
+        std::ranges::count(samples.names, own, without_subject) > 1 ? samples.names[column] : own);
   }
-  return std::nullopt;
+
+  const MarkerTake& take;
+  MarkerTake samples;
+  std::vector<MarkerClue> clues;
+  // These have no part in the body's fit.
+  std::vector<bool> on_finger;
+};
+
+std::string no_body_fits(const Skeleton& usual) {
+  return "no " + template_of(usual).name + " body, whole or in part, fits the markers' motion";
 }
 
-// The start that the set with most of these names gives, and that set's name.
-std::optional<PartialFit> start_from_names(const MarkerTake& samples,
-                                           std::span<const MarkerSet> sets, std::string& set_name) {
-  PartialFit best;
-  std::vector<WornMarker> expected;
-  const MarkerSet* best_set = nullptr;
-  for (const MarkerSet& set : sets) {
-    const auto columns = match_markers(set.markers, samples.names);
-    PartialFit found;
-    std::vector<WornMarker> markers;
-    for (std::size_t m = 0; m < columns.size(); ++m) {
-      if (!columns[m]) continue;
-      found.columns.push_back(*columns[m]);
-      markers.push_back(set.markers[m]);
-    }
-    if (markers.size() <= expected.size() || bare_part(set.skeleton, markers)) continue;
-    best = found;
-    expected = markers;
-    best_set = &set;
+void erase_markers(PartialFit& partial, const std::function<bool(std::size_t marker)>& goes) {
+  ActorFit& fit = partial.fit;
+  for (auto m = std::ssize(partial.columns); m-- > 0;) {
+    if (!goes(m)) continue;
+    fit.actor.markers.erase(fit.actor.markers.begin() + m);
+    fit.places.erase(fit.places.begin() + m);
+    partial.columns.erase(partial.columns.begin() + m);
   }
-  if (best_set == nullptr) return std::nullopt;
-  set_name = best_set->name;
-  best.fit = guess_actor(best_set->skeleton, expected, select_markers(samples, best.columns));
-  return best;
+  free_marked_joints(fit.actor);
+}
+
+// One marker that no name places is no proof of a limb.
+void drop_lone_markers(PartialFit& partial) {
+  const Actor actor = partial.fit.actor;
+  const std::vector<MarkerPlace> places = partial.fit.places;
+  const auto part = [&](const WornMarker& marker) { return part_of(actor.skeleton, marker.bone); };
+  erase_markers(partial, [&](std::size_t m) {
+    return !places[m] && template_of(actor.skeleton).parts[part(actor.markers[m])].is_limb() &&
+           std::ranges::count(actor.markers, part(actor.markers[m]), part) < 2;
+  });
+}
+
+void drop_needless_limbs(PartialFit& partial, const FitInput& input) {
+  const std::vector<bool> needless =
+      markers_of_needless_limbs(partial.fit, select_markers(input.samples, partial.columns));
+  erase_markers(partial, [&](std::size_t m) { return needless[m]; });
 }
 
 // Puts every column on the bone that carries it, in the take's order. A marker stays on its
 // present bone unless another is clearly better, since the poses were fitted to it there.
-void attach_all(PartialFit& partial, const MarkerTake& samples, std::vector<LeftOut>& left_out) {
+void attach_all(PartialFit& partial, const FitInput& input) {
   ActorFit& fit = partial.fit;
+  const MarkerTake& samples = input.samples;
   const PosedBody body(fit.actor.skeleton, fit.poses);
   std::vector<WornMarker> markers;
   std::vector<MarkerPlace> places;
   std::vector<std::size_t> columns;
-  left_out.clear();
   for (std::size_t column = 0; column < samples.names.size(); ++column) {
+    if (input.on_finger[column]) continue;
     Carrier carrier = body.best_carrier(samples, column);
     MarkerPlace place;
+    double highest = kHighestMarker;
     const auto m = static_cast<std::size_t>(std::ranges::find(partial.columns, column) -
                                             partial.columns.begin());
     if (m < partial.columns.size()) {
       Carrier present = body.carrier(samples, column, fit.actor.markers[m].bone);
       present.offset = fit.actor.markers[m].offset;
-      const bool stays = fit.places[m] ? present.scatter < 1.3 * carrier.scatter + 0.002
-                                       : present.cost() < carrier.cost() + 0.001;
-      if (stays) {
+      const bool is_named =
+          fit.places[m] || (input.clues[column].names_segment() &&
+                            agreement_of(fit.actor.skeleton, input.clues[column],
+                                         fit.actor.markers[m]) != NameAgreement::kDisagrees);
+      if (is_named ? present.scatter < 1.3 * carrier.scatter + 0.002
+                   : present.cost() < carrier.cost() + 0.001) {
         carrier = present;
         place = fit.places[m];
+        // Capsules are a rough skin, more so those of a rig.
+        if (is_named) highest *= 3;
       }
     }
-    if (carrier.height > kHighestMarker || carrier.scatter > kLoosestMarker) {
-      left_out.push_back({samples.names[column], LeftOut::Reason::kOffBody});
+    if (carrier.height > highest ||
+        carrier.scatter > (input.clues[column].is_object ? kLoosestObject : kLoosestMarker) ||
+        (input.clues[column].is_object && carrier.bone == 0))
       continue;
-    }
-    markers.push_back(
-        {std::string(without_subject(samples.names[column])), carrier.bone, carrier.offset});
+    markers.push_back({input.marker_name(column), carrier.bone, carrier.offset});
     places.push_back(place);
     columns.push_back(column);
   }
   fit.actor.markers = markers;
   fit.places = places;
   partial.columns = columns;
-  free_marked_toes(fit.actor);
+  drop_lone_markers(partial);
+}
+
+// The poses so far were found with each such marker in the middle of its bone.
+void place_rough_markers(ActorFit& fit, const MarkerTake& own) {
+  const PosedBody body(fit.actor.skeleton, fit.poses);
+  for (std::size_t m = 0; m < fit.places.size(); ++m) {
+    if (!fit.places[m])
+      fit.actor.markers[m].offset = body.carrier(own, m, fit.actor.markers[m].bone).offset;
+  }
 }
 
 double widest_span(const MarkerTake& samples) {
@@ -116,40 +153,84 @@ double widest_span(const MarkerTake& samples) {
   return std::sqrt(widest);
 }
 
+// With no names to go by, anything smaller could as well be a face or a prop.
+bool spans_a_limb(const Actor& actor, const MarkerTake& own) {
+  const SkeletonTemplate& usual = template_of(actor.skeleton);
+  const auto is_measured = [&](const BodyPart& part) {
+    return part.is_limb() && actor.skeleton[part.root].kind != JointKind::kFixed;
+  };
+  return std::ranges::none_of(usual.parts, &BodyPart::is_limb) ||
+         (std::ranges::any_of(usual.parts, is_measured) &&
+          widest_span(own) > kLeastLimbSpan * usual.joints[0].offset.y());
+}
+
 // A start taken to the end: every marker on its bone and the shape fitted.
 struct Attempt {
   PartialFit partial;
-  FittedActor result;
-  // Why this is no human body; empty if it is one.
+  // By column.
+  std::vector<bool> on_finger;
+  std::string marker_set;
+  // Why this is no body; empty if it is one.
   std::string fault;
   // The mean residual, with a marker that was left out counting as a loose one.
   double cost = 0;
+  // Markers that are on no bone, and not named for an object.
+  std::size_t left_over = 0;
 };
 
-Attempt carry_through(PartialFit start, const MarkerTake& samples) {
+void judge(Attempt& attempt, const FitInput& input) {
+  const auto& [fit, columns, doubtful] = attempt.partial;
+  double wrong_names = 0;
+  for (std::size_t m = 0; m < columns.size(); ++m)
+    wrong_names += agreement_of(fit.actor.skeleton, input.clues[columns[m]],
+                                fit.actor.markers[m]) == NameAgreement::kDisagrees
+                       ? 1
+                       : 0;
+  for (std::size_t c = 0; c < input.clues.size(); ++c)
+    attempt.left_over +=
+        !input.on_finger[c] && !input.clues[c].is_object && std::ranges::count(columns, c) == 0 ? 1
+                                                                                                : 0;
+  const auto used = static_cast<double>(columns.size());
+  const auto left_over = static_cast<double>(attempt.left_over);
+  attempt.cost =
+      (used * fit.mean_residual_m + left_over * kLoosestMarker + wrong_names * kWrongNamesCost) /
+      (used + left_over);
+  const bool is_folded =
+      unmeasured_joints(fit.actor).size() < 2 && !legs_of(fit.actor.skeleton).empty() &&
+      widest_span(input.samples) < kLeastSpan * body_scale(fit.actor.skeleton) *
+                                       fit.actor.skeleton.made_from->joints[0].offset.y();
+  if (fit.mean_residual_m > kWorstFit || is_folded || left_over > 2 * used)
+    attempt.fault = no_body_fits(fit.actor.skeleton);
+}
+
+Attempt carry_through(PartialFit start, FitInput input) {
   Attempt attempt{.partial = std::move(start)};
   PartialFit& partial = attempt.partial;
   ActorFit& fit = partial.fit;
-  find_poses(fit, select_markers(samples, partial.columns));
-  refine_actor(fit, select_markers(samples, partial.columns), 4);
-  find_poses(fit, select_markers(samples, partial.columns));
+  const auto own = [&] { return select_markers(input.samples, partial.columns); };
+  find_poses(fit, own());
+  place_rough_markers(fit, own());
+  refine_actor(fit, own(), 4);
+  if (release_misnamed_ends(fit, own())) refine_actor(fit, own(), 4);
+  find_poses(fit, own());
   for (int round = 0; round < kRounds; ++round) {
     const bool last = round + 1 == kRounds;
-    attach_all(partial, samples, attempt.result.left_out);
-    if (!last) try_other_bones(fit, select_markers(samples, partial.columns));
-    if (const auto part = bare_part(fit.actor.skeleton, fit.actor.markers)) {
-      attempt.fault = "too few markers move with the " + *part;
+    if (!last) {
+      for (const std::size_t c :
+           find_finger_columns(fit.actor.skeleton, fit.poses, input.samples, input.clues))
+        input.on_finger[c] = true;
+    }
+    drop_needless_limbs(partial, input);
+    attach_all(partial, input);
+    if (partial.columns.size() < kFewestNamedMarkers) {
+      attempt.fault = no_body_fits(fit.actor.skeleton);
       return attempt;
     }
-    refine_actor(fit, select_markers(samples, partial.columns), last ? 6 : 3);
+    if (!last) try_other_bones(fit, own());
+    refine_actor(fit, own(), last ? 6 : 3);
   }
-  const double used =
-      static_cast<double>(partial.columns.size()) / static_cast<double>(samples.names.size());
-  attempt.cost = used * fit.mean_residual_m + (1 - used) * kLoosestMarker;
-  if (fit.mean_residual_m > kWorstFit ||
-      widest_span(samples) < kLeastSpan * body_scale(fit.actor.skeleton)) {
-    attempt.fault = kNoTemplate;
-  }
+  attempt.on_finger = input.on_finger;
+  judge(attempt, input);
   return attempt;
 }
 
@@ -162,43 +243,56 @@ bool follows_names(const Attempt& attempt) {
     if (const MarkerPlace& place = fit.places[m])
       residuals.push_back((fit.actor.markers[m].offset - size * *place).norm());
   }
-  return attempt.fault.empty() && attempt.cost < kGoodFit && quantile(residuals, 0.85) < kMisplaced;
+  return attempt.fault.empty() && attempt.cost < kGoodFit && attempt.left_over < 3 &&
+         quantile(residuals, 0.85) < kMisplaced;
 }
 
-Attempt best_attempt(const Skeleton& usual, const MarkerTake& samples,
+// Fingers would pull their hand about, so they place it only where nothing else does.
+std::vector<MarkerClue> without_finger_clues(std::vector<MarkerClue> clues) {
+  const auto is_on_body = [](const MarkerClue& clue) {
+    return clue.names_segment() && !clue.finger;
+  };
+  if (std::cmp_less(std::ranges::count_if(clues, is_on_body), kFewestNamedMarkers)) return clues;
+  std::ranges::replace_if(
+      clues, [](const MarkerClue& clue) { return clue.finger.has_value(); }, MarkerClue());
+  return clues;
+}
+
+Attempt best_attempt(const Skeleton& usual, FitInput& input,
                      std::span<const MarkerSet> known_sets) {
-  Attempt named{.fault = kNoTemplate};
-  std::string set_name;
-  if (auto start = start_from_names(samples, known_sets, set_name)) {
-    named = carry_through(std::move(*start), samples);
-    named.result.marker_set = set_name;
+  const MarkerSet* set = apply_known_set(known_sets, input.samples.names, input.clues);
+  Attempt named{.fault = no_body_fits(usual)};
+  Attempt found = named;
+  if (auto start = start_from_names(usual, input.samples, without_finger_clues(input.clues))) {
+    named = carry_through(std::move(*start), input);
+    if (set != nullptr) named.marker_set = set->name;
     if (follows_names(named)) return named;
   }
-  Attempt found{.fault = kNoTemplate};
-  discover_body(usual, samples, [&](PartialFit start) {
-    Attempt attempt = carry_through(std::move(start), samples);
+  discover_body(usual, input.samples, input.clues, [&](PartialFit start) {
+    Attempt attempt = carry_through(std::move(start), input);
     if (!attempt.fault.empty()) return false;
+    const ActorFit& fit = attempt.partial.fit;
+    if (!spans_a_limb(fit.actor, select_markers(input.samples, attempt.partial.columns)))
+      return false;
+    attempt.partial.doubtful =
+        attempt.partial.doubtful ||
+        looks_misplaced(fit, select_markers(input.samples, attempt.partial.columns));
+    // Names that fit are not given up for a guess that is no better.
+    if (named.fault.empty() && attempt.cost > named.cost) return true;
     const bool confirms = std::abs(attempt.cost - found.cost) < 0.1 * found.cost;
-    if (!found.fault.empty() || attempt.cost < found.cost) found = std::move(attempt);
+    const bool is_surer =
+        found.partial.doubtful && !attempt.partial.doubtful && attempt.cost < 1.2 * found.cost;
+    if (!found.fault.empty() || attempt.cost < found.cost || is_surer) found = std::move(attempt);
     // Markers that are left over may be a prop, or a limb that was missed.
-    return (confirms || !found.partial.doubtful) && found.result.left_out.size() < 2;
+    return (confirms || !found.partial.doubtful) && found.left_over < 2;
   });
-  const bool better = found.fault.empty() && found.cost < 0.85 * named.cost;
+  const bool better =
+      found.fault.empty() && found.cost < (found.partial.doubtful ? 0.5 : 0.85) * named.cost;
   return named.fault.empty() && !better ? named : found;
 }
 
-// Finds which way is up, and with that how the feet stand.
-FittedActor stand_up(const Attempt& attempt, const MarkerTake& take, const MarkerTake& samples,
-                     std::optional<UpAxis> up) {
-  if (!attempt.fault.empty()) throw std::runtime_error(attempt.fault + "; a whole body is needed");
-  const PartialFit& partial = attempt.partial;
-  FittedActor result = attempt.result;
-  result.actor = partial.fit.actor;
-  result.doubtful = partial.doubtful;
-  result.mean_residual_m = partial.fit.mean_residual_m;
-  result.up = up.value_or(find_up_axis(partial.fit, select_markers(samples, partial.columns)));
-
-  // Ten seconds here and there are enough to see the feet stand, however long the take is.
+// Ten seconds here and there are enough to see the feet stand, however long the take is.
+std::vector<std::size_t> posture_frames(const MarkerTake& take) {
   std::vector<std::size_t> frames;
   const auto stretch = static_cast<std::size_t>(std::ceil(10 * take.rate));
   for (const std::size_t block : spaced_indices((take.frame_count + stretch - 1) / stretch, 6)) {
@@ -206,36 +300,42 @@ FittedActor stand_up(const Attempt& attempt, const MarkerTake& take, const Marke
          ++f)
       frames.push_back(f);
   }
-  MarkerTake upright = select_markers(select_frames(take, frames), partial.columns);
+  return frames;
+}
+
+// Adds the fingers, finds which way is up, and with that the posture.
+FittedActor complete_actor(Attempt attempt, const FitInput& input, std::optional<UpAxis> up,
+                           const Actor* chosen = nullptr) {
+  if (!attempt.fault.empty()) throw std::runtime_error(attempt.fault);
+  auto& [fit, columns, doubtful] = attempt.partial;
+  FittedActor result{fit.actor, attempt.marker_set,
+                     up.value_or(find_up_axis(fit, select_markers(input.samples, columns))),
+                     fit.mean_residual_m, doubtful};
+  MarkerTake upright =
+      select_markers(select_frames(input.take, posture_frames(input.take)), columns);
   transform(upright, world_from_file(result.up).toRotationMatrix());
-  level_feet(result.actor, upright);
+  settle_posture(result.actor, fit.places, upright);
+
+  std::vector<FingerColumn> fingers;
+  for (std::size_t c = 0; c < attempt.on_finger.size(); ++c) {
+    if (!attempt.on_finger[c]) continue;
+    FingerColumn& finger = fingers.emplace_back(c, input.marker_name(c), input.clues[c].finger);
+    if (chosen == nullptr) continue;
+    const auto marker =
+        std::ranges::find(chosen->markers, plain_name(finger.name),
+                          [](const WornMarker& one) { return plain_name(one.name); });
+    finger.bone = chosen->skeleton[marker->bone].name;
+  }
+  std::ranges::copy(fit_fingers(result.actor, fit.poses, input.samples, fingers),
+                    std::back_inserter(columns));
+  for (std::size_t c = 0; c < input.samples.names.size(); ++c) {
+    if (std::ranges::count(columns, c) == 0)
+      result.left_out.push_back({input.samples.names[c], LeftOut::Reason::kOffBody});
+  }
   return result;
 }
 
 }  // namespace
-
-std::vector<std::optional<std::size_t>> match_markers(const std::vector<WornMarker>& markers,
-                                                      const std::vector<std::string>& names) {
-  std::vector<std::optional<std::size_t>> columns(markers.size());
-  std::vector<bool> taken(names.size());
-  // Exact names first, as two that differ only in punctuation may be different markers.
-  for (const bool exact : {true, false}) {
-    const auto key = [&](std::string_view name) {
-      return exact ? std::string(without_subject(name)) : plain_name(name);
-    };
-    std::vector<std::string> keys(names.size());
-    std::ranges::transform(names, keys.begin(), key);
-    for (std::size_t m = 0; m < markers.size(); ++m) {
-      const std::string wanted = key(markers[m].name);
-      for (std::size_t c = 0; c < names.size() && !columns[m]; ++c) {
-        if (taken[c] || keys[c] != wanted) continue;
-        columns[m] = c;
-        taken[c] = true;
-      }
-    }
-  }
-  return columns;
-}
 
 std::vector<LeftOut> not_worn(const Actor& saved, const std::vector<std::string>& names) {
   const auto columns = match_markers(saved.markers, names);
@@ -248,41 +348,52 @@ std::vector<LeftOut> not_worn(const Actor& saved, const std::vector<std::string>
 }
 
 FittedActor fit_actor_from(PartialFit start, const MarkerTake& samples, const MarkerTake& take) {
-  return stand_up(carry_through(std::move(start), samples), take, samples, std::nullopt);
+  FitInput input(start.fit.actor.skeleton, take, samples);
+  // Its names were given by an earlier guess.
+  std::ranges::fill(input.clues, MarkerClue());
+  return complete_actor(carry_through(std::move(start), input), input, std::nullopt);
 }
 
 FittedActor fit_actor(const Skeleton& usual, const MarkerTake& take,
                       std::span<const MarkerSet> known_sets, std::optional<UpAxis> up) {
-  const MarkerTake samples = select_frames(take, sample_frames(take, kSampleFrames));
-  return stand_up(best_attempt(usual, samples, known_sets), take, samples, up);
+  if (template_of(usual).text.empty() && names_an_animal(take.names))
+    throw std::runtime_error("its markers are named for an animal's parts");
+  FitInput input(usual, take, select_frames(take, sample_frames(take, kSampleFrames)));
+  Attempt attempt = best_attempt(usual, input, known_sets);
+  if (attempt.fault.empty())
+    add_shown_joints(attempt.partial.fit, select_markers(input.samples, attempt.partial.columns));
+  return complete_actor(std::move(attempt), input, up);
 }
 
 FittedActor refit_actor(const MarkerTake& take, const Actor& corrected, std::optional<UpAxis> up) {
-  const MarkerTake samples = select_frames(take, sample_frames(take, kSampleFrames));
-  Attempt attempt{.partial = {.fit = {.actor = {corrected.name, corrected.skeleton, {}}}}};
+  const Skeleton skeleton = without_fingers(corrected.skeleton);
+  const FitInput input(skeleton, take, select_frames(take, sample_frames(take, kSampleFrames)));
+  Attempt attempt{{.fit = {.actor = {corrected.name, skeleton}}}, input.on_finger};
   ActorFit& fit = attempt.partial.fit;
   const auto columns = match_markers(corrected.markers, take.names);
-  attempt.result.left_out = not_worn(corrected, take.names);
   for (std::size_t c = 0; c < take.names.size(); ++c) {
     const auto column = std::ranges::find(columns, std::optional(c));
     if (column == columns.end()) continue;
-    fit.actor.markers.push_back(corrected.markers[column - columns.begin()]);
+    const WornMarker& marker = corrected.markers[column - columns.begin()];
+    attempt.on_finger[c] = marker.bone >= skeleton.size();
+    if (attempt.on_finger[c]) continue;
+    fit.actor.markers.push_back(marker);
     attempt.partial.columns.push_back(c);
   }
   fit.places.resize(fit.actor.markers.size());
-  free_marked_toes(fit.actor);
-  const MarkerTake own = select_markers(samples, attempt.partial.columns);
+  free_marked_joints(fit.actor);
+
+  const MarkerTake own = select_markers(input.samples, attempt.partial.columns);
   // A marker that was moved to another bone has an offset that is far out. The solve takes it for
   // an outlier, and the poses that the others give then show where it is.
   find_poses(fit, own);
-  const PosedBody body(fit.actor.skeleton, fit.poses);
-  for (std::size_t m = 0; m < fit.places.size(); ++m)
-    fit.actor.markers[m].offset = body.carrier(own, m, fit.actor.markers[m].bone).offset;
+  place_rough_markers(fit, own);
   find_poses(fit, own);
   refine_actor(fit, own, 12);
-  if (fit.mean_residual_m > kWorstFit)
-    attempt.fault = "no human figure fits the markers on these bones";
-  return stand_up(attempt, take, samples, up);
+  if (fit.mean_residual_m > kWorstFit) attempt.fault = "no body fits the markers on these bones";
+  FittedActor fitted = complete_actor(std::move(attempt), input, up, &corrected);
+  fitted.left_out = not_worn(fitted.actor, take.names);
+  return fitted;
 }
 
 }  // namespace sinew::inline core

@@ -23,10 +23,11 @@ struct FittedActor {
   std::vector<LeftOut> left_out;
 };
 
-// Fits an actor to one person's labelled markers, given in metres and in any axes. The names of
-// `known_sets` are hints, which the markers' motion can overrule. Without them the template `usual`
-// is laid into the markers. `up` is found if not given.
-// Throws std::runtime_error, with the reason, if the markers are no whole human body.
+// Fits an actor to one subject's labelled markers, given in metres and in any axes. They may be on
+// any part of the body. Names are evidence, which the markers' motion can overrule: those of
+// `known_sets`, and any that the template `usual` can read. Where they say too little, the template
+// is laid into the markers. `up` is found if not given. Throws std::runtime_error, with the reason,
+// if the markers are on no such body.
 FittedActor fit_actor(const Skeleton& usual, const MarkerTake& take,
                       std::span<const MarkerSet> known_sets,
                       std::optional<UpAxis> up = std::nullopt);
@@ -39,10 +40,6 @@ FittedActor fit_actor_from(PartialFit start, const MarkerTake& samples, const Ma
 // Their offsets are found anew.
 FittedActor refit_actor(const MarkerTake& take, const Actor& corrected,
                         std::optional<UpAxis> up = std::nullopt);
-
-// For each of the actor's markers, its column in a take with these names.
-std::vector<std::optional<std::size_t>> match_markers(const std::vector<WornMarker>& markers,
-                                                      const std::vector<std::string>& names);
 
 // The names that are none of a saved actor's markers.
 std::vector<LeftOut> not_worn(const Actor& saved, const std::vector<std::string>& names);

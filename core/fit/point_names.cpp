@@ -1,4 +1,6 @@
 #include "core/fit/point_names.hpp"
+#include "core/fit/virtual_points.hpp"
+#include "core/math/statistics.hpp"
 
 #include <algorithm>
 #include <array>
@@ -8,17 +10,21 @@
 namespace sinew::inline core {
 namespace {
 
-bool has_computed_name(std::string_view name) {
-  static const std::regex computed(
-      // Plug-in Gait's segment frames and joint centres
-      "(PEL|HED|TRX|[LR](FE|TI|FO|TO|CL|HU|RA|HN))[OALP]|[LR][A-Z]JC"
-      // Motion Analysis' virtual points
-      "|V(MID|PEL|[LR](HI|KN|AN|HA|TO|HE))|V_.*"
-      // Results of a model
-      "|.*(Angles?|Force|Moment|Power|GRF)|Cent(re|er)OfMass.*",
-      std::regex::optimize);
+constexpr std::size_t kVirtualSampleFrames = 150;
+// The search for virtual points grows with the square of the columns.
+constexpr std::size_t kMostSearchedColumns = 1000;
+
+bool names_model_output(std::string_view name) {
+  static const std::regex output(".*(Angles?|Force|Moment|Power|GRF)|Cent(re|er)OfMass.*");
   // A longer name is none of these, and std::regex recurses on each letter.
-  return name.size() < 64 && std::regex_match(name.begin(), name.end(), computed);
+  return name.size() < 64 && std::regex_match(name.begin(), name.end(), output);
+}
+
+// Exact names first, as two that differ only in a prefix or in punctuation may be different
+// markers.
+std::string name_key(std::string_view name, int pass) {
+  if (pass == 0) return std::string(name);
+  return pass == 1 ? std::string(without_subject(name)) : plain_name(name);
 }
 
 // Vicon names a second trajectory of the marker "RBAC" "RBAC-1". Some sets number their markers so,
@@ -64,22 +70,53 @@ std::vector<std::size_t> measured_columns(const MarkerTake& take,
                                           std::vector<LeftOut>& left_out) {
   const std::vector<double> shares = seen_shares(take);
   std::vector<std::size_t> columns;
+  std::vector<std::optional<LeftOut::Reason>> reasons(take.names.size());
   for (std::size_t m = 0; m < take.names.size(); ++m) {
     const std::string& name = take.names[m];
     const auto same_name = [&](std::size_t other) { return take.names[other] == name; };
     const bool piece = is_second_piece(name, take.names);
     if (shares[m] == 0) {
-      left_out.push_back({name, LeftOut::Reason::kNeverSeen});
+      reasons[m] = LeftOut::Reason::kNeverSeen;
     } else if (is_unlabelled(name)) {
-      left_out.push_back({name, LeftOut::Reason::kUnlabelled});
-    } else if (std::ranges::count(model_outputs, name) > 0) {
-      left_out.push_back({name, LeftOut::Reason::kModelOutput});
-    } else if (has_computed_name(without_subject(name))) {
-      left_out.push_back({name, LeftOut::Reason::kVirtual});
+      reasons[m] = LeftOut::Reason::kUnlabelled;
+    } else if (std::ranges::count(model_outputs, name) > 0 ||
+               names_model_output(without_subject(name))) {
+      reasons[m] = LeftOut::Reason::kModelOutput;
     } else if (piece || std::ranges::any_of(columns, same_name)) {
-      left_out.push_back({name, LeftOut::Reason::kRepeatedName});
+      reasons[m] = LeftOut::Reason::kRepeatedName;
     } else {
       columns.push_back(m);
+    }
+  }
+  if (columns.size() <= kMostSearchedColumns) {
+    const std::vector<bool> computed = find_virtual_points(select_markers(
+        select_frames(take, spaced_indices(take.frame_count, kVirtualSampleFrames)), columns));
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      if (computed[i]) reasons[columns[i]] = LeftOut::Reason::kVirtual;
+    }
+  }
+  for (std::size_t m = 0; m < reasons.size(); ++m) {
+    if (reasons[m]) left_out.push_back({take.names[m], *reasons[m]});
+  }
+  std::erase_if(columns, [&](std::size_t m) { return reasons[m].has_value(); });
+  return columns;
+}
+
+std::vector<std::optional<std::size_t>> match_markers(const std::vector<WornMarker>& markers,
+                                                      const std::vector<std::string>& names) {
+  std::vector<std::optional<std::size_t>> columns(markers.size());
+  std::vector<bool> taken(names.size());
+  for (int pass = 0; pass < 3; ++pass) {
+    std::vector<std::string> keys;
+    keys.reserve(names.size());
+    for (const std::string& name : names) keys.push_back(name_key(name, pass));
+    for (std::size_t m = 0; m < markers.size(); ++m) {
+      const std::string wanted = name_key(markers[m].name, pass);
+      for (std::size_t c = 0; c < names.size() && !columns[m]; ++c) {
+        if (taken[c] || keys[c] != wanted) continue;
+        columns[m] = c;
+        taken[c] = true;
+      }
     }
   }
   return columns;

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/body/actor.hpp"
 #include "core/body/markers.hpp"
 
 namespace sinew::inline core {
@@ -38,7 +39,12 @@ std::string plain_name(std::string_view name);
 // Whether a name is one that capture software gives to a point that nobody labelled.
 bool is_unlabelled(std::string_view name);
 
-// The columns that are not empty, unlabelled or computed, going by names and by `model_outputs`.
+// For each of the markers, its column in a take with these names.
+std::vector<std::optional<std::size_t>> match_markers(const std::vector<WornMarker>& markers,
+                                                      const std::vector<std::string>& names);
+
+// The columns that are not empty, unlabelled, virtual or among `model_outputs`. The others are
+// added to `left_out`, in their order.
 std::vector<std::size_t> measured_columns(const MarkerTake& take,
                                           const std::vector<std::string>& model_outputs,
                                           std::vector<LeftOut>& left_out);

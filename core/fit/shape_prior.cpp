@@ -22,17 +22,15 @@ constexpr double kMisplacedSigmas = 3;
 
 class PriorBuilder {
  public:
-  using Terms = std::vector<std::pair<Eigen::Index, double>>;
-
   PriorBuilder(const Actor& actor, double size)
       : actor_(actor),
         usual_(scaled_template(actor.skeleton)),
         size_(size),
         index_{actor.skeleton.size(), actor.markers.size()},
         equations_(index_.count()) {
-    add({{ShapeIndex::kSize, 1}}, size - 1, 0.3);
-    add({{1, 1}}, 0, 1);  // The rest of the root's slot is unused.
-    add({{2, 1}}, 0, 1);
+    equations_.add({{ShapeIndex::kSize, 1}}, size - 1, 0.3);
+    equations_.add({{1, 1}}, 0, 1);  // The rest of the root's slot is unused.
+    equations_.add({{2, 1}}, 0, 1);
   }
 
   void add_joint(JointIndex j) {
@@ -40,20 +38,24 @@ class PriorBuilder {
     const Vec3& usual = usual_[j].offset;
     const Vec3& offset = skeleton[j].offset;
     const JointIndex twin = template_of(skeleton).segments[j].twin;
-    const bool in_limb = is_limb_bone(j);
+    const bool in_limb = is_limb_bone(j) || role_of(skeleton, j) == SegmentRole::kTwist;
     for (int axis = 0; axis < 3; ++axis) {
       const Eigen::Index at = ShapeIndex::joint(j) + axis;
-      double sigma = twin == j && axis == 0 ? kOffCentreSigma : kJointSigma;
+      double sigma = template_of(skeleton).segments[j].side == 0 && usual[0] == 0 && axis == 0
+                         ? kOffCentreSigma
+                         : kJointSigma;
       // Limbs are straight at rest, and toes stay level and ahead.
       if (in_limb && usual[axis] == 0) sigma = kExactSigma;
       if (role_of(skeleton, j) == SegmentRole::kToes && axis < 2) sigma = kOffCentreSigma;
-      add({{at, 1}, {ShapeIndex::kSize, -usual[axis]}}, offset[axis] - size_ * usual[axis], sigma);
+      equations_.add({{at, 1}, {ShapeIndex::kSize, -usual[axis]}},
+                     offset[axis] - size_ * usual[axis], sigma);
       if (twin <= j) continue;
       const double mirror = axis == 0 ? -1 : 1;
       const double difference = offset[axis] - mirror * skeleton[twin].offset[axis];
       const double steep = in_limb ? square(square(difference / kTwinLimit)) : 0;
-      add({{at, 1}, {ShapeIndex::joint(twin) + axis, -mirror}},
-          difference * (1 + steep) / (1 + 5 * steep), kTwinSigma / std::sqrt(1 + 5 * steep));
+      equations_.add({{at, 1}, {ShapeIndex::joint(twin) + axis, -mirror}},
+                     difference * (1 + steep) / (1 + 5 * steep),
+                     kTwinSigma / std::sqrt(1 + 5 * steep));
     }
   }
 
@@ -80,7 +82,8 @@ class PriorBuilder {
         nearest = &part.capsule;
       }
     }
-    for (int axis = 0; axis < 3; ++axis) add({{index_.marker(m) + axis, 1}}, 0, kAlongSkinSigma);
+    for (int axis = 0; axis < 3; ++axis)
+      equations_.add({{index_.marker(m) + axis, 1}}, 0, kAlongSkinSigma);
     if (nearest == nullptr) return;  // The toes have no capsules of their own.
     const Vec3 outward = (marker.offset - nearest->nearest_on_axis(marker.offset)).normalized();
     const double residual = nearest->distance(marker.offset) - kMarkerLift;
@@ -108,23 +111,13 @@ class PriorBuilder {
   // Expects the marker at `along` its bone plus size times `beside`, in one direction.
   void add_marker_row(std::size_t m, const Vec3& direction, double along, const Vec3& beside,
                       double residual, double sigma) {
-    Terms terms{{ShapeIndex::kSize, -direction.dot(beside)}};
+    NormalEquations::Terms terms{{ShapeIndex::kSize, -direction.dot(beside)}};
     const auto next = actor_.skeleton.next_joint(actor_.markers[m].bone);
     for (int axis = 0; axis < 3; ++axis) {
       terms.emplace_back(index_.marker(m) + axis, direction[axis]);
       if (next) terms.emplace_back(ShapeIndex::joint(*next) + axis, -along * direction[axis]);
     }
-    add(terms, residual, sigma);
-  }
-
-  // Wants a linear function of the unknowns, which is now `residual`, to be zero.
-  void add(const Terms& terms, double residual, double sigma) {
-    for (const auto& [row, row_factor] : terms) {
-      equations_.gradient[row] -= row_factor * residual / square(sigma);
-      for (const auto& [column, factor] : terms) {
-        equations_.matrix(row, column) += row_factor * factor / square(sigma);
-      }
-    }
+    equations_.add(terms, residual, sigma);
   }
 
   const Actor& actor_;
@@ -135,6 +128,14 @@ class PriorBuilder {
 };
 
 }  // namespace
+
+void NormalEquations::add(const Terms& terms, double residual, double sigma) {
+  for (const auto& [row, row_factor] : terms) {
+    gradient[row] -= row_factor * residual / square(sigma);
+    for (const auto& [column, factor] : terms)
+      matrix(row, column) += row_factor * factor / square(sigma);
+  }
+}
 
 NormalEquations shape_prior(const Actor& actor, double size,
                             const std::vector<MarkerPlace>& places) {

@@ -32,6 +32,11 @@ struct NormalEquations {
 
   explicit NormalEquations(Eigen::Index count)
       : matrix(Eigen::MatrixXd::Zero(count, count)), gradient(Eigen::VectorXd::Zero(count)) {}
+
+  // Unknowns, and their factors.
+  using Terms = std::vector<std::pair<Eigen::Index, double>>;
+  // Wants a linear function of the unknowns, which is now `residual`, to be zero.
+  void add(const Terms& terms, double residual, double sigma);
 };
 
 // What is known of a body before it moves: human proportions, two like sides, and markers near

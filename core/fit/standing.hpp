@@ -1,18 +1,14 @@
 #pragma once
 
+#include <vector>
+
 #include "core/fit/actor_fit.hpp"
-#include "core/math/up_axis.hpp"
 
 namespace sinew::inline core {
 
-// The axis that a fitted actor stands along, and that has the floor at its origin.
-UpAxis find_up_axis(const ActorFit& fit, const MarkerTake& samples);
-
-// The same from bare points, for an actor who is not yet found among them.
-UpAxis find_up_axis(const MarkerTake& points);
-
-// Makes each foot level at rest as it is when it stands, and sets the ankles' height above the
-// floor. Markers alone leave both open. `take` is Y up, and in the actor's order.
-void level_feet(Actor& actor, const MarkerTake& take);
+// Settles what markers alone leave open, by the floor and by gravity: each foot is level at rest as
+// it is when it stands, the ankles get their height, the head is level on average, and legs without
+// markers stand or sit. `take` is Y up, and in the actor's order.
+void settle_posture(Actor& actor, const std::vector<MarkerPlace>& places, const MarkerTake& take);
 
 }  // namespace sinew::inline core

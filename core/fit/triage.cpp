@@ -2,17 +2,19 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 
+#include "core/fit/name_clues.hpp"
 #include "core/fit/pair_distances.hpp"
 #include "core/math/statistics.hpp"
 
 namespace sinew::inline core {
 namespace {
 
-constexpr std::size_t kFewestOnABody = 12;
-// No measured distance is this steady, in metres.
-constexpr double kComputedSteadiness = 4e-6;
-constexpr double kDrawnPrecision = 1e-4;
+// A group this large is a body of its own, however near another it stays.
+constexpr std::size_t kWholeBodyMarkers = 24;
+// A group moves like a body if some two of its markers vary in distance by this much.
+constexpr double kLeastArticulation = 0.03;
 constexpr double kLongestLimbReach = 0.65;
 constexpr double kCopyDistance = 0.002;
 // 200 degrees, read as millimetres.
@@ -47,7 +49,7 @@ std::vector<std::vector<std::size_t>> linked_groups(const PairDistances& distanc
   return groups;
 }
 
-bool is_large(const std::vector<std::size_t>& group) { return group.size() >= 2 * kFewestOnABody; }
+bool is_large(const std::vector<std::size_t>& group) { return group.size() >= kWholeBodyMarkers; }
 
 // With no marker at a joint, the limb beyond it is a group of its own, though it never gets far.
 void join_loose_limbs(const PairDistances& distances,
@@ -55,16 +57,17 @@ void join_loose_limbs(const PairDistances& distances,
   const auto reach = [&](const std::vector<std::size_t>& limb,
                          const std::vector<std::size_t>& body) {
     double least = kLongestLimbReach;
+    if (&limb == &body || is_large(limb) || body.size() < limb.size()) return least;
     for (const std::size_t a : limb) {
       for (const std::size_t b : body) {
         if (distances(a, b).count() > 0)
           least = std::min(least, distances(a, b).mean() + 3 * distances(a, b).deviation());
       }
     }
-    return is_large(body) && !is_large(limb) ? least : kLongestLimbReach;
+    return least;
   };
-  // Twice, for a foot beyond a loose shank.
-  for (int pass = 0; pass < 2; ++pass) {
+  // Again, for a foot beyond a loose shank.
+  for (int pass = 0; pass < 3; ++pass) {
     for (auto& limb : groups) {
       auto& body = *std::ranges::min_element(groups, {},
                                              [&](const auto& group) { return reach(limb, group); });
@@ -72,55 +75,6 @@ void join_loose_limbs(const PairDistances& distances,
       body.insert(body.end(), limb.begin(), limb.end());
       std::ranges::sort(body);
       limb.clear();
-    }
-  }
-}
-
-// Points that a model drew are perfectly rigid with others. If the rest are too, the take is
-// synthetic or from an inertial suit, and they are all that there is.
-std::vector<bool> find_virtual(const PairDistances& distances, std::size_t count) {
-  std::vector<bool> computed(count);
-  const auto rigid_partners = [&](std::size_t a, const std::vector<bool>& except) {
-    std::size_t partners = 0;
-    for (std::size_t b = 0; b < count; ++b) {
-      const Spread& distance = distances(a, b);
-      partners += !except[b] && distance.count() >= 10 && distance.deviation() < kComputedSteadiness
-                      ? 1
-                      : 0;
-    }
-    return partners;
-  };
-  const std::vector<bool> none(count);
-  for (std::size_t a = 0; a < count; ++a) computed[a] = rigid_partners(a, none) >= 3;
-  std::size_t measured = 0;
-  for (std::size_t a = 0; a < count; ++a)
-    measured += !computed[a] && rigid_partners(a, computed) == 0 ? 1 : 0;
-  return measured < 2 * kFewestOnABody ? none : computed;
-}
-
-// A model draws a segment's frame as an origin and three axes of one length at right angles.
-void mark_segment_frames(std::span<const Sample> points, std::vector<bool>& computed) {
-  for (std::size_t origin = 0; origin < points.size(); ++origin) {
-    std::vector<std::pair<double, std::size_t>> around;
-    for (std::size_t m = 0; m < points.size() && points[origin]; ++m) {
-      if (points[m]) around.emplace_back((*points[m] - *points[origin]).norm(), m);
-    }
-    std::ranges::sort(around);
-    for (std::size_t first = 0; first < around.size(); ++first) {
-      const double length = around[first].first;
-      std::vector<std::size_t> ends;
-      for (std::size_t i = first; length > kCopyDistance && i < around.size() &&
-                                  around[i].first < length + kDrawnPrecision;
-           ++i) {
-        const auto square_to = [&](std::size_t end) {
-          return std::abs((*points[end] - *points[around[i].second]).norm() -
-                          std::sqrt(2.0) * length) < kDrawnPrecision;
-        };
-        if (std::ranges::all_of(ends, square_to)) ends.push_back(around[i].second);
-      }
-      if (ends.size() < 3) continue;
-      computed[origin] = true;
-      for (const std::size_t end : ends) computed[end] = true;
     }
   }
 }
@@ -145,18 +99,78 @@ std::vector<bool> find_model_outputs(const MarkerTake& samples) {
   return outputs;
 }
 
+bool moves_like_body(const PairDistances& distances, const std::vector<std::size_t>& group) {
+  return std::ranges::any_of(group, [&](std::size_t a) {
+    return std::ranges::any_of(
+        group, [&](std::size_t b) { return distances(a, b).deviation() > kLeastArticulation; });
+  });
+}
+
+std::size_t count_named_places(std::span<const MarkerClue> clues,
+                               const std::vector<std::size_t>& group) {
+  return std::ranges::count_if(group, [&](std::size_t m) { return clues[m].names_segment(); });
+}
+
+// A limb whose markers are few or often hidden may keep its distance from none of the body's. Its
+// names still give it away, if they are for places that the body has no other marker on.
+void join_named_limbs(std::span<const MarkerClue> clues,
+                      std::vector<std::vector<std::size_t>>& groups) {
+  if (groups.empty()) return;
+  auto& body = *std::ranges::max_element(
+      groups, {}, [&](const auto& group) { return count_named_places(clues, group); });
+  const auto is_taken = [&](std::size_t m) {
+    return clues[m].exact && std::ranges::any_of(body, [&](std::size_t other) {
+             return clues[other].bone == clues[m].bone && clues[other].side == clues[m].side &&
+                    clues[other].offset == clues[m].offset;
+           });
+  };
+  for (auto& limb : groups) {
+    if (&limb == &body || is_large(limb) || 2 * count_named_places(clues, limb) <= limb.size() ||
+        std::ranges::any_of(limb, is_taken))
+      continue;
+    std::ranges::copy(std::exchange(limb, {}), std::back_inserter(body));
+    std::ranges::sort(body);
+  }
+}
+
+using Subjects = std::map<std::string_view, std::vector<std::size_t>>;
+
+// A prefix such as "ForearmL" is a cluster on the subject that has most named markers.
+void join_clusters(const Skeleton& usual, std::span<const MarkerClue> clues, Subjects& subjects) {
+  if (subjects.size() < 2) return;
+  const auto is_cluster = [&](const auto& subject) {
+    const std::string name = std::string(subject.first) + ":1";
+    return subject.second.size() < kFewestUnnamedMarkers &&
+           read_names(usual, {&name, 1})[0].names_segment();
+  };
+  auto& [wearer, members] = *std::ranges::max_element(
+      subjects, {}, [&](const auto& subject) { return count_named_places(clues, subject.second); });
+  for (auto& subject : subjects) {
+    if (subject.first != wearer && is_cluster(subject))
+      std::ranges::copy(std::exchange(subject.second, {}), std::back_inserter(members));
+  }
+  std::ranges::sort(members);
+}
+
 }  // namespace
 
-Triage find_bodies(const MarkerTake& take, const std::vector<std::size_t>& columns) {
+bool is_articulated(const MarkerTake& body) {
+  std::vector<std::size_t> all(body.names.size());
+  std::iota(all.begin(), all.end(), 0);
+  return moves_like_body(PairDistances(select_frames(body, spaced_indices(body.frame_count, 40))),
+                         all);
+}
+
+Triage find_bodies(const Skeleton& usual, const MarkerTake& take,
+                   const std::vector<std::size_t>& columns) {
   const MarkerTake samples =
       select_markers(select_frames(take, spaced_indices(take.frame_count, 300)), columns);
   const PairDistances distances(samples);
-  std::vector<bool> computed = find_virtual(distances, columns.size());
-  for (const std::size_t f : spaced_indices(samples.frame_count, 5))
-    mark_segment_frames(samples.frame(f), computed);
   const std::vector<bool> outputs = find_model_outputs(samples);
+  const std::vector<MarkerClue> clues = read_names(usual, samples.names);
+
   Triage triage;
-  std::map<std::string_view, std::vector<std::size_t>> subjects;
+  Subjects subjects;
   for (std::size_t m = 0; m < columns.size(); ++m) {
     std::vector<std::size_t>& members = subjects[subject_of(samples.names[m])];
     const auto same_place = [&](std::size_t other) {
@@ -164,30 +178,32 @@ Triage find_bodies(const MarkerTake& take, const std::vector<std::size_t>& colum
     };
     if (outputs[m]) {
       triage.left_out.push_back({samples.names[m], LeftOut::Reason::kModelOutput});
-    } else if (computed[m]) {
-      triage.left_out.push_back({samples.names[m], LeftOut::Reason::kVirtual});
     } else if (std::ranges::any_of(members, same_place)) {
       triage.left_out.push_back({samples.names[m], LeftOut::Reason::kCopy});
     } else {
       members.push_back(m);
     }
   }
+  join_clusters(usual, clues, subjects);
+
   for (const auto& [subject, members] : subjects) {
     // Over a few frames, any two points keep their distance.
     auto groups = linked_groups(distances, members,
                                 std::ceil(0.04 * static_cast<double>(samples.frame_count)));
     join_loose_limbs(distances, groups);
-    // A sparse set may fall apart into limbs, none of which is a body by itself.
-    const bool sparse = std::ranges::none_of(groups, is_large) && members.size() >= kFewestOnABody;
-    if (sparse) groups = {members};
+    join_named_limbs(clues, groups);
     for (auto& group : groups) {
-      if (!sparse && !is_large(group)) {
+      const std::size_t named = count_named_places(clues, group);
+      const bool stands_alone = 2 * group.size() > columns.size();
+      if (!is_large(group) && (named < kFewestNamedMarkers || 3 * named < group.size()) &&
+          (group.size() < kFewestUnnamedMarkers ||
+           !(stands_alone || moves_like_body(distances, group)))) {
         for (const std::size_t m : group)
           triage.left_out.push_back({samples.names[m], LeftOut::Reason::kOffBody});
         continue;
       }
       for (std::size_t& m : group) m = columns[m];
-      triage.bodies.push_back({std::string(subject), group});
+      triage.bodies.push_back({std::string(subject), group, 3 * named >= group.size()});
     }
   }
   return triage;

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "core/cleanup/clean.hpp"
 #include "pipeline/offline/quality.hpp"
 #include "tests/pipeline/staged.hpp"
 #include "tests/support/files.hpp"
@@ -57,14 +58,18 @@ INSTANTIATE_TEST_SUITE_P(
                     RealTake{"vicon53-freeform", 52, 8, UpAxis::kPlusY}),
     [](const auto& test) { return plain_name(test.param.name); });
 
-TEST(RealTake, AFaceOrHalfABodyIsRefused) {
+TEST(RealTake, AFaceIsRefused) {
   SKIP_WITHOUT_DATA();
-  for (const char* name : {"c3d-formats/naturalpoint-face.c3d",
-                           "c3d-formats/vicon-big-parameters.c3d", "tables/cortex-walk.trc"}) {
-    EXPECT_THAT(
-        [&] { load_take(data_file(name)); },
-        testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr("a whole body is needed")))
-        << name;
+  EXPECT_THROW(load_take(data_file("c3d-formats/naturalpoint-face.c3d")), Refusal);
+}
+
+TEST(RealTake, CleaningGivesNoSamplesToAPointThatIsBondedToNone) {
+  SKIP_WITHOUT_DATA();
+  MarkerTake points = read_marker_file(data_file("field/upper-wheelchair-one-side.c3d")).take;
+  for (const cleanup::Repair& repair : cleanup::clean_markers(points, {}).repairs) {
+    if (repair.kind != cleanup::RepairKind::kSwap) continue;
+    EXPECT_NE(points.names[repair.marker], "Sync:Sync");
+    EXPECT_NE(points.names[repair.other], "Sync:Sync");
   }
 }
 

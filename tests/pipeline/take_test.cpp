@@ -31,10 +31,6 @@ void add_point(MarkerTake& take, const std::string& name, const Path& path) {
   take.names.push_back(name);
 }
 
-std::size_t column_of(const MarkerTake& take, const std::string& name) {
-  return static_cast<std::size_t>(std::ranges::find(take.names, name) - take.names.begin());
-}
-
 std::string reason_for(const Take& take, const std::string& name) {
   const auto point = std::ranges::find(take.left_out, name, &LeftOut::name);
   return point == take.left_out.end() ? "used" : point->reason_text();
@@ -159,18 +155,6 @@ TEST(Take, TwoActorsAreToldApartWithoutPrefixes) {
   EXPECT_THAT(sizes, testing::UnorderedElementsAre(
                          testing::DoubleNear(body_scale(tall.actor.skeleton), 0.04),
                          testing::DoubleNear(body_scale(small.actor.skeleton), 0.04)));
-}
-
-TEST(Take, HalfABodyIsRefused) {
-  const Staged staged("CMU", {}, 0.0005, 30);
-  std::vector<std::size_t> lower;
-  for (const char* name : {"FWT", "BWT", "THI", "KNE", "SHN", "ANK", "HEE", "TOE", "MT5"}) {
-    for (const char* side : {"L", "R"})
-      lower.push_back(column_of(staged.markers, side + std::string(name)));
-  }
-  EXPECT_THAT([&] { load(select_markers(staged.markers, lower)); },
-              testing::ThrowsMessage<FileError>(
-                  testing::AllOf(HasSubstr("take.c3d: "), HasSubstr("whole body"))));
 }
 
 TEST(Take, APerfectlyRigidTakeIsNotMistakenForVirtualPoints) {
