@@ -19,6 +19,8 @@ struct HumanoidHints {
   std::optional<double> metres_per_unit;
   // Where each of `bones` was stated, as in "bones.toml: line 4", for messages.
   std::map<std::string, std::string> places;
+  // The rig is taken as its file has it, with no map of bones. It need be no humanoid.
+  bool as_it_is = false;
 };
 
 struct Humanoid {

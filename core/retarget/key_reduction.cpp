@@ -213,19 +213,20 @@ class KeyReducer {
 KeyTolerance::KeyTolerance(double metres, const Motion& motion, const BoneMap& bones)
     : metres_(metres),
       planted_share_(metres > 0 ? std::min(1.0, kPlantedErrorSpeed / motion.rate / metres) : 1),
+      ankles_(ankles_of(bones)),
       feet_carried_(motion.skeleton.size()),
       feet_held_(motion.frames.size()),
       feet_resting_(motion.frames.size()) {
   const Skeleton& skeleton = motion.skeleton;
-  for (std::size_t side = 0; side < 2; ++side) {
-    const std::uint8_t bit = 1U << side;
-    const JointIndex ankle = ankles_.emplace_back(bones.at(sided(side, "Foot")));
+  for (std::size_t foot = 0; foot < ankles_.size(); ++foot) {
+    const std::uint8_t bit = 1U << foot;
+    const JointIndex ankle = ankles_[foot];
     feet_carried_[ankle] |= bit;
     for (JointIndex j = ankle + 1; j < skeleton.size(); ++j)
       feet_carried_[j] |= feet_carried_[skeleton[j].parent] & bit;
     for (JointIndex j = ankle; j != kNoJoint; j = skeleton[j].parent) feet_carried_[j] |= bit;
     for (std::size_t f = 0; f < motion.frames.size(); ++f) {
-      const FootHold hold = motion.frames[f].feet[side].hold;
+      const FootHold hold = motion.frames[f].feet[foot].hold;
       if (hold != FootHold::kNone) feet_held_[f] |= bit;
       if (hold == FootHold::kWhole) feet_resting_[f] |= bit;
     }

@@ -143,6 +143,24 @@ void detect_contacts(const Physique& body, Motion& motion) {
   settle_contacts({read_foot(body, motion, 0), read_foot(body, motion, 1)}, motion, {});
 }
 
+std::optional<TiltedFloor> tilted_floor(const Physique& body, const Motion& motion) {
+  std::vector<Vec3> rests;
+  Stance stance;
+  for (std::size_t leg = 0; leg < body.sides.size(); ++leg) {
+    const auto is_flat = [&](std::size_t f) {
+      return motion.frames[f].feet[leg].hold == FootHold::kWhole &&
+             motion.frames[f].feet[leg].any();
+    };
+    for (const FrameRange& rest : ranges_where(motion.frames.size(), is_flat)) {
+      body.read(motion.frames[rest.begin + rest.size() / 2].pose, stance);
+      rests.emplace_back(stance[body.sides[leg].leg.end] * body.soles[leg].ball / body.size());
+    }
+  }
+  std::optional<TiltedFloor> floor = find_tilted_floor(rests);
+  if (floor) floor->centre *= body.size();
+  return floor;
+}
+
 double floor_height(const Physique& body, const Motion& motion) {
   const Vec3 step = ground_step(body, motion);
   if (step.norm() * motion.rate < kSlowestGround * body.size())

@@ -88,7 +88,7 @@ Motion interpolated(const Motion& motion, double rate) {
 
 JointIndex root_bone(const Character& character) {
   const Skeleton& skeleton = character.skeleton;
-  const JointIndex hips = character.bones.at("Hips");
+  const JointIndex hips = pelvis_of(character);
   const double low = 0.25 * skeleton.rest_position(hips).y();
   JointIndex joint = skeleton[hips].parent;
   while (joint != kNoJoint && joint > 0 && skeleton.rest_position(joint).y() > low)
@@ -100,7 +100,7 @@ void move_travel(Motion& motion, const Character& character, Travel travel) {
   const JointIndex root = root_bone(character);
   if (travel == Travel::kOnHips || (travel == Travel::kOnRoot && root == kNoJoint)) return;
   const Skeleton& skeleton = motion.skeleton;
-  const JointIndex hips = character.bones.at("Hips");
+  const JointIndex hips = pelvis_of(character);
   const std::vector<Rigid3> path = travel_of(motion, hips);
   std::vector<Rigid3> world;
   std::vector<Drive> drives;
@@ -124,22 +124,35 @@ void move_travel(Motion& motion, const Character& character, Travel travel) {
 
 Motion rooted_at_hips(const Motion& motion, const Character& character) {
   const Skeleton& whole = motion.skeleton;
-  const Anatomy body(character);
-  const std::vector<Drive> drives = drives_of(whole, body);
-  std::vector<JointIndex> kept{body.hips()};
-  Motion result{{{whole[body.hips()]}}, motion.rate, {}, motion.start};
+  const JointIndex pelvis = pelvis_of(character);
+  // A humanoid's part that does not hang from its leader is hung there.
+  std::vector<JointIndex> parents(whole.size());
+  std::ranges::transform(whole.joints, parents.begin(), &Joint::parent);
+  std::vector<Vec3> offsets(whole.size());
+  std::ranges::transform(whole.joints, offsets.begin(), &Joint::offset);
+  if (!character.bones.empty()) {
+    const Anatomy body(character);
+    const std::vector<Drive> drives = drives_of(whole, body);
+    for (JointIndex j = 0; j < whole.size(); ++j) {
+      if (drives[j] != Drive::kMoves) continue;
+      parents[j] = body.leader[j];
+      offsets[j] = body.rest_offset[j];
+    }
+  }
+  std::vector<JointIndex> kept{pelvis};
+  Motion result{{{whole[pelvis]}}, motion.rate, {}, motion.start};
   result.skeleton.joints[0].parent = kNoJoint;
-  result.skeleton.joints[0].offset = whole.rest_position(body.hips());
+  result.skeleton.joints[0].offset = whole.rest_position(pelvis);
   for (JointIndex i = 0; i < kept.size(); ++i) {
     for (JointIndex j = 0; j < whole.size(); ++j) {
-      const bool moves = drives[j] == Drive::kMoves;
-      if ((moves ? body.leader[j] : whole[j].parent) != kept[i]) continue;
+      if (parents[j] != kept[i]) continue;
       kept.push_back(j);
       Joint& joint = result.skeleton.joints.emplace_back(whole[j]);
       joint.parent = i;
-      if (moves) joint.offset = body.rest_offset[j];
+      joint.offset = offsets[j];
     }
   }
+
   std::vector<Rigid3> world;
   for (const PoseFrame& frame : motion.frames) {
     place_joints(whole, frame.pose, world);

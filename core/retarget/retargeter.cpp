@@ -5,6 +5,7 @@
 
 #include "core/retarget/arms.hpp"
 #include "core/retarget/legs.hpp"
+#include "core/retarget/rig_driver.hpp"
 #include "core/retarget/rig_pose.hpp"
 #include "core/retarget/rotation_map.hpp"
 #include "core/retarget/rotations.hpp"
@@ -92,15 +93,27 @@ struct Retargeter::State {
   Pairing pair;
   RotationMap rotations;
   std::array<FootingTracker, 2> feet;
+  std::array<Footing, 2> footings;
   LegSolver legs;
   ArmSolver arms;
   std::vector<Drive> drives;
   PoseFrame out;
 };
 
+struct Retargeter::Driven {
+  RigDriver driver;
+  PoseFrame out;
+};
+
 Retargeter::Retargeter(const Character& source, const Character& target, double rate,
-                       const RetargetOptions& options)
-    : state_(std::make_unique<State>(source, target, rate, options)) {}
+                       const RetargetOptions& options) {
+  if (target.bones.empty()) {
+    driven_ = std::make_unique<Driven>(RigDriver(source.skeleton, target.skeleton),
+                                       PoseFrame{.pose = rest_pose(target.skeleton)});
+  } else {
+    state_ = std::make_unique<State>(source, target, rate, options);
+  }
+}
 
 Retargeter::Retargeter(const Skeleton& source, const Character& target, double rate,
                        const RetargetOptions& options)
@@ -111,21 +124,27 @@ Retargeter& Retargeter::operator=(Retargeter&&) noexcept = default;
 Retargeter::~Retargeter() = default;
 
 const PoseFrame& Retargeter::retarget(const PoseFrame& frame, std::span<const Vec3> prop_points) {
+  if (driven_) {
+    PoseFrame& out = driven_->out;
+    driven_->driver.drive(frame.pose, out.pose);
+    std::tie(out.stamp, out.feet, out.tracked) = std::tie(frame.stamp, frame.feet, frame.tracked);
+    return out;
+  }
   const bool cut = state_->begin(frame);
-  const auto foot = [&](std::size_t side) {
-    return state_->feet[side].next(state_->pair.source, state_->pair.performed, frame.feet[side],
-                                   cut);
-  };
-  return state_->finish(frame.pose, {foot(0), foot(1)}, prop_points, cut);
+  for (std::size_t leg = 0; leg < state_->feet.size(); ++leg)
+    state_->footings[leg] =
+        state_->feet[leg].next(state_->pair.source, state_->pair.performed, frame.feet[leg], cut);
+  return state_->finish(frame.pose, state_->footings, prop_points, cut);
 }
 
-const PoseFrame& Retargeter::retarget(const PoseFrame& frame, const Footing& left,
-                                      const Footing& right, std::span<const Vec3> prop_points) {
+const PoseFrame& Retargeter::retarget(const PoseFrame& frame, std::span<const Footing> feet,
+                                      std::span<const Vec3> prop_points) {
   const bool cut = state_->begin(frame);
-  return state_->finish(frame.pose, {left, right}, prop_points, cut);
+  std::ranges::copy(feet, state_->footings.begin());
+  return state_->finish(frame.pose, state_->footings, prop_points, cut);
 }
 
-double Retargeter::scale() const { return state_->pair.scale; }
+double Retargeter::scale() const { return driven_ ? driven_->driver.scale() : state_->pair.scale; }
 
 bool same_rig(const Skeleton& a, const Skeleton& b) {
   return std::ranges::equal(a.joints, b.joints, [](const Joint& one, const Joint& other) {

@@ -17,7 +17,8 @@ struct RetargetOptions {
 
 // The retarget stage: a humanoid's pose on any other. Limbs point as the source's do and travel is
 // scaled to the legs; then feet are planted, hands keep their touches, and arms clear the body.
-// Both constructors throw std::invalid_argument if a rig lacks a main bone.
+// A target with no map of bones is no humanoid, and is posed by a RigDriver. Both constructors
+// throw std::invalid_argument if a rig lacks a main bone.
 class Retargeter {
  public:
   // Both may rest in any pose in which they stand on the floor and face +Z.
@@ -34,15 +35,18 @@ class Retargeter {
   // the hands may hold, in the source's world.
   const PoseFrame& retarget(const PoseFrame& frame, std::span<const Vec3> prop_points = {});
   // The same, with feet from plan_footing().
-  const PoseFrame& retarget(const PoseFrame& frame, const Footing& left, const Footing& right,
-                            std::span<const Vec3> prop_points = {});
+  const PoseFrame& retarget(const PoseFrame& frame, std::span<const Footing> feet,
+                            std::span<const Vec3> prop_points);
 
   // The target's world is the source's times this, about the origin. So are its props.
   double scale() const;
 
  private:
   struct State;
+  struct Driven;
+  // One of the two.
   std::unique_ptr<State> state_;
+  std::unique_ptr<Driven> driven_;
 };
 
 // Whether the two have the same joints in the same places, so that a pose fits both as it is.

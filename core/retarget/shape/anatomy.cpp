@@ -201,6 +201,33 @@ class AnatomyBuilder {
 
 Anatomy::Anatomy(const Character& character) { AnatomyBuilder(character, *this).build(); }
 
+JointIndex pelvis_of(const Character& character) {
+  if (const auto hips = character.bones.find("Hips"); hips != character.bones.end())
+    return hips->second;
+  const Skeleton& skeleton = character.skeleton;
+  std::vector<std::size_t> carried(skeleton.size(), 1);
+  for (JointIndex j = skeleton.size(); j-- > 1;) carried[skeleton[j].parent] += carried[j];
+  // Cameras and IK targets may hang beside it.
+  JointIndex pelvis = 0;
+  for (JointIndex j = 1; j < skeleton.size(); ++j) {
+    const auto siblings = std::ranges::count(skeleton.joints, pelvis, &Joint::parent);
+    const bool on_floor = skeleton.rest_position(pelvis).y() < 0.25 * skeleton.rest_position(j).y();
+    if (skeleton[j].parent == pelvis && 2 * carried[j] >= carried[pelvis] - 1 &&
+        (siblings == 1 || on_floor))
+      pelvis = j;
+  }
+  return pelvis;
+}
+
+std::vector<JointIndex> ankles_of(const BoneMap& bones) {
+  std::vector<JointIndex> ankles;
+  for (std::size_t side = 0; side < kSides.size(); ++side) {
+    if (const auto foot = bones.find(sided(side, "Foot")); foot != bones.end())
+      ankles.push_back(foot->second);
+  }
+  return ankles;
+}
+
 Character named_character(const Skeleton& skeleton) {
   Character character{.skeleton = skeleton};
   for (JointIndex j = 0; j < skeleton.size(); ++j) character.bones.emplace(skeleton[j].name, j);

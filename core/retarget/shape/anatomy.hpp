@@ -55,6 +55,11 @@ struct Anatomy {
   std::vector<JointIndex> order;
 };
 
+// The joint that carries the body: a humanoid's hips, or else the first joint that branches.
+JointIndex pelvis_of(const Character& character);
+// In the order of PoseFrame::feet. A rig that is no humanoid has none.
+std::vector<JointIndex> ankles_of(const BoneMap& bones);
+
 // A character without a skin, from a skeleton whose joints have HumanIK names.
 Character named_character(const Skeleton& skeleton);
 
