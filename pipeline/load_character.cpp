@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include "core/retarget/shape/anatomy.hpp"
+#include "formats/bvh/bvh.hpp"
 #include "formats/character/bone_file.hpp"
 #include "formats/file.hpp"
 #include "pipeline/offline/load_motion.hpp"
@@ -57,6 +58,17 @@ formats::CharacterFile load_character(const std::string& name_or_path,
     throw formats::FileError(path, reason.what());
   }
   return file;
+}
+
+formats::CharacterFile load_rig(const std::filesystem::path& path) {
+  if (formats::extension_of(path) != ".bvh")
+    return formats::read_character(path, {.as_it_is = true});
+  Character character{path.stem().string(), formats::read_bvh_roots(path).at(0).skeleton};
+  // Its root's offset says nothing of the floor.
+  double lowest = 0;
+  for (const Vec3& place : rest_positions(character.skeleton)) lowest = std::min(lowest, place.y());
+  character.skeleton.joints[0].offset.y() -= lowest;
+  return formats::character_file_of(character);
 }
 
 std::shared_ptr<const Character> load_live_character(const std::string& name_or_path,

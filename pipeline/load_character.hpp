@@ -12,7 +12,11 @@ namespace sinew::pipeline {
 formats::CharacterFile load_character(const std::string& name_or_path,
                                       const std::filesystem::path& bone_file = {});
 
-// The same, for a live session, which has no use for the file. It logs what was guessed.
+// Any rig, as its file has it, for a subject that is not human.
+formats::CharacterFile load_rig(const std::filesystem::path& path);
+
+// The same as the first, for a live session, which has no use for the file. It logs what was
+// guessed.
 std::shared_ptr<const Character> load_live_character(const std::string& name_or_path,
                                                      const std::filesystem::path& bone_file = {});
 

@@ -8,6 +8,7 @@
 #include "formats/file.hpp"
 #include "report/plot.hpp"
 #include "report/take_figures.hpp"
+#include "report/verdict_report.hpp"
 
 namespace sinew::report {
 namespace {
@@ -106,14 +107,20 @@ std::vector<ReportSection> cleaning_plots(const pipeline::CleanedTake& cleaned,
           {"Before and after, the least certain first", plots}};
 }
 
-// Null if the markers are no body that can be solved.
-Json flight_figures(pipeline::Recipe recipe, const pipeline::Take& cleaned) {
+// Null if the markers are no body that can be solved. What the solve doubts is added to `findings`.
+Json flight_figures(pipeline::Recipe recipe, const pipeline::Take& cleaned,
+                    std::vector<pipeline::Finding>& findings) {
   recipe.last_step = pipeline::Step::kSolve;
   recipe.clean = pipeline::WhenToClean::kNever;
   Json rows = Json::array();
   try {
-    for (const pipeline::ActorResult& actor :
-         pipeline::run_recipe(recipe, {.prepared = &cleaned}).actors) {
+    const pipeline::RecipeResult solved = pipeline::run_recipe(recipe, {.prepared = &cleaned});
+    std::ranges::copy_if(
+        solved.findings, std::back_inserter(findings), [&](const pipeline::Finding& finding) {
+          return finding.doubts &&
+                 std::ranges::count(cleaned.findings, finding.kind, &pipeline::Finding::kind) == 0;
+        });
+    for (const pipeline::ActorResult& actor : solved.actors) {
       for (const dynamics::Flight& flight : dynamics::unballistic_flights(actor.solved.motion)) {
         Json& row = rows.emplace_back(Json{{"actor", actor.name}});
         row.update(frame_figures(flight.frames, cleaned.file.take));
@@ -139,9 +146,11 @@ void write_clean_report(const std::filesystem::path& path, const pipeline::Recip
   figures.update(start_figures(take.start));
   figures["us_per_frame"] = 1e6 * result.cleaning_seconds / static_cast<double>(take.frame_count);
   figures["smooth_hz"] = recipe.marker_cutoff_hz > 0 ? Json(recipe.marker_cutoff_hz) : Json();
-  figures["unballistic_flights"] = flight_figures(recipe, result.take);
+  std::vector<pipeline::Finding> findings = result.findings;
+  figures["unballistic_flights"] = flight_figures(recipe, result.take, findings);
   figures.update(cleaning_figures(*result.cleaning, take));
-  write_report(path, "Cleaning of " + recipe.take.filename().string(), figures,
+  write_report(path, "Cleaning of " + recipe.take.filename().string(),
+               with_verdict(figures, findings),
                formats::extension_of(path) == ".html"
                    ? cleaning_plots(*result.cleaning, result.measured, take)
                    : std::vector<ReportSection>());

@@ -68,6 +68,7 @@ std::vector<std::span<const float>> columns_of(const std::vector<float>& values)
 }  // namespace
 
 std::string line_plot(const std::string& title, const std::vector<Series>& series, double rate) {
+  if (series.empty()) return "";
   constexpr double kBottom = 150;
   float low = 0;
   float high = 1;
@@ -116,6 +117,7 @@ std::string line_plot(const std::string& title, const std::vector<Series>& serie
 }
 
 std::string timeline_plot(const std::vector<Series>& series, double rate) {
+  if (series.empty()) return "";
   const double bottom = kPlotTop + kRowHeight * static_cast<double>(series.size());
   std::string svg =
       vertical_grid(static_cast<double>(series.at(0).values.size()) / rate, " s", bottom);

@@ -9,7 +9,7 @@ namespace sinew::report {
 
 void rank_takes(std::vector<pipeline::JobResult>& results) {
   std::ranges::stable_sort(results, std::greater(), [](const pipeline::JobResult& one) {
-    return std::tuple(one.failed(), one.doubtful_s, one.warnings.size(), one.repairs,
+    return std::tuple(one.failed(), one.doubtful, one.doubtful_s, one.warnings.size(), one.repairs,
                       one.residual_mm.value_or(0));
   });
 }

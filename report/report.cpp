@@ -29,7 +29,10 @@ std::string html_rows(const Json& rows) {
 }
 
 bool is_row(const Json& value) {
-  return value.is_object() && std::ranges::all_of(value, &Json::is_primitive);
+  return value.is_object() && std::ranges::all_of(value, [](const Json& cell) {
+           return cell.is_primitive() ||
+                  (cell.is_array() && std::ranges::all_of(cell, &Json::is_string));
+         });
 }
 
 std::string html_of(const Json& value) {

@@ -6,6 +6,7 @@
 #include "core/retarget/rotations.hpp"
 #include "report/plot.hpp"
 #include "report/take_figures.hpp"
+#include "report/verdict_report.hpp"
 
 namespace sinew::report {
 namespace {
@@ -22,9 +23,10 @@ Json bone_figures(const Character& character) {
 // The character's legs over time, left and then right.
 struct LegRecord {
   LegRecord(const Character& character, const Motion& motion) {
+    if (character.bones.empty()) return;
     const Physique body(character);
     Stance stance;
-    for (std::size_t side = 0; side < 2; ++side) {
+    for (std::size_t side = 0; side < body.sides.size(); ++side) {
       for (auto* plot : {&knees, &soles, &planted}) plot->push_back({sided(side, ""), {}});
       Vec3 before = Vec3::Zero();
       bool rested = false;
@@ -70,6 +72,7 @@ void RetargetReport::add(const pipeline::ActorResult& actor) {
   entry["us_per_frame"] = 1e6 * result.seconds_per_frame;
   entry["bones"] = bone_figures(file.character);
   entry["guesses"] = file.guesses;
+  if (legs.knees.empty()) return;
   sections_.push_back({entry["name"].get<std::string>() + ": legs",
                        line_plot("Knee flexion, degrees", legs.knees, motion.rate) +
                            line_plot("Height of the sole, mm", legs.soles, motion.rate) +
@@ -88,8 +91,8 @@ void RetargetReport::add(const pipeline::WrittenClip& clip) {
     slide = slide.get<double>() + 1000 * keys->stray.slide_m_s;
 }
 
-void RetargetReport::write(const std::filesystem::path& path,
-                           const std::filesystem::path& motion) const {
+void RetargetReport::write(const std::filesystem::path& path, const std::filesystem::path& motion,
+                           std::span<const pipeline::Finding> findings) const {
   if (path.empty()) return;
   Json figures{{"motion", motion.string()}};
   figures.update(actors_.front());
@@ -103,7 +106,8 @@ void RetargetReport::write(const std::filesystem::path& path,
     }
   }
   figures["actors"] = actors_;
-  write_report(path, "Retarget of " + motion.filename().string(), figures, sections_);
+  write_report(path, "Retarget of " + motion.filename().string(), with_verdict(figures, findings),
+               sections_);
 }
 
 }  // namespace sinew::report

@@ -14,7 +14,8 @@ class RetargetReport {
   // It goes on with the same actor.
   void add(const pipeline::WrittenClip& clip);
 
-  void write(const std::filesystem::path& path, const std::filesystem::path& motion) const;
+  void write(const std::filesystem::path& path, const std::filesystem::path& motion,
+             std::span<const pipeline::Finding> findings) const;
 
  private:
   Json actors_ = Json::array();

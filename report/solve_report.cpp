@@ -8,6 +8,7 @@
 #include "pipeline/marker_faults.hpp"
 #include "report/plot.hpp"
 #include "report/take_figures.hpp"
+#include "report/verdict_report.hpp"
 
 namespace sinew::report {
 namespace {
@@ -198,7 +199,8 @@ void write_solve_report(const std::filesystem::path& path, const pipeline::Recip
   figures["props"] = report.props;
   figures["markers"] = report.markers;
   figures["left_out"] = left_out_figures(take.left_out);
-  write_report(path, "Solve of " + take.path.filename().string(), figures, report.sections);
+  write_report(path, "Solve of " + take.path.filename().string(),
+               with_verdict(figures, result.findings), report.sections);
 }
 
 }  // namespace sinew::report

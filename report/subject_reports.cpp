@@ -1,4 +1,5 @@
 #include "report/subject_reports.hpp"
+#include "report/verdict_report.hpp"
 
 namespace sinew::report {
 
@@ -32,7 +33,8 @@ void write_label_report(const std::filesystem::path& path, const pipeline::Take&
   figures["props"] = Json::array();
   for (const PropPerformance& one : take.props)
     figures["props"].push_back({{"name", one.prop.name}, {"frames_found", one.frames_tracked()}});
-  write_report(path, "Labels of " + take.path.filename().string(), figures);
+  write_report(path, "Labels of " + take.path.filename().string(),
+               with_verdict(figures, take.findings));
 }
 
 void write_subject_report(const std::filesystem::path& path, const pipeline::Take& take,
@@ -55,7 +57,8 @@ void write_subject_report(const std::filesystem::path& path, const pipeline::Tak
     }
   }
   figures["left_out"] = left_out_figures(take.left_out);
-  write_report(path, "Actors of " + take.path.filename().string(), figures);
+  write_report(path, "Actors of " + take.path.filename().string(),
+               with_verdict(figures, take.findings));
 }
 
 }  // namespace sinew::report

@@ -35,6 +35,11 @@ Json actor_figures(const pipeline::Performance& performance) {
       {"name", performance.actor.name},
       {"marker_set", performance.marker_set.empty() ? Json() : Json(performance.marker_set)},
       {"fit_s", performance.fit_seconds}};
+  figures["not_measured"] = Json::array();
+  const Skeleton& skeleton = performance.actor.skeleton;
+  for (const Joint& joint : skeleton.joints) {
+    if (joint.kind == JointKind::kFixed) figures["not_measured"].push_back(joint.name);
+  }
   if (performance.names_source) figures["names"] = pipeline::name_of(*performance.names_source);
   return figures;
 }

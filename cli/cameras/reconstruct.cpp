@@ -13,6 +13,7 @@
 #include "pipeline/cameras/footage.hpp"
 #include "pipeline/cameras/video_points.hpp"
 #include "report/cameras/reconstruct_report.hpp"
+#include "report/verdict_report.hpp"
 
 namespace sinew::cli {
 namespace {
@@ -56,13 +57,13 @@ void reconstruct(const ReconstructCall& call) {
       pipeline::reconstruct_videos(filming, [&](double share) { progress.show(share); });
   TakePoints& points = found.points;
   if (points.take.names.empty()) {
-    throw formats::FileError(
-        call.rig,
+    throw pipeline::Refusal(
+        call.rig, pipeline::FindingKind::kNoPoints,
         "no two cameras agree on a marker; check the order of the videos, that they "
         "show markers, and the calibration");
   }
-  const std::vector<std::string> warnings = pipeline::warnings_about(points);
-  for (const std::string& warning : warnings) spdlog::warn("{}", warning);
+  const std::vector<pipeline::Finding> findings = pipeline::judge_points(points);
+  for (const pipeline::Finding& finding : findings) spdlog::warn("{}", finding.text);
   if (!points.moves.empty() && call.mended_rig.empty()) {
     spdlog::info("--mended-rig FILE writes the rig with the new poses");
   }
@@ -76,7 +77,7 @@ void reconstruct(const ReconstructCall& call) {
                            call.output.string(), file.take.frame_count, per_frame, points.error_px,
                            points.free_running ? ", from free-running cameras" : "");
   points.take = std::move(file.take);
-  report::write_reconstruct_report(call.report, call.rig, found, warnings);
+  report::write_reconstruct_report(call.report, call.rig, found, findings);
 }
 
 }  // namespace
@@ -107,7 +108,7 @@ void add_reconstruct(CLI::App& command) {
       call->rig = call->videos[0];
     }
     if (call->rig.empty()) throw CLI::RequiredError("--rig");
-    reconstruct(*call);
+    report::reporting_refusal(call->report, [&] { reconstruct(*call); });
   });
 }
 

@@ -17,6 +17,7 @@ namespace {
 struct SimulateCall {
   std::filesystem::path take, output, report;
   std::optional<UpAxis> up;
+  int finger_markers = 0;
   sim::VolumeOptions volume;
   sim::FilmOptions film;
   std::pair<int, int> size{volume.width, volume.height};
@@ -82,7 +83,8 @@ void simulate(const SimulateCall& call) {
   formats::OutputFolder folder(call.output);
   folder.plan_other(call.truth);
   folder.plan_other(call.report);
-  const pipeline::SimulatedTake take = pipeline::simulated_take(call.take, call.up);
+  const pipeline::SimulatedTake take =
+      pipeline::simulated_take(call.take, call.up, call.finger_markers);
   sim::VolumeOptions volume = call.volume;
   std::tie(volume.width, volume.height) = call.size;
   const Rig rig = sim::build_volume(take.scenes, volume);
@@ -179,6 +181,10 @@ void add_simulate(CLI::App& command) {
       ->check([](const std::string& name) { return name.empty() ? "the name is empty" : ""; });
   command.add_flag("--calibration", call->practice,
                    "Also film a wand and an L-frame, to calibrate these cameras with");
+  command
+      .add_option("--fingers", call->finger_markers,
+                  "The markers on each hand's fingers of the built-in performer")
+      ->check(CLI::IsMember({3, 5, 10}));
   add_sensor_options(command, *call);
   add_shutter_options(command, *call);
   add_bump_options(command, *call);

@@ -58,6 +58,7 @@ void add_clean(CLI::App& command) {
       ->capture_default_str();
   add_subject_option(command, recipe);
   add_up_option(command, recipe.up);
+  add_body_options(command, recipe);
   add_report_option(command, call->report);
   command.callback([call] {
     for_each_take(*call,

@@ -5,8 +5,8 @@
 #include "cli/progress.hpp"
 #include "core/body/motion_axes.hpp"
 #include "core/body/slides.hpp"
-#include "core/fit/standing.hpp"
 #include "core/fit/units.hpp"
+#include "core/fit/up_odds.hpp"
 #include "core/humanoid/humanoid.hpp"
 #include "core/math/statistics.hpp"
 #include "core/props/prop_take.hpp"
@@ -19,6 +19,7 @@
 #include "formats/output/run_files.hpp"
 #include "formats/tables/joint_angles.hpp"
 #include "formats/take/take_contents.hpp"
+#include "formats/template_file.hpp"
 #include "pipeline/offline/reframe.hpp"
 #include "pipeline/offline/retarget_take.hpp"
 #include "report/describe_file.hpp"
@@ -89,7 +90,8 @@ void correct_unit(const ConvertCall& call, formats::MarkerFile& file, const std:
 void guess_unit(const ConvertCall& call, formats::MarkerFile& file) {
   const MarkerTake points = points_in_the_room(file);
   const std::vector<std::size_t> all = spaced_indices(points.names.size(), points.names.size());
-  if (find_unit_factor(points, all, formats::metres_per_unit(call.input, file.unit)) > 100)
+  if (find_unit_factor(formats::human_skeleton(), points, all,
+                       formats::metres_per_unit(call.input, file.unit)) > 100)
     correct_unit(call, file, "m");
   spdlog::warn("{}: it names no unit, and is taken as {}; --from-unit says otherwise",
                call.input.string(), file.unit);

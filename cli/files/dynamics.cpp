@@ -55,6 +55,18 @@ void warn_of_dynamics(const pipeline::Performance& performance,
   }
 }
 
+// A part that is only held has made-up accelerations.
+void check_measured(const std::filesystem::path& take, const Actor& actor) {
+  for (const BodyPart& part : template_of(actor.skeleton).parts) {
+    if (!part.is_limb() || actor.skeleton[part.root].kind != JointKind::kFixed) continue;
+    if (part.is_leg)
+      throw formats::FileError(
+          take, fmt::format("forces need every leg, and the {} has no markers", part.name));
+    spdlog::warn("{}: the {} has no markers, so the forces take it to be still", actor.name,
+                 part.name);
+  }
+}
+
 void run_dynamics(const DynamicsCall& call) {
   pipeline::TakeOutputs outputs(call.recipe.take, call.output);
   formats::plan_output(call.report);
@@ -86,6 +98,7 @@ void run_dynamics(const DynamicsCall& call) {
     const pipeline::Performance& performance = take.performances[a];
     const Motion& motion = result.actors[a].solved.motion;
     dynamics::DynamicsAnalysis analysis;
+    check_measured(take.path, performance.actor);
     try {
       analysis = dynamics::analyse_dynamics(motion, options);
     } catch (const std::invalid_argument& reason) {

@@ -2,6 +2,7 @@
 #include "cli/files/take_call.hpp"
 #include "formats/output/run_files.hpp"
 #include "report/subject_reports.hpp"
+#include "report/verdict_report.hpp"
 
 namespace sinew::cli {
 namespace {
@@ -11,6 +12,7 @@ void label(const TakeCall& call) {
   formats::plan_output(call.report);
   Progress progress("labelling");
   const pipeline::Take take = pipeline::run_recipe(call.recipe, shown_on(progress)).take;
+  pipeline::log_findings(take.findings);
   formats::write_marker_file(call.output, take.file);
   report::write_label_report(call.report, take, call.recipe.live);
   fmt::print("{}\n", call.output.string());
@@ -25,6 +27,7 @@ void add_label(CLI::App& command) {
   add_repeated_option(command, "--subject", recipe.subjects, "ACTOR.toml",
                       "An actor, from `sinew subject`; once for each. With none, whoever is there");
   add_prop_option(command, recipe.props);
+  add_body_options(command, recipe);
   command.add_flag("--live", recipe.live, "Use only the past, as a live session does");
   command.add_option("-o,--output", call->output, "The .c3d, .trc or .csv file to write")
       ->required()
@@ -34,7 +37,7 @@ void add_label(CLI::App& command) {
                    : std::string("the output is ") + formats::kMarkerOutputs;
       });
   add_report_option(command, call->report);
-  command.callback([call] { label(*call); });
+  command.callback([call] { report::reporting_refusal(call->report, [&] { label(*call); }); });
 }
 
 }  // namespace sinew::cli

@@ -34,8 +34,12 @@ pipeline::JobResult retarget(const TakeCall& call, pipeline::ClipExport settings
     std::cout << clip.path.string() << ": " << summary << '\n';
     if (!call.report.empty()) report.add(clip);
   };
+  std::vector<pipeline::Finding> findings;
+  hooks.judged = [&](std::span<const pipeline::Finding> all) {
+    findings.assign(all.begin(), all.end());
+  };
   pipeline::JobResult result = pipeline::export_clips(call.recipe, settings, hooks);
-  report.write(call.report, call.recipe.take);
+  report.write(call.report, call.recipe.take, findings);
   return result;
 }
 
@@ -62,6 +66,8 @@ void add_retarget_inputs(CLI::App& command, RetargetCall& call) {
   add_repair_options(command, recipe);
   add_prop_option(command, recipe.props);
   add_up_option(command, recipe.up);
+  add_body_options(command, recipe);
+  add_mirror_option(command, recipe);
 }
 
 void add_retarget_outputs(CLI::App& command, RetargetCall& call) {

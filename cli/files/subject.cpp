@@ -10,6 +10,7 @@
 #include "pipeline/offline/describe_result.hpp"
 #include "pipeline/offline/output_names.hpp"
 #include "report/subject_reports.hpp"
+#include "report/verdict_report.hpp"
 
 namespace sinew::cli {
 namespace {
@@ -28,7 +29,7 @@ std::vector<std::string> notes_on(const TakeCall& call, const pipeline::Take& ta
     notes.push_back("The names were read as those of the " + performance.marker_set + " set.");
   } else if (call.recipe.subjects.empty()) {
     notes.emplace_back(
-        "Each marker's bone was found from its place and motion, not from its name.");
+        "Each marker's bone was found from its place, its motion and what its name says.");
   }
   for (const std::string& line : pipeline::describe_left_out(take))
     notes.push_back("Left out, " + line);
@@ -71,7 +72,8 @@ void add_subject(CLI::App& command) {
   });
   add_repeated_option(command, "--from", call->recipe.subjects, "ACTOR.toml",
                       "Keep the markers and bones of this actor, which you corrected");
-  command.callback([call] { fit_subject(*call); });
+  command.callback(
+      [call] { report::reporting_refusal(call->report, [&] { fit_subject(*call); }); });
 }
 
 }  // namespace sinew::cli

@@ -7,6 +7,7 @@
 #include "formats/file.hpp"
 #include "formats/output/run_files.hpp"
 #include "report/ranking.hpp"
+#include "report/verdict_report.hpp"
 
 namespace sinew::cli {
 
@@ -37,6 +38,20 @@ void add_corrections_option(CLI::App& command, pipeline::Recipe& recipe) {
       ->type_name("FILE.toml");
 }
 
+void add_body_options(CLI::App& command, pipeline::Recipe& recipe) {
+  command
+      .add_option(
+          "--template", recipe.skeleton_template,
+          "A skeleton that is not the human one: a template, or a character whose rig is taken")
+      ->type_name("FILE");
+  add_repeated_option(command, "--marker-set", recipe.marker_sets, "SET.toml",
+                      "A marker set of your own");
+}
+
+void add_mirror_option(CLI::App& command, pipeline::Recipe& recipe) {
+  command.add_flag("--mirror", recipe.mirror, "Reverse a level axis, for a take that is mirrored");
+}
+
 void add_repair_options(CLI::App& command, pipeline::Recipe& recipe) {
   command.add_flag_callback(
       "--clean", [&recipe] { recipe.clean = pipeline::WhenToClean::kAlways; },
@@ -52,6 +67,8 @@ CLI::Option* add_take_options(CLI::App& command, TakeCall& call, const std::stri
       ->required();
   add_actor_option(command, call.recipe);
   add_up_option(command, call.recipe.up);
+  add_body_options(command, call.recipe);
+  add_mirror_option(command, call.recipe);
   add_report_option(command, call.report);
   return command
       .add_option("-o,--output", call.output,
@@ -68,7 +85,7 @@ void for_each_take(const TakeCall& call, const pipeline::FolderRules& rules,
   formats::plan_output(call.report);
   if (std::error_code absent; !is_directory(call.recipe.take, absent)) {
     pipeline::check_output_name(call.output, rules);
-    work(call);
+    report::reporting_refusal(call.report, [&] { work(call); });
     return;
   }
   const auto work_on_one = [&](const pipeline::Recipe& recipe, const std::filesystem::path& output,

@@ -19,9 +19,12 @@ void add_actor_option(CLI::App& command, pipeline::Recipe& recipe);
 void add_subject_option(CLI::App& command, pipeline::Recipe& recipe);
 void add_range_option(CLI::App& command, std::optional<pipeline::NumberedRange>& range);
 void add_corrections_option(CLI::App& command, pipeline::Recipe& recipe);
+// Adds --template and --marker-set.
+void add_body_options(CLI::App& command, pipeline::Recipe& recipe);
+void add_mirror_option(CLI::App& command, pipeline::Recipe& recipe);
 // Adds --clean, --corrections and --range.
 void add_repair_options(CLI::App& command, pipeline::Recipe& recipe);
-// Adds the take, --actor, --up, --report and the option that it returns, -o.
+// Adds the take, --actor, --up, --report, those of the body, and the option that it returns, -o.
 CLI::Option* add_take_options(CLI::App& command, TakeCall& call, const std::string& outputs);
 
 // Hooks that show how far the work is.

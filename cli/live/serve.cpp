@@ -16,11 +16,13 @@
 #include "formats/take/take_contents.hpp"
 #include "formats/text/words.hpp"
 #include "pipeline/by_actor.hpp"
+#include "pipeline/load_character.hpp"
 #include "platform/stop_signals.hpp"
 #include "platform/this_process.hpp"
 #include "server/inputs/camera_input.hpp"
 #include "server/inputs/feeds.hpp"
 #include "server/inputs/played_file.hpp"
+#include "sim/characters.hpp"
 
 namespace sinew::cli {
 namespace {
@@ -33,6 +35,7 @@ struct ServeCall : CastCall {
   std::string qtm;
   std::string from_unit;
   std::vector<std::filesystem::path> subjects;
+  std::vector<std::filesystem::path> marker_sets;
   std::vector<std::filesystem::path> props;
   std::string actor;
   std::optional<UpAxis> up;
@@ -68,11 +71,31 @@ Rig rig_to_serve(const std::filesystem::path& path, std::optional<UpAxis> up) {
   return rig;
 }
 
+// Each drives the rig that is given for it, or else its own skeleton.
+pipeline::Casting casting_of_rigs(const ServeCall& call, const std::vector<Actor>& actors) {
+  const pipeline::ByActor rigs = pipeline::by_actor("--character", call.characters);
+  pipeline::Casting casting;
+  for (const Actor& actor : actors) {
+    const std::string rig = pipeline::value_for(rigs, actor.name);
+    if (!pipeline::is_humanoid(actor.skeleton)) {
+      casting.own[actor.name] = std::make_shared<Character>(
+          rig.empty() ? sim::stick_figure(actor.skeleton) : pipeline::load_rig(rig).character);
+    } else if (!rig.empty()) {
+      casting.own[actor.name] = pipeline::load_live_character(rig);
+    }
+  }
+  return casting;
+}
+
 server::Show show_of(const ServeCall& call, server::CharacterCatalog& catalog) {
   server::Show show{.name = call.service.takes.folder.filename().string()};
   for (const auto& path : call.subjects) show.setup.actors.push_back(formats::read_actor(path));
+  show.setup.body = pipeline::load_body_model({}, call.marker_sets);
   show.setup.props = formats::read_props(call.props);
-  show.setup.casting = casting_of(call, catalog);
+  const bool are_human =
+      std::ranges::all_of(show.setup.actors, pipeline::is_humanoid, &Actor::skeleton);
+  show.setup.casting =
+      are_human ? casting_of(call, catalog) : casting_of_rigs(call, show.setup.actors);
   if (formats::extension_of(call.play) == ".toml") {
     if (!call.vmc.empty() || !call.vmc_in.empty())
       throw CLI::ValidationError("to send edits by VMC, export them and play that file");
@@ -81,12 +104,13 @@ server::Show show_of(const ServeCall& call, server::CharacterCatalog& catalog) {
         catalog);
   }
   if (!call.play.empty()) {
-    return server::show_file({.take = call.play,
-                              .actor = call.actor,
-                              .up = call.up,
-                              .subjects = call.subjects,
-                              .props = call.props},
-                             std::move(show.setup));
+    pipeline::Recipe recipe{.take = call.play,
+                            .actor = call.actor,
+                            .up = call.up,
+                            .subjects = call.subjects,
+                            .props = call.props};
+    recipe.marker_sets = call.marker_sets;
+    return server::show_file(recipe, std::move(show.setup));
   }
   if (!call.rig.empty()) {
     show.name = call.rig.filename().string();
@@ -182,6 +206,8 @@ void add_input_options(CLI::App& command, ServeCall& call) {
   add_repeated_option(
       command, "--subject", call.subjects, "ACTOR.toml",
       "An actor from `sinew subject`; repeat for several. With none, whoever walks in");
+  add_repeated_option(command, "--marker-set", call.marker_sets, "SET.toml",
+                      "A marker set of your own");
   command.add_option("--actor", call.actor, "Play this actor of a take with several")
       ->type_name("NAME");
   add_prop_option(command, call.props);

@@ -34,6 +34,14 @@ class Cleaner {
 
   Cleaning clean() {
     std::ranges::for_each(options_.corrections, std::bind_front(&Cleaner::correct, this));
+    for (const Repair& swap : options_.crossed_sides) {
+      const auto is_settled = [&](std::size_t f) {
+        return bench_.is_locked(f, swap.marker) && bench_.is_locked(f, swap.other);
+      };
+      if (!ranges_where(swap.frames, is_settled).empty()) continue;
+      bench_.swap(swap.marker, swap.other, swap.frames);
+      bench_.repairs.push_back(swap);
+    }
     bench_.measure_links();
     undo_swaps(bench_);
     options_.progress(0.3);

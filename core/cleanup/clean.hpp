@@ -12,6 +12,8 @@ struct CleanOptions {
   std::vector<std::size_t> pieces;
   // They are made first and in order, and what they touch is not second-guessed.
   std::vector<Repair> corrections;
+  // Swaps of whole trajectories, made after those.
+  std::vector<Repair> crossed_sides;
   double longest_gap_s = 10;
   // 0 for no smoothing.
   double smooth_hz = 0;

@@ -16,6 +16,8 @@ constexpr double kSwappedASecond = 3;
 constexpr double kLeastGain = 8;
 constexpr double kJumpM = 0.012;
 constexpr double kSuspectStrain = 4;
+constexpr double kLongestBondM = 0.7;
+constexpr double kLoosestBond = 0.15;
 constexpr double kBlockS = 0.5;
 constexpr std::size_t kBlocksAround = 4;
 constexpr int kMostRounds = 12;
@@ -97,6 +99,14 @@ void find_swaps(const RepairState& bench, std::size_t a, std::size_t b, const Fr
   }
 }
 
+// Whether some other marker keeps its distance from this one, as one does on any body or prop.
+bool has_bond(const RepairState& bench, std::size_t marker) {
+  return std::ranges::any_of(bench.witnesses(marker), [](const MarkerLink& link) {
+    return link.length_m < kLongestBondM &&
+           link.deviation_m < kLoosestBond * link.length_m + kStepNoiseM;
+  });
+}
+
 // Whether `b` jumps to where `a` would be, or lies where `a` should.
 bool may_be(const RepairState& bench, std::size_t a, std::size_t b, std::size_t frame,
             bool strained) {
@@ -135,6 +145,7 @@ std::vector<FoundSwap> all_swaps(const RepairState& bench, const SuspectPairs& p
   const std::size_t block = bench.frames_in(kBlockS);
   std::vector<FoundSwap> found;
   for (const auto& [pair, blocks] : pairs) {
+    if (!has_bond(bench, pair.first) || !has_bond(bench, pair.second)) continue;
     std::vector<FrameRange> windows;
     for (const std::size_t each : blocks) {
       const FrameRange window =

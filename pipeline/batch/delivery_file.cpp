@@ -17,10 +17,10 @@ namespace {
 constexpr std::int64_t kBatchVersion = 1;
 
 constexpr auto kClipSettings = std::to_array<std::string_view>(
-    {"take",         "name",      "output",  "range",       "character", "bones",
-     "source_bones", "subject",   "prop",    "corrections", "effects",   "actor",
-     "up",           "clip",      "fps",     "tolerance",   "clean",     "root_motion",
-     "in_place",     "free_arms", "no_mesh", "physics"});
+    {"take",    "name",      "output",      "range",       "character", "bones",     "source_bones",
+     "subject", "prop",      "corrections", "effects",     "actor",     "up",        "clip",
+     "fps",     "tolerance", "clean",       "root_motion", "in_place",  "free_arms", "no_mesh",
+     "physics", "mirror",    "template",    "marker_set"});
 
 class ClipReader {
  public:
@@ -147,6 +147,9 @@ class ClipReader {
     if (values_.contains("range")) recipe.range = range_in(*values_["range"]);
     recipe.subjects = files("subject");
     recipe.props = files("prop");
+    recipe.mirror = flag("mirror");
+    recipe.skeleton_template = one_file("template");
+    recipe.marker_sets = files("marker_set");
     if (flag("clean")) recipe.clean = WhenToClean::kAlways;
     recipe.corrections = one_file("corrections");
     recipe.clip = text_of("clip").value_or("");

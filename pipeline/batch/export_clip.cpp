@@ -65,6 +65,7 @@ JobResult export_clips(const Recipe& recipe, const ClipExport& settings, ExportH
   };
   RecipeResult result = run_recipe(recipe, hooks.recipe);
   log_result(result);
+  hooks.judged(result.findings);
   for (std::size_t a = 0; a < result.actors.size(); ++a) {
     warn_of_unused_settings(recipe, settings, result.actors[a], paths[a]);
     hooks.before_writing(result.actors[a]);

@@ -30,6 +30,7 @@ struct ExportHooks {
   RecipeHooks recipe;
   // Only read the take, and give the names of the files that would be written.
   bool only_lists = false;
+  std::function<void(std::span<const Finding>)> judged = [](std::span<const Finding>) {};
   // Each hears of one actor. Writing uses up its motion.
   std::function<void(const ActorResult&)> before_writing = [](const ActorResult&) {};
   std::function<void(const WrittenClip&)> written = [](const WrittenClip&) {};

@@ -62,10 +62,11 @@ const char* JobResult::status_text() const {
 }
 
 JobResult summarise(const RecipeResult& result, std::vector<std::string> outputs) {
-  JobResult summary{.places = result.findings.size(),
-                    .repairs = result.cleaning ? result.cleaning->repairs.size() : 0,
+  JobResult summary{.repairs = result.cleaning ? result.cleaning->repairs.size() : 0,
                     .outputs = std::move(outputs)};
   for (const Finding& finding : result.findings) {
+    summary.places += finding.frame_count > 0 || finding.doubts ? 1 : 0;
+    summary.doubtful = summary.doubtful || finding.doubts;
     if (finding.kind != FindingKind::kMarkerFault)
       summary.doubtful_s += static_cast<double>(finding.frame_count) / result.take.file.take.rate;
   }
@@ -80,8 +81,10 @@ JobResult summarise(const RecipeResult& result, std::vector<std::string> outputs
 Row row_of(const JobResult& result) {
   Row row{{"take", result.take}, {"status", result.status_text()}};
   if (result.failed()) {
+    row["verdict"] = "refused";
     row["error"] = result.error;
   } else {
+    row["verdict"] = result.doubtful ? "doubtful" : "good";
     row["places_to_check"] = result.places;
     row["doubtful_s"] = result.doubtful_s;
     row["repair_count"] = result.repairs;
@@ -104,7 +107,8 @@ JobResult result_of(const Row& row) {
           .residual_mm = residual.is_null() ? std::nullopt : std::optional(residual.get<double>()),
           .outputs = row.value("outputs", Texts()),
           .side_files = row.value("side_files", Texts()),
-          .warnings = row.value("warnings", Texts())};
+          .warnings = row.value("warnings", Texts()),
+          .doubtful = row.value("verdict", "") == "doubtful"};
 }
 
 Job job_for(const std::string& name, const std::filesystem::path& output, bool per_actor,

@@ -25,6 +25,9 @@ struct JobResult {
   std::vector<std::string> side_files;
   std::vector<std::string> warnings;
 
+  // Whether a finding casts doubt on it.
+  bool doubtful = false;
+
   bool failed() const { return status == Status::kFailed; }
   const char* status_text() const;
 };

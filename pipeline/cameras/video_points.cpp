@@ -20,7 +20,7 @@ constexpr double kDecodingShare = 0.9;
 // Less than this is lost at an end of the take without a word.
 constexpr double kUnremarkableS = 0.5;
 
-void warn_of_rig(const TakePoints& points, std::vector<std::string>& lines) {
+void warn_of_rig(const TakePoints& points, std::vector<Finding>& findings) {
   TakePoints::CameraFigures all;
   for (const TakePoints::CameraFigures& camera : points.cameras) {
     all.moving_blobs += camera.moving_blobs;
@@ -28,7 +28,12 @@ void warn_of_rig(const TakePoints& points, std::vector<std::string>& lines) {
   }
   std::set<std::pair<std::string, std::string>> said;
   const auto say = [&](const std::string& when, const Notice& notice) {
-    if (said.emplace(notice.kind, notice.subject).second) lines.push_back(when + notice.text);
+    if (said.emplace(notice.kind, notice.subject).second) {
+      const bool of_rig = notice.subject.empty();
+      findings.push_back(doubt(of_rig ? FindingKind::kPoorCalibration : FindingKind::kCameraUnused,
+                               notice.subject, when + notice.text));
+      findings.back().doubts = of_rig;
+    }
   };
   if (used_share(all) < kPoorUsedShare) say("", disagreement_notice());
   if (points.error_px > kPoorErrorPx) say("", poor_calibration_notice(points.error_px));
@@ -40,31 +45,38 @@ void warn_of_rig(const TakePoints& points, std::vector<std::string>& lines) {
   }
 }
 
-void warn_of_camera(const TakePoints& points, std::size_t index, std::vector<std::string>& lines) {
+void warn_of_camera(const TakePoints& points, std::size_t index, std::vector<Finding>& findings) {
   const TakePoints::CameraFigures& camera = points.cameras[index];
   const std::string& name = points.rig.cameras[index].name;
   const double seconds = static_cast<double>(points.take.frame_count) / points.take.rate;
   if (camera.blobs == 0) {
-    lines.push_back(fmt::format("camera {} sees no marker; check its aim and exposure", name));
+    findings.push_back(
+        doubt(FindingKind::kCameraUnused, name,
+              fmt::format("camera {} sees no marker; check its aim and exposure", name)));
     return;
   }
   if (!camera.slips_s.empty()) {
-    lines.push_back(fmt::format(
-        "camera {} lost or repeated images at {:.1f} s, which its stamps do not show; it was "
-        "brought into step again",
-        name, fmt::join(camera.slips_s, ", ")));
+    findings.push_back(remark(
+        FindingKind::kCameraTiming, name,
+        fmt::format(
+            "camera {} lost or repeated images at {:.1f} s, which its stamps do not show; it was "
+            "brought into step again",
+            name, fmt::join(camera.slips_s, ", "))));
   }
   if (camera.start_s < -kUnremarkableS) {
-    lines.push_back(fmt::format("camera {} starts {:.1f} s before the first, where the take starts",
-                                name, -camera.start_s));
+    findings.push_back(
+        remark(FindingKind::kCameraTiming, name,
+               fmt::format("camera {} starts {:.1f} s before the first, where the take starts",
+                           name, -camera.start_s)));
   }
   if (camera.end_s < seconds - kUnremarkableS) {
-    lines.push_back(
-        fmt::format("camera {} ends at {:.1f} s of {:.1f}", name, camera.end_s, seconds));
+    findings.push_back(
+        remark(FindingKind::kCameraTiming, name,
+               fmt::format("camera {} ends at {:.1f} s of {:.1f}", name, camera.end_s, seconds)));
   }
 }
 
-void warn_of_unused_cameras(const TakePoints& points, std::vector<std::string>& lines) {
+void warn_of_unused_cameras(const TakePoints& points, std::vector<Finding>& findings) {
   std::vector<std::string> names;
   for (std::size_t i = 0; i < points.cameras.size(); ++i) {
     if (points.cameras[i].blobs > 0 && used_share(points.cameras[i]) < kPoorUsedShare / 2) {
@@ -72,10 +84,11 @@ void warn_of_unused_cameras(const TakePoints& points, std::vector<std::string>& 
     }
   }
   if (names.empty()) return;
-  lines.push_back(fmt::format(
-      "{}: few blobs agree with the other cameras; check the order of the videos, that they are "
-      "of one take, and the calibration",
-      fmt::join(names, ", ")));
+  findings.push_back(doubt(FindingKind::kCameraUnused, fmt::format("{}", fmt::join(names, ", ")),
+                           fmt::format("{}: few blobs agree with the other cameras; check the "
+                                       "order of the videos, that they are "
+                                       "of one take, and the calibration",
+                                       fmt::join(names, ", "))));
 }
 
 }  // namespace
@@ -113,20 +126,22 @@ VideoPoints reconstruct_videos(const Rig& rig, const std::function<void(double)>
   return result;
 }
 
-std::vector<std::string> warnings_about(const TakePoints& points) {
-  std::vector<std::string> lines;
+std::vector<Finding> judge_points(const TakePoints& points) {
+  std::vector<Finding> findings;
   for (const CameraMove& move : points.moves) {
     const std::string when =
         move.time ? fmt::format("at {:.2f} s", *move.time / points.take.rate) : "before the take";
-    lines.push_back(fmt::format("camera {} was bumped {}: it {}, and was posed again",
-                                points.rig.cameras[move.camera].name, when, describe(move)));
+    findings.push_back(
+        remark(FindingKind::kCameraBumped, points.rig.cameras[move.camera].name,
+               fmt::format("camera {} was bumped {}: it {}, and was posed again",
+                           points.rig.cameras[move.camera].name, when, describe(move))));
   }
-  warn_of_rig(points, lines);
-  warn_of_unused_cameras(points, lines);
+  warn_of_rig(points, findings);
+  warn_of_unused_cameras(points, findings);
   for (std::size_t camera = 0; camera < points.cameras.size(); ++camera) {
-    warn_of_camera(points, camera, lines);
+    warn_of_camera(points, camera, findings);
   }
-  return lines;
+  return findings;
 }
 
 }  // namespace sinew::pipeline

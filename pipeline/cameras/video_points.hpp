@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/reconstruct/reconstruct_take.hpp"
+#include "pipeline/offline/findings.hpp"
 
 namespace sinew::pipeline {
 
@@ -21,8 +22,8 @@ struct VideoPoints {
 VideoPoints reconstruct_videos(const Rig& rig,
                                const std::function<void(double share_done)>& progress);
 
-// What whoever uses the points should know of them, a line each.
-std::vector<std::string> warnings_about(const TakePoints& points);
+// What whoever uses the points should know of them.
+std::vector<Finding> judge_points(const TakePoints& points);
 
 // Of a camera's blobs, fixed reflections aside.
 double used_share(const TakePoints::CameraFigures& camera);

@@ -29,7 +29,8 @@ Motion on_character(const Role& role) {
   Motion retargeted{role.file->character.skeleton, motion.rate, {}};
   retargeted.frames.reserve(motion.frames.size());
   for (std::size_t f = 0; f < motion.frames.size(); ++f)
-    retargeted.frames.push_back(retargeter.retarget(motion.frames[f], feet[0][f], feet[1][f]));
+    retargeted.frames.push_back(
+        retargeter.retarget(motion.frames[f], std::array{feet[0][f], feet[1][f]}, {}));
   return retargeted;
 }
 

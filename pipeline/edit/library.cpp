@@ -23,18 +23,25 @@ Motion on_skeleton(SourceMotion source, const Skeleton& skeleton) {
   return motion;
 }
 
-// A BVH from `sinew solve` keeps its bones. Any other skeleton gives only its size.
+// A BVH from `sinew solve` keeps its bones. Any other skeleton gives only its size, and its
+// fingers.
 Skeleton skeleton_for(const Character& performer) {
-  Skeleton skeleton = formats::human_skeleton();
   const Skeleton& own = performer.skeleton;
-  const auto is_alike = [](const Joint& ours, const Joint& theirs) {
-    return ours.name == theirs.name && ours.parent == theirs.parent;
-  };
-  if (!std::ranges::equal(skeleton.joints, own.joints, is_alike))
-    return scaled_template(formats::human_skeleton(), Physique(performer).size());
-  for (JointIndex j = 0; j < skeleton.size(); ++j) {
-    skeleton.joints[j].offset = own[j].offset;
-    if (skeleton[j].tip && own[j].tip) skeleton.joints[j].tip = own[j].tip;
+  Skeleton skeleton = formats::human_skeleton();
+  Skeleton usual = scaled_template(skeleton, Physique(performer).size());
+  for (const OptionalJoints& option : template_of(formats::human_skeleton()).options) {
+    if (own.find(option.joints[0].name)) skeleton = with_joints(skeleton, option);
+    if (option.are_fingers() && performer.bones.contains(option.joints[0].name))
+      usual = with_joints(usual, option);
+  }
+  if (own.size() != skeleton.size()) return usual;
+  for (Joint& joint : skeleton.joints) {
+    const std::optional<JointIndex> same = own.find(joint.name);
+    if (!same ||
+        (joint.parent != kNoJoint && own[*same].parent != own.find(skeleton[joint.parent].name)))
+      return usual;
+    joint.offset = own[*same].offset;
+    if (joint.tip && own[*same].tip) joint.tip = own[*same].tip;
   }
   const JointIndex ankle = legs_of(skeleton).front().ankle;
   skeleton.joints[0].offset.y() +=
@@ -61,7 +68,7 @@ Motion solved_take(const Library::TakeName& name) {
 
 Motion load_clip_source(const Library::TakeName& name) {
   if (name.path == sim::kPerformerTake)
-    return sim::perform(formats::human_skeleton(), kPerformerHz, 1);
+    return sim::perform(with_fingers(formats::human_skeleton()), kPerformerHz, 1);
   if (!is_motion_file(name.path)) return solved_take(name);
   SourceMotion source = load_motion(name.path, name.part);
   const Skeleton skeleton = skeleton_for(source.performer);

@@ -4,7 +4,6 @@
 #include <future>
 
 #include "core/detect/live_detector.hpp"
-#include "formats/marker_sets.hpp"
 
 namespace sinew::pipeline {
 
@@ -15,13 +14,16 @@ struct LiveLabeller::State {
     std::int64_t frames_left = 0;
   };
 
-  State(std::vector<Actor> saved, double rate, bool is_real_time, bool strangers)
-      : actors(std::move(saved)),
+  State(std::vector<Actor> saved, double rate, bool is_real_time, bool strangers,
+        std::shared_ptr<const BodyModel> model)
+      : body(std::move(model)),
+        actors(std::move(saved)),
         saved_count(actors.size()),
         revisions(actors.size()),
         labeller(actors, rate),
         real_time(is_real_time) {
-    if (actors.empty() || strangers) detector.emplace(formats::built_in_set_layouts(), rate);
+    if ((actors.empty() || strangers) && !body->sets.by_place.empty())
+      detector.emplace(body->sets.by_place, rate);
   }
 
   void finish_if_due(LiveDetector::Lane lane) {
@@ -61,6 +63,7 @@ struct LiveLabeller::State {
     return of_strangers;
   }
 
+  std::shared_ptr<const BodyModel> body;
   // The saved ones first.
   std::vector<Actor> actors;
   std::size_t saved_count;
@@ -73,8 +76,10 @@ struct LiveLabeller::State {
   std::vector<Notice> notices;
 };
 
-LiveLabeller::LiveLabeller(std::vector<Actor> saved, double rate, bool real_time, bool strangers)
-    : state_(std::make_unique<State>(std::move(saved), rate, real_time, strangers)) {}
+LiveLabeller::LiveLabeller(std::vector<Actor> saved, double rate, bool real_time, bool strangers,
+                           std::shared_ptr<const BodyModel> body)
+    : state_(
+          std::make_unique<State>(std::move(saved), rate, real_time, strangers, std::move(body))) {}
 
 LiveLabeller::~LiveLabeller() = default;
 

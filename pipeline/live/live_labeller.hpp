@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/label/labeller.hpp"
+#include "pipeline/body_model.hpp"
 
 namespace sinew::pipeline {
 
@@ -14,7 +15,8 @@ class LiveLabeller {
  public:
   // `real_time` says that no frame may wait for a slow fit. Without it, a replay is exact.
   // With `strangers`, whoever walks in is named beside the saved actors.
-  LiveLabeller(std::vector<Actor> saved, double rate, bool real_time, bool strangers = false);
+  LiveLabeller(std::vector<Actor> saved, double rate, bool real_time, bool strangers = false,
+               std::shared_ptr<const BodyModel> body = load_body_model());
   // Waits for any fit that is under way.
   ~LiveLabeller();
 
@@ -25,7 +27,7 @@ class LiveLabeller {
   const std::vector<Actor>& actors() const;
   // Rises whenever that actor is fitted anew.
   std::uint32_t revision(std::size_t actor) const;
-  // The built-in set that they were recognised by; empty for a saved actor or a learned set.
+  // The set that they were recognised by; empty for a saved actor or a learned set.
   std::string marker_set(std::size_t actor) const;
 
   // What began or ended in the last frame.

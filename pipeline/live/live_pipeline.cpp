@@ -44,7 +44,7 @@ class LivePipeline::Stages {
         reconstructor_(setup.rig, {.rate = setup.rate}),
         props_(setup.props, setup.rate) {
     if (!is_finished_motion(setup))
-      labeller_.emplace(setup.actors, rate_, setup.real_time, setup.strangers);
+      labeller_.emplace(setup.actors, rate_, setup.real_time, setup.strangers, setup.body);
     for (const Actor& actor : setup.actors) admit(cast_.size(), actor);
     recast_ = false;
   }

@@ -13,6 +13,7 @@
 #include "core/label/labeller.hpp"
 #include "core/physics/effects.hpp"
 #include "core/props/prop.hpp"
+#include "pipeline/body_model.hpp"
 
 namespace sinew::pipeline {
 
@@ -45,6 +46,8 @@ struct LiveSetup {
   std::optional<Effects> effects = Effects();
   // Whoever walks in is tracked beside `actors` too.
   bool strangers = false;
+  // The marker sets that they may wear.
+  std::shared_ptr<const BodyModel> body = load_body_model();
 };
 
 struct DrivingActor {

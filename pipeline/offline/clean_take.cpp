@@ -2,32 +2,41 @@
 
 #include <spdlog/spdlog.h>
 
+#include "core/fit/name_clues.hpp"
+#include "core/math/statistics.hpp"
 #include "formats/corrections.hpp"
 #include "formats/file.hpp"
 #include "formats/paths.hpp"
 #include "pipeline/offline/label_points.hpp"
 #include "pipeline/offline/solve_take.hpp"
+#include "pipeline/offline/verdict.hpp"
 
 namespace sinew::pipeline {
 namespace {
 
-// Where each actor's solved skeleton puts its markers, in the columns and axes of `points`.
-MarkerTake modelled_markers(const MarkerTake& points, const formats::MarkerFile& file,
-                            const std::filesystem::path& path, TakeOptions options) {
+// A take of these points with its subjects found, or with none if they are on no body.
+Take subjects_in(const MarkerTake& points, const formats::MarkerFile& file,
+                 const std::filesystem::path& path, TakeOptions options) {
   options.label = false;
   options.props.clear();
-  Take take;
   try {
-    take = load_take({.take = points,
+    return load_take({.take = points,
                       .unit = file.unit,
                       .model_outputs = file.model_outputs,
                       .up = file.up,
                       .actors = file.actors},
                      path, options);
   } catch (const formats::FileError& error) {
-    spdlog::info("no skeleton helps to fill gaps: {}", error.what());
+    spdlog::info("no skeleton helps to clean it: {}", error.what());
     return {};
   }
+}
+
+// Where each actor's solved skeleton puts its markers, in the columns and axes of `points`.
+MarkerTake modelled_markers(const MarkerTake& points, const formats::MarkerFile& file,
+                            const std::filesystem::path& path, const TakeOptions& options) {
+  const Take take = subjects_in(points, file, path, options);
+  if (take.performances.empty()) return {};
   MarkerTake modelled = points;
   std::ranges::fill(modelled.samples, std::nullopt);
   const Quat file_from_world = world_from_file(take.up).conjugate();
@@ -43,6 +52,46 @@ MarkerTake modelled_markers(const MarkerTake& points, const formats::MarkerFile&
     }
   }
   return modelled;
+}
+
+// A quick sign that a fit is worth its time: some pairs of left and right lie the other way round
+// than the others do.
+bool has_crossed_sides(const MarkerTake& take, const std::vector<std::size_t>& columns,
+                       const Skeleton& usual) {
+  const MarkerTake samples =
+      select_markers(select_frames(take, spaced_indices(take.frame_count, 30)), columns);
+  const std::vector<MarkerClue> clues = read_names(usual, samples.names);
+  std::vector<double> against(clues.size());
+  for (std::size_t f = 0; f < samples.frame_count; ++f) {
+    std::vector<std::pair<std::size_t, Vec3>> pairs;
+    for (std::size_t a = 0; a < clues.size(); ++a) {
+      for (std::size_t b = 0; b < clues.size() && clues[a].side > 0 && clues[a].exact; ++b) {
+        if (clues[b].side < 0 && clues[a].bone == clues[b].bone &&
+            clues[a].offset == clues[b].offset && samples.at(f, a) && samples.at(f, b))
+          pairs.emplace_back(a, (*samples.at(f, a) - *samples.at(f, b)).normalized());
+      }
+    }
+    Vec3 left = Vec3::Zero();
+    for (const auto& [marker, way] : pairs) left += way;
+    for (const auto& [marker, way] : pairs) against[marker] += way.dot(left) < 0 ? 1 : -1;
+  }
+  return std::ranges::any_of(against, [](double votes) { return votes > 0; });
+}
+
+std::vector<cleanup::Repair> side_swaps(const formats::MarkerFile& file,
+                                        const std::filesystem::path& path,
+                                        const TakeOptions& options) {
+  std::vector<cleanup::Repair> swaps;
+  for (const Performance& performance : subjects_in(file.take, file, path, options).performances) {
+    for (const auto& [a, b] : crossed_markers(performance.actor)) {
+      if (performance.columns[a] && performance.columns[b])
+        swaps.push_back({cleanup::RepairKind::kSwap,
+                         *performance.columns[a],
+                         {0, file.take.frame_count},
+                         *performance.columns[b]});
+    }
+  }
+  return swaps;
 }
 
 void choose_columns(const formats::MarkerFile& file, cleanup::CleanOptions& options) {
@@ -108,7 +157,12 @@ CleanedTake clean_take(formats::MarkerFile& file, const std::filesystem::path& p
     return modelled_markers(points, file, path, options.take);
   };
   const bool is_body = std::cmp_greater_equal(work.markers.size(), kFewestBodyMarkers);
-  const double factor = is_body ? mend_unit(file, work.markers, path) : 1;
+  const double factor =
+      is_body ? mend_unit(file, work.markers, path, options.take.body->skeleton, cleaned.findings)
+              : 1;
+  if (is_body && has_crossed_sides(file.take, work.markers, options.take.body->skeleton)) {
+    work.crossed_sides = side_swaps(file, path, options.take);
+  }
   cleanup::Cleaning done = clean_markers(file.take, work);
   if (factor != 1) transform(file.take, Mat3::Identity() / factor);
 

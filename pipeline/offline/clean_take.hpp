@@ -21,6 +21,7 @@ struct CleanedTake {
   std::vector<cleanup::OpenQuestion> questions;
   // The file that was followed; empty for none.
   std::filesystem::path corrections;
+  std::vector<Finding> findings;
 };
 
 // Repairs a labelled file in place and marks what it fills. `path` is where it was read.

@@ -7,13 +7,14 @@
 #include <numeric>
 
 #include "core/fit/fit_actor.hpp"
-#include "core/fit/standing.hpp"
 #include "core/fit/triage.hpp"
+#include "core/fit/up_odds.hpp"
 #include "formats/file.hpp"
 #include "formats/marker_sets.hpp"
 #include "formats/template_file.hpp"
 #include "pipeline/offline/label_points.hpp"
 #include "pipeline/offline/take_props.hpp"
+#include "pipeline/offline/verdict.hpp"
 #include "platform/this_process.hpp"
 
 namespace sinew::pipeline {
@@ -54,18 +55,11 @@ const Actor& saved_actor(const std::vector<Actor>& subjects, const std::string& 
   return actor;
 }
 
-FittedActor check_saved(const Actor& actor, const MarkerTake& body,
-                        const std::filesystem::path& path) {
-  const auto columns = match_markers(actor.markers, body.names);
-  const MarkerTake samples = select_markers(select_frames(body, sample_frames(body, 20)), columns);
-  ActorFit fit{.actor = actor};
+FittedActor check_saved(const Actor& actor, const MarkerTake& body) {
+  ActorFit fit{.actor = body_of(actor)};
+  const MarkerTake samples = select_markers(select_frames(body, sample_frames(body, 20)),
+                                            match_markers(fit.actor.markers, body.names));
   find_poses(fit, samples);
-  if (fit.mean_residual_m > kWorstSavedResidual) {
-    spdlog::warn(
-        "{}: the saved actor {} misses its markers by {:.0f} mm on average; is it the same person, "
-        "with the markers in the same places?",
-        path.string(), actor.name, 1000 * fit.mean_residual_m);
-  }
   return {.actor = actor,
           .up = find_up_axis(fit, samples),
           .mean_residual_m = fit.mean_residual_m,
@@ -93,9 +87,8 @@ bool reclaim_loose_markers(const Actor& saved, const MarkerTake& points, MarkerG
 }
 
 void add_performance(Take& take, MarkerGroup group, const std::string& name,
-                     const TakeOptions& options) {
+                     const TakeOptions& options, bool is_one_of_several = false) {
   const MarkerTake& points = take.file.take;
-  const std::filesystem::path& path = take.path;
   const double started = platform::cpu_seconds();
   // All actors of a take share the first one's up axis.
   const std::optional<UpAxis> up = take.performances.empty() ? options.up : take.up;
@@ -108,15 +101,13 @@ void add_performance(Take& take, MarkerGroup group, const std::string& name,
   const bool fits = saved == nullptr || options.refit;
   const FittedActor fitted = [&] {
     if (saved == nullptr)
-      return fit_actor(formats::human_skeleton(), body, formats::built_in_marker_sets(), up);
-    return options.refit ? refit_actor(body, *saved, up) : check_saved(*saved, body, path);
+      return fit_actor(options.body->skeleton, body, options.body->sets.by_name, up);
+    return options.refit ? refit_actor(body, *saved, up) : check_saved(*saved, body);
   }();
-  if (fitted.doubtful) {
-    spdlog::warn(
-        "{}: the body of {} was hard to find; check each marker's bone in what `sinew subject` "
-        "writes",
-        path.string(), name);
-  }
+  // Beside a subject whose names tell, a loose fit of other markers is a robot or a chair.
+  if (fitted.doubtful && !group.has_telling_names && is_one_of_several &&
+      !unmeasured_joints(fitted.actor).empty())
+    throw std::runtime_error("its markers are on no body");
   Performance performance{.actor = fitted.actor,
                           .columns = match_markers(fitted.actor.markers, body.names),
                           .marker_set = fitted.marker_set,
@@ -132,6 +123,16 @@ void add_performance(Take& take, MarkerGroup group, const std::string& name,
   performance.markers = select_markers(points, performance.columns);
   transform(performance.markers, world_from_file(take.up).toRotationMatrix());
   take.left_out.insert(take.left_out.end(), fitted.left_out.begin(), fitted.left_out.end());
+  const std::string& whose = performance.actor.name;
+  if (fitted.doubtful)
+    take.findings.push_back(doubt(FindingKind::kHardToFind, whose, "the body was hard to find"));
+  if (!fits && fitted.mean_residual_m > kWorstSavedResidual) {
+    take.findings.push_back(
+        doubt(FindingKind::kOtherSubject, whose,
+              fmt::format("the saved actor misses its markers by {:.0f} mm on average",
+                          1000 * fitted.mean_residual_m)));
+  }
+  std::ranges::move(judge_subject(performance), std::back_inserter(take.findings));
   take.performances.push_back(std::move(performance));
 }
 
@@ -168,7 +169,7 @@ void find_labelled_actors(Take& take, const TakeOptions& options) {
     try {
       add_performance(take, group, actor.name, own);
     } catch (const std::runtime_error& error) {
-      throw formats::FileError(take.path, actor.name + ": " + error.what());
+      throw Refusal(take.path, FindingKind::kNoBody, actor.name + ": " + error.what());
     }
     Performance& performance = take.performances.back();
     performance.marker_set = marker_set;
@@ -181,25 +182,36 @@ void find_labelled_actors(Take& take, const TakeOptions& options) {
 void find_named_actors(Take& take, const TakeOptions& options) {
   const MarkerTake& points = take.file.take;
   const std::filesystem::path& path = take.path;
+  const Skeleton& usual =
+      options.subjects.empty() ? options.body->skeleton : options.subjects[0].skeleton;
   const std::vector<std::size_t> columns =
       measured_columns(points, take.file.model_outputs, take.left_out);
   if (columns.size() > kMostNamedMarkers) {
     throw formats::FileError(path, fmt::format("it has {} labelled markers, and the limit is {}",
                                                columns.size(), kMostNamedMarkers));
   }
-  take.unit_factor = mend_unit(take.file, columns, path);
-  const Triage triage = find_bodies(points, columns);
+  take.unit_factor = mend_unit(take.file, columns, path, usual, take.findings);
+  Triage triage = find_bodies(usual, points, columns);
   take.left_out.insert(take.left_out.end(), triage.left_out.begin(), triage.left_out.end());
   if (triage.bodies.empty())
-    throw formats::FileError(path, "too few of its markers move together to be a body");
+    throw Refusal(path, FindingKind::kNoBody, "too few of its markers move together to be a body");
 
+  // Where names tell which markers are on a body, a few others are not worth a search.
+  if (std::ranges::any_of(triage.bodies, &MarkerGroup::has_telling_names)) {
+    std::erase_if(triage.bodies, [&](const MarkerGroup& group) {
+      if (group.has_telling_names || std::ssize(group.columns) > kFewestBodyMarkers) return false;
+      for (const std::size_t column : group.columns)
+        take.left_out.push_back({points.names[column], LeftOut::Reason::kOffBody});
+      return true;
+    });
+  }
   const std::vector<std::string> names = body_names(triage.bodies);
   const std::string wanted = wanted_actor(options, names, path);
   std::vector<std::string> faults;
   for (std::size_t i = 0; i < names.size(); ++i) {
     if (!wanted.empty() && names[i] != wanted) continue;
     try {
-      add_performance(take, triage.bodies[i], names[i], options);
+      add_performance(take, triage.bodies[i], names[i], options, names.size() > 1);
     } catch (const std::runtime_error& error) {
       // One group that is no person, such as a large prop, does not keep the others from being
       // solved.
@@ -208,8 +220,11 @@ void find_named_actors(Take& take, const TakeOptions& options) {
         take.left_out.push_back({points.names[column], LeftOut::Reason::kOffBody});
     }
   }
-  if (take.performances.empty()) throw formats::FileError(path, faults.at(0));
-  for (const std::string& fault : faults) spdlog::warn("{}: not solved: {}", path.string(), fault);
+  if (take.performances.empty()) throw Refusal(path, FindingKind::kNoBody, faults.at(0));
+  for (const std::string& fault : faults)
+    take.findings.push_back(remark(FindingKind::kUnusedMarkers, "", "not solved: " + fault));
+  if (wanted.empty())
+    std::ranges::move(judge_coverage(take, usual), std::back_inserter(take.findings));
 }
 
 }  // namespace

@@ -57,7 +57,7 @@ LabelledTake tabulate(const MarkerTake& points, const std::vector<Actor>& actors
 
 void name_strangers_live(const MarkerTake& points, const NamingOptions& options,
                          NamedPoints& named) {
-  LiveLabeller labeller({}, points.rate, false);
+  LiveLabeller labeller({}, points.rate, false, false, options.body);
   std::vector<LabelledFrame> frames;
   for (std::size_t f = 0; f < points.frame_count; ++f) {
     options.progress(static_cast<double>(f) / static_cast<double>(points.frame_count));
@@ -69,18 +69,14 @@ void name_strangers_live(const MarkerTake& points, const NamingOptions& options,
   named.labelled = tabulate(points, labeller.actors(), frames);
 }
 
-void name_strangers(const MarkerTake& points, const std::filesystem::path& path,
-                    const NamingOptions& options, NamedPoints& named) {
+void name_strangers(const MarkerTake& points, const NamingOptions& options, NamedPoints& named) {
+  if (options.body->sets.by_place.empty()) return;
   std::vector<Actor> actors;
-  for (const DetectedSubject& person :
-       detect_subjects(points, formats::built_in_set_layouts(),
-                       [&](double done) { options.progress(done / 2); })) {
-    if (person.doubtful) {
-      spdlog::warn(
-          "{}: the body of {} was hard to find; check each marker's bone in what `sinew subject` "
-          "writes",
-          path.string(), person.actor.name);
-    }
+  for (const DetectedSubject& person : detect_subjects(
+           points, options.body->sets.by_place, [&](double done) { options.progress(done / 2); })) {
+    if (person.doubtful)
+      named.findings.push_back(
+          doubt(FindingKind::kHardToFind, person.actor.name, "the body was hard to find"));
     actors.push_back(person.actor);
     named.actors.push_back(as_detected(person.actor, person.marker_set()));
   }
@@ -96,6 +92,8 @@ std::string why_nobody(const formats::MarkerFile& file, const NamingOptions& opt
                                                     : "any of the actors",
                        file.unit);
   }
+  if (options.body->sets.by_place.empty())
+    return "its points have no names, and with --template they need a saved actor, by --subject";
   std::size_t most = 0;
   for (std::size_t f = 0; f < file.take.frame_count; ++f)
     most = std::max(most, count_seen(file.take.frame(f)));
@@ -105,12 +103,12 @@ std::string why_nobody(const formats::MarkerFile& file, const NamingOptions& opt
         kFewestPointsOfPerson, kMostDetectionPoints);
   }
   return fmt::format(
-      "no person is in it: its points are no built-in marker set, nor do they move as a whole "
+      "no person is in it: its points are no known marker set, nor do they move as a "
       "body for a few seconds{}",
       options.live ? " (without --live, a shorter take will do)" : "");
 }
 
-void log_names(const NamedPoints& named, const std::filesystem::path& path) {
+void judge_labels(NamedPoints& named, const std::filesystem::path& path) {
   const LabelledTake& labelled = named.labelled;
   for (std::size_t a = 0; a < named.actors.size(); ++a) {
     const auto& [actor, source, marker_set] = named.actors[a];
@@ -119,13 +117,18 @@ void log_names(const NamedPoints& named, const std::filesystem::path& path) {
                  name_of(source), marker_set.empty() ? "" : " as the " + marker_set + " set", found,
                  labelled.take.frame_count);
     if (source == NameSource::kSaved && 2 * found < labelled.take.frame_count) {
-      spdlog::warn("{}: most frames do not show {}; if it is someone else, the names are unsound",
-                   path.string(), actor.name);
+      named.findings.push_back(doubt(
+          FindingKind::kOtherSubject, actor.name,
+          "most frames do not show this actor; if it is someone else, the names are unsound"));
     }
   }
-  spdlog::log(named.named_share() < kLeastNamedShare ? spdlog::level::warn : spdlog::level::info,
-              "{}: {:.1f}% of the points are named, and {} are not", path.string(),
-              100 * named.named_share(), labelled.unnamed_points);
+  const std::string share = fmt::format("{:.1f}% of the points are named, and {} are not",
+                                        100 * named.named_share(), labelled.unnamed_points);
+  if (named.named_share() < kLeastNamedShare) {
+    named.findings.push_back(doubt(FindingKind::kUnnamedPoints, "", share));
+  } else {
+    spdlog::info("{}: {}", path.string(), share);
+  }
 }
 
 }  // namespace
@@ -140,12 +143,15 @@ double NamedPoints::named_share() const {
 }
 
 double mend_unit(formats::MarkerFile& file, const std::vector<std::size_t>& columns,
-                 const std::filesystem::path& path) {
+                 const std::filesystem::path& path, const Skeleton& usual,
+                 std::vector<Finding>& findings) {
   const double factor =
-      find_unit_factor(file.take, columns, formats::metres_per_unit(path, file.unit));
+      find_unit_factor(usual, file.take, columns, formats::metres_per_unit(path, file.unit));
   if (factor != 1) {
-    spdlog::warn("{}: no body has this size in {}, so its lengths are multiplied by {:g}",
-                 path.string(), file.unit, factor);
+    findings.push_back(
+        remark(FindingKind::kUnitChanged, "",
+               fmt::format("{}: no body has this size in {}, so its lengths are multiplied by {:g}",
+                           path.string(), file.unit, factor)));
     transform(file.take, factor * Mat3::Identity());
   }
   return factor;
@@ -158,7 +164,8 @@ NamedPoints name_points(formats::MarkerFile file, const std::filesystem::path& p
   for (std::size_t c = 0; c < file.take.names.size(); ++c) {
     if (std::ranges::count(file.model_outputs, file.take.names[c]) == 0) measured.push_back(c);
   }
-  NamedPoints named{.unit_factor = mend_unit(file, measured, path)};
+  NamedPoints named;
+  named.unit_factor = mend_unit(file, measured, path, options.body->skeleton, named.findings);
   if (measured.size() < file.take.names.size()) {
     spdlog::info("left out {} model outputs", file.take.names.size() - measured.size());
     file.take = select_markers(file.take, measured);
@@ -177,10 +184,13 @@ NamedPoints name_points(formats::MarkerFile file, const std::filesystem::path& p
   } else if (options.live) {
     name_strangers_live(file.take, options, named);
   } else {
-    name_strangers(file.take, path, options, named);
+    name_strangers(file.take, options, named);
   }
-  if (named.labelled.named_points == 0) throw formats::FileError(path, why_nobody(file, options));
-  log_names(named, path);
+  if (named.labelled.named_points == 0)
+    throw Refusal(path,
+                  options.subjects.empty() ? FindingKind::kNoBody : FindingKind::kOtherSubject,
+                  why_nobody(file, options));
+  judge_labels(named, path);
   return named;
 }
 

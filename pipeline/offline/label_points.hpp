@@ -8,6 +8,8 @@
 
 #include "core/label/label_take.hpp"
 #include "formats/marker_file.hpp"
+#include "pipeline/body_model.hpp"
+#include "pipeline/offline/findings.hpp"
 
 namespace sinew::pipeline {
 
@@ -17,6 +19,7 @@ struct NamingOptions {
   // Names each frame from the past alone, as a live session does.
   bool live = false;
   std::function<void(double)> progress = [](double /*share_done*/) {};
+  std::shared_ptr<const BodyModel> body = load_body_model();
 };
 
 // Where an actor's marker names are from: a subject's file, a built-in set, or the motion.
@@ -39,6 +42,7 @@ struct NamedPoints {
   double unit_factor = 1;
   // Of CPU time.
   double seconds = 0;
+  std::vector<Finding> findings;
 
   // Of all the points in the take.
   double named_share() const;
@@ -49,9 +53,10 @@ struct NamedPoints {
 NamedPoints name_points(formats::MarkerFile file, const std::filesystem::path& path,
                         const NamingOptions& options = {});
 
-// Makes the take's lengths those of a person, with a warning, if its unit is not believable.
+// Makes the take's lengths those of such a body, with a finding, if its unit is not believable.
 // Returns the factor used.
 double mend_unit(formats::MarkerFile& file, const std::vector<std::size_t>& columns,
-                 const std::filesystem::path& path);
+                 const std::filesystem::path& path, const Skeleton& usual,
+                 std::vector<Finding>& findings);
 
 }  // namespace sinew::pipeline

@@ -4,12 +4,20 @@
 
 #include <algorithm>
 
+#include "core/body/skeleton_template.hpp"
+#include "core/math/rotation.hpp"
 #include "core/math/statistics.hpp"
 
 namespace sinew::pipeline {
 namespace {
 
-constexpr double kStrayMarker = 0.04;
+// Skin takes some markers further than others, so one strays only by this many times its median
+// too.
+constexpr double kStrayMarker = 0.05;
+constexpr double kStrayPerUsual = 5;
+// No joint departs this far in a frame from the pace that it had, nor accelerates so in rad/s^2.
+constexpr double kPopAngle = radians(20);
+constexpr double kPopAcceleration = 2500;
 constexpr double kPoorFit = 0.015;
 // Ranges of one kind that are closer than this are one; a limb may be unseen this long.
 constexpr double kMomentSeconds = 0.15;
@@ -29,6 +37,23 @@ void add_suspect_ranges(const Motion& motion, FindingKind kind, const std::strin
   }
 }
 
+bool pops(const Motion& motion, std::size_t f) {
+  if (f < 2 || !motion.frames[f - 2].tracked || !motion.frames[f - 1].tracked ||
+      !motion.frames[f].tracked)
+    return false;
+  const double most = std::max(kPopAngle, kPopAcceleration / square(motion.rate));
+  for (JointIndex j = 0; j < motion.skeleton.size(); ++j) {
+    const auto step = [&](std::size_t to) {
+      return small_rotation_vector(motion.frames[to].pose.rotations[j] *
+                                   motion.frames[to - 1].pose.rotations[j].conjugate());
+    };
+    if (role_of(motion.skeleton, j) != SegmentRole::kFinger &&
+        (step(f) - step(f - 1)).squaredNorm() > square(most))
+      return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 Quality assess(const Actor& actor, const MarkerTake& markers, const Motion& motion) {
@@ -37,7 +62,6 @@ Quality assess(const Actor& actor, const MarkerTake& markers, const Motion& moti
                   std::vector<float>(count),
                   std::vector<float>(count),
                   {}};
-  std::vector<std::vector<bool>> strays(actor.markers.size(), std::vector<bool>(count));
   for (std::size_t f = 0; f < count; ++f) {
     const std::vector<Vec3> modelled = marker_positions(actor, motion.frames[f].pose);
     const auto seen = static_cast<float>(count_seen(markers.frame(f)));
@@ -48,7 +72,6 @@ Quality assess(const Actor& actor, const MarkerTake& markers, const Motion& moti
       quality.residuals[m].push_back(residual);
       quality.frame_mean[f] += residual / seen;
       quality.frame_worst[f] = std::max(quality.frame_worst[f], residual);
-      strays[m][f] = residual > kStrayMarker;
     }
   }
 
@@ -66,13 +89,19 @@ Quality assess(const Actor& actor, const MarkerTake& markers, const Motion& moti
       motion, FindingKind::kPoorFit,
       fmt::format("the markers are missed by over {:g} mm on average", 1000 * kPoorFit), 0, poor,
       quality.doubts);
-  for (std::size_t m = 0; m < strays.size(); ++m) {
+  for (std::size_t m = 0; m < actor.markers.size(); ++m) {
+    const double limit = std::max(kStrayMarker, kStrayPerUsual * median(quality.residuals[m]));
+    std::vector<bool> strays(count);
+    for (std::size_t f = 0, next = 0; f < count; ++f)
+      strays[f] = markers.at(f, m) && quality.residuals[m][next++] > limit;
     add_suspect_ranges(
         motion, FindingKind::kStrayMarker,
-        fmt::format("{} is over {:g} mm from its place", actor.markers[m].name,
-                    1000 * kStrayMarker),
-        0, [&](std::size_t f) { return strays[m][f] && tracked(f) && !poor(f); }, quality.doubts);
+        fmt::format("{} is over {:.0f} mm from its place", actor.markers[m].name, 1000 * limit), 0,
+        [&](std::size_t f) { return strays[f] && tracked(f) && !poor(f); }, quality.doubts);
   }
+  add_suspect_ranges(
+      motion, FindingKind::kPop, "the pose jumps", 0,
+      [&](std::size_t f) { return pops(motion, f); }, quality.doubts);
   const Skeleton& skeleton = actor.skeleton;
   for (JointIndex j = 1; j < skeleton.size(); ++j) {
     const auto blind = [&](std::size_t f) {

@@ -17,6 +17,9 @@ void check_recipe(const Recipe& recipe) {
   if (is_motion && recipe.last_step == Step::kRetarget &&
       !(recipe.subjects.empty() && recipe.props.empty() && recipe.corrections.empty()))
     throw WrongSettings("--subject, --prop and --corrections are for a marker take");
+  if (is_motion &&
+      (recipe.mirror || !recipe.skeleton_template.empty() || !recipe.marker_sets.empty()))
+    throw WrongSettings("--mirror, --template and --marker-set are for a marker take");
 }
 
 }  // namespace sinew::pipeline

@@ -29,6 +29,11 @@ struct Recipe {
   std::optional<UpAxis> up;
   std::optional<NumberedRange> range;
 
+  // Reverse one level axis, for a file whose axes are left-handed.
+  bool mirror = false;
+  // A skeleton other than the human one, and marker sets beside the built-in ones.
+  std::filesystem::path skeleton_template;
+  std::vector<std::filesystem::path> marker_sets;
   // Files of saved actors and of props.
   std::vector<std::filesystem::path> subjects, props;
   // Keep only the saved actors' choice of markers and bones, and fit the rest to this take.

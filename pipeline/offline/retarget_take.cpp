@@ -18,10 +18,16 @@ namespace {
 
 // Fingers that never leave their rest were not captured.
 void forget_idle_fingers(const Motion& motion, BoneMap& bones) {
-  for (std::size_t side = 0; side < 2; ++side) {
-    const std::string hand = sided(side, "Hand");
+  const Anatomy body(Character{.skeleton = motion.skeleton, .bones = bones});
+  for (const Anatomy::Side& side : body.sides) {
     const auto is_finger = [&](const auto& bone) {
-      return bone.first.starts_with(hand) && bone.first != hand;
+      return std::ranges::any_of(side.fingers, [&](const Anatomy::Finger& finger) {
+        return std::ranges::count(finger, bone.second) > 0;
+      });
+    };
+    const auto is_knuckle = [&](const auto& bone) {
+      return std::ranges::any_of(
+          side.fingers, [&](const Anatomy::Finger& finger) { return finger[0] == bone.second; });
     };
     const auto moves = [&](const auto& bone) {
       return is_finger(bone) && std::ranges::any_of(motion.frames, [&](const PoseFrame& frame) {
@@ -30,8 +36,7 @@ void forget_idle_fingers(const Motion& motion, BoneMap& bones) {
     };
     // The knuckles stay, since they show how the hand lies.
     if (std::ranges::none_of(bones, moves))
-      std::erase_if(bones,
-                    [&](const auto& bone) { return is_finger(bone) && bone.first.back() != '1'; });
+      std::erase_if(bones, [&](const auto& bone) { return is_finger(bone) && !is_knuckle(bone); });
   }
 }
 
@@ -40,6 +45,40 @@ void lower_scene(SourceMotion& source, double by) {
   for (std::vector<Vec3>& points : source.prop_points) {
     for (Vec3& point : points) point.y() -= by;
   }
+}
+
+void move_scene(SourceMotion& source, const Rigid3& move) {
+  const auto move_motion = [&](Motion& motion) {
+    for (PoseFrame& frame : motion.frames) {
+      frame.pose.root_position = move * frame.pose.root_position;
+      frame.pose.rotations[0] = move.rotation * frame.pose.rotations[0];
+    }
+  };
+  move_motion(source.motion);
+  std::ranges::for_each(source.props, move_motion);
+  for (std::vector<Vec3>& points : source.prop_points) {
+    for (Vec3& point : points) point = move * point;
+  }
+}
+
+// Finds the contacts, and turns the floor level if it is not. Returns the tilt that it had.
+double level_floor(const Physique& performer, SourceMotion& source) {
+  detect_contacts(performer, source.motion);
+  const std::optional<TiltedFloor> floor = tilted_floor(performer, source.motion);
+  if (!floor) return 0;
+  move_scene(source, floor->level_from_tilted());
+  detect_contacts(performer, source.motion);
+  return floor->tilt();
+}
+
+// For each frame, a footing for each leg.
+std::vector<std::vector<Footing>> plan_feet(const Physique& performer, const Motion& motion) {
+  std::vector<std::vector<Footing>> frames(motion.frames.size());
+  for (std::size_t leg = 0; leg < performer.sides.size(); ++leg) {
+    const std::vector<Footing> plan = plan_footing(performer, motion, leg);
+    for (std::size_t f = 0; f < plan.size(); ++f) frames[f].push_back(plan[f]);
+  }
+  return frames;
 }
 
 Motion in_characters_world(Motion prop, const RetargetedTake& take) {
@@ -78,7 +117,7 @@ void add_props(std::span<const PropPerformance> props, SourceMotion& source) {
 void ready_for_live(SourceMotion& source) {
   forget_idle_fingers(source.motion, source.performer.bones);
   const Physique performer(source.performer);
-  detect_contacts(performer, source.motion);
+  level_floor(performer, source);
   lower_scene(source, floor_height(performer, source.motion));
 }
 
@@ -91,17 +130,25 @@ RetargetedTake retarget_take(SourceMotion source, const Character& target,
   // Filtering the result instead would move its planted feet.
   if (options.rate > 0) filter_for_rate(motion, options.rate);
 
-  forget_idle_fingers(motion, source.performer.bones);
-  const Physique performer(source.performer);
+  const bool is_humanoid = !target.bones.empty();
+  if (is_humanoid) forget_idle_fingers(motion, source.performer.bones);
   Retargeter retargeter(source.performer, target, motion.rate, options.retarget);
-  const double started = platform::cpu_seconds();
-  detect_contacts(performer, motion);
-  RetargetedTake result{.motion = {target.skeleton, motion.rate, {}, motion.start}};
-  if (!same_rig(motion.skeleton, target.skeleton)) result.floor_m = floor_height(performer, motion);
-  lower_scene(source, result.floor_m);
-  const std::vector<Footing> left = plan_footing(performer, motion, 0);
-  const std::vector<Footing> right = plan_footing(performer, motion, 1);
+  const std::optional<Physique> performer =
+      is_humanoid ? std::optional<Physique>(source.performer) : std::nullopt;
 
+  const double started = platform::cpu_seconds();
+  RetargetedTake result{.motion = {target.skeleton, motion.rate, {}, motion.start}};
+  std::vector<std::vector<Footing>> feet;
+  if (performer) {
+    if (same_rig(motion.skeleton, target.skeleton)) {
+      detect_contacts(*performer, motion);
+    } else {
+      result.floor_tilt = level_floor(*performer, source);
+      result.floor_m = floor_height(*performer, motion);
+    }
+    lower_scene(source, result.floor_m);
+    feet = plan_feet(*performer, motion);
+  }
   result.scale = retargeter.scale();
   const std::size_t count = motion.frames.size();
   result.motion.frames.reserve(count);
@@ -109,7 +156,8 @@ RetargetedTake retarget_take(SourceMotion source, const Character& target,
     std::span<const Vec3> props;
     const auto then = static_cast<std::size_t>(static_cast<double>(f) * source_rate / motion.rate);
     if (then < source.prop_points.size()) props = source.prop_points[then];
-    result.motion.frames.push_back(retargeter.retarget(motion.frames[f], left[f], right[f], props));
+    result.motion.frames.push_back(performer ? retargeter.retarget(motion.frames[f], feet[f], props)
+                                             : retargeter.retarget(motion.frames[f]));
     if (options.progress && f % 1024 == 0)
       options.progress(static_cast<double>(f) / static_cast<double>(count));
   }
@@ -136,7 +184,7 @@ std::optional<KeySummary> save_motion(const std::filesystem::path& path,
   const Character& character = file.character;
   std::vector<Motion> props = options.props;
   if (options.travel == Travel::kRemoved && !props.empty())
-    remove_travel(props, travel_of(motion, character.bones.at("Hips")));
+    remove_travel(props, travel_of(motion, pelvis_of(character)));
   move_travel(motion, character, options.travel);
   for (const Motion& prop : props) {
     if (!holds_props(path)) formats::write_bvh(prop_file_beside(path, prop.skeleton[0].name), prop);

@@ -26,6 +26,8 @@ struct RetargetedTake {
   // The character's world is the source's, lowered by `floor_m` and then scaled.
   double scale = 1;
   double floor_m = 0;
+  // Before that, a floor with this tilt was turned level; 0 if it was level.
+  double floor_tilt = 0;
   // CPU time of all passes.
   double seconds_per_frame = 0;
   // The source's, in the character's world.

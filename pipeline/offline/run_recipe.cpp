@@ -2,6 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include "core/fit/up_odds.hpp"
 #include "core/physics/secondary_motion.hpp"
 #include "core/retarget/shape/anatomy.hpp"
 #include "formats/actor_file.hpp"
@@ -13,6 +14,7 @@
 #include "pipeline/load_character.hpp"
 #include "pipeline/marker_faults.hpp"
 #include "pipeline/offline/describe_result.hpp"
+#include "pipeline/offline/verdict.hpp"
 #include "pipeline/spring_effects.hpp"
 #include "platform/this_process.hpp"
 
@@ -31,9 +33,26 @@ TakeOptions take_options(const Recipe& recipe) {
                       .refit = recipe.refit,
                       .actor = recipe.actor,
                       .up = recipe.up,
-                      .live = recipe.live};
+                      .live = recipe.live,
+                      .body = load_body_model(recipe.skeleton_template, recipe.marker_sets)};
   for (const auto& path : recipe.subjects) options.subjects.push_back(formats::read_actor(path));
   return options;
+}
+
+Take prepared_take(const Recipe& recipe, const RecipeHooks& hooks, TakeOptions options) {
+  options.progress = [&](double share) { hooks.progress("labelling", share); };
+  Take take = read_take(recipe.take);
+  MarkerTake& points = take.file.take;
+  if (recipe.mirror) {
+    const bool x_is_up =
+        std::abs(direction(recipe.up.value_or(take.file.up.value_or(find_up_axis(points)))).x()) >
+        0;
+    transform(points, (x_is_up ? Vec3(1, -1, 1) : Vec3(-1, 1, 1)).asDiagonal());
+  }
+  const bool lacks_names =
+      recipe.last_step == Step::kClean ? needs_labels(points) : !is_labelled(points);
+  if (lacks_names || recipe.last_step == Step::kLabel) label_points(take, options);
+  return take;
 }
 
 class RecipeRun {
@@ -42,13 +61,24 @@ class RecipeRun {
 
   RecipeResult run() {
     check_recipe(recipe_);
+    const bool is_motion = reaches(Step::kRetarget) && is_motion_file(recipe_.take);
+    const std::optional<TakeOptions> options =
+        is_motion ? std::nullopt : std::optional(take_options(recipe_));
+    if (options)
+      drives_rig_ = !is_humanoid(options->subjects.empty() ? options->body->skeleton
+                                                           : options->subjects[0].skeleton);
     // A bad character is found before a long take is solved.
     for (const auto& [actor, name] : recipe_.characters) character_for(actor);
-    if (reaches(Step::kRetarget) && is_motion_file(recipe_.take)) {
-      from_motion();
+    if (options) {
+      from_markers(*options);
     } else {
-      from_markers();
+      from_motion();
     }
+    // What is about the whole take comes first.
+    std::vector<Finding>& findings = result_.findings;
+    findings.insert(findings.begin(), result_.take.findings.begin(), result_.take.findings.end());
+    std::ranges::stable_partition(findings,
+                                  [](const Finding& finding) { return finding.frame_count == 0; });
     return std::move(result_);
   }
 
@@ -82,11 +112,10 @@ class RecipeRun {
     retarget(std::move(source), result_.actors.emplace_back(name));
   }
 
-  void from_markers() {
+  void from_markers(const TakeOptions& options) {
     Take& take = result_.take =
-        hooks_.prepared != nullptr ? *hooks_.prepared : prepare_take(recipe_, hooks_);
+        hooks_.prepared != nullptr ? *hooks_.prepared : prepared_take(recipe_, hooks_, options);
     if (!reaches(Step::kClean)) return;
-    const TakeOptions options = take_options(recipe_);
     if (hooks_.keeps_steps) result_.measured = take.file.take;
     if (cleans()) clean(options);
     if (hooks_.keeps_steps) result_.cleaned = take.file.take;
@@ -117,6 +146,8 @@ class RecipeRun {
                    {recipe_.corrections, recipe_.longest_gap_s, recipe_.marker_cutoff_hz,
                     std::move(options), recipe_.corrections_text}));
     result_.cleaning_seconds = platform::cpu_seconds() - started;
+    if (!reaches(Step::kFit))
+      std::ranges::copy(cleaned.findings, std::back_inserter(result_.findings));
     const MarkerTake& points = result_.take.file.take;
     for (const auto& [marker, frames, reason] : cleaned.questions) {
       result_.findings.push_back({FindingKind::kUndecidedRepair,
@@ -130,7 +161,9 @@ class RecipeRun {
       if (!repair.is_unsure()) continue;
       result_.findings.push_back({FindingKind::kUnsureRepair, "", markers_of(repair, points),
                                   points.start.number(repair.frames.begin), repair.frames.size(),
-                                  describe(repair, points)});
+                                  describe(repair, points),
+                                  repair.kind != cleanup::RepairKind::kFill &&
+                                      repair.kind != cleanup::RepairKind::kSpike});
     }
   }
 
@@ -140,12 +173,14 @@ class RecipeRun {
         solve_take(performance.actor, markers,
                    {recipe_.live, recipe_.smooth, progress_of("solving"), recipe_.lock_feet});
     actor.quality = assess(performance.actor, markers, actor.solved.motion);
+    std::ranges::move(judge_motion(performance, actor.solved.motion, actor.quality),
+                      std::back_inserter(result_.findings));
     for (const MarkerFault& fault : actor.solved.faults) {
       const auto count =
           static_cast<std::size_t>(fault.end.value_or(markers.frame_count) - fault.begin);
       result_.findings.push_back({FindingKind::kMarkerFault,
                                   actor.name,
-                                  {},
+                                  {performance.actor.markers[fault.marker].name},
                                   markers.start.number(fault.begin),
                                   count,
                                   describe(fault, performance.actor)});
@@ -165,7 +200,17 @@ class RecipeRun {
     const Character& character = actor.character->character;
     RetargetTakeOptions options{.rate = recipe_.rate, .progress = progress_of("retargeting")};
     options.retarget.adapt_arms = !recipe_.free_arms;
-    actor.retargeted = retarget_take(std::move(source), character, options);
+    try {
+      actor.retargeted = retarget_take(std::move(source), character, options);
+    } catch (const std::invalid_argument& reason) {
+      throw formats::FileError(value_for(recipe_.characters, actor.name), reason.what());
+    }
+    const double tilt = actor.retargeted.floor_tilt;
+    if (tilt > 0 &&
+        std::ranges::count(result_.findings, FindingKind::kTiltedFloor, &Finding::kind) == 0)
+      result_.findings.push_back(
+          remark(FindingKind::kTiltedFloor, actor.name,
+                 fmt::format("the floor is tilted by {:.1f} degrees", degrees(tilt))));
     actor.has_springs = effects_ && SecondaryMotion::is_needed(character, effects_->of(actor.name));
     if (actor.has_springs)
       bake_springs(actor.retargeted.motion, character, effects_->of(actor.name));
@@ -200,7 +245,8 @@ class RecipeRun {
     if (file) return file;
     file = hooks_.character
                ? hooks_.character(key.first)
-               : std::make_shared<formats::CharacterFile>(load_character(key.first, key.second));
+               : std::make_shared<formats::CharacterFile>(
+                     drives_rig_ ? load_rig(key.first) : load_character(key.first, key.second));
     log_guesses(key.first, file->guesses);
     return file;
   }
@@ -211,20 +257,15 @@ class RecipeRun {
   // By the character and its bone file.
   std::map<std::pair<std::string, std::string>, std::shared_ptr<const formats::CharacterFile>>
       characters_;
+  // The subjects are not human, so a character is posed by its joints' names.
+  bool drives_rig_ = false;
   RecipeResult result_;
 };
 
 }  // namespace
 
 Take prepare_take(const Recipe& recipe, const RecipeHooks& hooks) {
-  TakeOptions options = take_options(recipe);
-  options.progress = [&](double share) { hooks.progress("labelling", share); };
-  Take take = read_take(recipe.take);
-  const MarkerTake& points = take.file.take;
-  const bool lacks_names =
-      recipe.last_step == Step::kClean ? needs_labels(points) : !is_labelled(points);
-  if (lacks_names || recipe.last_step == Step::kLabel) label_points(take, options);
-  return take;
+  return prepared_take(recipe, hooks, take_options(recipe));
 }
 
 RecipeResult run_recipe(const Recipe& recipe, const RecipeHooks& hooks) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/fit/triage.hpp"
 #include "core/math/statistics.hpp"
 #include "formats/file.hpp"
 #include "pipeline/offline/take_props.hpp"
@@ -42,7 +43,14 @@ Take checked_take(const std::filesystem::path& path, formats::MarkerFile file) {
 }  // namespace
 
 bool is_labelled(const MarkerTake& take) {
-  return count_named(take) >= kFewestBodyMarkers && !is_shuffled(take);
+  const std::vector<double> shares = seen_shares(take);
+  double named_lead = 0;
+  for (std::size_t c = 0; c < shares.size(); ++c)
+    named_lead += is_unlabelled(take.names[c]) ? -shares[c] : shares[c];
+  // A few names may be those of a prop, beside a body that has none.
+  return count_named(take) >=
+             (named_lead > 0 ? std::ptrdiff_t{kFewestNamedMarkers} : kFewestBodyMarkers) &&
+         !is_shuffled(take);
 }
 
 bool needs_labels(const MarkerTake& take) {
@@ -63,14 +71,16 @@ void label_points(Take& take, const TakeOptions& options) {
                                .props = file.props,
                                .extras = file.extras};
   std::vector<PropPerformance> props = find_sure_props(options.props, file, options.live);
-  NamedPoints named =
-      name_points(std::move(file), take.path, {subjects, options.live, options.progress});
+  NamedPoints named = name_points(std::move(file), take.path,
+                                  {subjects, options.live, options.progress, options.body});
   labelled.take = std::move(named.labelled.take);
   name_props(props, labelled.take, take.path, options.live);
   if (named.unit_factor != 1) transform(labelled.take, Mat3::Identity() / named.unit_factor);
   for (const NamedActor& found : named.actors) labelled.actors.push_back(found.actor);
   named.seconds = platform::cpu_seconds() - started;
+  std::vector<Finding> findings = std::move(named.findings);
   take = {take.path, std::move(labelled), std::move(named), {}, std::move(props)};
+  take.findings = std::move(findings);
 }
 
 Take load_take(const std::filesystem::path& path, const TakeOptions& options) {

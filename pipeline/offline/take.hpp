@@ -11,6 +11,8 @@
 #include "core/math/up_axis.hpp"
 #include "core/props/prop.hpp"
 #include "formats/marker_file.hpp"
+#include "pipeline/body_model.hpp"
+#include "pipeline/offline/findings.hpp"
 #include "pipeline/offline/label_points.hpp"
 
 namespace sinew::pipeline {
@@ -51,6 +53,8 @@ struct Take {
   UpAxis up = UpAxis::kPlusY;
   double unit_factor = 1;
   std::vector<LeftOut> left_out;
+  // Of labelling it and of finding its subjects.
+  std::vector<Finding> findings;
 };
 
 struct TakeOptions {
@@ -70,12 +74,13 @@ struct TakeOptions {
   bool live = false;
   // Hears the share of the labelling that is done.
   std::function<void(double)> progress = [](double /*share_done*/) {};
+  std::shared_ptr<const BodyModel> body = load_body_model();
 };
 
 // Whether enough of its points have names, and keep them, to be solved without labelling.
 bool is_labelled(const MarkerTake& take);
-// Whether its points must be labelled before they can be repaired. A few named markers, as of one
-// leg, need not be.
+// Whether its points must be labelled before they can be repaired. A few named markers among many
+// without names need not be.
 bool needs_labels(const MarkerTake& take);
 
 // All of these throw FileError.

@@ -68,6 +68,22 @@ void rotate_props(std::vector<PropPerformance>& props, const Quat& rotation) {
   }
 }
 
+void blank_worn_points(MarkerTake& points, const Take& take) {
+  constexpr double kSamePointM = 1e-4;
+  for (const Performance& performance : take.performances) {
+    for (std::size_t f = 0; f < points.frame_count; ++f) {
+      const std::vector<Vec3> worn = seen_points(performance.markers.frame(f));
+      for (std::size_t column = 0; column < points.names.size(); ++column) {
+        Sample& point = points.at(f, column);
+        const auto is_same = [&](const Vec3& marker) {
+          return (marker - *point).squaredNorm() < square(kSamePointM);
+        };
+        if (point && std::ranges::any_of(worn, is_same)) point.reset();
+      }
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<PropPerformance> find_sure_props(std::span<const Prop> given, formats::MarkerFile& file,
@@ -128,20 +144,8 @@ MarkerTake with_prop_markers(const MarkerTake& take, std::span<const PropPerform
 }
 
 MarkerTake points_off_actors(MarkerTake points, const Take& take) {
-  constexpr double kSamePointM = 1e-4;
   transform(points, take.unit_factor * world_from_file(take.up).toRotationMatrix());
-  for (const Performance& performance : take.performances) {
-    for (std::size_t f = 0; f < points.frame_count; ++f) {
-      const std::vector<Vec3> worn = seen_points(performance.markers.frame(f));
-      for (std::size_t column = 0; column < points.names.size(); ++column) {
-        Sample& point = points.at(f, column);
-        const auto is_same = [&](const Vec3& marker) {
-          return (marker - *point).squaredNorm() < square(kSamePointM);
-        };
-        if (point && std::ranges::any_of(worn, is_same)) point.reset();
-      }
-    }
-  }
+  blank_worn_points(points, take);
   return points;
 }
 
@@ -149,8 +153,8 @@ void place_props(Take& take, bool live) {
   if (take.props.empty()) return;
   rotate_props(take.props, world_from_file(take.up));
   MarkerTake left = take.file.take;
-  transform(left, Mat3::Identity() / take.unit_factor);
-  left = points_off_actors(std::move(left), take);
+  transform(left, world_from_file(take.up).toRotationMatrix());
+  blank_worn_points(left, take);
   find_other_props(take.props, left, take.path, live);
   for (const PropPerformance& one : take.props) {
     for (const std::size_t column : columns_of_prop(one.prop, left)) {

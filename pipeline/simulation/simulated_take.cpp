@@ -37,9 +37,10 @@ SimulatedTake simulated_actors(const Take& take) {
   return staged;
 }
 
-SimulatedTake simulated_performer() {
+SimulatedTake simulated_performer(int finger_markers) {
   constexpr double kRate = 60;
-  const Actor actor = sim::make_actor(formats::built_in_marker_set("CMU"));
+  const Actor actor =
+      sim::make_actor(formats::built_in_marker_set("CMU"), {.finger_markers = finger_markers});
   const Motion motion = sim::perform(actor.skeleton, kRate, 1);
   const MarkerTake markers = sim::record_markers(actor, motion, 0, 1);
   return {kRate, sim::volume_scenes(markers, &motion), UpAxis::kPlusY, 1, markers.names};
@@ -83,8 +84,9 @@ std::string stamps_text(const sim::Film& film, std::size_t camera) {
 
 }  // namespace
 
-SimulatedTake simulated_take(const std::filesystem::path& path, std::optional<UpAxis> up) {
-  if (path == sim::kPerformerTake) return simulated_performer();
+SimulatedTake simulated_take(const std::filesystem::path& path, std::optional<UpAxis> up,
+                             int finger_markers) {
+  if (path == sim::kPerformerTake) return simulated_performer(finger_markers);
   const formats::MarkerFile file = formats::read_marker_file(path);
   try {
     return simulated_actors(load_take(file, path, {.up = up, .label = false}));

@@ -25,9 +25,10 @@ struct SimulatedTake {
 };
 
 // Stages each actor's markers on the solved body. If the take cannot be solved it warns, and stages
-// all measured points with no body. `up` is found if not given. Throws FileError.
+// all measured points with no body. `up` is found if not given. The built-in performer wears
+// `finger_markers` on each hand. Throws FileError.
 SimulatedTake simulated_take(const std::filesystem::path& path,
-                             std::optional<UpAxis> up = std::nullopt);
+                             std::optional<UpAxis> up = std::nullopt, int finger_markers = 0);
 
 // Writes a video for each camera of a film with +Y up, its time stamps if it has any, and rig.toml
 // in axes whose up is `up`.

@@ -3,6 +3,7 @@
 #include "core/math/rotation.hpp"
 #include "report/plot.hpp"
 #include "report/report.hpp"
+#include "report/verdict_report.hpp"
 
 namespace sinew::report {
 namespace {
@@ -48,10 +49,12 @@ ReportSection points_section(const MarkerTake& take) {
 
 void write_reconstruct_report(const std::filesystem::path& path, const std::filesystem::path& rig,
                               const pipeline::VideoPoints& found,
-                              const std::vector<std::string>& warnings) {
+                              std::span<const pipeline::Finding> findings) {
   if (path.empty()) return;
   const TakePoints& points = found.points;
   const auto frames = static_cast<double>(points.take.frame_count);
+  std::vector<std::string> warnings;
+  for (const pipeline::Finding& finding : findings) warnings.push_back(finding.text);
   const Json figures{{"rig", rig.string()},
                      {"rate", points.take.rate.hz()},
                      {"frames", points.take.frame_count},
@@ -64,7 +67,7 @@ void write_reconstruct_report(const std::filesystem::path& path, const std::file
                      {"warnings", warnings},
                      {"cameras", camera_figures(found)},
                      {"bumps", bump_figures(points)}};
-  write_report(path, "Points from " + rig.filename().string(), figures,
+  write_report(path, "Points from " + rig.filename().string(), with_verdict(figures, findings),
                {points_section(points.take)});
 }
 

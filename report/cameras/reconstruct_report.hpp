@@ -9,6 +9,6 @@ namespace sinew::report {
 // It does nothing for an empty path.
 void write_reconstruct_report(const std::filesystem::path& path, const std::filesystem::path& rig,
                               const pipeline::VideoPoints& found,
-                              const std::vector<std::string>& warnings);
+                              std::span<const pipeline::Finding> findings);
 
 }  // namespace sinew::report

@@ -136,6 +136,12 @@ class TakeWork final : public DocumentWork {
   void add_findings(const pipeline::RecipeResult& result, v1::Lane& lane) const {
     for (const pipeline::Finding& finding : result.findings) {
       if (finding.kind == pipeline::FindingKind::kMarkerFault) continue;
+      if (finding.frame_count == 0) {
+        if (finding.doubts)
+          add_about(lane, "doubt", {}, {0, points_.frame_count},
+                    fmt::format("{}; {}", finding.text, remedy_for(finding.kind)));
+        continue;
+      }
       const auto begin = static_cast<std::size_t>(finding.first_frame - points_.start.frame);
       add_about(lane, "doubt", finding.markers, {begin, begin + finding.frame_count}, finding.text);
     }

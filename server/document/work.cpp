@@ -3,7 +3,7 @@
 namespace sinew::server {
 
 pipeline::RecipeHooks hooks_showing(const Character& character) {
-  const auto file = std::make_shared<const formats::CharacterFile>(
+  auto file = std::make_shared<const formats::CharacterFile>(
       formats::CharacterFile{.character = character});
   return {.character = [file](const std::string& /*name*/) { return file; }};
 }

@@ -3,7 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include "core/body/motion_axes.hpp"
-#include "core/fit/standing.hpp"
+#include "core/fit/up_odds.hpp"
 #include "core/math/statistics.hpp"
 #include "formats/bvh/bvh.hpp"
 #include "formats/corrections.hpp"
