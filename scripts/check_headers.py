@@ -16,6 +16,8 @@ from functools import cache
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+# Unlike GCC, it can precompile the templates that Eigen instantiates.
+COMPILER = ["clang++-22", "-w", "-fpch-instantiate-templates"]
 # Nearly all the time would go on Eigen. It is precompiled for the headers that include this anyway.
 MATH_TYPES = "core/math/types.hpp"
 
@@ -43,16 +45,16 @@ def includes_math(header: str) -> bool:
 def main() -> int:
     if len(sys.argv) < 2:
         raise SystemExit(__doc__)
-    compiler = ["g++", *all_flags(Path(sys.argv[1])), "-x"]
+    compiler = [*COMPILER, *all_flags(Path(sys.argv[1])), "-x"]
     listed = subprocess.check_output(["git", "ls-files", "*.hpp"], cwd=ROOT, text=True)
     headers = sys.argv[2:] or listed.split()
     with tempfile.TemporaryDirectory() as folder:
         math = Path(folder) / "math.hpp"
         math.write_text(f'#include "{MATH_TYPES}"\n')
-        subprocess.check_call([*compiler, "c++-header", math])
+        subprocess.check_call([*compiler, "c++-header", math, "-o", f"{math}.pch"])
 
         def check(header: str) -> bool:
-            first = ["-include", str(math)] if includes_math(header) else []
+            first = ["-include-pch", f"{math}.pch"] if includes_math(header) else []
             command = [*compiler, "c++", "-fsyntax-only", *first, "-"]
             text = f'#include "{header}"\n'
             return subprocess.run(command, input=text, text=True).returncode == 0
