@@ -1,4 +1,4 @@
-pkg_check_modules(text_libraries REQUIRED IMPORTED_TARGET absl_strings icu-uc liburiparser)
+pkg_check_modules(text_libraries REQUIRED IMPORTED_TARGET GLOBAL absl_strings icu-uc liburiparser)
 pkg_check_modules(gio REQUIRED IMPORTED_TARGET gio-2.0)
 find_library(UNISTRING unistring REQUIRED)
 # Both ask for flags that the precompiled header is made without.
