@@ -18,6 +18,9 @@ constexpr double kShortestDrawnAxis = 0.002;
 constexpr double kFewestExactFrames = 10;
 constexpr std::size_t kFewestMeasured = 12;
 constexpr std::size_t kMostOnRigidSegment = 5;
+// Two markers on one segment are this near, and keep their distance this well.
+constexpr double kSegmentSpan = 0.3;
+constexpr double kSkinSteadiness = 0.004;
 // A point is explained by this many others.
 constexpr std::size_t kParents = 5;
 // What they leave unexplained of a virtual point, against the median of all points: for any point,
@@ -111,6 +114,7 @@ class VirtualSearch {
     for (std::size_t a = 0; a < count() && is_mostly_measured; ++a) {
       const std::size_t partners = rigid_partners(a);
       made_rigid[a] = !computed_[a] && partners >= 2 && partners < kMostOnRigidSegment &&
+                      loose_partners(a) < 3 &&
                       !has_computed_name(without_subject(samples_.names[a]));
       if (made_rigid[a]) rigid[a] = false;
     }
@@ -130,6 +134,18 @@ class VirtualSearch {
   std::size_t rigid_partners(std::size_t a) const {
     std::size_t partners = 0;
     for (std::size_t b = 0; b < count(); ++b) partners += !computed_[b] && is_exact(a, b) ? 1 : 0;
+    return partners;
+  }
+
+  // The measured markers that ride on the same segment, from which it could have been computed.
+  std::size_t loose_partners(std::size_t a) const {
+    std::size_t partners = 0;
+    for (std::size_t b = 0; b < count(); ++b) {
+      const Spread& distance = distances_(a, b);
+      if (b != a && !is_exact(a, b) && distance.count() > 0 && distance.mean() < kSegmentSpan &&
+          distance.deviation() < kSkinSteadiness)
+        ++partners;
+    }
     return partners;
   }
 
@@ -187,7 +203,7 @@ class VirtualSearch {
     outputs -= inputs * Eigen::LLT<Eigen::MatrixXd>(normal).solve(inputs.transpose() * outputs);
     // Three parents fix a point. Its distance from a fourth in their plane is far from linear.
     Eigen::VectorXd squares = outputs.colwise().squaredNorm();
-    std::sort(squares.begin(), squares.end());
+    std::ranges::sort(std::span(squares.data(), kParents));
     return std::sqrt(squares.head(3).mean() / static_cast<double>(rows));
   }
 
