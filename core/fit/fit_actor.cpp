@@ -272,11 +272,9 @@ Attempt best_attempt(const Skeleton& usual, FitInput& input,
     Attempt attempt = carry_through(std::move(start), input);
     if (!attempt.fault.empty()) return false;
     const ActorFit& fit = attempt.partial.fit;
-    if (!spans_a_limb(fit.actor, select_markers(input.samples, attempt.partial.columns)))
-      return false;
-    attempt.partial.doubtful =
-        attempt.partial.doubtful ||
-        looks_misplaced(fit, select_markers(input.samples, attempt.partial.columns));
+    const MarkerTake own = select_markers(input.samples, attempt.partial.columns);
+    if (!spans_a_limb(fit.actor, own)) return false;
+    attempt.partial.doubtful = attempt.partial.doubtful || looks_misplaced(fit, own);
     // Names that fit are not given up for a guess that is no better.
     if (named.fault.empty() && attempt.cost > named.cost) return true;
     const bool confirms = std::abs(attempt.cost - found.cost) < 0.1 * found.cost;
@@ -309,7 +307,7 @@ FittedActor complete_actor(Attempt attempt, const FitInput& input, std::optional
   if (!attempt.fault.empty()) throw std::runtime_error(attempt.fault);
   auto& [fit, columns, doubtful] = attempt.partial;
   FittedActor result{fit.actor, attempt.marker_set,
-                     up.value_or(find_up_axis(fit, select_markers(input.samples, columns))),
+                     up ? *up : find_up_axis(fit, select_markers(input.samples, columns)),
                      fit.mean_residual_m, doubtful};
   MarkerTake upright =
       select_markers(select_frames(input.take, posture_frames(input.take)), columns);

@@ -121,10 +121,11 @@ bool release_misnamed_ends(ActorFit& fit, const MarkerTake& samples) {
 
 bool looks_misplaced(const ActorFit& fit, const MarkerTake& samples) {
   const std::vector<BodyPart>& parts = template_of(fit.actor.skeleton).parts;
+  const auto is_bare = [&](const BodyPart& part) {
+    return part.is_limb() && fit.actor.skeleton[part.root].kind == JointKind::kFixed;
+  };
+  if (std::ranges::any_of(parts, is_bare) && !is_articulated(samples)) return true;
   for (std::size_t part = 0; part < parts.size(); ++part) {
-    const bool is_bare =
-        parts[part].is_limb() && fit.actor.skeleton[parts[part].root].kind == JointKind::kFixed;
-    if (is_bare && !is_articulated(samples)) return true;
     if (parts[part].is_leg && is_far_barer_than_twin(fit.actor, part)) return true;
   }
   const PosedBody body(fit.actor.skeleton, fit.poses);

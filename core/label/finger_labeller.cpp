@@ -35,6 +35,10 @@ constexpr double kCalmSearchS = 0.5;
 // What a claim is worth to its marker: too much for a body to take it lightly.
 constexpr double kFingerClaim = 5;
 
+double cost_of_hidden(const Labels& labels) {
+  return kHiddenFinger * static_cast<double>(labels.size() - count_named(labels));
+}
+
 }  // namespace
 
 FingerLabeller::FingerLabeller(HandModel hand, int actor)
@@ -211,10 +215,7 @@ void FingerLabeller::search() {
   const Labels followed = best_.labels;
   for (Guess& guess : beam) {
     if (guess.labels == followed && has_past_ &&
-        best_.cost <
-            usual_cost_ +
-                kHiddenFinger * static_cast<double>(labels_.size() - count_named(followed)) +
-                kOddHand)
+        best_.cost < usual_cost_ + cost_of_hidden(followed) + kOddHand)
       continue;
     judge(guess, kTabledFingerSigma);
     if (guess.cost < best_.cost) best_ = std::move(guess);
@@ -224,9 +225,8 @@ void FingerLabeller::search() {
 
 bool FingerLabeller::is_in_doubt() const {
   const std::size_t named = count_named(best_.labels);
-  const double hidden = kHiddenFinger * static_cast<double>(labels_.size() - named);
   return (named < labels_.size() && named < near_.size()) ||
-         best_.cost - hidden > usual_cost_ + kOddHand;
+         best_.cost - cost_of_hidden(best_.labels) > usual_cost_ + kOddHand;
 }
 
 void FingerLabeller::label(const std::vector<Placement>& world, SharedFrame& frame) {
@@ -237,8 +237,7 @@ void FingerLabeller::label(const std::vector<Placement>& world, SharedFrame& fra
   judge(best_, kSolvedFingerSigma);
   if (!has_past_ || since_search_s_ > (is_in_doubt() ? kDoubtfulSearchS : kCalmSearchS)) search();
 
-  const double hidden =
-      kHiddenFinger * static_cast<double>(labels_.size() - count_named(best_.labels));
+  const double hidden = cost_of_hidden(best_.labels);
   confidence_ = best_.cost - hidden > usual_cost_ + kOddHand ? 0.5 : 0.9;
   usual_cost_ += (best_.cost - hidden - usual_cost_) * (has_past_ ? seconds_ / (seconds_ + 1) : 1);
   has_past_ = true;
