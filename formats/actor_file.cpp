@@ -11,6 +11,7 @@
 #include "formats/text/toml_file.hpp"
 #include "formats/text/toml_keys.hpp"
 #include "formats/text/toml_merge.hpp"
+#include "formats/text/toml_value.hpp"
 
 namespace sinew::formats {
 namespace {
@@ -19,14 +20,14 @@ constexpr std::int64_t kActorVersion = 1;
 constexpr std::size_t kMostActorMarkers = 500;
 constexpr double kLongestOffset = 3;
 constexpr auto kActorKeys = std::to_array<std::string_view>(
-    {"version", "name", "template", "template_text", "seated", "markers", "bones"});
+    {"version", "name", "template", "template_text", "seated", "markers", "bones", "skin"});
 constexpr auto kWornMarkerKeys = std::to_array<std::string_view>({"name", "bone", "offset"});
 constexpr auto kBoneKeys = std::to_array<std::string_view>({"parent", "offset", "tip"});
 // How the notes of `sinew subject` start. They describe one fit, and go with it.
 constexpr auto kFitNotes = std::to_array<std::string_view>(
     {"# A Sinew actor.", "# Fitted to ", "# To correct it, ", "# `sinew subject ",
      "# The points were recognised ", "# The names were read ", "# Each marker's bone ",
-     "# Left out, "});
+     "# Left out, ", "# The motion left open "});
 
 class ActorReader {
  public:
@@ -55,6 +56,10 @@ class ActorReader {
       if (!names.insert(actor.markers.back().name).second) {
         file_.fail(entry, "there is already a marker named " + actor.markers.back().name);
       }
+    }
+    for (WornMarker& marker : actor.markers) {
+      if (const toml::node* skin = file["skin"][marker.name].node())
+        marker.skin = read_skin({file_, *skin}, marker, actor.skeleton);
     }
     put_finger_markers_last(actor);
     free_marked_joints(actor);
@@ -103,6 +108,31 @@ class ActorReader {
     return skeleton;
   }
 
+  // What was learned on another bone says nothing once a person has moved the marker.
+  static MarkerSkin read_skin(const TomlValue& entry, const WornMarker& marker,
+                              const Skeleton& skeleton) {
+    entry.allow_only({"bone", "weight", "shift", "joints"});
+    if (entry["bone"].text() != skeleton[marker.bone].name) return {};
+    MarkerSkin skin{
+        {}, entry.vector_or_zero("shift"), entry.has("weight") ? entry.amount("weight") : 1};
+    double shared = 0;
+    for (const TomlValue& item : entry.list("joints")) {
+      item.allow_only({"joint", "share", "lever", "slide"});
+      const JointIndex joint = skeleton.find(item["joint"].text()).value_or(0);
+      if (joint == 0 || (joint != marker.bone && skeleton[joint].parent != marker.bone) ||
+          role_of(skeleton, joint) == SegmentRole::kFinger || skin.links.size() >= skeleton.size())
+        item["joint"].fail("this is no joint at an end of the marker's bone");
+      SkinLink& link =
+          skin.links.emplace_back(joint, item.amount("share"), item.vector_or_zero("lever"));
+      shared += link.share;
+      if (shared > kMostSharedSkin + 1e-3)
+        item.fail(fmt::format("a marker's shares add up to {} at most", kMostSharedSkin));
+      for (int axis = 0; axis < 3 && item.has("slide"); ++axis)
+        link.slide.col(axis) = item["slide"].items(3)[axis].vector();
+    }
+    return skin;
+  }
+
   WornMarker read_marker(const toml::node& entry, const Skeleton& skeleton) const {
     if (entry.is_table()) warn_of_misspelt_keys(file_.path(), *entry.as_table(), kWornMarkerKeys);
     const auto name = toml::node_view(entry)["name"].value<std::string>();
@@ -114,6 +144,31 @@ class ActorReader {
 
   TomlFile file_;
 };
+
+std::string skin_text(const Actor& actor) {
+  std::string text;
+  for (const auto& [name, bone, offset, skin] : actor.markers) {
+    if (skin.links.empty() && skin.weight == 1 && skin.shift.isZero(0)) continue;
+    std::vector<std::string> joints;
+    for (const auto& [joint, share, lever, slide] : skin.links) {
+      std::string& item =
+          joints.emplace_back("{ joint = " + toml_string(actor.skeleton[joint].name));
+      if (share > 0) item += fmt::format(", share = {:.5f}, lever = {}", share, toml_offset(lever));
+      if (!slide.isZero(0)) {
+        item += fmt::format(", slide = [{}, {}, {}]", toml_offset(slide.col(0)),
+                            toml_offset(slide.col(1)), toml_offset(slide.col(2)));
+      }
+      item += " }";
+    }
+    text += fmt::format("{} = {{ bone = {}, weight = {:.3f}, shift = {}, joints = [{}] }}\n",
+                        toml_string(name), toml_string(actor.skeleton[bone].name), skin.weight,
+                        toml_offset(skin.shift), fmt::join(joints, ", "));
+  }
+  return text.empty() ? text
+                      : "\n# How the skin moves each marker. Without its line, a marker is "
+                        "rigid.\n[skin]\n" +
+                            text;
+}
 
 std::string without_fit_notes(std::string_view text) {
   std::string kept;
@@ -168,7 +223,7 @@ std::string actor_text(const Actor& actor, const std::vector<std::string>& notes
         "{} = {{ {}offset = {}{} }}\n", is_bare ? joint.name : toml_string(joint.name), parent,
         toml_offset(joint.offset), joint.tip ? ", tip = " + toml_offset(*joint.tip) : "");
   }
-  return text;
+  return text + skin_text(actor);
 }
 
 std::string rewritten_actor_text(const Actor& actor, const std::filesystem::path& origin,

@@ -40,6 +40,10 @@ Json actor_figures(const pipeline::Performance& performance) {
   for (const Joint& joint : skeleton.joints) {
     if (joint.kind == JointKind::kFixed) figures["not_measured"].push_back(joint.name);
   }
+  figures["open_joints"] = Json::array();
+  for (const auto& [joint, sigma_m] : performance.open_joints)
+    figures["open_joints"].push_back(
+        {{"name", skeleton[joint].name}, {"sigma_mm", 1000 * sigma_m}});
   if (performance.names_source) figures["names"] = pipeline::name_of(*performance.names_source);
   return figures;
 }

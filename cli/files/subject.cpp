@@ -19,8 +19,11 @@ std::vector<std::string> notes_on(const TakeCall& call, const pipeline::Take& ta
                                   const pipeline::Performance& performance) {
   std::vector<std::string> notes{
       fmt::format("Fitted to {}, whose up axis is {}, to within {:.1f} mm on average.",
-                  take.path.filename().string(), to_string(take.up),
-                  1000 * performance.fit_residual_m),
+                  take.path.filename().string() +
+                      (call.recipe.more_takes.empty()
+                           ? ""
+                           : fmt::format(" and {} more", call.recipe.more_takes.size())),
+                  to_string(take.up), 1000 * performance.fit_residual_m),
       "To correct it, change a marker's bone or delete its line. Then fit it again, with",
       "`sinew subject TAKE --from THIS.toml -o NEW.toml`."};
   if (performance.names_source == pipeline::NameSource::kRecognised) {
@@ -31,6 +34,12 @@ std::vector<std::string> notes_on(const TakeCall& call, const pipeline::Take& ta
     notes.emplace_back(
         "Each marker's bone was found from its place, its motion and what its name says.");
   }
+  std::vector<std::string> open;
+  for (const OpenJoint& one : performance.open_joints)
+    open.push_back(performance.actor.skeleton[one.joint].name);
+  if (!open.empty())
+    notes.push_back(
+        fmt::format("The motion left open where these joints are: {}.", fmt::join(open, ", ")));
   for (const std::string& line : pipeline::describe_left_out(take))
     notes.push_back("Left out, " + line);
   return notes;
@@ -48,6 +57,7 @@ void fit_subject(const TakeCall& call) {
   // An actor that is fitted again may take the place of the one that it is made from.
   pipeline::TakeOutputs outputs(call.recipe.take, call.output, false, call.recipe.subjects);
   formats::plan_output(call.report);
+  for (const std::filesystem::path& path : call.recipe.more_takes) formats::plan_input(path);
   Progress progress("fitting");
   const pipeline::RecipeResult result = pipeline::run_recipe(call.recipe, shown_on(progress));
   pipeline::log_result(result);
@@ -70,6 +80,9 @@ void add_subject(CLI::App& command) {
   add_take_options(command, *call, ".toml")->check([](const std::string& name) {
     return formats::extension_of(name) == ".toml" ? "" : "the output is a .toml file";
   });
+  command.add_option(
+      "more", call->recipe.more_takes,
+      "Further takes of the same actors with the same markers, to fit to all together");
   add_repeated_option(command, "--from", call->recipe.subjects, "ACTOR.toml",
                       "Keep the markers and bones of this actor, which you corrected");
   command.callback(

@@ -61,7 +61,7 @@ std::vector<Vec3> marker_positions(const Actor& actor, const Pose& pose) {
   std::vector<Vec3> positions;
   positions.reserve(actor.markers.size());
   for (const WornMarker& marker : actor.markers) {
-    positions.push_back(world[marker.bone] * marker.offset);
+    positions.push_back(marker_position(actor.skeleton, marker, pose, world));
   }
   return positions;
 }

@@ -16,6 +16,8 @@ namespace {
 // Skin moves alike in like poses, so however long a take is, it is worth only this many
 // independent frames against the priors.
 constexpr double kIndependentFrames = 12;
+// More sample frames than this come from several takes, and are worth as much more.
+constexpr double kFramesOfOneTake = 110;
 // The pose prior, summed over the frames, is worth this many observations at this marker noise.
 constexpr double kPoseObservations = 3;
 constexpr double kUsualNoise = 0.005;
@@ -44,7 +46,7 @@ class FrameSystem {
  public:
   FrameSystem(const MarkerIk& ik, std::span<const Sample> markers, const Pose& pose,
               const IkOptions& options, NormalEquations& shape, Eigen::MatrixXf& given_way)
-      : index_{ik.actor().skeleton.size(), markers.size()},
+      : index_(ik.actor()),
         pose_(ShapeIndex::joint(index_.joints + 1)),
         coupling_(Eigen::MatrixXd::Zero(pose_.gradient.size(), index_.count())) {
     for (std::size_t m = 0; m < markers.size(); ++m) {
@@ -93,7 +95,7 @@ class FrameSystem {
   }
 
   void add_marker(const MarkerIk& ik, std::size_t m, const Vec3& residual, NormalEquations& shape) {
-    const auto [by_pose, by_shape] = MarkerJacobian(ik.actor(), ik.world(), m);
+    const auto [by_pose, by_shape] = MarkerJacobian(ik.actor(), index_, ik.world(), m);
     const double weight = ik.weight_of(m);
     accumulate(by_pose, by_pose, weight, pose_.matrix);
     accumulate(by_pose, by_shape, weight, coupling_);
@@ -147,6 +149,30 @@ void complete(Skeleton& skeleton) {
   const JointIndex ankle = find_role(skeleton, SegmentRole::kFoot).value_or(0);
   skeleton.joints[0].offset.y() +=
       usual.rest_position(ankle).y() - skeleton.rest_position(ankle).y();
+}
+
+// The best step that leaves each skin link's share in its range.
+Eigen::VectorXd bounded_step(const Actor& actor, const ShapeIndex& index, NormalEquations cost) {
+  constexpr double kAtBound = 1e-4;
+  Eigen::VectorXd change;
+  bool bounded = true;
+  for (int round = 0; round < 3 && std::exchange(bounded, false); ++round) {
+    change = Eigen::LLT<Eigen::MatrixXd>(cost.matrix).solve(cost.gradient);
+    if (!change.allFinite()) return Eigen::VectorXd::Zero(index.count());
+    for (std::size_t m = 0; m < index.markers; ++m) {
+      Eigen::Index at = index.shares[m];
+      for (const SkinLink& link : actor.markers[m].skin.links) {
+        const double wanted = link.share + change[at];
+        const double allowed = std::clamp(wanted, 0.0, kMostSharedSkin);
+        if (std::abs(wanted - allowed) > 0.01) {
+          cost.add({{at, 1}}, link.share - allowed, kAtBound);
+          bounded = true;
+        }
+        ++at;
+      }
+    }
+  }
+  return change;
 }
 
 // Poses soak up the errors of few markers, whose residual then says too little of their noise. This
@@ -228,6 +254,7 @@ ActorFit guess_actor(const Skeleton& skeleton, const std::vector<WornMarker>& ex
   for (WornMarker& marker : fit.actor.markers) {
     fit.places.push_back(is_exact(fit.places.size()) ? MarkerPlace(marker.offset) : std::nullopt);
     marker.offset *= size;
+    marker.skin = {};
   }
   free_marked_joints(fit.actor);
   return fit;
@@ -251,9 +278,24 @@ void find_poses(ActorFit& fit, const MarkerTake& samples) {
   fit.mean_residual_m = mean(residuals);
 }
 
-void refine_actor(ActorFit& fit, const MarkerTake& samples, int most_steps) {
+void bind_skin(Actor& actor) {
+  for (WornMarker& marker : actor.markers) {
+    double total = 0;
+    for (SkinLink& link : marker.skin.links) total += link.share = std::max(0.0, link.share);
+    marker.skin.shift.setZero();
+    for (SkinLink& link : marker.skin.links) {
+      link.share /= std::max(1.0, total / kMostSharedSkin);
+      link.lever = marker.offset;
+      if (link.joint != marker.bone) link.lever -= actor.skeleton[link.joint].offset;
+      marker.skin.shift -= link.share * link.lever;
+    }
+  }
+}
+
+Eigen::MatrixXd refine_actor(ActorFit& fit, const MarkerTake& samples, int most_steps) {
   Actor& actor = fit.actor;
-  const ShapeIndex index{actor.skeleton.size(), actor.markers.size()};
+  const ShapeIndex index(actor);
+  NormalEquations whole(0);
   double size = body_scale(actor.skeleton);
   bool at_rest = false;
   for (int step = 0;; ++step) {
@@ -270,17 +312,18 @@ void refine_actor(ActorFit& fit, const MarkerTake& samples, int most_steps) {
       if (!last) frames.emplace_back(ik, samples.frame(f), fit.poses[f], options, seen, given_way);
     }
     fit.mean_residual_m = mean(residuals);
-    if (last) return;
+    if (last) return whole.matrix;
 
     seen.matrix.diagonal() *= 1 + kShapeDamping;
     seen.matrix -= given_way.cast<double>();
     const double weight = kIndependentFrames * redundancy_of(actor) /
-                          static_cast<double>(frames.size()) / square(noise);
-    const NormalEquations prior = shape_prior(actor, size, fit.places);
-    Eigen::VectorXd change = Eigen::LLT<Eigen::MatrixXd>(prior.matrix + weight * seen.matrix)
-                                 .solve(prior.gradient + weight * seen.gradient);
-    if (!change.allFinite()) change.setZero();
-    const double longest = change.tail(change.size() - 3).cwiseAbs().maxCoeff();
+                          std::min(kFramesOfOneTake, static_cast<double>(frames.size())) /
+                          square(noise);
+    whole = shape_prior(actor, size, fit.places);
+    whole.matrix += weight * seen.matrix;
+    whole.gradient += weight * seen.gradient;
+    Eigen::VectorXd change = bounded_step(actor, index, whole);
+    const double longest = change.segment(3, index.shares[0] - 3).cwiseAbs().maxCoeff();
     change /= std::max(1.0, longest / kLongestShapeStep);
     at_rest = longest < kShapeAtRest;
 
@@ -290,8 +333,12 @@ void refine_actor(ActorFit& fit, const MarkerTake& samples, int most_steps) {
     for (JointIndex j = 1; j < index.joints; ++j) {
       actor.skeleton.joints[j].offset += change.segment<3>(ShapeIndex::joint(j));
     }
-    for (std::size_t m = 0; m < index.markers; ++m)
+    for (std::size_t m = 0; m < index.markers; ++m) {
       actor.markers[m].offset += change.segment<3>(index.marker(m));
+      Eigen::Index at = index.shares[m];
+      for (SkinLink& link : actor.markers[m].skin.links) link.share += change[at++];
+    }
+    bind_skin(actor);
     complete(actor.skeleton);
   }
 }

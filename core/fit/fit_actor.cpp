@@ -5,6 +5,7 @@
 
 #include "core/fingers/find_fingers.hpp"
 #include "core/fit/carriers.hpp"
+#include "core/fit/dense_sets.hpp"
 #include "core/fit/discovery.hpp"
 #include "core/fit/fit_checks.hpp"
 #include "core/fit/named_start.hpp"
@@ -17,14 +18,9 @@
 namespace sinew::inline core {
 namespace {
 
-constexpr std::size_t kSampleFrames = 90;
+// Fewer frames than this make a rough fit, on rigid skin.
+constexpr std::size_t kFewestSkinFrames = 40;
 constexpr int kRounds = 3;
-// A marker is not on the body if it stands this far off the skin, or wanders this far on its bone.
-constexpr double kHighestMarker = 0.15;
-constexpr double kLoosestMarker = 0.04;
-// Mean residuals: below the first, no better fit is looked for; above the second, it is no body.
-constexpr double kGoodFit = 0.007;
-constexpr double kWorstFit = 0.025;
 constexpr double kMisplaced = 0.09;
 // An adult who only ever crouches spans more. A tiny body can be folded into a face or a hand.
 constexpr double kLeastSpan = 0.85;
@@ -36,8 +32,9 @@ constexpr double kWrongNamesCost = 0.03;
 
 // A take's sample frames, and what is known of its columns before any fit.
 struct FitInput {
-  FitInput(const Skeleton& usual, const MarkerTake& whole, MarkerTake some)
-      : take(whole),
+  FitInput(const Skeleton& usual, const MarkerTake& whole, MarkerTake some, FitOptions chosen = {})
+      : options(std::move(chosen)),
+        take(whole),
         samples(std::move(some)),
         clues(read_names(usual, samples.names)),
         on_finger(clues.size()) {}
@@ -49,12 +46,18 @@ struct FitInput {
         std::ranges::count(samples.names, own, without_subject) > 1 ? samples.names[column] : own);
   }
 
+  FitOptions options;
   const MarkerTake& take;
   MarkerTake samples;
   std::vector<MarkerClue> clues;
   // These have no part in the body's fit.
   std::vector<bool> on_finger;
 };
+
+MarkerTake samples_of(const MarkerTake& take, const FitOptions& options) {
+  return select_frames(
+      take, options.frames.empty() ? sample_frames(take, options.sample_count) : options.frames);
+}
 
 std::string no_body_fits(const Skeleton& usual) {
   return "no " + template_of(usual).name + " body, whole or in part, fits the markers' motion";
@@ -101,7 +104,7 @@ void attach_all(PartialFit& partial, const FitInput& input) {
     if (input.on_finger[column]) continue;
     Carrier carrier = body.best_carrier(samples, column);
     MarkerPlace place;
-    double highest = kHighestMarker;
+    double highest = input.options.highest_marker_m;
     const auto m = static_cast<std::size_t>(std::ranges::find(partial.columns, column) -
                                             partial.columns.begin());
     if (m < partial.columns.size()) {
@@ -120,7 +123,8 @@ void attach_all(PartialFit& partial, const FitInput& input) {
       }
     }
     if (carrier.height > highest ||
-        carrier.scatter > (input.clues[column].is_object ? kLoosestObject : kLoosestMarker) ||
+        carrier.scatter >
+            (input.clues[column].is_object ? kLoosestObject : input.options.loosest_marker_m) ||
         (input.clues[column].is_object && carrier.bone == 0))
       continue;
     markers.push_back({input.marker_name(column), carrier.bone, carrier.offset});
@@ -192,14 +196,14 @@ void judge(Attempt& attempt, const FitInput& input) {
                                                                                                 : 0;
   const auto used = static_cast<double>(columns.size());
   const auto left_over = static_cast<double>(attempt.left_over);
-  attempt.cost =
-      (used * fit.mean_residual_m + left_over * kLoosestMarker + wrong_names * kWrongNamesCost) /
-      (used + left_over);
+  attempt.cost = (used * fit.mean_residual_m + left_over * input.options.loosest_marker_m +
+                  wrong_names * kWrongNamesCost) /
+                 (used + left_over);
   const bool is_folded =
       unmeasured_joints(fit.actor).size() < 2 && !legs_of(fit.actor.skeleton).empty() &&
       widest_span(input.samples) < kLeastSpan * body_scale(fit.actor.skeleton) *
                                        fit.actor.skeleton.made_from->joints[0].offset.y();
-  if (fit.mean_residual_m > kWorstFit || is_folded || left_over > 2 * used)
+  if (fit.mean_residual_m > input.options.worst_residual_m || is_folded || left_over > 2 * used)
     attempt.fault = no_body_fits(fit.actor.skeleton);
 }
 
@@ -235,7 +239,7 @@ Attempt carry_through(PartialFit start, FitInput input) {
 }
 
 // Names that are right put each marker near its place.
-bool follows_names(const Attempt& attempt) {
+bool follows_names(const Attempt& attempt, const FitOptions& options) {
   const ActorFit& fit = attempt.partial.fit;
   const double size = body_scale(fit.actor.skeleton);
   std::vector<double> residuals;
@@ -243,7 +247,7 @@ bool follows_names(const Attempt& attempt) {
     if (const MarkerPlace& place = fit.places[m])
       residuals.push_back((fit.actor.markers[m].offset - size * *place).norm());
   }
-  return attempt.fault.empty() && attempt.cost < kGoodFit && attempt.left_over < 3 &&
+  return attempt.fault.empty() && attempt.cost < options.good_residual_m && attempt.left_over < 3 &&
          quantile(residuals, 0.85) < kMisplaced;
 }
 
@@ -266,7 +270,7 @@ Attempt best_attempt(const Skeleton& usual, FitInput& input,
   if (auto start = start_from_names(usual, input.samples, without_finger_clues(input.clues))) {
     named = carry_through(std::move(*start), input);
     if (set != nullptr) named.marker_set = set->name;
-    if (follows_names(named)) return named;
+    if (follows_names(named, input.options)) return named;
   }
   discover_body(usual, input.samples, input.clues, [&](PartialFit start) {
     Attempt attempt = carry_through(std::move(start), input);
@@ -301,18 +305,22 @@ std::vector<std::size_t> posture_frames(const MarkerTake& take) {
   return frames;
 }
 
-// Adds the fingers, finds which way is up, and with that the posture.
+// Adds the skin and the fingers, finds which way is up, and with that the posture.
 FittedActor complete_actor(Attempt attempt, const FitInput& input, std::optional<UpAxis> up,
                            const Actor* chosen = nullptr) {
   if (!attempt.fault.empty()) throw std::runtime_error(attempt.fault);
   auto& [fit, columns, doubtful] = attempt.partial;
-  FittedActor result{fit.actor, attempt.marker_set,
-                     up ? *up : find_up_axis(fit, select_markers(input.samples, columns)),
-                     fit.mean_residual_m, doubtful};
+  const MarkerTake own = select_markers(input.samples, columns);
+  FittedActor result{
+      {}, attempt.marker_set, up ? *up : find_up_axis(fit, own), fit.mean_residual_m, doubtful};
+  const bool shows_skin = own.frame_count >= kFewestSkinFrames;
+  if (shows_skin) result.open_joints = fit_skin(fit, own);
+  result.actor = fit.actor;
   MarkerTake upright =
       select_markers(select_frames(input.take, posture_frames(input.take)), columns);
   transform(upright, world_from_file(result.up).toRotationMatrix());
   settle_posture(result.actor, fit.places, upright);
+  if (shows_skin) fit_slides(result.actor, fit.poses, own);
 
   std::vector<FingerColumn> fingers;
   for (std::size_t c = 0; c < attempt.on_finger.size(); ++c) {
@@ -353,19 +361,33 @@ FittedActor fit_actor_from(PartialFit start, const MarkerTake& samples, const Ma
 }
 
 FittedActor fit_actor(const Skeleton& usual, const MarkerTake& take,
-                      std::span<const MarkerSet> known_sets, std::optional<UpAxis> up) {
+                      std::span<const MarkerSet> known_sets, std::optional<UpAxis> up,
+                      const FitOptions& options) {
   if (template_of(usual).text.empty() && names_an_animal(take.names))
     throw std::runtime_error("its markers are named for an animal's parts");
-  FitInput input(usual, take, select_frames(take, sample_frames(take, kSampleFrames)));
+  FitInput input(usual, take, samples_of(take, options), options);
+  if (take.names.size() > kMostFittedMarkers) {
+    const std::vector<std::size_t> some = columns_to_fit(input.samples, input.clues);
+    FittedActor fitted = fit_actor(usual, select_markers(take, some), known_sets, up, options);
+    attach_other_markers(fitted, input.samples, some, options);
+    return fitted;
+  }
   Attempt attempt = best_attempt(usual, input, known_sets);
   if (attempt.fault.empty())
     add_shown_joints(attempt.partial.fit, select_markers(input.samples, attempt.partial.columns));
   return complete_actor(std::move(attempt), input, up);
 }
 
-FittedActor refit_actor(const MarkerTake& take, const Actor& corrected, std::optional<UpAxis> up) {
+FittedActor refit_actor(const MarkerTake& take, const Actor& corrected, std::optional<UpAxis> up,
+                        const FitOptions& options) {
   const Skeleton skeleton = without_fingers(corrected.skeleton);
-  const FitInput input(skeleton, take, select_frames(take, sample_frames(take, kSampleFrames)));
+  const FitInput input(skeleton, take, samples_of(take, options), options);
+  if (std::min(take.names.size(), corrected.markers.size()) > kMostFittedMarkers) {
+    const std::vector<std::size_t> some = columns_to_fit(input.samples, input.clues);
+    FittedActor fitted = refit_actor(select_markers(take, some), corrected, up, options);
+    attach_other_markers(fitted, input.samples, some, options, &corrected);
+    return fitted;
+  }
   Attempt attempt{{.fit = {.actor = {corrected.name, skeleton}}}, input.on_finger};
   ActorFit& fit = attempt.partial.fit;
   const auto columns = match_markers(corrected.markers, take.names);
@@ -375,7 +397,7 @@ FittedActor refit_actor(const MarkerTake& take, const Actor& corrected, std::opt
     const WornMarker& marker = corrected.markers[column - columns.begin()];
     attempt.on_finger[c] = marker.bone >= skeleton.size();
     if (attempt.on_finger[c]) continue;
-    fit.actor.markers.push_back(marker);
+    fit.actor.markers.push_back({marker.name, marker.bone, marker.offset});
     attempt.partial.columns.push_back(c);
   }
   fit.places.resize(fit.actor.markers.size());
@@ -388,7 +410,8 @@ FittedActor refit_actor(const MarkerTake& take, const Actor& corrected, std::opt
   place_rough_markers(fit, own);
   find_poses(fit, own);
   refine_actor(fit, own, 12);
-  if (fit.mean_residual_m > kWorstFit) attempt.fault = "no body fits the markers on these bones";
+  if (fit.mean_residual_m > input.options.worst_residual_m)
+    attempt.fault = "no body fits the markers on these bones";
   FittedActor fitted = complete_actor(std::move(attempt), input, up, &corrected);
   fitted.left_out = not_worn(fitted.actor, take.names);
   return fitted;

@@ -15,14 +15,36 @@ struct MarkerJacobian {
   // As ShapeIndex has them.
   Blocks by_shape;
 
-  MarkerJacobian(const Actor& actor, std::span<const Placement> world, std::size_t marker) {
+  // Its skin must be as bind_skin() leaves it.
+  MarkerJacobian(const Actor& actor, const ShapeIndex& index, std::span<const Placement> world,
+                 std::size_t m) {
     const Skeleton& skeleton = actor.skeleton;
-    const JointIndex bone = actor.markers[marker].bone;
-    const Vec3 place = world[bone] * actor.markers[marker].offset;
-    by_pose = {{ShapeIndex::joint(skeleton.size()), Mat3::Identity()}};
-    by_shape = {{ShapeIndex{skeleton.size()}.marker(marker), world[bone].rotation}};
-    for (JointIndex j = bone; j != kNoJoint; j = skeleton[j].parent) {
-      by_pose.emplace_back(ShapeIndex::joint(j), skew(world[j].position - place));
+    const WornMarker& marker = actor.markers[m];
+    const Mat3& own = world[marker.bone].rotation;
+    Vec3 place = world[marker.bone] * marker.offset;
+    Mat3 by_offset = own;
+    Vec3 on_parent = Vec3::Zero();
+    double parents_share = 0;
+    Eigen::Index at = index.shares[m];
+    for (const SkinLink& link : marker.skin.links) {
+      const Mat3& other = world[linked_bone(skeleton, marker.bone, link)].rotation;
+      const Vec3 apart = (other - own) * link.lever;
+      place += link.share * apart;
+      by_offset += link.share * (other - own);
+      by_shape.emplace_back(at++, apart * Vec3::UnitX().transpose());
+      if (link.joint == marker.bone) {
+        on_parent = other * link.lever;
+        parents_share = link.share;
+      } else {
+        by_pose.emplace_back(ShapeIndex::joint(link.joint), -link.share * skew(other * link.lever));
+        by_shape.emplace_back(ShapeIndex::joint(link.joint), link.share * (own - other));
+      }
+    }
+    by_pose.emplace_back(ShapeIndex::joint(skeleton.size()), Mat3::Identity());
+    by_shape.emplace_back(index.marker(m), by_offset);
+    for (JointIndex j = marker.bone; j != kNoJoint; j = skeleton[j].parent) {
+      const Vec3 unmoved = (j == marker.bone ? parents_share : 0) * on_parent;
+      by_pose.emplace_back(ShapeIndex::joint(j), skew(world[j].position - place + unmoved));
       if (j > 0) by_shape.emplace_back(ShapeIndex::joint(j), world[skeleton[j].parent].rotation);
     }
   }

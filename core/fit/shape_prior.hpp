@@ -13,16 +13,26 @@ namespace sinew::inline core {
 using MarkerPlace = std::optional<Vec3>;
 
 // The unknowns of an actor's shape, in one vector: its overall size, then three numbers for each
-// joint's offset and each marker's. The root has no offset to fit, so the size takes its slot.
+// joint's offset and each marker's, and last the share of each skin link. The root has no offset to
+// fit, so the size takes its slot.
 struct ShapeIndex {
   static constexpr Eigen::Index kSize = 0;
 
+  explicit ShapeIndex(const Actor& actor)
+      : joints(actor.skeleton.size()), markers(actor.markers.size()), shares{marker(markers)} {
+    for (const WornMarker& worn : actor.markers)
+      shares.push_back(shares.back() + std::ssize(worn.skin.links));
+  }
+
   std::size_t joints = 0;
   std::size_t markers = 0;
+  // Where each marker's begin.
+  std::vector<Eigen::Index> shares;
 
   static Eigen::Index joint(JointIndex j) { return static_cast<Eigen::Index>(3 * j); }
   Eigen::Index marker(std::size_t m) const { return joint(joints + m); }
-  Eigen::Index count() const { return marker(markers); }
+  // Jacobians have blocks of three, and the last share's must fit.
+  Eigen::Index count() const { return shares.back() + (shares.back() > shares.front() ? 2 : 0); }
 };
 
 // A quadratic cost: the best step solves `matrix * step = gradient`.
@@ -43,6 +53,9 @@ struct NormalEquations {
 // their places. It decides whatever the take does not. In units of variance.
 NormalEquations shape_prior(const Actor& actor, double size,
                             const std::vector<MarkerPlace>& places);
+
+// How much a marker usually follows the bone across a joint.
+double usual_share(const Skeleton& skeleton, const WornMarker& marker, JointIndex joint);
 
 // How far a marker's centre stands off the skin.
 inline constexpr double kMarkerLift = 0.01;

@@ -108,7 +108,14 @@ Quat take_out_tilt(Actor& actor, JointIndex bone, const Vec2& tilt) {
   Quat rotation = Quat::FromTwoVectors(Vec3(tilt.x(), std::sqrt(1 - tilt.squaredNorm()), tilt.y()),
                                        Vec3::UnitY());
   for (WornMarker& marker : actor.markers) {
-    if (actor.skeleton.is_below(marker.bone, bone)) marker.offset = rotation * marker.offset;
+    if (actor.skeleton.is_below(marker.bone, bone)) {
+      marker.offset = rotation * marker.offset;
+      marker.skin.shift = rotation * marker.skin.shift;
+    }
+    for (SkinLink& link : marker.skin.links) {
+      if (actor.skeleton.is_below(linked_bone(actor.skeleton, marker.bone, link), bone))
+        link.lever = rotation * link.lever;
+    }
   }
   return rotation;
 }

@@ -67,7 +67,7 @@ MarkerIk::MarkerIk(Actor actor)
     : actor_(std::move(actor)),
       tree_(actor_.skeleton),
       collision_(actor_.skeleton),
-      markers_(segment_points(actor_.markers)),
+      markers_(actor_.markers),
       part_count_(template_of(actor_.skeleton).parts.size()),
       markers_below_(actor_.skeleton.size()),
       support_(actor_.skeleton.size()),
@@ -91,10 +91,11 @@ MarkerIk::MarkerIk(Actor actor)
     std::vector<std::size_t> others(at_rest.size());
     std::iota(others.begin(), others.end(), 0);
     std::erase(others, m);
-    std::ranges::sort(others, {}, [&](std::size_t other) {
+    const std::ptrdiff_t kept = std::min<std::ptrdiff_t>(std::ssize(others), kNeighbours);
+    std::ranges::partial_sort(others, others.begin() + kept, {}, [&](std::size_t other) {
       return (at_rest[other] - at_rest[m]).norm() + (parts_[other] == parts_[m] ? 0 : 1);
     });
-    others.resize(std::min(others.size(), kNeighbours));
+    others.resize(kept);
     neighbours_.push_back(others);
   }
 }
@@ -128,29 +129,63 @@ double MarkerIk::outlier_discount(std::size_t marker, double outlier_m) const {
   return 1 / (1 + square(square(excess)) * square(excess) * 8);
 }
 
+// All terms as one, for some markers and a pose to start from.
+struct MarkerIk::Objective {
+  Objective(MarkerIk& of, std::span<const Sample> markers, const Pose& start,
+            const IkOptions& chosen, std::span<const double> trusted)
+      : ik(of), options(chosen), trust(trusted) {
+    ik.markers_.seen = markers;
+    ik.markers_.loss = {options.loss_scale_m};
+    ik.weigh_joints(trust, options);
+    std::copy_n(start.rotations.begin(), ik.start_.size(), ik.start_.begin());
+    if (ik.root_floats_ && options.has_gravity) upright = upright_root(start, ik.trunk_floats_);
+  }
+
+  double add_to(TreeSolver& solver, const Pose& pose) const {
+    WornMarkerTerm& markers = ik.markers_;
+    markers.measure(solver, pose);
+    for (std::size_t m = 0; m < markers.weights.size(); ++m) {
+      markers.weights[m] = markers.worn[m].skin.weight * ik.outlier_discount(m, options.outlier_m) *
+                           (trust.empty() ? 1 : trust[m]);
+    }
+    double cost = markers.add_to(solver, pose);
+    cost += RotationTerm{ik.stiffness_}.add_to(solver, pose);
+    cost += RotationTerm{ik.damping_, ik.start_}.add_to(solver, pose);
+    if (options.collide) cost += ik.collision_.add_to(solver, pose);
+    if (upright) cost += upright->add_to(solver, pose);
+    if (ik.trunk_floats_) cost += PosePriorTerm{kNaturalPoseMetres}.add_to(solver, pose);
+    return cost;
+  }
+
+  MarkerIk& ik;
+  const IkOptions& options;
+  std::span<const double> trust;
+  std::optional<PlacementTerm> upright;
+};
+
 [[gnu::flatten]] IkSummary MarkerIk::refine(std::span<const Sample> markers, Pose& pose,
                                             const IkOptions& options,
                                             std::span<const double> trust) {
-  markers_.seen = markers;
-  markers_.loss = {options.loss_scale_m};
-  weigh_joints(trust, options);
-  std::ranges::copy(pose.rotations, start_.begin());
-  const auto weigh_markers = [&](int /*step*/) {
-    markers_.measure(tree_);
-    for (std::size_t m = 0; m < markers.size(); ++m)
-      markers_.weights[m] = outlier_discount(m, options.outlier_m) * (trust.empty() ? 1 : trust[m]);
-  };
-  const bool rights_root = root_floats_ && options.has_gravity;
-  PlacementTerm upright = rights_root ? upright_root(pose, trunk_floats_) : PlacementTerm();
-  PosePriorTerm natural{kNaturalPoseMetres};
-  const int steps = solve_ik(tree_, pose, {options.max_steps, options.small_step}, weigh_markers,
-                             markers_, RotationTerm{stiffness_}, RotationTerm{damping_, start_},
-                             OptionalTerm<SelfCollision>{options.collide ? &collision_ : nullptr},
-                             OptionalTerm<PlacementTerm>{rights_root ? &upright : nullptr},
-                             OptionalTerm<PosePriorTerm>{trunk_floats_ ? &natural : nullptr});
+  const int steps = solve_ik(tree_, pose, {options.max_steps, options.small_step},
+                             kNothingToPrepare, Objective(*this, markers, pose, options, trust));
   tree_.begin(pose);
-  markers_.measure(tree_);
+  markers_.measure(tree_, pose);
   return summarise(steps);
+}
+
+[[gnu::flatten]] TreeSolver& MarkerIk::linearise(std::span<const Sample> markers, const Pose& pose,
+                                                 const Pose& guide, const IkOptions& options,
+                                                 std::span<const double> trust) {
+  tree_.begin(pose);
+  Objective(*this, markers, guide, options, trust).add_to(tree_, pose);
+  return tree_;
+}
+
+bool MarkerIk::is_held_back(std::size_t marker) const {
+  for (JointIndex j = actor_.markers[marker].bone; j > 0; j = actor_.skeleton[j].parent) {
+    if (at_limit(j) && actor_.skeleton[j].kind == JointKind::kBall) return true;
+  }
+  return false;
 }
 
 IkSummary MarkerIk::summarise(int steps) {
@@ -199,7 +234,7 @@ IkSummary MarkerIk::solve_cold(std::span<const Sample> markers, Pose& pose,
   const auto attempt = [&](std::size_t start, Pose& trial) {
     start_parts(skeleton, kColdStarts[start], trial);
     tree_.forget_limits();
-    for (const IkOptions& stage : {rough, rough, fine}) refine(markers, trial, stage, trust);
+    for (const IkOptions& pass : {rough, rough, fine}) refine(markers, trial, pass, trust);
     std::vector<double> costs(part_count_);
     for (std::size_t m = 0; m < markers.size(); ++m)
       costs[parts_[m]] += std::clamp(markers_.residuals[m], 0.0, kOutlierDistance);

@@ -7,6 +7,7 @@
 #include "core/body/actor.hpp"
 #include "core/ik/self_collision.hpp"
 #include "core/ik/terms.hpp"
+#include "core/ik/worn_marker_term.hpp"
 
 namespace sinew::inline core {
 
@@ -51,6 +52,13 @@ class MarkerIk {
   // Needs no guess, and finds a body in any orientation. It costs about 200 refinements.
   IkSummary solve_cold(std::span<const Sample> markers, Pose& pose, const IkOptions& options = {});
 
+  // Gives the solver all that refine() minimises, at this pose, and takes no step. The freedoms
+  // that the markers leave open are drawn to `guide`.
+  TreeSolver& linearise(std::span<const Sample> markers, const Pose& pose, const Pose& guide,
+                        const IkOptions& options, std::span<const double> trust);
+  // As WornMarkerTerm::rays, for the calls that follow.
+  void set_rays(std::span<const Vec3> rays) { markers_.rays = rays; }
+
   const Actor& actor() const { return actor_; }
 
   // At the pose last returned: the joints, and the actor's markers whether seen or not.
@@ -61,10 +69,14 @@ class MarkerIk {
   const std::vector<double>& support() const { return support_; }
   // The few markers nearest to this one on the body.
   std::span<const std::size_t> neighbours(std::size_t marker) const { return neighbours_[marker]; }
+  // Whether a ball joint above the marker is at its limit.
+  bool is_held_back(std::size_t marker) const;
   bool at_limit(JointIndex joint) const { return tree_.at_limit(joint); }
 
  private:
   static constexpr std::size_t kNeighbours = 5;
+
+  struct Objective;
 
   void weigh_joints(std::span<const double> trust, const IkOptions& options);
   double outlier_discount(std::size_t marker, double outlier_m) const;
@@ -73,7 +85,7 @@ class MarkerIk {
   Actor actor_;
   TreeSolver tree_;
   SelfCollision collision_;
-  MarkerTerm<SoftL1Loss> markers_;
+  WornMarkerTerm markers_;
   std::size_t part_count_;
   // The root is not placed by markers; nor is any of the trunk.
   bool root_floats_ = false;

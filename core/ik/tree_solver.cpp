@@ -56,6 +56,20 @@ void TreeSolver::add_plane(JointIndex bone, const Vec3& point, const Vec3& direc
   cost.force += static_cast<float>(weight * distance) * along;
 }
 
+TreeSolver::BoneLoad TreeSolver::load_on(JointIndex bone) const {
+  const auto stored = [](const Matrix& m) {
+    return (Mat3() << lanes::store(m.x), lanes::store(m.y), lanes::store(m.z)).finished();
+  };
+  const Load& load = loads_[bone];
+  return {stored(load.cost.a + lanes::diagonal(load.spin_weight)),
+          stored(load.cost.b) + skew(lanes::store(load.first_moment)),
+          stored(load.cost.m + lanes::diagonal(load.mass)),
+          lanes::store(load.cost.torque),
+          lanes::store(load.cost.force),
+          load.rotation_weight,
+          lanes::store(load.gradient)};
+}
+
 // Adds the bone's own points to what its children left, and brings its joint into the world's axes.
 inline void TreeSolver::gather(JointIndex joint, const Pose& pose) {
   Load& load = loads_[joint];

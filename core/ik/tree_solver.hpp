@@ -59,6 +59,19 @@ class TreeSolver {
     loads_[joint].gradient += lanes::load(Vec3(weight * wanted));
   }
 
+  // What was asked of one bone and its joint, for a solver that couples frames. For a rotation w
+  // and a shift v of the bone, about its joint and with the world's axes, it costs
+  // (w'Aw + 2 w'Bv + v'Mv) / 2 - torque'w - force'v.
+  struct BoneLoad {
+    Mat3 a, b, m;
+    Vec3 torque, force;
+    // Of the joint's own rotation, in its parent's frame. The gradient is times the weight.
+    double rotation_weight;
+    Vec3 gradient;
+  };
+  // Until step() is called.
+  BoneLoad load_on(JointIndex bone) const;
+
   // Takes the step, and returns the largest turn of any joint, in radians.
   double step(Pose& pose);
 
@@ -68,8 +81,7 @@ class TreeSolver {
   void forget_limits();
 
  private:
-  // For a rotation w and a shift v of a bone, about its own joint and with the world's axes:
-  // (w'Aw + 2 w'Bv + v'Mv) / 2 - torque'w - force'v.
+  // As in BoneLoad.
   struct Cost {
     lanes::Matrix a, b, m;
     lanes::Vector torque{}, force{};

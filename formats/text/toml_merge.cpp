@@ -5,6 +5,7 @@
 #include <set>
 
 #include "formats/text/toml_depth.hpp"
+#include "formats/text/toml_file.hpp"
 
 namespace sinew::formats {
 namespace {
@@ -27,6 +28,13 @@ const toml::node* counterpart_in(const toml::array* list, const toml::node& item
     if (name ? toml::node_view(other)["name"] == *name : is_same_toml(other, item)) return &other;
   }
   return nullptr;
+}
+
+std::string key_text(std::string_view key) {
+  const auto is_bare = [](unsigned char letter) {
+    return letter < 128 && (std::isalnum(letter) != 0 || letter == '_' || letter == '-');
+  };
+  return !key.empty() && std::ranges::all_of(key, is_bare) ? std::string(key) : toml_string(key);
 }
 
 bool holds_node(const toml::node& outer, const toml::node& inner) {
@@ -209,7 +217,14 @@ void TomlMerge::add_item(const toml::array& typed, const toml::node& item) {
 void TomlMerge::add_key(const toml::table& table, std::string_view key, const toml::node& value,
                         const toml::node* last_kept) {
   const std::string& text = typed_.text();
-  const std::string pair = std::string(key) + " = " + written_text(value);
+  if (const toml::table* section = value.as_table(); section != nullptr && !section->is_inline()) {
+    std::string lines = '[' + key_text(key) + "]\n";
+    for (const auto& [name, item] : *section)
+      lines += key_text(name) + " = " + written_text(item) + '\n';
+    append(lines);
+    return;
+  }
+  const std::string pair = key_text(key) + " = " + written_text(value);
   for (const auto& [neighbour, node] : table) {
     if (&node != last_kept) continue;
     const std::size_t name = span_of(neighbour.source()).from;

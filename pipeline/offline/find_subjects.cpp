@@ -112,7 +112,8 @@ void add_performance(Take& take, MarkerGroup group, const std::string& name,
                           .columns = match_markers(fitted.actor.markers, body.names),
                           .marker_set = fitted.marker_set,
                           .fit_seconds = fits ? platform::cpu_seconds() - started : 0,
-                          .fit_residual_m = fitted.mean_residual_m};
+                          .fit_residual_m = fitted.mean_residual_m,
+                          .open_joints = fitted.open_joints};
   body = {};
   for (auto& column : performance.columns) {
     if (column) column = group.columns[*column];
@@ -227,6 +228,22 @@ void find_named_actors(Take& take, const TakeOptions& options) {
     std::ranges::move(judge_coverage(take, usual), std::back_inserter(take.findings));
 }
 
+void keep_strays(Take& take) {
+  const MarkerTake& points = take.file.take;
+  const Quat to_world = world_from_file(take.up);
+  for (std::size_t c = 0; c < points.names.size(); ++c) {
+    const auto is_worn = [&](const Performance& one) {
+      return std::ranges::count(one.columns, std::optional(c)) > 0;
+    };
+    if (!is_unlabelled(points.names[c]) || std::ranges::any_of(take.performances, is_worn))
+      continue;
+    take.strays.resize(points.frame_count);
+    for (std::size_t f = 0; f < points.frame_count; ++f) {
+      if (const Sample& point = points.at(f, c)) take.strays[f].emplace_back(to_world * *point);
+    }
+  }
+}
+
 }  // namespace
 
 void find_subjects(Take& take, const TakeOptions& options) {
@@ -242,6 +259,7 @@ void find_subjects(Take& take, const TakeOptions& options) {
     find_named_actors(take, own);
   }
   place_props(take, options.live);
+  keep_strays(take);
   file.take.samples = std::vector<Sample>();
   file.residuals = std::vector<std::uint16_t>();
   file.filled.clear();

@@ -108,6 +108,7 @@ void cut(Motion& motion, const FrameRange& frames) {
 void cut(Take& take, const FrameRange& frames) {
   for (Performance& performance : take.performances) cut_markers(performance.markers, frames);
   for (PropPerformance& prop : take.props) keep_frames(prop.frames, frames);
+  keep_frames(take.strays, frames);
 }
 
 void correct_rate(formats::MarkerFile& file, FrameRate rate) {

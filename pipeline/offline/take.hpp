@@ -8,6 +8,7 @@
 
 #include "core/body/actor.hpp"
 #include "core/fit/point_names.hpp"
+#include "core/fit/skin_fit.hpp"
 #include "core/math/up_axis.hpp"
 #include "core/props/prop.hpp"
 #include "formats/marker_file.hpp"
@@ -34,6 +35,8 @@ struct Performance {
   double fit_residual_m = 0;
   // Only if the file had no names.
   std::optional<NameSource> names_source;
+  // Only if it was fitted.
+  std::vector<OpenJoint> open_joints;
 };
 
 // A take, and all that is known of it. Reading gives the first two; each step below adds its own.
@@ -49,6 +52,8 @@ struct Take {
   std::vector<Performance> performances;
   // With +Y up.
   std::vector<PropPerformance> props;
+  // With +Y up: for each frame, the points without a name. Empty if there are none.
+  std::vector<std::vector<Vec3>> strays;
   // The file's axis that became +Y, and the factor on its lengths if its unit was not believable.
   UpAxis up = UpAxis::kPlusY;
   double unit_factor = 1;

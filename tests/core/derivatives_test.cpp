@@ -4,8 +4,10 @@
 
 #include "core/curves/arc_path.hpp"
 #include "core/detect/set_model.hpp"
+#include "core/fit/actor_fit.hpp"
 #include "core/fit/cloud_fit.hpp"
 #include "core/fit/marker_jacobian.hpp"
+#include "core/ik/worn_marker_term.hpp"
 #include "core/reconstruct/bumps/camera_reposer.hpp"
 #include "formats/marker_sets.hpp"
 #include "formats/template_file.hpp"
@@ -30,6 +32,7 @@ class Derivatives : public testing::Test {
     const auto add = [&](const Pose& at) {
       solver.begin(at);
       if constexpr (requires { term.measure(solver); }) term.measure(solver);
+      if constexpr (requires { term.measure(solver, at); }) term.measure(solver, at);
       return term.add_to(solver, at);
     };
     constexpr double kDamping = 1e7;
@@ -49,6 +52,16 @@ class Derivatives : public testing::Test {
     return jacobian_error(-kDamping * step, [&](const Eigen::VectorXd& by) {
       return Eigen::VectorXd::Constant(1, add(moved(skeleton, pose, by))).eval();
     });
+  }
+
+  // Each marker follows its bone's parent and its first child too.
+  void blend_skin() {
+    for (WornMarker& marker : actor.markers) {
+      if (marker.bone > 0) marker.skin.links.push_back({marker.bone, random.uniform(0.1, 0.4)});
+      if (const auto next = actor.skeleton.next_joint(marker.bone))
+        marker.skin.links.push_back({*next, random.uniform(0.1, 0.4)});
+    }
+    bind_skin(actor);
   }
 
   template <class Loss>
@@ -74,6 +87,17 @@ TEST_F(Derivatives, OfMarkersUnderEachLoss) {
   EXPECT_LT(gradient_error(marker_term<CauchyLoss>()), kSolverError);
 }
 
+TEST_F(Derivatives, OfMarkersOnBlendedSkinAndOnRays) {
+  blend_skin();
+  std::vector<Vec3> rays(seen.size(), Vec3::Zero());
+  for (std::size_t m = 0; m < rays.size(); m += 3) rays[m] = random.direction();
+  WornMarkerTerm term(actor.markers);
+  term.seen = seen;
+  term.rays = rays;
+  term.loss = {0.02};
+  EXPECT_LT(gradient_error(term), kSolverError);
+}
+
 TEST_F(Derivatives, OfRotationsPlacementsAndThePosePrior) {
   const Pose other = random_pose(actor.skeleton, random, 0.5);
   const std::vector weights(actor.skeleton.size(), 0.3);
@@ -95,24 +119,29 @@ TEST_F(Derivatives, OfTheSkinAndOfASetsSites) {
 }
 
 Actor reshaped(Actor actor, const Eigen::VectorXd& step) {
-  const ShapeIndex index{actor.skeleton.size(), actor.markers.size()};
+  const ShapeIndex index(actor);
   for (JointIndex j = 1; j < index.joints; ++j)
     actor.skeleton.joints[j].offset += step.segment<3>(ShapeIndex::joint(j));
-  for (std::size_t m = 0; m < index.markers; ++m)
+  for (std::size_t m = 0; m < index.markers; ++m) {
     actor.markers[m].offset += step.segment<3>(index.marker(m));
+    Eigen::Index at = index.shares[m];
+    for (SkinLink& link : actor.markers[m].skin.links) link.share += step[at++];
+  }
+  bind_skin(actor);
   return actor;
 }
 
 TEST_F(Derivatives, OfAMarkerByThePoseAndTheShape) {
-  const ShapeIndex index{actor.skeleton.size(), actor.markers.size()};
+  blend_skin();
+  const ShapeIndex index(actor);
   const std::vector<Placement> world = forward_kinematics(actor.skeleton, pose);
   const auto dense = [](const MarkerJacobian::Blocks& blocks, Eigen::Index columns) {
     Eigen::MatrixXd matrix = Eigen::MatrixXd::Zero(3, columns);
-    for (const auto& [at, block] : blocks) matrix.middleCols<3>(at) = block;
+    for (const auto& [at, block] : blocks) matrix.middleCols<3>(at) += block;
     return matrix;
   };
   for (std::size_t m = 0; m < index.markers; m += 7) {
-    const MarkerJacobian jacobian(actor, world, m);
+    const MarkerJacobian jacobian(actor, index, world, m);
     const auto by_shape = [&](const Eigen::VectorXd& step) {
       return marker_positions(reshaped(actor, step), pose)[m];
     };
