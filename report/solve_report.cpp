@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/body/skeleton_template.hpp"
+#include "core/contact/take_contacts.hpp"
 #include "core/math/rotation.hpp"
 #include "core/math/statistics.hpp"
 #include "pipeline/marker_faults.hpp"
@@ -30,6 +31,28 @@ Json contact_figures(const Motion& motion, const MarkerTake& take) {
       contacts.push_back({{"foot", legs[side].name}});
       contacts.back().update(frame_figures(range, take));
     }
+  }
+  return contacts;
+}
+
+// As the corrections name it.
+std::string what_is_touched(const Contact& contact, const pipeline::Take& take) {
+  if (contact.with == Surface::kProp) return take.props[contact.other].prop.name;
+  if (contact.with == Surface::kSelf) return name_of(contact.other_place);
+  if (contact.with == Surface::kActor)
+    return take.performances[contact.other].actor.name + ":" + name_of(contact.other_place);
+  return kSurfaceNames.at(static_cast<std::size_t>(contact.with));
+}
+
+Json body_contact_figures(const Motion& motion, const pipeline::Take& take) {
+  Json contacts = Json::array();
+  for (const auto& [contact, frames] : contact_spans(motion)) {
+    Json& entry = contacts.emplace_back(
+        Json{{"part", name_of(contact.place)},
+             {"kind", kSurfaceNames.at(static_cast<std::size_t>(contact.with))},
+             {"with", what_is_touched(contact, take)}});
+    entry.update(frame_figures(frames, take.performances[0].markers));
+    if (contact.with == Surface::kStep) entry["height_mm"] = 1000 * contact.height;
   }
   return contacts;
 }
@@ -75,7 +98,7 @@ std::string residual_plots(const Actor& actor, const pipeline::Quality& quality,
          bar_plot("By marker: mean and 95th percentile, mm", by_marker);
 }
 
-std::string contact_plot(const Motion& motion) {
+std::string contact_plot(const Motion& motion, const pipeline::Take& take) {
   std::vector<Series> rows;
   const std::vector<Leg> legs = legs_of(motion.skeleton);
   for (std::size_t side = 0; side < legs.size(); ++side) {
@@ -86,6 +109,15 @@ std::string contact_plot(const Motion& motion) {
     rows.push_back(series_of(legs[side].name + " planted", motion, [&](const PoseFrame& frame) {
       return frame.feet[side].hold != FootHold::kNone;
     }));
+  }
+  for (const auto& [contact, frames] : contact_spans(motion)) {
+    if (contact.place.role == SegmentRole::kFoot) continue;
+    const std::string name = name_of(contact.place) + " on " + what_is_touched(contact, take);
+    const auto known = std::ranges::find(rows, name, &Series::name);
+    Series& row = known == rows.end()
+                      ? rows.emplace_back(name, std::vector<float>(motion.frames.size()))
+                      : *known;
+    std::ranges::fill(std::span(row.values).subspan(frames.begin, frames.size()), 1);
   }
   return timeline_plot(rows, motion.rate);
 }
@@ -123,6 +155,7 @@ struct SolveReport {
            const std::string& output);
   void add(const PropPerformance& prop, const MarkerTake& take, const std::string& output);
 
+  const pipeline::Take& whole;
   Json actors = Json::array();
   Json props = Json::array();
   Json markers = Json::array();
@@ -153,6 +186,8 @@ void SolveReport::add(const pipeline::Performance& performance, const pipeline::
   Json& entry = actors.emplace_back(actor_figures(performance));
   entry["output"] = output;
   entry["us_per_frame"] = 1e6 * solved.solve_seconds / frames;
+  entry["take_us_per_frame"] = 1e6 * solved.take_seconds / frames;
+  entry["rays_used"] = solved.rays_used;
   entry.update(residual_figures(residuals));
   entry["frames_to_check"] = Json::array();
   for (const pipeline::SuspectRange& doubt : quality.doubts) {
@@ -162,9 +197,10 @@ void SolveReport::add(const pipeline::Performance& performance, const pipeline::
   entry["marker_faults"] = fault_figures(performance, solved);
   entry["contacts"] = contact_figures(solved.motion, performance.markers);
 
+  entry["body_contacts"] = body_contact_figures(solved.motion, whole);
   sections.push_back(
       {actor.name + ": residuals", residual_plots(actor, quality, solved.motion.rate)});
-  sections.push_back({actor.name + ": contacts", contact_plot(solved.motion)});
+  sections.push_back({actor.name + ": contacts", contact_plot(solved.motion, whole)});
   sections.push_back({actor.name + ": joint angles", angle_plots(solved.motion)});
 }
 
@@ -186,13 +222,15 @@ void write_solve_report(const std::filesystem::path& path, const pipeline::Recip
                         std::span<const std::string> outputs, bool live) {
   if (path.empty()) return;
   const pipeline::Take& take = result.take;
-  SolveReport report;
+  SolveReport report{take};
   for (std::size_t a = 0; a < result.actors.size(); ++a)
     report.add(take.performances[a], result.actors[a], outputs[a]);
   for (std::size_t p = 0; p < take.props.size(); ++p)
     report.add(take.props[p], take.performances[0].markers, outputs[result.actors.size() + p]);
   Json figures = take_figures(take);
   figures["live"] = live;
+  figures["floor_mm"] = 1000 * result.ground.height;
+  figures["belt_m_s"] = result.ground.belt.norm();
   figures["us_per_frame"] = report.us_per_frame;
   figures.update(residual_figures(report.all_residuals));
   figures["actors"] = report.actors;

@@ -32,6 +32,7 @@ struct Skin {
   std::vector<std::array<std::uint32_t, 3>> triangles;
 };
 
+struct CharacterProfile;
 struct SpringRig;
 
 // A body to show a motion on. At rest it stands on y = 0 and faces +Z, in metres, in whatever pose
@@ -64,6 +65,8 @@ struct Character {
   double lift_m = 0;
   // Its hair, tail and skirt; null if it has none.
   std::shared_ptr<const SpringRig> springs;
+  // How an animator wants motions adapted to it; null for the defaults.
+  std::shared_ptr<const CharacterProfile> profile;
 };
 
 }  // namespace sinew::inline core

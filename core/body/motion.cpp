@@ -2,6 +2,15 @@
 
 namespace sinew::inline core {
 
+std::vector<FrameRange> runs_between_cuts(const Motion& motion) {
+  std::vector<FrameRange> runs;
+  for (std::size_t f = 0; f < motion.frames.size(); ++f) {
+    if (f == 0 || motion.frames[f].stamp.cut) runs.push_back({f, f});
+    ++runs.back().end;
+  }
+  return runs;
+}
+
 MarkerTake joint_paths(const Motion& motion) {
   const Skeleton& skeleton = motion.skeleton;
   MarkerTake take;

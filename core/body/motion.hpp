@@ -2,10 +2,13 @@
 
 #include <array>
 #include <cstdint>
+#include <string>
 #include <vector>
 
+#include "core/body/contact.hpp"
 #include "core/body/markers.hpp"
 #include "core/body/skeleton.hpp"
+#include "core/time/frame_range.hpp"
 #include "core/time/frame_stamp.hpp"
 
 namespace sinew::inline core {
@@ -38,6 +41,10 @@ struct PoseFrame {
   std::vector<float> confidence;
   // False while the pose is only held because the actor is not seen.
   bool tracked = true;
+  // Of the whole body. Those of the feet repeat `feet`, and say what they stand on.
+  ContactList contacts;
+  // The weight of each of Motion::morphs, or of a character's. Empty if all are at rest.
+  std::vector<float> morphs;
 };
 
 struct Motion {
@@ -45,7 +52,12 @@ struct Motion {
   FrameRate rate;
   std::vector<PoseFrame> frames;
   TakeStart start;
+  // The names of the morph targets that the frames have weights for.
+  std::vector<std::string> morphs;
 };
+
+// The stretches in which each frame follows from the one before.
+std::vector<FrameRange> runs_between_cuts(const Motion& motion);
 
 // The path of each joint and tip, as points. A tip is named after its joint, with "_End".
 MarkerTake joint_paths(const Motion& motion);

@@ -85,8 +85,19 @@ std::vector<Placement> forward_kinematics(const Skeleton& skeleton, const Pose& 
   return placements;
 }
 
-[[gnu::flatten]] Rigid3 world_from_joint(const Skeleton& skeleton, const Pose& pose,
-                                         JointIndex joint) {
+[[gnu::flatten]] [[gnu::flatten]] void place_joints(const Skeleton& skeleton, const Pose& pose,
+                                                    std::vector<Rigid3>& world_from_joint) {
+  world_from_joint.resize(skeleton.size());
+  world_from_joint[0] = {pose.rotations[0], pose.root_position};
+  auto shift = pose.shifts.begin();
+  for (JointIndex j = 1; j < skeleton.size(); ++j) {
+    Rigid3 local{pose.rotations[j], skeleton[j].offset};
+    if (shift != pose.shifts.end() && shift->joint == j) local.translation += (shift++)->by;
+    world_from_joint[j] = world_from_joint[skeleton[j].parent] * local;
+  }
+}
+
+Rigid3 world_from_joint(const Skeleton& skeleton, const Pose& pose, JointIndex joint) {
   Rigid3 above_from_joint;
   for (; joint != 0; joint = skeleton[joint].parent) {
     Vec3 offset = skeleton[joint].offset;

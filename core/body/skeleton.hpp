@@ -102,6 +102,9 @@ void forward_kinematics(const Skeleton& skeleton, const Pose& pose,
                         std::vector<Placement>& world_from_joint);
 std::vector<Placement> forward_kinematics(const Skeleton& skeleton, const Pose& pose);
 
+// The same in quaternions.
+void place_joints(const Skeleton& skeleton, const Pose& pose,
+                  std::vector<Rigid3>& world_from_joint);
 // One joint alone, for the cost of its ancestors.
 Rigid3 world_from_joint(const Skeleton& skeleton, const Pose& pose, JointIndex joint);
 

@@ -15,6 +15,14 @@ constexpr double kSettlingSeconds = 0.017;
 constexpr double kLandingDescent = 0.17;
 constexpr double kSkiddingDescent = 0.28;
 constexpr double kLongestTouchSeconds = 0.18;
+// The faster a foot leaves, the further its shoe has bent by then: by its travel in this time.
+constexpr double kLeavingSeconds = 0.007;
+// A sprinter's foot never quite rests. It is down while it keeps under this share of the top speed
+// that it has within that time, if that is a runner's.
+constexpr double kStanceSpeedShare = 0.09;
+constexpr double kStrideSeconds = 0.25;
+constexpr double kRunningFootSpeed = 6;
+constexpr double kShortestStanceSeconds = 0.04;
 
 double lowest(const FootReading& foot) { return std::min(foot.heel_height, foot.toe_height); }
 
@@ -98,36 +106,64 @@ std::vector<FootHold> find_holds(std::span<const FootReading> foot, double rate,
   return holds;
 }
 
+void add_running_touches(const FootHistory& feet, std::size_t leg, double rate,
+                         std::span<FootContacts> contacts, const ContactOptions& options) {
+  const std::span<const FootReading> foot = feet[leg];
+  const auto stride = static_cast<std::size_t>(kStrideSeconds * rate);
+  const auto is_lowest_and_slow = [&](std::size_t f) {
+    const double speed = std::min(foot[f].heel_speed, foot[f].ball_speed);
+    if (!foot[f].known || contacts[f][leg].any() || speed > options.touching_speed ||
+        std::ranges::any_of(feet,
+                            [&](const auto& other) { return lowest(other[f]) < lowest(foot[f]); }))
+      return false;
+    const std::size_t first = f - std::min(f, stride);
+    const double top =
+        std::ranges::max(foot.subspan(first, std::min(f + stride + 1, foot.size()) - first), {},
+                         &FootReading::speed)
+            .speed;
+    return top > kRunningFootSpeed && speed < kStanceSpeedShare * top;
+  };
+  for (const FrameRange& stance : ranges_where(foot.size(), is_lowest_and_slow)) {
+    for (std::size_t f = stance.begin;
+         f<stance.end&& static_cast<double>(stance.size())> kShortestStanceSeconds * rate; ++f)
+      touch(foot[f], contacts[f][leg], options);
+  }
+}
+
 // Lengthens each contact to where the foot really lands and leaves, which it does at some speed.
-void extend_touches(std::span<const FootReading> foot, std::size_t leg, Motion& motion,
-                    const ContactOptions& options) {
-  const auto touches = [&](std::size_t f) { return motion.frames[f].feet[leg].any(); };
-  const auto longest = static_cast<std::size_t>(kLongestTouchSeconds * motion.rate);
+void extend_touches(std::span<const FootReading> foot, std::size_t leg, double rate,
+                    std::span<FootContacts> contacts, const ContactOptions& options) {
+  const auto touches = [&](std::size_t f) { return contacts[f][leg].any(); };
+  const auto longest = static_cast<std::size_t>(kLongestTouchSeconds * rate);
   const auto height = [&](std::size_t f) { return lowest(foot[f]); };
   const auto slow = [&](std::size_t f) {
     return foot[f].known &&
            std::min(foot[f].heel_speed, foot[f].ball_speed) < options.touching_speed;
   };
-  const std::size_t span = FootSensor::delay_frames(motion.rate);
+  const std::size_t span = FootSensor::delay_frames(rate);
   const auto coming_down = [&](std::size_t f) {
     const double drop = height(f - std::min(f, span)) - height(f);
     // A heel that skids in sinks into its shoe after it lands; one that is set down drops straight.
-    const double descent = drop * motion.rate / static_cast<double>(span);
+    const double descent = drop * rate / static_cast<double>(span);
     return descent > std::clamp(0.75 * foot[f].heel_speed, kLandingDescent, kSkiddingDescent) &&
-           height(f) > height(f + 1) + 0.5 * kLandingDescent / motion.rate;
+           // Toes that tilt down about a heel or ball that is still are no descent.
+           std::min(foot[f].heel_speed, foot[f].ball_speed) > descent / 2 &&
+           height(f) > height(f + 1) + 0.5 * kLandingDescent / rate;
   };
   for (const FrameRange& rest : ranges_where(foot.size(), touches)) {
     for (std::size_t f = rest.begin; f-- > rest.begin - std::min(longest, rest.begin);) {
       if (!slow(f) || coming_down(f) ||
           height(f) > height(rest.begin) + options.size * options.landing_height)
         break;
-      touch(foot[f], motion.frames[f].feet[leg], options);
+      touch(foot[f], contacts[f][leg], options);
     }
     double ground = height(rest.end - 1);
     for (std::size_t f = rest.end; f < std::min(rest.end + longest, foot.size()); ++f) {
       ground = std::min(ground, height(f));
-      if (!slow(f) || height(f) > ground + options.size * options.leaving_height) break;
-      touch(foot[f], motion.frames[f].feet[leg], options);
+      const double rise =
+          options.size * options.leaving_height + kLeavingSeconds * foot[f].ball_speed;
+      if (!slow(f) || height(f) > ground + rise) break;
+      touch(foot[f], contacts[f][leg], options);
     }
   }
 }
@@ -145,17 +181,21 @@ FootContacts next_contacts(const FootContacts& before, std::span<const FootReadi
   return contacts;
 }
 
-void settle_contacts(FootHistory feet, Motion& motion, const ContactOptions& options) {
-  for (std::vector<FootReading>& foot : feet) centre_speeds(foot, motion.rate);
+std::vector<FootContacts> settle_contacts(FootHistory feet, std::size_t frames, double rate,
+                                          const ContactOptions& options) {
+  std::vector<FootContacts> contacts(frames);
+  for (std::vector<FootReading>& foot : feet) centre_speeds(foot, rate);
   std::vector<FootReading> now(feet.size());
   for (std::size_t i = 0; i < feet.size(); ++i) {
-    const std::vector<FootHold> holds = find_holds(feet[i], motion.rate, options);
+    const std::vector<FootHold> holds = find_holds(feet[i], rate, options);
     for (std::size_t f = 0; f < holds.size(); ++f) {
       std::ranges::transform(feet, now.begin(), [&](const auto& foot) { return foot[f]; });
-      motion.frames[f].feet[i] = contact_of(holds[f], now, now[i], options);
+      contacts[f][i] = contact_of(holds[f], now, now[i], options);
     }
-    extend_touches(feet[i], i, motion, options);
+    add_running_touches(feet, i, rate, contacts, options);
+    extend_touches(feet[i], i, rate, contacts, options);
   }
+  return contacts;
 }
 
 }  // namespace sinew::inline core

@@ -34,7 +34,7 @@ struct ContactOptions {
   // It leaves when its toes have risen this far.
   double landing_height = 0.025;
   double touching_speed = 1.6;
-  double leaving_height = 0.005;
+  double leaving_height = 0.003;
 };
 
 // Live: the contacts of this frame, from those of the last and a reading of each foot.
@@ -44,7 +44,8 @@ FootContacts next_contacts(const FootContacts& before, std::span<const FootReadi
 // For each foot, a reading in each frame.
 using FootHistory = std::vector<std::vector<FootReading>>;
 
-// Offline: sets every frame's contacts, with the future in view.
-void settle_contacts(FootHistory feet, Motion& motion, const ContactOptions& options);
+// Offline: every frame's contacts, with the future in view.
+std::vector<FootContacts> settle_contacts(FootHistory feet, std::size_t frames, double rate,
+                                          const ContactOptions& options);
 
 }  // namespace sinew::inline core

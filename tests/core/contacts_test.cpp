@@ -49,10 +49,9 @@ TEST(Contacts, OfflineABlipDoesNotEndARestAndAMomentsPauseIsNone) {
   std::fill_n(feet[0].begin() + 20, 60, level_foot(0));
   std::fill_n(feet[0].begin() + 50, 2, level_foot(0.5F));
   std::fill_n(feet[0].begin() + 150, 2, level_foot(0));
-  Motion motion{.rate = kContactRate, .frames = std::vector<PoseFrame>(200)};
-  settle_contacts(feet, motion, {});
-  const auto rests = ranges_where(
-      200, [&](std::size_t f) { return motion.frames[f].feet[0].hold != FootHold::kNone; });
+  const std::vector<FootContacts> settled = settle_contacts(feet, 200, kContactRate, {});
+  const auto rests =
+      ranges_where(200, [&](std::size_t f) { return settled[f][0].hold != FootHold::kNone; });
   ASSERT_EQ(rests.size(), 1);
   EXPECT_NEAR(rests[0].begin, 19, 1);
   EXPECT_NEAR(rests[0].end, 77, 1);

@@ -7,6 +7,8 @@
 #include "formats/centroid_file.hpp"
 #include "formats/character/bone_file.hpp"
 #include "formats/character/character_file.hpp"
+#include "formats/character/profile.hpp"
+#include "formats/contact_edits.hpp"
 #include "formats/corrections.hpp"
 #include "formats/effects_file.hpp"
 #include "formats/fbx/document.hpp"
@@ -178,11 +180,29 @@ FuzzTarget toml_target() {
   const auto correct = [take = SyntheticTake(0.5).markers](Path path) {
     read_corrections(TomlFile(path), take);
   };
+  const auto contacts = [](Path path) {
+    const std::vector<BodyPlace> places{{SegmentRole::kHand, 1}, {SegmentRole::kHead}};
+    read_contact_edits(TomlFile(path), {.actors = {{"a", places}, {"b", places}}});
+  };
   return target_for(
-      {kept_kind("actor.toml", read_actor), kept_kind("prop.toml", read_prop),
-       kept_kind("walk.corrections.toml", correct), kept_kind("bones.toml", read_bone_file),
-       kept_kind("effects.toml", read_effects_file), kept_kind("delivery.toml", read_batch),
-       kept_kind("tokens.toml", [](Path path) { Tokens(path).list(); })});
+      {kept_kind("actor.toml", read_actor),
+       kept_kind("prop.toml", read_prop),
+       kept_kind("walk.corrections.toml", correct),
+       kept_kind("bones.toml", read_bone_file),
+       kept_kind("effects.toml", read_effects_file),
+       kept_kind("delivery.toml", read_batch),
+       kept_kind("tokens.toml", [](Path path) { Tokens(path).list(); }),
+       {"profile.toml",
+        read_profile,
+        {"[profile]\nreach = 1\nhand = [0, 1, 0, 0, 0]\ncontacts = { self = 0.5 }\noffsets = { "
+         "Head = [0, 30, 0] }\n"}},
+       {"morphs.toml",
+        read_morph_drivers,
+        {"version = 1\n[[morph]]\nname = 'a'\njoint = 'LeftLeg'\naxis = '-X'\nangle = [0, 90]\n"}},
+       {"contacts.toml",
+        contacts,
+        {"[[contact]]\ndo = 'add'\nactor = 'a'\npart = 'left hand'\nwith = 'b:head'\nframes = [1, "
+         "9]\n"}}});
 }
 
 // SQLite reads the file. An input is what its rows hold: a scene, an input and frames.
