@@ -48,7 +48,11 @@ void run_benchmarks(const std::string& path, const std::string& peer) {
     return cpu_seconds() - started;
   });
   per_frame("solve/limits_and_contacts", markers.frame_count, peer_us,
-            [&] { return solve_take(actor, markers).solve_seconds; });
+            [&] { return solve_take(actor, markers, {.smooth = false}).solve_seconds; });
+  per_frame("solve/whole_take", markers.frame_count, peer_us, [&] {
+    const SolvedTake solved = solve_take(actor, markers);
+    return solved.solve_seconds + solved.take_seconds;
+  });
   per_frame("solve/live_with_smoothing", markers.frame_count, peer_us,
             [&] { return solve_take(actor, markers, {.live = true}).solve_seconds; });
   benchmark::RegisterBenchmark("read_and_fit_actor", [&](benchmark::State& state) {

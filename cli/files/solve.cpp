@@ -56,6 +56,7 @@ void add_solve(CLI::App& command) {
   add_subject_option(command, recipe);
   add_repair_options(command, recipe);
   add_prop_option(command, recipe.props);
+  add_floor_option(command, recipe);
   command.add_flag("--live", recipe.live,
                    "Write what a viewer would have shown, with no look ahead");
   command.add_flag_callback(

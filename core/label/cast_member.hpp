@@ -11,7 +11,7 @@ namespace sinew::inline core {
 // A body on trial is followed, but its names are not given out until it has proved itself.
 enum class Verdict : std::uint8_t { kOnTrial, kSure };
 
-// A known actor, on stage or not.
+// A known actor, in the volume or not.
 struct CastMember {
   CastMember(int index, const Actor& actor, double roughness_m);
   // The others point into the plan.

@@ -34,10 +34,11 @@ Quat within_limits(const Joint& joint, const SmoothingSpline::Value& blend) {
   return rotation;
 }
 
-void stress_footfalls(const Motion& motion, std::size_t foot, std::vector<double>& weights) {
-  const auto reach = static_cast<std::size_t>(std::lround(kFootfallSeconds * motion.rate));
+void stress_footfalls(std::span<const PoseFrame> frames, double rate, std::size_t foot,
+                      std::vector<double>& weights) {
+  const auto reach = static_cast<std::size_t>(std::lround(kFootfallSeconds * rate));
   for (std::size_t f = 1; f < weights.size(); ++f) {
-    if (motion.frames[f - 1].feet[foot].any() || !motion.frames[f].feet[foot].any()) continue;
+    if (frames[f - 1].feet[foot].any() || !frames[f].feet[foot].any()) continue;
     for (std::size_t near = f - std::min(f, reach); near < std::min(f + reach + 1, weights.size());
          ++near) {
       weights[near] *= kFootfallWeight;
@@ -45,12 +46,7 @@ void stress_footfalls(const Motion& motion, std::size_t foot, std::vector<double
   }
 }
 
-}  // namespace
-
-void smooth_motion(Motion& motion) {
-  std::vector<PoseFrame>& frames = motion.frames;
-  if (frames.empty()) return;
-  const Skeleton& skeleton = motion.skeleton;
+void smooth_run(const Skeleton& skeleton, double rate, std::span<PoseFrame> frames) {
   const std::vector<Leg> legs = legs_of(skeleton);
   SmoothingSpline spline;
   std::vector<double> weights(frames.size());
@@ -63,9 +59,9 @@ void smooth_motion(Motion& motion) {
       if (f > 0 && samples[f].dot(samples[f - 1]) < 0) samples[f] *= -1;
     }
     for (std::size_t foot = 0; foot < legs.size(); ++foot) {
-      if (skeleton.is_below(j, legs[foot].hip)) stress_footfalls(motion, foot, weights);
+      if (skeleton.is_below(j, legs[foot].hip)) stress_footfalls(frames, rate, foot, weights);
     }
-    spline.prepare(weights, stiffness_at(kCutoffHz, motion.rate));
+    spline.prepare(weights, stiffness_at(kCutoffHz, rate));
     spline.fit(samples);
     for (std::size_t f = 0; f < frames.size(); ++f) {
       frames[f].pose.rotations[j] = within_limits(skeleton[j], spline.at(static_cast<double>(f)));
@@ -77,6 +73,14 @@ void smooth_motion(Motion& motion) {
       frames[f].pose.root_position = spline.at(static_cast<double>(f)).head<3>();
     }
   }
+}
+
+}  // namespace
+
+void smooth_motion(Motion& motion) {
+  for (const FrameRange& run : runs_between_cuts(motion))
+    smooth_run(motion.skeleton, motion.rate,
+               std::span(motion.frames).subspan(run.begin, run.size()));
 }
 
 LiveSmoother::LiveSmoother(Skeleton skeleton, double rate)

@@ -4,15 +4,10 @@
 #include <utility>
 
 namespace sinew::inline core {
-namespace {
 
-constexpr double kBridgeSeconds = 0.15;
-
-}  // namespace
-
-MarkerBridge::MarkerBridge(const Actor& actor, double rate)
+MarkerBridge::MarkerBridge(const Actor& actor, double frames)
     : actor_(actor),
-      step_(1 / (kBridgeSeconds * rate)),
+      step_(1 / std::max(1.0, frames)),
       states_(actor.markers.size()),
       targets_(actor.markers.size()),
       trust_(actor.markers.size()),
@@ -32,7 +27,8 @@ void MarkerBridge::bridge(std::span<const Sample> markers, const Pose& predicted
   const auto expected = [&](std::size_t m) {
     if (!std::exchange(placed, true)) forward_kinematics(actor_.skeleton, predicted, world_);
     const WornMarker& worn = actor_.markers[m];
-    return world_[worn.bone] * (worn.offset + trust_[m] * states_[m].residual);
+    return Vec3(marker_position(actor_.skeleton, worn, predicted, world_) +
+                world_[worn.bone].rotation * (trust_[m] * states_[m].residual));
   };
   leading_ = false;
   for (std::size_t m = 0; m < markers.size(); ++m) {
@@ -49,8 +45,8 @@ void MarkerBridge::bridge(std::span<const Sample> markers, const Pose& predicted
     }
     trust_[m] = 1;
     targets_[m] = markers[m];
-    if (state.led >= 1) continue;
     state.led += step_;
+    if (state.led >= 1) continue;
     *targets_[m] += (1 - ease(state.led)) * state.lead;
     leading_ |= state.lead.norm() > 0.02;
   }

@@ -11,7 +11,8 @@ namespace sinew::inline core {
 // weakly, and one that returns leads its bone back over a moment, so that neither makes a pop.
 class MarkerBridge {
  public:
-  MarkerBridge(const Actor& actor, double rate);
+  // Both take `frames`. With 1 or less, the markers pass as they are.
+  MarkerBridge(const Actor& actor, double frames);
 
   // Forgets the past: what is seen now counts in full at once. No markers means none is seen.
   void reset(std::span<const Sample> markers);

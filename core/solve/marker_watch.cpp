@@ -5,25 +5,11 @@
 #include <cmath>
 
 namespace sinew::inline core {
-namespace {
-
-// Skin moves a marker nearly this far for a moment, but not for long while its neighbours stay.
-constexpr double kShiftedM = 0.025;
-// Far from its usual pose it moves this far, and stays there for as long as the pose does.
-constexpr double kShiftedInAnyPoseM = 0.07;
-constexpr double kUsualPoseRange = radians(30);
-constexpr double kFallenM = 0.12;
-constexpr double kInPlaceM = 0.015;
-constexpr double kResidualAveragingS = 0.1;
-constexpr double kProofOfShiftS = 1;
-constexpr double kProofOfFallS = 0.25;
-constexpr double kProofOfReturnS = 0.3;
-constexpr double kProofOfLossS = 5;
-
-}  // namespace
-
-MarkerWatch::MarkerWatch(const Actor& actor, double rate)
-    : rate_(rate), states_(actor.markers.size()), unseen_frames_(actor.markers.size()) {
+MarkerWatch::MarkerWatch(const Actor& actor, double rate, const MarkerWatchOptions& options)
+    : options_(options),
+      rate_(rate),
+      states_(actor.markers.size()),
+      unseen_frames_(actor.markers.size()) {
   sound_.markers.resize(actor.markers.size());
   for (const WornMarker& marker : actor.markers)
     next_joints_.push_back(actor.skeleton.next_joint(marker.bone).value_or(marker.bone));
@@ -55,7 +41,8 @@ void MarkerWatch::judge(const MarkerFrame& frame, const MarkerIk& solved, const 
       judge_seen(m, world_from_bone.transpose() * (*frame.markers[m] - solved.modelled()[m]),
                  solved, pose, now);
       unseen_frames_[m] = 0;
-    } else if (++unseen_frames_[m] > kProofOfLossS * rate_ && state.seen_at && !state.fault) {
+    } else if (++unseen_frames_[m] > options_.proof_of_loss_s * rate_ && state.seen_at &&
+               !state.fault) {
       begin({m, MarkerFault::Kind::kMissing, *state.seen_at + 1});
     }
   }
@@ -67,7 +54,7 @@ void MarkerWatch::judge_seen(std::size_t marker, const Vec3& residual, const Mar
   if (state.fault && state.fault->kind == MarkerFault::Kind::kMissing) end(state, now);
   if (!state.seen_at) state.sound_at = now - 1;
   state.seen_at = now;
-  state.residual += std::min(1.0, 1 / (kResidualAveragingS * rate_)) * (residual - state.residual);
+  state.residual += std::min(1.0, 1 / (options_.averaging_s * rate_)) * (residual - state.residual);
   const auto bends = [&] {
     const JointIndex bone = solved.actor().markers[marker].bone;
     Eigen::Matrix<double, 3, 2> both;
@@ -75,37 +62,45 @@ void MarkerWatch::judge_seen(std::size_t marker, const Vec3& residual, const Mar
         small_rotation_vector(pose.rotations[next_joints_[marker]]);
     return both;
   };
-  if (residual.squaredNorm() < square(kInPlaceM)) {
+  if (residual.squaredNorm() < square(options_.in_place_m)) {
     state.sound_at = now;
     if (now % 8 == 0) state.usual_bends += (bends() - state.usual_bends) / ++state.sound_frames;
   }
   if (state.fault) {
     state.contrary = state.sound_at == now ? state.contrary + 1 : 0;
-    if (state.contrary > kProofOfReturnS * rate_) end(state, now + 1 - std::lround(state.contrary));
+    if (state.contrary > options_.proof_of_return_s * rate_)
+      end(state, now + 1 - std::lround(state.contrary));
     return;
   }
-  if (state.residual.squaredNorm() < square(kShiftedM) || !residuals_alone(marker, solved)) {
+  if (state.residual.squaredNorm() < square(options_.shifted_m) ||
+      !residuals_alone(marker, solved)) {
     state.contrary = std::max(0.0, state.contrary - 3);
     return;
   }
   const double distance = state.residual.norm();
-  const bool fallen = distance > kFallenM;
-  if (distance < kShiftedInAnyPoseM && state.sound_frames > 0 &&
-      (bends() - state.usual_bends).norm() > kUsualPoseRange)
+  const bool fallen = distance > options_.fallen_m;
+  if (distance < options_.shifted_in_any_pose_m && state.sound_frames > 0 &&
+      (bends() - state.usual_bends).norm() > options_.usual_pose_range)
     return;
-  if (++state.contrary < (fallen ? kProofOfFallS : kProofOfShiftS) * rate_) return;
+  if (++state.contrary < (fallen ? options_.proof_of_fall_s : options_.proof_of_shift_s) * rate_)
+    return;
   begin({marker, fallen ? MarkerFault::Kind::kFallen : MarkerFault::Kind::kShifted,
          *state.sound_at + 1, std::nullopt, distance});
 }
 
 // When a whole limb misses, the pose is wrong and not the marker.
 bool MarkerWatch::residuals_alone(std::size_t marker, const MarkerIk& solved) const {
-  const double limit = std::min(states_[marker].residual.norm() / 3, kShiftedM);
+  const double limit = std::min(states_[marker].residual.norm() / 3, options_.shifted_m);
   const std::span<const std::size_t> around = solved.neighbours(marker);
   const auto in_place = std::ranges::count_if(around, [&](std::size_t other) {
     return unseen_frames_[other] == 0 && states_[other].residual.norm() < limit;
   });
-  return 2 * in_place > std::ssize(around);
+  // So it is when two miss below a joint that its limit holds back.
+  const auto is_off = [&](std::size_t other) {
+    return states_[other].residual.norm() > options_.shifted_m && unseen_frames_[other] == 0;
+  };
+  return 2 * in_place > std::ssize(around) &&
+         !(solved.is_held_back(marker) && std::ranges::any_of(around, is_off));
 }
 
 void MarkerWatch::begin(const MarkerFault& fault) {

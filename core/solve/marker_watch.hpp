@@ -21,11 +21,28 @@ struct MarkerFault {
   double distance_m = 0;
 };
 
+struct MarkerWatchOptions {
+  // Skin moves a marker nearly this far for a moment, but not for long while its neighbours stay.
+  double shifted_m = 0.025;
+  // In a pose that is this far from its usual one, skin moves it by up to the second for as long as
+  // the pose lasts.
+  double usual_pose_range = radians(30);
+  double shifted_in_any_pose_m = 0.07;
+  double fallen_m = 0.12;
+  double in_place_m = 0.015;
+  double averaging_s = 0.1;
+  // How long each must last to be believed.
+  double proof_of_shift_s = 1;
+  double proof_of_fall_s = 0.25;
+  double proof_of_return_s = 0.3;
+  double proof_of_loss_s = 5;
+};
+
 // Notices markers that shift on the body, fall off or stay unseen, and keeps those that are seen in
 // a wrong place out of the solve until they are back. Only a fault allocates.
 class MarkerWatch {
  public:
-  MarkerWatch(const Actor& actor, double rate);
+  MarkerWatch(const Actor& actor, double rate, const MarkerWatchOptions& options = {});
 
   // `markers` without those that are out of place. The result is valid until the next call.
   const MarkerFrame& sound(const MarkerFrame& frame);
@@ -56,6 +73,7 @@ class MarkerWatch {
   void begin(const MarkerFault& fault);
   void end(State& state, std::int64_t frame);
 
+  MarkerWatchOptions options_;
   double rate_;
   std::vector<State> states_;
   std::vector<double> unseen_frames_;

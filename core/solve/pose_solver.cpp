@@ -13,8 +13,8 @@ PoseSolver::PoseSolver(const Actor& actor, double rate, const PoseSolverOptions&
       momentum_(std::exp(-1 / (options_.coast_s * rate))),
       ik_(body_of(actor)),
       fewest_markers_(std::clamp<std::size_t>(ik_.actor().markers.size() / 2, 3, 6)),
-      bridge_(ik_.actor(), rate),
-      watch_(ik_.actor(), rate),
+      bridge_(ik_.actor(), options.bridge_s * rate),
+      watch_(ik_.actor(), rate, options.watch),
       sensor_(ik_.actor(), rate),
       previous_(rest_pose(ik_.actor().skeleton)),
       predicted_(previous_) {
@@ -78,18 +78,36 @@ void PoseSolver::predict(std::int64_t elapsed) {
   }
 }
 
-bool PoseSolver::follow(const MarkerFrame& frame) {
+// Whether a joint is at its limit while markers below it are missed. It may have been carried past
+// the limit, and cannot follow them back through the range's other end.
+bool PoseSolver::is_stuck(const MarkerFrame& seen) const {
+  for (std::size_t m = 0; m < seen.markers.size(); ++m) {
+    if (seen.markers[m] &&
+        (*seen.markers[m] - ik_.modelled()[m]).squaredNorm() >
+            square(options_.suspect_residual_m) &&
+        ik_.is_held_back(m))
+      return true;
+  }
+  return false;
+}
+
+bool PoseSolver::follow(const MarkerFrame& frame, const MarkerFrame& seen) {
   predicted_ = out_.pose;
   bridge_.bridge(frame.markers, predicted_);
   const IkSummary followed = ik_.refine(bridge_.targets(), out_.pose, options_.ik, bridge_.trust());
-  if (followed.worst_part_m < options_.suspect_residual_m) return true;
+  const bool stuck = is_stuck(seen);
+  if (followed.worst_part_m < options_.suspect_residual_m && !stuck) return true;
   if (followed.mean_residual_m > options_.no_body_residual_m) {
     // Either the actor is suddenly elsewhere, or the frame is nonsense.
     out_.pose = predicted_;
     return start(frame);
   }
   if (!bridge_.leading() && frame.stamp.index >= next_search_) {
-    search(frame, bridge_.targets(), 0.85 * followed.mean_residual_m);
+    // A marker that is taken for fallen may be one that a stuck limb has left behind.
+    const std::span<const Sample> markers = stuck ? seen.markers : bridge_.targets();
+    predicted_ = out_.pose;
+    search(frame, markers,
+           0.85 * ik_.refine(markers, predicted_, {.max_steps = 0}).mean_residual_m);
     ik_.refine(bridge_.targets(), out_.pose, options_.ik, bridge_.trust());
   }
   return true;
@@ -104,7 +122,8 @@ void PoseSolver::coast() {
   std::ranges::fill(out_.confidence, 0);
 }
 
-const PoseFrame& PoseSolver::solve(const MarkerFrame& seen) {
+const PoseFrame& PoseSolver::solve(const MarkerFrame& seen, std::span<const Vec3> rays) {
+  ik_.set_rays(rays);
   if (hands_.empty()) {
     solve_body(seen);
     return out_;
@@ -136,8 +155,8 @@ void PoseSolver::solve_body(const MarkerFrame& seen) {
   out_.stamp = frame.stamp;
   if (found_) predict(elapsed);
   last_elapsed_ = elapsed;
-  out_.tracked =
-      count_seen(frame.markers) >= fewest_markers_ && (has_guide ? follow(frame) : start(frame));
+  out_.tracked = count_seen(frame.markers) >= fewest_markers_ &&
+                 (has_guide ? follow(frame, seen) : start(frame));
   if (!out_.tracked) {
     coast();
     return;

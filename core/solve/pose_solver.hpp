@@ -13,6 +13,9 @@ namespace sinew::inline core {
 struct PoseSolverOptions {
   IkOptions ik{.has_gravity = true};
   ContactOptions contacts;
+  MarkerWatchOptions watch;
+  // A marker that comes or goes does so over this time, for a result that is shown as it is.
+  double bridge_s = 0.15;
   // A joint that nothing holds coasts for about this long.
   double coast_s = 0.05;
   // After a longer time without the actor, the last pose is no guide.
@@ -36,7 +39,10 @@ class PoseSolver {
   // The result is valid until the next call. Until the actor is first found it is the rest pose,
   // and while they are lost it comes to rest; either way it is not `tracked`. A frame in which
   // they are found anew is a cut.
-  const PoseFrame& solve(const MarkerFrame& seen);
+  // `rays` are as in WornMarkerTerm.
+  const PoseFrame& solve(const MarkerFrame& seen, std::span<const Vec3> rays = {});
+  // Where the last frame's pose has the markers of the body.
+  std::span<const Vec3> modelled() const { return ik_.modelled(); }
 
   bool found() const { return found_; }
   // Of the last frame, for a later pass over the whole take.
@@ -50,7 +56,8 @@ class PoseSolver {
   bool start(const MarkerFrame& frame);
   bool search(const MarkerFrame& frame, std::span<const Sample> markers, double to_beat);
   void predict(std::int64_t elapsed);
-  bool follow(const MarkerFrame& frame);
+  bool is_stuck(const MarkerFrame& seen) const;
+  bool follow(const MarkerFrame& frame, const MarkerFrame& seen);
   void coast();
 
   PoseSolverOptions options_;

@@ -7,7 +7,7 @@
 namespace sinew::inline core {
 
 // Gives each claimant a point of its own, or none, for the greatest total gain. Unlike assign(), it
-// looks only at the pairs that were offered, so its time does not grow with the size of the stage.
+// looks only at the pairs that were offered, so its time does not grow with the size of the volume.
 class PointAssignment {
  public:
   void begin(std::size_t point_count);

@@ -27,6 +27,7 @@ constexpr auto kFindingWords = std::to_array<FindingWords>({
     {"undecided_repair",
      "look at these frames in the viewer, and fill or delete them by a correction"},
     {"marker_fault", "put the marker back before the next take; this one is solved without it"},
+    {"relabelled", "nothing for this result; `sinew clean` mends the names in the take itself"},
     {"actor_lost", "cut these frames with --range, or label the take again"},
     {"poor_fit",
      "solve with --clean, which undoes swaps; if that does not help, check the labels here"},

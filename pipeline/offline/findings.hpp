@@ -15,6 +15,8 @@ enum class FindingKind : std::uint8_t {
   kUndecidedRepair,
   // A marker is missing, has fallen or has shifted.
   kMarkerFault,
+  // The pose showed that a marker's samples were under another name, or none.
+  kRelabelled,
   kActorLost,
   kPoorFit,
   kStrayMarker,

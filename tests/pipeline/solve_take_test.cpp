@@ -11,28 +11,6 @@
 namespace sinew::test {
 namespace {
 
-// The largest change of a joint's velocity from one frame to the next, beyond the truth's, in
-// metres per frame. A pop shows here.
-double worst_jolt(const Motion& motion, const Motion& truth) {
-  double worst = 0;
-  for (const Joint& joint : motion.skeleton.joints) {
-    const auto residual = [&](std::size_t f) {
-      return Vec3(joint_at(motion, f, joint.name) - joint_at(truth, f, joint.name));
-    };
-    for (std::size_t f = 2; f < motion.frames.size(); ++f)
-      worst = std::max(worst, (residual(f) - 2 * residual(f - 1) + residual(f - 2)).norm());
-  }
-  return worst;
-}
-
-void hide(Staged& staged, const std::string& bone, FrameRange frames) {
-  const Skeleton& skeleton = staged.actor.skeleton;
-  for (std::size_t m = 0; m < staged.actor.markers.size(); ++m) {
-    if (!skeleton.is_below(staged.actor.markers[m].bone, skeleton.index_of(bone))) continue;
-    for (std::size_t f = frames.begin; f < frames.end; ++f) staged.markers.at(f, m).reset();
-  }
-}
-
 class LiveAndOffline : public testing::TestWithParam<bool> {
  protected:
   static Motion solve(const Staged& staged) {

@@ -2,6 +2,7 @@
 
 #include <csignal>
 
+#include "core/math/rotation.hpp"
 #include "formats/actor_file.hpp"
 #include "formats/bvh/bvh.hpp"
 #include "formats/calibration/rig_file.hpp"
@@ -178,6 +179,27 @@ TEST_F(Recording, CentroidsAreSolvedAgainWithABetterCalibration) {
   };
   EXPECT_GT(residual_m({}), 0.01);
   EXPECT_LT(residual_m({"--rig", scratch / "stage/rig.toml"}), 0.001);
+}
+
+TEST_F(Recording, MarkersThatOnlyOneCameraSawCountInTheSolve) {
+  SyntheticTake filmed(2, 30);
+  // The rig has the take's axes.
+  transform(filmed.markers, about(Vec3::UnitX(), kPi / 2).toRotationMatrix());
+  write_actor(scratch / "actor.toml", filmed.actor);
+  ASSERT_EQ(run_sinew({"simulate", filmed.write(scratch / "f.c3d"), "--cameras", "4", "-o",
+                       scratch / "volume"})
+                .status,
+            0);
+  run_server({"--rig", scratch / "volume/rig.toml", "--subject", scratch / "actor.toml"});
+  ASSERT_TRUE(eventually([&] { return frames_in("take_001") > 40; }));
+  command(R"({"stop_take": {}})");
+  const Outcome outcome =
+      run_sinew({"solve", path_of("take_001"), "--subject", scratch / "actor.toml", "-o",
+                 scratch / "a.bvh", "--report", scratch / "a.json"});
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  const auto report = nlohmann::json::parse(contents(scratch / "a.json"));
+  EXPECT_GT(report["actors"][0]["rays_used"], 5);
+  EXPECT_LT(report["mean_residual_mm"], 2);
 }
 
 TEST_F(Recording, AStageThatFailsDoesNotEndTheTake) {
