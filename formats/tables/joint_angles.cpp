@@ -89,6 +89,10 @@ AngleTable csv_angle_table(const Motion& motion) {
 // OpenSim's bodies have X forward and Z to the right at rest.
 Quat opensim_from_joint() { return about(Vec3::UnitY(), kPi / 2); }
 
+// At rest, Hips has the front tips of the hip bones 8.5 degrees below the back ones. In OpenSim's
+// gait models that is 3 to 6 degrees, and a gait lab's pelvis has none.
+Quat hips_from_opensim_pelvis() { return about(Vec3::UnitX(), radians(4.5)); }
+
 // In the axes of Hips. OpenSim's pelvis has its origin between the front tips of the hip bones. The
 // figures are those of the model Rajagopal_2015, scaled by the length of the leg.
 Vec3 opensim_pelvis_origin(const Skeleton& skeleton) {
@@ -113,9 +117,12 @@ std::vector<AngleColumns> opensim_columns(const Skeleton& skeleton) {
   std::vector<AngleColumns> columns{{to_hips,
                                      {"pelvis_tilt", "pelvis_list", "pelvis_rotation"},
                                      Vec3::Ones(),
-                                     opensim_from_joint().conjugate()},
+                                     opensim_from_joint().conjugate(),
+                                     hips_from_opensim_pelvis()},
                                     {{skeleton.index_of("Spine"), skeleton.index_of("Spine1")},
-                                     {"lumbar_extension", "lumbar_bending", "lumbar_rotation"}}};
+                                     {"lumbar_extension", "lumbar_bending", "lumbar_rotation"},
+                                     Vec3::Ones(),
+                                     hips_from_opensim_pelvis().conjugate()}};
   for (const std::size_t side : {1, 0}) {
     const auto joint = [&](const char* part) { return skeleton.index_of(sided(side, part)); };
     const auto title = [&](const char* name) {
@@ -134,7 +141,8 @@ std::vector<AngleColumns> opensim_columns(const Skeleton& skeleton) {
         columns.end(),
         {{{joint("UpLeg")},
           {title("hip_flexion"), title("hip_adduction"), title("hip_rotation")},
-          mirrored},
+          mirrored,
+          hips_from_opensim_pelvis().conjugate()},
          {{joint("Leg")}, {title("knee_angle")}, -Vec3::Ones()},
          {{joint("Foot")}, {title("ankle_angle"), title("subtalar_angle")}, mirrored},
          {{joint("Shoulder"), joint("Arm")},

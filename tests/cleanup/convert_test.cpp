@@ -167,12 +167,14 @@ TEST_F(Converting, MotHasOpenSimsSigns) {
   pose.rotations[figure.index_of("RightLeg")] = about(Vec3::UnitX(), radians(45));
   write_motion(scratch_ / "a.mot", {figure, 100, {{.pose = pose}}});
   auto table = angle_table(contents(scratch_ / "a.mot"), "time\t", '\t');
-  // The figure faces +Z, where OpenSim's faces +X. Its legs are 1.038 times as long.
+  // The figure faces +Z, where OpenSim's faces +X. Its legs are 1.038 times as long, and
+  // its pelvis leans forward by 4.5 degrees, which is about the ground's X.
   for (const auto& [title, value] : {std::pair{"pelvis_tx", 0.0},
                                      {"pelvis_ty", 1 - 0.07 + 1.038 * 0.0785},
                                      {"pelvis_tz", 2 + 1.038 * 0.0563},
                                      {"pelvis_rotation", -90},
-                                     {"hip_flexion_r", 30},
+                                     {"pelvis_list", 4.5},
+                                     {"hip_flexion_r", 34.5},
                                      {"hip_adduction_l", -10},
                                      {"knee_angle_r", 45},
                                      {"arm_add_r", -90}}) {
