@@ -232,6 +232,11 @@ report::Json convert_motion(const ConvertCall& call, Progress& progress) {
   report::Json figures = report::describe(motions[0]);
   figures["not_carried"] =
       writes_points(call) ? report::Json{"joint rotations"} : report::Json::array();
+  if (!motions[0].morphs.empty()) {
+    figures["not_carried"].push_back("expressions");
+    spdlog::warn("{}: not carried over: expressions, which `sinew retarget` puts on a character",
+                 call.input.string());
+  }
   return figures;
 }
 

@@ -10,8 +10,9 @@
 #include "formats/output/run_files.hpp"
 #include "formats/tables/joint_angles.hpp"
 #include "pipeline/edit/film.hpp"
+#include "pipeline/morph_drivers.hpp"
 #include "pipeline/offline/output_names.hpp"
-#include "pipeline/offline/retarget_take.hpp"
+#include "pipeline/offline/save_motion.hpp"
 #include "report/edit_report.hpp"
 #include "sim/characters.hpp"
 
@@ -37,10 +38,7 @@ void write_whole_scene(const EditCall& call, const pipeline::edits::Film& film) 
                                                                      motion, file->character.bones))
                               : to_clip(motion));
     shown.clip.name = call.clip_name;
-    for (std::size_t f = 0; f < film.frames.size(); ++f) {
-      for (const auto& [name, weight] : film.morphs(player, f))
-        shown.morphs[name].push_back(weight);
-    }
+    pipeline::drive_morphs(*file, motion, shown.clip.morphs);
   }
   formats::write_scene(call.output, scene);
 }
@@ -72,9 +70,11 @@ std::vector<std::string> write_each_actor(const EditCall& call, const pipeline::
   }
   const bool has_morphs =
       std::ranges::any_of(film.script.roles, [](const auto& role) { return !role.morphs.empty(); });
-  if (!film.frames[0].empty() || has_morphs || film.players.size() > film.script.roles.size())
+  if (has_morphs && formats::is_motion_output(call.output))
+    spdlog::warn("{}: it has no mesh, so the morph weights are left out", outputs[0]);
+  if (!film.frames[0].empty() || film.players.size() > film.script.roles.size())
     spdlog::warn(
-        "{}: objects, cameras, morphs, crowds, cloth and particles are only in a .glb of the whole "
+        "{}: objects, cameras, crowds, cloth and particles are only in a .glb of the whole "
         "scene",
         outputs[0]);
   return outputs;

@@ -82,10 +82,10 @@ CharacterFile with_plain_bones(CharacterFile file, const std::vector<bool>& bone
   return file;
 }
 
-FbxRig new_fbx_rig(const CharacterFile& file, const std::vector<bool>& bones, bool with_mesh) {
+FbxRig new_fbx_rig(FbxScene scene, const CharacterFile& file, const std::vector<bool>& bones,
+                   bool with_mesh) {
   const Model& model = file.model;
-  FbxRig rig{FbxScene(model.y_up_from_file, file.metres_per_unit),
-             std::vector(model.nodes.size(), kFbxRoot)};
+  FbxRig rig{std::move(scene), std::vector(model.nodes.size(), kFbxRoot)};
   const std::vector<Affine> world = file_from_nodes(model);
   const std::vector<const Model::Mesh*> shown = meshes_in_place(model, bones);
   const std::vector<bool> needless = needless_nodes(model, with_mesh);
@@ -102,7 +102,9 @@ FbxRig new_fbx_rig(const CharacterFile& file, const std::vector<bool>& bones, bo
     rig.models[n] = rig.scene.add_model(node.name, bones[n] ? "LimbNode" : other, node.local);
     rig.scene.connect(rig.models[n], node.parent == kNoNode ? kFbxRoot : rig.models[node.parent]);
     names.reserve(node.name);
-    if (bones[n] || node.joint != kNoJoint) pose[rig.models[n]] = world[n];
+    // A bind pose must have all that is above its bones.
+    if (bones[n] || node.joint != kNoJoint || n == model.nodes[file.joint_nodes[0]].parent)
+      pose[rig.models[n]] = world[n];
   }
   if (with_mesh && !model.meshes.empty()) {
     const std::vector<FbxId> materials = add_fbx_materials(rig.scene, model);
@@ -125,7 +127,6 @@ FbxRig new_fbx_rig(const CharacterFile& file, const std::vector<bool>& bones, bo
 }
 
 void add_bind_pose(FbxScene& scene, const std::map<FbxId, Affine>& file_from_models) {
-  if (!scene.all("Pose").empty()) return;
   FbxRecord& pose = scene[scene.add("Pose", "BindPose", "Pose", "BindPose")];
   pose.add("Type", {"BindPose"});
   pose.add("Version", {100});

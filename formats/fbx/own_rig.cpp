@@ -130,7 +130,7 @@ std::optional<FbxRig> own_fbx_rig(const CharacterFile& file, bool with_mesh) {
   const std::vector<Affine> world = file_from_nodes(file.model, file.rest);
   std::map<FbxId, Affine> pose;
   for (const NodeIndex n : file.joint_nodes) pose[rig.models[n]] = world[n];
-  add_bind_pose(rig.scene, pose);
+  if (rig.scene.all("Pose").empty()) add_bind_pose(rig.scene, pose);
   return rig;
 }
 

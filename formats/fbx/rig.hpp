@@ -29,8 +29,9 @@ std::vector<bool> fbx_bones(const CharacterFile& file, const Clip& clip);
 // importers drop from a bind pose.
 CharacterFile with_plain_bones(CharacterFile file, const std::vector<bool>& bones);
 
-// A new scene, for a character with plain bones.
-FbxRig new_fbx_rig(const CharacterFile& file, const std::vector<bool>& bones, bool with_mesh);
+// Adds a character with plain bones to a scene that has its axes and unit.
+FbxRig new_fbx_rig(FbxScene scene, const CharacterFile& file, const std::vector<bool>& bones,
+                   bool with_mesh);
 
 // Its geometry, blend shapes and skin, and those of `materials` that it uses.
 void add_fbx_mesh(FbxRig& rig, const Model::Mesh& mesh, FbxId model,
@@ -39,7 +40,6 @@ void add_fbx_mesh(FbxRig& rig, const Model::Mesh& mesh, FbxId model,
 // An object for each of the model's materials, and a last one for surfaces that have none.
 std::vector<FbxId> add_fbx_materials(FbxScene& scene, const Model& model);
 
-// A pose of the models, unless the scene has one.
 void add_bind_pose(FbxScene& scene, const std::map<FbxId, Affine>& file_from_models);
 
 }  // namespace sinew::formats

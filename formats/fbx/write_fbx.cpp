@@ -1,9 +1,11 @@
 #include "formats/fbx/write_fbx.hpp"
 
+#include <fmt/core.h>
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
 
+#include "formats/character/gltf/writers.hpp"
 #include "formats/character/model_file.hpp"
 #include "formats/character/scene_file.hpp"
 #include "formats/fbx/animation/curves.hpp"
@@ -79,13 +81,35 @@ std::size_t moving_keys(const std::vector<FbxCurves>& curves) {
   return count;
 }
 
-KeySummary add_take(FbxRig& rig, const CharacterFile& file, const Clip& clip,
-                    const KeyTolerance& tolerance) {
+// The objects that the scene's takes move.
+std::set<FbxId> keyed_objects(const FbxScene& scene) {
+  std::set<FbxId> keyed;
+  for (const FbxScene::PropertyLink& link : scene.property_links("AnimationCurveNode"))
+    keyed.insert(link.parent);
+  return keyed;
+}
+
+// A channel that only other takes move is keyed at rest, as the bones are.
+void key_morphs(const FbxScene& scene, std::span<const FbxMorphChannel> channels, const Clip& clip,
+                FbxTakeCurves& take) {
+  const std::set<FbxId> keyed_before = keyed_objects(scene);
+  for (const FbxMorphChannel& channel : channels) {
+    if (const std::vector<float>* weights = channel.curve_in(clip.morphs)) {
+      take.morphs.push_back({channel, *weights});
+    } else if (keyed_before.contains(channel.id)) {
+      take.morphs.push_back(
+          {channel,
+           std::vector(clip.frame_count, static_cast<float>(channel.still_percent / 100))});
+    }
+  }
+}
+
+// The bones, and a null for each prop.
+KeySummary key_models(FbxRig& rig, const CharacterFile& file, const Clip& clip,
+                      const KeyTolerance& tolerance, FbxTakeCurves& take) {
   const NodeKeys keys = to_node_keys(file, clip);
   unweld_travelling_bones(rig, file, keys);
-  std::set<FbxId> keyed_before;
-  for (const FbxScene::PropertyLink& link : rig.scene.property_links("AnimationCurveNode"))
-    keyed_before.insert(link.parent);
+  const std::set<FbxId> keyed_before = keyed_objects(rig.scene);
   std::vector<FbxCurves> curves;
   for (JointIndex j = 0; j < file.joint_nodes.size(); ++j) {
     const NodeIndex n = file.joint_nodes[j];
@@ -110,7 +134,18 @@ KeySummary add_take(FbxRig& rig, const CharacterFile& file, const Clip& clip,
   if (tolerance.metres() > 0)
     summary.stray = thin_keys(curves, clip, tolerance, file.metres_per_unit);
   summary.kept = moving_keys(curves);
-  add_fbx_take(rig.scene, clip.name.empty() ? "Take" : clip.name, clip, curves);
+  std::ranges::move(curves, std::back_inserter(take.models));
+  return summary;
+}
+
+std::string take_name(const Clip& clip) { return clip.name.empty() ? "Take" : clip.name; }
+
+KeySummary add_take(FbxRig& rig, const CharacterFile& file, const Clip& clip,
+                    const KeyTolerance& tolerance) {
+  FbxTakeCurves take;
+  const KeySummary summary = key_models(rig, file, clip, tolerance, take);
+  key_morphs(rig.scene, morph_channels(rig.scene), clip, take);
+  add_fbx_take(rig.scene, take_name(clip), clip, take);
   return summary;
 }
 
@@ -137,12 +172,58 @@ KeySummary write_rig_and_clip(const std::filesystem::path& path, const Character
   const std::vector<bool> bones = fbx_bones(file, clip);
   const CharacterFile plain =
       with_plain_bones(options.mesh ? with_morph_targets(file) : file, bones);
-  FbxRig rig = new_fbx_rig(plain, bones, options.mesh);
+  FbxRig rig = new_fbx_rig(FbxScene(plain.model.y_up_from_file, plain.metres_per_unit), plain,
+                           bones, options.mesh);
   for (const Clip& own : own_clips(file)) add_take(rig, plain, own, {});
   return write_with_take(path, std::move(rig), plain, clip, options.tolerance);
 }
 
+// In metres with Y up, below one null. Importers tell materials and images apart by their names
+// too.
+CharacterFile as_fbx_player(const SceneExport::Player& player, std::size_t number) {
+  CharacterFile file = in_gltf_terms(*player.file);
+  const std::string prefix = player.name + ":";
+  for (Model::Node& node : file.model.nodes) node.name.insert(0, prefix);
+  for (Model::Material& material : file.model.materials)
+    material.name = prefix + (material.name.empty() ? "Material" : material.name);
+  for (Model::Texture& texture : file.model.textures)
+    texture.name = fmt::format("{}_{}", number, texture.name);
+  return file;
+}
+
+std::string fbx_of_players(std::span<const SceneExport::Player> players, bool with_mesh) {
+  const Clip& timing = players.front().clip;
+  if (timing.frame_count == 0 || !(timing.rate > 0))
+    throw std::invalid_argument("the clip has no frames");
+  FbxScene scene(Quat::Identity(), 1);
+  FbxTakeCurves take;
+  std::size_t earlier_channels = 0;
+  for (std::size_t p = 0; p < players.size(); ++p) {
+    const Clip& clip = players[p].clip;
+    CharacterFile file = as_fbx_player(players[p], p + 1);
+    const std::vector<bool> bones = fbx_bones(file, clip);
+    file = with_plain_bones(std::move(file), bones);
+    FbxRig rig = new_fbx_rig(std::move(scene), file, bones, with_mesh);
+    key_models(rig, file, clip, players[p].tolerance, take);
+    const std::vector<FbxMorphChannel> channels = morph_channels(rig.scene);
+    key_morphs(rig.scene, std::span(channels).subspan(earlier_channels), clip, take);
+    earlier_channels = channels.size();
+    scene = std::move(rig.scene);
+  }
+  add_fbx_take(scene, take_name(timing), timing, take);
+  return scene.take_bytes();
+}
+
 }  // namespace
+
+void write_fbx_players(const std::filesystem::path& path,
+                       std::span<const SceneExport::Player> players, bool with_mesh) {
+  try {
+    write_file(path, fbx_of_players(players, with_mesh));
+  } catch (const std::invalid_argument& error) {
+    throw FileError(path, error.what());
+  }
+}
 
 KeySummary write_fbx(const std::filesystem::path& path, const CharacterFile& file, const Clip& clip,
                      const ClipFileOptions& options) {

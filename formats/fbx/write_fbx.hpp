@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/retarget/key_reduction.hpp"
-#include "formats/character/character_file.hpp"
+#include "formats/character/scene_file.hpp"
 
 namespace sinew::formats {
 
@@ -9,5 +9,9 @@ namespace sinew::formats {
 // the rest of its own file. Throws FileError.
 KeySummary write_fbx(const std::filesystem::path& path, const CharacterFile& file, const Clip& clip,
                      const ClipFileOptions& options);
+
+// As write_players(), for players with unique names whose files have their morph targets.
+void write_fbx_players(const std::filesystem::path& path,
+                       std::span<const SceneExport::Player> players, bool with_mesh);
 
 }  // namespace sinew::formats

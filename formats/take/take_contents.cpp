@@ -8,6 +8,7 @@
 #include "core/props/prop_match.hpp"
 #include "formats/actor_file.hpp"
 #include "formats/calibration/rig_file.hpp"
+#include "formats/character/model.hpp"
 #include "formats/marker_rules.hpp"
 #include "formats/take/take_file.hpp"
 #include "formats/text/cells.hpp"
@@ -64,6 +65,39 @@ std::vector<Prop> recorded_props(const TakeFile& take) {
     }
   }
   return props;
+}
+
+// `first` is the take's frame that the motion begins at. A frame that is lost holds the one before.
+void add_recorded_expressions(const TakeFile& take, std::uint32_t actor, std::int64_t first,
+                              Motion& motion) {
+  std::map<std::string, std::size_t> columns;
+  std::vector<float> weights;
+  std::size_t next = 0;
+  const auto hold_until = [&](std::size_t end) {
+    for (; next < end; ++next) motion.frames[next].morphs = weights;
+  };
+  const auto read = [&](std::int64_t frame, const v1::Frame& message) {
+    hold_until(frame - first);
+    const auto found = std::ranges::find(message.actors(), actor, &v1::ActorFrame::id);
+    if (found == message.actors().end()) return;
+    std::ranges::fill(weights, 0);
+    for (const auto& entry : found->expressions()) {
+      const std::size_t column = columns.try_emplace(entry.first, columns.size()).first->second;
+      weights.resize(columns.size());
+      if (std::isfinite(entry.second)) weights[column] = entry.second;
+    }
+    if (static_cast<double>(columns.size() * motion.frames.size()) > kMostMorphWeights) {
+      throw FileError(
+          take.path(),
+          fmt::format("its {} frames of {} expressions are over the limit of {:g} in all",
+                      motion.frames.size(), columns.size(), kMostMorphWeights));
+    }
+  };
+  take.read_frames(first, first + std::ssize(motion.frames), read);
+  hold_until(motion.frames.size());
+  motion.morphs.resize(columns.size());
+  for (const auto& [name, column] : columns) motion.morphs[column] = name;
+  for (PoseFrame& frame : motion.frames) frame.morphs.resize(columns.size());
 }
 
 void warn_of_gaps(const TakeFile& take, std::size_t unsolved) {
@@ -240,8 +274,25 @@ Motion read_take_motion(const std::filesystem::path& path, const std::string& ac
       });
   if (motion.frames.empty()) throw FileError(path, *wanted + " was never tracked in it");
   motion.frames.resize(frames, PoseFrame(motion.frames.back()));
+  add_recorded_expressions(file, id, 0, motion);
   warn_of_gaps(file, 0);
   return motion;
+}
+
+void add_take_morphs(const std::filesystem::path& path, const std::string& actor, Motion& motion) {
+  if (!is_take_file(path)) return;
+  const TakeFile file(path);
+  const v1::Scene scene = last_scene(file);
+  const auto& actors = scene.actors();
+  // An only actor may have been given another name since.
+  const auto found = std::ranges::find_if(
+      actors, [&](const v1::Actor& one) { return actors.size() == 1 || one.name() == actor; });
+  if (found != actors.end()) {
+    add_recorded_expressions(file, found->id(), motion.start.frame, motion);
+  } else if (!actors.empty()) {
+    spdlog::warn("{}: nobody was recorded as {}, who therefore gets no expressions", path.string(),
+                 actor);
+  }
 }
 
 std::vector<PropPerformance> read_take_props(const std::filesystem::path& path) {

@@ -22,8 +22,12 @@ MarkerFile read_take_markers(const std::filesystem::path& path);
 Rig read_take_rig(const std::filesystem::path& path);
 
 // The poses that were shown live, of the actor's own skeleton as it was last fitted. `actor` may be
-// empty if there is only one.
+// empty if there is only one. It has their expressions as morph weights.
 Motion read_take_motion(const std::filesystem::path& path, const std::string& actor);
+
+// Gives a motion that was solved from a take the expressions that were recorded for its actor. It
+// has the take's rate and frame numbers, and may be a part of it. Another kind of file has none.
+void add_take_morphs(const std::filesystem::path& path, const std::string& actor, Motion& motion);
 
 // Where the props were shown live, for those that were ever tracked.
 std::vector<PropPerformance> read_take_props(const std::filesystem::path& path);

@@ -65,6 +65,15 @@ bool is_all_skin(const CharacterFile& file) {
   return triangles > 0 && triangles == file.character.skin.triangles.size();
 }
 
+Character morphed(const Export& each, double time_s) {
+  Character character = each.character;
+  for (std::size_t v = 0; v < each.morph_moves.size(); ++v) {
+    const double weight = each.clip.morphs.begin()->second.at(std::lround(time_s * each.clip.rate));
+    character.skin.vertices.at(v).position += weight * each.morph_moves[v];
+  }
+  return character;
+}
+
 struct Residuals {
   double joint_m = 0;
   double skin_m = 0;
@@ -87,7 +96,7 @@ void measure_pose(const Export& each, double time_s, const json& pose, Residuals
     measure_joint(name, sample(track.position, time_s));
   if (!each.skinned) return;
   Eigen::AlignedBox3d box;
-  for (const Vec3& point : posed_skin(each.character, places)) box.extend(point);
+  for (const Vec3& point : posed_skin(morphed(each, time_s), places)) box.extend(point);
   ASSERT_EQ(pose["bounds"].size(), 2U) << "there is no mesh";
   residuals.skin_m = std::max({residuals.skin_m, residual(pose["bounds"][0], box.min()),
                                residual(pose["bounds"][1], box.max())});

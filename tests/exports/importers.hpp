@@ -19,6 +19,8 @@ struct Export {
   // Whether the file has the skin, and how many images at least.
   bool skinned = false;
   std::size_t images = 0;
+  // How the clip's only morph moves each vertex of the skin; empty if it has none.
+  std::vector<Vec3> morph_moves;
 };
 
 // Writes a .glb, .vrm, .fbx or .bvh file.

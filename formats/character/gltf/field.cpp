@@ -24,6 +24,14 @@ JsonField JsonField::operator[](const char* key) const {
   return below(member == value_->end() ? nullptr : &*member, step);
 }
 
+std::vector<std::string> JsonField::keys() const {
+  std::vector<std::string> names;
+  if (value_ == nullptr) return names;
+  if (!is_object()) fail("must be an object");
+  for (const auto& member : value_->items()) names.push_back(member.key());
+  return names;
+}
+
 std::size_t JsonField::size() const {
   if (value_ == nullptr) return 0;
   if (!value_->is_array()) fail("must be a list");

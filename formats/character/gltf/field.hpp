@@ -19,6 +19,9 @@ class JsonField {
   explicit operator bool() const { return value_ != nullptr; }
   JsonField operator[](const char* key) const;
 
+  // Of an object. One that is absent has none.
+  std::vector<std::string> keys() const;
+
   // Of a list. One that is absent is empty.
   std::size_t size() const;
   JsonField at(std::size_t index) const;

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "formats/character/gltf/accessors.hpp"
+#include "formats/character/gltf/morph_targets.hpp"
 #include "formats/character/gltf/readers.hpp"
 #include "formats/character/images.hpp"
 
@@ -55,11 +56,8 @@ class GltfMeshReader {
       accessors_.spend(primitive, 200);
       accessors_.unpack(primitive);
       Model::Surface surface = read_surface(primitive, mesh.binds.size());
-      for (std::size_t s = 0; s < surface.shapes.size(); ++s) {
-        const JsonField names =
-            (field["extras"]["targetNames"] ? field : primitive)["extras"]["targetNames"];
-        surface.shapes[s].name = s < names.size() ? names.at(s).text() : fmt::format("morph_{}", s);
-      }
+      for (std::size_t s = 0; s < surface.shapes.size(); ++s)
+        surface.shapes[s].name = target_name(field, primitive, s);
       if (!surface.triangles.empty()) mesh.surfaces.push_back(std::move(surface));
     }
     return mesh;

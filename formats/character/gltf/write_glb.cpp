@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "formats/character/gltf/builder.hpp"
+#include "formats/character/gltf/morph_targets.hpp"
 #include "formats/character/gltf/writers.hpp"
 #include "formats/character/model_file.hpp"
 #include "platform/text.hpp"
@@ -67,21 +68,9 @@ void hold_what_any_moves(std::vector<Clip>& clips, const Skeleton& skeleton) {
   }
 }
 
-void add_gltf_props(GlbBuilder& glb, const CharacterFile& file, NodeKeys& keys) {
-  NameGiver names = names_beside(file.model);
-  for (const auto& [name, track] : keys.props) {
-    nlohmann::json item;
-    item["name"] = names.unique(name.empty() ? "Prop" : platform::as_utf8(name));
-    glb.set_transform(glb.add_node(std::move(item)), sample(track, {}, 0));
-    keys.nodes.push_back(track);
-  }
-}
-
-void write_with_clip(const std::filesystem::path& path, GlbBuilder glb, const CharacterFile& file,
-                     const Clip& clip) {
+void add_clip(GlbBuilder& glb, const CharacterFile& file, const Clip& clip) {
   const OwnNodeKeys keys = key_own_nodes(glb, file, clip);
-  glb.add_animation(clip, keys.tracks, keys.scales);
-  glb.write(path);
+  glb.add_animation(clip, keys.tracks, keys.scales, weight_channels(glb, file, clip));
 }
 
 }  // namespace
@@ -116,12 +105,26 @@ CharacterFile in_gltf_terms(CharacterFile file) {
   return file;
 }
 
-OwnNodeKeys key_own_nodes(GlbBuilder& glb, const CharacterFile& file, const Clip& clip) {
-  NodeKeys keys = to_node_keys(file, clip);
-  const std::map<NodeIndex, Vec3> scales = hold_what_others_move(file, keys.nodes);
+void add_gltf_props(GlbBuilder& glb, const CharacterFile& file, NodeKeys& keys) {
+  NameGiver names = names_beside(file.model);
+  for (const auto& [name, track] : keys.props) {
+    nlohmann::json item;
+    item["name"] = names.unique(name.empty() ? "Prop" : platform::as_utf8(name));
+    glb.set_transform(glb.add_node(std::move(item)), sample(track, {}, 0));
+    keys.nodes.push_back(track);
+  }
+}
+
+void keep_clip_length(const CharacterFile& file, const Clip& clip, NodeKeys& keys) {
   const NodeIndex hips =
       file.joint_nodes[file.character.bones.contains("Hips") ? file.character.bones.at("Hips") : 0];
   keep_length(keys.nodes[hips].position, file.model.nodes[hips].local.translation, clip);
+}
+
+OwnNodeKeys key_own_nodes(GlbBuilder& glb, const CharacterFile& file, const Clip& clip) {
+  NodeKeys keys = to_node_keys(file, clip);
+  const std::map<NodeIndex, Vec3> scales = hold_what_others_move(file, keys.nodes);
+  keep_clip_length(file, clip, keys);
   for (NodeIndex n = 0; n < file.model.nodes.size(); ++n) {
     nlohmann::json& node = glb.json()["nodes"][n];
     node["name"] = file.model.nodes[n].name;
@@ -144,16 +147,17 @@ std::string character_as_glb(const CharacterFile& file) {
 
 void write_glb(const std::filesystem::path& path, const CharacterFile& file, const Clip& clip) {
   if (file.gltf) {
-    write_with_clip(path, GlbBuilder(*file.gltf), file, clip);
+    GlbBuilder glb(*file.gltf);
+    add_clip(glb, file, clip);
+    glb.write(path);
   } else {
     const CharacterFile converted = in_gltf_terms(file);
     GlbBuilder glb(converted.model);
     std::vector<Clip> clips = own_clips(file);
     clips.push_back(clip);
     hold_what_any_moves(clips, file.character.skeleton);
-    for (const Clip& own : std::span(clips).first(clips.size() - 1))
-      glb.add_animation(own, key_own_nodes(glb, converted, own).tracks);
-    write_with_clip(path, std::move(glb), converted, clips.back());
+    for (const Clip& each : clips) add_clip(glb, converted, each);
+    glb.write(path);
   }
 }
 

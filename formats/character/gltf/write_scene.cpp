@@ -4,6 +4,7 @@
 
 #include "core/body/shapes.hpp"
 #include "formats/character/gltf/builder.hpp"
+#include "formats/character/gltf/morph_targets.hpp"
 #include "formats/character/gltf/writers.hpp"
 #include "formats/character/images.hpp"
 #include "formats/character/scene_file.hpp"
@@ -18,21 +19,23 @@ using Json = nlohmann::json;
 class SceneWriter {
  public:
   explicit SceneWriter(const SceneExport& scene) : scene_(scene), clip_(scene.players.at(0).clip) {
+    if (!scene.keeps_first) {
+      glb_.emplace(Model());
+      return;
+    }
     const CharacterFile& first = *scene.players[0].file;
     const bool keeps_document = first.gltf && std::abs(first.metres_per_unit - 1) < 1e-9;
     const CharacterFile& file = keeps_document ? first : converted(first);
     glb_.emplace(keeps_document ? GlbBuilder(*first.gltf) : GlbBuilder(file.model));
     keys_ = key_own_nodes(*glb_, file, clip_);
-    add_morphs(file.model, 0, scene.players[0]);
+    channels_ = weight_channels(*glb_, file, clip_);
   }
 
   void write(const std::filesystem::path& path) {
-    for (const SceneExport::Player& player : std::span(scene_.players).subspan(1))
+    for (const SceneExport::Player& player :
+         std::span(scene_.players).subspan(scene_.keeps_first ? 1 : 0))
       add_player(player);
-    for (std::size_t o = 0; o < scene_.scenery.objects.size(); ++o) add_object(o);
-    if (scene_.frames[0].shot) add_cameras();
-    for (std::size_t c = 0; c < scene_.scenery.cloths.size(); ++c) add_cloth(c);
-    for (std::size_t e = 0; e < scene_.frames[0].particles.size(); ++e) add_particles(e);
+    if (!scene_.frames.empty()) add_scenery();
     glb_->add_animation(clip_, keys_.tracks, keys_.scales, channels_);
     glb_->write(path);
   }
@@ -41,6 +44,13 @@ class SceneWriter {
   const CharacterFile& converted(const CharacterFile& file) {
     if (!converted_.contains(&file)) converted_[&file] = in_gltf_terms(file);
     return converted_[&file];
+  }
+
+  void add_scenery() {
+    for (std::size_t o = 0; o < scene_.scenery.objects.size(); ++o) add_object(o);
+    if (scene_.frames[0].shot) add_cameras();
+    for (std::size_t c = 0; c < scene_.scenery.cloths.size(); ++c) add_cloth(c);
+    for (std::size_t e = 0; e < scene_.frames[0].particles.size(); ++e) add_particles(e);
   }
 
   void use_extension(const char* name) {
@@ -65,7 +75,6 @@ class SceneWriter {
         first.size() == 1 && !target.contains("node") ? Json(first[0]) : json_numbers(first);
     if (channel.times.size() < 2) return;
     if (!target.contains("node")) use_extension("KHR_animation_pointer");
-    if (target["path"] == "weights") channel.width = 1;
     channels_.push_back(std::move(channel));
   }
   template <class Value>
@@ -88,28 +97,16 @@ class SceneWriter {
     });
   }
 
-  void add_morphs(const Model& model, NodeIndex first_node, const SceneExport::Player& player) {
-    for (const Model::Mesh& mesh : model.meshes) {
-      const auto is_keyed = [&](const Model::BlendShape& shape) {
-        return player.morphs.contains(shape.name);
-      };
-      if (mesh.surfaces.empty() || std::ranges::none_of(mesh.surfaces[0].shapes, is_keyed))
-        continue;
-      key_node(first_node + mesh.node, "weights", [&](std::size_t f) {
-        std::vector<float> weights;
-        for (const Model::BlendShape& shape : mesh.surfaces[0].shapes)
-          weights.push_back(is_keyed(shape) ? player.morphs.at(shape.name)[f] : 0);
-        return weights;
-      });
-    }
-  }
-
   void add_player(const SceneExport::Player& player) {
     const CharacterFile& file = converted(*player.file);
     const NodeIndex first = glb_->add_model(file.model, platform::as_utf8(player.name) + ":");
     keys_.tracks.resize(first);
-    std::ranges::move(to_node_keys(file, player.clip).nodes, std::back_inserter(keys_.tracks));
-    add_morphs(file.model, first, player);
+    NodeKeys keys = to_node_keys(file, player.clip);
+    keep_clip_length(file, player.clip, keys);
+    add_gltf_props(*glb_, file, keys);
+    std::ranges::move(keys.nodes, std::back_inserter(keys_.tracks));
+    std::ranges::move(weight_channels(*glb_, file, player.clip, first),
+                      std::back_inserter(channels_));
   }
 
   static Model model_of(const std::string& name, ShapeMesh shape, const Vec3& colour) {

@@ -3,6 +3,7 @@
 #include "core/humanoid/bone_names.hpp"
 #include "core/retarget/shape/t_pose.hpp"
 #include "formats/character/gltf/builder.hpp"
+#include "formats/character/gltf/morph_targets.hpp"
 #include "formats/character/gltf/writers.hpp"
 
 namespace sinew::formats {
@@ -81,6 +82,28 @@ std::vector<Clip::Track> vrma_tracks(const Skeleton& skeleton, const Clip& clip,
   return tracks;
 }
 
+// Each expression has a node, whose X is its weight. The four of the gaze must have no keys.
+void add_vrma_morphs(const Clip& clip, Model& model, std::vector<Clip::Track>& tracks,
+                     nlohmann::json& extension) {
+  NameGiver names;
+  for (const Model::Node& node : model.nodes) names.reserve(node.name);
+  std::set<std::string> written;
+  for (const auto& [name, weights] : clip.morphs) {
+    const auto preset = vrm_preset(name);
+    if (!is_used(weights) || (preset && preset->starts_with("look"))) continue;
+    const std::string own(preset.value_or(name));
+    if (!written.insert(own).second) continue;
+    extension["expressions"][preset ? "preset" : "custom"][own]["node"] = model.nodes.size();
+    model.nodes.push_back({names.unique(own)});
+    Keys<Vec3>& keys = tracks.emplace_back().position;
+    for (std::size_t f = 0; f < weights.size(); ++f) {
+      if (!needs_key(weights, f)) continue;
+      keys.times.push_back(static_cast<double>(f) / clip.rate);
+      keys.values.emplace_back(std::clamp<double>(weights[f], 0, 1), 0, 0);
+    }
+  }
+}
+
 }  // namespace
 
 void write_vrma(const std::filesystem::path& path, const CharacterFile& file, const Clip& clip) {
@@ -99,10 +122,12 @@ void write_vrma(const std::filesystem::path& path, const CharacterFile& file, co
     }
     model.nodes.push_back(std::move(node));
   }
+  std::vector<Clip::Track> tracks = vrma_tracks(skeleton, clip, bones, in_t_pose);
+  add_vrma_morphs(clip, model, tracks, extension);
   GlbBuilder glb(model);
   glb.json()["extensions"]["VRMC_vrm_animation"] = std::move(extension);
   glb.add("extensionsUsed", "VRMC_vrm_animation");
-  glb.add_animation(clip, vrma_tracks(skeleton, clip, bones, in_t_pose));
+  glb.add_animation(clip, tracks);
   glb.write(path);
 }
 

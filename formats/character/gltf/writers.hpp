@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/character/character_file.hpp"
+#include "formats/character/node_keys.hpp"
 
 namespace sinew::formats {
 
@@ -9,6 +9,12 @@ class GlbBuilder;
 // A character from elsewhere as glTF wants it: in metres, with its bones below one node that turns
 // Y up, and its skinned meshes at the top.
 CharacterFile in_gltf_terms(CharacterFile file);
+
+// Adds a node and a track for each prop, to a builder whose last nodes are the character's.
+void add_gltf_props(GlbBuilder& glb, const CharacterFile& file, NodeKeys& keys);
+
+// keep_length(), on the hips.
+void keep_clip_length(const CharacterFile& file, const Clip& clip, NodeKeys& keys);
 
 struct OwnNodeKeys {
   std::vector<Clip::Track> tracks;

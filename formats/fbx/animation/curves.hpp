@@ -4,6 +4,7 @@
 
 #include "core/retarget/clip.hpp"
 #include "core/retarget/key_reduction.hpp"
+#include "formats/fbx/morph_channels.hpp"
 #include "formats/fbx/scene.hpp"
 #include "formats/fbx/transform.hpp"
 
@@ -35,8 +36,19 @@ struct FbxCurves {
 KeyStray thin_keys(std::vector<FbxCurves>& curves, const Clip& clip, const KeyTolerance& tolerance,
                    double metres_per_unit);
 
+struct FbxTakeCurves {
+  struct Morph {
+    FbxMorphChannel channel;
+    // For each frame, where 1 is 100%.
+    std::vector<float> weights;
+  };
+
+  std::vector<FbxCurves> models;
+  std::vector<Morph> morphs;
+};
+
 // The curves as the scene's first and current take, which is the one that importers show.
 void add_fbx_take(FbxScene& scene, const std::string& name, const Clip& clip,
-                  const std::vector<FbxCurves>& curves);
+                  const FbxTakeCurves& curves);
 
 }  // namespace sinew::formats

@@ -74,6 +74,26 @@ struct KeyedModel {
   }
 };
 
+struct KeyedMorph {
+  double still_percent = 0;
+  // From the lowest layer up.
+  std::vector<std::pair<FbxLayer, FbxChannel>> keys;
+
+  bool is_used() const {
+    return std::ranges::any_of(keys, [](const auto& one) {
+      return (one.second.curve && one.second.curve->moves()) || one.second.at(0) != 0;
+    });
+  }
+  double operator()(double time_s) const {
+    double percent = still_percent;
+    for (const auto& [layer, own] : keys) {
+      const double weight = std::clamp(layer.percent.at(time_s) / 100, 0.0, 1.0);
+      percent += weight * (own.at(time_s) - (layer.adds ? 0 : percent));
+    }
+    return percent / 100;
+  }
+};
+
 struct TimeSpan {
   double first_s = HUGE_VAL;
   double last_s = -HUGE_VAL;
@@ -113,6 +133,11 @@ class FbxTakes::Reader {
     NodeClip clip;
     for (auto& [model, keyed] : models_) {
       if (nodes.contains(model)) clip.nodes[nodes.at(model)] = std::move(keyed);
+    }
+    // Of several meshes' channels with one name, one that is used counts.
+    for (auto& [channel, keyed] : morphs_) {
+      const std::string& name = takes_.morph_channels_.at(channel).morph_name();
+      if (!clip.morphs.contains(name) || keyed.is_used()) clip.morphs[name] = std::move(keyed);
     }
     set_timing(clip);
     return clip;
@@ -166,6 +191,14 @@ class FbxTakes::Reader {
           read_channel(curve_node, kAxisChannels[axis], still[axis], model, part == kRotationPart);
   }
 
+  void add_morph_keys(const FbxLayer& layer, FbxId curve_node, const FbxMorphChannel& channel) {
+    KeyedMorph& keyed = morphs_[channel.id];
+    keyed.still_percent = channel.still_percent;
+    keyed.keys.emplace_back(
+        layer, read_channel(curve_node, "d|DeformPercent", layer.adds ? 0 : channel.still_percent,
+                            channel.id, false));
+  }
+
   void add_layer(FbxId id, bool is_base) {
     const auto curve_nodes = takes_.curve_nodes_of_layer_.find(id);
     if (curve_nodes == takes_.curve_nodes_of_layer_.end()) return;
@@ -177,6 +210,8 @@ class FbxTakes::Reader {
         const auto* property = std::ranges::find(kKeyedProperties, link.property);
         if (property != kKeyedProperties.end() && scene_[link.parent].name == "Model")
           add_keys(layer, curve_node, link.parent, property - kKeyedProperties.begin());
+        if (link.property == kDeformPercent && takes_.morph_channels_.contains(link.parent))
+          add_morph_keys(layer, curve_node, takes_.morph_channels_.at(link.parent));
       }
     }
   }
@@ -221,6 +256,7 @@ class FbxTakes::Reader {
   double ticks_per_s_;
   std::map<FbxId, SharedCurve> curves_;
   std::map<FbxId, KeyedModel> models_;
+  std::map<FbxId, KeyedMorph> morphs_;
 };
 
 FbxTakes::FbxTakes(const FbxScene& scene)
@@ -232,6 +268,8 @@ FbxTakes::FbxTakes(const FbxScene& scene)
     targets_of_curve_node_.emplace(link.child, link);
   for (const FbxScene::PropertyLink& link : scene.property_links("AnimationCurve"))
     curves_of_curve_node_.emplace(link.parent, link);
+  for (const FbxMorphChannel& channel : morph_channels(scene))
+    morph_channels_[channel.id] = channel;
   std::erase_if(stacks_, [&](FbxId stack) {
     return std::ranges::none_of(layers_of_stack_[stack],
                                 [&](FbxId layer) { return curve_nodes_of_layer_.contains(layer); });

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "formats/character/node_clip.hpp"
+#include "formats/fbx/morph_channels.hpp"
 #include "formats/fbx/scene.hpp"
 
 namespace sinew::formats {
@@ -24,6 +25,7 @@ class FbxTakes {
   std::vector<FbxId> stacks_;
   std::map<FbxId, std::vector<FbxId>> layers_of_stack_, curve_nodes_of_layer_;
   std::multimap<FbxId, FbxScene::PropertyLink> targets_of_curve_node_, curves_of_curve_node_;
+  std::map<FbxId, FbxMorphChannel> morph_channels_;
 };
 
 }  // namespace sinew::formats

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <stdexcept>
 
 #include "formats/fbx/animation/curves.hpp"
 #include "formats/fbx/animation/time.hpp"
@@ -60,6 +61,27 @@ void add_channel(FbxScene& scene, FbxId layer, double rate, const FbxCurves& cur
   }
 }
 
+// three.js knows such a curve node by its name.
+void add_morph_channel(FbxScene& scene, FbxId layer, double rate,
+                       const FbxTakeCurves::Morph& morph) {
+  const auto& [channel, weights] = morph;
+  std::vector<std::int64_t> ticks;
+  std::vector<float> percents;
+  for (std::size_t f = 0; f < weights.size(); ++f) {
+    if (!needs_key(weights, f)) continue;
+    ticks.push_back(fbx_time(scene, f, rate));
+    percents.push_back(100 * weights[f]);
+    if (!std::isfinite(percents.back()))
+      throw std::invalid_argument("the clip gives " + channel.name + " no finite weight");
+  }
+  scene[channel.id].set_property({kDeformPercent, "Number", "", "A+"}, {channel.still_percent});
+  const FbxId node = scene.add("AnimationCurveNode", kDeformPercent, "AnimCurveNode");
+  scene[node].set_property({"d|DeformPercent", "Number", "", "A"}, {channel.still_percent});
+  scene.connect(node, layer);
+  scene.connect(node, channel.id, kDeformPercent);
+  scene.connect(add_curve(scene, FbxValue(ticks), percents), node, "d|DeformPercent");
+}
+
 void set_timeline(FbxScene& scene, const std::string& name, double rate, std::int64_t end) {
   set_timeline_rate(scene, rate);
   FbxRecord& settings = scene.section("GlobalSettings");
@@ -81,7 +103,7 @@ void set_timeline(FbxScene& scene, const std::string& name, double rate, std::in
 }  // namespace
 
 void add_fbx_take(FbxScene& scene, const std::string& name, const Clip& clip,
-                  const std::vector<FbxCurves>& curves) {
+                  const FbxTakeCurves& curves) {
   const double rate = clip.rate;
   const std::int64_t end = fbx_time(scene, clip.frame_count - 1, rate);
   NameGiver names;
@@ -99,11 +121,13 @@ void add_fbx_take(FbxScene& scene, const std::string& name, const Clip& clip,
     scene[stack].set_property({"Timecode", "KString", "", "U"}, {clip.start.timecode->text()});
   const FbxId layer = scene.add("AnimationLayer", scene.name_of(stack), "AnimLayer");
   scene.connect(layer, stack);
-  for (const FbxCurves& model : curves) {
+  for (const FbxCurves& model : curves.models) {
     if (model.frames.empty()) continue;
     add_channel(scene, layer, rate, model, false);
     add_channel(scene, layer, rate, model, true);
   }
+  for (const FbxTakeCurves::Morph& morph : curves.morphs)
+    add_morph_channel(scene, layer, rate, morph);
   set_timeline(scene, scene.name_of(stack), rate, end);
   scene.move_to_front(stack);
 }
