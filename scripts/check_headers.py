@@ -2,6 +2,8 @@
 """Usage: check_headers.py BUILD_DIR [HEADER...]. Compiles every header alone, or the given ones.
 
 The build joins sources and precompiles common headers, so it would not notice a missing include.
+Here each header is precompiled on top of the largest one that it includes anyway, so that the
+libraries are parsed only a few times.
 """
 
 import json
@@ -11,15 +13,14 @@ import shlex
 import subprocess
 import sys
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from functools import cache
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 # Unlike GCC, it can precompile the templates that Eigen instantiates.
 COMPILER = ["clang++-22", "-w", "-fpch-instantiate-templates"]
-# Nearly all the time would go on Eigen. It is precompiled for the headers that include this anyway.
-MATH_TYPES = "core/math/types.hpp"
 
 
 def all_flags(build: Path) -> list[str]:
@@ -36,33 +37,59 @@ def all_flags(build: Path) -> list[str]:
 
 
 @cache
-def includes_math(header: str) -> bool:
-    if header == MATH_TYPES or not (ROOT / header).exists():
-        return header == MATH_TYPES
-    return any(map(includes_math, re.findall(r'#include "(.+)"', (ROOT / header).read_text())))
+def includes_of(header: str) -> list[str]:
+    """Those of the project, without the generated ones."""
+    named = re.findall(r'^#include "(.+)"', (ROOT / header).read_text(), re.MULTILINE)
+    return [name for name in named if (ROOT / name).exists()]
+
+
+def include_order(headers: list[str]) -> TopologicalSorter[str]:
+    graph: dict[str, list[str]] = {}
+    while headers:
+        graph.update((header, includes_of(header)) for header in headers)
+        headers = list({name for names in graph.values() for name in names} - graph.keys())
+    return TopologicalSorter(graph)
+
+
+class Checker:
+    def __init__(self, build: Path, folder: Path) -> None:
+        self.compiler = [*COMPILER, *all_flags(build), "-x", "c++-header"]
+        self.folder = folder
+        # Of each header that compiled: its bytes, with those of all that it was built on.
+        self.sizes: dict[str, int] = {}
+
+    def file_for(self, header: str) -> Path:
+        return self.folder / header.replace("/", "-")
+
+    def check(self, header: str) -> None:
+        source = self.file_for(header)
+        source.write_text(f'#include "{header}"\n')
+        compiled = filter(self.sizes.__contains__, includes_of(header))
+        base = max(compiled, key=self.sizes.__getitem__, default="")
+        first = ["-include-pch", f"{self.file_for(base)}.pch"] if base else []
+        result = Path(f"{source}.pch")
+        if subprocess.run([*self.compiler, *first, source, "-o", result]).returncode == 0:
+            self.sizes[header] = self.sizes.get(base, 0) + result.stat().st_size
 
 
 def main() -> int:
     if len(sys.argv) < 2:
         raise SystemExit(__doc__)
-    compiler = [*COMPILER, *all_flags(Path(sys.argv[1])), "-x"]
     listed = subprocess.check_output(["git", "ls-files", "*.hpp"], cwd=ROOT, text=True)
     headers = sys.argv[2:] or listed.split()
-    with tempfile.TemporaryDirectory() as folder:
-        math = Path(folder) / "math.hpp"
-        math.write_text(f'#include "{MATH_TYPES}"\n')
-        subprocess.check_call([*compiler, "c++-header", math, "-o", f"{math}.pch"])
-
-        def check(header: str) -> bool:
-            first = ["-include-pch", f"{math}.pch"] if includes_math(header) else []
-            command = [*compiler, "c++", "-fsyntax-only", *first, "-"]
-            text = f'#include "{header}"\n'
-            return subprocess.run(command, input=text, text=True).returncode == 0
-
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
-            results = list(pool.map(check, headers))
-    print(f"headers: {sum(results)} of {len(results)} compile alone")
-    return 0 if results and all(results) else 1
+    order = include_order(headers)
+    order.prepare()
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
+        checker = Checker(Path(sys.argv[1]), Path(folder))
+        running: dict[Future[None], str] = {}
+        while order.is_active():
+            running.update((pool.submit(checker.check, name), name) for name in order.get_ready())
+            for finished in wait(running, return_when=FIRST_COMPLETED).done:
+                finished.result()
+                order.done(running.pop(finished))
+    passed = sum(header in checker.sizes for header in headers)
+    print(f"headers: {passed} of {len(headers)} compile alone")
+    return 0 if headers and passed == len(headers) else 1
 
 
 if __name__ == "__main__":
