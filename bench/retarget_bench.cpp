@@ -43,6 +43,11 @@ void time_retargeting(const std::string& take, const std::string& character_name
     for (const PoseFrame& frame : motion.frames)
       benchmark::DoNotOptimize(retargeter.retarget(frame).pose.root_position);
   });
+  Retargeter plain(motion.skeleton, character, motion.rate, {.adapt_arms = false});
+  time_passes("retarget/live_with_free_arms", frames, [&](benchmark::State& /*state*/) {
+    for (const PoseFrame& frame : motion.frames)
+      benchmark::DoNotOptimize(plain.retarget(frame).pose.root_position);
+  });
   const SourceMotion source{named_character(motion.skeleton), motion};
   time_passes("retarget/offline_with_set_up", frames, [&](benchmark::State& /*state*/) {
     benchmark::DoNotOptimize(retarget_take(source, character));

@@ -13,8 +13,6 @@
 namespace sinew::dynamics {
 namespace {
 
-constexpr std::size_t kFewestDynamicsFrames = 5;
-
 // In each frame, what must act on a segment, beside gravity, for it to move as it does.
 std::vector<Wrench> needs_of(const BodySegment& segment, const Motion& motion,
                              std::span<const std::size_t> footfalls, LowPass& low_pass) {
@@ -97,7 +95,7 @@ std::vector<DynamicsFrame> inverse_dynamics(const Motion& motion, const Dynamics
   const std::size_t count = motion.frames.size();
   std::vector<double> weights;
   for (const PoseFrame& frame : motion.frames) weights.push_back(frame.tracked ? 1 : 0);
-  if (std::ranges::count(weights, 1) < std::ptrdiff_t{kFewestDynamicsFrames}) {
+  if (std::ranges::count(weights, 1) < kFewestDynamicsFrames) {
     throw std::invalid_argument("the actor is seen in fewer than 5 frames, which show no forces");
   }
   LowPass low_pass(weights, motion.rate, options.cutoff_hz);

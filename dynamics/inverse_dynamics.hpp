@@ -10,6 +10,8 @@
 
 namespace sinew::dynamics {
 
+inline constexpr std::ptrdiff_t kFewestDynamicsFrames = 5;
+
 struct FootLoad {
   // What the ground does to the foot.
   Wrench reaction;

@@ -100,9 +100,9 @@ std::vector<cleanup::Repair> read_corrections(const TomlFile& file, const Marker
   file.check_version(kCorrectionsVersion, "a file of corrections");
   std::vector<cleanup::Repair> corrections;
   for (const auto& [key, value] : file.table()) {
-    if (key == "version") continue;
+    if (key == "version" || key == "contact") continue;
     if (key != "correction" || !value.is_array_of_tables())
-      file.fail(value, "each correction starts with [[correction]]");
+      file.fail(value, "each correction starts with [[correction]] or [[contact]]");
     for (const toml::node& entry : *value.as_array()) {
       if (const auto repair = CorrectionReader(file, entry, take).read())
         corrections.push_back(*repair);

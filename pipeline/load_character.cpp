@@ -5,7 +5,10 @@
 #include "core/retarget/shape/anatomy.hpp"
 #include "formats/bvh/bvh.hpp"
 #include "formats/character/bone_file.hpp"
+#include "formats/character/profile.hpp"
 #include "formats/file.hpp"
+#include "pipeline/built_in_file.hpp"
+#include "pipeline/morph_drivers.hpp"
 #include "pipeline/offline/load_motion.hpp"
 #include "sim/characters.hpp"
 
@@ -21,21 +24,10 @@ formats::CharacterFile read_any_character(const std::filesystem::path& path,
   return file;
 }
 
-// With one morph target, in which the chest swells.
-formats::CharacterFile built_in_file(const Character& character) {
-  formats::CharacterFile file = formats::character_file_of(character);
-  const JointIndex chest = character.bones.at("Spine1");
-  const Vec3 centre = character.skeleton.rest_position(chest);
-  formats::Model::BlendShape& shape =
-      file.model.meshes.at(0).surfaces.at(0).shapes.emplace_back("inhale");
-  for (const Skin::Vertex& vertex : character.skin.vertices) {
-    double share = 0;
-    for (std::size_t i = 0; i < vertex.joints.size(); ++i)
-      share += vertex.joints[i] == chest ? vertex.weights[i] : 0;
-    shape.moves.emplace_back(
-        (share * (vertex.position - centre).cwiseProduct(Vec3(0.06, 0.02, 0.16))).cast<float>());
-  }
-  return file;
+formats::CharacterFile with_bone_file(formats::CharacterFile file,
+                                      const std::filesystem::path& path) {
+  if (!path.empty()) file.character.profile = formats::read_profile(path);
+  return with_morph_drivers(std::move(file), path);
 }
 
 }  // namespace
@@ -45,7 +37,7 @@ formats::CharacterFile load_character(const std::string& name_or_path,
   const std::filesystem::path path = name_or_path;
   if (!is_motion_file(path)) {
     if (const auto built_in = sim::built_in_character(name_or_path))
-      return built_in_file(*built_in);
+      return with_bone_file(built_in_file(*built_in), bone_file);
     throw formats::FileError(
         path, fmt::format("a character is a glTF, GLB, VRM, FBX or BVH file, or one of {}",
                           fmt::join(sim::kBuiltInCharacters, ", ")));
@@ -57,7 +49,7 @@ formats::CharacterFile load_character(const std::string& name_or_path,
   } catch (const std::invalid_argument& reason) {
     throw formats::FileError(path, reason.what());
   }
-  return file;
+  return with_bone_file(std::move(file), bone_file);
 }
 
 formats::CharacterFile load_rig(const std::filesystem::path& path) {

@@ -2,8 +2,8 @@
 
 #include "core/humanoid/bone_names.hpp"
 #include "core/math/statistics.hpp"
-#include "core/retarget/limb.hpp"
 #include "core/retarget/rotations.hpp"
+#include "core/retarget/shape/physique.hpp"
 #include "report/plot.hpp"
 #include "report/take_figures.hpp"
 #include "report/verdict_report.hpp"
@@ -33,9 +33,11 @@ struct LegRecord {
       for (const PoseFrame& frame : motion.frames) {
         body.read(frame.pose, stance);
         const auto& [rotation, ankle] = stance[body.sides[side].leg.end];
+        const Vec3& hip = stance[body.sides[side].leg.upper].translation;
+        const Vec3& knee = stance[body.sides[side].leg.lower].translation;
         const bool rests = frame.feet[side].hold == FootHold::kWhole;
         knees[side].values.push_back(
-            static_cast<float>(degrees(PosedLimb::leg(body, side, stance).bend())));
+            static_cast<float>(degrees(radians_apart(knee - hip, ankle - knee))));
         soles[side].values.push_back(
             static_cast<float>(1000 * (ankle.y() - body.ankle_over_sole(stance, side, rotation))));
         planted[side].values.push_back(frame.feet[side].hold == FootHold::kNone ? 0 : 1);
@@ -82,7 +84,8 @@ void RetargetReport::add(const pipeline::ActorResult& actor) {
 void RetargetReport::add(const pipeline::WrittenClip& clip) {
   const auto& [output, keys] = clip;
   Json& entry = actors_.back();
-  entry["output"] = output.string();
+  // Several may be written into one file.
+  for (Json& actor : actors_) actor.emplace("output", output.string());
   if (!keys) return;
   entry["keys"] = keys->kept;
   entry["keys_before"] = keys->before;

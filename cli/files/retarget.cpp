@@ -49,6 +49,9 @@ void add_retarget_inputs(CLI::App& command, RetargetCall& call) {
       .add_option("motion", recipe.take,
                   "A BVH file, an animated glTF or FBX, a marker take, or a folder")
       ->required();
+  command.add_option("partners", recipe.more_takes,
+                     "Further motions that were shot together with it, in one world");
+  add_floor_option(command, recipe);
   add_repeated_option(
       command, "--character", call.characters, "[NAME=]FILE",
       "A glTF, GLB, VRM, FBX or BVH file, or a built-in character; NAME= for one actor")
@@ -100,6 +103,8 @@ void add_retarget_outputs(CLI::App& command, RetargetCall& call) {
                    "Only copy the arms' directions: keep no touch, and let them enter the body");
   command.add_flag_callback(
       "--no-mesh", [&written] { written.mesh = false; }, "Write FBX with the skeleton alone");
+  command.add_flag("--together", written.together,
+                   "Write all actors and props into one .glb or .fbx file");
   command.add_flag("--physics", call.recipe.physics, "Bake the swing of hair, tails and skirts");
   add_effects_option(command, call.recipe.effects);
   add_report_option(command, call.report);

@@ -48,6 +48,14 @@ void add_body_options(CLI::App& command, pipeline::Recipe& recipe) {
                       "A marker set of your own");
 }
 
+void add_floor_option(CLI::App& command, pipeline::Recipe& recipe) {
+  command
+      .add_option("--floor", recipe.floor_m,
+                  "The floor's height along the up axis, instead of the one that is found")
+      ->type_name("METRES")
+      ->check(number_within(-1000, 1000));
+}
+
 void add_mirror_option(CLI::App& command, pipeline::Recipe& recipe) {
   command.add_flag("--mirror", recipe.mirror, "Reverse a level axis, for a take that is mirrored");
 }
@@ -88,6 +96,8 @@ void for_each_take(const TakeCall& call, const pipeline::FolderRules& rules,
     report::reporting_refusal(call.report, [&] { work(call); });
     return;
   }
+  if (!call.recipe.more_takes.empty())
+    throw pipeline::WrongSettings("a folder cannot be given together with other motions");
   const auto work_on_one = [&](const pipeline::Recipe& recipe, const std::filesystem::path& output,
                                bool only_lists) { return work({recipe, output, {}, only_lists}); };
   Progress progress("takes");

@@ -21,6 +21,7 @@ void add_range_option(CLI::App& command, std::optional<pipeline::NumberedRange>&
 void add_corrections_option(CLI::App& command, pipeline::Recipe& recipe);
 // Adds --template and --marker-set.
 void add_body_options(CLI::App& command, pipeline::Recipe& recipe);
+void add_floor_option(CLI::App& command, pipeline::Recipe& recipe);
 void add_mirror_option(CLI::App& command, pipeline::Recipe& recipe);
 // Adds --clean, --corrections and --range.
 void add_repair_options(CLI::App& command, pipeline::Recipe& recipe);

@@ -9,9 +9,11 @@ namespace {
 
 const Eigen::Vector4d& components(const Quat& value) { return value.coeffs(); }
 const Vec3& components(const Vec3& value) { return value; }
+double components(double value) { return value; }
 
 Quat straight_between(const Quat& a, const Quat& b, double t) { return a.slerp(t, b); }
 Vec3 straight_between(const Vec3& a, const Vec3& b, double t) { return a + t * (b - a); }
+double straight_between(double a, double b, double t) { return a + t * (b - a); }
 
 template <class Value>
 Value value_at(const Keys<Value>& keys, double time_s) {
@@ -58,8 +60,31 @@ Clip to_clip(const Motion& motion) {
     keep_if_moving(track.rotation, Quat::Identity(), motion.rate);
     keep_if_moving(track.position, skeleton[j].offset, motion.rate);
   }
+  clip.morphs = morph_curves(motion);
   return clip;
 }
+
+MorphCurves morph_curves(const Motion& motion) {
+  MorphCurves curves;
+  for (std::size_t m = 0; m < motion.morphs.size(); ++m) {
+    std::vector<float> weights;
+    for (const PoseFrame& frame : motion.frames)
+      weights.push_back(m < frame.morphs.size() ? frame.morphs[m] : 0);
+    curves[motion.morphs[m]] = std::move(weights);
+  }
+  return curves;
+}
+
+bool is_used(std::span<const float> weights) {
+  return std::ranges::any_of(weights, [](float weight) { return weight != 0; });
+}
+
+bool needs_key(std::span<const float> weights, std::size_t frame) {
+  return frame == 0 || frame + 1 == weights.size() || weights[frame] != weights[frame - 1] ||
+         weights[frame] != weights[frame + 1];
+}
+
+double sample(const Keys<double>& keys, double time_s) { return value_at(keys, time_s); }
 
 Quat sample(const Keys<Quat>& keys, double time_s) { return value_at(keys, time_s).normalized(); }
 

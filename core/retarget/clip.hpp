@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -18,6 +20,9 @@ struct Keys {
   std::vector<Value> slopes_in;
   std::vector<Value> slopes_out;
 };
+
+// By a morph target's name, its weight in each frame.
+using MorphCurves = std::map<std::string, std::vector<float>>;
 
 // An animation of a character, as it is exported.
 struct Clip {
@@ -41,11 +46,19 @@ struct Clip {
   std::vector<Prop> props;
   // In its take. The keys' own times begin at 0.
   TakeStart start;
+  MorphCurves morphs;
 };
 
 // A key on every frame, for each joint that moves.
 Clip to_clip(const Motion& motion);
 
+MorphCurves morph_curves(const Motion& motion);
+// Whether the weight is ever other than 0.
+bool is_used(std::span<const float> weights);
+// Whether a frame's weight needs a key: it is the first or the last, or unlike one beside it.
+bool needs_key(std::span<const float> weights, std::size_t frame);
+
+double sample(const Keys<double>& keys, double time_s);
 Quat sample(const Keys<Quat>& keys, double time_s);
 Vec3 sample(const Keys<Vec3>& keys, double time_s);
 Pose sample(const Clip& clip, const Skeleton& skeleton, double time_s);

@@ -61,6 +61,7 @@ class KeyReducer {
   Clip reduce() {
     const std::vector<Rigid3> world(motion_.frames.size());
     reduce_from(0, world, world);
+    clip_.morphs = morph_curves(motion_);
     return std::move(clip_);
   }
 

@@ -28,6 +28,16 @@ Pose pose_between(const Pose& a, const Pose& b, double share) {
   return pose;
 }
 
+// Either list may be empty, for weights of 0.
+std::vector<float> morphs_between(const std::vector<float>& a, const std::vector<float>& b,
+                                  double share) {
+  std::vector<float> weights = a;
+  weights.resize(std::max(a.size(), b.size()));
+  for (std::size_t m = 0; m < weights.size(); ++m)
+    weights[m] += static_cast<float>(share) * ((m < b.size() ? b[m] : 0) - weights[m]);
+  return weights;
+}
+
 }  // namespace
 
 std::vector<Rigid3> travel_of(const Motion& motion, JointIndex hips) {
@@ -70,7 +80,8 @@ Motion resampled(Motion motion, double rate) {
 }
 
 Motion interpolated(const Motion& motion, double rate) {
-  Motion result{motion.skeleton, rate, {}, motion.start.resampled(motion.rate, rate)};
+  Motion result{
+      motion.skeleton, rate, {}, motion.start.resampled(motion.rate, rate), motion.morphs};
   if (motion.frames.empty()) return result;
   const std::size_t last = motion.frames.size() - 1;
   const std::int64_t count = std::llround(static_cast<double>(last) * rate / motion.rate) + 1;
@@ -82,6 +93,7 @@ Motion interpolated(const Motion& motion, double rate) {
     PoseFrame& frame = result.frames.emplace_back(motion.frames[share < 0.5 ? before : after]);
     frame.stamp.index = f;
     frame.pose = pose_between(motion.frames[before].pose, motion.frames[after].pose, share);
+    frame.morphs = morphs_between(motion.frames[before].morphs, motion.frames[after].morphs, share);
   }
   return result;
 }
@@ -140,7 +152,7 @@ Motion rooted_at_hips(const Motion& motion, const Character& character) {
     }
   }
   std::vector<JointIndex> kept{pelvis};
-  Motion result{{{whole[pelvis]}}, motion.rate, {}, motion.start};
+  Motion result{{{whole[pelvis]}}, motion.rate, {}, motion.start, motion.morphs};
   result.skeleton.joints[0].parent = kNoJoint;
   result.skeleton.joints[0].offset = whole.rest_position(pelvis);
   for (JointIndex i = 0; i < kept.size(); ++i) {
@@ -162,6 +174,7 @@ Motion rooted_at_hips(const Motion& motion, const Character& character) {
       pose.rotations.push_back(world[parent].rotation.conjugate() * world[kept[i]].rotation);
     }
     result.frames.push_back({frame.stamp, std::move(pose), frame.feet});
+    result.frames.back().morphs = frame.morphs;
   }
   return result;
 }

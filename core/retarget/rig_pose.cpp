@@ -4,18 +4,6 @@
 
 namespace sinew::inline core {
 
-[[gnu::flatten]] void place_joints(const Skeleton& skeleton, const Pose& pose,
-                                   std::vector<Rigid3>& world_from_joint) {
-  world_from_joint.resize(skeleton.size());
-  world_from_joint[0] = {pose.rotations[0], pose.root_position};
-  auto shift = pose.shifts.begin();
-  for (JointIndex j = 1; j < skeleton.size(); ++j) {
-    Rigid3 local{pose.rotations[j], skeleton[j].offset};
-    if (shift != pose.shifts.end() && shift->joint == j) local.translation += (shift++)->by;
-    world_from_joint[j] = world_from_joint[skeleton[j].parent] * local;
-  }
-}
-
 std::vector<Drive> drives_of(const Skeleton& skeleton, const Anatomy& anatomy) {
   const auto is_twist = [&](JointIndex joint) {
     return std::ranges::any_of(anatomy.sides, [&](const Anatomy::Side& side) {

@@ -9,10 +9,6 @@
 // Between a Pose and its joints in the world.
 namespace sinew::inline core {
 
-// Forward kinematics, in quaternions.
-void place_joints(const Skeleton& skeleton, const Pose& pose,
-                  std::vector<Rigid3>& world_from_joint);
-
 enum class Drive : std::uint8_t {
   // It keeps its rotation on its parent.
   kRides,

@@ -1,6 +1,7 @@
 #include "core/retarget/rotation_map.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/retarget/rotations.hpp"
 
@@ -10,9 +11,24 @@ namespace {
 // A forearm without twist bones takes this share of the roll, so that neither end is wrung out.
 constexpr double kForearmRollShare = 0.5;
 constexpr double kMostHandRoll = radians(250);
-// A relaxed hand: each joint's curl from the knuckle on, and how much more each further finger has.
-constexpr std::array kRelaxedCurl{radians(14), radians(22), radians(12)};
-constexpr double kCurlPerFinger = radians(4);
+// Each joint's curl in a fist, from the knuckle on.
+constexpr std::array kFistCurl{radians(80), radians(105), radians(65)};
+
+// A finger's bone against the hand.
+Quat curled(std::size_t side, std::size_t finger, std::size_t bone, double closed) {
+  const Vec3 out = outward(side);
+  if (finger > 0) {
+    const double curl = std::accumulate(kFistCurl.begin(), kFistCurl.begin() + bone + 1, 0.0);
+    return about(Vec3::UnitZ(), -out.x() * closed * curl);
+  }
+  // A thumb first drops beside the hand, and then comes across the palm.
+  const double dropped = std::min(1.0, closed / kRelaxedHand[0]);
+  const double across = std::max(0.0, closed - kRelaxedHand[0]);
+  const auto k = static_cast<double>(bone);
+  return shortest_arc(out + Vec3::UnitZ(),
+                      out + Vec3(0, -0.45 * dropped - 0.8 * across,
+                                 1 - (0.3 + 0.2 * k) * dropped - (0.2 + 0.6 * k) * across));
+}
 
 // Where the middle of each joint's bone lies along the chain, from 0 for the first to 1 for the
 // last.
@@ -41,10 +57,13 @@ std::vector<double> chain_stations(const Physique& body, const std::vector<Joint
 
 }  // namespace
 
-RotationMap::RotationMap(const Pairing& pair) {
+RotationMap::RotationMap(const Pairing& pair, const BoneMap& target_bones)
+    : knuckles_(pair.target.sides.size()),
+      finger_offsets_(knuckles_.size()),
+      roll_(knuckles_.size()) {
   add_chain(pair, &Anatomy::spine);
   add_chain(pair, &Anatomy::neck);
-  for (std::size_t side = 0; side < 2; ++side) {
+  for (std::size_t side = 0; side < knuckles_.size(); ++side) {
     const Anatomy::Side& from = pair.source.sides[side];
     const Anatomy::Side& to = pair.target.sides[side];
     for (const auto joint : {&LimbJoints::upper, &LimbJoints::lower, &LimbJoints::end}) {
@@ -54,6 +73,45 @@ RotationMap::RotationMap(const Pairing& pair) {
     if (to.clavicle != kNoJoint)
       blends_.push_back({to.clavicle, pair.source.leader[from.arm.upper]});
     for (std::size_t finger = 0; finger < 5; ++finger) add_finger(pair, side, finger);
+    if (pair.profile.arm_spacing != 0) {
+      add_offset(pair, to.arm.upper,
+                 about(Vec3::UnitZ(), outward(side).x() * pair.profile.arm_spacing),
+                 pair.target.chest());
+    }
+  }
+  for (const auto& [name, rotation] : pair.profile.offsets) {
+    const auto bone = target_bones.find(name);
+    if (bone != target_bones.end() && pair.target.has(bone->second))
+      add_offset(pair, bone->second, rotation, bone->second);
+  }
+}
+
+void RotationMap::add_offset(const Pairing& pair, JointIndex joint, const Quat& rotation,
+                             JointIndex axes) {
+  const Physique& body = pair.target;
+  Offset offset{rotation, {joint}, axes};
+  for (const JointIndex j : body.order) {
+    // The legs go by the feet, and the feet by the ground.
+    const auto starts_anew = [&](const Anatomy::Side& side) {
+      return j == side.leg.upper || j == side.leg.end;
+    };
+    if (std::ranges::count(offset.moved, body.leader[j]) > 0 &&
+        std::ranges::none_of(body.sides, starts_anew))
+      offset.moved.push_back(j);
+  }
+  for (std::size_t side = 0; side < knuckles_.size(); ++side) {
+    if (std::ranges::count(knuckles_[side], joint, &Knuckle::joint) == 0) continue;
+    finger_offsets_[side].push_back(offset);
+    return;
+  }
+  offsets_.push_back(offset);
+}
+
+void RotationMap::apply(std::span<const Offset> offsets, Stance& stance) {
+  for (const Offset& offset : offsets) {
+    const Quat& axes = stance[offset.axes].rotation;
+    const Quat in_world = axes * offset.rotation * axes.conjugate();
+    for (const JointIndex j : offset.moved) stance[j].rotation = in_world * stance[j].rotation;
   }
 }
 
@@ -78,21 +136,12 @@ void RotationMap::add_finger(const Pairing& pair, std::size_t side, std::size_t 
   const Anatomy::Finger& to = pair.target.sides[side].fingers[finger];
   // A lone joint is a stub that only marks the hand.
   const bool tracked = from[0] != kNoJoint && from[1] != kNoJoint;
-  const Vec3 out = outward(side);
-  double curl = 0;
   for (std::size_t k = 0; k < to.size(); ++k) {
-    curl += kRelaxedCurl[k] + kCurlPerFinger * (static_cast<double>(finger) - 1);
     if (to[k] == kNoJoint) continue;
-    Knuckle knuckle{to[k]};
-    if (tracked) {
-      knuckle.source = from[k] == kNoJoint ? from[1] : from[k];
-    } else if (finger == 0) {
-      const Vec3 resting = out + Vec3(0, -0.45, 0.7 - 0.2 * static_cast<double>(k));
-      knuckle.relaxed = shortest_arc(out + Vec3::UnitZ(), resting);
-    } else {
-      knuckle.relaxed = about(Vec3::UnitY().cross(out), curl);
-    }
-    knuckles_[side].push_back(knuckle);
+    Knuckle& knuckle = knuckles_[side].emplace_back(
+        to[k], kNoJoint, curled(side, finger, k, pair.profile.hand[finger]),
+        curled(side, finger, k, kGrippingHand[finger]));
+    if (tracked) knuckle.source = from[k] == kNoJoint ? from[1] : from[k];
   }
 }
 
@@ -103,6 +152,7 @@ void RotationMap::rotate_body(Pairing& pair) const {
         blend.share == 0 ? first
                          : mix_rotations(first, pair.performed[blend.to].rotation, blend.share);
   }
+  apply(offsets_, pair.shown);
 }
 
 void RotationMap::spread_twist(Pairing& pair, std::size_t side, bool cut) {
@@ -121,20 +171,26 @@ void RotationMap::spread_twist(Pairing& pair, std::size_t side, bool cut) {
     pair.shown[twist.joint].rotation = rolled(twist.share);
 }
 
-void RotationMap::rotate_details(Pairing& pair, const std::array<double, 2>& flattened, bool cut) {
-  for (std::size_t side = 0; side < 2; ++side) {
-    spread_twist(pair, side, cut);
-    const Quat& hand = pair.shown[pair.target.sides[side].arm.end].rotation;
-    for (const Knuckle& knuckle : knuckles_[side]) {
-      Quat& rotation = pair.shown[knuckle.joint].rotation;
-      if (knuckle.source != kNoJoint) {
-        rotation = pair.performed[knuckle.source].rotation;
-      } else {
-        rotation = hand * knuckle.relaxed;
-        if (flattened[side] > 0) rotation = mix_rotations(rotation, hand, flattened[side]);
-      }
+void RotationMap::rotate_fingers(Pairing& pair, std::size_t side, double flattened,
+                                 double gripping) const {
+  const Quat& hand = pair.shown[pair.target.sides[side].arm.end].rotation;
+  const Quat hand_from_source =
+      pair.performed[pair.source.sides[side].arm.end].rotation.conjugate();
+  for (const Knuckle& knuckle : knuckles_[side]) {
+    Quat own = knuckle.relaxed;
+    if (knuckle.source != kNoJoint) {
+      own = hand_from_source * pair.performed[knuckle.source].rotation;
+    } else if (gripping > 0) {
+      own = own.slerp(gripping, knuckle.gripping);
     }
+    if (flattened > 0) own = own.slerp(flattened, Quat::Identity());
+    pair.shown[knuckle.joint].rotation = hand * own;
   }
+  apply(finger_offsets_[side], pair.shown);
+}
+
+void RotationMap::rotate_details(Pairing& pair, bool cut) {
+  for (std::size_t side = 0; side < roll_.size(); ++side) spread_twist(pair, side, cut);
   for (const JointIndex j : pair.target.followers)
     pair.shown[j].rotation = pair.shown[pair.target.leader[j]].rotation;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "core/retarget/pairing.hpp"
@@ -9,14 +10,15 @@ namespace sinew::inline core {
 // Which rotations of the source each part of the target takes.
 class RotationMap {
  public:
-  explicit RotationMap(const Pairing& pair);
+  RotationMap(const Pairing& pair, const BoneMap& target_bones);
 
   // The trunk, the head and the limbs. A spine of other joints takes the bend at the same heights.
   void rotate_body(Pairing& pair) const;
 
-  // Once the limbs are placed: forearm twist, fingers and followers. `flattened` is how much each
-  // hand lies on the floor, which opens fingers that the source does not have.
-  void rotate_details(Pairing& pair, const std::array<double, 2>& flattened, bool cut);
+  // Fingers that the source does not move close on a grip, and all open as they are `flattened`.
+  void rotate_fingers(Pairing& pair, std::size_t side, double flattened, double gripping) const;
+  // Once the limbs are placed: forearm twist and followers.
+  void rotate_details(Pairing& pair, bool cut);
 
  private:
   // A rotation between those of two of the source's joints.
@@ -31,16 +33,29 @@ class RotationMap {
     JointIndex joint = 0;
     JointIndex source = kNoJoint;
     Quat relaxed = Quat::Identity();
+    Quat gripping = Quat::Identity();
+  };
+  // One of the profile's, which turns these joints as one.
+  struct Offset {
+    Quat rotation;
+    std::vector<JointIndex> moved;
+    // Whose axes it is about.
+    JointIndex axes = 0;
   };
 
   void add_chain(const Pairing& pair, std::vector<JointIndex> Anatomy::* chain);
   void add_finger(const Pairing& pair, std::size_t side, std::size_t finger);
+  void add_offset(const Pairing& pair, JointIndex joint, const Quat& rotation, JointIndex axes);
+  static void apply(std::span<const Offset> offsets, Stance& stance);
   void spread_twist(Pairing& pair, std::size_t side, bool cut);
 
   std::vector<Blend> blends_;
-  std::array<std::vector<Knuckle>, 2> knuckles_;
+  std::vector<Offset> offsets_;
+  // By side.
+  std::vector<std::vector<Knuckle>> knuckles_;
+  std::vector<std::vector<Offset>> finger_offsets_;
   // Of each hand against its elbow, kept continuous past half a turn.
-  std::array<double, 2> roll_{};
+  std::vector<double> roll_;
 };
 
 }  // namespace sinew::inline core

@@ -1,6 +1,7 @@
 #include "formats/character/character_file.hpp"
 
 #include <fmt/core.h>
+#include <spdlog/spdlog.h>
 
 #include <algorithm>
 
@@ -67,7 +68,12 @@ AnimatedCharacter read_animated_character(const std::filesystem::path& path,
     AnimatedCharacter animated;
     animated.file = find_character(std::move(read.file), read.bones, hints);
     animated.clip = animated.file.clips[index].name;
-    animated.motion = play_clip(animated.file, animated.file.read_clip(index));
+    const NodeClip keys = animated.file.read_clip(index);
+    animated.motion = play_clip(animated.file, keys);
+    if (!moves_bones(animated.file, keys)) {
+      spdlog::warn("{}: its clip {} moves only morphs, so the body stands still", path.string(),
+                   excerpt(animated.clip));
+    }
     if (clip.empty() && animated.file.clips.size() > 1) {
       animated.file.guesses.push_back(fmt::format(
           "of its {} clips, {} is taken", animated.file.clips.size(), excerpt(animated.clip)));

@@ -8,6 +8,7 @@
 #include "core/body/character.hpp"
 #include "core/humanoid/humanoid.hpp"
 #include "core/retarget/key_reduction.hpp"
+#include "formats/character/morph_driver.hpp"
 #include "formats/character/node_clip.hpp"
 
 namespace sinew::formats {
@@ -45,6 +46,9 @@ struct CharacterFile {
   std::shared_ptr<const std::string> fbx;
   // Where it was read, and so where its other files are.
   std::filesystem::path path;
+
+  // Each has the exact name of one of its morph targets.
+  std::vector<MorphDriver> morph_drivers;
 };
 
 // Whether the name ends in .gltf, .glb, .vrm, .vrma or .fbx.

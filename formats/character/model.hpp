@@ -23,6 +23,10 @@ inline constexpr std::size_t kMostCharacterBytes = std::size_t{1} << 30U;
 inline constexpr std::size_t kMostNodes = 50'000;
 inline constexpr std::size_t kMostNodeDepth = 256;
 inline constexpr std::size_t kMostVertices = 10'000'000;
+// In all of a file's meshes.
+inline constexpr std::size_t kMostMorphTargets = 100'000;
+// A clip's frames times its morphs.
+inline constexpr double kMostMorphWeights = 2e8;
 
 // Scales, then turns, then moves.
 struct Trs {

@@ -30,7 +30,9 @@ std::vector<std::vector<JointIndex>> moving_joints(const Model& model);
 // The meshes that the joints move, in the file's world, with their textures' colours.
 Skin gather_skin(const Model& model, std::span<const Affine> file_from_node);
 
-// Throws std::invalid_argument if the clip moves no bone or is too long.
+bool moves_bones(const CharacterFile& file, const NodeClip& clip);
+
+// Throws std::invalid_argument if the clip moves no bone and no morph, or is too long.
 Motion play_clip(const CharacterFile& file, const NodeClip& clip);
 
 // The file's clips on its skeleton, to be written in another format. It warns of any that cannot

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <string>
 
 #include "formats/character/model.hpp"
 
@@ -17,6 +18,8 @@ struct NodeClip {
   double start_s = 0;
   double rate = 0;
   double frames = 0;
+  // The weight at a time, by a morph target's name.
+  std::map<std::string, std::function<double(double time_s)>> morphs;
 };
 
 // Baked keys are a frame apart, and set ones lie on the frames of the stated rate or a usual one.

@@ -6,6 +6,7 @@
 
 #include "core/math/statistics.hpp"
 #include "formats/character/model_file.hpp"
+#include "formats/character/morphs.hpp"
 #include "formats/character/node_keys.hpp"
 #include "formats/file.hpp"
 
@@ -71,18 +72,40 @@ Pose pose_of_places(const Skeleton& skeleton, const std::vector<Rigid3>& places)
   return pose;
 }
 
+void play_morphs(const NodeClip& clip, Motion& motion) {
+  for (const auto& [name, weight_at] : clip.morphs) {
+    motion.morphs.push_back(name);
+    for (std::size_t f = 0; f < motion.frames.size(); ++f) {
+      const double time_s = static_cast<double>(f) / clip.rate;
+      const double weight = weight_at(clip.start_s + time_s);
+      if (!(std::abs(weight) < 1e30))
+        throw std::invalid_argument(fmt::format("at {:.3f} s, {} has no weight", time_s, name));
+      motion.frames[f].morphs.push_back(static_cast<float>(weight));
+    }
+  }
+}
+
 }  // namespace
+
+bool moves_bones(const CharacterFile& file, const NodeClip& clip) {
+  return std::ranges::any_of(file.joint_nodes,
+                             [&](NodeIndex node) { return clip.nodes.contains(node); });
+}
 
 Motion play_clip(const CharacterFile& file, const NodeClip& clip) {
   const Skeleton& skeleton = file.character.skeleton;
-  const auto is_moved = [&](NodeIndex node) { return clip.nodes.contains(node); };
-  if (std::ranges::none_of(file.joint_nodes, is_moved)) {
+  if (!moves_bones(file, clip) && clip.morphs.empty()) {
     throw std::invalid_argument("the clip moves none of the character's bones");
   }
   if (!(clip.frames * static_cast<double>(skeleton.size()) <= kMostPlayedJoints)) {
     throw std::invalid_argument(
         fmt::format("the clip's {:g} frames of {} joints are over the limit of {:g} in all",
                     clip.frames, skeleton.size(), kMostPlayedJoints));
+  }
+  if (!(clip.frames * static_cast<double>(clip.morphs.size()) <= kMostMorphWeights)) {
+    throw std::invalid_argument(
+        fmt::format("the clip's {:g} frames of {} morphs are over the limit of {:g} in all",
+                    clip.frames, clip.morphs.size(), kMostMorphWeights));
   }
   const Rigid3 upright_from_file = find_upright_from_file(file, clip);
   const std::vector<Affine> at_rest = file_from_nodes(file.model, file.rest);
@@ -109,6 +132,7 @@ Motion play_clip(const CharacterFile& file, const NodeClip& clip) {
     frame.stamp.index = static_cast<std::int64_t>(f);
     frame.pose = pose_of_places(skeleton, places);
   }
+  play_morphs(clip, motion);
   return motion;
 }
 
@@ -120,8 +144,10 @@ std::vector<Clip> own_clips(const CharacterFile& file) {
                    reason.what());
     };
     try {
-      clips.push_back(to_clip(play_clip(file, file.read_clip(c))));
-      clips.back().name = file.clips[c].name;
+      Clip clip = to_clip(play_clip(file, file.read_clip(c)));
+      clip.name = file.clips[c].name;
+      clip.morphs = match_morphs(file, clip.morphs, MorphNames::kTargets).curves;
+      clips.push_back(std::move(clip));
     } catch (const std::invalid_argument& reason) {
       leave_out(reason);
     } catch (const FileError& reason) {

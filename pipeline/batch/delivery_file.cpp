@@ -20,7 +20,7 @@ constexpr auto kClipSettings = std::to_array<std::string_view>(
     {"take",    "name",      "output",      "range",       "character", "bones",     "source_bones",
      "subject", "prop",      "corrections", "effects",     "actor",     "up",        "clip",
      "fps",     "tolerance", "clean",       "root_motion", "in_place",  "free_arms", "no_mesh",
-     "physics", "mirror",    "template",    "marker_set"});
+     "physics", "mirror",    "template",    "marker_set",  "floor",     "partners",  "together"});
 
 class ClipReader {
  public:
@@ -158,6 +158,8 @@ class ClipReader {
     recipe.bones = files_by_actor("bones");
     recipe.rate = number("fps", 1, kHighestClipRate);
     recipe.free_arms = flag("free_arms");
+    if (values_.contains("floor")) recipe.floor_m = number("floor", -1000, 1000);
+    recipe.more_takes = files("partners");
     recipe.physics = flag("physics");
     recipe.effects = one_file("effects");
   }
@@ -172,6 +174,7 @@ class ClipReader {
     if (flag("root_motion")) written.travel = Travel::kOnRoot;
     if (flag("in_place")) written.travel = Travel::kRemoved;
     written.mesh = !flag("no_mesh");
+    written.together = flag("together");
   }
 
   const formats::TomlFile& file_;

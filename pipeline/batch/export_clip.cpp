@@ -2,7 +2,10 @@
 
 #include <spdlog/spdlog.h>
 
+#include <utility>
+
 #include "formats/file.hpp"
+#include "formats/output/run_files.hpp"
 #include "pipeline/offline/describe_result.hpp"
 #include "pipeline/offline/output_names.hpp"
 
@@ -24,14 +27,13 @@ void warn_of_unused_settings(const Recipe& recipe, const ClipExport& settings,
   }
 }
 
-WrittenClip write_actor_clip(const Recipe& recipe, const ClipExport& settings, ActorResult& actor,
-                             const std::filesystem::path& path) {
+SaveMotionOptions saving_of(const Recipe& recipe, const ClipExport& settings, ActorResult& actor) {
   SaveMotionOptions saving{settings.clip_name, settings.travel, settings.tolerance_mm / 1000};
   saving.file.mesh = settings.mesh;
   if (saving.clip_name.empty())
     saving.clip_name = actor.source.clip.empty() ? recipe.take.stem().string() : actor.source.clip;
   saving.props = std::move(actor.retargeted.props);
-  return {path, save_motion(path, *actor.character, std::move(actor.retargeted.motion), saving)};
+  return saving;
 }
 
 }  // namespace
@@ -53,8 +55,18 @@ JobResult export_clips(const Recipe& recipe, const ClipExport& settings, ExportH
   if (settings.tolerance_mm > 0 && format == ".bvh")
     spdlog::warn("BVH has every frame, so --tolerance changes nothing");
 
+  if (settings.together && (!holds_cast(settings.output) || has_actor_field(settings.output)))
+    throw WrongSettings("--together writes one .glb or .fbx file, with no {actor} in its name");
+  for (const std::filesystem::path& path : recipe.more_takes) {
+    if (!hooks.only_lists) formats::plan_input(path);
+  }
   std::vector<std::filesystem::path> paths;
   hooks.recipe.on_subjects = [&](const Take& take) {
+    if (settings.together) {
+      outputs.add(settings.output);
+      paths.assign(take.performances.size(), settings.output);
+      return !hooks.only_lists;
+    }
     paths = outputs.add_actors(take);
     for (const std::filesystem::path& path : paths) {
       if (holds_props(path)) continue;
@@ -66,10 +78,21 @@ JobResult export_clips(const Recipe& recipe, const ClipExport& settings, ExportH
   RecipeResult result = run_recipe(recipe, hooks.recipe);
   log_result(result);
   hooks.judged(result.findings);
+  std::vector<CastMotion> cast;
   for (std::size_t a = 0; a < result.actors.size(); ++a) {
-    warn_of_unused_settings(recipe, settings, result.actors[a], paths[a]);
-    hooks.before_writing(result.actors[a]);
-    hooks.written(write_actor_clip(recipe, settings, result.actors[a], paths[a]));
+    ActorResult& actor = result.actors[a];
+    warn_of_unused_settings(recipe, settings, actor, paths[a]);
+    hooks.before_writing(actor);
+    const SaveMotionOptions saving = saving_of(recipe, settings, actor);
+    Motion& motion = actor.retargeted.motion;
+    if (!settings.together) {
+      hooks.written({paths[a], save_motion(paths[a], *actor.character, std::move(motion), saving)});
+      continue;
+    }
+    cast.push_back({actor.name, actor.character.get(), std::move(motion)});
+    if (cast.size() < result.actors.size()) continue;
+    save_motions_together(paths[a], std::exchange(cast, {}), saving);
+    hooks.written({paths[a]});
   }
   return summarise(result, outputs.all());
 }

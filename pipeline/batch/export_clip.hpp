@@ -13,6 +13,8 @@ struct ClipExport {
   double tolerance_mm = 0;
   Travel travel = Travel::kOnHips;
   bool mesh = true;
+  // All actors and props in one file.
+  bool together = false;
 };
 
 inline constexpr double kMostToleranceMm = 100;

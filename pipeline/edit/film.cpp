@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/animate/poses.hpp"
+#include "core/contact/contact_finder.hpp"
 #include "core/physics/secondary_motion.hpp"
 #include "core/retarget/footing.hpp"
 #include "core/retarget/retargeter.hpp"
@@ -25,12 +26,22 @@ Motion on_character(const Role& role) {
   const Character skeleton = named_character(motion.skeleton);
   const Physique body(skeleton);
   Retargeter retargeter(skeleton, role.file->character, motion.rate);
-  const std::array feet{plan_footing(body, motion, 0), plan_footing(body, motion, 1)};
+  std::vector<std::vector<Footing>> plans;
+  for (std::size_t leg = 0; leg < body.sides.size(); ++leg)
+    plans.push_back(plan_footing(body, motion, leg));
   Motion retargeted{role.file->character.skeleton, motion.rate, {}};
   retargeted.frames.reserve(motion.frames.size());
-  for (std::size_t f = 0; f < motion.frames.size(); ++f)
-    retargeted.frames.push_back(
-        retargeter.retarget(motion.frames[f], std::array{feet[0][f], feet[1][f]}, {}));
+  SceneRetargeter scene;
+  std::vector<Footing> feet(plans.size());
+  for (std::size_t f = 0; f < motion.frames.size(); ++f) {
+    // An edit changes what the body touches.
+    PoseFrame frame = motion.frames[f];
+    frame.contacts = {};
+    std::ranges::transform(plans, feet.begin(), [&](const auto& plan) { return plan[f]; });
+    retargeter.begin(frame, {feet});
+    scene.retarget(std::array{&retargeter});
+    retargeted.frames.push_back(retargeter.result());
+  }
   return retargeted;
 }
 
@@ -185,7 +196,12 @@ std::map<std::string, float> Film::morphs(const Player& player, std::size_t fram
 
 Motion Film::motion(const Player& player) const {
   Motion whole{retargeted[player.role].skeleton, script.rate, {}};
-  for (std::size_t f = 0; f < frames.size(); ++f) whole.frames.push_back(pose(player, f));
+  for (const auto& [name, track] : script.roles[player.role].morphs) whole.morphs.push_back(name);
+  for (std::size_t f = 0; f < frames.size(); ++f) {
+    PoseFrame& frame = whole.frames.emplace_back(pose(player, f));
+    frame.morphs.clear();
+    for (const auto& [name, weight] : morphs(player, f)) frame.morphs.push_back(weight);
+  }
   return whole;
 }
 

@@ -1,6 +1,6 @@
 #include "pipeline/edit/library.hpp"
 
-#include "core/retarget/motion_contacts.hpp"
+#include "core/contact/ground.hpp"
 #include "formats/character/scene_file.hpp"
 #include "formats/file.hpp"
 #include "formats/template_file.hpp"
@@ -61,7 +61,7 @@ Motion solved_take(const Library::TakeName& name) {
                       .clean = name.clean ? WhenToClean::kAlways : WhenToClean::kIfCorrected};
   Motion motion =
       std::move(run_recipe(recipe, {.on_subjects = has_one_actor}).actors[0].solved.motion);
-  const double floor_m = floor_height(Physique(named_character(motion.skeleton)), motion);
+  const double floor_m = find_ground(contact_body(motion.skeleton), motion).height;
   for (PoseFrame& frame : motion.frames) frame.pose.root_position.y() -= floor_m;
   return motion;
 }

@@ -2,6 +2,7 @@
 
 #include <chrono>
 
+#include "core/contact/contact_finder.hpp"
 #include "core/props/prop_tracker.hpp"
 #include "core/reconstruct/reconstructor.hpp"
 #include "core/retarget/retargeter.hpp"
@@ -42,6 +43,7 @@ class LivePipeline::Stages {
         performer_(setup.performer),
         effects_(setup.effects),
         reconstructor_(setup.rig, {.rate = setup.rate}),
+        known_props_(setup.props),
         props_(setup.props, setup.rate) {
     if (!is_finished_motion(setup))
       labeller_.emplace(setup.actors, rate_, setup.real_time, setup.strangers, setup.body);
@@ -144,7 +146,8 @@ class LivePipeline::Stages {
 
   void take(const PoseFrame& frame) {
     out_.stamp = frame.stamp;
-    show(0, frame);
+    std::optional<Retargeter>& retargeter = performers_[0]->retargeter;
+    show(0, retargeter ? retargeter->retarget(frame) : frame);
   }
 
   void perform(const LabelledFrame& frame) {
@@ -152,14 +155,12 @@ class LivePipeline::Stages {
     props_.claim_rest(out_.strays);
     hear(props_.notices());
     out_.props = props_.frames();
-    prop_points_.clear();
-    for (const PropFrame& prop : out_.props) {
-      for (const Sample& marker : prop.markers) {
-        if (marker) prop_points_.push_back(*marker);
-      }
-    }
+    placed_props_.resize(out_.props.size());
+    std::ranges::transform(known_props_, out_.props, placed_props_.begin(), placed_prop);
     end_lap(kLabelling);
+    present_.assign(cast_.size(), nullptr);
     for (std::size_t i = 0; i < cast_.size(); ++i) solve(i, frame.actors.at(i));
+    retarget();
   }
 
   void solve(std::size_t index, const MarkerFrame& markers) {
@@ -173,7 +174,7 @@ class LivePipeline::Stages {
     end_lap(kSolving);
     if (solving.found()) {
       out.actor = posed;
-      show(index, posed);
+      present_[index] = &performers_[index]->retargeter.value();
     } else if (markers.stamp.cut) {
       out.actor = out.character = std::nullopt;
     } else if (out.character) {
@@ -181,10 +182,25 @@ class LivePipeline::Stages {
     }
   }
 
+  void retarget() {
+    for (std::size_t i = 0; i < cast_.size(); ++i) {
+      if (present_[i] == nullptr) continue;
+      // All are in the first actor's world, so that nobody moves as another walks in.
+      present_[i]->share_world(performers_[0]->retargeter->scale());
+      present_[i]->begin(*out_.performers[i].actor);
+    }
+    scene_.retarget(present_, placed_props_);
+    for (std::size_t i = 0; i < cast_.size(); ++i) {
+      if (present_[i] == nullptr) continue;
+      out_.performers[i].actor->contacts = present_[i]->result().contacts;
+      show(i, present_[i]->result());
+    }
+  }
+
   void show(std::size_t index, const PoseFrame& posed) {
     PerformerStages& stages = *performers_[index];
     std::optional<PoseFrame>& character = out_.performers[index].character;
-    character = stages.retargeter ? stages.retargeter->retarget(posed, prop_points_) : posed;
+    character = posed;
     stages.fade->apply(*character);
     stages.springs.swing(*character);
     end_lap(kRetargeting);
@@ -195,13 +211,17 @@ class LivePipeline::Stages {
   std::shared_ptr<const Character> performer_;
   std::optional<Effects> effects_;
   Reconstructor reconstructor_;
+  std::vector<Prop> known_props_;
   PropTracker props_;
   std::optional<LiveLabeller> labeller_;
   std::vector<DrivingActor> cast_;
   std::vector<std::unique_ptr<PerformerStages>> performers_;
   bool recast_ = false;
   PointFrame unclaimed_;
-  std::vector<Vec3> prop_points_;
+  std::vector<PlacedProp> placed_props_;
+  SceneRetargeter scene_;
+  // By actor; null for one who is not found.
+  std::vector<Retargeter*> present_;
   std::chrono::steady_clock::time_point lap_start_;
   LiveFrame out_;
 };

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/contact/take_contacts.hpp"
 #include "core/humanoid/humanoid.hpp"
 
 namespace sinew::pipeline {
@@ -20,8 +21,10 @@ struct SourceMotion {
   std::vector<std::string> guesses;
   // Rigid things, each a body of one joint.
   std::vector<Motion> props;
-  // Per frame, points on things that the hands may hold. Empty if there are none.
-  std::vector<std::vector<Vec3>> prop_points;
+  // The markers of each, in its own frame.
+  std::vector<std::vector<Vec3>> prop_markers;
+  // What a person says of its contacts.
+  std::vector<ContactEdit> contact_edits;
 };
 
 // Whether the name is that of a BVH file or a character file.

@@ -21,6 +21,9 @@ enum class WhenToClean : std::uint8_t { kIfCorrected, kAlways, kNever };
 struct Recipe {
   // Markers; or for kRetarget, also a finished motion.
   std::filesystem::path take;
+  // With kFit, further takes of the same actors. With kRetarget, finished motions that were shot
+  // together with `take`, each of another actor.
+  std::vector<std::filesystem::path> more_takes;
   // With kLabel, any names that the points have are replaced.
   Step last_step = Step::kSolve;
   // The one actor wanted; empty for all.
@@ -51,6 +54,8 @@ struct Recipe {
   bool live = false;
   bool smooth = true;
   bool lock_feet = true;
+  // The height of the floor along the up axis, in metres. Found if not given.
+  std::optional<double> floor_m;
 
   // Of a finished motion: which clip, and its bone file.
   std::string clip;

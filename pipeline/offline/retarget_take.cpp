@@ -1,16 +1,14 @@
 #include "pipeline/offline/retarget_take.hpp"
 
 #include <algorithm>
+#include <cmath>
 
+#include "core/contact/take_contacts.hpp"
 #include "core/props/prop_take.hpp"
+#include "core/retarget/contact/kept_contacts.hpp"
 #include "core/retarget/footing.hpp"
-#include "core/retarget/key_reduction.hpp"
-#include "core/retarget/motion_contacts.hpp"
+#include "core/retarget/reshape.hpp"
 #include "core/smooth/motion_filter.hpp"
-#include "formats/bvh/bvh.hpp"
-#include "formats/fbx/write_fbx.hpp"
-#include "formats/file.hpp"
-#include "formats/paths.hpp"
 #include "platform/this_process.hpp"
 
 namespace sinew::pipeline {
@@ -40,63 +38,189 @@ void forget_idle_fingers(const Motion& motion, BoneMap& bones) {
   }
 }
 
-void lower_scene(SourceMotion& source, double by) {
-  for (PoseFrame& frame : source.motion.frames) frame.pose.root_position.y() -= by;
-  for (std::vector<Vec3>& points : source.prop_points) {
-    for (Vec3& point : points) point.y() -= by;
+void move_motion(Motion& motion, const Rigid3& move, const Vec3& velocity = Vec3::Zero()) {
+  for (std::size_t f = 0; f < motion.frames.size(); ++f) {
+    Pose& pose = motion.frames[f].pose;
+    pose.root_position =
+        move * pose.root_position + velocity * (static_cast<double>(f) / motion.rate);
+    pose.rotations[0] = move.rotation * pose.rotations[0];
   }
 }
 
-void move_scene(SourceMotion& source, const Rigid3& move) {
-  const auto move_motion = [&](Motion& motion) {
-    for (PoseFrame& frame : motion.frames) {
-      frame.pose.root_position = move * frame.pose.root_position;
-      frame.pose.rotations[0] = move.rotation * frame.pose.rotations[0];
+// There the feet touch, but do not rest.
+void put_back_on_belt(Motion& motion, const Vec3& belt) {
+  move_motion(motion, {}, belt);
+  for (PoseFrame& frame : motion.frames) {
+    for (FootContact& foot : frame.feet) foot.hold = FootHold::kNone;
+  }
+}
+
+// Humanoid motions of one world and one rate, and the passes over them that look ahead.
+class SourceScene {
+ public:
+  explicit SourceScene(std::span<SourceMotion> sources) : sources_(sources) {
+    for (SourceMotion& source : sources) {
+      forget_idle_fingers(source.motion, source.performer.bones);
+      bodies_.push_back({contact_body(physiques.emplace_back(source.performer)), &source.motion});
     }
-  };
-  move_motion(source.motion);
-  std::ranges::for_each(source.props, move_motion);
-  for (std::vector<Vec3>& points : source.prop_points) {
-    for (Vec3& point : points) point = move * point;
+    find_feet(Vec3::Zero());
   }
-}
 
-// Finds the contacts, and turns the floor level if it is not. Returns the tilt that it had.
-double level_floor(const Physique& performer, SourceMotion& source) {
-  detect_contacts(performer, source.motion);
-  const std::optional<TiltedFloor> floor = tilted_floor(performer, source.motion);
-  if (!floor) return 0;
-  move_scene(source, floor->level_from_tilted());
-  detect_contacts(performer, source.motion);
-  return floor->tilt();
-}
-
-// For each frame, a footing for each leg.
-std::vector<std::vector<Footing>> plan_feet(const Physique& performer, const Motion& motion) {
-  std::vector<std::vector<Footing>> frames(motion.frames.size());
-  for (std::size_t leg = 0; leg < performer.sides.size(); ++leg) {
-    const std::vector<Footing> plan = plan_footing(performer, motion, leg);
-    for (std::size_t f = 0; f < plan.size(); ++f) frames[f].push_back(plan[f]);
-  }
-  return frames;
-}
-
-Motion in_characters_world(Motion prop, const RetargetedTake& take) {
-  for (PoseFrame& frame : prop.frames) {
-    Vec3& place = frame.pose.root_position;
-    place = take.scale * (place - take.floor_m * Vec3::UnitY());
-  }
-  return prop.rate == take.motion.rate ? prop : resampled(prop, take.motion.rate);
-}
-
-void remove_travel(std::vector<Motion>& props, const std::vector<Rigid3>& travel) {
-  for (Motion& prop : props) {
-    for (std::size_t f = 0; f < prop.frames.size(); ++f) {
-      Pose& pose = prop.frames[f].pose;
-      const Rigid3 place = travel[std::min(f, travel.size() - 1)].inverse() *
-                           Rigid3{pose.rotations[0], pose.root_position};
-      pose = {place.translation, {place.rotation}};
+  // Makes the floor level, and puts it at 0.
+  void settle(std::optional<double> floor_m) {
+    if (const auto floor =
+            floor_m ? std::nullopt : tilted_floor(bodies_[0].body, sources_[0].motion)) {
+      tilt = floor->tilt();
+      move(floor->level_from_tilted());
+      find_feet(Vec3::Zero());
     }
+    ground = find_ground(bodies_[0].body, sources_[0].motion);
+    for (const auto& [body, motion] : std::span(bodies_).subspan(1)) {
+      ground.height = std::min(ground.height, find_ground(body, *motion).height);
+      ground.belt.setZero();
+    }
+    ground.height = floor_m.value_or(ground.height);
+    move({.translation = -ground.height * Vec3::UnitY()});
+  }
+
+  // From here on the scene travels with a belt, so that feet on it are planted as on any floor.
+  void find_all_contacts() {
+    if (ground.moves()) find_feet(ground.belt);
+    const auto is_known = [](const SourceMotion& source) {
+      return source.motion.frames[0].contacts.known;
+    };
+    if (tilt > 0 || !std::ranges::all_of(sources_, is_known))
+      find_contacts(bodies_, {0, ground.belt}, {sources_[0].props, sources_[0].prop_markers});
+    for (std::size_t a = 0; a < sources_.size(); ++a)
+      edit_contacts(sources_[a].contact_edits, bodies_[a].body, sources_[a].motion);
+    if (ground.moves()) move({}, -ground.belt);
+  }
+
+  std::vector<Physique> physiques;
+  Ground ground;
+  double tilt = 0;
+
+ private:
+  // What the solver found stands. It went by the markers, and a motion shows a little more.
+  void find_feet(const Vec3& belt) {
+    for (const auto& [body, motion] : bodies_) {
+      const std::vector<FootContacts> found = find_foot_contacts(body, *motion, belt);
+      for (std::size_t f = 0; f < found.size(); ++f) {
+        PoseFrame& frame = motion->frames[f];
+        for (std::size_t i = 0; i < body.feet.size(); ++i) {
+          const FootContact given = frame.contacts.known ? frame.feet[i] : FootContact();
+          frame.feet[i] = {given.heel || found[f][i].heel, given.toe || found[f][i].toe,
+                           std::max(given.hold, found[f][i].hold)};
+        }
+      }
+    }
+  }
+
+  void move(const Rigid3& by, const Vec3& velocity = Vec3::Zero()) {
+    for (SourceMotion& source : sources_) move_motion(source.motion, by, velocity);
+    for (Motion& prop : sources_[0].props) move_motion(prop, by, velocity);
+  }
+
+  std::span<SourceMotion> sources_;
+  std::vector<TouchingBody> bodies_;
+};
+
+// What the retarget stage is told of one motion's future, frame by frame.
+class LookAhead {
+ public:
+  LookAhead(const Physique& performer, const SourceMotion& source)
+      : edits_(source.contact_edits),
+        spans_(contact_spans(source.motion)),
+        lead_(std::lround(KeptContacts::kLeadSeconds * source.motion.rate)) {
+    for (std::size_t leg = 0; leg < performer.sides.size(); ++leg)
+      footings_.push_back(plan_footing(performer, source.motion, leg));
+    // A sole far below the floor is a mistake, unless some foot really stands there.
+    const auto is_downstairs = [](const ContactSpan& span) { return span.contact.height < -0.1F; };
+    if (std::ranges::any_of(spans_, is_downstairs)) return;
+    for (std::vector<Footing>& foot : footings_) {
+      for (Footing& footing : foot) footing.sole_height = std::max(0.0, footing.sole_height);
+    }
+  }
+
+  // For rising frames. The result is valid until the next call.
+  FramePlan plan(std::size_t frame) {
+    feet_.clear();
+    for (const std::vector<Footing>& foot : footings_) feet_.push_back(foot[frame]);
+    while (next_ < spans_.size() && spans_[next_].frames.begin <= frame) ++next_;
+    coming_ = {};
+    for (std::size_t i = next_; i < spans_.size() && spans_[i].frames.begin <= frame + lead_; ++i)
+      coming_.add(spans_[i].contact);
+    removed_.clear();
+    for (const auto& [adds, span] : edits_) {
+      if (!adds && span.frames.overlaps({frame, frame + 1})) removed_.push_back(span.contact);
+    }
+    return {feet_, &coming_, removed_};
+  }
+
+ private:
+  std::span<const ContactEdit> edits_;
+  std::vector<std::vector<Footing>> footings_;
+  std::vector<ContactSpan> spans_;
+  std::size_t lead_;
+  std::size_t next_ = 0;
+  std::vector<Footing> feet_;
+  ContactList coming_;
+  std::vector<Contact> removed_;
+};
+
+// Feet are planted at the higher of the two rates, where what lies between frames is least.
+void bring_to_rate(SourceMotion& source, FrameRate rate, FrameRate written) {
+  const double stretch = rate / source.motion.rate;
+  if (stretch != 1) {
+    source.motion = resampled(source.motion, rate);
+    for (Motion& prop : source.props) prop = resampled(prop, rate);
+    for (ContactEdit& edit : source.contact_edits) {
+      for (std::size_t* end : {&edit.span.frames.begin, &edit.span.frames.end})
+        *end = std::lround(stretch * static_cast<double>(*end));
+    }
+  }
+  // Filtering the result instead would move its planted feet.
+  if (written > 0) filter_for_rate(source.motion, written);
+}
+
+// No character can have its own scale in a world that it shares, so all have the mean.
+void share_one_world(std::span<Retargeter> cast) {
+  double logs = 0;
+  for (const Retargeter& one : cast)
+    logs += std::log(one.scale()) / static_cast<double>(cast.size());
+  for (Retargeter& one : cast) one.share_world(std::exp(logs));
+}
+
+// Fills in the results' frames, and brings the props into their world.
+void run_stage(std::span<SourceMotion> sources, std::span<Retargeter> retargeters,
+               std::span<LookAhead> ahead, const RetargetTakeOptions& options,
+               std::span<RetargetedTake> results) {
+  std::vector<Motion>& props = sources[0].props;
+  SceneRetargeter scene;
+  std::vector<Retargeter*> cast(sources.size());
+  std::vector<PlacedProp> placed;
+  std::vector<Vec3> shifts(props.size(), Vec3::Zero());
+  std::size_t count = 0;
+  for (const SourceMotion& source : sources) count = std::max(count, source.motion.frames.size());
+  for (std::size_t f = 0; f < count; ++f) {
+    for (std::size_t a = 0; a < cast.size(); ++a) {
+      const std::vector<PoseFrame>& frames = sources[a].motion.frames;
+      cast[a] = f < frames.size() ? &retargeters[a] : nullptr;
+      if (cast[a] != nullptr)
+        cast[a]->begin(frames[f], ahead.empty() ? FramePlan() : ahead[a].plan(f));
+    }
+    TakeProps{props, sources[0].prop_markers}.place(f, placed);
+    scene.retarget(cast, placed, shifts);
+    for (std::size_t a = 0; a < cast.size(); ++a) {
+      if (cast[a] != nullptr) results[a].motion.frames.push_back(cast[a]->result());
+    }
+    for (std::size_t p = 0; p < props.size(); ++p) {
+      if (f >= props[p].frames.size()) continue;
+      Vec3& place = props[p].frames[f].pose.root_position;
+      place = retargeters[0].scale() * place + shifts[p];
+    }
+    if (options.progress && f % 1024 == 0)
+      options.progress(static_cast<double>(f) / static_cast<double>(count));
   }
 }
 
@@ -104,111 +228,73 @@ void remove_travel(std::vector<Motion>& props, const std::vector<Rigid3>& travel
 
 void add_props(std::span<const PropPerformance> props, SourceMotion& source) {
   for (const PropPerformance& one : props) {
-    const auto& [prop, frames] = one;
-    const Motion& motion = source.props.emplace_back(prop_motion(one, source.motion, false));
-    source.prop_points.resize(frames.size());
-    for (std::size_t f = 0; f < frames.size(); ++f) {
-      const Rigid3 place = world_from_joint(motion.skeleton, motion.frames[f].pose, 0);
-      for (const Vec3& offset : prop.offsets) source.prop_points[f].push_back(place * offset);
-    }
+    source.props.push_back(prop_motion(one, source.motion, false));
+    source.prop_markers.push_back(one.prop.offsets);
   }
 }
 
-void ready_for_live(SourceMotion& source) {
-  forget_idle_fingers(source.motion, source.performer.bones);
-  const Physique performer(source.performer);
-  level_floor(performer, source);
-  lower_scene(source, floor_height(performer, source.motion));
-}
+void ready_for_live(SourceMotion& source) { SourceScene({&source, 1}).settle(std::nullopt); }
 
 RetargetedTake retarget_take(SourceMotion source, const Character& target,
                              const RetargetTakeOptions& options) {
-  Motion& motion = source.motion;
-  const double source_rate = motion.rate;
-  // Feet are planted at the higher of the two rates, where what lies between frames is least.
-  if (options.rate > motion.rate) motion = resampled(motion, options.rate);
-  // Filtering the result instead would move its planted feet.
-  if (options.rate > 0) filter_for_rate(motion, options.rate);
+  std::vector<SourceMotion> sources;
+  sources.push_back(std::move(source));
+  return std::move(retarget_scene(std::move(sources), std::array{&target}, options)[0]);
+}
 
-  const bool is_humanoid = !target.bones.empty();
-  if (is_humanoid) forget_idle_fingers(motion, source.performer.bones);
-  Retargeter retargeter(source.performer, target, motion.rate, options.retarget);
-  const std::optional<Physique> performer =
-      is_humanoid ? std::optional<Physique>(source.performer) : std::nullopt;
+std::vector<RetargetedTake> retarget_scene(std::vector<SourceMotion> sources,
+                                           std::span<const Character* const> targets,
+                                           const RetargetTakeOptions& options) {
+  const FrameRate rate =
+      options.rate > sources[0].motion.rate ? options.rate : sources[0].motion.rate;
+  for (SourceMotion& source : sources) bring_to_rate(source, rate, options.rate);
+  std::optional<SourceScene> scene;
+  if (std::ranges::none_of(targets, [](const Character* target) { return target->bones.empty(); }))
+    scene.emplace(sources);
+  std::vector<Retargeter> retargeters;
+  std::vector<RetargetedTake> results;
+  for (std::size_t a = 0; a < sources.size(); ++a) {
+    const Motion& motion = sources[a].motion;
+    retargeters.emplace_back(sources[a].performer, *targets[a], rate, options.retarget);
+    results.push_back({.motion = {targets[a]->skeleton, rate, {}, motion.start, motion.morphs}});
+    results.back().motion.frames.reserve(motion.frames.size());
+  }
+  if (scene && sources.size() > 1) share_one_world(retargeters);
 
   const double started = platform::cpu_seconds();
-  RetargetedTake result{.motion = {target.skeleton, motion.rate, {}, motion.start}};
-  std::vector<std::vector<Footing>> feet;
-  if (performer) {
-    if (same_rig(motion.skeleton, target.skeleton)) {
-      detect_contacts(*performer, motion);
-    } else {
-      result.floor_tilt = level_floor(*performer, source);
-      result.floor_m = floor_height(*performer, motion);
-    }
-    lower_scene(source, result.floor_m);
-    feet = plan_feet(*performer, motion);
+  std::vector<LookAhead> ahead;
+  if (scene) {
+    const bool is_copied = sources.size() == 1 && !targets[0]->profile &&
+                           same_rig(sources[0].motion.skeleton, targets[0]->skeleton);
+    if (!is_copied || options.floor_m) scene->settle(options.floor_m);
+    scene->find_all_contacts();
+    for (std::size_t a = 0; a < sources.size(); ++a)
+      ahead.emplace_back(scene->physiques[a], sources[a]);
   }
-  result.scale = retargeter.scale();
-  const std::size_t count = motion.frames.size();
-  result.motion.frames.reserve(count);
-  for (std::size_t f = 0; f < count; ++f) {
-    std::span<const Vec3> props;
-    const auto then = static_cast<std::size_t>(static_cast<double>(f) * source_rate / motion.rate);
-    if (then < source.prop_points.size()) props = source.prop_points[then];
-    result.motion.frames.push_back(performer ? retargeter.retarget(motion.frames[f], feet[f], props)
-                                             : retargeter.retarget(motion.frames[f]));
-    if (options.progress && f % 1024 == 0)
-      options.progress(static_cast<double>(f) / static_cast<double>(count));
-  }
-  result.seconds_per_frame = (platform::cpu_seconds() - started) / static_cast<double>(count);
-  if (options.rate > 0 && options.rate < motion.rate)
-    result.motion = interpolated(result.motion, options.rate);
-  for (const Motion& prop : source.props) result.props.push_back(in_characters_world(prop, result));
-  return result;
-}
+  run_stage(sources, retargeters, ahead, options, results);
+  const double seconds = (platform::cpu_seconds() - started) / static_cast<double>(results.size());
 
-bool holds_props(const std::filesystem::path& output) {
-  return formats::extension_of(output) != ".bvh" && formats::extension_of(output) != ".vrma";
-}
-
-std::filesystem::path prop_file_beside(const std::filesystem::path& output,
-                                       const std::string& prop) {
-  return output.parent_path() /
-         (output.stem().string() + "-" + formats::as_file_name(prop) + ".bvh");
-}
-
-std::optional<KeySummary> save_motion(const std::filesystem::path& path,
-                                      const formats::CharacterFile& file, Motion motion,
-                                      const SaveMotionOptions& options) {
-  const Character& character = file.character;
-  std::vector<Motion> props = options.props;
-  if (options.travel == Travel::kRemoved && !props.empty())
-    remove_travel(props, travel_of(motion, pelvis_of(character)));
-  move_travel(motion, character, options.travel);
-  for (const Motion& prop : props) {
-    if (!holds_props(path)) formats::write_bvh(prop_file_beside(path, prop.skeleton[0].name), prop);
+  const auto finish = [&](Motion& motion) {
+    if (scene && scene->ground.moves())
+      put_back_on_belt(motion, retargeters[0].scale() * scene->ground.belt);
+  };
+  const bool lowers_rate = options.rate > 0 && options.rate < rate;
+  for (Motion& prop : sources[0].props) {
+    finish(prop);
+    if (lowers_rate) prop = resampled(prop, options.rate);
   }
-  if (formats::extension_of(path) == ".bvh") {
-    formats::write_bvh(path, rooted_at_hips(motion, character));
-    return std::nullopt;
+  for (std::size_t a = 0; a < results.size(); ++a) {
+    RetargetedTake& result = results[a];
+    result.scale = retargeters[a].scale();
+    result.seconds_per_frame = seconds / static_cast<double>(result.motion.frames.size());
+    result.props = sources[0].props;
+    finish(result.motion);
+    if (lowers_rate) result.motion = interpolated(result.motion, options.rate);
+    if (!scene) continue;
+    result.floor_m = scene->ground.height;
+    result.floor_tilt = scene->tilt;
   }
-  // FBX's importers ignore splines, so its writer thins its own straight keys.
-  const bool is_fbx = formats::extension_of(path) == ".fbx";
-  const KeyTolerance tolerance(options.tolerance_m, motion, character.bones);
-  Clip clip = to_clip(motion);
-  KeySummary summary{.before = key_count(clip)};
-  if (options.tolerance_m > 0 && !is_fbx) {
-    clip = to_reduced_clip(motion, tolerance);
-    summary.stray = measure_stray(clip, motion, tolerance);
-  }
-  summary.kept = key_count(clip);
-  clip.name = options.clip_name;
-  for (const Motion& prop : props)
-    clip.props.push_back({prop.skeleton[0].name, to_clip(prop).tracks[0]});
-  if (is_fbx) return formats::write_fbx(path, file, clip, {options.file.mesh, tolerance});
-  formats::write_clip(path, file, clip, options.file);
-  return summary;
+  return results;
 }
 
 }  // namespace sinew::pipeline

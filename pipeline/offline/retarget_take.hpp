@@ -4,11 +4,10 @@
 #include <optional>
 
 #include "core/props/prop.hpp"
-#include "core/retarget/key_reduction.hpp"
 #include "core/retarget/reshape.hpp"
 #include "core/retarget/retargeter.hpp"
-#include "formats/character/character_file.hpp"
 #include "pipeline/offline/load_motion.hpp"
+#include "pipeline/offline/save_motion.hpp"
 
 namespace sinew::pipeline {
 
@@ -18,6 +17,8 @@ struct RetargetTakeOptions {
   FrameRate rate;
   // Told the share that is done, now and then.
   std::function<void(double)> progress;
+  // The height of the sources' floor. Found if not given.
+  std::optional<double> floor_m;
 };
 
 struct RetargetedTake {
@@ -30,7 +31,7 @@ struct RetargetedTake {
   double floor_tilt = 0;
   // CPU time of all passes.
   double seconds_per_frame = 0;
-  // The source's, in the character's world.
+  // The source's, in the character's world, where the hands have taken them.
   std::vector<Motion> props;
 };
 
@@ -45,24 +46,10 @@ void ready_for_live(SourceMotion& source);
 RetargetedTake retarget_take(SourceMotion source, const Character& target,
                              const RetargetTakeOptions& options = {});
 
-struct SaveMotionOptions {
-  std::string clip_name;
-  Travel travel = Travel::kOnHips;
-  // 0 keeps a key on every frame.
-  double tolerance_m = 0;
-  formats::ClipFileOptions file;
-  // They lose the travel that the character loses.
-  std::vector<Motion> props;
-};
-
-// BVH and VRM animation have no place for props, so each gets a BVH of its own beside them.
-bool holds_props(const std::filesystem::path& output);
-std::filesystem::path prop_file_beside(const std::filesystem::path& output,
-                                       const std::string& prop);
-
-// Writes a motion of the character as BVH, which has no keys to tell of, or by write_clip().
-std::optional<KeySummary> save_motion(const std::filesystem::path& path,
-                                      const formats::CharacterFile& file, Motion motion,
-                                      const SaveMotionOptions& options = {});
+// The same for motions of one world, each on its own target. They get the first one's rate and
+// props, and one scale.
+std::vector<RetargetedTake> retarget_scene(std::vector<SourceMotion> sources,
+                                           std::span<const Character* const> targets,
+                                           const RetargetTakeOptions& options = {});
 
 }  // namespace sinew::pipeline

@@ -5,15 +5,20 @@
 #include "core/fit/up_odds.hpp"
 #include "core/physics/secondary_motion.hpp"
 #include "core/retarget/shape/anatomy.hpp"
+#include "core/retarget/shape/physique.hpp"
 #include "formats/actor_file.hpp"
 #include "formats/character/bone_file.hpp"
 #include "formats/corrections.hpp"
 #include "formats/file.hpp"
 #include "formats/paths.hpp"
 #include "formats/prop_file.hpp"
+#include "formats/take/spare_rays.hpp"
+#include "formats/take/take_contents.hpp"
 #include "pipeline/load_character.hpp"
 #include "pipeline/marker_faults.hpp"
 #include "pipeline/offline/describe_result.hpp"
+#include "pipeline/offline/scene_contacts.hpp"
+#include "pipeline/offline/several_takes.hpp"
 #include "pipeline/offline/verdict.hpp"
 #include "pipeline/spring_effects.hpp"
 #include "platform/this_process.hpp"
@@ -98,18 +103,27 @@ class RecipeRun {
   void from_motion() {
     Take& take = result_.take;
     take.path = recipe_.take;
-    const std::string name = recipe_.actor.empty() ? take.path.stem().string() : recipe_.actor;
-    take.performances.push_back({{name}});
+    std::vector<std::filesystem::path> paths{take.path};
+    paths.insert(paths.end(), recipe_.more_takes.begin(), recipe_.more_takes.end());
+    for (const std::filesystem::path& path : paths)
+      take.performances.push_back({{recipe_.actor.empty() ? path.stem().string() : recipe_.actor}});
     if (!accepts_subjects()) return;
     HumanoidHints hints;
     if (!recipe_.source_bones.empty()) hints = formats::read_bone_file(recipe_.source_bones);
     if (recipe_.up) hints.up = direction(*recipe_.up);
-    SourceMotion source = load_motion(take.path, recipe_.clip, hints);
-    log_guesses(take.path, source.guesses);
-    Motion& motion = source.motion;
-    if (recipe_.range)
-      cut(motion, frames_of(*recipe_.range, motion.start.frame, motion.frames.size(), take.path));
-    retarget(std::move(source), result_.actors.emplace_back(name));
+    std::vector<SourceMotion> sources;
+    std::vector<ContactBody> bodies;
+    for (const std::filesystem::path& path : paths) {
+      SourceMotion& source = sources.emplace_back(load_motion(path, recipe_.clip, hints));
+      log_guesses(path, source.guesses);
+      Motion& motion = source.motion;
+      if (recipe_.range)
+        cut(motion, frames_of(*recipe_.range, motion.start.frame, motion.frames.size(), path));
+      bodies.push_back(contact_body(Physique(source.performer)));
+      result_.actors.emplace_back(take.performances[result_.actors.size()].actor.name);
+    }
+    contact_edits_ = contact_edits_of(recipe_, take, bodies, sources[0].motion.start.frame);
+    retarget(std::move(sources));
   }
 
   void from_markers(const TakeOptions& options) {
@@ -122,18 +136,86 @@ class RecipeRun {
     if (!reaches(Step::kFit)) return;
     hooks_.progress("fitting", 0);
     find_subjects(take, options);
+    if (!recipe_.more_takes.empty()) fit_to_more_takes(options);
     if (const MarkerTake& whole = take.file.take; recipe_.range)
       cut(take, frames_of(*recipe_.range, whole.start.frame, whole.frame_count, take.path));
     if (!accepts_subjects() || !reaches(Step::kSolve)) return;
-    for (const Performance& performance : take.performances) {
-      ActorResult& actor = result_.actors.emplace_back(performance.actor.name);
-      solve(performance, actor);
-      if (!reaches(Step::kRetarget)) continue;
-      SourceMotion source{named_character(performance.actor.skeleton)};
+    solve_actors();
+    if (!reaches(Step::kRetarget)) return;
+    std::vector<SourceMotion> sources;
+    for (ActorResult& actor : result_.actors) {
+      SourceMotion& source = sources.emplace_back(named_character(actor.solved.motion.skeleton));
       source.motion = hooks_.keeps_steps ? actor.solved.motion : std::move(actor.solved.motion);
-      add_props(take.props, source);
-      retarget(std::move(source), actor);
+      formats::add_take_morphs(take.path, actor.name, source.motion);
     }
+    add_props(take.props, sources[0]);
+    retarget(std::move(sources));
+  }
+
+  void fit_to_more_takes(const TakeOptions& options) {
+    Recipe recipe = recipe_;
+    recipe.more_takes.clear();
+    TakeOptions known = options;
+    known.refit = false;
+    known.subjects.clear();
+    for (const Performance& performance : result_.take.performances)
+      known.subjects.push_back(performance.actor);
+    std::vector<Take> others;
+    for (const std::filesystem::path& path : recipe_.more_takes) {
+      recipe.take = path;
+      Take& other = others.emplace_back(prepared_take(recipe, hooks_, known));
+      if (formats::is_there(formats::corrections_beside(path)))
+        clean_take(other.file, path, {.take = known});
+      find_subjects(other, known);
+    }
+    fit_to_all_takes(result_.take, others, options);
+  }
+
+  std::vector<SettledSamples> settled_by_hand(const Performance& performance) const {
+    std::vector<SettledSamples> settled;
+    if (!result_.cleaning) return settled;
+    const auto in_range = [&](std::size_t frame) -> std::size_t {
+      return std::max<std::int64_t>(0,
+                                    cleaned_start_.number(frame) - performance.markers.start.frame);
+    };
+    for (const cleanup::Repair& repair : result_.cleaning->repairs) {
+      for (std::size_t m = 0; repair.by_hand && m < performance.columns.size(); ++m) {
+        if (performance.columns[m] == repair.marker ||
+            (repair.kind == cleanup::RepairKind::kSwap && performance.columns[m] == repair.other))
+          settled.push_back({m, {in_range(repair.frames.begin), in_range(repair.frames.end)}});
+      }
+    }
+    return settled;
+  }
+
+  void solve_actors() {
+    const Take& take = result_.take;
+    std::vector<ContactBody> bodies;
+    std::vector<const MarkerTake*> markers;
+    for (const Performance& performance : take.performances) {
+      bodies.push_back(contact_body(performance.actor.skeleton));
+      markers.push_back(&performance.markers);
+    }
+    contact_edits_ = contact_edits_of(recipe_, take, bodies, markers[0]->start.frame);
+    const SpareRays rays = formats::is_take_file(take.path) && !recipe_.live
+                               ? formats::read_spare_rays(take.path, markers)
+                               : SpareRays();
+    result_.actors.resize(bodies.size());
+    std::vector<TouchingBody> touching;
+    for (std::size_t a = 0; a < bodies.size(); ++a) {
+      const Performance& performance = take.performances[a];
+      ActorResult& actor = result_.actors[a];
+      actor.name = performance.actor.name;
+      const std::vector<SettledSamples> settled = settled_by_hand(performance);
+      actor.solved = solve_take(performance.actor, performance.markers,
+                                {recipe_.live, recipe_.smooth, progress_of("solving"),
+                                 recipe_.lock_feet, rays, contact_edits_[a], take.strays, settled});
+      judge(performance, actor);
+      touching.push_back({bodies[a], &actor.solved.motion});
+    }
+    result_.ground = find_take_contacts(recipe_, take, touching);
+    for (std::size_t a = 0; a < bodies.size(); ++a)
+      edit_contacts(contact_edits_[a], bodies[a], *touching[a].motion);
   }
 
   void clean(TakeOptions options) {
@@ -149,6 +231,7 @@ class RecipeRun {
     if (!reaches(Step::kFit))
       std::ranges::copy(cleaned.findings, std::back_inserter(result_.findings));
     const MarkerTake& points = result_.take.file.take;
+    cleaned_start_ = points.start;
     for (const auto& [marker, frames, reason] : cleaned.questions) {
       result_.findings.push_back({FindingKind::kUndecidedRepair,
                                   "",
@@ -167,11 +250,22 @@ class RecipeRun {
     }
   }
 
-  void solve(const Performance& performance, ActorResult& actor) {
-    const MarkerTake& markers = performance.markers;
-    actor.solved =
-        solve_take(performance.actor, markers,
-                   {recipe_.live, recipe_.smooth, progress_of("solving"), recipe_.lock_feet});
+  void judge(const Performance& performance, ActorResult& actor) {
+    const std::optional<RelabelledTake>& relabelled = actor.solved.relabelled;
+    const MarkerTake& markers = relabelled ? relabelled->markers : performance.markers;
+    for (const auto& [marker, frames, from] :
+         relabelled ? relabelled->changes : std::span<const Relabelling>()) {
+      const std::string& name = performance.actor.markers[marker].name;
+      result_.findings.push_back(
+          {FindingKind::kRelabelled,
+           actor.name,
+           {name},
+           markers.start.number(frames.begin),
+           frames.size(),
+           fmt::format("{} is solved from {}", name,
+                       from ? "the point named " + performance.actor.markers[*from].name
+                            : "a point without a name")});
+    }
     actor.quality = assess(performance.actor, markers, actor.solved.motion);
     std::ranges::move(judge_motion(performance, actor.solved.motion, actor.quality),
                       std::back_inserter(result_.findings));
@@ -191,29 +285,45 @@ class RecipeRun {
     }
   }
 
-  void retarget(SourceMotion source, ActorResult& actor) {
-    const double seconds = static_cast<double>(source.motion.frames.size()) / source.motion.rate;
-    if (recipe_.rate > source.motion.rate && seconds * recipe_.rate > kMostResampledFrames)
-      throw formats::FileError(recipe_.take, "at that --fps it would have over two million frames");
-    actor.source = {source.performer, {}, source.clip, source.guesses};
-    actor.character = character_for(actor.name);
-    const Character& character = actor.character->character;
-    RetargetTakeOptions options{.rate = recipe_.rate, .progress = progress_of("retargeting")};
-    options.retarget.adapt_arms = !recipe_.free_arms;
-    try {
-      actor.retargeted = retarget_take(std::move(source), character, options);
-    } catch (const std::invalid_argument& reason) {
-      throw formats::FileError(value_for(recipe_.characters, actor.name), reason.what());
+  void retarget(std::vector<SourceMotion> sources) {
+    std::vector<const Character*> characters;
+    for (std::size_t a = 0; a < sources.size(); ++a) {
+      SourceMotion& source = sources[a];
+      ActorResult& actor = result_.actors[a];
+      const double seconds = static_cast<double>(source.motion.frames.size()) / source.motion.rate;
+      if (recipe_.rate > source.motion.rate && seconds * recipe_.rate > kMostResampledFrames)
+        throw formats::FileError(recipe_.take,
+                                 "at that --fps it would have over two million frames");
+      source.contact_edits = contact_edits_[a];
+      actor.source = {source.performer, {}, source.clip, source.guesses};
+      actor.character = character_for(actor.name);
+      characters.push_back(&actor.character->character);
+      try {
+        if (drives_rig_)
+          std::ignore = Retargeter(source.performer, *characters.back(), source.motion.rate);
+      } catch (const std::invalid_argument& reason) {
+        throw formats::FileError(value_for(recipe_.characters, actor.name), reason.what());
+      }
     }
-    const double tilt = actor.retargeted.floor_tilt;
-    if (tilt > 0 &&
+    std::vector<RetargetedTake> results;
+    try {
+      results = retarget_scene(
+          std::move(sources), characters,
+          {{!recipe_.free_arms}, recipe_.rate, progress_of("retargeting"), recipe_.floor_m});
+    } catch (const std::invalid_argument& reason) {
+      throw formats::FileError(recipe_.take, reason.what());
+    }
+    if (results[0].floor_tilt > 0 &&
         std::ranges::count(result_.findings, FindingKind::kTiltedFloor, &Finding::kind) == 0)
-      result_.findings.push_back(
-          remark(FindingKind::kTiltedFloor, actor.name,
-                 fmt::format("the floor is tilted by {:.1f} degrees", degrees(tilt))));
-    actor.has_springs = effects_ && SecondaryMotion::is_needed(character, effects_->of(actor.name));
-    if (actor.has_springs)
-      bake_springs(actor.retargeted.motion, character, effects_->of(actor.name));
+      result_.findings.push_back(remark_on_tilt(result_.actors[0].name, results[0].floor_tilt));
+    for (std::size_t a = 0; a < results.size(); ++a) {
+      ActorResult& actor = result_.actors[a];
+      actor.retargeted = std::move(results[a]);
+      actor.has_springs =
+          effects_ && SecondaryMotion::is_needed(*characters[a], effects_->of(actor.name));
+      if (actor.has_springs)
+        bake_springs(actor.retargeted.motion, *characters[a], effects_->of(actor.name));
+    }
   }
 
   bool accepts_subjects() const {
@@ -259,6 +369,10 @@ class RecipeRun {
       characters_;
   // The subjects are not human, so a character is posed by its joints' names.
   bool drives_rig_ = false;
+  // What the repairs count their frames from.
+  TakeStart cleaned_start_;
+  // By actor.
+  std::vector<std::vector<ContactEdit>> contact_edits_;
   RecipeResult result_;
 };
 

@@ -28,6 +28,8 @@ struct RecipeResult {
   double cleaning_seconds = 0;
   // From kSolve on, one for each of the take's performances.
   std::vector<ActorResult> actors;
+  // Of a solved take.
+  Ground ground;
   std::vector<Finding> findings;
   // Only if steps are kept: every column of the file, before and after cleaning.
   MarkerTake measured, cleaned;

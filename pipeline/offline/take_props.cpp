@@ -105,7 +105,7 @@ std::vector<PropPerformance> find_sure_props(std::span<const Prop> given, format
   track_chosen_props(found, file.take, live, [](const PropPerformance& one) {
     return one.frames_tracked() == 0 && one.prop.offsets.size() > 3;
   });
-  // One that was on the stage's list need not have come into view.
+  // One that was on the server's list need not have come into view.
   const auto absent = std::ranges::remove(found.begin() + std::ssize(given), found.end(), 0,
                                           &PropPerformance::frames_tracked);
   found.erase(absent.begin(), absent.end());

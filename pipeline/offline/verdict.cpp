@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "core/contact/floor.hpp"
+#include "core/contact/ground.hpp"
 #include "core/fit/name_clues.hpp"
 #include "core/ik/terms.hpp"
 #include "core/math/statistics.hpp"
@@ -182,23 +183,8 @@ void judge_posture(const Actor& actor, const Motion& motion, std::vector<Finding
 }
 
 void judge_floor(const Actor& actor, const Motion& motion, std::vector<Finding>& findings) {
-  const std::vector<Leg> legs = legs_of(actor.skeleton);
-  std::vector<Vec3> rests;
-  for (std::size_t leg = 0; leg < legs.size(); ++leg) {
-    const auto stands = [&](std::size_t f) {
-      return motion.frames[f].feet[leg].flat() &&
-             motion.frames[f].feet[leg].hold == FootHold::kWhole;
-    };
-    for (const FrameRange& rest : ranges_where(motion.frames.size(), stands))
-      rests.push_back(world_from_joint(actor.skeleton,
-                                       motion.frames[rest.begin + rest.size() / 2].pose,
-                                       legs[leg].toes)
-                          .translation);
-  }
-  if (const auto floor = find_tilted_floor(rests))
-    findings.push_back(
-        remark(FindingKind::kTiltedFloor, actor.name,
-               fmt::format("the floor is tilted by {:.1f} degrees", degrees(floor->tilt()))));
+  if (const auto floor = tilted_floor(contact_body(actor.skeleton), motion))
+    findings.push_back(remark_on_tilt(actor.name, floor->tilt()));
 }
 
 }  // namespace
@@ -216,6 +202,11 @@ std::vector<std::pair<std::size_t, std::size_t>> crossed_markers(const Actor& ac
     }
   }
   return pairs;
+}
+
+Finding remark_on_tilt(const std::string& actor, double tilt) {
+  return remark(FindingKind::kTiltedFloor, actor,
+                fmt::format("the floor is tilted by {:.1f} degrees", degrees(tilt)));
 }
 
 std::vector<Finding> judge_subject(const Performance& performance) {

@@ -23,4 +23,6 @@ std::vector<Finding> judge_coverage(const Take& take, const Skeleton& usual);
 // The pairs of a subject's markers, by their index, that have each other's side in their names.
 std::vector<std::pair<std::size_t, std::size_t>> crossed_markers(const Actor& actor);
 
+Finding remark_on_tilt(const std::string& actor, double tilt);
+
 }  // namespace sinew::pipeline

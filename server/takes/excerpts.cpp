@@ -1,5 +1,6 @@
 #include "server/takes/excerpts.hpp"
 
+#include "core/contact/contact_finder.hpp"
 #include "core/retarget/retargeter.hpp"
 #include "platform/url.hpp"
 #include "proto/body_messages.hpp"
@@ -43,21 +44,26 @@ class Excerpts::Retargeting {
   void set_character(const formats::TakeFile& take, std::int64_t cast_frame, v1::Frame& message) {
     if (cast_frame_ != cast_frame) recast(take, cast_frame);
     const proto::StreamFrame frame = decoder_.decode(message);
-    std::vector<Vec3> prop_points;
-    for (const PropFrame& prop : frame.props) {
-      std::ranges::copy(seen_points(prop.markers), std::back_inserter(prop_points));
-    }
+    std::vector<PlacedProp> props(std::min(scene_.props.size(), frame.props.size()));
+    std::ranges::transform(scene_.props, frame.props, props.begin(), placed_prop);
+    std::vector<PoseFrame> sources(frame.actors.size());
+    std::vector<Retargeter*> cast(frame.actors.size());
     for (std::size_t i = 0; i < frame.actors.size(); ++i) {
       const proto::StreamFrame::Actor& actor = frame.actors[i];
-      v1::ActorFrame& packed = *message.mutable_actors(i);
-      packed.clear_character_pose();
+      message.mutable_actors(i)->clear_character_pose();
       // A played motion has only the pose of its own character.
       const auto& pose = actor.pose ? actor.pose : actor.character_pose;
       if (!pose || (!actor.pose && scene_.find(actor.id)->skeleton.size() > 0)) continue;
-      PoseFrame source{.stamp = frame.stamp, .pose = *pose, .tracked = actor.tracked};
-      std::ranges::transform(actor.feet, source.feet.begin(), held_where_it_touches);
-      proto::pack(retargeters_.at(actor.id).retarget(source, prop_points).pose,
-                  *packed.mutable_character_pose());
+      sources[i] = {.stamp = frame.stamp, .pose = *pose, .tracked = actor.tracked};
+      std::ranges::transform(actor.feet, sources[i].feet.begin(), held_where_it_touches);
+      cast[i] = &retargeters_.at(actor.id);
+      cast[i]->share_world(retargeters_.begin()->second.scale());
+      cast[i]->begin(sources[i]);
+    }
+    together_.retarget(cast, props);
+    for (std::size_t i = 0; i < cast.size(); ++i) {
+      if (cast[i] != nullptr)
+        proto::pack(cast[i]->result().pose, *message.mutable_actors(i)->mutable_character_pose());
     }
   }
 
@@ -81,6 +87,7 @@ class Excerpts::Retargeting {
   proto::StreamDecoder decoder_;
   proto::StreamScene scene_;
   std::map<std::uint32_t, Retargeter> retargeters_;
+  SceneRetargeter together_;
 };
 
 Excerpts::Excerpts(CharacterCatalog& catalog) : catalog_(catalog) {}

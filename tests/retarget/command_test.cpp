@@ -5,7 +5,9 @@
 #include "core/math/statistics.hpp"
 #include "core/retarget/rotations.hpp"
 #include "formats/bvh/bvh.hpp"
+#include "formats/character/character_file.hpp"
 #include "pipeline/load_character.hpp"
+#include "tests/retarget/posing.hpp"
 #include "tests/retarget/rigs.hpp"
 #include "tests/support/process.hpp"
 #include "tests/support/synthetic_take.hpp"
@@ -101,6 +103,17 @@ TEST_F(RetargetCommand, SolvesAMarkerTakeAndResamplesItInPlace) {
   EXPECT_NEAR(motion.rate, 30000.0 / 1001, 1e-6);
   EXPECT_EQ(motion.frames.size(), 90U);
   EXPECT_LT(level_part(motion.frames.back().pose.root_position).norm(), 0.1);
+}
+
+TEST_F(RetargetCommand, MotionsThatWereShotTogetherGoIntoOneFile) {
+  write_bvh(scratch / "ann.bvh", holding_pose(hands_ahead));
+  write_bvh(scratch / "bob.bvh", holding_pose(as_partner));
+  const Outcome outcome = run("ann.bvh", "brute", "pair.glb", {scratch / "bob.bvh", "--together"});
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  const CharacterFile pair = survey_character(scratch / "pair.glb").file;
+  EXPECT_EQ(pair.clips.size(), 1);
+  for (const char* name : {"ann:LeftHand", "bob:LeftHand"})
+    EXPECT_EQ(std::ranges::count(pair.model.nodes, name, &Model::Node::name), 1) << name;
 }
 
 TEST_F(RetargetCommand, FollowsHipsThatMoveUnderAStillRoot) {

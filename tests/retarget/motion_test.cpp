@@ -1,9 +1,10 @@
 #include <gtest/gtest.h>
 
+#include "core/contact/ground.hpp"
 #include "core/math/random.hpp"
 #include "core/retarget/key_reduction.hpp"
-#include "core/retarget/motion_contacts.hpp"
 #include "core/retarget/rotations.hpp"
+#include "core/retarget/shape/physique.hpp"
 #include "core/retarget/shape/standing_rest.hpp"
 #include "tests/retarget/rigs.hpp"
 
@@ -55,9 +56,9 @@ TEST(MotionContacts, AClipThatRunsInPlaceHasItsFloorWhereTheFeetRideTheGround) {
     const double lift = t < 0.68 ? -0.02 : 0.1;
     pose.root_position += t < 0.6 ? Vec3(0, 0.05, -t) : Vec3(0, 0.05 + lift, 1.5 * (t - 1));
   }
-  const Physique body(rig);
-  detect_contacts(body, motion);
-  EXPECT_NEAR(floor_height(body, motion), 0.05, 0.001);
+  const ContactBody body = contact_body(Physique(rig));
+  set_foot_contacts(body, motion);
+  EXPECT_NEAR(find_ground(body, motion).height, 0.05, 0.001);
 }
 
 TEST(MotionContacts, AreFoundWithTheFloorAtAnySize) {
@@ -68,13 +69,13 @@ TEST(MotionContacts, AreFoundWithTheFloorAtAnySize) {
       frame.pose.root_position = scale * frame.pose.root_position + Vec3(0, 0.4, 0);
       frame.feet = {};
     }
-    const Physique body(rig);
-    detect_contacts(body, motion);
+    const ContactBody body = contact_body(Physique(rig));
+    set_foot_contacts(body, motion);
     double agreed = 0;
     for (std::size_t f = 0; f < motion.frames.size(); ++f)
       agreed += motion.frames[f].feet[0].any() == routine().frames[f].feet[0].any() ? 1 : 0;
     EXPECT_GT(agreed / static_cast<double>(motion.frames.size()), 0.9) << scale;
-    EXPECT_NEAR(floor_height(body, motion), 0.4, 0.001) << scale;
+    EXPECT_NEAR(find_ground(body, motion).height, 0.4, 0.001) << scale;
   }
 }
 

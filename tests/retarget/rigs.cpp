@@ -140,7 +140,8 @@ Motion standing(const std::function<void(Pose&)>& pose) {
 
 JointIndex figure_joint(const std::string& name) { return human_skeleton().index_of(name); }
 
-Motion retarget_live(const Motion& motion, const Character& rig, std::span<const Vec3> props) {
+Motion retarget_live(const Motion& motion, const Character& rig,
+                     std::span<const PlacedProp> props) {
   Retargeter retargeter(motion.skeleton, rig, motion.rate);
   Motion shown{rig.skeleton, motion.rate, {}};
   for (const PoseFrame& frame : motion.frames)

@@ -3,6 +3,7 @@
 #include <functional>
 #include <string>
 
+#include "core/contact/contact_finder.hpp"
 #include "pipeline/offline/retarget_take.hpp"
 #include "tests/support/namespaces.hpp"
 
@@ -32,7 +33,8 @@ const Motion& routine();
 Motion standing(const std::function<void(Pose&)>& pose);
 JointIndex figure_joint(const std::string& name);
 
-Motion retarget_live(const Motion& motion, const Character& rig, std::span<const Vec3> props = {});
+Motion retarget_live(const Motion& motion, const Character& rig,
+                     std::span<const PlacedProp> props = {});
 Motion retarget_offline(const Motion& motion, const Character& rig);
 
 Rigid3 placed(const Motion& motion, std::size_t frame, JointIndex joint);

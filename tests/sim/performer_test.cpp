@@ -50,7 +50,7 @@ TEST_P(Performer, KeepsWithinJointLimits) {
   }
 }
 
-TEST_P(Performer, MarkersMoveSmoothlyAcrossTheLoopAndStayOnStage) {
+TEST_P(Performer, MarkersMoveSmoothlyAcrossTheLoopAndStayInTheVolume) {
   const MarkerTake take = record_markers(actor, motion, 0, 1);
   for (std::size_t i = 0; i < take.frame_count; ++i) {
     for (std::size_t marker = 0; marker < take.names.size(); ++marker) {

@@ -4,10 +4,11 @@
 #include <vector>
 
 #include "core/body/motion.hpp"
+#include "core/contact/contact_body.hpp"
 #include "core/math/capsule.hpp"
 #include "core/retarget/shape/anatomy.hpp"
+#include "core/retarget/shape/body_shape.hpp"
 #include "core/retarget/shape/sole.hpp"
-#include "core/retarget/shape/trunk_shape.hpp"
 
 namespace sinew::inline core {
 
@@ -34,11 +35,13 @@ struct Physique : Anatomy {
   // Per part, from its leader.
   std::vector<Vec3> offset;
   double leg_length = 0;
-  std::array<Sole, 2> soles;
-  // From the wrist to the fingertips.
-  std::array<Capsule, 2> hands;
-  double forearm_radius = 0;
-  TrunkShape bulk;
+  // Both by side. A hand goes from the wrist to the fingertips.
+  std::vector<Sole> soles;
+  std::vector<Capsule> hands;
+  // Every humanoid has the same pieces, in the same order.
+  std::vector<BodyPiece> pieces;
 };
+
+ContactBody contact_body(const Physique& body);
 
 }  // namespace sinew::inline core

@@ -8,6 +8,8 @@ namespace {
 
 constexpr double kSkinSamples = 8000;
 
+}  // namespace
+
 std::vector<JointIndex> carrying_parts(const Skeleton& skeleton, const Anatomy& anatomy) {
   std::vector<JointIndex> parts(skeleton.size(), kNoJoint);
   for (JointIndex j = 0; j < skeleton.size(); ++j) {
@@ -22,8 +24,6 @@ std::vector<JointIndex> carrying_parts(const Skeleton& skeleton, const Anatomy& 
   }
   return parts;
 }
-
-}  // namespace
 
 JointIndex heaviest_joint(const Skin::Vertex& vertex) {
   return vertex.joints[std::ranges::max_element(vertex.weights) - vertex.weights.begin()];

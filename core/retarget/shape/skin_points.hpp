@@ -15,6 +15,9 @@ struct SkinPoint {
   JointIndex part = kNoJoint;
 };
 
+// By joint, as SkinPoint::part.
+std::vector<JointIndex> carrying_parts(const Skeleton& skeleton, const Anatomy& anatomy);
+
 JointIndex heaviest_joint(const Skin::Vertex& vertex);
 
 // Some thousands of points, evenly over the surface, so that fine meshing counts for nothing.
