@@ -174,6 +174,16 @@ TEST(KeptContactsOffline, NeitherASwordNorABellyThatNoPoseClearsDragsTheBody) {
   }
 }
 
+TEST(KeptContactsOffline, AContactThatIsAddedIsMade) {
+  const Character rig = built_in_character("sprinter").value();
+  SourceMotion source = source_of(
+      holding_pose([](Pose& pose) { reach_both(pose, "Arm", {0.28, 0.91, 0.1}, -Vec3::UnitZ()); }));
+  source.contact_edits.push_back(
+      {true, {{{SegmentRole::kHand, 1}, Surface::kSelf, 0, {SegmentRole::kHead}}, {0, 40}}});
+  const Pose pose = retarget_take(source, rig).motion.frames[kSettled].pose;
+  EXPECT_LT(least_distance(skin_of(rig, pose, "LeftHand"), skin_of(rig, pose, "Head")), 0.04);
+}
+
 TEST(KeptContactsOffline, AContactThatIsRemovedOrWeakenedIsLetGo) {
   Character rig = plain_rig();
   stretch(rig, {"ForeArm", "Hand"}, 1.4);

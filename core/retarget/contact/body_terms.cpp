@@ -109,15 +109,23 @@ void add_joined_hands(const PiecePair& pair, double share) {
                         (length(pair.own_source()) + length(pair.their_source()));
   const Approach palms{0.5, 0.5};
   ContactTerm term = pair.term(palms, Vec3::UnitY(), 0);
-  term.goal = larger * pair.source_apart(palms);
+  // Partners with large hands take a deeper hold, rather than stand further apart.
+  const double scale =
+      &pair.body == &pair.other ? larger : std::min(larger, pair.body.pair.world_scale);
+  term.point *= scale / larger;
+  term.base_point *= scale / larger;
+  term.goal = scale * pair.source_apart(palms);
   term.along = term.across = contact_weight(share, 2 * kTouchStiffness, 2 * kTouchWeight);
   pair.body.solver.add(term);
 }
 
 // An arm that hangs straight lies against the thigh by chance, so it may do so higher or lower.
-double share_placed_on_purpose(const Adaptation& body, const BodyPlace& place) {
+double share_placed_on_purpose(const Adaptation& body, const Contact& contact) {
+  using enum SegmentRole;
+  const SegmentRole touched = contact.other_place.role;
+  if (contact.with == Surface::kSelf && touched != kThigh && touched != kPelvis) return 1;
   const Physique& source = body.pair.source;
-  const LimbJoints& arm = source.sides[Adaptation::side_of(place)].arm;
+  const LimbJoints& arm = source.sides[Adaptation::side_of(contact.place)].arm;
   const Vec3 span =
       body.pair.performed[arm.end].translation - body.pair.performed[arm.upper].translation;
   const double stretched =
@@ -140,7 +148,7 @@ void add_touch(Adaptation& body, Adaptation& other, KeptContact& kept) {
   each_pair([&](const PiecePair& pair, const Approach& at) {
     least = std::min(least, pair.source_gap(at));
   });
-  const double on_purpose = share_placed_on_purpose(body, kept.contact.place);
+  const double on_purpose = share_placed_on_purpose(body, kept.contact);
   each_pair([&](const PiecePair& pair, const Approach& at) {
     const double gap = pair.source_gap(at);
     const double share =
