@@ -21,6 +21,8 @@ constexpr double kSlowestGround = 0.1;
 // A belt is not quite even, and a foot on it is solved less well than one at rest. This share of
 // its speed is forgiven.
 constexpr double kBeltSlack = 0.12;
+// The sine of its pitch.
+constexpr double kSteepestSole = 0.6;
 // Enough frames to find a level by.
 constexpr std::size_t kGroundFrames = 4000;
 
@@ -164,8 +166,11 @@ std::optional<TiltedFloor> tilted_floor(const ContactBody& body, const Motion& m
     };
     for (const FrameRange& rest : ranges_where(motion.frames.size(), stands)) {
       const Pose& pose = motion.frames[rest.begin + rest.size() / 2].pose;
-      rests.emplace_back(world_from_joint(body.skeleton, pose, body.feet[i].ankle) *
-                         body.feet[i].ball / body.size);
+      const ContactBody::Foot& foot = body.feet[i];
+      const Rigid3 ankle = world_from_joint(body.skeleton, pose, foot.ankle);
+      // On its toes' tips or its heel, a foot's ball says little of the floor's height.
+      if (std::abs((ankle.rotation * (foot.ball - foot.heel)).normalized().y()) < kSteepestSole)
+        rests.emplace_back(ankle * foot.ball / body.size);
     }
   }
   std::optional<TiltedFloor> floor = find_tilted_floor(rests);

@@ -62,6 +62,27 @@ TEST(FoundContacts, OneWhoStandsOnOneLegDoesNotSit) {
   EXPECT_THAT(contacts_in(with_contacts(motion)), testing::Not(testing::Contains("seat/step")));
 }
 
+TEST(FoundContacts, FeetThatRestOnTheirTipsDoNotTiltTheFloor) {
+  const auto tilt_with = [](double pitch) {
+    Motion motion{human_skeleton(), 60, {}};
+    for (int step = 0; step < 12; ++step) {
+      // The further steps are higher.
+      PoseFrame frame = standing([&](Pose& pose) {
+                          pose.root_position +=
+                              Vec3(0.6 * (step % 3), 0.04 * (step >> 1), 0.8 * (step >> 1));
+                          for (const char* foot : {"LeftFoot", "RightFoot"})
+                            rotation_in_world(pose, foot, about(Vec3::UnitX(), pitch));
+                        }).frames[0];
+      motion.frames.insert(motion.frames.end(), 10, frame);
+      frame.feet = {};
+      motion.frames.push_back(frame);
+    }
+    return tilted_floor(contact_body(motion.skeleton), motion);
+  };
+  EXPECT_TRUE(tilt_with(0));
+  EXPECT_FALSE(tilt_with(radians(70)));
+}
+
 TEST(FoundContacts, HandsHoldAPropOrAPartner) {
   SourceMotion source = source_of(holding_pose(hands_ahead));
   EXPECT_EQ(contacts_in(with_contacts(source.motion)).size(), 2);
