@@ -85,8 +85,8 @@ std::vector<Placement> forward_kinematics(const Skeleton& skeleton, const Pose& 
   return placements;
 }
 
-[[gnu::flatten]] [[gnu::flatten]] void place_joints(const Skeleton& skeleton, const Pose& pose,
-                                                    std::vector<Rigid3>& world_from_joint) {
+[[gnu::flatten]] void place_joints(const Skeleton& skeleton, const Pose& pose,
+                                   std::vector<Rigid3>& world_from_joint) {
   world_from_joint.resize(skeleton.size());
   world_from_joint[0] = {pose.rotations[0], pose.root_position};
   auto shift = pose.shifts.begin();
@@ -97,7 +97,8 @@ std::vector<Placement> forward_kinematics(const Skeleton& skeleton, const Pose& 
   }
 }
 
-Rigid3 world_from_joint(const Skeleton& skeleton, const Pose& pose, JointIndex joint) {
+[[gnu::flatten]] Rigid3 world_from_joint(const Skeleton& skeleton, const Pose& pose,
+                                         JointIndex joint) {
   Rigid3 above_from_joint;
   for (; joint != 0; joint = skeleton[joint].parent) {
     Vec3 offset = skeleton[joint].offset;

@@ -124,8 +124,8 @@ void add_running_touches(const FootHistory& feet, std::size_t leg, double rate,
     return top > kRunningFootSpeed && speed < kStanceSpeedShare * top;
   };
   for (const FrameRange& stance : ranges_where(foot.size(), is_lowest_and_slow)) {
-    for (std::size_t f = stance.begin;
-         f<stance.end&& static_cast<double>(stance.size())> kShortestStanceSeconds * rate; ++f)
+    if (static_cast<double>(stance.size()) <= kShortestStanceSeconds * rate) continue;
+    for (std::size_t f = stance.begin; f < stance.end; ++f)
       touch(foot[f], contacts[f][leg], options);
   }
 }

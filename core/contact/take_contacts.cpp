@@ -43,8 +43,11 @@ void find_one_way(std::span<const TouchingBody> bodies, const Ground& ground,
       if (cast[a] == nullptr) continue;
       const ContactList& found = finders[a].find(ground, placed, cast);
       ContactList& kept = bodies[a].motion->frames[f].contacts;
-      if (!backward) kept = found;
-      merge_contacts(found, kept);
+      if (backward) {
+        merge_contacts(found, kept);
+      } else {
+        kept = found;
+      }
     }
   }
 }

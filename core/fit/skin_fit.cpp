@@ -250,7 +250,6 @@ std::vector<OpenJoint> fit_skin(ActorFit& fit, const MarkerTake& samples) {
 }
 
 void fit_slides(Actor& actor, std::vector<Pose> poses, const MarkerTake& samples) {
-  if (kSlideSigma == 0) return;
   MarkerIk ik(actor);
   for (std::size_t f = 0; f < poses.size(); ++f)
     ik.refine(samples.frame(f), poses[f], {.small_step = 0.003, .collide = false});
