@@ -29,12 +29,16 @@ Prop read_prop(const std::filesystem::path& path) {
   if (markers == nullptr || file.table().contains("bones")) {
     throw FileError(path, "this is no prop file; make one with `sinew prop`");
   }
-  if (markers->size() < 3 || markers->size() > Prop::kMostMarkers) {
-    file.fail(*markers, fmt::format("a prop has 3 to {} markers, not {}", Prop::kMostMarkers,
-                                    markers->size()));
+  return read_prop_markers(file, file.table()["name"].value_or(path.stem().string()), *markers);
+}
+
+Prop read_prop_markers(const TomlFile& file, std::string prop_name, const toml::array& markers) {
+  if (markers.size() < 3 || markers.size() > Prop::kMostMarkers) {
+    file.fail(markers, fmt::format("a prop has 3 to {} markers, not {}", Prop::kMostMarkers,
+                                   markers.size()));
   }
-  Prop prop{file.table()["name"].value_or(path.stem().string())};
-  for (const toml::node& entry : *markers) {
+  Prop prop{std::move(prop_name)};
+  for (const toml::node& entry : markers) {
     if (entry.is_table()) warn_of_misspelt_keys(file.path(), *entry.as_table(), kPropMarkerKeys);
     const auto name = toml::node_view(entry)["name"].value<std::string>();
     if (!name) file.fail(entry, "a marker needs a name and an offset");
@@ -44,7 +48,7 @@ Prop read_prop(const std::filesystem::path& path) {
     prop.marker_names.push_back(*name);
     prop.offsets.push_back(file.offset(entry, "offset", kLongestPropOffsetM));
   }
-  if (!spans_a_plane(prop.offsets)) file.fail(*markers, "the markers are all in a line");
+  if (!spans_a_plane(prop.offsets)) file.fail(markers, "the markers are all in a line");
   return prop;
 }
 

@@ -4,11 +4,14 @@
 #include <span>
 
 #include "core/props/prop.hpp"
+#include "formats/text/toml_file.hpp"
 
 // A prop as TOML. All of these throw FileError.
 namespace sinew::formats {
 
 Prop read_prop(const std::filesystem::path& path);
+// From its list of markers, in any file.
+Prop read_prop_markers(const TomlFile& file, std::string prop_name, const toml::array& markers);
 // No two may share a name.
 std::vector<Prop> read_props(std::span<const std::filesystem::path> paths);
 

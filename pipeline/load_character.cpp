@@ -4,9 +4,11 @@
 
 #include "core/retarget/shape/anatomy.hpp"
 #include "formats/bvh/bvh.hpp"
-#include "formats/character/bone_file.hpp"
-#include "formats/character/profile.hpp"
+#include "formats/character/bones/bone_file.hpp"
+#include "formats/character/bones/profile.hpp"
 #include "formats/file.hpp"
+#include "formats/output/run_files.hpp"
+#include "formats/paths.hpp"
 #include "pipeline/built_in_file.hpp"
 #include "pipeline/morph_drivers.hpp"
 #include "pipeline/offline/load_motion.hpp"
@@ -17,7 +19,7 @@ namespace {
 
 formats::CharacterFile read_any_character(const std::filesystem::path& path,
                                           const HumanoidHints& hints) {
-  if (formats::extension_of(path) != ".bvh") return formats::read_character(path, hints);
+  if (formats::is_character_format(path)) return formats::read_character(path, hints);
   const SourceMotion source = load_motion(path, {}, hints);
   formats::CharacterFile file = formats::character_file_of(source.performer);
   file.guesses = source.guesses;
@@ -26,15 +28,28 @@ formats::CharacterFile read_any_character(const std::filesystem::path& path,
 
 formats::CharacterFile with_bone_file(formats::CharacterFile file,
                                       const std::filesystem::path& path) {
-  if (!path.empty()) file.character.profile = formats::read_profile(path);
+  if (!path.empty()) file.character.profile = formats::read_profile(formats::TomlFile(path));
   return with_morph_drivers(std::move(file), path);
 }
 
 }  // namespace
 
+std::filesystem::path bones_beside(const std::string& name_or_path,
+                                   const std::filesystem::path& source) {
+  return (is_motion_file(name_or_path) ? std::filesystem::path(name_or_path)
+                                       : source.parent_path() / name_or_path)
+      .replace_extension(".bones.toml");
+}
+
+std::filesystem::path if_there(const std::filesystem::path& path) {
+  formats::note_input(path);
+  return formats::is_there(path) ? path : std::filesystem::path();
+}
+
 formats::CharacterFile load_character(const std::string& name_or_path,
-                                      const std::filesystem::path& bone_file) {
+                                      std::filesystem::path bone_file) {
   const std::filesystem::path path = name_or_path;
+  if (bone_file.empty() && is_motion_file(path)) bone_file = if_there(bones_beside(name_or_path));
   if (!is_motion_file(path)) {
     if (const auto built_in = sim::built_in_character(name_or_path))
       return with_bone_file(built_in_file(*built_in), bone_file);

@@ -8,9 +8,19 @@
 namespace sinew::pipeline {
 
 // A built-in character by its name, a character file, or the bare skeleton of a BVH file.
-// `bone_file` overrides what would be guessed about a file's bones. Throws FileError.
+// `bone_file`, or else the one beside the file, overrides what would be guessed about its bones.
+// Throws FileError.
 formats::CharacterFile load_character(const std::string& name_or_path,
-                                      const std::filesystem::path& bone_file = {});
+                                      std::filesystem::path bone_file = {});
+
+// hero.bones.toml, beside hero.fbx. A built-in character's is beside `source`, the take or the edit
+// file that it is used for.
+std::filesystem::path bones_beside(const std::string& name_or_path,
+                                   const std::filesystem::path& source = {});
+
+// Empty if there is no such file. It counts as an input either way, so a batch notices when it
+// comes.
+std::filesystem::path if_there(const std::filesystem::path& path);
 
 // Any rig, as its file has it, for a subject that is not human.
 formats::CharacterFile load_rig(const std::filesystem::path& path);

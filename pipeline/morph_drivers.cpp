@@ -8,7 +8,7 @@
 #include "core/retarget/shape/t_pose.hpp"
 #include "dynamics/leg_muscles.hpp"
 #include "dynamics/low_pass.hpp"
-#include "formats/character/bone_file.hpp"
+#include "formats/character/bones/bone_file.hpp"
 #include "formats/character/morphs.hpp"
 #include "formats/file.hpp"
 #include "formats/template_file.hpp"

@@ -16,6 +16,10 @@ double resident_bytes();
 
 // For this thread, and those that it starts later.
 void lower_priority();
+// From now on this process has the lowest priority, and is ended if it needs more than this.
+// Allocations past the memory fail.
+void limit_this_process(std::size_t memory_bytes, std::size_t file_bytes, unsigned seconds);
+
 // Raises the limit of open files and sockets, as far as the system allows.
 void allow_descriptors(std::size_t count);
 

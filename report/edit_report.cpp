@@ -2,6 +2,7 @@
 
 #include "report/plot.hpp"
 #include "report/report.hpp"
+#include "report/verdict_report.hpp"
 
 namespace sinew::report {
 
@@ -44,7 +45,8 @@ void write_edit_report(const std::filesystem::path& path, const pipeline::edits:
     figures["shortfalls"].push_back({{"start_s", frames.begin / script.rate},
                                      {"end_s", (frames.end - 1) / script.rate},
                                      {"reason", text}});
-  write_report(path, "Edits of " + script.path.filename().string(), figures,
+  write_report(path, "Edits of " + script.path.filename().string(),
+               with_verdict(figures, film.findings()),
                {{"Clips and actions", timeline_plot(rows, script.rate)}});
 }
 

@@ -30,12 +30,13 @@ std::string ranking_text(std::span<const pipeline::JobResult> results) {
 }
 
 void write_ranking(const std::filesystem::path& path, const std::string& title,
-                   std::span<const pipeline::JobResult> results) {
-  Json rows = Json::array();
-  for (const pipeline::JobResult& one : results) rows.push_back(pipeline::row_of(one));
-  write_report(
-      path, title,
-      {{"failed", std::ranges::count_if(results, &pipeline::JobResult::failed)}, {"takes", rows}});
+                   std::span<const pipeline::JobResult> results,
+                   const nlohmann::ordered_json& more) {
+  Json figures{{"failed", std::ranges::count_if(results, &pipeline::JobResult::failed)},
+               {"takes", Json::array()}};
+  for (const pipeline::JobResult& one : results) figures["takes"].push_back(pipeline::row_of(one));
+  figures.update(more);
+  write_report(path, title, figures);
 }
 
 }  // namespace sinew::report

@@ -10,7 +10,9 @@ void rank_takes(std::vector<pipeline::JobResult>& results);
 // A line for each, under a line of titles.
 std::string ranking_text(std::span<const pipeline::JobResult> results);
 
+// `more` are further keys of the report.
 void write_ranking(const std::filesystem::path& path, const std::string& title,
-                   std::span<const pipeline::JobResult> results);
+                   std::span<const pipeline::JobResult> results,
+                   const nlohmann::ordered_json& more);
 
 }  // namespace sinew::report

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "pipeline/batch/export_clip.hpp"
+#include "pipeline/export/export_clip.hpp"
 #include "report/report.hpp"
 
 namespace sinew::report {

@@ -4,7 +4,7 @@
 #include <functional>
 #include <span>
 
-#include "pipeline/offline/findings.hpp"
+#include "pipeline/offline/verdict/findings.hpp"
 #include "report/report.hpp"
 
 namespace sinew::report {

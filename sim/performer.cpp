@@ -66,6 +66,21 @@ std::array<std::vector<Footstep>, 2> plan_steps(double lap_radius_m, double scal
   return steps;
 }
 
+std::array<std::vector<Footstep>, 2> plan_straight_steps(double step_m, double scale) {
+  std::array<std::vector<Footstep>, 2> steps;
+  for (int count = 0; count * kStepS < kRoutineSeconds; ++count) {
+    const std::size_t side = count % 2;
+    const auto print = [&](int number) {
+      return Footprint{
+          scale * Vec3(side_sign(side) * (step_m > 0 ? 0.075 : 0.14), 0, step_m * number),
+          side_sign(side) * radians(7)};
+    };
+    const double lift_s = step_m > 0 ? count * kStepS : 2 * kRoutineSeconds;
+    steps[side].push_back({lift_s, lift_s + kSwingS, print(count - 9), print(count - 7)});
+  }
+  return steps;
+}
+
 // A weighted mean of a looping series, over `reach` frames to either side.
 template <class T>
 std::vector<T> blur_loop(const std::vector<T>& series, std::size_t reach) {
@@ -117,7 +132,7 @@ FootState kept_above_floor(const Skeleton& skeleton, const Leg& leg, FootState f
   return foot;
 }
 
-std::vector<Beat> follow_feet(const std::vector<Feet>& feet, double scale) {
+std::vector<Beat> follow_feet(const std::vector<Feet>& feet, double scale, Act act) {
   const double rate = feet.size() / kRoutineSeconds;
   std::vector<Vec3> between;
   std::vector<Vec3> forward;
@@ -140,6 +155,9 @@ std::vector<Beat> follow_feet(const std::vector<Feet>& feet, double scale) {
     const double time_s = i / rate;
     beats.push_back({time_s, between[i], std::atan2(forward[i].x(), forward[i].z()), stride[i],
                      support[i], spell(time_s, 9.6, 12.2, 1.15), spell(time_s, 11.9, 14.9, 0.75)});
+    if (act != Act::kRoutine) beats.back().crouch = beats.back().wave = 0;
+    if (act == Act::kStand)
+      beats.back().support = 0.6 * std::sin(10 * kPi * time_s / kRoutineSeconds);
   }
   return beats;
 }
@@ -209,7 +227,7 @@ double pelvis_ceiling(const Skeleton& skeleton, const std::vector<Leg>& legs, co
     const Vec3 to_ankle = feet[side].world_from_ankle.translation -
                           world_from_joint(skeleton, pose, leg.hip).translation;
     return pose.root_position.y() + to_ankle.y() +
-           std::sqrt(square(length) - square(to_ankle.x()) - square(to_ankle.z()));
+           std::sqrt(std::max(0.0, square(length) - square(to_ankle.x()) - square(to_ankle.z())));
   };
   return std::min(ceiling(0), ceiling(1));
 }
@@ -228,14 +246,16 @@ void pose_leg(const Skeleton& skeleton, const Leg& leg, const FootState& foot, d
 
 }  // namespace
 
-Motion perform(const Skeleton& skeleton, double rate, std::uint64_t seed) {
+Motion perform(const Skeleton& skeleton, double rate, std::uint64_t seed, Act act) {
   Random random(seed);
   const double scale = body_scale(skeleton);
   const Manner manner{scale * random.uniform(1.1, 1.2), random.uniform(0.85, 1.2),
                       scale * random.uniform(0.3, 0.38), random.uniform(1.7, 2.1),
                       random.uniform(0, 2 * kPi)};
   const std::vector<Leg> legs = legs_of(skeleton);
-  const auto steps = plan_steps(manner.lap_radius_m, scale);
+  const auto steps = act == Act::kRoutine
+                         ? plan_steps(manner.lap_radius_m, scale)
+                         : plan_straight_steps(act == Act::kWalk ? 0.58 : 0, scale);
 
   std::vector<Feet> feet(std::max(1L, std::lround(kRoutineSeconds * rate)));
   for (std::size_t i = 0; i < feet.size(); ++i) {
@@ -245,7 +265,7 @@ Motion perform(const Skeleton& skeleton, double rate, std::uint64_t seed) {
           kept_above_floor(skeleton, legs[side], foot_at(legs[side], steps[side], time_s));
     }
   }
-  const std::vector<Beat> beats = follow_feet(feet, scale);
+  const std::vector<Beat> beats = follow_feet(feet, scale, act);
 
   const std::vector<HandModel> hands = hands_of({"", skeleton});
   std::vector<std::array<HandModel::Angles, 3>> drifts;

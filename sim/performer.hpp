@@ -13,10 +13,14 @@ inline constexpr std::string_view kPerformerTake = "performer";
 
 inline constexpr double kRoutineSeconds = 16;
 
+// kWalk goes straight along +Z, and is good from its second second to its ninth. kStand stays at
+// the origin, facing +Z.
+enum class Act : std::uint8_t { kRoutine, kWalk, kStand };
+
 // A routine for a resized human_skeleton(): walk a lap round the origin, turn, crouch and wave,
 // with its fingers if it has any. Its last frame leads into its first. The floor is y = 0, and the
 // frames' contacts are the truth.
-Motion perform(const Skeleton& skeleton, double rate, std::uint64_t seed);
+Motion perform(const Skeleton& skeleton, double rate, std::uint64_t seed, Act act = Act::kRoutine);
 
 struct ActorOptions {
   std::uint64_t seed = 1;

@@ -15,6 +15,8 @@ target_precompile_headers(sinew_test_support PRIVATE
   <Eigen/Core> <Eigen/Geometry> <filesystem> <gmock/gmock.h> <gtest/gtest.h> <nlohmann/json.hpp>
   <random> <thread>)
 
+set(test_seconds 120)
+
 # sinew_tests(NAME [library...]): the program NAME_tests, from every source in this folder.
 function(sinew_tests name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
@@ -24,7 +26,7 @@ function(sinew_tests name)
   sinew_join(${name}_tests)
   target_precompile_headers(${name}_tests REUSE_FROM sinew_test_support)
   gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
-                       PROPERTIES TIMEOUT 120 ENVIRONMENT "RC_PARAMS=seed=1")
+                       PROPERTIES TIMEOUT ${test_seconds} ENVIRONMENT "RC_PARAMS=seed=1")
 endfunction()
 
 file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)

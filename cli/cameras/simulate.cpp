@@ -6,10 +6,13 @@
 #include "cli/options.hpp"
 #include "cli/progress.hpp"
 #include "core/math/statistics.hpp"
+#include "formats/character/character_file.hpp"
 #include "formats/marker_file.hpp"
 #include "formats/output/output_folder.hpp"
+#include "formats/prop_file.hpp"
 #include "pipeline/simulation/calibration_practice.hpp"
 #include "report/take_figures.hpp"
+#include "sim/practice_shoot.hpp"
 
 namespace sinew::cli {
 namespace {
@@ -119,6 +122,23 @@ void simulate(const SimulateCall& call) {
                         {"left_out", report::left_out_figures(take.left_out)}});
 }
 
+void write_shoot(const SimulateCall& call) {
+  formats::OutputFolder folder(call.output);
+  const sim::PracticeShoot shoot = sim::practice_shoot(call.volume.seed);
+  std::vector<std::filesystem::path> names{"bat.toml", "hero.fbx"};
+  for (const auto& [name, take] : shoot.takes) names.emplace_back(name + ".c3d");
+  folder.plan(names);
+  for (const auto& [name, take] : shoot.takes)
+    formats::write_marker_file(folder.partial() / (name + ".c3d"), {.take = take});
+  formats::write_prop(folder.partial() / "bat.toml", shoot.bat);
+  Clip rest = to_clip({shoot.hero.skeleton, 30, {{.pose = rest_pose(shoot.hero.skeleton)}}});
+  rest.name = "T-pose";
+  formats::write_clip(folder.partial() / "hero.fbx", formats::character_file_of(shoot.hero), rest);
+  folder.commit(formats::OutputFolder::Contents::kDerived);
+  for (const std::filesystem::path& name : names)
+    std::cout << (call.output / name).string() << '\n';
+}
+
 void add_sensor_options(CLI::App& command, SimulateCall& call) {
   command.add_option("--cameras", call.volume.cameras, "How many cameras stand round the take")
       ->check(CLI::Range(2, 64))
@@ -173,7 +193,10 @@ void add_bump_options(CLI::App& command, SimulateCall& call) {
 
 void add_simulate(CLI::App& command) {
   const auto call = std::make_shared<SimulateCall>();
-  command.add_option("take", call->take, "A file of markers, or `performer` for the built-in one")
+  command
+      .add_option("take", call->take,
+                  "A file of markers; `performer`, the built-in one; or `shoot`, for raw takes to "
+                  "practise on")
       ->required();
   command.add_option("-o,--output", call->output, "The folder for the videos and rig.toml")
       ->type_name("DIR")
@@ -197,7 +220,15 @@ void add_simulate(CLI::App& command) {
       });
   add_up_option(command, call->up);
   add_report_option(command, call->report);
-  command.callback([call] { simulate(*call); });
+  command.callback([call, &command] {
+    if (call->take != "shoot") {
+      simulate(*call);
+      return;
+    }
+    if (command.count_all() > command.count("--seed") + 3)
+      throw CLI::ValidationError("shoot", "it is not filmed, so it takes only --output and --seed");
+    write_shoot(*call);
+  });
 }
 
 }  // namespace sinew::cli

@@ -6,7 +6,7 @@
 #include "cli/files/take_call.hpp"
 #include "formats/file.hpp"
 #include "formats/output/run_files.hpp"
-#include "pipeline/offline/describe_result.hpp"
+#include "pipeline/offline/verdict/describe_result.hpp"
 #include "report/clean_report.hpp"
 
 namespace sinew::cli {

@@ -6,8 +6,8 @@
 #include "cli/files/take_call.hpp"
 #include "formats/file.hpp"
 #include "formats/output/run_files.hpp"
-#include "pipeline/offline/describe_result.hpp"
-#include "pipeline/offline/output_names.hpp"
+#include "pipeline/export/output_names.hpp"
+#include "pipeline/offline/verdict/describe_result.hpp"
 #include "report/dynamics_report.hpp"
 
 namespace sinew::cli {

@@ -5,14 +5,15 @@
 #include "cli/commands.hpp"
 #include "cli/options.hpp"
 #include "cli/progress.hpp"
+#include "core/animate/carry.hpp"
 #include "formats/character/scene_file.hpp"
 #include "formats/file.hpp"
 #include "formats/output/run_files.hpp"
 #include "formats/tables/joint_angles.hpp"
 #include "pipeline/edit/film.hpp"
+#include "pipeline/export/output_names.hpp"
+#include "pipeline/export/save_motion.hpp"
 #include "pipeline/morph_drivers.hpp"
-#include "pipeline/offline/output_names.hpp"
-#include "pipeline/offline/save_motion.hpp"
 #include "report/edit_report.hpp"
 #include "sim/characters.hpp"
 
@@ -38,6 +39,8 @@ void write_whole_scene(const EditCall& call, const pipeline::edits::Film& film) 
                                                                      motion, file->character.bones))
                               : to_clip(motion));
     shown.clip.name = call.clip_name;
+    for (const Motion& prop : animate::prop_motions(motion, film.script.roles[player.role].props))
+      shown.clip.props.push_back({prop.skeleton[0].name, to_clip(prop).tracks[0]});
     pipeline::drive_morphs(*file, motion, shown.clip.morphs);
   }
   formats::write_scene(call.output, scene);
@@ -59,10 +62,19 @@ std::vector<std::string> write_each_actor(const EditCall& call, const pipeline::
     const pipeline::edits::Role& role = film.script.roles[player->role];
     const std::filesystem::path output =
         pipeline::output_for(call.output, cast, Actor{player->name});
+    const std::vector<Motion> props = animate::prop_motions(film.motion(*player), role.props);
+    const bool props_go_beside =
+        formats::is_motion_output(output) || !pipeline::holds_props(output);
+    for (const Motion& prop : props) {
+      if (props_go_beside) planned.add(pipeline::prop_file_beside(output, prop.skeleton[0].name));
+    }
     if (!formats::is_motion_output(output)) {
-      pipeline::save_motion(output, *role.file, film.motion(*player),
-                            {.clip_name = call.clip_name, .tolerance_m = call.tolerance_mm / 1000});
+      pipeline::save_motion(
+          output, *role.file, film.motion(*player),
+          {.clip_name = call.clip_name, .tolerance_m = call.tolerance_mm / 1000, .props = props});
     } else {
+      for (const Motion& prop : props)
+        formats::write_motion(pipeline::prop_file_beside(output, prop.skeleton[0].name), prop);
       formats::write_motion(output, role.character.empty() ? film.motion(*player)
                                                            : rooted_at_hips(film.motion(*player),
                                                                             role.file->character));
@@ -91,6 +103,7 @@ void edit(EditCall call) {
   pipeline::edits::Script script = read_script(formats::TomlFile(call.edits), library);
   progress.show(0.5);
   const pipeline::edits::Film film = make_film(std::move(script));
+  pipeline::log_findings(film.script.findings);
   for (const auto& [frames, text] : film.shortfalls)
     spdlog::warn("from {:.2f} s, {}", frames.begin / film.script.rate, text);
   const bool is_whole = formats::extension_of(call.output) == ".glb" && call.actor.empty() &&

@@ -5,9 +5,10 @@
 #include "cli/progress.hpp"
 #include "formats/bvh/bvh.hpp"
 #include "formats/calibration/foreign_rigs.hpp"
-#include "formats/character/bone_file.hpp"
+#include "formats/character/bones/bone_file.hpp"
 #include "formats/file.hpp"
 #include "formats/output/run_files.hpp"
+#include "formats/tables/motive_bones.hpp"
 #include "formats/take/take_contents.hpp"
 #include "report/describe_file.hpp"
 
@@ -37,6 +38,11 @@ report::Json describe_path(const std::filesystem::path& path, const std::filesys
         "unknown format: the name must end in .c3d, .trc, .csv, .tsv, .sinew, .bvh, "
         ".glb, .gltf, .vrm, .vrma or .fbx, "
         "or for a rig in .toml, .yml, .xml, .qca.txt or .xcp");
+  }
+  if (formats::has_only_motive_bones(path)) {
+    report::Json facts = report::describe(formats::read_motive_bones(path)[0]);
+    facts["format"] = "motive";
+    return facts;
   }
   if (formats::is_take_file(path)) return report::describe_take(path);
   return formats::is_marker_file(path) ? report::describe(formats::read_marker_file(path))

@@ -4,6 +4,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/files/take_call.hpp"
+#include "pipeline/offline/load_motion.hpp"
 #include "report/retarget_report.hpp"
 
 namespace sinew::cli {
@@ -47,15 +48,14 @@ void add_retarget_inputs(CLI::App& command, RetargetCall& call) {
   pipeline::Recipe& recipe = call.recipe;
   command
       .add_option("motion", recipe.take,
-                  "A BVH file, an animated glTF or FBX, a marker take, or a folder")
+                  "A BVH file, an animated glTF or FBX, a marker take, an edit file, or a folder")
       ->required();
   command.add_option("partners", recipe.more_takes,
                      "Further motions that were shot together with it, in one world");
   add_floor_option(command, recipe);
   add_repeated_option(
       command, "--character", call.characters, "[NAME=]FILE",
-      "A glTF, GLB, VRM, FBX or BVH file, or a built-in character; NAME= for one actor")
-      ->required();
+      "A glTF, GLB, VRM, FBX or BVH file, or a built-in character; NAME= for one actor");
   add_repeated_option(command, "--bones", call.bones, "[NAME=]FILE.toml",
                       "Overrides what is guessed of the character's bones");
   command.add_option("--source-bones", recipe.source_bones, "The same for the motion's bones")
@@ -92,13 +92,19 @@ void add_retarget_outputs(CLI::App& command, RetargetCall& call) {
       ->type_name("RATE")
       ->check(number_within(1, pipeline::kHighestClipRate));
   CLI::Option* root_motion = command.add_flag_callback(
-      "--root-motion", [&written] { written.travel = Travel::kOnRoot; },
+      "--root-motion", [&written] { written.travel.travel = Travel::kOnRoot; },
       "Put travel and heading on the root bone");
   command
       .add_flag_callback(
-          "--in-place", [&written] { written.travel = Travel::kRemoved; },
+          "--in-place", [&written] { written.travel.travel = Travel::kRemoved; },
           "Remove travel and heading")
       ->excludes(root_motion);
+  command.add_flag("--at-origin", written.travel.at_origin, "Start at the origin, facing +Z");
+  command.add_flag("--climb", written.travel.climbs,
+                   "Count the height of stairs as travel, with --root-motion or --in-place");
+  command.add_flag("--events", written.events,
+                   "List contacts and marks, as for footsteps, in NAME.events.json and in a GLB");
+  command.add_flag("--curves", written.curves, "Key contacts and marks as curves of 0 and 1");
   command.add_flag("--free-arms", call.recipe.free_arms,
                    "Only copy the arms' directions: keep no touch, and let them enter the body");
   command.add_flag_callback(
@@ -117,6 +123,8 @@ void add_retarget(CLI::App& command) {
   add_retarget_inputs(command, *call);
   add_retarget_outputs(command, *call);
   command.callback([call] {
+    if (call->characters.empty() && !pipeline::is_edit_file(call->recipe.take))
+      throw CLI::RequiredError("--character");
     call->recipe.last_step = pipeline::Step::kRetarget;
     call->recipe.characters = pipeline::by_actor("--character", call->characters);
     call->recipe.bones = pipeline::by_actor("--bones", call->bones);

@@ -7,8 +7,8 @@
 #include "core/props/prop_take.hpp"
 #include "formats/file.hpp"
 #include "formats/tables/joint_angles.hpp"
-#include "pipeline/offline/describe_result.hpp"
-#include "pipeline/offline/output_names.hpp"
+#include "pipeline/export/output_names.hpp"
+#include "pipeline/offline/verdict/describe_result.hpp"
 #include "report/solve_report.hpp"
 
 namespace sinew::cli {

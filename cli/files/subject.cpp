@@ -7,8 +7,8 @@
 #include "formats/actor_file.hpp"
 #include "formats/file.hpp"
 #include "formats/output/run_files.hpp"
-#include "pipeline/offline/describe_result.hpp"
-#include "pipeline/offline/output_names.hpp"
+#include "pipeline/export/output_names.hpp"
+#include "pipeline/offline/verdict/describe_result.hpp"
 #include "report/subject_reports.hpp"
 #include "report/verdict_report.hpp"
 

@@ -107,10 +107,10 @@ void for_each_take(const TakeCall& call, const pipeline::FolderRules& rules,
 }
 
 void conclude_jobs(std::vector<pipeline::JobResult> results, const std::filesystem::path& report,
-                   const std::string& title) {
+                   const std::string& title, const nlohmann::ordered_json& more) {
   report::rank_takes(results);
   std::cout << report::ranking_text(results);
-  report::write_ranking(report, title, results);
+  report::write_ranking(report, title, results, more);
   if (const auto failed = std::ranges::count_if(results, &pipeline::JobResult::failed); failed > 0)
     throw std::runtime_error(fmt::format("{} of {} takes failed", failed, results.size()));
 }

@@ -38,7 +38,8 @@ void for_each_take(const TakeCall& call, const pipeline::FolderRules& rules,
 // Prints them, those most in need of a look first, and writes the report. Then it throws if any
 // failed.
 void conclude_jobs(std::vector<pipeline::JobResult> results, const std::filesystem::path& report,
-                   const std::string& title);
+                   const std::string& title,
+                   const nlohmann::ordered_json& more = nlohmann::ordered_json::object());
 
 // A MOT has Y up, as OpenSim needs. The markers of a take with another axis up must be turned too.
 void advise_on_opensim_axes(const std::filesystem::path& output, const pipeline::Take& take);

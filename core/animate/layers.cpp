@@ -1,10 +1,13 @@
 #include "core/animate/layers.hpp"
 
+#include "core/animate/carry.hpp"
+#include "core/animate/cycle.hpp"
 #include "core/animate/poses.hpp"
 #include "core/animate/replant.hpp"
 #include "core/contact/foot_planter.hpp"
 #include "core/ik/two_bone_ik.hpp"
 #include "core/retarget/rotations.hpp"
+#include "core/retarget/travel.hpp"
 
 namespace sinew::inline core::animate {
 namespace {
@@ -15,6 +18,10 @@ constexpr double kLiftOffS = 0.2;
 constexpr double kFloorGiveM = 0.002;
 // Flesh is only known roughly, and gives.
 constexpr double kFirmShareOfCapsule = 0.6;
+// A knee or an elbow this near the line between its limb's ends is all but straight.
+constexpr double kStraightLimbM = 0.02;
+// The foot planter has forgotten a cycle's ends after this time.
+constexpr double kLayerRunUpS = 0.5;
 
 // 1 while a foot is held, and 0 once it is well away from that.
 std::vector<double> groundedness(const Motion& motion, std::size_t foot) {
@@ -41,8 +48,10 @@ using FootPlaces = std::array<Rigid3, kMostFeet>;
 
 class Layerer {
  public:
-  Layerer(Motion& motion, const Layering& layering, double scale)
+  // A cycle has `margin` frames of other laps at each end.
+  Layerer(Motion& motion, const Layering& layering, double scale, std::size_t margin)
       : motion_(motion),
+        margin_(margin),
         skeleton_(motion.skeleton),
         layering_(layering),
         scale_(scale),
@@ -60,13 +69,24 @@ class Layerer {
     });
   }
 
-  void apply() {
+  void apply(std::span<const Prop> props) {
     for (const Reach& reach : layering_.reaches)
       pins_.push_back(reach.pin_s ? pinned_place(reach) : Vec3::Zero());
-    for (std::size_t f = 0; f < motion_.frames.size(); ++f) edit(f);
+    for (std::size_t f = 0; f < motion_.frames.size(); ++f) {
+      const Pose before = props.empty() ? Pose() : motion_.frames[f].pose;
+      edit(f);
+      carry_props(skeleton_, before, props, motion_.frames[f]);
+    }
   }
 
  private:
+  double time_of(std::size_t f) const {
+    const auto steps = static_cast<double>(motion_.frames.size() - 2 * margin_ - 1);
+    const double frame = static_cast<double>(f) - static_cast<double>(margin_);
+    return (frame < 0 || frame > steps ? frame - steps * std::floor(frame / steps) : frame) /
+           motion_.rate;
+  }
+
   const BodyPart& limb_of(const Reach& reach) const {
     return template_of(skeleton_).parts[reach.limb];
   }
@@ -80,10 +100,13 @@ class Layerer {
   }
 
   Vec3 pinned_place(const Reach& reach) const {
-    const std::size_t f =
-        std::clamp<double>(std::round(*reach.pin_s * motion_.rate), 0, motion_.frames.size() - 1);
+    const std::size_t f = std::clamp<double>(std::round(*reach.pin_s * motion_.rate), 0,
+                                             motion_.frames.size() - 2 * margin_ - 1) +
+                          margin_;
     PoseFrame frame = motion_.frames[f];
     const FootPlaces feet = add_layers(f, frame);
+    if (reach.swivels)
+      return world_from_joint(skeleton_, frame.pose, limb_of(reach).middle).translation;
     return limb_of(reach).is_leg
                ? feet[foot_of(reach)].translation
                : world_from_joint(skeleton_, frame.pose, limb_of(reach).end).translation;
@@ -91,7 +114,7 @@ class Layerer {
 
   // Gives where the feet belong.
   FootPlaces add_layers(std::size_t f, PoseFrame& frame) const {
-    const double time_s = f / motion_.rate;
+    const double time_s = time_of(f);
     Pose& pose = frame.pose;
     FootPlaces feet;
     std::array<double, kMostFeet> kept{};
@@ -130,16 +153,54 @@ class Layerer {
     for (JointIndex j = 1; j < skeleton_.size(); ++j) skeleton_[j].limits.clamp(pose.rotations[j]);
   }
 
+  Vec3 goal_of(const Reach& reach, const Vec3& place, double time_s) const {
+    if (reach.position) return reach.position->vector(time_s) / scale_;
+    if (reach.offset) return place + reach.offset->vector(time_s) / scale_;
+    return pins_[&reach - layering_.reaches.data()];
+  }
+
+  // As far as the limits of the limb's two ends allow, since a clamp would move its end.
+  void swivel(const Reach& reach, double time_s, Pose& pose) const {
+    const double weight = reach.weight.at(time_s);
+    if (weight == 0) return;
+    keep_limits(pose);
+    const BodyPart& limb = limb_of(reach);
+    const Rigid3 root = world_from_joint(skeleton_, pose, limb.root);
+    const Rigid3 end = world_from_joint(skeleton_, pose, limb.end);
+    const Vec3 middle = world_from_joint(skeleton_, pose, limb.middle).translation;
+    const Vec3 axis = (end.translation - root.translation).normalized();
+    const auto across = [&](const Vec3& point) { return axis.cross(point - root.translation); };
+    const Vec3 from = across(middle);
+    const Vec3 to = across(goal_of(reach, middle, time_s));
+    // A straight limb points its knee nowhere, so the turn fades out there.
+    const double angle = weight * ease(from.norm() / kStraightLimbM) *
+                         std::atan2(axis.dot(from.cross(to)), from.dot(to));
+    const std::array was{pose.rotations[limb.root], pose.rotations[limb.end]};
+    const auto turn_by = [&](double share) {
+      pose.rotations[limb.root] = was[0] * about(root.rotation.conjugate() * axis, share * angle);
+      pose.rotations[limb.end] = was[1] * about(end.rotation.conjugate() * axis, -share * angle);
+      return std::ranges::all_of(std::array{limb.root, limb.end}, [&](JointIndex j) {
+        Quat clamped = pose.rotations[j];
+        skeleton_[j].limits.clamp(clamped);
+        return clamped.angularDistance(pose.rotations[j]) < 1e-4;
+      });
+    };
+    if (turn_by(1)) return;
+    double allowed = 0;
+    for (int halving = 1; halving <= 10; ++halving) {
+      if (turn_by(allowed + std::ldexp(1, -halving))) allowed += std::ldexp(1, -halving);
+    }
+    turn_by(allowed);
+  }
+
   void reach_with(bool feet_now, double time_s, PoseFrame& frame, FootPlaces& feet) const {
     for (const Reach& reach : layering_.reaches) {
       const double weight = limb_of(reach).is_leg == feet_now ? reach.weight.at(time_s) : 0;
-      if (weight == 0) continue;
+      if (weight == 0 || reach.swivels) continue;
       const Vec3 place =
           feet_now ? feet[foot_of(reach)].translation
                    : world_from_joint(skeleton_, frame.pose, limb_of(reach).end).translation;
-      Vec3 goal = pins_[&reach - layering_.reaches.data()];
-      if (reach.position) goal = reach.position->vector(time_s) / scale_;
-      if (reach.offset) goal = place + reach.offset->vector(time_s) / scale_;
+      const Vec3 goal = goal_of(reach, place, time_s);
       if (feet_now) {
         feet[foot_of(reach)].translation += weight * (goal - place);
         frame.feet[foot_of(reach)] = {};
@@ -190,12 +251,15 @@ class Layerer {
   void edit(std::size_t f) {
     PoseFrame& frame = motion_.frames[f];
     FootPlaces feet = add_layers(f, frame);
-    reach_with(true, f / motion_.rate, frame, feet);
+    reach_with(true, time_of(f), frame, feet);
     for (std::size_t foot = 0; foot < legs_.size(); ++foot)
       lift_foot(frame.pose, legs_[foot], feet[foot]);
     planter_.place(frame, feet);
     for (int pass = 0; pass < 4 && lift_body(frame.pose); ++pass) planter_.place(frame, feet);
-    reach_with(false, f / motion_.rate, frame, feet);
+    reach_with(false, time_of(f), frame, feet);
+    for (const Reach& reach : layering_.reaches) {
+      if (reach.swivels) swivel(reach, time_of(f), frame.pose);
+    }
     for (const BodyPart& part : template_of(skeleton_).parts) {
       if (part.is_limb() && !part.is_leg) lift_hand(frame.pose, part);
     }
@@ -204,6 +268,7 @@ class Layerer {
   }
 
   Motion& motion_;
+  std::size_t margin_;
   const Skeleton& skeleton_;
   const Layering& layering_;
   double scale_;
@@ -223,8 +288,12 @@ Vec3 hinge_axis(const Skeleton& skeleton, const Pose& pose, const BodyPart& limb
   return world_from_joint(skeleton, pose, limb.root).rotation * flexion_axis(skeleton[limb.middle]);
 }
 
-void apply_layers(Motion& motion, const Layering& layering, double scale) {
-  Layerer(motion, layering, scale).apply();
+void apply_layers(Motion& motion, const Layering& layering, double scale,
+                  std::span<const Prop> props) {
+  const std::size_t margin = motion.is_cycle ? std::ceil(kLayerRunUpS * motion.rate) : 0;
+  if (margin > 0) motion = with_laps(motion, lap_of(motion, 0), margin);
+  Layerer(motion, layering, scale, margin).apply(props);
+  if (margin > 0) drop_laps(motion, margin);
 }
 
 }  // namespace sinew::inline core::animate

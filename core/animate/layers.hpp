@@ -1,8 +1,12 @@
 #pragma once
 
+#include <span>
+
 #include "core/animate/track.hpp"
 #include "core/body/motion.hpp"
 #include "core/body/skeleton_template.hpp"
+#include "core/props/prop.hpp"
+#include "core/retarget/profile.hpp"
 
 namespace sinew::inline core::animate {
 
@@ -27,11 +31,28 @@ struct Reach {
   // Where the limb is at this time.
   std::optional<double> pin_s;
   Weight weight;
+  // The goal is for the elbow or the knee, which swivels towards it while the limb's end stays.
+  bool swivels = false;
+};
+
+// Closes the fingers of one hand.
+struct HandLayer {
+  struct Key {
+    double time_s = 0;
+    HandPose pose{};
+  };
+  std::size_t side = 0;
+  // At least one, in the order of time.
+  std::vector<Key> keys;
+  Weight weight;
 };
 
 struct Layering {
   std::vector<Layer> layers;
   std::vector<Reach> reaches;
+  // These two are applied to the character, which may have joints that its actor lacks.
+  std::vector<HandLayer> hands;
+  std::vector<Layer> details;
 };
 
 // The axis that a limb's hinge flexes about in this pose of a skeleton.
@@ -39,6 +60,8 @@ Vec3 hinge_axis(const Skeleton& skeleton, const Pose& pose, const BodyPart& limb
 
 // Applies the layers in order and then the reaches, within the joints' limits, with held feet kept
 // still and with nothing below the floor. Lengths in them are divided by `scale`.
-void apply_layers(Motion& motion, const Layering& layering, double scale = 1);
+// Props stay in the hands that hold them.
+void apply_layers(Motion& motion, const Layering& layering, double scale = 1,
+                  std::span<const Prop> props = {});
 
 }  // namespace sinew::inline core::animate

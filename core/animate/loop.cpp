@@ -66,7 +66,7 @@ Rigid3 straighten(std::vector<PoseFrame>& cycle, const Rigid3& next_from_this) {
   const Quat along_chord = heading_rotation(heading_of(next_from_this.rotation) / 2);
   for (std::size_t f = 0; f < cycle.size(); ++f) {
     const Rigid3 on_chord{along_chord, start + chord * f / cycle.size() - along_chord * start};
-    move(cycle[f].pose, on_chord * made_by(f, cycle.size(), next_from_this).inverse());
+    move(cycle[f], on_chord * made_by(f, cycle.size(), next_from_this).inverse());
   }
   return {.translation = chord};
 }
@@ -75,15 +75,16 @@ Motion repeated(const Motion& cycle, const Rigid3& next_from_this, int times) {
   Motion motion{cycle.skeleton, cycle.rate, {}};
   Rigid3 place;
   for (int lap = 0; lap < times; ++lap, place = next_from_this * place) {
-    for (const PoseFrame& frame : cycle.frames) move(motion.frames.emplace_back(frame).pose, place);
+    for (const PoseFrame& frame : cycle.frames) move(motion.frames.emplace_back(frame), place);
   }
+  move(motion.frames.emplace_back(cycle.frames[0]), place);
   return motion;
 }
 
 // As on a treadmill: the feet still touch, and nothing holds them.
 void keep_in_place(std::vector<PoseFrame>& cycle, const Rigid3& next_from_this) {
   for (std::size_t f = 0; f < cycle.size(); ++f) {
-    move(cycle[f].pose, made_by(f, cycle.size(), next_from_this).inverse());
+    move(cycle[f], made_by(f, cycle.size(), next_from_this).inverse());
     for (FootContact& foot : cycle[f].feet) foot.hold = FootHold::kNone;
   }
 }
@@ -108,7 +109,7 @@ Loop make_loop(const Motion& clip, const LoopOptions& options) {
     next_from_this = best_overlay(clip.skeleton, all.subspan(frames.end - blend, blend), lead_in);
   for (std::size_t i = 0; i < blend; ++i) {
     PoseFrame coming = lead_in[i];
-    move(coming.pose, next_from_this);
+    move(coming, next_from_this);
     PoseFrame& frame = cycle.frames[frames.size() - blend + i];
     frame = mixed(frame, coming, ease((i + 1.0) / (blend + 1)));
   }
@@ -120,7 +121,7 @@ Loop make_loop(const Motion& clip, const LoopOptions& options) {
   Motion three = repeated(cycle, next_from_this, 3);
   replant(three);
   keep_frames(three.frames, {frames.size(), 2 * frames.size()});
-  for (PoseFrame& frame : three.frames) move(frame.pose, next_from_this.inverse());
+  for (PoseFrame& frame : three.frames) move(frame, next_from_this.inverse());
   if (options.in_place && travels) keep_in_place(three.frames, std::exchange(next_from_this, {}));
   return {repeated(three, next_from_this, options.repeats), frames, mismatch / std::sqrt(20)};
 }

@@ -15,7 +15,7 @@ struct LoopOptions {
 };
 
 struct Loop {
-  // Its last frame leads into a first.
+  // It ends on its closing key.
   Motion motion;
   // The frames of the clip that one cycle was made of.
   FrameRange frames;

@@ -12,6 +12,13 @@ namespace {
 // A limb straightens gently over this share of its length, where it would otherwise snap.
 constexpr double kSoftReach = 0.01;
 
+std::optional<Rigid3> prop_between(const std::optional<Rigid3>& from,
+                                   const std::optional<Rigid3>& to, double share) {
+  if (!from || !to) return from ? from : to;
+  return Rigid3{mix_rotations(from->rotation, to->rotation, share),
+                from->translation + share * (to->translation - from->translation)};
+}
+
 // The four frames round a place. Past an end, the motion goes straight on.
 class FourPoses {
  public:
@@ -50,6 +57,17 @@ class FourPoses {
       return found == pose.shifts.end() ? Vec3::Zero() : found->by;
     });
   }
+  std::optional<Rigid3> prop(std::size_t index) const {
+    return prop_between(frames_[1]->props[index], frames_[2]->props[index], t_);
+  }
+
+  float morph(std::size_t index) const {
+    const auto weight = [&](const PoseFrame* frame) {
+      return index < frame->morphs.size() ? frame->morphs[index] : 0;
+    };
+    return std::lerp(weight(frames_[1]), weight(frames_[2]), static_cast<float>(t_));
+  }
+
   Vec3 root_position() const {
     return blend<Vec3>([](const Pose& pose) { return pose.root_position; });
   }
@@ -65,12 +83,21 @@ class FourPoses {
 PoseFrame frame_at(const Motion& motion, double frame) {
   const FourPoses poses(motion, frame);
   const PoseFrame& nearest = poses.nearest();
-  PoseFrame result{{}, nearest.pose, nearest.feet, {}, nearest.tracked};
+  PoseFrame result{{},
+                   nearest.pose,
+                   nearest.feet,
+                   {},
+                   nearest.tracked,
+                   nearest.contacts,
+                   nearest.morphs,
+                   nearest.props};
   if (poses.is_on_a_frame()) return result;
   result.pose.root_position = poses.root_position();
   for (JointIndex j = 0; j < result.pose.rotations.size(); ++j)
     result.pose.rotations[j] = poses.rotation(j);
   for (Shift& shift : result.pose.shifts) shift.by = poses.shift(shift.joint);
+  for (std::size_t p = 0; p < result.props.size(); ++p) result.props[p] = poses.prop(p);
+  for (std::size_t m = 0; m < result.morphs.size(); ++m) result.morphs[m] = poses.morph(m);
   return result;
 }
 
@@ -87,18 +114,37 @@ void move(Pose& pose, const Rigid3& new_from_old) {
   pose.rotations[0] = (new_from_old.rotation * pose.rotations[0]).normalized();
 }
 
+void move(PoseFrame& frame, const Rigid3& new_from_old) {
+  move(frame.pose, new_from_old);
+  for (std::optional<Rigid3>& prop : frame.props) {
+    if (prop) prop = new_from_old * *prop;
+  }
+}
+
 void mirror(Motion& motion) {
   const Skeleton& skeleton = motion.skeleton;
   std::vector<JointIndex> twins;
-  for (const Segment& segment : template_of(skeleton).segments) twins.push_back(segment.twin);
+  for (const Segment& segment : template_of(skeleton).segments) {
+    // Optional joints are their own twins. One that the other side lacks stays as it is.
+    const JointIndex j = twins.size();
+    const bool is_optional = segment.twin == j && segment.side != 0;
+    twins.push_back(is_optional ? skeleton.find(twin_name(skeleton[j].name)).value_or(kNoJoint)
+                                : segment.twin);
+  }
   const std::vector<Leg> legs = legs_of(skeleton);
   for (PoseFrame& frame : motion.frames) {
     std::vector<Quat>& rotations = frame.pose.rotations;
     for (JointIndex j = 0; j < twins.size(); ++j) {
+      if (twins[j] == kNoJoint) continue;
       if (j < twins[j]) std::swap(rotations[j], rotations[twins[j]]);
       rotations[j].vec().tail<2>() *= -1;
     }
     frame.pose.root_position.x() *= -1;
+    for (std::optional<Rigid3>& prop : frame.props) {
+      if (!prop) continue;
+      prop->translation.x() *= -1;
+      prop->rotation.vec().tail<2>() *= -1;
+    }
     const FootContacts feet = frame.feet;
     for (std::size_t foot = 0; foot < legs.size(); ++foot)
       frame.feet[foot] =
@@ -122,6 +168,10 @@ PoseFrame mixed(const PoseFrame& from, const PoseFrame& to, double share) {
       from.pose.root_position + share * (to.pose.root_position - from.pose.root_position);
   for (JointIndex j = 0; j < frame.pose.rotations.size(); ++j)
     frame.pose.rotations[j] = mix_rotations(from.pose.rotations[j], to.pose.rotations[j], share);
+  for (std::size_t p = 0; p < frame.props.size(); ++p)
+    frame.props[p] = prop_between(from.props[p], to.props[p], share);
+  for (std::size_t m = 0; m < frame.morphs.size(); ++m)
+    frame.morphs[m] = std::lerp(from.morphs[m], to.morphs[m], static_cast<float>(share));
   return frame;
 }
 

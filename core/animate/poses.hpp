@@ -14,6 +14,8 @@ PoseFrame frame_at(const Motion& motion, double frame);
 Rigid3 joint_at(const Motion& motion, JointIndex joint, double frame);
 
 void move(Pose& pose, const Rigid3& new_from_old);
+// With its props.
+void move(PoseFrame& frame, const Rigid3& new_from_old);
 
 // Left for right, across the plane x = 0. The body's joints have HumanIK names.
 void mirror(Motion& motion);

@@ -5,7 +5,7 @@
 #include "core/animate/likeness.hpp"
 #include "core/animate/poses.hpp"
 #include "core/curves/resample.hpp"
-#include "core/retarget/reshape.hpp"
+#include "core/retarget/travel.hpp"
 #include "core/smooth/motion_filter.hpp"
 
 namespace sinew::inline core::animate {
@@ -88,6 +88,7 @@ Motion cut_clip(const Motion& source, const ClipCut& cut, double rate) {
       throw std::invalid_argument("its timing runs out of the clip");
     check_length(clip.frames.size(), rate);
     clip.frames.push_back(frame_at(source, source_frames.emplace_back(at_s * source.rate)));
+    clip.frames.back().stamp.index = std::llround(source_frames.back());
   }
   if (clip.frames.empty()) throw std::invalid_argument("it has no frames");
   filter_skipped_frames(source, source_frames, clip);
@@ -108,7 +109,7 @@ FrameRange join(Motion& sequence, Motion next, const Transition& transition) {
   const Rigid3 place =
       best_overlay(sequence.skeleton, std::span(frames).last(blend), coming.first(blend));
   for (std::size_t i = 0; i < coming.size(); ++i) {
-    move(coming[i].pose, place);
+    move(coming[i], place);
     if (i >= blend) {
       frames.push_back(std::move(coming[i]));
     } else {
@@ -127,7 +128,7 @@ Motion lead(const Motion& motion, const Journey& journey) {
     led.frames[f].stamp.index = f;
     const Vec3 onward = journey.path.direction(distances[f]);
     const Quat facing = heading_rotation(std::atan2(onward.x(), onward.z()) - crabbing);
-    move(led.frames[f].pose, Rigid3{facing, journey.path.at(distances[f])} * travel[f].inverse());
+    move(led.frames[f], Rigid3{facing, journey.path.at(distances[f])} * travel[f].inverse());
   }
   if (!journey.speed) return led;
   std::vector<CurveKey> frame_by_distance;

@@ -19,7 +19,7 @@ struct ClipCut {
   bool mirrored = false;
 };
 
-// At `rate`.
+// At `rate`. Each frame has the index of the nearest one of the source.
 Motion cut_clip(const Motion& source, const ClipCut& cut, double rate);
 
 struct Transition {

@@ -45,6 +45,8 @@ struct PoseFrame {
   ContactList contacts;
   // The weight of each of Motion::morphs, or of a character's. Empty if all are at rest.
   std::vector<float> morphs;
+  // In an edit: world_from_prop for each thing that goes with the body, where it is known.
+  std::vector<std::optional<Rigid3>> props;
 };
 
 struct Motion {
@@ -54,6 +56,15 @@ struct Motion {
   TakeStart start;
   // The names of the morph targets that the frames have weights for.
   std::vector<std::string> morphs;
+  // It is a loop with its closing key: the last frame is the first again, moved over the floor.
+  bool is_cycle = false;
+};
+
+// A moment of a take that somebody has named.
+struct Mark {
+  // Since the first frame.
+  double time_s = 0;
+  std::string text;
 };
 
 // The stretches in which each frame follows from the one before.

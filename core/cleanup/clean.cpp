@@ -5,6 +5,7 @@
 
 #include "core/cleanup/fills.hpp"
 #include "core/cleanup/passes.hpp"
+#include "core/cleanup/range_repair.hpp"
 #include "core/math/statistics.hpp"
 
 namespace sinew::inline core::cleanup {
@@ -58,6 +59,9 @@ class Cleaner {
       options_.progress(0.4 + 0.6 * (&gap - open.data()) / open.size());
       fill(gap);
     }
+    for (const Repair& correction : options_.corrections) {
+      if (correction.kind == RepairKind::kSmooth) smooth(correction);
+    }
     question_strays(bench_);
     if (options_.smooth_hz > 0) smooth_markers(bench_, options_.smooth_hz);
     std::ranges::stable_sort(bench_.repairs, {},
@@ -69,7 +73,9 @@ class Cleaner {
 
  private:
   void correct(const Repair& correction) {
-    const auto& [kind, marker, frames, other, method, confidence, error, by_hand] = correction;
+    const auto& [kind, marker, frames, other, method, confidence, error, by_hand, cutoff_hz] =
+        correction;
+    if (kind == RepairKind::kSmooth) return;
     if (kind == RepairKind::kSwap) {
       bench_.swap(marker, other, frames);
       bench_.lock(other, frames);
@@ -83,6 +89,24 @@ class Cleaner {
     }
     if (kind == RepairKind::kFill) return;
     if (kind != RepairKind::kJoin) bench_.lock(marker, frames);
+    bench_.repairs.push_back(correction);
+  }
+
+  // After the fills, so that it runs through them.
+  void smooth(const Repair& correction) {
+    MarkerTake& take = bench_.take;
+    const auto is_seen = [&](std::size_t f) { return take.at(f, correction.marker).has_value(); };
+    for (const FrameRange& seen : ranges_where(take.frame_count, is_seen)) {
+      if (!seen.overlaps(correction.frames)) continue;
+      std::vector<Eigen::Vector4d> path;
+      for (std::size_t f = seen.begin; f < seen.end; ++f)
+        path.emplace_back(take.at(f, correction.marker)->homogeneous());
+      const FrameRange own{std::max(seen.begin, correction.frames.begin) - seen.begin,
+                           std::min(seen.end, correction.frames.end) - seen.begin};
+      repair_range(path, own, RangeRepair::kSmooth, correction.cutoff_hz / take.rate);
+      for (std::size_t f = own.begin; f < own.end; ++f)
+        take.at(seen.begin + f, correction.marker) = path[f].head<3>();
+    }
     bench_.repairs.push_back(correction);
   }
 

@@ -10,8 +10,9 @@
 
 namespace sinew::inline core::cleanup {
 
-enum class RepairKind : std::uint8_t { kSwap, kSpike, kJoin, kFill, kDelete, kKeep };
-inline constexpr std::array kRepairNames{"swap", "spike", "join", "fill", "delete", "keep"};
+enum class RepairKind : std::uint8_t { kSwap, kSpike, kJoin, kFill, kDelete, kKeep, kSmooth };
+inline constexpr std::array kRepairNames{"swap",   "spike", "join",  "fill",
+                                         "delete", "keep",  "smooth"};
 
 enum class FillMethod : std::uint8_t { kBest, kSpline, kRigid, kLearned, kSkeleton };
 inline constexpr std::array kFillNames{"best", "spline", "rigid", "learned", "skeleton"};
@@ -29,6 +30,8 @@ struct Repair {
   // Of a fill or a spike.
   double expected_error_m = 0;
   bool by_hand = false;
+  // Of smoothing.
+  double cutoff_hz = 0;
 
   bool is_unsure() const { return confidence < 0.5 && !by_hand; }
 };

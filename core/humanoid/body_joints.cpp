@@ -40,7 +40,8 @@ JointIndex hips_joint(const Character& character) {
 
 BoneMap limb_ends(const Character& character) {
   BoneMap ends;
-  for (const char* name : {"LeftHand", "RightHand", "LeftFoot", "RightFoot"}) {
+  for (const char* name : {"LeftHand", "RightHand", "LeftFoot", "RightFoot", "LeftForeArm",
+                           "RightForeArm", "LeftLeg", "RightLeg", "Hips"}) {
     if (const auto end = character.bones.find(name); end != character.bones.end())
       ends.insert(*end);
   }

@@ -20,7 +20,7 @@ std::vector<FootJoints> feet_of(const Character& character);
 // The root, if it has none.
 JointIndex hips_joint(const Character& character);
 
-// The hands and feet of a humanoid, which an edit can move.
+// The hands, feet, elbows, knees and hips of a humanoid, which an edit can move.
 BoneMap limb_ends(const Character& character);
 
 }  // namespace sinew::inline core

@@ -24,6 +24,15 @@ struct Keys {
 // By a morph target's name, its weight in each frame.
 using MorphCurves = std::map<std::string, std::vector<float>>;
 
+// An instant of a clip that a game can act on, as by playing a footstep.
+struct ClipEvent {
+  std::size_t frame = 0;
+  // "down" and "up" are the ends of a contact, and "mark" is a person's.
+  std::string kind;
+  // As in "left_foot", or the mark's text.
+  std::string name;
+};
+
 // An animation of a character, as it is exported.
 struct Clip {
   struct Track {
@@ -47,6 +56,10 @@ struct Clip {
   // In its take. The keys' own times begin at 0.
   TakeStart start;
   MorphCurves morphs;
+  // In the order of their frames.
+  std::vector<ClipEvent> events;
+  // Other values for each frame, by their names. They move nothing.
+  MorphCurves curves;
 };
 
 // A key on every frame, for each joint that moves.

@@ -14,22 +14,6 @@ constexpr double kMostHandRoll = radians(250);
 // Each joint's curl in a fist, from the knuckle on.
 constexpr std::array kFistCurl{radians(80), radians(105), radians(65)};
 
-// A finger's bone against the hand.
-Quat curled(std::size_t side, std::size_t finger, std::size_t bone, double closed) {
-  const Vec3 out = outward(side);
-  if (finger > 0) {
-    const double curl = std::accumulate(kFistCurl.begin(), kFistCurl.begin() + bone + 1, 0.0);
-    return about(Vec3::UnitZ(), -out.x() * closed * curl);
-  }
-  // A thumb first drops beside the hand, and then comes across the palm.
-  const double dropped = std::min(1.0, closed / kRelaxedHand[0]);
-  const double across = std::max(0.0, closed - kRelaxedHand[0]);
-  const auto k = static_cast<double>(bone);
-  return shortest_arc(out + Vec3::UnitZ(),
-                      out + Vec3(0, -0.45 * dropped - 0.8 * across,
-                                 1 - (0.3 + 0.2 * k) * dropped - (0.2 + 0.6 * k) * across));
-}
-
 // Where the middle of each joint's bone lies along the chain, from 0 for the first to 1 for the
 // last.
 std::vector<double> chain_stations(const Physique& body, const std::vector<JointIndex>& chain) {
@@ -56,6 +40,21 @@ std::vector<double> chain_stations(const Physique& body, const std::vector<Joint
 }
 
 }  // namespace
+
+Quat curled_finger(std::size_t side, std::size_t finger, std::size_t bone, double closed) {
+  const Vec3 out = outward(side);
+  if (finger > 0) {
+    const double curl = std::accumulate(kFistCurl.begin(), kFistCurl.begin() + bone + 1, 0.0);
+    return about(Vec3::UnitZ(), -out.x() * closed * curl);
+  }
+  // A thumb first drops beside the hand, and then comes across the palm.
+  const double dropped = std::min(1.0, closed / kRelaxedHand[0]);
+  const double across = std::max(0.0, closed - kRelaxedHand[0]);
+  const auto k = static_cast<double>(bone);
+  return shortest_arc(out + Vec3::UnitZ(),
+                      out + Vec3(0, -0.45 * dropped - 0.8 * across,
+                                 1 - (0.3 + 0.2 * k) * dropped - (0.2 + 0.6 * k) * across));
+}
 
 RotationMap::RotationMap(const Pairing& pair, const BoneMap& target_bones)
     : knuckles_(pair.target.sides.size()),
@@ -139,8 +138,8 @@ void RotationMap::add_finger(const Pairing& pair, std::size_t side, std::size_t 
   for (std::size_t k = 0; k < to.size(); ++k) {
     if (to[k] == kNoJoint) continue;
     Knuckle& knuckle = knuckles_[side].emplace_back(
-        to[k], kNoJoint, curled(side, finger, k, pair.profile.hand[finger]),
-        curled(side, finger, k, kGrippingHand[finger]));
+        to[k], kNoJoint, curled_finger(side, finger, k, pair.profile.hand[finger]),
+        curled_finger(side, finger, k, kGrippingHand[finger]));
     if (tracked) knuckle.source = from[k] == kNoJoint ? from[1] : from[k];
   }
 }

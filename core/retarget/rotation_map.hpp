@@ -7,6 +7,9 @@
 
 namespace sinew::inline core {
 
+// A finger's bone against the hand, in a Stance. `closed` is as in a HandPose.
+Quat curled_finger(std::size_t side, std::size_t finger, std::size_t bone, double closed);
+
 // Which rotations of the source each part of the target takes.
 class RotationMap {
  public:

@@ -49,6 +49,8 @@ struct CharacterFile {
 
   // Each has the exact name of one of its morph targets.
   std::vector<MorphDriver> morph_drivers;
+  // The last node is a root bone from with_root_bone(), which `gltf` and `fbx` lack.
+  bool has_added_root = false;
 };
 
 // Whether the name ends in .gltf, .glb, .vrm, .vrma or .fbx.

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "formats/paths.hpp"
 #include "formats/text/words.hpp"
 
 namespace sinew::formats {
@@ -78,6 +79,20 @@ std::string Entry::text(std::string_view key, std::optional<std::string> otherwi
   if (otherwise && !has(key)) return *otherwise;
   if (!needed(key).is_string()) fail(key, fmt::format("`{}` is a text, in quotes", key));
   return needed(key).as_string()->get();
+}
+
+std::vector<std::filesystem::path> Entry::files(std::string_view key) const {
+  std::vector<std::filesystem::path> paths;
+  const auto add = [&](const toml::node& name) {
+    if (!name.is_string()) fail(key, fmt::format("`{}` is a file's name, or a list of them", key));
+    paths.push_back(path_beside(absolute(context_->file.path()), name.as_string()->get()));
+  };
+  if (has(key) && needed(key).is_array()) {
+    std::ranges::for_each(*needed(key).as_array(), add);
+  } else if (has(key)) {
+    add(needed(key));
+  }
+  return paths;
 }
 
 bool Entry::flag(std::string_view key, bool otherwise) const {

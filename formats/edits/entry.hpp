@@ -63,12 +63,15 @@ class Entry {
   // Fails if it has more than one of them, or none while one is needed.
   void check_choice(Keys keys, bool needs_one) const;
 
+  const toml::node& needed(std::string_view key) const;
   Entry table(std::string_view key, Keys known) const;
   // None if the key is absent.
   std::vector<Entry> tables(std::string_view key, Keys known) const;
 
   // Each fails for a key that is absent and has no default.
   std::string text(std::string_view key, std::optional<std::string> otherwise = {}) const;
+  // One file or a list of them, beside the edit file. None if the key is absent.
+  std::vector<std::filesystem::path> files(std::string_view key) const;
   bool flag(std::string_view key, bool otherwise) const;
   double number(std::string_view key, double least, double most,
                 std::optional<double> otherwise = {}) const;
@@ -84,6 +87,9 @@ class Entry {
 
   // Seconds, or words such as "wave.end + 0.5".
   double time(std::string_view key, std::optional<double> otherwise = {}) const;
+  double time_of(const toml::node& node) const;
+  // The two times of `during`.
+  std::pair<double, double> during() const;
   bool knows_time(std::string_view key) const;
 
   // A value, or a table of keys and of what actions add.
@@ -106,12 +112,10 @@ class Entry {
   }
 
  private:
-  const toml::node& needed(std::string_view key) const;
   std::string path_of(std::string_view key) const;
   std::size_t index_among(std::string_view key, std::span<const char* const> names) const;
   CurveValue numbers_of(const toml::node& node, const Quantity& quantity) const;
   CurveValue value_of(const toml::node& node, const Quantity& quantity) const;
-  double time_of(const toml::node& node) const;
   CurveKey key_of(const toml::node& node, const Quantity& quantity) const;
 
   EditContext* context_;

@@ -90,15 +90,20 @@ std::optional<animate::Track> Entry::track(std::string_view key, const Quantity&
                quantity.is_rotation ? animate::Track(Quat::Identity()) : animate::Track());
 }
 
-animate::Weight Entry::weight() const {
-  animate::Weight weight{track("weight", kShare).value_or(1.0)};
-  if (!has("during")) return weight;
+std::pair<double, double> Entry::during() const {
   const toml::array* ends = needed("during").as_array();
   if (ends == nullptr || ends->size() != 2 || time_of((*ends)[0]) > time_of((*ends)[1]))
     fail("during", "`during` is two times, the earlier first");
+  return {time_of((*ends)[0]), time_of((*ends)[1])};
+}
+
+animate::Weight Entry::weight() const {
+  animate::Weight weight{track("weight", kShare).value_or(1.0)};
+  if (!has("during")) return weight;
+  const auto [start_s, end_s] = during();
   const double fade_s = number("fade", 0, 600, 0.3);
-  weight.in = {time_of((*ends)[0]) - fade_s, fade_s};
-  weight.out = {time_of((*ends)[1]), fade_s};
+  weight.in = {start_s - fade_s, fade_s};
+  weight.out = {end_s, fade_s};
   return weight;
 }
 

@@ -74,9 +74,13 @@ bool match_models(const CharacterFile& file, FbxRig& rig) {
   auto children = rig.scene.children("Model");
   for (const NodeIndex n : file.joint_nodes) {
     const Model::Node& node = file.model.nodes[n];
+    const FbxId parent = node.parent == kNoNode ? kFbxRoot : rig.models[node.parent];
+    if (file.has_added_root && n + 1 == file.model.nodes.size()) {
+      rig.models[n] = parent;
+      continue;
+    }
     const Affine local = node.local.matrix();
-    std::vector<FbxId>& choices =
-        children[node.parent == kNoNode ? kFbxRoot : rig.models[node.parent]];
+    std::vector<FbxId>& choices = children[parent];
     auto best = choices.end();
     std::ptrdiff_t longest = -1;
     for (auto choice = choices.begin(); choice != choices.end(); ++choice) {
@@ -94,6 +98,24 @@ bool match_models(const CharacterFile& file, FbxRig& rig) {
     choices.erase(best);
   }
   return true;
+}
+
+// Until now, the root's place among the models holds its parent.
+void add_root_model(const CharacterFile& file, FbxRig& rig) {
+  FbxScene& scene = rig.scene;
+  const NodeIndex root = file.model.nodes.size() - 1;
+  const FbxId added = scene.add_model(file.model.nodes[root].name, "LimbNode", {});
+  const FbxId parent = std::exchange(rig.models[root], added);
+  scene.reconnect(rig.models[children_of(file.model)[root][0]], parent, added);
+  scene.connect(added, parent);
+  for (const FbxId id : scene.all("Pose")) {
+    FbxRecord& pose = scene[id];
+    FbxRecord& entry = pose.add("PoseNode");
+    entry.add("Node", {added});
+    entry.add("Matrix", {file_from_nodes(file.model, file.rest)[root]});
+    pose.ensure("NbPoseNodes").values = {
+        static_cast<std::int32_t>(std::ranges::count(pose.children, "PoseNode", &FbxRecord::name))};
+  }
 }
 
 // Blender makes a "Root" joint the armature itself, and drops its skin weights.
@@ -114,6 +136,7 @@ void make_roots_bones(FbxScene& scene) {
 std::optional<FbxRig> own_fbx_rig(const CharacterFile& file, bool with_mesh) {
   FbxRig rig{FbxScene(parse_fbx(*file.fbx)), std::vector(file.model.nodes.size(), kFbxRoot)};
   if (!match_models(file, rig)) return std::nullopt;
+  if (file.has_added_root) add_root_model(file, rig);
   make_roots_bones(rig.scene);
   // A take without a layer holds nothing, and three.js fails on it.
   rig.scene.remove_if(

@@ -116,6 +116,12 @@ void FbxScene::connect(FbxId child, FbxId parent, const char* property) {
   if (property != nullptr) connections_.back().values.emplace_back(property);
 }
 
+void FbxScene::reconnect(FbxId child, FbxId from, FbxId to) {
+  for (FbxRecord& link : connections_) {
+    if (link.value(1).integer() == child && link.value(2).integer() == from) link.values[2] = to;
+  }
+}
+
 void FbxScene::move_to_front(FbxId first) {
   const auto start = std::ranges::find(order_, first);
   const std::set<FbxId> moved(start, order_.end());

@@ -32,6 +32,8 @@ class FbxScene {
   // Gives a model that subtype, and a bone or a null the attribute that goes with it.
   void set_subtype(FbxId model, const std::string& subtype);
   void connect(FbxId child, FbxId parent, const char* property = nullptr);
+  // Its connection to `from` goes to `to` instead.
+  void reconnect(FbxId child, FbxId from, FbxId to);
   // Puts the objects from `first` on, and their connections, before all others.
   void move_to_front(FbxId first);
   // With their connections, and their places in poses.

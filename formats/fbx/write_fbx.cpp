@@ -130,6 +130,12 @@ KeySummary key_models(FbxRig& rig, const CharacterFile& file, const Clip& clip,
     rig.scene.connect(model, kFbxRoot);
     curves.push_back(sampled_curves(rig.scene, model, start, prop.track, clip));
   }
+  // Engines read such curves from the skeleton's first bone.
+  const auto first_bone = std::ranges::find_if(curves, [&](const FbxCurves& one) {
+    return rig.scene[one.model].value(2).bytes() == "LimbNode";
+  });
+  if (first_bone != curves.end()) take.properties[first_bone->model] = clip.curves;
+
   KeySummary summary{.before = moving_keys(curves)};
   if (tolerance.metres() > 0)
     summary.stray = thin_keys(curves, clip, tolerance, file.metres_per_unit);

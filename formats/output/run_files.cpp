@@ -133,6 +133,16 @@ std::set<std::filesystem::path> take_noted_inputs() {
   return std::exchange(files.noted, {});
 }
 
+void end_run() {
+  RunFiles& files = run_files();
+  const std::scoped_lock lock(files.mutex);
+  files.planned = false;
+  files.inputs.clear();
+  files.noted.clear();
+  files.outputs.clear();
+  files.updated.clear();
+}
+
 void check_replaceable(const std::filesystem::path& path) {
   check_kind(path);
   RunFiles& files = run_files();

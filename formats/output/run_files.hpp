@@ -37,6 +37,9 @@ void note_update(const std::filesystem::path& path);
 // The paths that have been noted since the last call.
 std::set<std::filesystem::path> take_noted_inputs();
 
+// Forgets all files, for a program that goes on after a run.
+void end_run();
+
 // For writers: refuses an input, a recorded take, and whatever is no plain file.
 void check_replaceable(const std::filesystem::path& path);
 

@@ -30,7 +30,12 @@ class TableReader {
   }
 
   MarkerFile read(double given_rate) {
-    if (header_.markers.empty()) throw FileError(path_, "it has no measured markers");
+    if (header_.markers.empty()) {
+      throw FileError(path_, header_.bones.empty()
+                                 ? "it has no measured markers"
+                                 : "it has bones and no markers, so it is a finished motion, which "
+                                   "`retarget`, `edit` and the viewers read");
+    }
     if (header_.first_row) read_row(*header_.first_row);
     while (const auto line = lines_.next()) {
       if (!read_row(*line)) break;

@@ -180,6 +180,26 @@ class HeaderReader {
     return std::move(header_);
   }
 
+  // Motive's rows are types, names and others, and last of all quantities and axes.
+  void add_bones(const std::vector<Row>& rows) {
+    std::vector<BoneColumns>& bones = header_.bones;
+    for (std::size_t column = 2; column < rows.back().size(); ++column) {
+      const std::size_t axis = std::string_view("xyzw").find(lower_case(rows.back()[column]));
+      if (lower_case(cell_of(rows[0], column)) != "bone" || rows.back()[column].size() != 1 ||
+          axis == std::string_view::npos)
+        continue;
+      const std::string title = cell_of(rows[1], column);
+      const std::size_t colon = title.rfind(':');
+      const BoneColumns bone{colon == std::string::npos ? "Hips" : title.substr(0, colon),
+                             title.substr(colon + 1)};
+      if (bones.empty() || bones.back().name != bone.name || bones.back().skeleton != bone.skeleton)
+        bones.push_back(bone);
+      const std::string quantity = lower_case(cell_of(rows[rows.size() - 2], column));
+      if (quantity == "rotation") bones.back().rotation.at(axis) = column;
+      if (quantity == "position" && axis < 3) bones.back().position.at(axis) = column;
+    }
+  }
+
   TableHeader read_motive(std::string_view line) {
     header_.separator = separator_after_key(line);
     const Row pairs = split(line);
@@ -215,6 +235,10 @@ class HeaderReader {
     if (lower_case(cell_of(rows.back(), 1)).starts_with("time") &&
         !lower_case(rows.back()[1]).ends_with("code"))
       header_.time_column = 1;
+    add_bones(rows);
+    header_.rotation_type = value("rotation type");
+    header_.is_local = lower_case(value("coordinate space")) == "local";
+    header_.metres_per_unit = metres_per_unit(path_, header_.file.unit);
     header_.file.format = "motive";
     header_.frame_column = 0;
     return std::move(header_);
@@ -263,6 +287,13 @@ class HeaderReader {
 };
 
 }  // namespace
+
+bool is_from_motive(LineReader& lines) {
+  for (int count = 0; count < 20; ++count) {
+    if (first_cell(lines.next().value_or("")) == "format version") return true;
+  }
+  return false;
+}
 
 TableHeader read_table_header(LineReader& lines) { return HeaderReader(lines).read(); }
 

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "formats/text/redact.hpp"
+#include "formats/text/words.hpp"
 #include "platform/text.hpp"
 #include "proto/messages.hpp"
 
@@ -31,6 +32,8 @@ constexpr const char* kAddRemark =
     "WHERE made_unix_s = ?5 AND frame = ?1 AND kind = ?2 AND author = ?3 AND text = ?4)";
 constexpr const char* kAddLoss =
     "INSERT INTO losses VALUES (?1, ?2) ON CONFLICT (first) DO UPDATE SET last = max(last, ?2)";
+
+std::string owner_key(double made_unix_s) { return fmt::format("owner {}", made_unix_s); }
 
 std::int64_t whole_answer(Query query) { return query.next() ? query.whole(0) : 0; }
 
@@ -281,6 +284,44 @@ void TakeFile::append(const TakeRows& rows) {
 void TakeFile::set_circled(bool circled) {
   database_.in_one_commit(
       [&] { database_.run(kSetFact, "circled", std::int64_t{circled ? 1 : 0}); });
+}
+
+void TakeFile::add_note(const v1::Remark& note, const std::string& owner) {
+  database_.in_one_commit([&] {
+    database_.run(kAddRemark, std::int64_t{note.frame()}, note.kind(), note.author(), note.text(),
+                  note.made_unix_s());
+    database_.run(kSetFact, owner_key(note.made_unix_s()), owner);
+  });
+}
+
+std::map<double, std::string> TakeFile::note_owners() const {
+  std::map<double, std::string> owners;
+  for (Query row = database_.query("SELECT key, value FROM take WHERE key LIKE 'owner %'");
+       row.next();)
+    owners[parse_number(row.bytes(0).substr(6)).value_or(0)] = row.bytes(1);
+  return owners;
+}
+
+void TakeFile::change_note(double made_unix_s, const std::string& text) {
+  // What is taken back must not linger in the file's free space, which a download has too.
+  database_.run_script("PRAGMA secure_delete = ON");
+  database_.in_one_commit([&] {
+    if (!text.empty()) {
+      database_.run("UPDATE remarks SET text = ? WHERE kind = 'note' AND made_unix_s = ?", text,
+                    made_unix_s);
+      return;
+    }
+    database_.run("DELETE FROM remarks WHERE kind = 'note' AND made_unix_s = ?", made_unix_s);
+    database_.run("DELETE FROM take WHERE key = ?", owner_key(made_unix_s));
+  });
+}
+
+void TakeFile::copy_review_of(const TakeFile& other) {
+  std::map<double, std::string> owners = other.note_owners();
+  for (const v1::Remark& remark : other.remarks()) {
+    if (remark.kind() == "note") add_note(remark, owners[remark.made_unix_s()]);
+  }
+  set_circled(other.info().circled());
 }
 
 TakeStart start_of(const TakeHeader& header) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -85,6 +86,14 @@ class TakeFile {
   // Rows that it has already are not doubled, so a commit whose outcome is unknown may be repeated.
   void append(const TakeRows& rows);
   void set_circled(bool circled);
+
+  // A note is known by when it was made. Its `owner` is any text that stands for who may change it.
+  void add_note(const v1::Remark& note, const std::string& owner);
+  std::map<double, std::string> note_owners() const;
+  // An empty text deletes it.
+  void change_note(double made_unix_s, const std::string& text);
+  // Its notes with their owners, and its circle.
+  void copy_review_of(const TakeFile& other);
 
   // Nothing is committed to the file, by any program, while `work` runs.
   void while_unchanged(const std::function<void()>& work) const;

@@ -49,6 +49,11 @@ void TomlText::set(const std::string& path, const std::string& value) {
     replace(offset(node(path).source().begin), offset(node(path).source().end), value);
     return;
   }
+  if (path.find_first_of(".[") == std::string::npos) {
+    const std::size_t end = line_end(offset(node("version").source().end));
+    replace(end, end, "\n" + path + " = " + value);
+    return;
+  }
   // A table that only dotted keys have made has no place of its own.
   for (std::size_t dot = path.rfind('.'); dot != std::string::npos && dot > 0;
        dot = path.rfind('.', dot - 1)) {
@@ -62,8 +67,7 @@ void TomlText::set(const std::string& path, const std::string& value) {
       return;
     }
     if (text_[start] != '[') continue;
-    const std::size_t line_end = std::min(text_.find('\n', start), text_.size());
-    replace(line_end, line_end, "\n" + pair);
+    replace(line_end(start), line_end(start), "\n" + pair);
     return;
   }
   node(path);
@@ -81,6 +85,15 @@ void TomlText::insert(const std::string& list, std::size_t index, const std::str
   replace(end, end, ", " + value);
 }
 
+void TomlText::add_to_list(const std::string& path, const std::string& value) {
+  const toml::array* list = at(path).as_array();
+  if (list != nullptr && !list->empty()) {
+    insert(path, list->size(), value);
+  } else {
+    set(path, at(path) && list == nullptr ? fmt::format("[{}, {}]", source(path), value) : value);
+  }
+}
+
 void TomlText::erase(const std::string& list, std::size_t index) {
   const auto region = [&](std::size_t i) { return node(fmt::format("{}[{}]", list, i)).source(); };
   if (at(list)[index + 1]) {
@@ -89,6 +102,33 @@ void TomlText::erase(const std::string& list, std::size_t index) {
     replace(offset(index > 0 ? region(index - 1).end : region(index).begin),
             offset(region(index).end), "");
   }
+}
+
+std::size_t TomlText::line_end(std::size_t byte) const {
+  return std::min(text_.find('\n', byte), text_.size());
+}
+
+std::size_t TomlText::end_of(const toml::node& value) const {
+  std::size_t end = offset(value.source().end);
+  if (const toml::table* table = value.as_table()) {
+    for (const auto& [key, inner] : *table) end = std::max(end, end_of(inner));
+  } else if (const toml::array* list = value.as_array()) {
+    for (const toml::node& inner : *list) end = std::max(end, end_of(inner));
+  }
+  return end;
+}
+
+void TomlText::remove(const std::string& path) {
+  if (!at(path)) return;
+  const toml::node& value = node(path);
+  const std::size_t start = offset(value.source().begin);
+  const std::size_t line = text_.rfind('\n', start - 1) + 1;
+  const bool is_entry = path.ends_with(']') && value.is_table() && text_[start] == '[';
+  if (!is_entry && (path.ends_with(']') || text_.find('{', line) < start))
+    throw std::invalid_argument(excerpt(path) + " shares its line; remove it in a text editor");
+  // A table goes with the empty line above it.
+  const bool has_gap = is_entry && line >= 2 && text_[line - 2] == '\n';
+  replace(line - (has_gap ? 1 : 0), std::min(line_end(end_of(value)) + 1, text_.size()), "");
 }
 
 void TomlText::append(const std::string& tables) {

@@ -5,11 +5,12 @@
 #include <map>
 #include <sstream>
 
-#include "formats/corrections.hpp"
+#include "formats/corrections/corrections.hpp"
 #include "formats/file.hpp"
 #include "formats/paths.hpp"
 #include "formats/text/toml_file.hpp"
 #include "formats/text/words.hpp"
+#include "pipeline/offline/load_motion.hpp"
 
 namespace sinew::pipeline {
 namespace {
@@ -17,10 +18,12 @@ namespace {
 constexpr std::int64_t kBatchVersion = 1;
 
 constexpr auto kClipSettings = std::to_array<std::string_view>(
-    {"take",    "name",      "output",      "range",       "character", "bones",     "source_bones",
-     "subject", "prop",      "corrections", "effects",     "actor",     "up",        "clip",
-     "fps",     "tolerance", "clean",       "root_motion", "in_place",  "free_arms", "no_mesh",
-     "physics", "mirror",    "template",    "marker_set",  "floor",     "partners",  "together"});
+    {"take",         "name",      "output",   "range",       "character", "bones",
+     "source_bones", "subject",   "prop",     "corrections", "effects",   "actor",
+     "up",           "clip",      "fps",      "tolerance",   "clean",     "root_motion",
+     "in_place",     "free_arms", "no_mesh",  "physics",     "mirror",    "template",
+     "marker_set",   "floor",     "partners", "together",    "at_origin", "climb",
+     "events",       "curves"});
 
 class ClipReader {
  public:
@@ -38,8 +41,8 @@ class ClipReader {
 
   BatchClip read() {
     const std::filesystem::path take = beside(text(needed("take")));
-    needed("character");
-    clip_.name = text_of("name").value_or(take.stem().string());
+    if (!is_edit_file(take)) needed("character");
+    clip_.name = text_of("name").value_or(source_name(take));
     clip_.inputs = {take, formats::corrections_beside(take)};
     clip_.recipe = {.take = take, .last_step = Step::kRetarget};
     read_recipe(clip_.recipe);
@@ -166,13 +169,17 @@ class ClipReader {
 
   void read_export(ClipExport& written) {
     std::string output = text(needed("output"));
-    fill_in(output, "{take}", clip_.recipe.take.stem().string());
+    fill_in(output, "{take}", source_name(clip_.recipe.take));
     fill_in(output, "{name}", formats::as_file_name(clip_.name));
     written = {beside(output), clip_.name, number("tolerance", 0, kMostToleranceMm)};
     if (flag("root_motion") && flag("in_place"))
       file_.fail(*values_["in_place"], "a clip has `root_motion` or `in_place`, and not both");
-    if (flag("root_motion")) written.travel = Travel::kOnRoot;
-    if (flag("in_place")) written.travel = Travel::kRemoved;
+    if (flag("root_motion")) written.travel.travel = Travel::kOnRoot;
+    if (flag("in_place")) written.travel.travel = Travel::kRemoved;
+    written.travel.at_origin = flag("at_origin");
+    written.travel.climbs = flag("climb");
+    written.events = flag("events");
+    written.curves = flag("curves");
     written.mesh = !flag("no_mesh");
     written.together = flag("together");
   }

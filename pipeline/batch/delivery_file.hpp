@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/batch/export_clip.hpp"
+#include "pipeline/export/export_clip.hpp"
 
 namespace sinew::pipeline {
 

@@ -7,7 +7,7 @@
 
 #include "formats/file.hpp"
 #include "formats/output/run_files.hpp"
-#include "pipeline/offline/output_names.hpp"
+#include "pipeline/export/output_names.hpp"
 #include "platform/isolated_calls.hpp"
 
 namespace sinew::pipeline {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/reconstruct/reconstruct_take.hpp"
-#include "pipeline/offline/findings.hpp"
+#include "pipeline/offline/verdict/findings.hpp"
 
 namespace sinew::pipeline {
 

@@ -2,14 +2,18 @@
 
 #include <fmt/format.h>
 
+#include "core/animate/carry.hpp"
+#include "core/animate/cycle.hpp"
+#include "core/animate/details.hpp"
 #include "core/animate/poses.hpp"
 #include "core/contact/contact_finder.hpp"
 #include "core/physics/secondary_motion.hpp"
-#include "core/retarget/footing.hpp"
-#include "core/retarget/retargeter.hpp"
 #include "core/retarget/rotations.hpp"
+#include "core/retarget/shape/physique.hpp"
+#include "core/retarget/travel.hpp"
 #include "dynamics/limp.hpp"
 #include "formats/file.hpp"
+#include "pipeline/offline/retarget_take.hpp"
 #include "platform/this_process.hpp"
 
 namespace sinew::pipeline::edits {
@@ -17,33 +21,11 @@ namespace {
 
 constexpr double kMissedGoalM = 0.03;
 constexpr double kSlidingMS = 0.05;
+// A loop whose layers leave its ends further apart is blended shut in this time, with a warning.
+constexpr double kOpenSeamM = 0.01;
+constexpr double kSeamBlendS = 0.3;
 // Points of cloth and particles in all frames, of 13 bytes each.
 constexpr std::size_t kMostBakedPoints = 300'000'000;
-
-Motion on_character(const Role& role) {
-  const Motion& motion = role.motion;
-  if (role.character.empty()) return motion;
-  const Character skeleton = named_character(motion.skeleton);
-  const Physique body(skeleton);
-  Retargeter retargeter(skeleton, role.file->character, motion.rate);
-  std::vector<std::vector<Footing>> plans;
-  for (std::size_t leg = 0; leg < body.sides.size(); ++leg)
-    plans.push_back(plan_footing(body, motion, leg));
-  Motion retargeted{role.file->character.skeleton, motion.rate, {}};
-  retargeted.frames.reserve(motion.frames.size());
-  SceneRetargeter scene;
-  std::vector<Footing> feet(plans.size());
-  for (std::size_t f = 0; f < motion.frames.size(); ++f) {
-    // An edit changes what the body touches.
-    PoseFrame frame = motion.frames[f];
-    frame.contacts = {};
-    std::ranges::transform(plans, feet.begin(), [&](const auto& plan) { return plan[f]; });
-    retargeter.begin(frame, {feet});
-    scene.retarget(std::array{&retargeter});
-    retargeted.frames.push_back(retargeter.result());
-  }
-  return retargeted;
-}
 
 void note_shortfalls(const std::vector<double>& residuals, double most,
                      const std::function<std::string(double)>& words, Film& film) {
@@ -114,20 +96,94 @@ void check_feet(const Role& role, Film& film) {
   }
 }
 
-void perform_role(Role& role, Film& film) {
-  const double started = platform::cpu_seconds();
-  apply_layers(role.motion, role.layering, role.scale);
-  const std::size_t limp = std::lround(role.limp_s.value_or(0) * role.motion.rate);
-  if (role.limp_s && limp < role.motion.frames.size())
-    dynamics::go_limp(role.motion, limp, {.tone = role.tone});
+void close_seam(const Role& role, Motion& motion, JointIndex hips, const Rigid3& lap, Film& film) {
+  if (!motion.is_cycle) return;
+  const double gap = animate::seam_gap(motion, hips, lap);
+  animate::close_cycle(motion, hips, lap, gap > kOpenSeamM ? kSeamBlendS : HUGE_VAL);
+  if (gap <= kOpenSeamM) return;
+  const std::size_t count = motion.frames.size();
+  film.shortfalls.push_back(
+      {{count - std::min<std::size_t>(count, kSeamBlendS * motion.rate + 1), count},
+       fmt::format("{}'s keys differ by {:.0f} cm at the loop's two ends, so its end is blended "
+                   "into its start",
+                   role.name, 100 * gap)});
+}
+
+void layer_role(Role& role, Film& film) {
+  Motion& motion = role.motion;
+  const Rigid3 lap = lap_of(motion, 0);
+  apply_layers(motion, role.layering, role.scale, role.props);
+  close_seam(role, motion, 0, lap, film);
+  const std::size_t limp = std::lround(role.limp_s.value_or(0) * motion.rate);
+  if (role.limp_s && limp < motion.frames.size())
+    dynamics::go_limp(motion, limp, {.tone = role.tone});
   check_feet(role, film);
-  const double layered = platform::cpu_seconds();
-  Motion& retargeted = film.retargeted.emplace_back(on_character(role));
-  for (const animate::Reach& reach : role.layering.reaches) {
-    if (!reach.offset) finish_reach(role, reach, retargeted, film);
+}
+
+// The group's first role gets them all. A prop that several have goes with the one who holds it
+// most.
+std::vector<Motion> gather_props(std::span<Role* const> group) {
+  std::vector<Prop> props;
+  std::vector<Motion> motions;
+  std::vector<double> held;
+  for (Role* role : group) {
+    std::vector<Motion> own = animate::prop_motions(role->motion, role->props);
+    for (std::size_t p = 0; p < own.size(); ++p) {
+      const double share = animate::share_held(role->motion, role->props, p);
+      const std::size_t known =
+          std::ranges::find(props, role->props[p].name, &Prop::name) - props.begin();
+      if (known == props.size()) {
+        props.push_back(role->props[p]);
+        motions.push_back(std::move(own[p]));
+        held.push_back(share);
+      } else if (share > held[known]) {
+        std::tie(motions[known], held[known]) = std::pair(std::move(own[p]), share);
+      }
+    }
+    role->props.clear();
   }
-  film.layering_s += layered - started;
-  film.retarget_s += platform::cpu_seconds() - layered;
+  group[0]->props = std::move(props);
+  return motions;
+}
+
+void retarget_group(std::size_t first, const FilmOptions& options, Film& film) {
+  std::vector<Role*> group;
+  for (Role& role : film.script.roles) {
+    if (role.group == first) group.push_back(&role);
+  }
+  if (group.empty()) return;
+  if (group[0]->character.empty()) {
+    film.retargeted[first] = group[0]->motion;
+    return;
+  }
+  std::vector<SourceMotion> sources;
+  std::vector<const Character*> characters;
+  for (const Role* role : group) {
+    sources.push_back({.performer = named_character(role->motion.skeleton),
+                       .motion = role->motion,
+                       .has_footing = true});
+    // An edit changes what the body touches.
+    for (PoseFrame& frame : sources.back().motion.frames) frame.contacts = {};
+    characters.push_back(&role->file->character);
+  }
+  sources[0].props = gather_props(group);
+  for (const Prop& prop : group[0]->props) sources[0].prop_markers.push_back(prop.offsets);
+  std::vector<RetargetedTake> results = retarget_scene(
+      std::move(sources), characters,
+      {.retarget = {!options.free_arms}, .floor_m = 0, .sampled_rate = options.sampled_rate});
+  animate::attach_props(results[0].props, results[0].motion);
+  for (std::size_t a = 0; a < group.size(); ++a)
+    film.retargeted[group[a] - film.script.roles.data()] = std::move(results[a].motion);
+}
+
+void finish_role(const Role& role, Motion& retargeted, Film& film) {
+  const JointIndex hips = pelvis_of(role.file->character);
+  const Rigid3 lap = lap_of(retargeted, hips);
+  animate::apply_details(retargeted, role.file->character, role.layering);
+  for (const animate::Reach& reach : role.layering.reaches) {
+    if (!reach.offset && !reach.swivels) finish_reach(role, reach, retargeted, film);
+  }
+  close_seam(role, retargeted, hips, lap, film);
 }
 
 // An effect that names no actor is the first one's.
@@ -167,6 +223,8 @@ void simulate(std::size_t index, Film& film) {
     if (points > kMostBakedPoints)
       throw std::invalid_argument("its cloth and particles would take over 4 GB; make it shorter");
   }
+  const JointIndex hips = pelvis_of(role.file->character);
+  if (motion.is_cycle) animate::close_cycle(motion, hips, lap_of(motion, hips));
   film.simulated[index] = std::move(motion);
 }
 
@@ -179,24 +237,35 @@ double Film::action_s(std::size_t frame) const {
 PoseFrame Film::pose(const Player& player, std::size_t frame) const {
   if (!player.extra && !simulated[player.role].frames.empty())
     return simulated[player.role].frames[frame];
+  return played(player, frame);
+}
+
+PoseFrame Film::played(const Player& player, std::size_t frame) const {
   const Extra extra = player.extra.value_or(Extra{});
   PoseFrame posed =
       animate::frame_at(retargeted[player.role], (action_s(frame) - extra.delay_s) * script.rate);
   posed.stamp.index = static_cast<std::int64_t>(frame);
-  animate::move(posed.pose, extra.place);
+  animate::move(posed, extra.place);
   return posed;
 }
 
 std::map<std::string, float> Film::morphs(const Player& player, std::size_t frame) const {
   std::map<std::string, float> weights;
+  const std::vector<std::string>& captured = retargeted[player.role].morphs;
+  const std::vector<float> own =
+      captured.empty() ? std::vector<float>() : played(player, frame).morphs;
+  for (std::size_t m = 0; m < captured.size(); ++m)
+    weights[captured[m]] = m < own.size() ? own[m] : 0;
   for (const auto& [name, track] : script.roles[player.role].morphs)
     weights[name] = track.number(action_s(frame) - player.extra.value_or(Extra{}).delay_s);
   return weights;
 }
 
 Motion Film::motion(const Player& player) const {
-  Motion whole{retargeted[player.role].skeleton, script.rate, {}};
-  for (const auto& [name, track] : script.roles[player.role].morphs) whole.morphs.push_back(name);
+  Motion whole{
+      retargeted[player.role].skeleton, script.rate, {}, script.start.value_or(TakeStart())};
+  whole.is_cycle = retargeted[player.role].is_cycle && !player.extra;
+  for (const auto& [name, weight] : morphs(player, 0)) whole.morphs.push_back(name);
   for (std::size_t f = 0; f < frames.size(); ++f) {
     PoseFrame& frame = whole.frames.emplace_back(pose(player, f));
     frame.morphs.clear();
@@ -205,14 +274,52 @@ Motion Film::motion(const Player& player) const {
   return whole;
 }
 
-Film make_film(Script script) {
+std::vector<Sample> Film::markers(const Player& player, std::size_t frame) const {
+  const Role& role = script.roles[player.role];
+  if (role.markers == nullptr || player.extra) return {};
+  std::vector<Sample> shown(role.markers->names.size());
+  const std::size_t own = std::lround(action_s(frame) * script.rate);
+  for (std::size_t m = 0; m < shown.size() && own < role.marker_frames.size(); ++m) {
+    if (const Sample& sample = role.markers->at(role.marker_frames[own], m))
+      shown[m] = role.scale * (role.placed_from_captured * *sample);
+  }
+  return shown;
+}
+
+std::vector<Finding> Film::findings() const {
+  std::vector<Finding> all = script.findings;
+  for (const auto& [span, text] : shortfalls) {
+    const std::int64_t first =
+        std::llround(film_time(script.layout.bullet_times, span.begin / script.rate) * script.rate);
+    all.push_back({FindingKind::kEditShortfall,
+                   "",
+                   {},
+                   script.first_frame() + first,
+                   span.size(),
+                   text,
+                   true});
+  }
+  return all;
+}
+
+Film make_film(Script script, const FilmOptions& options) {
   Film film{std::move(script)};
   std::vector<Role>& roles = film.script.roles;
+  double started = platform::cpu_seconds();
+  const auto step_seconds = [&] {
+    const double before = std::exchange(started, platform::cpu_seconds());
+    return started - before;
+  };
   for (std::size_t r = 0; r < roles.size(); ++r) {
-    perform_role(roles[r], film);
+    layer_role(roles[r], film);
     film.players.push_back({roles[r].name, r});
   }
-  const double started = platform::cpu_seconds();
+  film.layering_s = step_seconds();
+  film.retargeted.resize(roles.size());
+  for (std::size_t r = 0; r < roles.size(); ++r) retarget_group(r, options, film);
+  for (std::size_t r = 0; r < roles.size(); ++r) finish_role(roles[r], film.retargeted[r], film);
+  film.retarget_s = step_seconds();
+
   std::vector<const Motion*> actors;
   for (std::size_t r = 0; r < roles.size(); ++r) {
     actors.push_back(&film.retargeted[r]);
@@ -235,7 +342,7 @@ Film make_film(Script script) {
   } catch (const std::invalid_argument& error) {
     throw formats::FileError(film.script.path, error.what());
   }
-  film.scenery_s = platform::cpu_seconds() - started;
+  film.scenery_s = step_seconds();
   return film;
 }
 

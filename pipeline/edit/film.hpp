@@ -37,9 +37,21 @@ struct Film {
   PoseFrame pose(const Player& player, std::size_t frame) const;
   std::map<std::string, float> morphs(const Player& player, std::size_t frame) const;
   Motion motion(const Player& player) const;
+  // In the order of its role's markers; none if it has none.
+  std::vector<Sample> markers(const Player& player, std::size_t frame) const;
+  // Those of its takes, and its shortfalls.
+  std::vector<Finding> findings() const;
+  // A pose without physics.
+  PoseFrame played(const Player& player, std::size_t frame) const;
+};
+
+struct FilmOptions {
+  // Both are as for retargeting.
+  bool free_arms = false;
+  FrameRate sampled_rate;
 };
 
 // Throws FileError.
-Film make_film(Script script);
+Film make_film(Script script, const FilmOptions& options = {});
 
 }  // namespace sinew::pipeline::edits

@@ -1,19 +1,24 @@
 #include <fmt/format.h>
 
+#include "core/animate/carry.hpp"
 #include "core/animate/poses.hpp"
 #include "core/animate/sequence.hpp"
+#include "core/body/skeleton_template.hpp"
+#include "core/math/statistics.hpp"
 #include "core/retarget/shape/anatomy.hpp"
+#include "formats/corrections/corrections.hpp"
 #include "formats/file.hpp"
+#include "formats/output/run_files.hpp"
 #include "formats/paths.hpp"
 #include "formats/text/words.hpp"
+#include "pipeline/edit/read_clip.hpp"
 #include "pipeline/edit/script.hpp"
+#include "pipeline/load_character.hpp"
 #include "pipeline/offline/load_motion.hpp"
-#include "sim/performer.hpp"
 
 namespace sinew::pipeline::edits {
 namespace {
 
-constexpr std::array kLoopNames{"travelling", "in_place"};
 constexpr std::size_t kMostRoles = 50;
 
 class SequenceReader {
@@ -23,9 +28,9 @@ class SequenceReader {
         library_(library),
         script_(script),
         actions_(top.tables("action", {"name", "start", "seconds", "ease"})),
-        clips_(top.tables(
-            "clip", {"name", "actor", "take", "part", "clean", "from", "to", "range", "speed",
-                     "warp", "mirror", "loop", "loop_seconds", "repeat", "blend", "slack"})) {}
+        clips_(top.tables("clip", {"name", "actor", "take", "part", "clean", "from", "to", "range",
+                                   "speed", "warp", "mirror", "loop", "loop_seconds", "repeat",
+                                   "blend", "slack", "subject", "prop", "travel"})) {}
 
   void read() {
     if (clips_.empty()) top_.fail("", "there is no [[clip]]");
@@ -42,7 +47,10 @@ class SequenceReader {
       };
       script_.roles.push_back({read_name(entry, is_taken, "actor")});
     }
-    script_.rate = top_.number("rate", 1, 1000, source_of(clips_[0], take_name(clips_[0])).rate);
+    script_.rate = top_.number("rate", 1, 1000,
+                               source_of(clips_[0], {take_name(clips_[0])}, library_).motion.rate);
+    for (std::size_t r = 0; r < actors.size(); ++r) cast(actors[r], r);
+    share_scales();
     for (std::size_t r = 0; r < actors.size(); ++r) {
       resolve_actions();
       arrange(actors[r], r);
@@ -77,87 +85,137 @@ class SequenceReader {
     }
   }
 
-  Library::TakeName take_name(const formats::Entry& clip) const {
-    const std::string take = clip.text("take");
-    return {lower_case(take) == sim::kPerformerTake
-                ? std::filesystem::path(sim::kPerformerTake)
-                : formats::path_beside(absolute(script_.path), take),
-            clip.text("part", ""), clip.flag("clean", false)};
+  std::vector<formats::Entry> clips_of(std::size_t role) const {
+    std::vector<formats::Entry> own;
+    std::ranges::copy_if(clips_, std::back_inserter(own), [&](const formats::Entry& clip) {
+      return role_index(clip, script_) == role;
+    });
+    return own;
   }
 
-  const Motion& source_of(const formats::Entry& clip, const Library::TakeName& skeleton) {
-    try {
-      return library_.take(take_name(clip), skeleton);
-    } catch (const formats::FileError& error) {
-      clip.fail("take", error.what());
-    }
+  bool keys_fingers(std::size_t role) const {
+    const auto is_its = [&](const formats::Entry& entry) {
+      return role_index(entry, script_) == role;
+    };
+    const auto turns_finger = [&](const formats::Entry& layer) {
+      const std::string joint = lower_case(layer.text("joint"));
+      return is_its(layer) && joint.find("hand") != std::string::npos && !joint.ends_with("hand");
+    };
+    return std::ranges::any_of(top_.tables("hand", {}), is_its) ||
+           std::ranges::any_of(top_.tables("layer", {}), turns_finger);
   }
 
-  static animate::ClipCut cut_of(const formats::Entry& clip, const Motion& take) {
-    const double last = take.frames.size() - 1.0;
-    const double length_s = last / take.rate;
-    clip.check_choice({"range", "from"}, false);
-    clip.check_choice({"range", "to"}, false);
-    clip.check_choice({"speed", "warp"}, false);
-    animate::ClipCut cut{clip.number("from", 0, length_s, 0)};
-    // The take's length is often given rounded up.
-    cut.to_s = clip.number("to", cut.from_s, length_s + 0.1, length_s);
-    if (clip.has("range")) {
-      const Vec2 frames =
-          clip.range("range", take.start.frame, take.start.frame + last).array() - take.start.frame;
-      std::tie(cut.from_s, cut.to_s) = std::pair(frames[0] / take.rate, frames[1] / take.rate);
-    }
-    cut.speed = clip.track("speed", {1, 0.01, 100}, 1.0);
-    if (const auto warp = clip.track("warp", {1, 0, animate::kLongestSequenceS})) {
-      if (!warp->curve) clip.fail("warp", "a warp has keys");
-      cut.warp = warp->curve;
-    }
-    cut.mirrored = clip.flag("mirror", false);
-    return cut;
+  // That of its first clip. It gets fingers if another clip has them, or if keys need them and no
+  // character has any.
+  Library::Body body_for(const Role& role, std::size_t index) {
+    const std::vector<formats::Entry> own = clips_of(index);
+    const auto fingers_of = [&](const formats::Entry& clip) {
+      const Skeleton& skeleton = source_of(clip, {take_name(clip)}, library_).motion.skeleton;
+      return std::pair(skeleton.size() - without_fingers(skeleton).size(),
+                       with_fingers(skeleton).size() > skeleton.size());
+    };
+    const auto [count, lacks_some] = fingers_of(own[0]);
+    const auto has_more = [&, count = count](const formats::Entry& clip) {
+      return fingers_of(clip).first > count;
+    };
+    return {take_name(own[0]), lacks_some && (std::ranges::any_of(own, has_more) ||
+                                              (role.character.empty() && keys_fingers(index)))};
   }
 
-  Motion motion_of(const formats::Entry& clip, const Motion& take, ClipNote& note) const {
-    const animate::ClipCut cut = cut_of(clip, take);
-    note.take_rate = take.rate;
-    note.take_s = (take.frames.size() - 1) / note.take_rate;
-    note.cut_s = {cut.from_s, std::min(cut.to_s, note.take_s)};
-    Motion motion = cut_clip(take, cut, script_.rate);
-    if (!clip.has("loop")) {
-      if (clip.has("repeat") || clip.has("loop_seconds"))
-        clip.fail("repeat", "only a clip with `loop` can repeat");
-      return motion;
-    }
-    animate::LoopOptions options{clip.choice("loop", kLoopNames, false)};
-    if (clip.has("loop_seconds")) {
-      const Vec2 seconds = clip.range("loop_seconds", 0.1, 60);
-      std::tie(options.shortest_s, options.longest_s) = std::pair(seconds[0], seconds[1]);
-    }
-    options.blend_s = std::min(options.blend_s, options.shortest_s / 2);
-    options.repeats = clip.count("repeat", 1, animate::kLongestSequenceS / options.shortest_s, 1);
-    animate::Loop loop = make_loop(motion, options);
-    note.loop_s = Vec2(loop.frames.begin, loop.frames.end) / script_.rate;
-    note.loop_mismatch_m = loop.mismatch_m;
-    return std::move(loop.motion);
-  }
-
-  void retarget_onto(const formats::Entry& actor, const Library::TakeName& skeleton, Role& role) {
+  void choose_character(const formats::Entry& actor, Role& role) {
     role.character = actor.text("character", library_.usual_character());
     if (actor.has("character") && is_motion_file(role.character))
       role.character = formats::path_beside(script_.path, role.character);
     if (actor.has("bones")) role.bones = formats::path_beside(script_.path, actor.text("bones"));
+    if (std::string given = value_for(library_.given().characters, role.name); !given.empty()) {
+      if (formats::real_path(given) != formats::real_path(role.character)) role.bones.clear();
+      role.character = std::move(given);
+    }
+    if (std::string given = value_for(library_.given().bones, role.name); !given.empty())
+      role.bones = std::move(given);
+    if (role.character.empty()) return;
+    role.bone_file = role.bones.empty() ? bones_beside(role.character, script_.path) : role.bones;
+    if (role.bones.empty()) role.bones = if_there(role.bone_file);
+    script_.inputs.insert(role.bone_file);
+    if (is_motion_file(role.character)) script_.inputs.insert(role.character);
+  }
+
+  // All but its clips.
+  void cast(const formats::Entry& actor, std::size_t index) {
+    Role& role = script_.roles[index];
+    const std::vector<formats::Entry> own = clips_of(index);
+    if (own.empty()) actor.fail("name", "no [[clip]] is this actor's");
     role.tone = actor.number("tone", 0, 1, role.tone);
     role.has_physics = actor.flag("physics", true);
+    choose_character(actor, role);
+    const Library::Body& body = bodies_.emplace_back(body_for(role, index));
+    for (const formats::Entry& clip : own) {
+      const ClipSource& source = source_of(clip, body, library_);
+      for (const Prop& prop : source.props) {
+        if (std::ranges::count(role.props, prop.name, &Prop::name) == 0) role.props.push_back(prop);
+      }
+      for (const std::string& morph : source.motion.morphs) {
+        if (std::ranges::count(role.motion.morphs, morph) == 0) role.motion.morphs.push_back(morph);
+      }
+    }
     if (role.character.empty()) {
-      role.file = std::make_shared<formats::CharacterFile>(
-          formats::character_file_of(named_character(role.motion.skeleton)));
+      role.file = std::make_shared<formats::CharacterFile>(formats::character_file_of(
+          named_character(source_of(own[0], body, library_).motion.skeleton)));
       return;
     }
     try {
-      role.file = library_.character(role.character, role.bones);
+      role.file =
+          library_.with_draft(library_.character(role.character, role.bones), role.bone_file);
     } catch (const formats::FileError& error) {
       actor.fail("character", error.what());
     }
-    role.scale = library_.scale(skeleton, *role.file);
+    role.scale = library_.scale(body, *role.file);
+  }
+
+  // Actors of one take stay in one world, so they all have the mean of their scales.
+  void share_scales() {
+    std::vector<Role>& roles = script_.roles;
+    std::map<std::size_t, std::vector<double>> logs;
+    for (std::size_t r = 0; r < roles.size(); ++r) {
+      const auto is_partner = [&](std::size_t other) {
+        return other == r || (bodies_[other].take.path == bodies_[r].take.path &&
+                              bodies_[other].take.part != bodies_[r].take.part &&
+                              !roles[other].character.empty() && !roles[r].character.empty());
+      };
+      std::size_t first = 0;
+      while (!is_partner(first)) ++first;
+      roles[r].group = first == r ? r : roles[first].group;
+      logs[roles[r].group].push_back(std::log(roles[r].scale));
+    }
+    for (Role& role : roles) role.scale = std::exp(mean(logs[role.group]));
+  }
+
+  // What its take brings to the scene, once the clip's frames there are known.
+  void note_take(const formats::Entry& clip, const ClipSource& source, const CutClip& cut,
+                 double start_s) {
+    const Library::TakeName name = take_name(clip);
+    script_.inputs.insert({name.path, formats::corrections_beside(name.path)});
+    const std::int64_t first = source.motion.start.number(cut.used.begin);
+    const std::int64_t end = source.motion.start.number(cut.used.end);
+    for (Finding finding : source.findings) {
+      const auto count = static_cast<std::int64_t>(finding.frame_count);
+      if (count > 0 && (finding.first_frame >= end || finding.first_frame + count <= first))
+        continue;
+      const std::string frames = count == 0 ? ""
+                                            : fmt::format(", frames {} to {}", finding.first_frame,
+                                                          finding.first_frame + count - 1);
+      finding.text = fmt::format("{}{}: {}", name.path.filename().string(), frames, finding.text);
+      finding.frame_count = 0;
+      if (std::ranges::count(script_.findings, finding.text, &Finding::text) == 0)
+        script_.findings.push_back(std::move(finding));
+    }
+    for (const auto& [time_s, text] : source.marks) {
+      const double frame = std::round(time_s * source.motion.rate);
+      if (frame < cut.used.begin || frame >= cut.used.end) continue;
+      const auto nearest = std::ranges::min_element(
+          cut.take_frames, {}, [&](std::size_t shown) { return std::abs(shown - frame); });
+      script_.marks.push_back({start_s + (nearest - cut.take_frames.begin()) / script_.rate, text});
+    }
   }
 
   // Clips' frames move with the motion's.
@@ -166,6 +224,7 @@ class SequenceReader {
     actor.check_choice({"path", "position"}, false);
     actor.check_choice({"path", "heading"}, false);
     if (actor.has("path")) {
+      role.markers = nullptr;
       const animate::Journey journey = read_journey(actor, role.scale);
       if (journey.progress)
         actor.fail("path", "an actor's path takes a `speed`, and no `progress`");
@@ -184,38 +243,44 @@ class SequenceReader {
         actor.vector("position", formats::kPlace, role.scale * was.translation) / role.scale};
     if (actor.has("heading"))
       wanted.rotation = animate::heading_rotation(radians(actor.number("heading", -720, 720)));
-    for (PoseFrame& frame : motion.frames) animate::move(frame.pose, wanted * was.inverse());
+    for (PoseFrame& frame : motion.frames) animate::move(frame, wanted * was.inverse());
+    role.placed_from_captured = wanted * was.inverse();
   }
 
   void arrange(const formats::Entry& actor, std::size_t index) {
     Role& role = script_.roles[index];
-    std::vector<formats::Entry> own;
-    std::ranges::copy_if(clips_, std::back_inserter(own), [&](const formats::Entry& clip) {
-      return role_index(clip, script_) == index;
-    });
-    if (own.empty()) actor.fail("name", "no [[clip]] is this actor's");
-    const Library::TakeName skeleton = take_name(own[0]);
-    const std::size_t first_note = script_.clips.size();
+    const std::vector<formats::Entry> own = clips_of(index);
+    std::vector<CutClip> cuts;
     std::vector<FrameRange> ranges;
     for (const formats::Entry& clip : own) {
-      ClipNote note{read_name(clip, {}, fmt::format("clip{}", script_.clips.size() + 1)),
-                    role.name};
       const animate::Transition transition{clip.number("blend", 0.02, 60, 0.3),
                                            clip.number("slack", 0, 5, 0.5)};
       clip.attempt("", [&] {
-        Motion motion = motion_of(clip, source_of(clip, skeleton), note);
+        CutClip& cut = cuts.emplace_back(
+            cut_clip(clip, source_of(clip, bodies_[index], library_), role, script_.rate,
+                     actor.has("path") || library_.given().leaves_belt));
+        const std::size_t length = cut.motion.frames.size();
         FrameRange overlap;
         if (ranges.empty()) {
-          role.motion = std::move(motion);
+          role.motion = std::move(cut.motion);
         } else {
-          overlap = join(role.motion, std::move(motion), transition);
+          overlap = join(role.motion, std::move(cut.motion), transition);
           ranges.back().end = overlap.end;
         }
         ranges.push_back({overlap.begin, role.motion.frames.size()});
+        if (!cut.note.loop_s) keep_frames(cut.take_frames, {length - ranges.back().size(), length});
       });
-      script_.clips.push_back(note);
+      ClipNote& note = script_.clips.emplace_back(cuts.back().note);
+      note.name = read_name(clip, {}, fmt::format("clip{}", script_.clips.size()));
+      note.actor = role.name;
     }
-    retarget_onto(actor, skeleton, role);
+    animate::fill_props(role.motion, role.props);
+    const ClipSource& opening = source_of(own[0], bodies_[index], library_);
+    if (cuts[0].note.is_as_captured && opening.markers.frame_count > 0) {
+      role.markers = &opening.markers;
+      role.marker_frames = cuts[0].take_frames;
+      role.marker_frames.resize(std::min(ranges[0].end, role.marker_frames.size()));
+    }
     place(actor, role, ranges);
     const double start_s = role.start_s = actor.time("start", 0);
     if (start_s < 0 || start_s > animate::kLongestSequenceS)
@@ -223,11 +288,19 @@ class SequenceReader {
     const std::size_t waiting = std::lround(start_s * script_.rate);
     role.motion.frames.insert(role.motion.frames.begin(), waiting,
                               PoseFrame(role.motion.frames[0]));
+    role.motion.is_cycle =
+        own.size() == 1 && cuts[0].note.loop_s && waiting == 0 && !actor.has("path");
+    if (role.markers != nullptr)
+      role.marker_frames.insert(role.marker_frames.begin(), waiting, cuts[0].take_frames[0]);
+    if (index == 0 && top_.flag("keep_frame_numbers", false)) {
+      script_.start = opening.motion.start.after(cuts[0].take_frames[0], opening.motion.rate)
+                          .resampled(opening.motion.rate, script_.rate);
+    }
     for (std::size_t c = 0; c < own.size(); ++c) {
-      add_span(own[c], script_.clips[first_note + c].name,
-               {(waiting + ranges[c].begin) / script_.rate,
-                std::max(ranges[c].size() - 1.0, 0.0) / script_.rate, Easing::kLinear},
-               true);
+      const Onset span{(waiting + ranges[c].begin) / script_.rate,
+                       std::max(ranges[c].size() - 1.0, 0.0) / script_.rate, Easing::kLinear};
+      add_span(own[c], script_.clips[script_.clips.size() - own.size() + c].name, span, true);
+      note_take(own[c], source_of(own[c], bodies_[index], library_), cuts[c], span.start_s);
     }
   }
 
@@ -237,6 +310,8 @@ class SequenceReader {
   // Those whose start is not yet known.
   std::vector<formats::Entry> actions_;
   std::vector<formats::Entry> clips_;
+  // One for each role.
+  std::vector<Library::Body> bodies_;
   toml::table no_settings_;
 };
 

@@ -18,44 +18,7 @@ constexpr int kMostExtras = 500;
 constexpr double kSecondsToFall = 3;
 // Poses that a scene may hold, of about 3 kB each.
 constexpr double kMostPoses = 2e6;
-constexpr std::array kLayerModes{"add", "replace"};
 constexpr std::array<std::string_view, 3> kWeightKeys{"weight", "during", "fade"};
-
-void read_layer(const formats::Entry& entry, Role& role) {
-  const Skeleton& skeleton = role.motion.skeleton;
-  std::vector<std::string> names;
-  for (const Joint& joint : skeleton.joints) names.push_back(joint.name);
-  const auto joint = std::ranges::find(names, lower_case(entry.text("joint")), lower_case);
-  if (joint == names.end())
-    entry.fail("joint", fmt::format("`joint` is one of {}", fmt::join(names, ", ")));
-  if (entry.has("position") && joint != names.begin())
-    entry.fail("position", "only Hips has a position; use an [[ik]] to move a hand or a foot");
-  if (!entry.has("position") && !entry.has("rotation"))
-    entry.fail("", "a layer needs a `rotation` or a `position`");
-  role.layering.layers.push_back(
-      {static_cast<JointIndex>(joint - names.begin()), entry.choice("mode", kLayerModes, false),
-       entry.track("rotation", formats::kRotation), entry.track("position", formats::kPlace),
-       entry.weight(), entry.flag("plant", true)});
-}
-
-void read_reach(const formats::Entry& entry, Role& role) {
-  entry.check_choice({"position", "offset", "pin"}, true);
-  const Skeleton& skeleton = role.motion.skeleton;
-  std::vector<std::size_t> limbs;
-  std::vector<std::string> ends;
-  for (const BodyPart& part : template_of(skeleton).parts) {
-    if (!part.is_limb()) continue;
-    limbs.push_back(part_of(skeleton, part.end));
-    ends.push_back(lower_case(skeleton[part.end].name));
-  }
-  std::vector<const char*> names(ends.size());
-  std::ranges::transform(ends, names.begin(), &std::string::c_str);
-  entry.text("joint");
-  role.layering.reaches.push_back(
-      {limbs[entry.choice("joint", names, 0UL)], entry.track("position", formats::kPlace),
-       entry.track("offset", formats::kPlace),
-       entry.has("pin") ? std::optional(entry.time("pin")) : std::nullopt, entry.weight()});
-}
 
 void read_morph(const formats::Entry& entry, Role& role) {
   std::set<std::string> names;
@@ -109,8 +72,12 @@ void set_length(const formats::Entry& top, Script& script) {
     top.fail("length",
              "a scene lasts up to an hour, and its actors have two million frames in all at most");
   script.frames = std::lround(length_s * script.rate) + 1;
-  for (Role& role : script.roles)
-    role.motion.frames.resize(script.frames, PoseFrame(role.motion.frames.back()));
+  for (Role& role : script.roles) {
+    Motion& motion = role.motion;
+    motion.is_cycle = motion.is_cycle && motion.frames.size() == script.frames && !role.limp_s &&
+                      !top.has("bullet_time");
+    motion.frames.resize(script.frames, PoseFrame(motion.frames.back()));
+  }
 }
 
 void read_scene_effects(const formats::Entry& top, Script& script) {
@@ -153,8 +120,10 @@ Script read_script(const formats::TomlFile& file, Library& library) {
   formats::EditContext context{file};
   const formats::Entry top(
       context, file.table(), "",
-      {"version", "rate", "length", "actor", "clip", "action", "layer", "ik", "morph", "crowd",
-       "object", "light", "camera", "cut", "bullet_time", "spring", "cloth", "emitter", "wind"});
+      {"version", "rate", "length",      "actor",  "clip",   "action",
+       "layer",   "ik",   "morph",       "crowd",  "object", "light",
+       "camera",  "cut",  "bullet_time", "spring", "cloth",  "emitter",
+       "wind",    "hand", "hand_poses",  "joint",  "mark",   "keep_frame_numbers"});
   Script script{file.path()};
   read_sequences(top, library, script);
   const auto for_roles = [&](const char* key, formats::Entry::Keys known,
@@ -162,17 +131,15 @@ Script read_script(const formats::TomlFile& file, Library& library) {
     for (const formats::Entry& entry : top.tables(key, known))
       read(entry, script.roles[role_index(entry, script)]);
   };
-  for_roles("layer",
-            {"actor", "joint", "mode", "rotation", "position", "weight", "during", "fade", "plant"},
-            read_layer);
-  for_roles("ik", {"actor", "joint", "position", "offset", "pin", "weight", "during", "fade"},
-            read_reach);
+  read_layers(top, script);
   for_roles("morph", {"actor", "name", "weight"}, read_morph);
   for_roles(
       "crowd",
       {"actor", "count", "columns", "position", "spacing", "turn", "scatter", "delay", "seed"},
       read_crowd);
   set_length(top, script);
+  for (const formats::Entry& entry : top.tables("mark", {"name", "at"}))
+    script.marks.push_back({entry.time("at"), entry.text("name")});
   read_layout(top, script);
   read_scene_effects(top, script);
   script.spans = std::move(context.spans);

@@ -4,12 +4,12 @@
 
 #include "core/fit/name_clues.hpp"
 #include "core/math/statistics.hpp"
-#include "formats/corrections.hpp"
+#include "formats/corrections/corrections.hpp"
 #include "formats/file.hpp"
 #include "formats/paths.hpp"
 #include "pipeline/offline/label_points.hpp"
 #include "pipeline/offline/solve_take.hpp"
-#include "pipeline/offline/verdict.hpp"
+#include "pipeline/offline/verdict/verdict.hpp"
 
 namespace sinew::pipeline {
 namespace {
@@ -19,6 +19,7 @@ Take subjects_in(const MarkerTake& points, const formats::MarkerFile& file,
                  const std::filesystem::path& path, TakeOptions options) {
   options.label = false;
   options.props.clear();
+  options.marker_bones.clear();
   try {
     return load_take({.take = points,
                       .unit = file.unit,

@@ -9,12 +9,13 @@
 #include "core/fit/fit_actor.hpp"
 #include "core/fit/triage.hpp"
 #include "core/fit/up_odds.hpp"
+#include "core/text/letters.hpp"
 #include "formats/file.hpp"
 #include "formats/marker_sets.hpp"
 #include "formats/template_file.hpp"
 #include "pipeline/offline/label_points.hpp"
 #include "pipeline/offline/take_props.hpp"
-#include "pipeline/offline/verdict.hpp"
+#include "pipeline/offline/verdict/verdict.hpp"
 #include "platform/this_process.hpp"
 
 namespace sinew::pipeline {
@@ -86,6 +87,35 @@ bool reclaim_loose_markers(const Actor& saved, const MarkerTake& points, MarkerG
   return std::erase_if(left_out, reclaim) > 0;
 }
 
+// A refit, if a person has put any of its markers on another bone.
+FittedActor with_chosen_bones(FittedActor fitted, const MarkerTake& body,
+                              const TakeOptions& options) {
+  Actor corrected = fitted.actor;
+  const std::vector<std::optional<std::size_t>> columns =
+      match_markers(corrected.markers, body.names);
+  bool differs = false;
+  for (const auto& [marker, bone, place] : options.marker_bones) {
+    const auto column = std::ranges::find(body.names, lower_case(marker), lower_case);
+    if (column == body.names.end()) continue;
+    const std::vector<Joint>& joints = corrected.skeleton.joints;
+    const auto joint = std::ranges::find(joints, lower_case(bone),
+                                         [](const Joint& one) { return lower_case(one.name); });
+    if (joint == joints.end()) continue;
+    const std::size_t m =
+        std::ranges::find(columns, std::optional<std::size_t>(column - body.names.begin())) -
+        columns.begin();
+    WornMarker& worn = m < columns.size()
+                           ? corrected.markers[m]
+                           : corrected.markers.emplace_back(std::string(without_subject(*column)));
+    worn.bone = joint - joints.begin();
+    differs = true;
+  }
+  if (!differs) return fitted;
+  FittedActor refitted = refit_actor(body, corrected, fitted.up);
+  refitted.marker_set = fitted.marker_set;
+  return refitted;
+}
+
 void add_performance(Take& take, MarkerGroup group, const std::string& name,
                      const TakeOptions& options, bool is_one_of_several = false) {
   const MarkerTake& points = take.file.take;
@@ -99,11 +129,12 @@ void add_performance(Take& take, MarkerGroup group, const std::string& name,
     body = select_markers(points, group.columns);
   }
   const bool fits = saved == nullptr || options.refit;
-  const FittedActor fitted = [&] {
+  const auto fit = [&] {
     if (saved == nullptr)
       return fit_actor(options.body->skeleton, body, options.body->sets.by_name, up);
     return options.refit ? refit_actor(body, *saved, up) : check_saved(*saved, body);
-  }();
+  };
+  const FittedActor fitted = with_chosen_bones(fit(), body, options);
   // Beside a subject whose names tell, a loose fit of other markers is a robot or a chair.
   if (fitted.doubtful && !group.has_telling_names && is_one_of_several &&
       !unmeasured_joints(fitted.actor).empty())
@@ -244,6 +275,23 @@ void keep_strays(Take& take) {
   }
 }
 
+void check_chosen_bones(const Take& take, const TakeOptions& options) {
+  for (const auto& [marker, bone, place] : options.marker_bones) {
+    const auto wears_it = [&, name = lower_case(marker),
+                           on = lower_case(bone)](const Performance& one) {
+      const auto& names = one.markers.names;
+      const auto found = std::ranges::find(names, name, lower_case);
+      return found != names.end() &&
+             lower_case(one.actor.skeleton[one.actor.markers[found - names.begin()].bone].name) ==
+                 on;
+    };
+    if (options.actor.empty() && std::ranges::none_of(take.performances, wears_it))
+      throw formats::FileError(place, fmt::format("no actor has the marker {} and the bone {}, or "
+                                                  "the marker does not move with that bone",
+                                                  marker, bone));
+  }
+}
+
 }  // namespace
 
 void find_subjects(Take& take, const TakeOptions& options) {
@@ -258,6 +306,7 @@ void find_subjects(Take& take, const TakeOptions& options) {
   } else {
     find_named_actors(take, own);
   }
+  check_chosen_bones(take, own);
   place_props(take, options.live);
   keep_strays(take);
   file.take.samples = std::vector<Sample>();

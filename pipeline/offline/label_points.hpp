@@ -9,7 +9,7 @@
 #include "core/label/label_take.hpp"
 #include "formats/marker_file.hpp"
 #include "pipeline/body_model.hpp"
-#include "pipeline/offline/findings.hpp"
+#include "pipeline/offline/verdict/findings.hpp"
 
 namespace sinew::pipeline {
 

@@ -25,13 +25,19 @@ struct SourceMotion {
   std::vector<std::vector<Vec3>> prop_markers;
   // What a person says of its contacts.
   std::vector<ContactEdit> contact_edits;
+  // An edit has decided when its feet touch and rest.
+  bool has_footing = false;
 };
 
-// Whether the name is that of a BVH file or a character file.
+// Whether it is a BVH file, a character file, or a table from Motive that has only bones.
 bool is_motion_file(const std::filesystem::path& path);
+bool is_edit_file(const std::filesystem::path& path);
 
-// A BVH file, or a clip of an animated character: with no name, its last. In a BVH of several
-// bodies, `clip` is a ROOT's name or number. Throws FileError.
+// Those of a motion file that is no character: a BVH's roots, or Motive's skeletons.
+std::vector<Motion> read_skeleton_motions(const std::filesystem::path& path);
+
+// A BVH file or a table, or a clip of an animated character: with no name, its last. In a BVH of
+// several bodies, `clip` is a ROOT's name or number. Throws FileError.
 SourceMotion load_motion(const std::filesystem::path& path, const std::string& clip = {},
                          const HumanoidHints& hints = {});
 

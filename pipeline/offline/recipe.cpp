@@ -4,6 +4,8 @@
 
 #include "formats/bvh/bvh.hpp"
 #include "formats/character/character_file.hpp"
+#include "formats/corrections/corrections.hpp"
+#include "formats/paths.hpp"
 #include "pipeline/offline/load_motion.hpp"
 
 namespace sinew::pipeline {
@@ -26,10 +28,18 @@ void check_more_takes(const Recipe& recipe) {
 
 }  // namespace
 
+std::optional<formats::TomlFile> corrections_of(const Recipe& recipe) {
+  const std::filesystem::path path =
+      recipe.corrections.empty() ? formats::corrections_beside(recipe.take) : recipe.corrections;
+  if (recipe.corrections_text) return formats::TomlFile(path, *recipe.corrections_text);
+  if (recipe.corrections.empty() && !formats::is_there(path)) return std::nullopt;
+  return formats::TomlFile(path);
+}
+
 void check_recipe(const Recipe& recipe) {
   const bool is_motion = is_motion_file(recipe.take);
   if (!recipe.clip.empty() && !formats::is_character_format(recipe.take) &&
-      (!is_motion || formats::read_bvh_roots(recipe.take).size() < 2))
+      (!is_motion || read_skeleton_motions(recipe.take).size() < 2))
     throw WrongSettings(
         "--clip picks a clip of a glTF or FBX file, or one of a BVH's several roots");
   if (!is_motion && !recipe.source_bones.empty())

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/math/up_axis.hpp"
+#include "formats/text/toml_file.hpp"
 #include "pipeline/by_actor.hpp"
 #include "pipeline/offline/reframe.hpp"
 
@@ -19,7 +20,7 @@ enum class WhenToClean : std::uint8_t { kIfCorrected, kAlways, kNever };
 // What to do with a take. A command's flags, a batch's entry, an edit's clip and a viewer's request
 // each become one, so they give the same numbers.
 struct Recipe {
-  // Markers; or for kRetarget, also a finished motion.
+  // Markers; or for kRetarget, also a finished motion or an edit file.
   std::filesystem::path take;
   // With kFit, further takes of the same actors. With kRetarget, finished motions that were shot
   // together with `take`, each of another actor.
@@ -69,7 +70,12 @@ struct Recipe {
   // Bake the spring bones. An effects file adds its own, and implies it.
   bool physics = false;
   std::filesystem::path effects;
+  // A body on a treadmill travels instead, at the belt's speed.
+  bool leaves_belt = false;
 };
+
+// The corrections that it follows, if there are any. Throws FileError.
+std::optional<formats::TomlFile> corrections_of(const Recipe& recipe);
 
 // Throws WrongSettings for what does not suit its kind of take.
 void check_recipe(const Recipe& recipe);

@@ -101,6 +101,7 @@ void cut(formats::MarkerFile& file, const FrameRange& frames) {
 }
 
 void cut(Motion& motion, const FrameRange& frames) {
+  motion.is_cycle = motion.is_cycle && frames.size() == motion.frames.size();
   keep_frames(motion.frames, frames);
   motion.start = motion.start.after(frames.begin, motion.rate);
 }

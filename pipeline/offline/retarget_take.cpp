@@ -3,16 +3,21 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/animate/cycle.hpp"
 #include "core/contact/take_contacts.hpp"
 #include "core/props/prop_take.hpp"
 #include "core/retarget/contact/kept_contacts.hpp"
 #include "core/retarget/footing.hpp"
 #include "core/retarget/reshape.hpp"
+#include "core/retarget/travel.hpp"
 #include "core/smooth/motion_filter.hpp"
 #include "platform/this_process.hpp"
 
 namespace sinew::pipeline {
 namespace {
+
+// The stage has forgotten where it started after this time.
+constexpr double kCycleRunUpS = 1.5;
 
 // Fingers that never leave their rest were not captured.
 void forget_idle_fingers(const Motion& motion, BoneMap& bones) {
@@ -55,6 +60,13 @@ void put_back_on_belt(Motion& motion, const Vec3& belt) {
   }
 }
 
+bool ever_rests(const Motion& motion) {
+  return std::ranges::any_of(motion.frames, [](const PoseFrame& frame) {
+    return std::ranges::count(frame.feet, FootHold::kNone, &FootContact::hold) <
+           std::ssize(frame.feet);
+  });
+}
+
 // Humanoid motions of one world and one rate, and the passes over them that look ahead.
 class SourceScene {
  public:
@@ -80,6 +92,7 @@ class SourceScene {
       ground.belt.setZero();
     }
     ground.height = floor_m.value_or(ground.height);
+    if (sources_[0].has_footing && ever_rests(sources_[0].motion)) ground.belt.setZero();
     move({.translation = -ground.height * Vec3::UnitY()});
   }
 
@@ -103,12 +116,15 @@ class SourceScene {
  private:
   // What the solver found stands. It went by the markers, and a motion shows a little more.
   void find_feet(const Vec3& belt) {
+    const bool has_footing = sources_[0].has_footing;
+    if (has_footing && belt.isZero(0)) return;
     for (const auto& [body, motion] : bodies_) {
       const std::vector<FootContacts> found = find_foot_contacts(body, *motion, belt);
       for (std::size_t f = 0; f < found.size(); ++f) {
         PoseFrame& frame = motion->frames[f];
         for (std::size_t i = 0; i < body.feet.size(); ++i) {
-          const FootContact given = frame.contacts.known ? frame.feet[i] : FootContact();
+          const FootContact given =
+              frame.contacts.known || has_footing ? frame.feet[i] : FootContact();
           frame.feet[i] = {given.heel || found[f][i].heel, given.toe || found[f][i].toe,
                            std::max(given.hold, found[f][i].hold)};
         }
@@ -224,30 +240,13 @@ void run_stage(std::span<SourceMotion> sources, std::span<Retargeter> retargeter
   }
 }
 
-}  // namespace
-
-void add_props(std::span<const PropPerformance> props, SourceMotion& source) {
-  for (const PropPerformance& one : props) {
-    source.props.push_back(prop_motion(one, source.motion, false));
-    source.prop_markers.push_back(one.prop.offsets);
-  }
-}
-
-void ready_for_live(SourceMotion& source) { SourceScene({&source, 1}).settle(std::nullopt); }
-
-RetargetedTake retarget_take(SourceMotion source, const Character& target,
-                             const RetargetTakeOptions& options) {
-  std::vector<SourceMotion> sources;
-  sources.push_back(std::move(source));
-  return std::move(retarget_scene(std::move(sources), std::array{&target}, options)[0]);
-}
-
-std::vector<RetargetedTake> retarget_scene(std::vector<SourceMotion> sources,
-                                           std::span<const Character* const> targets,
-                                           const RetargetTakeOptions& options) {
+std::vector<RetargetedTake> retarget_frames(std::vector<SourceMotion> sources,
+                                            std::span<const Character* const> targets,
+                                            const RetargetTakeOptions& options) {
   const FrameRate rate =
       options.rate > sources[0].motion.rate ? options.rate : sources[0].motion.rate;
-  for (SourceMotion& source : sources) bring_to_rate(source, rate, options.rate);
+  for (SourceMotion& source : sources)
+    bring_to_rate(source, rate, options.sampled_rate > 0 ? options.sampled_rate : options.rate);
   std::optional<SourceScene> scene;
   if (std::ranges::none_of(targets, [](const Character* target) { return target->bones.empty(); }))
     scene.emplace(sources);
@@ -274,9 +273,10 @@ std::vector<RetargetedTake> retarget_scene(std::vector<SourceMotion> sources,
   run_stage(sources, retargeters, ahead, options, results);
   const double seconds = (platform::cpu_seconds() - started) / static_cast<double>(results.size());
 
+  Vec3 belt = Vec3::Zero();
+  if (scene && !options.leaves_belt) belt = retargeters[0].scale() * scene->ground.belt;
   const auto finish = [&](Motion& motion) {
-    if (scene && scene->ground.moves())
-      put_back_on_belt(motion, retargeters[0].scale() * scene->ground.belt);
+    if (!belt.isZero(0)) put_back_on_belt(motion, belt);
   };
   const bool lowers_rate = options.rate > 0 && options.rate < rate;
   for (Motion& prop : sources[0].props) {
@@ -288,6 +288,7 @@ std::vector<RetargetedTake> retarget_scene(std::vector<SourceMotion> sources,
     result.scale = retargeters[a].scale();
     result.seconds_per_frame = seconds / static_cast<double>(result.motion.frames.size());
     result.props = sources[0].props;
+    result.belt = belt;
     finish(result.motion);
     if (lowers_rate) result.motion = interpolated(result.motion, options.rate);
     if (!scene) continue;
@@ -295,6 +296,76 @@ std::vector<RetargetedTake> retarget_scene(std::vector<SourceMotion> sources,
     result.floor_tilt = scene->tilt;
   }
   return results;
+}
+
+// Each is retargeted between other laps, so that nothing starts or stops at its seam.
+std::vector<RetargetedTake> retarget_cycles(std::vector<SourceMotion> sources,
+                                            std::span<const Character* const> targets,
+                                            const RetargetTakeOptions& options) {
+  const FrameRate own_rate = sources[0].motion.rate;
+  const FrameRate rate = options.rate > 0 ? options.rate : own_rate;
+  const auto own_steps = static_cast<double>(sources[0].motion.frames.size() - 1);
+  const std::size_t steps = std::max(1.0, std::round(own_steps * rate / own_rate));
+  // It is worked on at a whole multiple of the rate, which has a frame on each of the result's.
+  const std::size_t finer = std::ceil(own_rate / rate - 1e-6);
+  const std::size_t margin = std::ceil(kCycleRunUpS * rate);
+  const double stride = own_steps / static_cast<double>(finer * steps);
+  const auto lengthen = [&](Motion& motion, JointIndex hips) {
+    motion = animate::with_laps(sampled(motion, finer * steps + 1, stride, finer * rate),
+                                lap_of(motion, hips), finer * margin);
+  };
+  std::vector<TakeStart> starts;
+  for (SourceMotion& source : sources) {
+    starts.push_back(source.motion.start.resampled(own_rate, rate));
+    lengthen(source.motion, pelvis_of(source.performer));
+    for (Motion& prop : source.props) lengthen(prop, 0);
+    for (ContactEdit& edit : source.contact_edits) {
+      for (std::size_t* end : {&edit.span.frames.begin, &edit.span.frames.end})
+        *end = finer * margin + std::lround(static_cast<double>(*end) / stride);
+    }
+  }
+  std::vector<RetargetedTake> results = retarget_frames(std::move(sources), targets, options);
+  for (std::size_t a = 0; a < results.size(); ++a) {
+    const auto close = [&](Motion& motion, JointIndex hips) {
+      animate::drop_laps(motion, margin);
+      animate::close_cycle(motion, hips, lap_of(motion, hips));
+      motion.start = starts[a];
+    };
+    close(results[a].motion, pelvis_of(*targets[a]));
+    for (Motion& prop : results[a].props) close(prop, 0);
+  }
+  return results;
+}
+
+}  // namespace
+
+void add_props(std::span<const PropPerformance> props, SourceMotion& source) {
+  for (const PropPerformance& one : props) {
+    source.props.push_back(prop_motion(one, source.motion, false));
+    source.prop_markers.push_back(one.prop.offsets);
+  }
+}
+
+void ready_for_live(SourceMotion& source) { SourceScene({&source, 1}).settle(std::nullopt); }
+
+RetargetedTake retarget_take(SourceMotion source, const Character& target,
+                             const RetargetTakeOptions& options) {
+  std::vector<SourceMotion> sources;
+  sources.push_back(std::move(source));
+  return std::move(retarget_scene(std::move(sources), std::array{&target}, options)[0]);
+}
+
+std::vector<RetargetedTake> retarget_scene(std::vector<SourceMotion> sources,
+                                           std::span<const Character* const> targets,
+                                           const RetargetTakeOptions& options) {
+  const auto is_like_cycle = [&](const SourceMotion& source) {
+    return source.motion.is_cycle && source.motion.rate.hz() == sources[0].motion.rate.hz() &&
+           source.motion.frames.size() == sources[0].motion.frames.size();
+  };
+  if (std::ranges::all_of(sources, is_like_cycle))
+    return retarget_cycles(std::move(sources), targets, options);
+  for (SourceMotion& source : sources) source.motion.is_cycle = false;
+  return retarget_frames(std::move(sources), targets, options);
 }
 
 }  // namespace sinew::pipeline

@@ -6,8 +6,8 @@
 #include "core/props/prop.hpp"
 #include "core/retarget/reshape.hpp"
 #include "core/retarget/retargeter.hpp"
+#include "pipeline/export/save_motion.hpp"
 #include "pipeline/offline/load_motion.hpp"
-#include "pipeline/offline/save_motion.hpp"
 
 namespace sinew::pipeline {
 
@@ -19,6 +19,11 @@ struct RetargetTakeOptions {
   std::function<void(double)> progress;
   // The height of the sources' floor. Found if not given.
   std::optional<double> floor_m;
+  // A body on a treadmill travels instead, at the belt's speed.
+  bool leaves_belt = false;
+  // The rate that the caller will sample the result at, if it is another. What that cannot show is
+  // filtered out before the feet are planted.
+  FrameRate sampled_rate;
 };
 
 struct RetargetedTake {
@@ -33,6 +38,8 @@ struct RetargetedTake {
   double seconds_per_frame = 0;
   // The source's, in the character's world, where the hands have taken them.
   std::vector<Motion> props;
+  // The velocity of the ground under it, in the character's world.
+  Vec3 belt = Vec3::Zero();
 };
 
 // Gives a solved motion the props of its take, for the hands to keep hold of.
@@ -47,7 +54,7 @@ RetargetedTake retarget_take(SourceMotion source, const Character& target,
                              const RetargetTakeOptions& options = {});
 
 // The same for motions of one world, each on its own target. They get the first one's rate and
-// props, and one scale.
+// props, and one scale. If all are cycles of one length, so are the results.
 std::vector<RetargetedTake> retarget_scene(std::vector<SourceMotion> sources,
                                            std::span<const Character* const> targets,
                                            const RetargetTakeOptions& options = {});

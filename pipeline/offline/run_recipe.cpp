@@ -7,19 +7,21 @@
 #include "core/retarget/shape/anatomy.hpp"
 #include "core/retarget/shape/physique.hpp"
 #include "formats/actor_file.hpp"
-#include "formats/character/bone_file.hpp"
-#include "formats/corrections.hpp"
+#include "formats/character/bones/bone_file.hpp"
+#include "formats/corrections/corrections.hpp"
+#include "formats/corrections/take_setup.hpp"
 #include "formats/file.hpp"
 #include "formats/paths.hpp"
 #include "formats/prop_file.hpp"
 #include "formats/take/spare_rays.hpp"
 #include "formats/take/take_contents.hpp"
+#include "formats/take_marks.hpp"
 #include "pipeline/load_character.hpp"
 #include "pipeline/marker_faults.hpp"
-#include "pipeline/offline/describe_result.hpp"
 #include "pipeline/offline/scene_contacts.hpp"
 #include "pipeline/offline/several_takes.hpp"
-#include "pipeline/offline/verdict.hpp"
+#include "pipeline/offline/verdict/describe_result.hpp"
+#include "pipeline/offline/verdict/verdict.hpp"
 #include "pipeline/spring_effects.hpp"
 #include "platform/this_process.hpp"
 
@@ -40,7 +42,16 @@ TakeOptions take_options(const Recipe& recipe) {
                       .up = recipe.up,
                       .live = recipe.live,
                       .body = load_body_model(recipe.skeleton_template, recipe.marker_sets)};
-  for (const auto& path : recipe.subjects) options.subjects.push_back(formats::read_actor(path));
+  const std::optional<formats::TomlFile> corrections = corrections_of(recipe);
+  formats::TakeSetup setup =
+      corrections ? formats::read_take_setup(*corrections) : formats::TakeSetup();
+  for (const auto& path : recipe.subjects.empty() ? setup.subjects : recipe.subjects)
+    options.subjects.push_back(formats::read_actor(path));
+  for (Prop& prop : setup.props) {
+    if (std::ranges::count(options.props, prop.name, &Prop::name) == 0)
+      options.props.push_back(std::move(prop));
+  }
+  options.marker_bones = std::move(setup.marker_bones);
   return options;
 }
 
@@ -74,6 +85,11 @@ class RecipeRun {
                                                            : options->subjects[0].skeleton);
     // A bad character is found before a long take is solved.
     for (const auto& [actor, name] : recipe_.characters) character_for(actor);
+    if (hooks_.solved != nullptr) {
+      result_ = *hooks_.solved;
+      if (accepts_subjects()) retarget_solved();
+      return std::move(result_);
+    }
     if (options) {
       from_markers(*options);
     } else {
@@ -100,6 +116,24 @@ class RecipeRun {
            formats::is_there(formats::corrections_beside(recipe_.take));
   }
 
+  void read_contact_edits(std::span<const ContactBody> bodies, std::int64_t first_frame) {
+    auto edits = contact_edits_of(recipe_, result_.take, bodies, first_frame);
+    for (std::size_t a = 0; a < edits.size(); ++a)
+      result_.actors[a].contact_edits = std::move(edits[a]);
+  }
+
+  void repair_joints(ActorResult& actor) const {
+    const std::optional<formats::TomlFile> corrections = corrections_of(recipe_);
+    if (!corrections || recipe_.clean == WhenToClean::kNever) return;
+    std::vector<std::string> names;
+    for (const Performance& performance : result_.take.performances) {
+      if (recipe_.actor.empty()) names.push_back(performance.actor.name);
+    }
+    Motion& motion = actor.solved.motion;
+    cleanup::repair_joints(motion,
+                           formats::read_joint_repairs(*corrections, actor.name, names, motion));
+  }
+
   void from_motion() {
     Take& take = result_.take;
     take.path = recipe_.take;
@@ -122,7 +156,7 @@ class RecipeRun {
       bodies.push_back(contact_body(Physique(source.performer)));
       result_.actors.emplace_back(take.performances[result_.actors.size()].actor.name);
     }
-    contact_edits_ = contact_edits_of(recipe_, take, bodies, sources[0].motion.start.frame);
+    read_contact_edits(bodies, sources[0].motion.start.frame);
     retarget(std::move(sources));
   }
 
@@ -133,15 +167,26 @@ class RecipeRun {
     if (hooks_.keeps_steps) result_.measured = take.file.take;
     if (cleans()) clean(options);
     if (hooks_.keeps_steps) result_.cleaned = take.file.take;
+    hooks_.on_cleaned(take.file);
     if (!reaches(Step::kFit)) return;
+    result_.marks = formats::marks_of(take.file, take.path);
     hooks_.progress("fitting", 0);
     find_subjects(take, options);
     if (!recipe_.more_takes.empty()) fit_to_more_takes(options);
-    if (const MarkerTake& whole = take.file.take; recipe_.range)
-      cut(take, frames_of(*recipe_.range, whole.start.frame, whole.frame_count, take.path));
+    if (const MarkerTake& whole = take.file.take; recipe_.range) {
+      const FrameRange frames =
+          frames_of(*recipe_.range, whole.start.frame, whole.frame_count, take.path);
+      cut(take, frames);
+      for (Mark& mark : result_.marks)
+        mark.time_s -= static_cast<double>(frames.begin) / whole.rate;
+    }
     if (!accepts_subjects() || !reaches(Step::kSolve)) return;
     solve_actors();
-    if (!reaches(Step::kRetarget)) return;
+    if (reaches(Step::kRetarget)) retarget_solved();
+  }
+
+  void retarget_solved() {
+    const Take& take = result_.take;
     std::vector<SourceMotion> sources;
     for (ActorResult& actor : result_.actors) {
       SourceMotion& source = sources.emplace_back(named_character(actor.solved.motion.skeleton));
@@ -196,26 +241,28 @@ class RecipeRun {
       bodies.push_back(contact_body(performance.actor.skeleton));
       markers.push_back(&performance.markers);
     }
-    contact_edits_ = contact_edits_of(recipe_, take, bodies, markers[0]->start.frame);
+    result_.actors.resize(bodies.size());
+    read_contact_edits(bodies, markers[0]->start.frame);
     const SpareRays rays = formats::is_take_file(take.path) && !recipe_.live
                                ? formats::read_spare_rays(take.path, markers)
                                : SpareRays();
-    result_.actors.resize(bodies.size());
     std::vector<TouchingBody> touching;
     for (std::size_t a = 0; a < bodies.size(); ++a) {
       const Performance& performance = take.performances[a];
       ActorResult& actor = result_.actors[a];
       actor.name = performance.actor.name;
       const std::vector<SettledSamples> settled = settled_by_hand(performance);
-      actor.solved = solve_take(performance.actor, performance.markers,
-                                {recipe_.live, recipe_.smooth, progress_of("solving"),
-                                 recipe_.lock_feet, rays, contact_edits_[a], take.strays, settled});
+      actor.solved =
+          solve_take(performance.actor, performance.markers,
+                     {recipe_.live, recipe_.smooth, progress_of("solving"), recipe_.lock_feet, rays,
+                      actor.contact_edits, take.strays, settled});
+      repair_joints(actor);
       judge(performance, actor);
       touching.push_back({bodies[a], &actor.solved.motion});
     }
     result_.ground = find_take_contacts(recipe_, take, touching);
     for (std::size_t a = 0; a < bodies.size(); ++a)
-      edit_contacts(contact_edits_[a], bodies[a], *touching[a].motion);
+      edit_contacts(result_.actors[a].contact_edits, bodies[a], *touching[a].motion);
   }
 
   void clean(TakeOptions options) {
@@ -294,7 +341,7 @@ class RecipeRun {
       if (recipe_.rate > source.motion.rate && seconds * recipe_.rate > kMostResampledFrames)
         throw formats::FileError(recipe_.take,
                                  "at that --fps it would have over two million frames");
-      source.contact_edits = contact_edits_[a];
+      source.contact_edits = actor.contact_edits;
       actor.source = {source.performer, {}, source.clip, source.guesses};
       actor.character = character_for(actor.name);
       characters.push_back(&actor.character->character);
@@ -307,9 +354,12 @@ class RecipeRun {
     }
     std::vector<RetargetedTake> results;
     try {
-      results = retarget_scene(
-          std::move(sources), characters,
-          {{!recipe_.free_arms}, recipe_.rate, progress_of("retargeting"), recipe_.floor_m});
+      results = retarget_scene(std::move(sources), characters,
+                               {{!recipe_.free_arms},
+                                recipe_.rate,
+                                progress_of("retargeting"),
+                                recipe_.floor_m,
+                                recipe_.leaves_belt});
     } catch (const std::invalid_argument& reason) {
       throw formats::FileError(recipe_.take, reason.what());
     }
@@ -322,7 +372,7 @@ class RecipeRun {
       actor.has_springs =
           effects_ && SecondaryMotion::is_needed(*characters[a], effects_->of(actor.name));
       if (actor.has_springs)
-        bake_springs(actor.retargeted.motion, *characters[a], effects_->of(actor.name));
+        bake_clip_springs(actor.retargeted.motion, *characters[a], effects_->of(actor.name));
     }
   }
 
@@ -353,10 +403,15 @@ class RecipeRun {
     const std::pair key{value_for(recipe_.characters, actor), value_for(recipe_.bones, actor)};
     std::shared_ptr<const formats::CharacterFile>& file = characters_[key];
     if (file) return file;
-    file = hooks_.character
-               ? hooks_.character(key.first)
-               : std::make_shared<formats::CharacterFile>(
-                     drives_rig_ ? load_rig(key.first) : load_character(key.first, key.second));
+    file =
+        hooks_.character
+            ? hooks_.character(key.first)
+            : std::make_shared<formats::CharacterFile>(
+                  drives_rig_ ? load_rig(key.first)
+                              : load_character(key.first,
+                                               key.second.empty()
+                                                   ? if_there(bones_beside(key.first, recipe_.take))
+                                                   : std::filesystem::path(key.second)));
     log_guesses(key.first, file->guesses);
     return file;
   }
@@ -371,8 +426,6 @@ class RecipeRun {
   bool drives_rig_ = false;
   // What the repairs count their frames from.
   TakeStart cleaned_start_;
-  // By actor.
-  std::vector<std::vector<ContactEdit>> contact_edits_;
   RecipeResult result_;
 };
 

@@ -1,11 +1,11 @@
 #pragma once
 
 #include "pipeline/offline/clean_take.hpp"
-#include "pipeline/offline/findings.hpp"
-#include "pipeline/offline/quality.hpp"
 #include "pipeline/offline/recipe.hpp"
 #include "pipeline/offline/retarget_take.hpp"
 #include "pipeline/offline/solve_take.hpp"
+#include "pipeline/offline/verdict/findings.hpp"
+#include "pipeline/offline/verdict/quality.hpp"
 
 namespace sinew::pipeline {
 
@@ -19,6 +19,8 @@ struct ActorResult {
   RetargetedTake retargeted;
   // Whether any were baked.
   bool has_springs = false;
+  // What its corrections say of its contacts.
+  std::vector<ContactEdit> contact_edits;
 };
 
 struct RecipeResult {
@@ -31,6 +33,8 @@ struct RecipeResult {
   // Of a solved take.
   Ground ground;
   std::vector<Finding> findings;
+  // Since the actors' first frame.
+  std::vector<Mark> marks;
   // Only if steps are kept: every column of the file, before and after cleaning.
   MarkerTake measured, cleaned;
 };
@@ -47,6 +51,10 @@ struct RecipeHooks {
   const Take* prepared = nullptr;
   // Keep what each step gave, which a later one would otherwise use up.
   bool keeps_steps = false;
+  // An earlier result that kept its steps, of a recipe that differs only from kRetarget on.
+  const RecipeResult* solved = nullptr;
+  // Hears of the whole file once it is labelled and cleaned.
+  std::function<void(const formats::MarkerFile&)> on_cleaned = [](const formats::MarkerFile&) {};
 };
 
 // The first part of run_recipe(): reads a marker take, and labels it if need be.

@@ -3,8 +3,7 @@
 #include <algorithm>
 
 #include "core/props/prop_take.hpp"
-#include "formats/contact_edits.hpp"
-#include "formats/corrections.hpp"
+#include "formats/corrections/contact_edits.hpp"
 #include "formats/file.hpp"
 
 namespace sinew::pipeline {
@@ -12,10 +11,8 @@ namespace sinew::pipeline {
 std::vector<std::vector<ContactEdit>> contact_edits_of(const Recipe& recipe, const Take& take,
                                                        std::span<const ContactBody> bodies,
                                                        std::int64_t first_frame) {
-  const std::filesystem::path path =
-      recipe.corrections.empty() ? formats::corrections_beside(recipe.take) : recipe.corrections;
-  if (recipe.clean == WhenToClean::kNever ||
-      (!recipe.corrections_text && recipe.corrections.empty() && !formats::is_there(path)))
+  const std::optional<formats::TomlFile> file = corrections_of(recipe);
+  if (recipe.clean == WhenToClean::kNever || !file)
     return std::vector<std::vector<ContactEdit>>(bodies.size());
   formats::ContactNames names{.first_frame = first_frame, .has_others = !recipe.actor.empty()};
   for (std::size_t a = 0; a < bodies.size(); ++a) {
@@ -23,10 +20,7 @@ std::vector<std::vector<ContactEdit>> contact_edits_of(const Recipe& recipe, con
     for (const ContactBody::Piece& piece : bodies[a].pieces) body.places.push_back(piece.place);
   }
   for (const PropPerformance& one : take.props) names.props.push_back(one.prop.name);
-  return formats::read_contact_edits(recipe.corrections_text
-                                         ? formats::TomlFile(path, *recipe.corrections_text)
-                                         : formats::TomlFile(path),
-                                     names);
+  return formats::read_contact_edits(*file, names);
 }
 
 Ground find_take_contacts(const Recipe& recipe, const Take& take,

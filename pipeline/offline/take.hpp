@@ -11,10 +11,11 @@
 #include "core/fit/skin_fit.hpp"
 #include "core/math/up_axis.hpp"
 #include "core/props/prop.hpp"
+#include "formats/corrections/take_setup.hpp"
 #include "formats/marker_file.hpp"
 #include "pipeline/body_model.hpp"
-#include "pipeline/offline/findings.hpp"
 #include "pipeline/offline/label_points.hpp"
+#include "pipeline/offline/verdict/findings.hpp"
 
 namespace sinew::pipeline {
 
@@ -80,6 +81,8 @@ struct TakeOptions {
   // Hears the share of the labelling that is done.
   std::function<void(double)> progress = [](double /*share_done*/) {};
   std::shared_ptr<const BodyModel> body = load_body_model();
+  // Markers that a person has put on other bones than the fit does.
+  std::vector<formats::MarkerBone> marker_bones;
 };
 
 // Whether enough of its points have names, and keep them, to be solved without labelling.

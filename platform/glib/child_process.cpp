@@ -47,6 +47,14 @@ std::optional<std::string> ChildProcess::read_line() {
   return line ? std::optional<std::string>(line.get()) : std::nullopt;
 }
 
+void ChildProcess::kill() { g_subprocess_force_exit(handles_->process.get()); }
+
+int ChildProcess::wait() {
+  GSubprocess* process = handles_->process.get();
+  g_subprocess_wait(process, nullptr, nullptr);
+  return g_subprocess_get_if_signaled(process) != 0 ? g_subprocess_get_term_sig(process) : 0;
+}
+
 void ChildProcess::stop() {
   g_subprocess_send_signal(handles_->process.get(), SIGTERM);
   g_subprocess_wait(handles_->process.get(), nullptr, nullptr);

@@ -26,6 +26,10 @@ class ChildProcess {
   std::optional<std::string> read_line();
   // Asks it to end, and waits until it has.
   void stop();
+  // Ends it at once. Any thread may call this.
+  void kill();
+  // Waits until it has ended, and gives the signal that ended it, or 0.
+  int wait();
 
  private:
   struct Handles;

@@ -2,12 +2,14 @@
 
 #include <poll.h>
 #include <sys/ioctl.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <csignal>
 #include <ctime>
 #include <fstream>
 #include <tuple>
@@ -36,6 +38,24 @@ double resident_bytes() {
 }
 
 void lower_priority() { std::ignore = nice(5); }
+
+void limit_this_process(std::size_t memory_bytes, std::size_t file_bytes, unsigned seconds) {
+  std::ignore = nice(19);
+  // The sixth is the pages of data that it has so far, which under a sanitizer are very many.
+  std::array<std::size_t, 6> pages{};
+  std::ifstream sizes("/proc/self/statm");
+  for (std::size_t& count : pages) sizes >> count;
+  const auto limit = [](auto resource, rlim_t most) {
+    const rlimit both{most, most};
+    setrlimit(resource, &both);
+  };
+  limit(RLIMIT_DATA, pages.back() * sysconf(_SC_PAGESIZE) + memory_bytes);
+  limit(RLIMIT_FSIZE, file_bytes);
+  limit(RLIMIT_CORE, 0);
+  alarm(seconds);
+  // It must not outlive a server that is killed.
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+}
 
 void allow_descriptors(std::size_t count) {
   rlimit limit{};

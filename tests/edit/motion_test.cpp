@@ -41,7 +41,8 @@ TEST(Clips, JoinInStepWithNoJolt) {
 
 void expect_ten_seamless_laps(const std::string& clip, const std::string& kind) {
   const Motion laps = edited(clip + "repeat = 10\nloop = '" + kind + "'");
-  ASSERT_EQ(laps.frames.size() % 10, 0);
+  // With the closing key.
+  ASSERT_EQ(laps.frames.size() % 10, 1);
   const std::size_t lap = laps.frames.size() / 10;
   EXPECT_LT(sharpest_change(laps), 1.2 * sharpest_change(edited(clip)));
   for (JointIndex j = 1; j < laps.skeleton.size(); ++j)

@@ -1,6 +1,6 @@
 """Usage: blender --background --python blender_import.py -- JOBS.json RESULTS.json
 
-Imports GLB, FBX and BVH files and plays each one's last clip. See importers.cpp for both files'
+Imports GLB, FBX and BVH files and plays each one's last clip. See importers.hpp for both files'
 contents.
 """
 

@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
 #include "sim/characters.hpp"
-#include "tests/exports/importers.hpp"
 #include "tests/support/files.hpp"
+#include "tests/support/importers.hpp"
 #include "tests/support/kept.hpp"
 #include "tests/support/process.hpp"
 #include "tests/support/rigs.hpp"

@@ -1,6 +1,6 @@
 #include "sim/characters.hpp"
-#include "tests/exports/importers.hpp"
 #include "tests/fbx/maya_rig.hpp"
+#include "tests/support/importers.hpp"
 #include "tests/support/rigs.hpp"
 
 namespace sinew::test {

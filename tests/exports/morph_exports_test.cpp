@@ -2,8 +2,8 @@
 
 #include "formats/character/scene_file.hpp"
 #include "sim/characters.hpp"
-#include "tests/exports/importers.hpp"
 #include "tests/fbx/maya_rig.hpp"
+#include "tests/support/importers.hpp"
 #include "tests/support/rigs.hpp"
 
 namespace sinew::test {

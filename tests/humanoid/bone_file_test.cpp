@@ -1,4 +1,4 @@
-#include "formats/character/bone_file.hpp"
+#include "formats/character/bones/bone_file.hpp"
 
 #include <gmock/gmock.h>
 

@@ -3,8 +3,8 @@
 #include <regex>
 #include <set>
 
-#include "pipeline/offline/quality.hpp"
-#include "pipeline/offline/verdict.hpp"
+#include "pipeline/offline/verdict/quality.hpp"
+#include "pipeline/offline/verdict/verdict.hpp"
 #include "tests/pipeline/staged.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/synthetic_take.hpp"

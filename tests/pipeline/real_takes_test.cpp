@@ -3,7 +3,7 @@
 #include <map>
 
 #include "core/cleanup/clean.hpp"
-#include "pipeline/offline/quality.hpp"
+#include "pipeline/offline/verdict/quality.hpp"
 #include "tests/pipeline/staged.hpp"
 #include "tests/support/files.hpp"
 

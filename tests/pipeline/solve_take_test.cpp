@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "core/math/rotation.hpp"
-#include "pipeline/offline/quality.hpp"
+#include "pipeline/offline/verdict/quality.hpp"
 #include "tests/pipeline/staged.hpp"
 
 namespace sinew::test {

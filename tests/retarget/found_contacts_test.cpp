@@ -3,7 +3,7 @@
 #include <set>
 
 #include "core/contact/take_contacts.hpp"
-#include "formats/contact_edits.hpp"
+#include "formats/corrections/contact_edits.hpp"
 #include "tests/formats/file_checks.hpp"
 #include "tests/retarget/posing.hpp"
 

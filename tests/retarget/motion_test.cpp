@@ -6,6 +6,7 @@
 #include "core/retarget/rotations.hpp"
 #include "core/retarget/shape/physique.hpp"
 #include "core/retarget/shape/standing_rest.hpp"
+#include "core/retarget/travel.hpp"
 #include "tests/retarget/rigs.hpp"
 
 namespace sinew::test {
@@ -83,9 +84,9 @@ TEST(Travel, GoesOnTheRootOrAway) {
   const Character rig = game_rig();
   const Motion plain = retarget_offline(routine(), rig);
   Motion rooted = plain;
-  move_travel(rooted, rig, Travel::kOnRoot);
+  move_travel(rooted, rig, {Travel::kOnRoot});
   Motion in_place = plain;
-  move_travel(in_place, rig, Travel::kRemoved);
+  move_travel(in_place, rig, {Travel::kRemoved});
   const JointIndex hips = rig.bones.at("Hips");
   for (std::size_t f = 0; f < plain.frames.size(); f += 25) {
     const Rigid3 root = placed(rooted, f, 0);
@@ -150,7 +151,7 @@ TEST(KeyReduction, HoldsTheToleranceThroughTheWholeChain) {
   const Character rig = game_rig();
   Motion motion = retarget_offline(routine(), rig);
   motion.frames.resize(600);
-  move_travel(motion, rig, Travel::kOnRoot);
+  move_travel(motion, rig, {Travel::kOnRoot});
   std::size_t keys = key_count(to_clip(motion)) / 3;
   for (const double tolerance : {0.0001, 0.0005, 0.02}) {
     const Clip clip = to_reduced_clip(motion, tolerance);

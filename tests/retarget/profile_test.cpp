@@ -1,4 +1,4 @@
-#include "formats/character/profile.hpp"
+#include "formats/character/bones/profile.hpp"
 
 #include <gmock/gmock.h>
 
@@ -17,7 +17,7 @@ class Profile : public testing::Test {
   }
 
   Motion shown(const std::string& keys, const Motion& motion) {
-    rig.profile = read_profile(file(keys));
+    rig.profile = read_profile(TomlFile(file(keys)));
     return retarget_offline(motion, rig);
   }
 
@@ -74,8 +74,10 @@ TEST_F(Profile, NamesTheLineOfEachMistake) {
                                       {"offsets = { Tail = [0, 0, 0] }", "Tail"},
                                       {"offsets = { Head = [0, 0, 200] }", "within 180 degrees"},
                                       {"sole_height = nan", "number"}}) {
-    EXPECT_THAT(refusal(read_profile, file(keys)),
-                testing::AllOf(testing::HasSubstr("line 3"), testing::HasSubstr(message)));
+    EXPECT_THAT(
+        refusal([](const std::filesystem::path& path) { return read_profile(TomlFile(path)); },
+                file(keys)),
+        testing::AllOf(testing::HasSubstr("line 3"), testing::HasSubstr(message)));
   }
 }
 

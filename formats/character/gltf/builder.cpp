@@ -177,6 +177,10 @@ void GlbBuilder::add_animation(const Clip& clip, const std::vector<Clip::Track>&
     animation["extras"]["sinew"]["timecode"] = timecode->text();
     animation["extras"]["sinew"]["timecode_rate"] = timecode->rate.hz();
   }
+  for (const auto& [frame, kind, name] : clip.events) {
+    animation["extras"]["sinew"]["events"].push_back(
+        {{"time_s", static_cast<double>(frame) / clip.rate}, {"kind", kind}, {"name", name}});
+  }
   add("animations", std::move(animation));
 }
 

@@ -68,6 +68,38 @@ void hold_what_any_moves(std::vector<Clip>& clips, const Skeleton& skeleton) {
   }
 }
 
+void add_root_to_skins(GlbBuilder& glb, const Model& model, NodeIndex root, NodeIndex hips) {
+  for (const Model::Mesh& mesh : model.meshes) {
+    if (mesh.binds.empty() || mesh.binds.back().node != root) continue;
+    const std::size_t index = glb.json()["nodes"][mesh.node]["skin"];
+    // Several meshes may share a skin.
+    if (glb.json()["skins"][index]["joints"].size() + 1 != mesh.binds.size()) continue;
+    std::vector<float> matrices;
+    for (const Model::Bind& bind : mesh.binds)
+      std::copy_n(bind.node_from_mesh.data(), 16, std::back_inserter(matrices));
+    const std::size_t accessor = glb.add_floats(matrices, 16, GlbBuilder::Use::kOther);
+    nlohmann::json& skin = glb.json()["skins"][index];
+    skin["inverseBindMatrices"] = accessor;
+    skin["joints"].push_back(root);
+    if (skin.value("skeleton", nlohmann::json()) == hips) skin["skeleton"] = root;
+  }
+}
+
+void add_root_node(GlbBuilder& glb, const CharacterFile& file) {
+  const NodeIndex root = file.model.nodes.size() - 1;
+  const NodeIndex hips = children_of(file.model)[root][0];
+  for (const auto& [list, key] : {std::pair("nodes", "children"), std::pair("scenes", "nodes")}) {
+    if (!glb.json().contains(list)) continue;
+    for (nlohmann::json& holder : glb.json()[list]) {
+      if (holder.contains(key))
+        std::replace(holder[key].begin(), holder[key].end(), nlohmann::json(hips),
+                     nlohmann::json(root));
+    }
+  }
+  glb.add("nodes", {{"children", std::vector{hips}}});
+  add_root_to_skins(glb, file.model, root, hips);
+}
+
 void add_clip(GlbBuilder& glb, const CharacterFile& file, const Clip& clip) {
   const OwnNodeKeys keys = key_own_nodes(glb, file, clip);
   glb.add_animation(clip, keys.tracks, keys.scales, weight_channels(glb, file, clip));
@@ -105,13 +137,23 @@ CharacterFile in_gltf_terms(CharacterFile file) {
   return file;
 }
 
-void add_gltf_props(GlbBuilder& glb, const CharacterFile& file, NodeKeys& keys) {
+void add_gltf_props(GlbBuilder& glb, const CharacterFile& file, const Clip& clip, NodeKeys& keys) {
   NameGiver names = names_beside(file.model);
   for (const auto& [name, track] : keys.props) {
     nlohmann::json item;
     item["name"] = names.unique(name.empty() ? "Prop" : platform::as_utf8(name));
     glb.set_transform(glb.add_node(std::move(item)), sample(track, {}, 0));
     keys.nodes.push_back(track);
+  }
+  // glTF has no curves of plain values, so each is the X of an empty node.
+  for (const auto& [name, values] : clip.curves) {
+    glb.add_node({{"name", names.unique(platform::as_utf8(name))}});
+    Keys<Vec3>& position = keys.nodes.emplace_back().position;
+    for (std::size_t f = 0; f < values.size(); ++f) {
+      if (!needs_key(values, f)) continue;
+      position.times.push_back(static_cast<double>(f) / clip.rate);
+      position.values.emplace_back(values[f], 0, 0);
+    }
   }
 }
 
@@ -131,7 +173,7 @@ OwnNodeKeys key_own_nodes(GlbBuilder& glb, const CharacterFile& file, const Clip
     if (has_keys(keys.nodes[n]) && node.contains("matrix"))
       glb.set_transform(n, file.model.nodes[n].local);
   }
-  add_gltf_props(glb, file, keys);
+  add_gltf_props(glb, file, clip, keys);
   return {std::move(keys.nodes), scales};
 }
 
@@ -148,6 +190,7 @@ std::string character_as_glb(const CharacterFile& file) {
 void write_glb(const std::filesystem::path& path, const CharacterFile& file, const Clip& clip) {
   if (file.gltf) {
     GlbBuilder glb(*file.gltf);
+    if (file.has_added_root) add_root_node(glb, file);
     add_clip(glb, file, clip);
     glb.write(path);
   } else {

@@ -103,7 +103,7 @@ class SceneWriter {
     keys_.tracks.resize(first);
     NodeKeys keys = to_node_keys(file, player.clip);
     keep_clip_length(file, player.clip, keys);
-    add_gltf_props(*glb_, file, keys);
+    add_gltf_props(*glb_, file, player.clip, keys);
     std::ranges::move(keys.nodes, std::back_inserter(keys_.tracks));
     std::ranges::move(weight_channels(*glb_, file, player.clip, first),
                       std::back_inserter(channels_));

@@ -11,7 +11,7 @@ class GlbBuilder;
 CharacterFile in_gltf_terms(CharacterFile file);
 
 // Adds a node and a track for each prop, to a builder whose last nodes are the character's.
-void add_gltf_props(GlbBuilder& glb, const CharacterFile& file, NodeKeys& keys);
+void add_gltf_props(GlbBuilder& glb, const CharacterFile& file, const Clip& clip, NodeKeys& keys);
 
 // keep_length(), on the hips.
 void keep_clip_length(const CharacterFile& file, const Clip& clip, NodeKeys& keys);

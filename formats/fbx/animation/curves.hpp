@@ -45,6 +45,8 @@ struct FbxTakeCurves {
 
   std::vector<FbxCurves> models;
   std::vector<Morph> morphs;
+  // A clip's plain curves, by the model whose user properties they become.
+  std::map<FbxId, MorphCurves> properties;
 };
 
 // The curves as the scene's first and current take, which is the one that importers show.

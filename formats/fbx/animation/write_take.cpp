@@ -61,25 +61,34 @@ void add_channel(FbxScene& scene, FbxId layer, double rate, const FbxCurves& cur
   }
 }
 
-// three.js knows such a curve node by its name.
+// A number of an object, which is `factor` times each of the values. three.js knows a curve node by
+// its name.
+void add_number_channel(FbxScene& scene, FbxId layer, double rate, FbxId object,
+                        const std::string& property, double still, std::span<const float> values,
+                        float factor) {
+  std::vector<std::int64_t> ticks;
+  std::vector<float> numbers;
+  for (std::size_t f = 0; f < values.size(); ++f) {
+    if (!needs_key(values, f)) continue;
+    ticks.push_back(fbx_time(scene, f, rate));
+    numbers.push_back(factor * values[f]);
+  }
+  const std::string part = "d|" + property;
+  const FbxId node = scene.add("AnimationCurveNode", property, "AnimCurveNode");
+  scene[node].set_property({part.c_str(), "Number", "", "A"}, {still});
+  scene.connect(node, layer);
+  scene.connect(node, object, property.c_str());
+  scene.connect(add_curve(scene, FbxValue(ticks), numbers), node, part.c_str());
+}
+
 void add_morph_channel(FbxScene& scene, FbxId layer, double rate,
                        const FbxTakeCurves::Morph& morph) {
   const auto& [channel, weights] = morph;
-  std::vector<std::int64_t> ticks;
-  std::vector<float> percents;
-  for (std::size_t f = 0; f < weights.size(); ++f) {
-    if (!needs_key(weights, f)) continue;
-    ticks.push_back(fbx_time(scene, f, rate));
-    percents.push_back(100 * weights[f]);
-    if (!std::isfinite(percents.back()))
-      throw std::invalid_argument("the clip gives " + channel.name + " no finite weight");
-  }
+  if (!std::ranges::all_of(weights, [](float weight) { return std::isfinite(100 * weight); }))
+    throw std::invalid_argument("the clip gives " + channel.name + " no finite weight");
   scene[channel.id].set_property({kDeformPercent, "Number", "", "A+"}, {channel.still_percent});
-  const FbxId node = scene.add("AnimationCurveNode", kDeformPercent, "AnimCurveNode");
-  scene[node].set_property({"d|DeformPercent", "Number", "", "A"}, {channel.still_percent});
-  scene.connect(node, layer);
-  scene.connect(node, channel.id, kDeformPercent);
-  scene.connect(add_curve(scene, FbxValue(ticks), percents), node, "d|DeformPercent");
+  add_number_channel(scene, layer, rate, channel.id, kDeformPercent, channel.still_percent, weights,
+                     100);
 }
 
 void set_timeline(FbxScene& scene, const std::string& name, double rate, std::int64_t end) {
@@ -128,6 +137,12 @@ void add_fbx_take(FbxScene& scene, const std::string& name, const Clip& clip,
   }
   for (const FbxTakeCurves::Morph& morph : curves.morphs)
     add_morph_channel(scene, layer, rate, morph);
+  for (const auto& [model, properties] : curves.properties) {
+    for (const auto& [property, values] : properties) {
+      scene[model].set_property({property.c_str(), "Number", "", "A+U"}, {0.0});
+      add_number_channel(scene, layer, rate, model, property, 0, values, 1);
+    }
+  }
   set_timeline(scene, scene.name_of(stack), rate, end);
   scene.move_to_front(stack);
 }
