@@ -31,6 +31,7 @@ void add_calibrate(CLI::App& command);
 void add_reconstruct(CLI::App& command);
 void add_demo(CLI::App& command);
 void add_serve(CLI::App& command);
+void add_solve_job(CLI::App& command);
 void add_watch(CLI::App& command);
 void add_control(CLI::App& command);
 void add_takes(CLI::App& command);

@@ -73,6 +73,10 @@ void add_commands(CLI::App& app, char** argv, std::span<const Command> own, cons
       });
     }
   }
+  for (const auto& [name, add] : own) {
+    if (std::ranges::count(kSummaries, name, [](const auto& listed) { return listed.first; }) == 0)
+      add(*app.add_subcommand(std::string(name)));
+  }
 }
 
 int run(int argc, char** argv, std::span<const Command> own, const char* other) {

@@ -11,6 +11,7 @@ inline constexpr std::string_view kIngestRoute = "/v1/ingest";
 inline constexpr std::string_view kControlRoute = "/v1/control";
 inline constexpr std::string_view kDeskRoute = "/v1/desk";
 inline constexpr std::string_view kDocumentRoute = "/v1/document";
+inline constexpr std::string_view kUploadsRoute = "/v1/uploads";
 
 // Where a server is.
 struct Address {

@@ -8,25 +8,6 @@
 #include "server/takes/take_folder.hpp"
 
 namespace sinew::server {
-namespace {
-
-constexpr int kNewestRemarks = 32;
-constexpr std::size_t kLongestRemark = 2000;
-constexpr std::size_t kLongestAuthor = 100;
-constexpr std::size_t kMostRemarksOnATake = 10000;
-
-const std::string& within(const std::string& text, std::size_t most, const char* what) {
-  if (text.size() <= most) return text;
-  throw std::invalid_argument(fmt::format("{} has at most {} bytes", what, most));
-}
-
-// Anyone can type any name, so the token's is there too.
-std::string author_of(const std::string& given, const v1::Access& access) {
-  if (given.empty() || given == access.name()) return access.name();
-  return access.name().empty() ? given : given + " (" + access.name() + ")";
-}
-
-}  // namespace
 
 HttpAnswer answer_command(const HttpRequest& request, google::protobuf::Message& command,
                           const std::function<void(v1::Answer&)>& obey) {
@@ -61,10 +42,12 @@ void ControlDesk::obey(const v1::Command& command, const v1::Access& access, v1:
     parts_.gate.tokens().revoke_own(command.revoke().id(), access);
     return;
   }
-  const bool reviews = command.has_add_note() || command.has_circle_take();
+  const bool reviews =
+      command.has_add_note() || command.has_change_note() || command.has_circle_take();
   require_right(access, reviews ? kReviewRight : kOperateRight);
-  if (command.has_add_note()) add_note(command.add_note(), access);
-  if (command.has_circle_take()) circle(command.circle_take(), access);
+  if (command.has_add_note()) notes_.add(command.add_note(), access);
+  if (command.has_change_note()) notes_.change(command.change_note(), access);
+  if (command.has_circle_take()) notes_.circle(command.circle_take(), access);
   if (!reviews) operate(command, access, answer);
 }
 
@@ -92,9 +75,9 @@ void ControlDesk::operate(const v1::Command& command, const v1::Access& access,
     }
     case v1::Command::kMarkTake: {
       const v1::Remark mark = recorder().mark(
-          within(command.mark_take().text(), kLongestRemark, "a mark"), access.name());
+          within_letters(command.mark_take().text(), kLongestRemark, "a mark"), access.name());
       answer.set_take(mark.take());
-      announce(mark);
+      notes_.announce(mark);
       break;
     }
     case v1::Command::kRenameTake: {
@@ -104,11 +87,13 @@ void ControlDesk::operate(const v1::Command& command, const v1::Access& access,
         throw std::invalid_argument("a take of that name is still being written; stop it first");
       }
       rename_take(parts_.takes, rename.take(), rename.name());
+      review_.follow_its_file();
+      notes_.announce_rename(rename.take(), rename.name());
       answer.set_take(rename.name());
       break;
     }
     case v1::Command::kReview:
-      steer_review(command.review());
+      review_.steer(command.review());
       break;
     case v1::Command::kRevoke:
       parts_.gate.tokens().revoke(command.revoke().id());
@@ -128,78 +113,10 @@ Recorder& ControlDesk::recorder() const {
   throw std::invalid_argument("to record, start the server with an input, and --takes or --record");
 }
 
-void ControlDesk::add_note(const v1::AddNote& note, const v1::Access& access) {
-  require_take(access, note.take());
-  formats::TakeFile take(existing_take(parts_.takes, note.take()));
-  require_take(access, note.take(), take.header().started_unix_s);
-  if (note.frame() >= take.frame_count()) {
-    throw std::invalid_argument(
-        fmt::format("{} has only {} frames", note.take(), take.frame_count()));
-  }
-  if (formats::trimmed(note.text()).empty()) throw std::invalid_argument("a note needs some text");
-  if (take.remarks().size() >= kMostRemarksOnATake) {
-    throw std::invalid_argument(fmt::format("a take has at most {} remarks", kMostRemarksOnATake));
-  }
-  v1::Remark remark;
-  remark.set_take(note.take());
-  remark.set_kind("note");
-  remark.set_frame(note.frame());
-  remark.set_timecode(formats::timecode_of(take.header(), note.frame()));
-  remark.set_author(author_of(within(note.author(), kLongestAuthor, "an author"), access));
-  remark.set_text(within(note.text(), kLongestRemark, "a note"));
-  remark.set_made_unix_s(unix_seconds());
-  take.append({.remarks = {remark}});
-  announce(remark);
-}
-
-void ControlDesk::circle(const v1::CircleTake& circle, const v1::Access& access) {
-  require_take(access, circle.take());
-  formats::TakeFile take(existing_take(parts_.takes, circle.take()));
-  require_take(access, circle.take(), take.header().started_unix_s);
-  take.set_circled(!circle.undo());
-  v1::Remark remark;
-  remark.set_take(circle.take());
-  remark.set_kind(circle.undo() ? "uncircled" : "circled");
-  remark.set_author(access.name());
-  remark.set_made_unix_s(unix_seconds());
-  announce(remark);
-}
-
-void ControlDesk::announce(const v1::Remark& remark) {
-  {
-    const std::scoped_lock lock(mutex_);
-    auto& newest = *remarks_.mutable_remarks()->mutable_remarks();
-    *newest.Add() = remark;
-    if (newest.size() > kNewestRemarks) newest.erase(newest.begin());
-    parts_.outlet.post(kRemarksTopic, std::make_shared<Packet>(remarks_.SerializeAsString()));
-  }
-  const std::string by = remark.author().empty() ? "" : " by " + remark.author();
-  const std::string what = remark.timecode().empty()
-                               ? ""
-                               : fmt::format(" at frame {}: {}", remark.frame(), remark.text());
-  spdlog::info("{}: {}", remark.take(), formats::on_one_line(remark.kind() + by + what));
-}
-
-void ControlDesk::steer_review(const v1::Steer& steer) {
-  if (!steer.character().empty()) parts_.catalog.character(steer.character());
-  const std::scoped_lock lock(mutex_);
-  Transport steered = review_;
-  const std::string& name = steer.has_take() ? steer.take() : review_.state().take();
-  if (name.empty() && !steer.has_take()) throw std::invalid_argument("name a take to review");
-  std::optional<formats::TakeFile> take;
-  if (!name.empty()) take.emplace(existing_take(parts_.takes, name));
-  const std::int64_t frames = take ? take->frame_count() : 0;
-  const double now_s = platform::steady_seconds();
-  steered.steer(steer, now_s);
-  if (take) steered.set_length(frames, take->header().rate, now_s);
-  review_ = steered;
-  parts_.outlet.post(kReviewTopic, review_.packet_at(now_s));
-}
-
 void ControlDesk::share(const v1::Share& share, const v1::Access& giver, v1::Answer& answer) const {
   Tokens& tokens = parts_.gate.tokens();
   Scopes& scopes = parts_.gate.scopes();
-  within(share.name(), kLongestAuthor, "a name");
+  within_letters(share.name(), kLongestAuthor, "a name");
   StoredToken link = link_for(share, giver, scopes, parts_.catalog);
   answer.set_token(tokens.add_link(link, giver));
   const v1::Access& access = *answer.add_tokens() = scopes.resolve({link});

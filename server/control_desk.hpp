@@ -2,7 +2,8 @@
 
 #include "server/access/gate.hpp"
 #include "server/character_changes.hpp"
-#include "server/stream/transport.hpp"
+#include "server/review/notes.hpp"
+#include "server/review/shared_review.hpp"
 #include "server/takes/character_catalog.hpp"
 #include "server/takes/recorder.hpp"
 
@@ -28,7 +29,12 @@ class ControlDesk {
     std::string public_url;
   };
 
-  explicit ControlDesk(Parts parts) : parts_(std::move(parts)) {}
+  explicit ControlDesk(Parts parts)
+      : parts_(std::move(parts)),
+        notes_(parts_.takes, parts_.gate.scopes().takes(), parts_.outlet),
+        review_(parts_.takes, parts_.gate.scopes().takes(), parts_.catalog, parts_.outlet) {}
+
+  SharedReview& review() { return review_; }
 
   HttpAnswer answer(const HttpRequest& request, const v1::Access& access);
 
@@ -36,16 +42,11 @@ class ControlDesk {
   void obey(const v1::Command& command, const v1::Access& access, v1::Answer& answer);
   void operate(const v1::Command& command, const v1::Access& access, v1::Answer& answer);
   Recorder& recorder() const;
-  void add_note(const v1::AddNote& note, const v1::Access& access);
-  void circle(const v1::CircleTake& circle, const v1::Access& access);
-  void announce(const v1::Remark& remark);
-  void steer_review(const v1::Steer& steer);
   void share(const v1::Share& share, const v1::Access& giver, v1::Answer& answer) const;
 
   Parts parts_;
-  std::mutex mutex_;
-  v1::Update remarks_;
-  Transport review_;
+  Notes notes_;
+  SharedReview review_;
 };
 
 }  // namespace sinew::server

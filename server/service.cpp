@@ -36,7 +36,8 @@ class Service::State final : public StreamSink {
       : options_(options),
         gate_(options.entrance, options.takes.folder),
         catalog_(options.characters),
-        take_routes_(options.takes.folder, catalog_, gate_.scopes()),
+        uploads_(solve_queue_, catalog_),
+        take_routes_(options.takes.folder, catalog_, gate_.scopes(), solve_queue_, uploads_),
         server_(options.entrance.listening()) {}
 
   // Nothing may come in once any part has gone.
@@ -76,13 +77,14 @@ class Service::State final : public StreamSink {
       recorder_ = std::make_unique<Recorder>(options_.takes, header_of(show), board_);
     }
     character_changes_.emplace(show.setup.casting);
-    desk_.emplace(ControlDesk::Parts{gate_, catalog_, *character_changes_, recorder_.get(), *this,
-                                     folder, options_.public_url});
     capture_desk_.emplace(
         show, input_.get(),
         CaptureDesk::Parts{catalog_, *character_changes_, board_, recorder_.get(), folder});
     const Responder respond = std::bind_front(&State::respond, this);
     if (!options_.nats.url.empty()) uplink_.emplace(options_.nats, respond, board_);
+    // After the uplink, since it may have a review to tell of.
+    desk_.emplace(ControlDesk::Parts{gate_, catalog_, *character_changes_, recorder_.get(), *this,
+                                     folder, options_.public_url});
     server_.metrics().add_capture(show.setup.rig);
     if (input_) {
       perform(std::move(show));
@@ -100,6 +102,7 @@ class Service::State final : public StreamSink {
       server_.metrics().set_frames_dropped(frames_dropped_ = pipeline_->frames_dropped());
       board_.post(input_->take_notices());
     }
+    if (desk_) desk_->review().tend();
     const Recorder::State recorder = recorder_ ? recorder_->review() : Recorder::State();
     server_.metrics().set_recorder(!recorder.take.empty(), recorder.waiting_bytes,
                                    recorder.frames_lost);
@@ -119,6 +122,7 @@ class Service::State final : public StreamSink {
 
   void finish() {
     stop_capture();
+    if (desk_) desk_->review().tend(true);
     if (recorder_) recorder_->finish();
   }
 
@@ -149,6 +153,7 @@ class Service::State final : public StreamSink {
       if (auto answer = document_ ? document_->answer(request, access) : std::nullopt)
         return std::move(*answer);
       if (request.path() == proto::kDeskRoute) return capture_desk_->answer(request, access);
+      if (auto answer = uploads_.answer(request, access)) return std::move(*answer);
       if (auto answer = take_routes_.answer(request, access)) return std::move(*answer);
       throw HttpError(404, "Not found. This is Sinew; its stream is the WebSocket /v1/watch.");
     });
@@ -169,6 +174,8 @@ class Service::State final : public StreamSink {
   ServiceOptions options_;
   Gate gate_;
   CharacterCatalog catalog_;
+  SolveQueue solve_queue_;
+  Uploads uploads_;
   TakeRoutes take_routes_;
   std::optional<OpenDocument> document_;
   NoticeBoard board_;

@@ -11,6 +11,7 @@ int main(int argc, char** argv) {
                                                      {"reconstruct", add_reconstruct},
                                                      {"demo", add_demo},
                                                      {"serve", add_serve},
+                                                     {"solve-job", add_solve_job},
                                                      {"watch", add_watch},
                                                      {"control", add_control},
                                                      {"takes", add_takes},

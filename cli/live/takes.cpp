@@ -24,7 +24,9 @@ std::string fetch_of_takes(const TakesCall& call, const std::string& route) {
   if (!call.folder.empty()) {
     server::CharacterCatalog catalog;
     server::Scopes scopes(call.folder);
-    return server::whole_body(server::TakeRoutes(call.folder, catalog, scopes)
+    server::SolveQueue queue;
+    server::Uploads uploads(queue, catalog);
+    return server::whole_body(server::TakeRoutes(call.folder, catalog, scopes, queue, uploads)
                                   .answer({.target = route}, server::full_access())
                                   .value());
   }
@@ -36,6 +38,7 @@ std::string fetch_of_takes(const TakesCall& call, const std::string& route) {
 }
 
 std::string state_of(const v1::TakeInfo& take) {
+  if (take.unsolved()) return "not solved yet";
   std::vector<std::string> words(take.actors().begin(), take.actors().end());
   if (take.circled()) words.emplace_back("circled");
   if (!take.finished()) words.emplace_back("not finished");
@@ -47,8 +50,7 @@ std::string state_of(const v1::TakeInfo& take) {
 void run_takes(const TakesCall& call) {
   if (!call.notes.empty()) {
     formats::plan_output(call.notes);
-    // Excel takes a file without this mark for Latin-1.
-    formats::write_file(call.notes, "\xEF\xBB\xBF" + fetch_of_takes(call, "/v1/notes.csv"));
+    formats::write_file(call.notes, fetch_of_takes(call, "/v1/notes.csv?bom=true"));
     return;
   }
   const std::string json = fetch_of_takes(call, "/v1/takes");

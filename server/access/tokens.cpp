@@ -14,19 +14,6 @@ namespace {
 constexpr std::size_t kTokenQuotaBytes = 128U << 10U;
 constexpr std::size_t kLinkQuotaBytes = 32U << 10U;
 
-std::string hash_of(const std::string& token) {
-  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
-  SHA256(reinterpret_cast<const unsigned char*>(token.data()), token.size(), digest.data());
-  return fmt::format("{:02x}", fmt::join(digest, ""));
-}
-
-std::string new_token() {
-  std::array<unsigned char, 20> bytes{};
-  if (RAND_bytes(bytes.data(), bytes.size()) != 1)
-    throw std::runtime_error("there is no randomness");
-  return fmt::format("{:02x}", fmt::join(bytes, ""));
-}
-
 // The hash, then its parent's, and so on. Empty if the token does not hold.
 std::vector<std::string> hashes_of_lineage(const TokenTable& tokens, const std::string& hash) {
   std::vector<std::string> hashes{hash};
@@ -94,6 +81,19 @@ void check_quotas(const TokenTable& tokens, const std::string& giver) {
 }
 
 }  // namespace
+
+std::string hash_of(const std::string& token) {
+  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
+  SHA256(reinterpret_cast<const unsigned char*>(token.data()), token.size(), digest.data());
+  return fmt::format("{:02x}", fmt::join(digest, ""));
+}
+
+std::string new_token() {
+  std::array<unsigned char, 20> bytes{};
+  if (RAND_bytes(bytes.data(), bytes.size()) != 1)
+    throw std::runtime_error("there is no randomness");
+  return fmt::format("{:02x}", fmt::join(bytes, ""));
+}
 
 void Tokens::read_if_changed() {
   std::string text = formats::read_file(path_, kMostTokenFileBytes);

@@ -8,6 +8,11 @@
 
 namespace sinew::server {
 
+// SHA-256, in hexadecimal.
+std::string hash_of(const std::string& token);
+// 40 digits that nobody can guess.
+std::string new_token();
+
 // The tokens in a file, which holds only their hashes. A token holds until it or any of its
 // ancestors expires or is revoked. Any thread may call it, and other processes may change the file
 // meanwhile. A file that cannot be read or written is a FileError.

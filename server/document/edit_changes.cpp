@@ -7,32 +7,6 @@
 namespace sinew::server {
 namespace {
 
-constexpr std::string_view kLayerAddition = "layer on ";
-
-// {0} is the time, {1} and {2} are a second before and after it, and {3} is a number that no name
-// has.
-const std::map<std::string, const char*>& addition_texts() {
-  static const std::map<std::string, const char*> texts{
-      {"action", "[[action]]\nname = \"action{3}\"\nstart = {0}\nseconds = 1\n"},
-      {"box",
-       "[[object]]\nname = \"box{3}\"\nshape = \"box\"\nposition.keys = [[{0}, [1, 0.2, 0]], [{2}, "
-       "[1, 0.2, 0]]]\nscale = [0.4, 0.4, 0.4]\ncolour = [0.6, 0.45, 0.3]\n"},
-      {"bullet time", "[[bullet_time]]\nat = {0}\nseconds = 2\nspeed = 0.01\nsweep = 0\n"},
-      {"camera",
-       "[[camera]]\nname = \"camera{3}\"\nfollow = {4}\nposition = [0, 0.5, 4]\nfield_of_view = "
-       "40\n\n[[cut]]\nat = {0}\ncamera = \"camera{3}\"\n"},
-      {"cape",
-       "[[cloth]]\ncolumns = 20\nrows = 20\nflare = 2\nstiffness = 0.3\ncolour = [0.7, 0.1, "
-       "0.12]\n"},
-      {"light",
-       "[[light]]\nname = \"light{3}\"\nposition = [0, 2.5, 1]\ncolour = [1, 0.9, 0.7]\nintensity "
-       "= 5\n"},
-      {"sparks",
-       "[[emitter]]\nbone = \"RightHand\"\ngravity = 1\nrestitution = 0.4\ninherit = 1\ncolour = "
-       "[1, 0.75, 0.3]\n"}};
-  return texts;
-}
-
 std::string numbers_of(const google::protobuf::RepeatedField<double>& list) {
   return formats::toml_numbers({list.data(), static_cast<std::size_t>(list.size())});
 }
@@ -147,84 +121,62 @@ void move_span(formats::TomlText& text, const pipeline::edits::Script& script,
                  0.0, found->second.onset.seconds + asked.end_by_s() - asked.start_by_s())));
 }
 
-double action_at(const pipeline::edits::Script& script, std::uint32_t frame) {
-  return action_time(script.layout.bullet_times, frame / script.rate);
-}
-
-// Another drag at the same moment adds to the same entry.
-void move_limb(formats::TomlText& text, const pipeline::edits::Script& script,
-               const v1::MoveLimb& asked) {
-  const double time_s = action_at(script, asked.frame());
-  Vec3 offset = proto::unpack(asked.by());
-  for (std::size_t i = 0; text.at("ik")[i]; ++i) {
-    const auto entry = text.at("ik")[i];
-    const auto is_now = [&](std::size_t end) {
-      return std::abs(entry["during"][end].value_or(HUGE_VAL) - time_s) < 0.5 / script.rate;
-    };
-    if (entry["joint"] != asked.joint() ||
-        entry["actor"].value_or(script.roles[0].name) != asked.actor() ||
-        !entry["offset"].is_array() || !is_now(0) || !is_now(1))
-      continue;
-    for (int axis = 0; axis < 3; ++axis) offset[axis] += entry["offset"][axis].value_or(0.0);
-    text.set(fmt::format("ik[{}].offset", i), formats::toml_numbers({offset.data(), 3}));
+void set_value(formats::TomlText& text, const v1::SetValue& asked) {
+  const std::string& path = asked.path();
+  if (!asked.value().empty()) {
+    text.set(path, asked.value());
     return;
   }
-  text.append(fmt::format(
-      "[[ik]]\nactor = {0}\njoint = {1}\noffset = {2}\nduring = [{3}, {3}]\nfade = 0.5\n",
-      formats::toml_string(asked.actor()), formats::toml_string(asked.joint()),
-      formats::toml_numbers({offset.data(), 3}), formats::toml_number(time_s)));
+  text.remove(path);
+  if (!path.ends_with("].loop")) return;
+  for (const char* key : {"repeat", "loop_seconds"})
+    text.remove(path.substr(0, path.rfind('.') + 1) + key);
 }
 
-void add_entry(formats::TomlText& text, const pipeline::edits::Script& script,
-               const v1::Add& asked) {
-  if (std::ranges::count(edit_additions(), asked.what()) == 0)
-    throw std::invalid_argument("that cannot be added");
-  const double time_s = action_at(script, asked.frame());
-  int number = 1;
-  while (text.text().find(fmt::format("{}{}\"", asked.what(), number)) != std::string::npos)
-    ++number;
-  const char* layer =
-      "[[layer]]\njoint = \"{5}\"\nrotation.keys = [[{1}, [0, 0, 0]], [{0}, [0, 0, 0]], [{2}, [0, "
-      "0, 0]]]\n";
+void repair_joint(formats::TomlText& text, const pipeline::edits::Film& film,
+                  const v1::RepairJoint& asked) {
   text.append(fmt::format(
-      fmt::runtime(asked.what().starts_with(kLayerAddition) ? layer
-                                                            : addition_texts().at(asked.what())),
-      formats::toml_number(time_s), formats::toml_number(time_s - 1),
-      formats::toml_number(time_s + 1), number, formats::toml_string(script.roles[0].name),
-      asked.what().substr(asked.what().rfind(' ') + 1)));
+      "[[joint]]\nactor = {}\nname = {}\ndo = {}\nduring = {}\n{}",
+      formats::toml_string(film.script.roles[role_named(film, asked.actor())].name),
+      formats::toml_string(asked.joint()), formats::toml_string(asked.action()),
+      formats::toml_numbers(
+          std::array{film.action_s(asked.first_frame()), film.action_s(asked.last_frame())}),
+      asked.cutoff_hz() == 0 ? "" : "cutoff = " + formats::toml_number(asked.cutoff_hz()) + "\n"));
 }
 
 }  // namespace
 
-std::vector<std::string> edit_additions() {
-  std::vector<std::string> names;
-  for (const auto& [name, text] : addition_texts()) names.push_back(name);
-  for (const Joint& joint : formats::human_skeleton().joints)
-    names.push_back(std::string(kLayerAddition) + joint.name);
-  return names;
+std::size_t role_named(const pipeline::edits::Film& film, const std::string& name) {
+  const std::vector<pipeline::edits::Role>& roles = film.script.roles;
+  const auto found =
+      name.empty() ? roles.begin() : std::ranges::find(roles, name, &pipeline::edits::Role::name);
+  if (found == roles.end()) throw std::invalid_argument("there is no actor named " + name);
+  return found - roles.begin();
 }
 
-void change_edits(formats::TomlText& text, const pipeline::edits::Script& script,
+void change_edits(formats::TomlText& text, const pipeline::edits::Film& film,
                   const v1::Change& change) {
   switch (change.kind_case()) {
     case v1::Change::kSetValue:
-      text.set(change.set_value().path(), change.set_value().value());
+      set_value(text, change.set_value());
       break;
     case v1::Change::kSetKey:
-      set_key(text, script, change.set_key());
+      set_key(text, film.script, change.set_key());
       break;
     case v1::Change::kMoveSpan:
-      move_span(text, script, change.move_span());
+      move_span(text, film.script, change.move_span());
       break;
     case v1::Change::kMoveLimb:
-      move_limb(text, script, change.move_limb());
+      move_limb(text, film, change.move_limb());
+      break;
+    case v1::Change::kTurnBone:
+      turn_bone(text, film, change.turn_bone());
+      break;
+    case v1::Change::kRepairJoint:
+      repair_joint(text, film, change.repair_joint());
       break;
     case v1::Change::kAdd:
-      add_entry(text, script, change.add());
-      break;
-    case v1::Change::kCharacter:
-      if (!text.at("actor")) text.append("[[actor]]\n");
-      text.set("actor[0].character", formats::toml_string(change.character()));
+      add_entry(text, film, change.add());
       break;
     default:
       throw std::invalid_argument("that is no change to an edit file");

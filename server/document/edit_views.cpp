@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/text/letters.hpp"
+#include "formats/character/bones/profile.hpp"
 
 namespace sinew::server {
 namespace {
@@ -16,6 +17,8 @@ std::string group_of(const toml::table& file, const std::string& path) {
   if (bracket == std::string::npos) return file[table].is_table() ? table : "scene";
   const auto entry = file.at_path(table);
   const std::string number = std::to_string(std::stoul(table.substr(bracket + 1)) + 1);
+  if (table.starts_with("joint["))
+    return "joint " + number + " " + entry["name"].value_or(std::string());
   return table.substr(0, bracket) + " " +
          entry["name"].value_or(number + (entry["joint"] ? " " : "") +
                                 entry["joint"].value_or(std::string()));
@@ -85,7 +88,8 @@ void describe_parameters(const toml::table& file, const toml::node& node, const 
     if (!(*list)[i].is_value())
       describe_parameters(file, (*list)[i], fmt::format("{}[{}]", path, i), document);
   }
-  if (numbers.empty() || (list != nullptr && numbers.size() != list->size())) return;
+  if (numbers.empty() || numbers.size() > 3 || (list != nullptr && numbers.size() != list->size()))
+    return;
   v1::Parameter& parameter = *document.add_parameters();
   parameter.set_path(path);
   parameter.set_group(group_of(file, path));
@@ -93,6 +97,49 @@ void describe_parameters(const toml::table& file, const toml::node& node, const 
   parameter.mutable_value()->Add(numbers.begin(), numbers.end());
   constexpr std::array kCounts{"repeat", "count", "columns", "rows", "seed", "range"};
   parameter.set_whole(std::ranges::count(kCounts, key) > 0);
+}
+
+// Each choice is its name and its value; the first stands for a key that is left out.
+void add_setting(const toml::table& file, const std::string& table, const std::string& key,
+                 const std::vector<std::pair<std::string, std::string>>& choices,
+                 v1::Document& document) {
+  v1::Setting& setting = *document.add_settings();
+  setting.set_path(table + "." + key);
+  setting.set_group(group_of(file, setting.path()));
+  setting.set_label(key);
+  setting.set_chosen(choices[0].first);
+  const auto stated = file.at_path(setting.path());
+  std::string value =
+      stated.is_string() ? formats::toml_string(lower_case(stated.value_or(""))) : "";
+  if (stated.value_or(false) && stated.is_boolean()) value = "true";
+  if (stated.is_array()) setting.set_chosen("its own");
+  for (const auto& [name, text] : choices) {
+    setting.add_choices(name);
+    setting.add_values(text);
+    if (!value.empty() && text == value) setting.set_chosen(name);
+  }
+}
+
+void describe_settings(const toml::table& file, v1::Document& document) {
+  const auto word = [](const std::string& name) {
+    return std::pair(name, formats::toml_string(name));
+  };
+  for (std::size_t i = 0; file["clip"][i]; ++i) {
+    const std::string clip = fmt::format("clip[{}]", i);
+    add_setting(file, clip, "loop",
+                {{"no loop", ""}, word("travelling"), {"in place", "\"in_place\""}}, document);
+    add_setting(file, clip, "mirror", {{"not mirrored", ""}, {"mirrored", "true"}}, document);
+  }
+  std::vector<std::pair<std::string, std::string>> poses;
+  for (const auto& [name, pose] : formats::named_hand_poses()) poses.push_back(word(name));
+  if (const toml::table* own = file["hand_poses"].as_table()) {
+    for (const auto& [name, pose] : *own) poses.push_back(word(lower_case(name.str())));
+  }
+  for (std::size_t i = 0; file["hand"][i]; ++i) {
+    const std::string hand = fmt::format("hand[{}]", i);
+    add_setting(file, hand, "side", {word("both"), word("left"), word("right")}, document);
+    if (file["hand"][i]["pose"]) add_setting(file, hand, "pose", poses, document);
+  }
 }
 
 void describe_spans(const pipeline::edits::Film& film, v1::Document& document) {
@@ -132,10 +179,9 @@ void describe_spans(const pipeline::edits::Film& film, v1::Document& document) {
       add(lane, "bullet_time", slow.at_s - slow.action_before_s(), slow.end_s(), "");
     for (std::size_t f = 0; f < film.frames.size(); ++f) document.add_action_s(film.action_s(f));
   }
-  if (film.shortfalls.empty()) return;
-  v1::Lane& doubts = add_lane(document, "To check");
-  for (const auto& [frames, text] : film.shortfalls)
-    add(doubts, "doubt", frames.begin / script.rate, (frames.end - 1) / script.rate, text);
+  if (script.marks.empty()) return;
+  v1::Lane& marks = add_lane(document, "Marks");
+  for (const auto& [time_s, text] : script.marks) add(marks, "mark", time_s, time_s, text);
 }
 
 }  // namespace
@@ -152,7 +198,10 @@ void describe_edits(const pipeline::edits::Film& film, const toml::table& file,
                     v1::Document& document) {
   document.set_kind("edits");
   document.set_actors(film.script.roles.size());
+  document.set_first_frame(film.script.first_frame());
   describe_spans(film, document);
+  add_findings(document, film.findings(), film.frames.size());
+  describe_settings(file, document);
   for (const formats::FileCurve& curve : film.script.curves) {
     v1::DocumentCurve& shown = *document.add_curves();
     describe_curve(curve, film.script.frames / film.script.rate, shown);

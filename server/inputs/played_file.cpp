@@ -6,7 +6,7 @@
 #include "core/fit/up_odds.hpp"
 #include "core/math/statistics.hpp"
 #include "formats/bvh/bvh.hpp"
-#include "formats/corrections.hpp"
+#include "formats/corrections/corrections.hpp"
 #include "formats/file.hpp"
 #include "formats/paths.hpp"
 #include "pipeline/offline/retarget_take.hpp"
@@ -102,7 +102,8 @@ Show show_markers(pipeline::Recipe recipe, pipeline::LiveSetup setup) {
 
 Motion viewable_bvh(const std::filesystem::path& path, std::optional<UpAxis> up) {
   const std::string name = path.string();
-  Motion motion = formats::read_bvh(path);
+  Motion motion = formats::extension_of(path) == ".bvh" ? formats::read_bvh(path)
+                                                        : pipeline::read_skeleton_motions(path)[0];
   if (motion.frames.empty()) throw formats::FileError(path, "it has no frames");
   const double size = body_size(sampled_joints(motion));
   if (const double factor = viewing_factor(size); factor != 1) {

@@ -3,6 +3,7 @@
 #include "proto/any_stream.hpp"
 // These come after that header's mending of Asio.
 
+#include <boost/asio/read.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <boost/beast/http.hpp>
 #include <boost/beast/websocket.hpp>
@@ -76,7 +77,7 @@ class Connection final : public Peer, public std::enable_shared_from_this<Connec
   void say_goodbye() { talking_ ? close(beast::websocket::close_code::going_away) : hang_up(); }
 
  private:
-  // A download that takes no piece for this long is given up.
+  // A transfer that takes no piece for this long is given up.
   static constexpr std::chrono::seconds kTimeForPiece{60};
 
   // One type of handler for every operation, so that Beast's templates are compiled once.
@@ -102,8 +103,51 @@ class Connection final : public Peer, public std::enable_shared_from_this<Connec
   void read_request(ErrorCode error) {
     if (error) return;
     request_.header_limit(site_.limits.message_bytes);
+    request_.body_limit(std::numeric_limits<std::uint64_t>::max());
+    http::async_read_header(stream_.next_layer(), incoming_, request_,
+                            then(&Connection::read_body));
+  }
+
+  bool is_put() const { return request_.get().method() == http::verb::put; }
+
+  // A PUT's body waits until its sender is known to have the right.
+  void read_body(ErrorCode error) {
+    if (!error && !is_put() && request_.content_length().value_or(0) > site_.limits.message_bytes)
+      error = http::error::body_limit;
+    if (error || is_put() || request_.is_done()) {
+      consider(error);
+      return;
+    }
     request_.body_limit(site_.limits.message_bytes);
     http::async_read(stream_.next_layer(), incoming_, request_, then(&Connection::consider));
+  }
+
+  void receive_piece(ErrorCode /*none*/) {
+    const std::size_t left = request_.content_length().value_or(0) - received_;
+    if (!answer_.receive || left == 0) {
+      answer({});
+      return;
+    }
+    piece_.resize(std::min(left, kPieceBytes));
+    const std::size_t early = asio::buffer_copy(asio::buffer(piece_), incoming_.data());
+    incoming_.consume(early);
+    hang_up_after(kTimeForPiece);
+    asio::async_read(stream_.next_layer(), asio::buffer(piece_) + early,
+                     then(&Connection::store_piece));
+  }
+
+  void store_piece(ErrorCode error) {
+    if (error) return;
+    received_ += piece_.size();
+    site_.work_then(
+        [this] {
+          const HttpAnswer outcome = answer_or_error([this] {
+            answer_.receive(piece_);
+            return HttpAnswer{};
+          });
+          if (outcome.status != 200) answer_ = outcome;
+        },
+        then(&Connection::receive_piece));
   }
 
   HttpRequest plain_request() const {
@@ -120,6 +164,7 @@ class Connection final : public Peer, public std::enable_shared_from_this<Connec
     request.origin = raw[http::field::origin].to_string();
     request.asks_for_websocket = beast::websocket::is_upgrade(raw);
     request.accepts_gzip = http::token_list(raw[http::field::accept_encoding]).exists("gzip");
+    if (is_put()) request.put_bytes = request_.content_length().value_or(0);
     return request;
   }
 
@@ -128,7 +173,7 @@ class Connection final : public Peer, public std::enable_shared_from_this<Connec
       deadline_.cancel();
       site_.work_then(
           [this] { answer_ = answer_or_error([this] { return site_.respond(plain_request()); }); },
-          then(&Connection::answer));
+          then(&Connection::receive_piece));
       return;
     }
     answer_ = {400, "This is not an HTTP request.\n"};
@@ -262,6 +307,9 @@ class Connection final : public Peer, public std::enable_shared_from_this<Connec
   http::request_parser<http::string_body> request_;
   HttpAnswer answer_;
   std::size_t sent_ = 0;
+  // Of a PUT's body.
+  std::string piece_;
+  std::size_t received_ = 0;
   ErrorCode ignored_;
   bool talking_ = false;
   bool pinging_ = false;

@@ -32,6 +32,8 @@ struct HttpRequest {
   // It came through a gateway.
   bool relayed = false;
   bool accepts_gzip = false;
+  // The length of a PUT's body, which is read only if the answer has `receive`.
+  std::size_t put_bytes = 0;
 
   std::string_view path() const { return std::string_view(target).substr(0, target.find('?')); }
   std::optional<std::string> query(std::string_view key) const {
@@ -105,6 +107,9 @@ struct HttpAnswer {
   std::optional<WebSocket> websocket;
   // More lines for the header, each with its line end. They never hold a client's text.
   std::string header_lines;
+  // For a PUT: it is given the body piece by piece, and this answer is sent after the last. It may
+  // wait, and what it throws is sent instead.
+  std::function<void(std::string_view piece)> receive;
 };
 
 // It may wait, and may throw.

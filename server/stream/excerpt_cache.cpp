@@ -30,7 +30,7 @@ void ExcerptCache::admit(const Source& source, Admitted then) {
                          excerpt);
       return HttpAnswer{};
     });
-    web_.post([then, answer, started_s = excerpt.started_unix_s()] { then(answer, started_s); });
+    web_.post([then, answer, excerpt] { then(answer, excerpt); });
   });
 }
 

@@ -5,6 +5,7 @@
 
 #include "server/net/web_server.hpp"
 #include "server/stream/packet.hpp"
+#include "sinew/v1/takes.pb.h"
 
 namespace sinew::server {
 
@@ -44,8 +45,9 @@ class ExcerptCache {
     // Tells the take from others that have had its name. It comes from admit().
     double started_unix_s = 0;
   };
-  // The answer has the status 200 if the token may play that take on that character.
-  using Admitted = std::function<void(const HttpAnswer& answer, double started_unix_s)>;
+  // The answer has the status 200 if the token may play that take on that character. The
+  // excerpt has no frames.
+  using Admitted = std::function<void(const HttpAnswer& answer, const v1::Excerpt& take)>;
 
   ExcerptCache(WebServer& web, const Responder& routes) : web_(web), routes_(routes) {}
 

@@ -41,10 +41,7 @@ void Player::restart() {
     behind_ = encoded_ = ahead_ = nullptr;
     admitted_.reset();
   }
-  if (encoded_ && encoded_->loaded &&
-      encoded_->take_frames <= encoded_->first + EncodedExcerpt::kFrames) {
-    behind_ = std::exchange(encoded_, nullptr);
-  }
+  drop_last_excerpts();
   shown_.reset();
   tick();
 }
@@ -65,16 +62,58 @@ ExcerptCache::Source Player::source() const {
 void Player::seek_admission() {
   if (asking_) return;
   asking_ = loaded_;
-  cache_.admit(source(), [weak = weak_from_this()](const HttpAnswer& answer, double started_s) {
-    if (const auto self = weak.lock()) self->take_admission(answer, started_s);
+  cache_.admit(source(),
+               [weak = weak_from_this()](const HttpAnswer& answer, const v1::Excerpt& take) {
+                 if (const auto self = weak.lock()) self->take_admission(answer, take);
+               });
+}
+
+void Player::lengthen(std::int64_t frames, double rate) {
+  const double now_s = platform::steady_seconds();
+  const auto due = static_cast<std::int64_t>(std::floor(transport_.unwrapped_frame(now_s)));
+  if (shown_) *shown_ -= due - wrapped(due, transport_.state().frames());
+  transport_.set_length(frames, rate, now_s);
+}
+
+// A take that is being recorded is asked for its length, even while this is paused or far from its
+// end.
+void Player::watch_growth() {
+  if (std::exchange(watches_growth_, true)) return;
+  const auto take_length = [weak = weak_from_this(), asked = loaded_.first](
+                               const HttpAnswer& answer, const v1::Excerpt& take) {
+    const auto self = weak.lock();
+    if (!self) return;
+    self->watches_growth_ = false;
+    if (!self->admitted_) return;
+    const bool is_same = asked == self->loaded_.first && answer.status == 200;
+    if (!is_same || take.may_grow()) self->watch_growth();
+    const std::uint32_t known = self->transport_.state().frames();
+    if (!is_same || known == 0 || take.take_frames() <= known) return;
+    self->lengthen(take.take_frames(), take.rate());
+    self->tell();
+    self->drop_last_excerpts();
+  };
+  web_.post_after(kPauseAfterTroubleS, [weak = weak_from_this(), take_length, asked = source()] {
+    if (const auto self = weak.lock()) self->cache_.admit(asked, take_length);
   });
 }
 
-void Player::take_admission(const HttpAnswer& answer, double started_unix_s) {
+// Those that ended with the take, which may have grown since.
+void Player::drop_last_excerpts() {
+  const auto was_last = [](const std::shared_ptr<EncodedExcerpt>& encoded) {
+    return encoded && encoded->loaded &&
+           encoded->take_frames <= encoded->first + EncodedExcerpt::kFrames;
+  };
+  if (was_last(encoded_)) behind_ = std::exchange(encoded_, nullptr);
+  if (was_last(ahead_)) ahead_ = nullptr;
+}
+
+void Player::take_admission(const HttpAnswer& answer, const v1::Excerpt& take) {
   if (std::exchange(asking_, std::nullopt) != loaded_) {
     tick();
   } else if (answer.status == 200) {
-    admitted_ = started_unix_s;
+    admitted_ = take.started_unix_s();
+    if (take.may_grow() && !follows_) watch_growth();
     tick();
   } else if (answer.status == 403 && follows_ && !loaded_.second.empty()) {
     // The review is on a character that was not shared, so this viewer sees the recorded ones.
@@ -140,8 +179,7 @@ void Player::tick() {
     return;
   }
   if (encoded->take_frames > length && (!follows_ || length == 0)) {
-    transport_.set_length(encoded->take_frames, encoded->rate, now_s);
-    if (shown_) *shown_ -= due - wrapped(due, length);
+    lengthen(encoded->take_frames, encoded->rate);
     tick();
     return;
   }

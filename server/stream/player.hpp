@@ -27,7 +27,10 @@ class Player : public std::enable_shared_from_this<Player> {
   void restart();
   void tick();
   void seek_admission();
-  void take_admission(const HttpAnswer& answer, double started_unix_s);
+  void take_admission(const HttpAnswer& answer, const v1::Excerpt& take);
+  void watch_growth();
+  void drop_last_excerpts();
+  void lengthen(std::int64_t frames, double rate);
   void stop_for(const std::string& error, bool passes);
   ExcerptCache::Source source() const;
   void tick_after(double seconds);
@@ -51,6 +54,7 @@ class Player : public std::enable_shared_from_this<Player> {
   // As Transport::unwrapped_frame(); absent after a jump.
   std::optional<std::int64_t> shown_;
   bool follows_ = false;
+  bool watches_growth_ = false;
   // A tick that was planned before this changed does nothing.
   std::uint64_t plan_ = 0;
 };

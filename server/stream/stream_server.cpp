@@ -129,7 +129,7 @@ class StreamServer::State {
   HttpAnswer respond(const HttpRequest& request) {
     const std::optional<IncomingRoute> incoming = route_at(request.path());
     if (request.path() != proto::kControlRoute && request.path() != proto::kDocumentRoute &&
-        request.path() != proto::kDeskRoute)
+        request.path() != proto::kDeskRoute && !request.path().starts_with(proto::kUploadsRoute))
       require_method(request, "GET");
     if (is_page_route(request.path())) return answer_with_page(request);
     if (request.path() == "/metrics") {

@@ -104,10 +104,39 @@ void Viewer::hear(Topic topic, const SharedPacket& packet) {
   if (topic == kStatusTopic && watches_live()) {
     status_ = has_right(access(), kOperateRight) ? packet : packet->redacted();
   }
-  if (topic == kRemarksTopic && reviews && access().all_takes()) remarks_ = packet;
+  if (topic == kRemarksTopic && reviews) hear_remarks(packet);
+  if (topic == kReviewTopic && watches_live()) hear_of_review(*packet);
   if (topic == kReviewTopic && wishes_.source == ViewerRequest::Source::kSharedReview) {
     follow(*packet);
   }
+}
+
+void Viewer::hear_remarks(const SharedPacket& packet) {
+  if (access().all_takes()) {
+    remarks_ = packet;
+    return;
+  }
+  v1::Update update;
+  proto::parse_bytes(packet->whole(), update);
+  auto& list = *update.mutable_remarks()->mutable_remarks();
+  const auto is_others = [&](const v1::Remark& remark) {
+    return std::ranges::count(access().takes_started_unix_s(), remark.take_started_unix_s()) == 0;
+  };
+  list.erase(std::remove_if(list.begin(), list.end(), is_others), list.end());
+  std::string bytes = update.SerializeAsString();
+  const std::size_t hash = std::hash<std::string>()(bytes);
+  if (std::exchange(remarks_hash_, hash) != hash && !list.empty())
+    remarks_ = std::make_shared<Packet>(std::move(bytes));
+}
+
+void Viewer::hear_of_review(Packet& review) {
+  v1::Update update;
+  proto::parse_bytes(review.whole(), update);
+  const std::string take =
+      covers_take(access(), update.playback().take()) ? update.playback().take() : "";
+  if (std::exchange(reviewed_take_, take) == take) return;
+  update.mutable_review()->set_take(take);
+  review_ = std::make_shared<Packet>(update.SerializeAsString());
 }
 
 void Viewer::follow(Packet& review) {
@@ -216,7 +245,7 @@ std::shared_ptr<const std::string> Viewer::next() {
   if (!waiting_.empty() && waiting_.oldest().scene != scene_sent_) {
     return form_of(scene_sent_ = waiting_.oldest().scene, !wishes_.skins);
   }
-  for (SharedPacket* news : {&status_, &playback_, &remarks_, &heartbeat_}) {
+  for (SharedPacket* news : {&status_, &playback_, &remarks_, &review_, &heartbeat_}) {
     if (*news) return form_of(std::exchange(*news, nullptr), false);
   }
   if (!waiting_.empty() && window_.is_open()) return form_of(next_frame(now_s), !wishes_.markers);

@@ -74,6 +74,8 @@ class Viewer final : public Subscriber {
   SharedPacket next_frame(double now_s);
   bool is_due(double time_s);
   void obey(const v1::ViewerMessage& message);
+  void hear_remarks(const SharedPacket& packet);
+  void hear_of_review(Packet& review);
   void follow(Packet& review);
   std::shared_ptr<const std::string> form_of(const SharedPacket& packet, bool lean) const;
 
@@ -88,7 +90,10 @@ class Viewer final : public Subscriber {
   double next_due_s_ = 0;
   SharedPacket scene_sent_;
   // Each is null once it is sent.
-  SharedPacket status_, remarks_, playback_, heartbeat_;
+  SharedPacket status_, remarks_, review_, playback_, heartbeat_;
+  // What it was last told, of those that are filtered for it.
+  std::size_t remarks_hash_ = 0;
+  std::string reviewed_take_;
   bool was_silent_ = false;
   double second_end_s_ = 0;
   int messages_ = 0;

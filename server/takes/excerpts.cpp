@@ -123,6 +123,8 @@ v1::Excerpt Excerpts::cut(const formats::TakeFile& take, const std::string& char
   excerpt.set_rate(take.header().rate);
   excerpt.set_started_unix_s(take.header().started_unix_s);
   if (first >= excerpt.take_frames()) {
+    excerpt.set_may_grow(!take.info().finished());
+    excerpt.set_take_frames(take.frame_count());
     if (!character.empty()) catalog_.character(character);
     return excerpt;
   }
@@ -151,7 +153,6 @@ v1::Scene Excerpts::scene(const formats::TakeFile& take, const std::string& char
   scene.set_name(take.info().name());
   const std::shared_ptr<const Character> worn =
       character.empty() ? nullptr : catalog_.character(character);
-  const std::vector<std::string> offered = catalog_.names();
   for (v1::Actor& actor : *scene.mutable_actors()) {
     if (worn) {
       actor.clear_character();
@@ -160,10 +161,8 @@ v1::Scene Excerpts::scene(const formats::TakeFile& take, const std::string& char
       actor.set_character_file(catalog_.route_of(*worn));
     }
     const std::string& route = actor.character_file();
-    if (std::ranges::count(offered,
-                           platform::percent_decoded(route.substr(route.rfind('/') + 1))) == 0) {
+    if (!catalog_.has(platform::percent_decoded(route.substr(route.rfind('/') + 1))))
       actor.clear_character_file();
-    }
     if (!skins) actor.mutable_character()->clear_skin();
   }
   return scene;

@@ -63,7 +63,10 @@ class TakeDownloads::Copy {
     save_answer(original, whole_path);
     formats::Database whole(whole_path);
     whole.run_script("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF");
-    if (!with_notes) whole.run("DELETE FROM remarks WHERE kind = 'note'");
+    if (!with_notes) {
+      whole.run_script(
+          "DELETE FROM remarks WHERE kind = 'note'; DELETE FROM take WHERE key LIKE 'owner %'");
+    }
     for (const auto& [row, text] : redacted_notices(whole)) {
       whole.run("UPDATE remarks SET text = ? WHERE rowid = ?", text, row);
     }

@@ -4,12 +4,16 @@
 
 #include <algorithm>
 
-#include "formats/corrections.hpp"
+#include "formats/corrections/corrections.hpp"
+#include "formats/marker_file.hpp"
+#include "formats/output/run_files.hpp"
 #include "formats/take/take_contents.hpp"
 #include "formats/take/take_file.hpp"
 #include "formats/text/words.hpp"
 #include "platform/files.hpp"
+#include "platform/glib/user_folders.hpp"
 #include "platform/text.hpp"
+#include "server/access/tokens.hpp"
 #include "server/net/http.hpp"
 
 namespace sinew::server {
@@ -32,6 +36,12 @@ void sync_take_folder(const std::filesystem::path& folder) {
     throw formats::FileError(folder, "cannot be synced: " + error.message());
 }
 
+bool is_take_name(const std::string& name) {
+  return !name.empty() && name.size() <= kLongestTakeName && !name.starts_with('.') &&
+         name.find_first_of(R"(/\:*?"<>|)") == std::string::npos &&
+         formats::on_one_line(platform::as_utf8(name)) == name && formats::trimmed(name) == name;
+}
+
 // False if the name is used.
 bool claim_file(const std::filesystem::path& path, std::filesystem::perms permissions) {
   if (is_there(journal_of(path))) return false;
@@ -44,9 +54,7 @@ bool claim_file(const std::filesystem::path& path, std::filesystem::perms permis
 }  // namespace
 
 std::filesystem::path take_path(const std::filesystem::path& folder, const std::string& name) {
-  if (name.empty() || name.size() > kLongestTakeName || name.starts_with('.') ||
-      name.find_first_of(R"(/\:*?"<>|)") != std::string::npos ||
-      formats::on_one_line(platform::as_utf8(name)) != name || formats::trimmed(name) != name) {
+  if (!is_take_name(name)) {
     throw std::invalid_argument(
         formats::excerpt(name) +
         R"( cannot name a take: use up to 200 bytes, none of / \ : * ? " < > |, and no dot first)");
@@ -54,11 +62,40 @@ std::filesystem::path take_path(const std::filesystem::path& folder, const std::
   return folder / (name + std::string(formats::kTakeExtension));
 }
 
+bool is_other_take(const std::filesystem::path& folder, const std::string& name) {
+  std::error_code ignored;
+  return !folder.empty() && is_take_name(name) && !formats::is_take_file(name) &&
+         (formats::is_marker_file(name) || formats::extension_of(name) == ".bvh") &&
+         is_regular_file(symlink_status(folder / name, ignored)) &&
+         !is_there(take_path(folder, name));
+}
+
+std::vector<std::string> other_takes_in(const std::filesystem::path& folder) {
+  std::vector<std::string> names;
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, ignored)) {
+    if (is_other_take(folder, entry.path().filename())) names.push_back(entry.path().filename());
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+std::filesystem::path take_file_named(const std::filesystem::path& folder,
+                                      const std::string& name) {
+  if (!is_other_take(folder, name)) return folder / (name + std::string(formats::kTakeExtension));
+  if (!platform::check_writable_folder(folder)) return take_path(folder / ".sinew-solved", name);
+  return take_path(platform::state_folder() / "sinew/solved" / hash_of(formats::real_path(folder)),
+                   name);
+}
+
 std::filesystem::path existing_take(const std::filesystem::path& folder, const std::string& name) {
   if (folder.empty()) throw HttpError(404, "This server has no takes; start it with --takes DIR.");
-  std::filesystem::path path = take_path(folder, name);
+  take_path(folder, name);
+  std::filesystem::path path = take_file_named(folder, name);
   std::error_code ignored;
   if (!is_regular_file(std::filesystem::symlink_status(path, ignored))) {
+    if (is_other_take(folder, name))
+      throw HttpError(404, formats::excerpt(name) + " is not solved yet. Play it once, first.");
     throw HttpError(404, "There is no take named " + formats::excerpt(name) + ".");
   }
   return path;
@@ -119,6 +156,8 @@ std::filesystem::path claim_take(const std::filesystem::path& folder, const std:
 
 void rename_take(const std::filesystem::path& folder, const std::string& from,
                  const std::string& to) {
+  if (is_other_take(folder, from))
+    throw std::invalid_argument("only a recorded take is renamed here; rename that file itself");
   const std::filesystem::path old_path = existing_take(folder, from);
   const std::filesystem::path new_path = take_path(folder, to);
   const bool has_corrections = is_there(formats::corrections_beside(old_path));

@@ -2,12 +2,21 @@
 
 #include <filesystem>
 #include <string>
+#include <vector>
 
 namespace sinew::server {
 
 // The file of the take of that name. Throws std::invalid_argument for a name that could lead out of
 // the folder, or that another system could not store.
 std::filesystem::path take_path(const std::filesystem::path& folder, const std::string& name);
+
+// The names of its takes of other kinds, such as C3D and BVH. Each is played from a take file that
+// is made of it.
+std::vector<std::string> other_takes_in(const std::filesystem::path& folder);
+bool is_other_take(const std::filesystem::path& folder, const std::string& name);
+// That file, which need not be there yet: in the hidden folder .sinew-solved, or among the user's
+// state if the folder is read-only. For a recorded take, take_path().
+std::filesystem::path take_file_named(const std::filesystem::path& folder, const std::string& name);
 
 // The same for one that must be there: any other is an HttpError of 404.
 std::filesystem::path existing_take(const std::filesystem::path& folder, const std::string& name);

@@ -33,6 +33,7 @@ std::set<std::string> characters_in(const v1::Scene& scene) {
 std::vector<std::string> TakeIndex::names() const {
   std::vector<std::string> names;
   if (std::error_code ignored; !is_directory(folder_, ignored)) return names;
+  names = other_takes_in(folder_);
   for (const std::filesystem::path& path : formats::takes_in(folder_)) names.push_back(path.stem());
   return names;
 }
@@ -43,7 +44,7 @@ SharedTake TakeIndex::identify(const std::string& name) {
 }
 
 std::optional<TakeIndex::Entry> TakeIndex::entry(const std::string& name) {
-  const std::filesystem::path path = folder_ / (name + std::string(formats::kTakeExtension));
+  const std::filesystem::path path = take_file_named(folder_, name);
   const std::optional<std::int64_t> inode = inode_of(path);
   std::error_code ignored;
   const auto written = last_write_time(path, ignored);
@@ -73,6 +74,11 @@ std::optional<TakeIndex::Entry> TakeIndex::entry(const std::string& name) {
   return entries_[name] = fresh;
 }
 
+double TakeIndex::started_unix_s(const std::string& name) {
+  const std::optional<Entry> found = entry(name);
+  return found ? found->take.started_unix_s.value_or(0) : 0;
+}
+
 std::optional<SharedTake> TakeIndex::find(const SharedTake& shared) {
   const std::optional<Entry> named = entry(shared.name);
   if (!shared.started_unix_s) {
@@ -100,7 +106,7 @@ std::set<std::string> TakeIndex::characters(const std::string& name) {
   if (!found) return {};
   if (!found->has_all_scenes) {
     try {
-      const formats::TakeFile take(folder_ / (name + std::string(formats::kTakeExtension)));
+      const formats::TakeFile take(take_file_named(folder_, name));
       if (take.header().started_unix_s != found->take.started_unix_s) return {};
       for (const std::int64_t frame : take.cast_frames()) {
         if (!found->characters.contains(frame)) {

@@ -20,6 +20,8 @@ class TakeIndex {
   std::vector<std::string> names() const;
   // The take that has this name at present. Throws an HttpError of 404, or a FileError.
   SharedTake identify(const std::string& name);
+  // 0 if there is no such take.
+  double started_unix_s(const std::string& name);
   // That take, under its present name.
   std::optional<SharedTake> find(const SharedTake& shared);
   // Those that it was recorded with.

@@ -1,8 +1,10 @@
 #include "server/takes/take_routes.hpp"
 
+#include "formats/paths.hpp"
 #include "formats/take/take_contents.hpp"
 #include "platform/text.hpp"
 #include "platform/url.hpp"
+#include "server/review/notes.hpp"
 #include "server/takes/take_folder.hpp"
 
 namespace sinew::server {
@@ -26,6 +28,9 @@ std::string without_folder(const formats::FileError& error, const std::filesyste
 std::vector<std::filesystem::path> TakeRoutes::takes_for(const v1::Access& access) const {
   if (folder_.empty()) return {};
   std::vector<std::filesystem::path> takes = formats::takes_in(folder_);
+  for (const std::string& name : other_takes_in(folder_))
+    takes.push_back(take_file_named(folder_, name));
+  std::ranges::sort(takes, {}, [](const auto& path) { return path.filename(); });
   std::erase_if(takes,
                 [&](const auto& path) { return !covers_take(access, path.stem().string()); });
   return takes;
@@ -36,7 +41,8 @@ HttpAnswer TakeRoutes::list_takes(const HttpRequest& request, const v1::Access& 
   for (const std::filesystem::path& path : takes_for(access)) {
     v1::TakeInfo& info = *list.add_takes();
     try {
-      info = formats::TakeFile(path).info();
+      info = formats::is_there(path) ? formats::TakeFile(path).info()
+                                     : others_.unsolved_info(path.stem());
     } catch (const formats::FileError& error) {
       info.set_name(platform::as_utf8(path.stem().string()));
       info.set_error(without_folder(error, path));
@@ -45,12 +51,32 @@ HttpAnswer TakeRoutes::list_takes(const HttpRequest& request, const v1::Access& 
   return answer_with(list, request);
 }
 
+HttpAnswer TakeRoutes::answer_notes(const HttpRequest& request, const v1::Access& access) const {
+  require_right(access, kReviewRight);
+  const std::optional<std::string> only = request.query("take");
+  std::vector<std::filesystem::path> takes = takes_for(access);
+  std::erase_if(takes, [&](const std::filesystem::path& path) {
+    return !formats::is_there(path) || (only && path.stem() != *only);
+  });
+  // Excel takes a file without this mark for Latin-1.
+  const char* mark = flag_in_query(request, "bom").value_or(false) ? "\xEF\xBB\xBF" : "";
+  return {200, mark + formats::remarks_as_csv(takes), "text/csv; charset=utf-8"};
+}
+
+std::filesystem::path TakeRoutes::file_to_play(const std::string& name, const v1::Access& access) {
+  if (const auto uploaded =
+          has_right(access, kOperateRight) ? uploads_.take_file(name) : std::nullopt)
+    return *uploaded;
+  others_.require_solved(name);
+  return existing_take(folder_, name);
+}
+
 HttpAnswer TakeRoutes::answer_take(const HttpRequest& request, const v1::Access& access,
                                    std::string_view rest) {
   const std::string name = platform::percent_decoded(rest.substr(0, rest.find('/')));
   const std::string_view part = rest.substr(std::min(rest.find('/'), rest.size()));
   require_take(access, name);
-  const std::filesystem::path path = existing_take(folder_, name);
+  const std::filesystem::path path = file_to_play(name, access);
   const std::string character = request.query("character").value_or("");
   if (!character.empty()) scopes_.require_character(access, character);
   const auto frame = [&](const char* key) {
@@ -74,7 +100,10 @@ HttpAnswer TakeRoutes::answer_take(const HttpRequest& request, const v1::Access&
     }
     if (!part.empty()) throw HttpError(404, "A take has /frames, /scene and /file.");
     v1::TakeInfo info = take.info();
-    for (const v1::Remark& remark : take.remarks()) {
+    std::map<double, std::string> owners = take.note_owners();
+    const std::string caller = note_owner(access, request.query("key").value_or(""));
+    for (v1::Remark& remark : take.remarks()) {
+      remark.set_own(remark.kind() == "note" && owners[remark.made_unix_s()] == caller);
       if (has_right(access, kReviewRight) || remark.kind() != "note") *info.add_remarks() = remark;
     }
     return answer_with(info, request);
@@ -98,10 +127,7 @@ std::optional<HttpAnswer> TakeRoutes::answer(const HttpRequest& request, const v
   const auto is_below = [&](std::string_view route) {
     return path.starts_with(route) && (path == route || path[route.size()] == '/');
   };
-  if (path == "/v1/notes.csv") {
-    require_right(access, kReviewRight);
-    return HttpAnswer{200, formats::remarks_as_csv(takes_for(access)), "text/csv; charset=utf-8"};
-  }
+  if (path == "/v1/notes.csv") return answer_notes(request, access);
   if (!is_below(kTakesRoute) && !is_below(kCharactersRoute)) return std::nullopt;
   require_right(access, kWatchRight);
   if (path == kTakesRoute) return list_takes(request, access);

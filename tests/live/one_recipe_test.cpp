@@ -75,7 +75,7 @@ TEST_F(OneRecipe, GivesTheSameNumbersToACommandABatchAnEditAndTheViewer) {
   CharacterCatalog catalog;
   v1::Document document;
   const BakedClip shown =
-      open_take(take_, "mannequin", catalog)->evaluate(corrections_, false, document);
+      open_take(take_, "mannequin", catalog)->evaluate({corrections_}, false, document);
   ASSERT_EQ(shown.scene.actors.size(), 2U);
   EXPECT_GT(
       largest_distance(written("plain", corrected_actor_), written("solved", corrected_actor_)),
@@ -98,7 +98,7 @@ TEST_F(OneRecipe, GivesTheSameNumbersToACommandABatchAnEditAndTheViewer) {
     write_bvh(scratch_ / "shown.bvh", rooted_at_hips(retargeted, *actor.character));
     EXPECT_TRUE(contents(scratch_ / "shown.bvh") ==
                 contents(scratch_ / ("command-" + actor.name + ".bvh")));
-    EXPECT_LT(largest_distance(edits::Library().take({take_, actor.name}), solved), 1e-9);
+    EXPECT_LT(largest_distance(edits::Library().take({take_, actor.name}).motion, solved), 1e-9);
   }
 }
 

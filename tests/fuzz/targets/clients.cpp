@@ -70,7 +70,8 @@ FuzzTarget requests_target() {
   for (const char* route :
        {"/healthz", "/metrics", "/v1/access", "/v1/takes?format=json", "/v1/takes/walk",
         "/v1/takes/walk/frames?first=3&count=2&character=brute", "/v1/takes/walk/scene?frame=1",
-        "/v1/notes.csv", "/v1/characters", "/v1/document"}) {
+        "/v1/notes.csv", "/v1/characters", "/v1/document",
+        "/v1/document/graph?actor=0&marker=C7&first=1&last=9", "/v1/uploads"}) {
     target.seeds.push_back(joined({std::string("GET ") + route}));
   }
   std::istringstream commands(kept_bytes("commands.jsonl"));

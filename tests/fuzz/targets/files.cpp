@@ -5,14 +5,16 @@
 #include "formats/c3d/extras.hpp"
 #include "formats/calibration/rig_file.hpp"
 #include "formats/centroid_file.hpp"
-#include "formats/character/bone_file.hpp"
+#include "formats/character/bones/bone_file.hpp"
+#include "formats/character/bones/profile.hpp"
 #include "formats/character/character_file.hpp"
-#include "formats/character/profile.hpp"
-#include "formats/contact_edits.hpp"
-#include "formats/corrections.hpp"
+#include "formats/corrections/contact_edits.hpp"
+#include "formats/corrections/corrections.hpp"
+#include "formats/corrections/take_setup.hpp"
 #include "formats/effects_file.hpp"
 #include "formats/fbx/document.hpp"
 #include "formats/prop_file.hpp"
+#include "formats/tables/motive_bones.hpp"
 #include "formats/take/take_contents.hpp"
 #include "formats/take/take_file.hpp"
 #include "formats/text/toml_file.hpp"
@@ -23,6 +25,7 @@
 #include "tests/fuzz/targets/targets.hpp"
 #include "tests/support/kept.hpp"
 #include "tests/support/marker_tables.hpp"
+#include "tests/support/motive_bones.hpp"
 #include "tests/support/synthetic_take.hpp"
 
 namespace sinew::test {
@@ -137,7 +140,10 @@ FuzzTarget tables_target() {
       {{"a.csv", pass_markers, tables},
        {"a.trc", pass_markers, {markers_as("a.trc")}},
        {"blobs.csv", read_centroids, {kept_bytes("centroids.csv"), "1,2,3,4,100,0,0\n"}},
-       {"a.times.csv", read_image_times, {kept_bytes("video.times.csv")}}});
+       {"a.times.csv", read_image_times, {kept_bytes("video.times.csv")}},
+       {"bones.csv",
+        [](Path path) { read_motive_bones(path); },
+        {as_motive_bones(SyntheticTake(0.04).motion)}}});
 }
 
 void pass_rig(Path path) {
@@ -184,6 +190,11 @@ FuzzTarget toml_target() {
     const std::vector<BodyPlace> places{{SegmentRole::kHand, 1}, {SegmentRole::kHead}};
     read_contact_edits(TomlFile(path), {.actors = {{"a", places}, {"b", places}}});
   };
+  const auto set_up = [motion = SyntheticTake(0.5).motion](Path path) {
+    read_take_setup(TomlFile(path));
+    Motion mended = motion;
+    cleanup::repair_joints(mended, read_joint_repairs(TomlFile(path), "a", {}, motion));
+  };
   return target_for(
       {kept_kind("actor.toml", read_actor),
        kept_kind("prop.toml", read_prop),
@@ -193,7 +204,7 @@ FuzzTarget toml_target() {
        kept_kind("delivery.toml", read_batch),
        kept_kind("tokens.toml", [](Path path) { Tokens(path).list(); }),
        {"profile.toml",
-        read_profile,
+        [](Path path) { read_profile(TomlFile(path)); },
         {"[profile]\nreach = 1\nhand = [0, 1, 0, 0, 0]\ncontacts = { self = 0.5 }\noffsets = { "
          "Head = [0, 30, 0] }\n"}},
        {"morphs.toml",
@@ -202,7 +213,13 @@ FuzzTarget toml_target() {
        {"contacts.toml",
         contacts,
         {"[[contact]]\ndo = 'add'\nactor = 'a'\npart = 'left hand'\nwith = 'b:head'\nframes = [1, "
-         "9]\n"}}});
+         "9]\n"}},
+       {"setup.toml",
+        set_up,
+        {"subject = 'a.toml'\n[[marker]]\nname = 'LKNE'\nbone = 'LeftLeg'\n[[joint]]\ndo = "
+         "'smooth'\nname = 'Head'\nframes = [2, 20]\ncutoff = 3\n[[prop]]\nname = 'p'\nmarkers = "
+         "[{name = 'a', offset = [0, 0, 0]}, {name = 'b', offset = [0.2, 0, 0]}, {name = 'c', "
+         "offset = [0, 0.3, 0]}]\n"}}});
 }
 
 // SQLite reads the file. An input is what its rows hold: a scene, an input and frames.
@@ -258,6 +275,8 @@ FuzzTarget edits_target() {
         "}]\ntransform.keys = [{ at = 0, scale = [1, 1, 1] }, { at = 1, rotation = [0, 90, 0] }]",
         "[[camera]]\nname = 'c'\nlook_at = 'actor'\n[[cut]]\nat = 1\ncamera = "
         "'c'\n[[bullet_time]]\nat = 1\nseconds = 1\nsweep = 9",
+        "[[hand]]\nkeys = [[0, 'fist'], [1, [0, 1, 0, 1, 0]]]\n[[joint]]\nname = 'Head'\ndo = "
+        "'fill'\nduring = [0.2, 1]\n[[mark]]\nname = 'm'\nat = 1",
         "[[crowd]]\ncount = 2\ndelay = [0, 1]\n[[cloth]]\ncolumns = 3\nrows = 3\n[[emitter]]\nbone "
         "= 'Head'\nper_second = 9"}) {
     samples.push_back(walk + more);
