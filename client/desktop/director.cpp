@@ -80,8 +80,14 @@ Picture Director::direct(const FeedState& feed, const Viewport& viewport, Looks&
 
 void Director::reset_view() {
   orbit = {};
+  view_ = ViewFrom::kAslant;
   toggles.follow = toggles.shot = true;
   faces_actor_ = on_subject_ = has_framed_ = false;
+}
+
+void Director::look_from(ViewFrom view) {
+  view_ = view;
+  toggles.shot = faces_actor_ = false;
 }
 
 void Director::face_actor(const proto::StreamScene& scene, const proto::StreamFrame& frame) {
@@ -90,7 +96,10 @@ void Director::face_actor(const proto::StreamScene& scene, const proto::StreamFr
     // The hips' sideways axis gives the heading even when the actor bends over.
     const Vec3 left =
         hips_of(*scene.find(actor.id)->character, *actor.character_pose).rotation * Vec3::UnitX();
-    orbit.yaw = Orbit().yaw + std::atan2(-left.z(), left.x());
+    const std::array yaws{Orbit().yaw, 0.0, kPi / 2, 0.0};
+    const std::array pitches{orbit.pitch, 0.0, 0.0, kPi / 2};
+    orbit.yaw = yaws.at(static_cast<std::size_t>(view_)) + std::atan2(-left.z(), left.x());
+    orbit.pitch = pitches.at(static_cast<std::size_t>(view_));
     faces_actor_ = true;
     return;
   }

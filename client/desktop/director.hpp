@@ -12,6 +12,10 @@ namespace sinew::client {
 // From the stream's notices, and from the document's spans at this frame if there is one.
 MarkerMarks marker_marks(const FeedState& feed, const v1::Document* document);
 
+// By the way that the first actor faces. The side is their left.
+enum class ViewFrom : std::uint8_t { kAslant, kFront, kSide, kTop };
+inline constexpr std::array kViewNames{"Aslant", "Front", "Side", "Top"};
+
 // Decides what is seen and from where. It needs no window.
 class Director {
  public:
@@ -26,6 +30,7 @@ class Director {
   void jump();
   // Back to the first view: following, from in front of the actor.
   void reset_view();
+  void look_from(ViewFrom view);
 
  private:
   void face_actor(const proto::StreamScene& scene, const proto::StreamFrame& frame);
@@ -34,6 +39,7 @@ class Director {
   Painter painter_;
   int jumps_ = 0;
   std::int64_t index_ = 0;
+  ViewFrom view_ = ViewFrom::kAslant;
   bool faces_actor_ = false;
   // Whether the orbit has found its subject since the last jump, and at all.
   bool on_subject_ = false;

@@ -4,6 +4,7 @@
 #include <iostream>
 
 #include "client/desktop/viewer.hpp"
+#include "core/text/letters.hpp"
 #include "formats/file.hpp"
 #include "platform/this_process.hpp"
 
@@ -28,6 +29,7 @@ struct ViewCall {
   std::string render;
   std::optional<std::int64_t> first, last;
   std::pair<int, int> size{1280, 720};
+  std::optional<ViewFrom> view;
 };
 
 std::optional<proto::ServerLink> address_in(const std::string& source) {
@@ -74,8 +76,12 @@ void render(Session& session, const ViewCall& call) {
   const FrameRange range{
       static_cast<std::size_t>(call.first.value_or(first) - first),
       static_cast<std::size_t>(call.last.value_or(first + frames - 1) - first + 1)};
+  Director director;
+  if (call.view) director.look_from(*call.view);
+  // An edit's markers are an aid to the animator, and no part of the film.
+  director.toggles.markers = session.document() == nullptr || session.document()->kind() != "edits";
   VideoRender shoot({call.render, range, {call.size.first / 2 * 2, call.size.second / 2 * 2}},
-                    session, {});
+                    session, director);
   while (shoot.step()) {
     if (platform::stderr_is_terminal())
       fmt::print(stderr, "rendering {:.0f}%\r", 100 * shoot.share_done());
@@ -90,15 +96,23 @@ void open_viewer(const ViewCall& call) {
   // Where they share a machine, the capture comes before its picture. OpenGL's threads inherit
   // this.
   if (call.address) platform::lower_priority();
-  Window window("Sinew - " + (call.address ? call.address->text() : call.source), is_shown);
+  const std::string source = call.address ? call.address->text() : call.source;
+  Window window(source.empty() ? "Sinew" : "Sinew - " + source, is_shown);
   set_style();
-  auto session = call.address ? std::make_unique<Session>(*call.address, nullptr, hold_at_s)
-                              : open_file(call.source, call.character, hold_at_s);
+  std::unique_ptr<Session> session;
+  if (call.address) {
+    session = std::make_unique<Session>(*call.address, nullptr, hold_at_s);
+  } else {
+    session = call.source.empty() ? ask_for_file(window, call.character)
+                                  : open_file(call.source, call.character, hold_at_s);
+  }
+  if (!session) return;
   if (!call.render.empty()) {
     render(*session, call);
     return;
   }
-  Viewer viewer(window, std::move(session), is_shown && window.is_software());
+  Viewer viewer(window, std::move(session), is_shown && window.is_software(), call.character);
+  if (call.view) viewer.director().look_from(*call.view);
   if (!is_shown) take_screenshot(viewer, call);
   while (is_shown && !viewer.is_done()) {
     const Clock::time_point start = Clock::now();
@@ -111,9 +125,15 @@ void open_viewer(const ViewCall& call) {
 
 void add_options(CLI::App& app, ViewCall& call) {
   app.set_version_flag("--version", "sinew-view " SINEW_VERSION);
-  app.add_option("SOURCE", call.source,
-                 "A server's URL or HOST:PORT, or a take, a motion or an edit file")
-      ->required();
+  CLI::Option* source = app.add_option(
+      "SOURCE", call.source,
+      "A server's URL or HOST:PORT, or a take, a motion or an edit file; without one, it asks");
+  const auto set_view = [&call](const std::string& name) {
+    call.view =
+        static_cast<ViewFrom>(std::ranges::find(kViewNames, name, lower_case) - kViewNames.begin());
+  };
+  app.add_option_function<std::string>("--view", set_view, "Look at the first actor from there")
+      ->check(CLI::IsMember({"front", "side", "top"}));
   app.add_option("--character", call.character, "The character to show a file on")
       ->type_name("FILE");
   CLI::Option* screenshot =
@@ -121,7 +141,8 @@ void add_options(CLI::App& app, ViewCall& call) {
           ->type_name("PNG")
           ->check([](const std::string& name) {
             return formats::extension_of(name) == ".png" ? "" : "its name must end in .png";
-          });
+          })
+          ->needs(source);
   app.add_option("--at", call.at_s, "Take the screenshot at this time of the stream or the file")
       ->type_name("SECONDS")
       ->check(CLI::Range(0.0, 1e9).description(""))
@@ -132,7 +153,8 @@ void add_options(CLI::App& app, ViewCall& call) {
           ->check([](const std::string& name) {
             return is_shootable(name) ? "" : "it is .mp4, .mov, .mkv, .webm or .png";
           })
-          ->excludes(screenshot);
+          ->excludes(screenshot)
+          ->needs(source);
   app.add_option("--first", call.first, "The first frame to render")->needs(video);
   app.add_option("--last", call.last, "The last")->needs(video);
   app.add_option("--size", call.size, "Of what is rendered")

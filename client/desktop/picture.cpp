@@ -98,10 +98,28 @@ void add_actor(Picture& picture, const proto::StreamScene::Actor& known,
   add_caption(picture, known.name, joints[0].position, joints);
   if (!toggles.skeleton) return;
   add_skeleton(picture, known.skeleton, joints, actor.tracked ? kSkeletonColour : kHeldColour);
+  for (JointIndex j = 0; j < joints.size() && actor.id <= toggles.posable_actors; ++j)
+    picture.joints.push_back({joints[j].position, known.name, known.skeleton[j].name});
   for (std::size_t i = 0; i < known.ankles.size() && toggles.contacts; ++i) {
     const JointIndex ankle = known.ankles[i];
     add_contact(picture, joints[ankle], known.skeleton.bone(ankle), actor.feet[i], 0.055);
   }
+}
+
+void add_bone_picks(Picture& picture, const proto::StreamScene::Actor& known,
+                    const std::vector<Placement>& joints) {
+  const Character& character = *known.character;
+  std::vector<std::string> names(joints.size());
+  for (JointIndex j = 0; j < joints.size(); ++j) {
+    if (character.skeleton.is_below(j, hips_joint(character)))
+      names[j] = character.skeleton[j].name;
+  }
+  for (const auto& [name, joint] : character.bones) names[joint] = name;
+  for (JointIndex j = 0; j < joints.size(); ++j) {
+    if (!names[j].empty()) picture.joints.push_back({joints[j].position, known.name, names[j]});
+  }
+  for (const auto& [name, joint] : limb_ends(character))
+    picture.limbs.push_back({joints[joint].position, known.name, name});
 }
 
 // Its markers, each joined to the next two.
@@ -199,9 +217,7 @@ void Painter::add_character(Picture& picture, const proto::StreamScene::Actor& k
       picture.bodies.push_back(shape_of(part, joints[part.bone]));
     }
   }
-  for (const auto& [name, joint] : limb_ends(character))
-    picture.limbs.push_back({joints[joint].position, known.name, name});
-  picture.limbs_so_far.push_back(picture.limbs.size());
+  if (!actor.pose && actor.id <= toggles.posable_actors) add_bone_picks(picture, known, joints);
   for (std::size_t v = 0; v < character.skin.vertices.size(); v += 16)
     picture.tallest_m = std::max(picture.tallest_m, character.skin.vertices[v].position.y());
   if (toggles.contacts && !(toggles.shot && subject.frame.scenery.shot)) {

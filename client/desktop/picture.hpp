@@ -25,6 +25,8 @@ struct Toggles {
   bool trails = false;
   // Through the scene's own camera, if it has one.
   bool shot = true;
+  // The first this many actors have joints that can be picked.
+  std::size_t posable_actors = 0;
 };
 
 // sRGB. The panels uses them too.
@@ -104,9 +106,8 @@ struct Picture {
   std::vector<PosedCharacter> figures;
   std::vector<Spark> sparks;
   std::vector<Lamp> lights;
-  std::vector<Pick> markers, limbs;
-  // How many of the limbs belong to the first 0, 1, 2... characters.
-  std::vector<std::size_t> limbs_so_far{0};
+  // `limbs` are the joints that have handles to drag.
+  std::vector<Pick> markers, joints, limbs;
   // Large enough to need a fine mesh.
   std::vector<Shape> bodies;
   // Small, and they cast a shadow too.

@@ -121,6 +121,9 @@ void Session::tend_document() {
   if (auto answer = document_task_.take()) {
     if (is_posting_ && answer->error().empty()) complaint_.clear();
     complain(answer->error());
+    if (const int count = answer->exported_size(); count > 0)
+      complain("Exported " + answer->exported(0) +
+               (count > 1 ? fmt::format(" and {} more", count - 1) : ""));
     if (answer->take() != document_->take()) {
       v1::Steer again;
       again.set_take(answer->take());

@@ -1,8 +1,12 @@
 #include "client/desktop/viewer.hpp"
 
+#include <imgui.h>
 #include <imgui_stdlib.h>
 
+#include <thread>
+
 #include "client/desktop/between.hpp"
+#include "client/desktop/panels/menus.hpp"
 #include "client/desktop/panels/status.hpp"
 
 namespace sinew::client {
@@ -14,7 +18,7 @@ constexpr double kSwitchesWidth = 184;
 constexpr double kSideWidth = 334;
 constexpr double kRecordWidth = 432;
 constexpr double kTransportHeight = 48;
-constexpr double kCurvesHeight = 220;
+constexpr double kCurvesHeight = 230;
 
 void show_panel(const char* name, const Viewport& place, const std::function<void()>& fill) {
   ImGui::SetNextWindowPos(im_point(place.corner));
@@ -28,14 +32,6 @@ void show_panel(const char* name, const Viewport& place, const std::function<voi
   ImGui::End();
 }
 
-bool begin_dialog(const char* title) {
-  ImGui::SetNextWindowPos(im_point(as_vec2(ImGui::GetIO().DisplaySize) / 2), ImGuiCond_Always,
-                          {0.5, 0.5});
-  ImGui::SetNextWindowSize({460, 0});
-  return ImGui::BeginPopupModal(title, nullptr,
-                                ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove);
-}
-
 }  // namespace
 
 std::unique_ptr<Session> open_file(const std::filesystem::path& file, const std::string& character,
@@ -45,11 +41,40 @@ std::unique_ptr<Session> open_file(const std::filesystem::path& file, const std:
   return std::make_unique<Session>(address, std::move(server), hold_at_s);
 }
 
-Viewer::Viewer(Window& window, std::unique_ptr<Session> session, bool frugal)
+std::unique_ptr<Session> ask_for_file(Window& window, const std::string& character) {
+  FileDialog files;
+  BackgroundTask<std::unique_ptr<Session>> opening;
+  std::string news = "Open a take, a motion or an edit file, or drop one here.";
+  const auto start = [&](const std::filesystem::path& file) {
+    news = "Opening " + file.filename().string() + "…";
+    opening.start([file, character] { return open_file(file, character); });
+  };
+  const auto ask = [&] { files.open("Open", FileDialog::Kind::kSource, ".", start); };
+  for (ask(); !window.take_close_request(); window.present()) {
+    Window::begin_frame();
+    if (const auto dropped = window.take_dropped_file()) start(*dropped);
+    show_panel("start", {Vec2::Zero(), as_vec2(ImGui::GetIO().DisplaySize)}, [&] {
+      if (!opening.is_busy() && button("Open…", kAccentColour)) ask();
+      show_wrapped(news, kTextColour);
+      files.show();
+    });
+    Window::draw_widgets();
+    try {
+      if (auto opened = opening.take()) return std::move(*opened);
+    } catch (const std::runtime_error& error) {
+      news = error.what();
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(30));
+  }
+  return nullptr;
+}
+
+Viewer::Viewer(Window& window, std::unique_ptr<Session> session, bool frugal, std::string character)
     : window_(window),
       work_(std::make_unique<Workspace>(std::move(session))),
       renderer_(frugal),
-      canvas_(frugal ? 0 : kSmoothSamples) {}
+      canvas_(frugal ? 0 : kSmoothSamples),
+      character_(std::move(character)) {}
 
 void Viewer::open(const std::filesystem::path& file) { next_ = file; }
 
@@ -83,10 +108,17 @@ void Viewer::tend_leaving() {
   is_done_ = file.empty();
   if (is_done_) return;
   session().complain("Opening " + file.filename().string() + "…");
-  opening_.start([file] { return open_file(file); });
+  opening_.start([file, character = character_] { return open_file(file, character); });
 }
 
 void Viewer::show_render_dialog() {
+  if (std::exchange(opens_render_, false)) {
+    const std::filesystem::path name =
+        session().feed().scene ? session().feed().scene->name : "take";
+    render_path_ = absolute(folder_of(session()) / name.filename().replace_extension(".mp4"))
+                       .lexically_normal();
+    ImGui::OpenPopup("Render");
+  }
   if (!begin_dialog("Render")) return;
   std::unique_ptr<VideoRender>& shoot = work_->shoot;
   const FrameRange frames =
@@ -119,7 +151,36 @@ void Viewer::show_render_dialog() {
   ImGui::EndPopup();
 }
 
+void Viewer::show_menus() {
+  FileDialog& files = work_->files;
+  const auto wear = [this](const std::filesystem::path& file) {
+    v1::Change change;
+    change.set_character(character_ = file);
+    session().change(change);
+  };
+  show_file_menu(session(), {[&] {
+                               files.open("Open", FileDialog::Kind::kSource, folder_of(session()),
+                                          std::bind_front(&Viewer::open, this));
+                             },
+                             [&] {
+                               files.open("Open a character", FileDialog::Kind::kCharacter,
+                                          folder_of(session()), wear);
+                             },
+                             [&] { export_.open(session()); }, [&] { opens_render_ = true; }});
+  show_view_menu(work_->director);
+  show_add_menu(session(), work_->handles, work_->timeline.marked, files);
+  ImGui::Dummy({12, 0});
+  ImGui::SameLine();
+}
+
+void Viewer::show_dialogs() {
+  work_->files.show();
+  if (session().document() != nullptr) export_.show(session(), work_->timeline.marked);
+  if (session().feed().playback) show_render_dialog();
+}
+
 void Viewer::show_top_bar() {
+  show_menus();
   show_title(session());
   if (session().document() != nullptr) {
     ImGui::SameLine(ImGui::GetWindowWidth() - kSideWidth + ImGui::GetStyle().WindowPadding.x);
@@ -132,9 +193,11 @@ void Viewer::show_top_bar() {
 
 void Viewer::show_side_panel() {
   if (session().document() != nullptr) {
-    if (const auto name = std::exchange(work_->timeline.found_marker, std::nullopt))
+    if (const auto name = std::exchange(work_->timeline.found_marker, std::nullopt)) {
       work_->handles.picked = Pick{.name = *name};
-    work_->document.show(session(), work_->handles.picked, work_->timeline.marked);
+      work_->handles.bone.reset();
+    }
+    work_->document.show(session(), work_->handles, work_->timeline.marked);
     return;
   }
   if (!ImGui::BeginTabBar("side")) return;
@@ -158,26 +221,22 @@ void Viewer::show_side_panel() {
 
 void Viewer::show_bottom_panel() {
   work_->timeline.show_transport(session());
-  const bool has_curves =
-      session().document() != nullptr && session().document()->kind() == "edits";
-  ImGui::SameLine(ImGui::GetWindowWidth() - (has_curves ? 268 : 100));
-  for (const bool curves : {false, true}) {
-    if (!has_curves) break;
-    if (button(curves ? "Curves" : "Timeline",
-               work_->shows_curves == curves ? std::optional(kAccentColour) : std::nullopt, 78))
-      work_->shows_curves = curves;
-    ImGui::SameLine();
+  constexpr std::array kPages{"Timeline", "Graph", "Curves"};
+  constexpr float kPageWidth = 78;
+  const v1::Document* document = session().document();
+  std::size_t pages = document == nullptr ? 0 : 2;
+  if (document != nullptr && document->kind() == "edits") ++pages;
+  for (std::size_t page = 0; page < pages; ++page) {
+    const auto bottom = static_cast<Bottom>(page);
+    ImGui::SameLine(ImGui::GetWindowWidth() - (pages - page) * (kPageWidth + 6) - 6);
+    if (button(kPages.at(page),
+               work_->bottom == bottom ? std::optional(kAccentColour) : std::nullopt, kPageWidth))
+      work_->bottom = bottom;
   }
-  if (button("Render…", {}, 88)) {
-    render_path_ =
-        std::filesystem::current_path() /
-        std::filesystem::path(session().feed().scene ? session().feed().scene->name : "take")
-            .filename()
-            .replace_extension(".mp4");
-    ImGui::OpenPopup("Render");
-  }
-  show_render_dialog();
-  work_->shows_curves ? work_->curves.show(session()) : work_->timeline.show_lanes(session());
+  if (work_->bottom == Bottom::kTimeline) work_->timeline.show_lanes(session());
+  if (work_->bottom == Bottom::kGraph)
+    work_->graph.show(session(), work_->handles, work_->timeline.marked);
+  if (work_->bottom == Bottom::kCurves) work_->curves.show(session());
 }
 
 Viewport Viewer::show_panels() {
@@ -187,8 +246,9 @@ Viewport Viewer::show_panels() {
   if (!has_panels_) return {Vec2::Zero(), window};
   double bottom = 0;
   if (session().feed().playback && !session().feed().playback->take().empty()) {
-    bottom = kTransportHeight +
-             (work_->shows_curves ? kCurvesHeight : Timeline::wanted_height(session()));
+    bottom =
+        kTransportHeight +
+        (work_->bottom == Bottom::kTimeline ? Timeline::wanted_height(session()) : kCurvesHeight);
     show_panel("bottom", {{0, window.y() - bottom}, {window.x(), bottom}},
                [this] { show_bottom_panel(); });
   }
@@ -238,6 +298,14 @@ const Canvas& Viewer::draw() {
   tend_leaving();
   session().update();
   const Viewport viewport = show_panels();
+  show_dialogs();
+  const v1::Document* document = session().document();
+  const bool is_paused =
+      document != nullptr && session().feed().playback && session().feed().playback->paused();
+  // The characters after an edit's own actors are a crowd.
+  work_->director.toggles.posable_actors = 0;
+  if (is_paused)
+    work_->director.toggles.posable_actors = document->actors() > 0 ? document->actors() : SIZE_MAX;
   work_->director.marks = marker_marks(session().feed(), session().document());
   picture_ =
       work_->director.direct(feed_to_draw(), viewport, session().looks(), ImGui::GetIO().DeltaTime);

@@ -3,6 +3,9 @@
 #include "client/desktop/desk/desk_panel.hpp"
 #include "client/desktop/panels/curve_editor.hpp"
 #include "client/desktop/panels/document_panel.hpp"
+#include "client/desktop/panels/export_dialog.hpp"
+#include "client/desktop/panels/file_dialog.hpp"
+#include "client/desktop/panels/graph_view.hpp"
 #include "client/desktop/panels/handles.hpp"
 #include "client/desktop/panels/takes_panel.hpp"
 #include "client/desktop/panels/timeline.hpp"
@@ -16,11 +19,15 @@ std::unique_ptr<Session> open_file(const std::filesystem::path& file,
                                    const std::string& character = {},
                                    std::optional<double> hold_at_s = {});
 
+// Shows nothing but a dialog until a file is opened in it. Null if the user gives up.
+std::unique_ptr<Session> ask_for_file(Window& window, const std::string& character);
+
 // The whole window: the picture, and the panels round it.
 class Viewer {
  public:
-  // `frugal` is for a renderer that runs on the CPU.
-  Viewer(Window& window, std::unique_ptr<Session> session, bool frugal);
+  // `frugal` is for a renderer that runs on the CPU. Files that are opened later are shown on
+  // `character`, or on the last that was opened.
+  Viewer(Window& window, std::unique_ptr<Session> session, bool frugal, std::string character = {});
 
   // Takes in the user's input, and draws one picture.
   const Canvas& draw();
@@ -34,6 +41,8 @@ class Viewer {
   Director& director() { return work_->director; }
 
  private:
+  enum class Bottom : std::uint8_t { kTimeline, kGraph, kCurves };
+
   // All that belongs to one session.
   struct Workspace {
     explicit Workspace(std::unique_ptr<Session> opened) : session(std::move(opened)) {
@@ -46,11 +55,14 @@ class Viewer {
     Handles handles;
     Timeline timeline;
     CurveEditor curves;
+    GraphView graph;
+    // What is picked in it goes to this session.
+    FileDialog files;
     DocumentPanel document;
     TakesPanel takes;
     // For an operator of a capture server.
     std::optional<DeskPanel> capture;
-    bool shows_curves = false;
+    Bottom bottom = Bottom::kTimeline;
     // For trails, while a take is paused.
     Excerpt around;
     std::pair<std::string, std::size_t> around_asked;
@@ -59,6 +71,8 @@ class Viewer {
   };
 
   Viewport show_panels();
+  void show_menus();
+  void show_dialogs();
   void show_top_bar();
   void show_side_panel();
   void show_bottom_panel();
@@ -72,6 +86,9 @@ class Viewer {
   Canvas canvas_;
   Picture picture_;
   bool has_panels_ = true;
+  std::string character_;
+  ExportDialog export_;
+  bool opens_render_ = false;
   std::string render_path_;
   // What comes once changes are saved or given up: another file, or with no name the end.
   std::optional<std::filesystem::path> next_;

@@ -1,4 +1,5 @@
 #include "client/desktop/widgets.hpp"
+#include "core/text/letters.hpp"
 
 #include <filesystem>
 #include <map>
@@ -46,10 +47,11 @@ void set_style() {
   paint({ImGuiCol_FrameBgActive, ImGuiCol_ButtonActive, ImGuiCol_HeaderActive, ImGuiCol_Header,
          ImGuiCol_TabActive},
         im_colour(kAccentColour, 0.3));
+  paint({ImGuiCol_ModalWindowDimBg}, {0, 0, 0, 0.45});
   paint({ImGuiCol_Tab, ImGuiCol_ScrollbarBg}, {0, 0, 0, 0});
-  paint(
-      {ImGuiCol_CheckMark, ImGuiCol_SliderGrab, ImGuiCol_SliderGrabActive, ImGuiCol_PlotHistogram},
-      im_colour(kAccentColour));
+  paint({ImGuiCol_CheckMark, ImGuiCol_PlotHistogram}, im_colour(kAccentColour));
+  // The number must stay legible under the grab.
+  paint({ImGuiCol_SliderGrab, ImGuiCol_SliderGrabActive}, im_colour(kAccentColour, 0.45));
 }
 
 ImVec4 im_colour(const Vec3& colour, float alpha) {
@@ -120,6 +122,40 @@ bool choice(const std::string& text, bool chosen) {
   ImGui::GetWindowDrawList()->AddText(corner, ImGui::GetColorU32(ImGuiCol_Text), text.c_str());
   set_landmark(text);
   return pressed;
+}
+
+bool begin_menu(const std::string& label) {
+  ImGui::PushStyleColor(ImGuiCol_Button, ImVec4());
+  if (button(label)) ImGui::OpenPopup(label.c_str());
+  ImGui::PopStyleColor();
+  if (ImGui::IsPopupOpen(label.c_str()))
+    ImGui::SetNextWindowPos({ImGui::GetItemRectMin().x, ImGui::GetItemRectMax().y + 2});
+  return ImGui::BeginPopup(label.c_str());
+}
+
+bool menu_item(const std::string& label, const char* key, bool enabled) {
+  const bool pressed = ImGui::MenuItem(label.c_str(), key, false, enabled);
+  set_landmark(label);
+  return pressed;
+}
+
+bool checkbox(const std::string& label, bool& value) {
+  const bool changed = ImGui::Checkbox(label.c_str(), &value);
+  set_landmark(label);
+  return changed;
+}
+
+bool begin_dialog(const std::string& title, float width) {
+  if (!ImGui::IsPopupOpen(title.c_str())) return false;
+  ImGui::SetNextWindowPos(im_point(as_vec2(ImGui::GetIO().DisplaySize) / 2), ImGuiCond_Always,
+                          {0.5, 0.5});
+  ImGui::SetNextWindowSize({width, 0});
+  return ImGui::BeginPopupModal(title.c_str(), nullptr,
+                                ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove);
+}
+
+bool matches_search(const std::string& text, const std::string& sought) {
+  return lower_case(text).find(lower_case(sought)) != std::string::npos;
 }
 
 void set_landmark(const std::string& name, const std::optional<Vec2>& pixel) {

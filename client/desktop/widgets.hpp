@@ -17,6 +17,9 @@ inline const Vec3 kAccentColour(0.33, 0.62, 0.96);
 inline const Vec3 kGoodColour(0.25, 0.86, 0.58);
 inline const Vec3 kWaitingColour(0.98, 0.75, 0.25);
 inline const Vec3 kLostColour(0.96, 0.35, 0.33);
+// X, Y and Z.
+inline const std::array<Vec3, 3> kAxisColours{Vec3(0.96, 0.42, 0.4), Vec3(0.42, 0.86, 0.5),
+                                              Vec3(0.4, 0.64, 0.98)};
 
 // Once, before the first frame.
 void set_style();
@@ -41,6 +44,18 @@ void show_tip(const std::string& text);
 bool button(const std::string& label, const std::optional<Vec3>& colour = {}, float width = 0);
 bool tab(const std::string& label, bool select = false);
 bool choice(const std::string& text, bool chosen);
+
+// A button that opens a list below it. If it is open, fill it and call ImGui::EndPopup().
+bool begin_menu(const std::string& label);
+// A line of such a list, with its key at the right.
+bool menu_item(const std::string& label, const char* key = nullptr, bool enabled = true);
+bool checkbox(const std::string& label, bool& value);
+
+// In the middle of the window. If it is open, fill it and call ImGui::EndPopup().
+bool begin_dialog(const std::string& title, float width = 460);
+
+// Whether the text has the other in it, in any letter case.
+bool matches_search(const std::string& text, const std::string& sought);
 
 // Says where something was last drawn, for a program that drives the viewer: by default, the middle
 // of the last widget.

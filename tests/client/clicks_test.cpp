@@ -2,10 +2,9 @@
 
 #include <ranges>
 
-#include "client/desktop/viewer.hpp"
 #include "formats/text/toml_file.hpp"
 #include "pipeline/load_character.hpp"
-#include "tests/client/screen.hpp"
+#include "tests/client/clicks.hpp"
 #include "tests/support/synthetic_take.hpp"
 
 namespace sinew::test {
@@ -30,47 +29,6 @@ seconds = 1
 joint = "Head"
 rotation.keys = [[0, [0, -10, 5]], [1, [20, -10, 5]], [2, [0, -10, 5]]]
 )";
-
-// The viewer in a real window, on a real server.
-class Clicks : public testing::Test {
- protected:
-  // The test program is not beside the server's.
-  Clicks() { setenv("PATH", (std::string(SINEW_BIN_DIR ":") + std::getenv("PATH")).c_str(), 1); }
-
-  void show(std::unique_ptr<client::Session> opened) {
-    viewer_.emplace(screen_.window(), std::move(opened), true);
-    screen_.draw = [this] { canvas_ = &viewer_->draw(); };
-    ASSERT_TRUE(
-        screen_.shows([&] { return session().feed().frame && !session().looks().is_loading(); }));
-  }
-  // Paused at that time.
-  void open(const std::filesystem::path& file, double at_s, const std::string& character = {}) {
-    show(client::open_file(file, character, at_s));
-  }
-
-  client::Session& session() { return viewer_->session(); }
-  const v1::Document& document() { return *session().document(); }
-  void settle() {
-    ASSERT_TRUE(screen_.shows([&] {
-      return !session().is_changing() && session().feed().playback->take() == document().take();
-    }));
-    EXPECT_EQ(session().complaint(), "");
-  }
-  std::string saved() {
-    settle();
-    screen_.click("Save");
-    settle();
-    return contents(document().saves_to());
-  }
-  static Vec3 place_of(std::span<const client::Pick> picks, const std::string& name) {
-    return std::ranges::find(picks, name, &client::Pick::name)->position;
-  }
-
-  Scratch scratch_;
-  Screen screen_;
-  std::optional<client::Viewer> viewer_;
-  const client::Canvas* canvas_ = nullptr;
-};
 
 TEST_F(Clicks, TheTimelineStepsScrubsAndPlays) {
   open(scratch_.write("a.toml", kEdits), 1);

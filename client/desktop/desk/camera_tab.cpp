@@ -47,14 +47,10 @@ std::optional<double> CameraTab::slider(const Scale& scale, const v1::Dial* dial
       (!grip.is_held && !seat_.view.busy))
     grip.value = scale.factor * dial->value();
   ImGui::PushID(scale.label);
-  // The number must stay legible under the grab.
-  ImGui::PushStyleColor(ImGuiCol_SliderGrab, im_colour(kAccentColour, 0.5));
-  ImGui::PushStyleColor(ImGuiCol_SliderGrabActive, im_colour(kAccentColour, 0.7));
   const bool moved =
       ImGui::SliderFloat("", &grip.value, scale.factor * std::max(dial->least(), scale.least),
                          scale.factor * std::min(dial->most(), scale.most), scale.format,
                          scale.flags | ImGuiSliderFlags_AlwaysClamp);
-  ImGui::PopStyleColor(2);
   ImGui::PopID();
   set_landmark(scale.label);
   grip.is_held = ImGui::IsItemActive();

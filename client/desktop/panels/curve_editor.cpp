@@ -9,11 +9,9 @@ namespace {
 
 constexpr float kCurveListWidth = 250;
 constexpr double kGripPixels = 8;
-const std::array<Vec3, 3> kPartColours{Vec3(0.96, 0.42, 0.4), Vec3(0.42, 0.86, 0.5),
-                                       Vec3(0.4, 0.64, 0.98)};
 
 Vec3 part_colour(const v1::DocumentCurve& curve, int part) {
-  return curve.width() == 1 ? kWaitingColour : kPartColours.at(part % 3);
+  return curve.width() == 1 ? kWaitingColour : kAxisColours.at(part % 3);
 }
 
 void set_word(Session& session, const std::string& path, const std::string& value) {
@@ -214,7 +212,8 @@ void CurveEditor::work(Session& session, const v1::DocumentCurve& curve,
 void CurveEditor::show(Session& session) {
   const auto& curves = session.document()->curves();
   if (curves.empty()) {
-    show_wrapped("Nothing has keys yet. Add a layer or an object in the panel on the right.");
+    show_wrapped(
+        "Nothing has keys yet. Pause, click a bone and drag its rings, or use the menu Add.");
     return;
   }
   if (std::ranges::count(curves, path_, &v1::DocumentCurve::path) == 0) path_ = curves[0].path();

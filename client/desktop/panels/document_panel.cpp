@@ -7,75 +7,61 @@
 namespace sinew::client {
 namespace {
 
-constexpr float kWholeWidth = -1;
+// An hour's take may have thousands.
+constexpr int kMostListedFindings = 300;
 
-void show_corrections(Session& session, std::optional<Pick>& picked,
-                      const std::optional<FrameRange>& marked) {
-  v1::Change change;
-  v1::Correct& correct = *change.mutable_correct();
-  correct.set_marker(picked->name);
-  proto::pack(picked->position, *correct.mutable_point());
-  correct.set_frame(marked && !picked->name.empty() ? marked->begin : session.frame());
-  if (marked) correct.set_last_frame(marked->end - 1);
-  show_text(picked->name.empty() ? "A point with no name" : picked->name, kAccentColour);
-  show_wrapped(
-      marked ? fmt::format("In frames {} to {}", session.numbered(correct.frame()),
-                           session.numbered(correct.last_frame()))
-             : "From this frame to its next gap. Shift and drag on the timeline to choose frames.");
-  const auto& names = session.document()->markers();
-  if (const auto other =
-          pick_from("Rename", picked->name.empty() ? "Name it…" : "Rename it, or swap it with…",
-                    names, kWholeWidth)) {
-    correct.set_action("swap");
-    correct.set_with(*other);
-    picked->name = *other;
-  }
-  if (!correct.marker().empty()) {
-    if (button(marked ? "Fill these frames" : "Fill the nearest gap")) correct.set_action("fill");
-    ImGui::SameLine();
-    if (const auto method = pick_from(
-            "Method", "by…", std::array{"spline", "rigid", "learned", "skeleton"}, kWholeWidth)) {
-      correct.set_action("fill");
-      correct.set_method(*method);
-    }
-    if (button("Keep as measured")) correct.set_action("keep");
-    ImGui::SameLine();
-    if (button("Delete")) correct.set_action("delete");
-  }
-  if (!correct.action().empty()) session.change(change);
+const v1::Lane* doubts_in(const v1::Document& document) {
+  const auto found = std::ranges::find(document.lanes(), "To check", &v1::Lane::name);
+  return found == document.lanes().end() ? nullptr : &*found;
 }
 
-void show_marker_spans(Session& session, const std::string& marker) {
-  for (const v1::Lane& lane : session.document()->lanes()) {
-    for (const v1::Span& span : lane.spans()) {
-      if (std::ranges::count(span.markers(), marker) == 0) continue;
-      const std::string words =
-          span.text().substr(std::min(span.markers(0).size() + 2, span.text().size()));
-      ImGui::PushID(&span);
-      if (choice(fmt::format("{}–{}  {}", session.numbered(span.first_frame()),
-                             session.numbered(span.last_frame()), words),
-                 false))
-        session.seek(span.first_frame());
-      ImGui::PopID();
+// The whole text is shown, and a click on it goes to its first frame.
+void show_doubt(Session& session, const v1::Span& span, Handles& handles) {
+  const bool is_whole = span.last_frame() - span.first_frame() + 1 >= session.document()->frames();
+  const std::string frames =
+      is_whole ? "All frames"
+               : fmt::format("Frames {} to {}", session.numbered(span.first_frame()),
+                             session.numbered(span.last_frame()));
+  const float width = ImGui::GetContentRegionAvail().x;
+  const float line = ImGui::GetTextLineHeight();
+  const ImVec2 corner = ImGui::GetCursorScreenPos();
+  const auto frame = static_cast<double>(session.frame());
+  ImGui::PushID(&span);
+  if (ImGui::Selectable(
+          "", !is_whole && frame >= span.first_frame() && frame <= span.last_frame(), 0,
+          {width, line + 4 + ImGui::CalcTextSize(span.text().c_str(), nullptr, false, width).y})) {
+    session.seek(span.first_frame());
+    if (!span.markers().empty()) {
+      handles.picked = Pick{.name = span.markers(0)};
+      handles.bone.reset();
     }
   }
+  ImGui::PopID();
+  set_landmark(frames);
+  ImDrawList& list = *ImGui::GetWindowDrawList();
+  list.AddText(corner, ink(kWaitingColour), frames.c_str());
+  list.AddText(nullptr, 0, {corner.x, corner.y + line}, ink(kTextColour), span.text().c_str(),
+               nullptr, width);
 }
 
-void show_markers(Session& session, std::optional<Pick>& picked,
-                  const std::optional<FrameRange>& marked) {
-  show_heading("Markers");
-  if (bool cleaned = session.document()->cleaned();
-      ImGui::Checkbox("Repair swaps, spikes and gaps", &cleaned)) {
-    v1::Change change;
-    change.set_cleaned(cleaned);
-    session.change(change);
+void show_findings(Session& session, const v1::Lane& doubts, Handles& handles) {
+  const v1::Document& document = *session.document();
+  const bool has_places = document.verdict() == "good" && !doubts.spans().empty();
+  show_row("Verdict", has_places ? "good, but for these frames" : document.verdict(),
+           document.verdict() == "good" ? kGoodColour : kWaitingColour);
+  ImGui::Separator();
+  if (doubts.spans().empty()) {
+    show_wrapped("Nothing here is in doubt.");
+    return;
   }
-  if (const auto name = pick_from("Marker", "Click a marker, or choose one…",
-                                  session.document()->markers(), kWholeWidth))
-    picked = Pick{.name = *name};
-  if (!picked) return;
-  show_corrections(session, picked, marked);
-  show_marker_spans(session, picked->name);
+  std::vector<const v1::Span*> spans;
+  for (const v1::Span& span : doubts.spans()) spans.push_back(&span);
+  std::ranges::stable_sort(spans, {}, &v1::Span::first_frame);
+  for (int i = 0; i < std::min<int>(spans.size(), kMostListedFindings); ++i)
+    show_doubt(session, *spans[i], handles);
+  if (doubts.spans_size() > kMostListedFindings)
+    show_wrapped(fmt::format("{} more follow; N goes to each in turn.",
+                             doubts.spans_size() - kMostListedFindings));
 }
 
 }  // namespace
@@ -103,80 +89,58 @@ void DocumentPanel::show_history(Session& session) {
   if (change.kind_case() != v1::Change::KIND_NOT_SET) session.change(change);
 }
 
-void DocumentPanel::show_parameter(Session& session, const v1::Parameter& parameter) {
-  const int count = std::min(parameter.value_size(), 3);
-  const bool is_dragged =
-      parameter.path() == dragged_ && (gesture_.is_on() || session.is_changing());
-  std::array<double, 3> numbers = numbers_;
-  if (!is_dragged) std::copy_n(parameter.value().begin(), count, numbers.begin());
-  ImGui::AlignTextToFramePadding();
-  show_text(parameter.label().size() > 13
-                ? "…" + parameter.label().substr(parameter.label().size() - 12)
-                : parameter.label(),
-            kDimColour);
-  show_tip(parameter.label());
-  ImGui::SameLine(116);
-  ImGui::SetNextItemWidth(kWholeWidth);
-  const double largest =
-      std::max({std::abs(parameter.value(0)), std::abs(parameter.value(count - 1)),
-                std::abs(parameter.value(count / 2)), 1.0});
-  const bool edited =
-      ImGui::DragScalarN(("##" + parameter.path()).c_str(), ImGuiDataType_Double, numbers.data(),
-                         count, parameter.whole() ? 0.1 : largest / 200, nullptr, nullptr,
-                         parameter.whole() ? "%.0f" : "%.4g");
-  set_landmark(parameter.path());
-  if (edited && !gesture_.is_on()) gesture_.begin();
-  if (edited) std::tie(dragged_, numbers_) = std::pair(parameter.path(), numbers);
-  if (parameter.path() != dragged_ || !gesture_.is_on()) return;
-  v1::Change change;
-  change.mutable_set_value()->set_path(dragged_);
-  const std::string list = fmt::format("{:.6g}", fmt::join(std::span(numbers).first(count), ", "));
-  change.mutable_set_value()->set_value(count == 1 ? list : "[" + list + "]");
-  gesture_.follow(session, change, true);
-}
-
-void DocumentPanel::show_parameters(Session& session) {
-  const v1::Document& document = *session.document();
-  if (const auto what = pick_from("Add", "Add at this frame…", document.additions(), kWholeWidth)) {
-    v1::Change change;
-    change.mutable_add()->set_what(*what);
-    change.mutable_add()->set_frame(session.frame());
-    session.change(change);
-  }
-  ImGui::BeginChild("parameters");
-  std::string group;
-  bool is_open = false;
-  for (const v1::Parameter& parameter : document.parameters()) {
-    if (std::exchange(group, parameter.group()) != group) {
-      ImGui::PushStyleColor(ImGuiCol_Header, im_colour(kTextColour, 0.05));
-      const ImGuiTreeNodeFlags flags =
-          ImGuiTreeNodeFlags_CollapsingHeader |
-          (document.parameters_size() < 12 ? ImGuiTreeNodeFlags_DefaultOpen : 0);
-      is_open = ImGui::TreeNodeEx(group.c_str(), flags, "%s", group.c_str());
-      ImGui::PopStyleColor();
-      set_landmark(group);
-    }
-    if (is_open && !parameter.value().empty()) show_parameter(session, parameter);
-  }
-  ImGui::EndChild();
-}
-
-void DocumentPanel::show(Session& session, std::optional<Pick>& picked,
-                         const std::optional<FrameRange>& marked) {
+void DocumentPanel::show_header(Session& session) {
   const v1::Document& document = *session.document();
   const auto& scene = session.feed().scene;
   const std::string worn = scene && !scene->actors.empty() ? scene->actors[0].character->name : "";
   v1::Change change;
   if (const auto name =
-          pick_from("Character", "Character: " + worn, session.characters(), kWholeWidth))
+          pick_from("Character", "Character: " + worn, session.characters(), kWholeWidth)) {
     change.set_character(*name);
-  if (document.kind() == "edits") {
-    show_parameters(session);
-  } else if (button("Edit this motion", {}, kWholeWidth)) {
-    change.set_start_edits(true);
+    session.change(change);
   }
-  if (document.kind() == "take") show_markers(session, picked, marked);
-  if (change.kind_case() != v1::Change::KIND_NOT_SET) session.change(change);
+  if (document.kind() == "edits") return;
+  if (!button(document.unsaved() ? "Save, and edit this motion" : "Edit this motion", {},
+              kWholeWidth))
+    return;
+  change.set_save(true);
+  if (document.unsaved()) session.change(change);
+  change.set_start_edits(true);
+  session.change(change);
+}
+
+void DocumentPanel::show(Session& session, Handles& handles,
+                         const std::optional<FrameRange>& marked) {
+  const v1::Document& document = *session.document();
+  show_header(session);
+  // A click in the picture brings its marker's page up, but a click on a finding does not.
+  const Vec3 clicked = handles.picked ? handles.picked->position : Vec3::Zero();
+  const bool shows_marker = std::exchange(clicked_, clicked) != clicked && !clicked.isZero(0);
+  ImGui::PushID(document.kind().c_str());
+  ImGui::BeginTabBar("document");
+  const auto page = [&](const std::string& name, bool select, const std::function<void()>& fill,
+                        const Vec3& colour = kTextColour) {
+    ImGui::PushStyleColor(ImGuiCol_Text, im_colour(colour));
+    const bool is_open = tab(name, select);
+    ImGui::PopStyleColor();
+    if (!is_open) return;
+    ImGui::BeginChild("page");
+    fill();
+    ImGui::EndChild();
+    ImGui::EndTabItem();
+  };
+  if (document.kind() == "edits") page("Edits", false, [&] { parameters_.show_edits(session); });
+  if (const v1::Lane* doubts = doubts_in(document)) {
+    page(
+        "Check", false, [&] { show_findings(session, *doubts, handles); },
+        doubts->spans().empty() ? kTextColour : kWaitingColour);
+  }
+  if (document.kind() == "take")
+    page("Markers", shows_marker, [&] { markers_.show(session, handles, marked); });
+  if (document.profile_size() > 0)
+    page("Profile", false, [&] { parameters_.show_profile(session); });
+  ImGui::EndTabBar();
+  ImGui::PopID();
 }
 
 }  // namespace sinew::client

@@ -1,8 +1,9 @@
 #pragma once
 
-#include "client/desktop/panels/gesture.hpp"
-#include "client/desktop/picture.hpp"
-#include "core/time/frame_range.hpp"
+#include <optional>
+
+#include "client/desktop/panels/marker_panel.hpp"
+#include "client/desktop/panels/parameter_panel.hpp"
 
 namespace sinew::client {
 
@@ -11,17 +12,17 @@ class DocumentPanel {
  public:
   // Undo, redo and save, in one row.
   static void show_history(Session& session);
+
   // Fills the window. `marked` are the frames that a correction is for.
-  void show(Session& session, std::optional<Pick>& picked, const std::optional<FrameRange>& marked);
+  void show(Session& session, Handles& handles, const std::optional<FrameRange>& marked);
 
  private:
-  void show_parameters(Session& session);
-  void show_parameter(Session& session, const v1::Parameter& parameter);
+  static void show_header(Session& session);
 
-  Gesture gesture_;
-  // The one that is being dragged, and its numbers until the server has them.
-  std::string dragged_;
-  std::array<double, 3> numbers_{};
+  MarkerPanel markers_;
+  ParameterPanel parameters_;
+  // Where the picked marker was when it was clicked in the picture.
+  Vec3 clicked_ = Vec3::Zero();
 };
 
 }  // namespace sinew::client

@@ -37,6 +37,9 @@ class Gesture {
   std::string sent_;
 };
 
+// For a widget's width.
+inline constexpr float kWholeWidth = -1;
+
 // A drop-down list that is a landmark under its name. It gives what was chosen in this frame.
 template <class Words>
 std::optional<std::string> pick_from(const char* name, const std::string& shown, const Words& words,

@@ -47,20 +47,30 @@ void move_eye(Director& director, const Picture& picture) {
 
 }  // namespace
 
+bool Handles::pose_bones(Session& session, const Picture& picture) {
+  if (session.document() == nullptr || session.document()->kind() != "edits") return false;
+  for (const Pick& joint : picture.joints) {
+    if (const auto pixel = picture.eye.pixel_of(joint.position))
+      ImGui::GetBackgroundDrawList()->AddCircleFilled(im_point(*pixel), 2, ink(kTextColour, 0.55));
+  }
+  const auto shown = std::ranges::find_if(picture.joints, [&](const Pick& joint) {
+    return bone && joint.actor == bone->actor && joint.name == bone->name;
+  });
+  if (shown != picture.joints.end() && !gesture_.is_on() &&
+      gizmo_.work(session, picture.eye, *shown))
+    return true;
+  return drag_limbs(session, picture);
+}
+
 bool Handles::drag_limbs(Session& session, const Picture& picture) {
-  const v1::Document* document = session.document();
-  const auto& playback = session.feed().playback;
-  if (document == nullptr || document->kind() != "edits" || !playback || !playback->paused())
-    return false;
-  // The characters after the edit's own actors are a crowd.
-  const std::size_t actors =
-      std::min<std::size_t>(document->actors(), picture.limbs_so_far.size() - 1);
-  const auto limbs = std::span(picture.limbs).first(picture.limbs_so_far[actors]);
+  const std::span limbs(picture.limbs);
   const Pick* limb = under_mouse(limbs, picture.eye);
   for (const Pick& each : limbs)
     ring(picture.eye, each.position, kWaitingColour, &each == limb ? 1 : 0.45);
   if (limb != nullptr && ImGui::IsMouseClicked(ImGuiMouseButton_Left)) {
     std::tie(limb_, eye_) = std::pair(*limb, picture.eye);
+    bone = *limb;
+    picked.reset();
     gesture_.begin();
   }
   if (!gesture_.is_on()) return false;
@@ -79,13 +89,26 @@ bool Handles::drag_limbs(Session& session, const Picture& picture) {
 void Handles::pick(const Picture& picture) {
   const ImGuiIO& input = ImGui::GetIO();
   const Pick* marker = under_mouse(picture.markers, picture.eye);
-  if (marker != nullptr)
-    ImGui::SetTooltip("%s", marker->name.empty() ? "no name" : marker->name.c_str());
+  const Pick* joint = under_mouse(picture.joints, picture.eye);
+  const auto distance = [&](const Pick* one) {
+    return one == nullptr ? HUGE_VAL
+                          : (*picture.eye.pixel_of(one->position) - as_vec2(input.MousePos)).norm();
+  };
+  (distance(joint) < distance(marker) ? marker : joint) = nullptr;
+  if (const Pick* either = marker != nullptr ? marker : joint)
+    ImGui::SetTooltip("%s", either->name.empty() ? "no name" : either->name.c_str());
   if (!input.WantCaptureMouse && ImGui::IsMouseReleased(ImGuiMouseButton_Left) &&
       input.MouseDragMaxDistanceSqr[ImGuiMouseButton_Left] < 9) {
     picked = marker != nullptr ? std::optional(*marker) : std::nullopt;
+    bone = joint != nullptr ? std::optional(*joint) : std::nullopt;
     if (!input.KeyCtrl) points.clear();
-    if (marker != nullptr && marker->name.empty()) points.push_back(marker->position);
+    if (marker != nullptr && std::ranges::count(points, marker->position) == 0 &&
+        (marker->name.empty() || input.KeyCtrl))
+      points.push_back(marker->position);
+  }
+  for (const Pick& each : picture.joints) {
+    if (bone && each.actor == bone->actor && each.name == bone->name)
+      ring(picture.eye, each.position, kAccentColour);
   }
   for (const Vec3& point : points) ring(picture.eye, point, kAccentColour);
   for (const Pick& each : picture.markers) {
@@ -103,7 +126,10 @@ void Handles::work(Session& session, const Picture& picture, Director& director)
   if (pressed('F')) director.toggles.follow = !director.toggles.follow;
   if (pressed('C')) director.toggles.shot = !director.toggles.shot;
   if (pressed('R')) director.reset_view();
-  if (drag_limbs(session, picture)) return;
+  for (const ViewFrom view : {ViewFrom::kFront, ViewFrom::kSide, ViewFrom::kTop}) {
+    if (pressed('0' + static_cast<int>(view))) director.look_from(view);
+  }
+  if (pose_bones(session, picture)) return;
   pick(picture);
   move_eye(director, picture);
 }

@@ -173,8 +173,8 @@ void show_overlay(Session& session, const Picture& picture) {
   if (const std::string lines = notice_lines(notices); !lines.empty())
     show_card(lines, kWaitingColour, corner + size - Vec2(kMargin, 3 * kMargin), {1, 1}, widest);
   list.AddText(nullptr, 12, im_point(corner + Vec2(kMargin, size.y() - 22)), ink(kDimColour, 0.8),
-               "Drag: orbit    Right drag: pan    Wheel: zoom    F: follow    R: reset    H: hide "
-               "the panels");
+               "Drag: orbit    Right drag: pan    Wheel: zoom    F: follow    R: reset    1, 2, 3: "
+               "front, side, top    H: hide the panels");
   list.PopClipRect();
 }
 

@@ -1,6 +1,7 @@
 #include "client/desktop/panels/takes_panel.hpp"
 
 #include <fmt/core.h>
+#include <imgui.h>
 #include <imgui_stdlib.h>
 
 #include "client/desktop/panels/gesture.hpp"
@@ -19,10 +20,11 @@ void show_take_list(Session& session, const std::string& played) {
       session.is_in_review() ? session.steer(steer) : session.play(take.name());
     }
     if (!take.error().empty()) show_tip(take.error());
-    const std::string length =
+    std::string length =
         take.error().empty()
             ? fmt::format("{}{:.1f} s", take.circled() ? "◉  " : "", take.frames() / take.rate())
             : "damaged";
+    if (take.unsolved()) length = "not solved";
     ImGui::GetWindowDrawList()->AddText(
         {ImGui::GetItemRectMax().x - ImGui::CalcTextSize(length.c_str()).x - 6,
          ImGui::GetItemRectMin().y + 2},

@@ -11,7 +11,7 @@ namespace {
 
 constexpr double kLaneHeight = 19;
 constexpr double kRulerHeight = 20;
-constexpr double kLaneNamesWidth = 96;
+constexpr double kLaneNamesWidth = 124;
 constexpr double kEdgePixels = 6;
 
 Vec3 span_colour(const std::string& kind) {
@@ -150,6 +150,9 @@ const v1::Span* Timeline::show_lane(const v1::Lane& lane, double top) const {
     if (is_hovered) under_mouse = &span;
     list.AddRectFilled(from, to, ink(span_colour(span.kind()), is_hovered ? 0.85 : 0.55),
                        right - left > 8 ? 3 : 0);
+    if (span.has_contact())
+      set_landmark(fmt::format("End of {} from {}", span.text(), span.first_frame()),
+                   Vec2(right - 2, top + kLaneHeight / 2));
     if (span.path().empty()) continue;
     list.AddRect(from, to, ink(span_colour(span.kind())), 3);
     const ImVec4 box(from.x, from.y, to.x - 2, to.y);
@@ -159,6 +162,48 @@ const v1::Span* Timeline::show_lane(const v1::Lane& lane, double top) const {
     set_landmark(span.path() + ".end", Vec2(right - 2, top + kLaneHeight / 2));
   }
   return under_mouse;
+}
+
+void Timeline::grab(const v1::Span& span) {
+  if (!span.markers().empty()) found_marker = span.markers(0);
+  if ((span.path().empty() && !span.has_contact()) || ImGui::GetIO().KeyShift) return;
+  const double mouse = ImGui::GetIO().MousePos.x;
+  const double left = axis_.pixel(span.first_frame());
+  const double right = axis_.pixel(span.last_frame() + 1);
+  const double edge = std::min(kEdgePixels, (right - left) / 3);
+  gesture_.begin();
+  dragged_ = span;
+  moves_start_ = mouse < right - edge;
+  moves_end_ = mouse > left + edge;
+}
+
+v1::Change Timeline::change_by(double frames, double rate) const {
+  v1::Change change;
+  if (dragged_.has_contact()) {
+    v1::MoveContact& move = *change.mutable_move_contact();
+    *move.mutable_span() = dragged_;
+    move.set_first_by(moves_start_ ? std::lround(frames) : 0);
+    move.set_last_by(moves_end_ ? std::lround(frames) : 0);
+  } else {
+    v1::MoveSpan& move = *change.mutable_move_span();
+    move.set_path(dragged_.path());
+    move.set_start_by_s(moves_start_ ? frames / rate : 0);
+    move.set_end_by_s(moves_end_ ? frames / rate : 0);
+  }
+  return change;
+}
+
+// A take is solved anew for each change, so until then an outline shows where the contact will be.
+void Timeline::show_dragged_contact() const {
+  if (!gesture_.is_on() || !dragged_.has_contact()) return;
+  const double by = gesture_.pixels().x();
+  const double middle = ImGui::GetIO().MouseClickedPos[0].y;
+  ImGui::GetWindowDrawList()->AddRect(
+      im_point({axis_.pixel(dragged_.first_frame()) + (moves_start_ ? by : 0),
+                middle - kLaneHeight / 2}),
+      im_point({axis_.pixel(dragged_.last_frame() + 1) + (moves_end_ ? by : 0),
+                middle + kLaneHeight / 2}),
+      ink(kTextColour), 3);
 }
 
 void Timeline::work(Session& session, const v1::Span* under_mouse) {
@@ -176,29 +221,14 @@ void Timeline::work(Session& session, const v1::Span* under_mouse) {
   if (ImGui::IsItemActivated()) {
     mark_start_ = frame;
     if (input.KeyShift) marked.reset();
-    if (under_mouse != nullptr && !under_mouse->markers().empty())
-      found_marker = under_mouse->markers(0);
-    if (under_mouse != nullptr && !under_mouse->path().empty()) {
-      gesture_.begin();
-      // For now, which of its ends move.
-      dragged_.set_path(under_mouse->path());
-      dragged_.set_start_by_s(
-          input.MousePos.x < axis_.pixel(under_mouse->last_frame() + 1) - kEdgePixels ? 1 : 0);
-      dragged_.set_end_by_s(input.MousePos.x >
-                                        axis_.pixel(under_mouse->first_frame()) + kEdgePixels ||
-                                    dragged_.start_by_s() == 0
-                                ? 1
-                                : 0);
-    }
+    if (under_mouse != nullptr) grab(*under_mouse);
   }
   if (gesture_.is_on()) {
-    const double seconds =
-        std::round(gesture_.pixels().x() * axis_.per_pixel()) / session.feed().playback->rate();
-    v1::Change change;
-    v1::MoveSpan& move = *change.mutable_move_span() = dragged_;
-    move.set_start_by_s(seconds * dragged_.start_by_s());
-    move.set_end_by_s(seconds * dragged_.end_by_s());
-    gesture_.follow(session, change);
+    const bool is_click =
+        gesture_.pixels().norm() <= 2 && !ImGui::IsMouseDown(ImGuiMouseButton_Left);
+    if (is_click && dragged_.has_contact()) session.seek(frame);
+    gesture_.follow(session, change_by(std::round(gesture_.pixels().x() * axis_.per_pixel()),
+                                       session.feed().playback->rate()));
   } else if (ImGui::IsItemActive() && input.KeyShift) {
     if (frame != mark_start_)
       marked = {static_cast<std::size_t>(std::min(frame, mark_start_)),
@@ -231,8 +261,12 @@ void Timeline::show_lanes(Session& session) {
   std::optional<v1::Span> under_mouse;
   double top = corner.y() + kRulerHeight;
   for_lanes(session, [&](const v1::Lane& lane) {
-    list.AddText(nullptr, 13, im_point({corner.x(), top + 2}), ink(kDimColour),
-                 lane.name().c_str());
+    // The end of a long name tells more than its actor does.
+    const double name_width =
+        13 / ImGui::GetFontSize() * ImGui::CalcTextSize(lane.name().c_str()).x;
+    list.AddText(nullptr, 13,
+                 im_point({corner.x() + std::min(0.0, kLaneNamesWidth - 6 - name_width), top + 2}),
+                 ink(kDimColour), lane.name().c_str());
     list.PushClipRect(im_point({axis_.first_pixel, top}), im_point(corner + size), true);
     if (const v1::Span* span = show_lane(lane, std::exchange(top, top + kLaneHeight)))
       under_mouse = *span;
@@ -244,6 +278,7 @@ void Timeline::show_lanes(Session& session) {
                      ink(kTextColour));
   list.AddTriangleFilled(im_point({now - 6, corner.y()}), im_point({now + 6, corner.y()}),
                          im_point({now, corner.y() + 8}), ink(kTextColour));
+  show_dragged_contact();
   ImGui::InvisibleButton("time", im_point(size));
   set_landmark("Middle of the ruler", Vec2(axis_.pixel(frames / 2), corner.y() + kRulerHeight / 2));
   work(session, under_mouse ? &*under_mouse : nullptr);

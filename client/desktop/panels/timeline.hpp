@@ -22,6 +22,9 @@ class Timeline {
   void go_to_doubt(Session& session, bool onward);
   void show_ruler(const Session& session, const Vec2& corner, double height) const;
   const v1::Span* show_lane(const v1::Lane& lane, double top) const;
+  void grab(const v1::Span& span);
+  v1::Change change_by(double frames, double rate) const;
+  void show_dragged_contact() const;
   void work(Session& session, const v1::Span* under_mouse);
 
   Axis axis_;
@@ -29,7 +32,10 @@ class Timeline {
   bool is_zoomed_ = false;
   double mark_start_ = 0;
   Gesture gesture_;
-  v1::MoveSpan dragged_;
+  // As it was when the drag began.
+  v1::Span dragged_;
+  bool moves_start_ = false;
+  bool moves_end_ = false;
 };
 
 }  // namespace sinew::client
