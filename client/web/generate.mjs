@@ -14,7 +14,7 @@ execFileSync(
     '--proto_path=../../proto',
     '--ts_proto_out=generated',
     `--ts_proto_opt=${options.join(',')}`,
-    ...['watch', 'takes', 'control'].map((name) => `sinew/v1/${name}.proto`),
+    ...['watch', 'takes', 'control', 'uploads'].map((name) => `sinew/v1/${name}.proto`),
   ],
   { cwd: here, stdio: 'inherit' },
 );

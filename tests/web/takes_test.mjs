@@ -70,6 +70,11 @@ describe('takes', () => {
     await showsFrame(4);
     await page.click('#step-back');
     await showsFrame(3);
+    await page.focus('#speed');
+    await page.keyboard.press('ArrowRight');
+    await showsFrame(4);
+    assert.equal(await page.inputValue('#speed'), '1');
+    await viewer.until(() => new URL(location).searchParams.get('frame') === '4');
 
     const { x, y, width, height } = await page.locator('#scrubber').boundingBox();
     await page.mouse.move(x + 0.2 * width, y + height / 2);
@@ -120,7 +125,7 @@ describe('takes', () => {
       [77, '<i>Ann</i>', MARKUP, timecode],
     );
     assert.equal(await page.locator('#panel :is(img, b, i)').count(), 0);
-    for (const way of ['#notes button', '#pins button']) {
+    for (const way of ['#notes .row', '#pins button']) {
       await page.locator('#scrubber').fill('5');
       await showsFrame(5);
       await page.click(way);
@@ -129,10 +134,11 @@ describe('takes', () => {
   });
 
   test('a note that is refused is explained, and is not lost', async () => {
-    await page.fill('#note-text', 'é'.repeat(1500));
+    await page.fill('#note-text', 'é'.repeat(2003));
     await page.click('#note-send');
-    await viewer.sees('#toast', 'at most 2000 bytes');
-    assert.equal((await page.inputValue('#note-text')).length, 1500);
+    await viewer.sees('#toast', '2000 letters: 3 too many');
+    assert.equal((await page.inputValue('#note-text')).length, 2003);
+    await page.fill('#note-text', '');
   });
 
   test('a take is circled, and the list can show only those', async () => {

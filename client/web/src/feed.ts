@@ -16,6 +16,7 @@ export type Moment = Between<Still>;
 const RATE = 60;
 const RATE_WHILE_HIDDEN = 1;
 const STALL_S = 1;
+const BACKLOG_S = 1;
 
 export const nowS = () => performance.now() / 1000;
 
@@ -23,6 +24,12 @@ export class Feed implements StreamListener {
   scene: watch.Scene | undefined;
   status: watch.Status | undefined;
   playback: watch.Playback | undefined;
+  /** The newest on any take that the token may review. */
+  remarks: watch.Remark[] = [];
+  /** The last one that was written while this page watched. */
+  newNote: { remark: watch.Remark; heardMs: number } | undefined;
+  /** On the live page: the take of the shared review, while there is one. */
+  review = '';
   /** As of the last `advance`. */
   moment: Moment | undefined;
   private readonly stream: Stream;
@@ -30,6 +37,7 @@ export class Feed implements StreamListener {
   private newest: Still | undefined;
   /** When a frame last came, or was first to be expected. */
   private heardS = nowS();
+  private openedS = nowS();
   private frozen = false;
 
   constructor(
@@ -117,16 +125,20 @@ export class Feed implements StreamListener {
   onOpen(): void {
     this.playout = new Playout();
     this.status = this.newest = undefined;
-    this.heardS = nowS();
+    this.review = '';
+    this.heardS = this.openedS = nowS();
     this.askFor();
     this.onNews();
   }
 
-  onUpdate({ scene, frame, status, playback, remarks }: Update): void {
+  onUpdate({ scene, frame, status, playback, remarks, review }: Update): void {
     const { take } = this;
+    const frames = this.playback?.frames;
     const recording = this.status?.recording ?? '';
     if (scene) this.scene = scene;
     if (status) this.status = status;
+    if (remarks) this.hear(remarks.remarks);
+    if (review) this.review = review.take;
     if (playback) {
       if (this.playback?.paused || !take) this.heardS = nowS();
       // With an error the server forgets the take's length, but the controls are still needed.
@@ -134,7 +146,17 @@ export class Feed implements StreamListener {
       this.playback = { ...playback, frames: known?.frames ?? playback.frames };
     }
     if (frame && this.scene) this.add({ scene: this.scene, frame });
-    if (remarks || take !== this.take || (status && status.recording !== recording)) this.onNews();
+    const isOtherTake = take !== this.take || (frames === 0 && this.playback?.frames);
+    if (remarks || isOtherTake || (status && status.recording !== recording)) this.onNews();
+  }
+
+  private hear(remarks: watch.Remark[]): void {
+    const remark = remarks.at(-1);
+    // Those from before come at once, when the stream opens.
+    const isBacklog = !this.newest && nowS() - this.openedS < BACKLOG_S;
+    const isNews = !isBacklog && remark?.kind === 'note';
+    this.newNote = isNews ? { remark, heardMs: performance.now() } : undefined;
+    this.remarks = remarks;
   }
 
   private add(still: Still): void {

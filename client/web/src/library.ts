@@ -2,11 +2,11 @@
 import type { Access, TakeInfo } from './messages';
 import type { Server } from './net/server';
 
-// Notes reach only some tokens through the stream, and new takes reach none.
+// The stream does not tell of new takes.
 const POLL_MS = 5000;
 
 /** The old value if nothing differs, so that the page is built again only for a change. */
-function unlessSame<Value>(old: Value, fresh: Value): Value {
+export function unlessSame<Value>(old: Value, fresh: Value): Value {
   return JSON.stringify(old) === JSON.stringify(fresh) ? old : fresh;
 }
 
@@ -26,7 +26,7 @@ export class Library {
     private readonly shownTake: () => string,
   ) {}
 
-  /** The take that is shown, with its remarks. */
+  /** The take that is shown, or recorded on the live page, with its remarks. */
   get take(): TakeInfo | undefined {
     return this.details?.name === this.shownTake() ? this.details : undefined;
   }
@@ -49,7 +49,12 @@ export class Library {
     while (this.stale && !document.hidden) {
       this.stale = false;
       // What fails keeps its last value. It is the stream that tells of a lost server.
-      await Promise.allSettled([this.fetchAccess(), this.fetchTakes(), this.fetchShownTake()]);
+      await Promise.allSettled([
+        this.fetchAccess(),
+        this.fetchTakes(),
+        this.fetchShownTake(),
+        this.fetchCharacters(),
+      ]);
     }
     this.busy = false;
     this.timer = setTimeout(() => this.refresh(), POLL_MS);
@@ -71,12 +76,10 @@ export class Library {
 
   private async fetchShownTake(): Promise<void> {
     const name = this.shownTake();
-    if (!name) return;
-    const [details, characters] = await Promise.all([
-      this.server.take(name),
-      this.server.characters(),
-    ]);
-    this.details = unlessSame(this.details, details);
-    this.characters = unlessSame(this.characters, characters);
+    if (name) this.details = unlessSame(this.details, await this.server.take(name));
+  }
+
+  private async fetchCharacters(): Promise<void> {
+    this.characters = unlessSame(this.characters, await this.server.characters());
   }
 }

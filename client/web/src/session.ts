@@ -2,21 +2,24 @@
 import { Feed } from './feed';
 import { Library } from './library';
 import { linkTo, type Source, sourceIn } from './link';
-import type { Command, DeepPartial } from './messages';
+import type { Command, DeepPartial, TakeInfo } from './messages';
 import { reasonOf, Server } from './net/server';
 import { may } from './rights';
 import { Transport } from './transport';
+import { Uploads } from './uploads';
 
 const pageQuery = () => new URLSearchParams(location.search);
 
 export class Session {
   readonly server = new Server(pageQuery().get('token') ?? '');
-  readonly library = new Library(this.server, () => this.feed.take);
+  readonly library = new Library(this.server, () => this.notedTake);
+  readonly uploads: Uploads;
   showsMarkers = false;
   feed: Feed;
   transport: Transport;
 
   constructor(private readonly complain: (text: string) => void) {
+    this.uploads = new Uploads(this.server, complain);
     [this.feed, this.transport] = this.tuneTo(sourceIn(pageQuery()));
     this.library.refresh();
     addEventListener('popstate', () => this.switchTo(sourceIn(pageQuery())));
@@ -33,6 +36,15 @@ export class Session {
     return source.kind === 'live' ? (status?.recording ?? '') : this.library.recording;
   }
 
+  /** The take that notes go on. An upload is not kept, and has none. */
+  get reviewedTake(): TakeInfo | undefined {
+    return this.uploads.playedAs(this.feed.take) ? undefined : this.library.take;
+  }
+
+  private get notedTake(): string {
+    return this.feed.source.kind === 'live' ? this.recording : this.feed.take;
+  }
+
   may(right: 'review' | 'operate'): boolean {
     return may(this.library.access, right);
   }
@@ -41,6 +53,12 @@ export class Session {
   open(source: Source): void {
     history.pushState(null, '', linkTo(source, this.server.token));
     this.switchTo(source);
+  }
+
+  /** Pauses there, and opens the take first if it is another. */
+  showFrame(take: string, frame: number): void {
+    if (take === this.feed.take) this.transport.showFrame(frame);
+    else this.open({ kind: 'take', take, start: { frame, paused: true } });
   }
 
   /** The server's answer; none if it refused, which the user is told. */

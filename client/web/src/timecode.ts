@@ -15,8 +15,9 @@ export function timecode(timeOfDayS: number, streamRate: number): string {
 /** The same as the server writes beside a note on that frame. */
 export function timecodeInTake(take: TakeInfo, frame: number): string {
   const [hours = 0, minutes = 0, seconds = 0] = take.timecode.split(':').map(Number);
-  // The start's fraction of a second is finer than its FF.
-  const startS = 3600 * hours + 60 * minutes + seconds + (take.startedUnixS % 1);
+  const clockS = 3600 * hours + 60 * minutes + seconds;
+  // The start's fraction of a second is finer than its FF. A solved file counts from 0.
+  const startS = take.timecode === '00:00:00:00' ? 0 : clockS + (take.startedUnixS % 1);
   return timecode(startS + frame / take.rate, take.rate);
 }
 

@@ -69,3 +69,9 @@ export async function viewerFor(test, browser, link, options) {
   test.after(() => viewer.close());
   return viewer;
 }
+
+/** For a person to judge, where SINEW_SCREENSHOTS names a folder. */
+export async function keepPicture(page, name) {
+  const folder = process.env.SINEW_SCREENSHOTS;
+  if (folder) await page.screenshot({ path: join(folder, `${name}.png`) });
+}

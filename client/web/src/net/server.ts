@@ -1,7 +1,8 @@
 // The HTTP routes of the server or gateway that the page came from.
 import type { Query } from '../link';
-import { Access, CharacterList, TakeInfo, TakeList } from '../messages';
-import type { Command, DeepPartial } from '../messages';
+import { Access, CharacterList, TakeInfo, TakeList, Upload, UploadList } from '../messages';
+import type { Command, DeepPartial, Order } from '../messages';
+import { noteKey } from '../storage';
 
 const PATIENCE_MS = 15_000;
 
@@ -33,6 +34,8 @@ async function complaintIn(response: Response): Promise<string> {
 }
 
 export class Server {
+  readonly noteKey = noteKey();
+
   constructor(readonly token: string) {}
 
   /** Below the page's folder, which keeps a proxy's prefix and never leads to another origin. */
@@ -52,7 +55,8 @@ export class Server {
   }
 
   async take(name: string): Promise<TakeInfo> {
-    return TakeInfo.decode(await this.message(`v1/takes/${encodeURIComponent(name)}`));
+    const route = `v1/takes/${encodeURIComponent(name)}`;
+    return TakeInfo.decode(await this.message(route, {}, { key: this.noteKey }));
   }
 
   async characters(): Promise<string[]> {
@@ -66,6 +70,40 @@ export class Server {
       signal: AbortSignal.timeout(PATIENCE_MS),
     });
     return (await response.json()) as Answer;
+  }
+
+  async uploads(): Promise<UploadList> {
+    return UploadList.decode(await this.message('v1/uploads'));
+  }
+
+  async newUpload(): Promise<Upload> {
+    return Upload.decode(await this.message('v1/uploads', { method: 'POST' }));
+  }
+
+  /** `fetch` tells nothing of what it has sent so far. */
+  sendFile(route: string, file: File, signal: AbortSignal, onSent: (bytes: number) => void) {
+    return new Promise<void>((resolve, reject) => {
+      const request = new XMLHttpRequest();
+      request.open('PUT', this.url(route, { name: file.name }));
+      request.upload.onprogress = ({ loaded }) => onSent(loaded);
+      request.onloadend = async () => {
+        const { status, responseText } = request;
+        if (status === 200) return resolve();
+        const headers = { 'Content-Type': request.getResponseHeader('Content-Type') ?? '' };
+        const complaint = await complaintIn(new Response(responseText, { headers }));
+        reject(new ServerError(status, complaint || `${file.name} did not get through.`));
+      };
+      signal.addEventListener('abort', () => request.abort());
+      request.send(file);
+    });
+  }
+
+  async startUpload(id: string, order: DeepPartial<Order>): Promise<void> {
+    await this.message(`v1/uploads/${id}`, { method: 'POST', body: JSON.stringify(order) });
+  }
+
+  async removeUpload(id: string): Promise<void> {
+    await this.message(`v1/uploads/${id}`, { method: 'DELETE' });
   }
 
   /** It may take any time, but is given up when nothing comes for a while. */
@@ -94,9 +132,9 @@ export class Server {
     }
   }
 
-  private async message(route: string): Promise<Uint8Array> {
-    const url = this.url(route, { format: 'protobuf' });
-    const response = await this.ask(url, { signal: AbortSignal.timeout(PATIENCE_MS) });
+  private async message(route: string, request: RequestInit = {}, query: Query = {}) {
+    const url = this.url(route, { ...query, format: 'protobuf' });
+    const response = await this.ask(url, { ...request, signal: AbortSignal.timeout(PATIENCE_MS) });
     return new Uint8Array(await response.arrayBuffer());
   }
 

@@ -1,7 +1,7 @@
 // The message in the middle of the picture, when there is nothing to see: why, and what to do.
 import type { Session } from '../session';
 import type { Picture } from '../picture/picture';
-import { byId, setShown, setText, setTone, type Tone } from './dom';
+import { byId, sentence, setShown, setText, setTone, type Tone } from './dom';
 
 interface Message {
   title: string;
@@ -20,11 +20,9 @@ const GPU_LOST: Message = {
   tone: 'warning',
 };
 
-function sentence(text: string): string {
-  return text.charAt(0).toUpperCase() + text.slice(1) + (text.endsWith('.') ? '' : '.');
-}
+const BEING_SOLVED = /^The take is being solved: /;
 
-function messageFor({ feed, server }: Session): Message | undefined {
+function messageFor({ feed, server, uploads }: Session): Message | undefined {
   const { connection, source, playback, moment } = feed;
   if (connection.state === 'refused') {
     return server.token
@@ -47,6 +45,10 @@ function messageFor({ feed, server }: Session): Message | undefined {
       tone: 'bad',
     };
   }
+  if (playback && BEING_SOLVED.test(playback.error) && !moment) {
+    const text = `${sentence(playback.error.replace(BEING_SOLVED, ''))} It then plays by itself.`;
+    return { title: 'Solving the take', text, tone: 'shared' };
+  }
   if (playback?.error && !moment) {
     const text = `${sentence(playback.error)} The list of takes has all that this link can open.`;
     return { title: 'The take cannot be shown', text, tone: 'warning' };
@@ -58,7 +60,8 @@ function messageFor({ feed, server }: Session): Message | undefined {
   if (source.kind === 'live' && connection.state === 'open' && !moment && feed.stalled) {
     const text =
       'The capture appears here when the server sends frames. Meanwhile you can open a take.';
-    return { title: 'Nothing is live', text, tone: 'quiet' };
+    const offer = uploads.list ? ' Or drop one here, to have it solved.' : '';
+    return { title: 'Nothing is live', text: text + offer, tone: 'quiet' };
   }
   return undefined;
 }

@@ -1,4 +1,6 @@
 // Small helpers for the page. All text goes in as text, and never as markup.
+import { linkTo, type Source } from '../link';
+import type { Session } from '../session';
 
 export type Tone = 'good' | 'warning' | 'bad' | 'shared' | 'accent' | 'quiet';
 
@@ -26,6 +28,11 @@ export function words(className: string, text: string): HTMLElement {
   return make('bdi', className, text);
 }
 
+/** The server's messages begin in lower case, and have no full stop. */
+export function sentence(text: string, stop = '.'): string {
+  return text.charAt(0).toUpperCase() + text.slice(1) + (text.endsWith('.') ? '' : stop);
+}
+
 export function icon(name: string, className: string, label: string): SVGElement {
   const svg = document.createElementNS('http://www.w3.org/2000/svg', 'svg');
   const use = svg.appendChild(document.createElementNS('http://www.w3.org/2000/svg', 'use'));
@@ -33,6 +40,16 @@ export function icon(name: string, className: string, label: string): SVGElement
   svg.setAttribute('class', className);
   svg.setAttribute('aria-label', label);
   return svg;
+}
+
+/** A real link, so that it can be opened in another tab. */
+export function lead(anchor: HTMLAnchorElement, session: Session, source: Source): void {
+  anchor.href = linkTo(source, session.server.token);
+  anchor.onclick = (event) => {
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    session.open(source);
+  };
 }
 
 // These run for every picture, so they touch the page only for a change.

@@ -14,7 +14,7 @@ const UNSTEADY_JITTER_S = 0.3;
 
 export function timecodeOf({ feed, library, transport }: Session): string {
   const still = feed.moment?.from;
-  if (library.take?.rate) return timecodeInTake(library.take, transport.frame);
+  if (feed.take && library.take?.rate) return timecodeInTake(library.take, transport.frame);
   if (!still || feed.take) return '--:--:--:--';
   return timecode(still.frame.timeOfDayS || still.frame.timeS, still.scene.rate);
 }
@@ -44,9 +44,9 @@ export class Header {
   constructor(private readonly session: Session) {}
 
   update(): void {
-    const { feed } = this.session;
+    const { feed, uploads } = this.session;
     const scene = feed.source.kind === 'live' || feed.take ? feed.scene : undefined;
-    const name = feed.take || scene?.name;
+    const name = uploads.playedAs(feed.take)?.takeFile ?? (feed.take || scene?.name);
     setText(this.title, name || 'Sinew');
     const tabTitle = name ? `${name} · Sinew` : 'Sinew';
     if (document.title !== tabTitle) document.title = tabTitle;

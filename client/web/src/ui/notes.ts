@@ -1,8 +1,7 @@
-// The remarks on the take that is shown, and the form for a new note.
-import type { watch } from '../messages';
+// The remarks on the take that is shown or, on the live page, the newest on any take.
+import type { TakeInfo, watch } from '../messages';
 import type { Session } from '../session';
 import {
-  button,
   byId,
   changeDetector,
   make,
@@ -13,81 +12,63 @@ import {
   type Tone,
   words,
 } from './dom';
+import type { NoteForm } from './note_form';
 
-const AUTHOR_KEY = 'sinew.author';
+const LISTED_KINDS = ['note', 'mark', 'notice'];
 
 export function toneOf({ kind }: watch.Remark): Tone {
   return kind === 'note' ? 'shared' : kind === 'mark' ? 'good' : 'warning';
 }
 
-/** A browser may forbid storage, and the name must then be typed each time. */
-function storage(): Storage | undefined {
-  try {
-    return localStorage;
-  } catch {
-    return undefined;
-  }
-}
-
 export class Notes {
   private readonly list = byId('notes');
   private readonly count = byId('note-count');
-  private readonly form = byId<HTMLFormElement>('note-form');
-  private readonly text = byId<HTMLTextAreaElement>('note-text');
-  private readonly author = byId<HTMLInputElement>('note-author');
-  private readonly send = button('note-send');
+  private readonly export = byId<HTMLAnchorElement>('note-export');
   private readonly changed = changeDetector();
-  /** Where the writer began. A shared review moves on meanwhile. */
-  private about: { take: string; frame: number } | undefined;
-  private sending = false;
 
-  constructor(private readonly session: Session) {
-    this.author.value = storage()?.getItem(AUTHOR_KEY) ?? '';
-    this.text.onfocus = () => {
-      const { feed, transport } = session;
-      if (feed.source.kind === 'take' && !feed.playback?.paused) transport.pause();
-    };
-    this.text.oninput = () => (this.about = this.text.value ? this.subject : undefined);
-    this.text.onkeydown = (event) => {
-      if (event.key === 'Escape') this.text.blur();
-      if (event.key !== 'Enter' || event.shiftKey || event.isComposing) return;
-      event.preventDefault();
-      this.form.requestSubmit();
-    };
-    this.form.onsubmit = (event) => {
-      event.preventDefault();
-      if (!this.sending) void this.submit();
-    };
-  }
-
-  private get subject() {
-    const { feed, transport } = this.session;
-    const here = { take: feed.take, frame: transport.frame };
-    return feed.source.kind === 'take' ? here : (this.about ?? here);
-  }
-
-  focus(): void {
-    this.text.focus();
-  }
+  constructor(
+    private readonly session: Session,
+    private readonly form: NoteForm,
+  ) {}
 
   update(): void {
-    const { feed, library, transport } = this.session;
-    const { take } = library;
-    setShown(this.form, take !== undefined && this.session.may('review'));
-    setEnabled(this.send, !this.sending);
-    if (!this.changed(take, feed.take, transport.steerable)) return;
-    const remarks = [...(take?.remarks ?? [])].sort((a, b) => a.frame - b.frame);
+    const { session } = this;
+    const { feed, library, transport, reviewedTake: take } = session;
+    if (!this.changed(take, feed.take, feed.remarks, library.access, transport.steerable)) return;
+    const remarks = this.remarksToList(take);
     setText(this.count, remarks.length > 0 ? String(remarks.length) : '');
-    const rows = remarks.map((remark) => make('li', '', this.rowFor(remark)));
-    const nothing = !feed.take
-      ? 'Open a take to see its notes.'
-      : this.session.may('review')
-        ? 'This take has no notes yet.'
-        : 'This link is for watching. Notes need a link for review.';
-    this.list.replaceChildren(...(rows.length > 0 ? rows : [make('li', 'empty', nothing)]));
+    const rows = remarks.map((remark) => this.itemFor(remark, take));
+    this.list.replaceChildren(...(rows.length > 0 ? rows : [make('li', 'empty', this.whyNone())]));
+
+    setShown(this.export, session.may('review') && (remarks.length > 0 || !feed.take));
+    setText(byId('note-export-text'), feed.take ? 'These notes as CSV' : 'All takes’ notes as CSV');
+    this.export.href = session.server.url('v1/notes.csv', {
+      ...(feed.take && { take: feed.take }),
+      bom: 'true',
+    }).href;
+    this.export.download = `${feed.take ? `${feed.take} ` : ''}notes.csv`;
   }
 
-  private rowFor(remark: watch.Remark): HTMLElement {
+  private remarksToList(take: TakeInfo | undefined): watch.Remark[] {
+    const { feed } = this.session;
+    const ofTake = (take?.remarks ?? []).map((remark) => ({ ...remark, take: take?.name ?? '' }));
+    if (feed.take) return ofTake.sort((a, b) => a.frame - b.frame);
+    const others = feed.remarks.filter(
+      (one) => one.take !== take?.name && LISTED_KINDS.includes(one.kind),
+    );
+    return [...ofTake, ...others].sort((a, b) => b.madeUnixS - a.madeUnixS);
+  }
+
+  private whyNone(): string {
+    const { feed, uploads } = this.session;
+    if (!this.session.may('review'))
+      return 'This link is for watching. Notes need a link for review.';
+    if (uploads.playedAs(feed.take)) return 'An upload has no notes. Its findings are under Solve.';
+    return feed.take ? 'This take has no notes yet.' : 'New notes on any take appear here.';
+  }
+
+  private itemFor(remark: watch.Remark, take: TakeInfo | undefined): HTMLElement {
+    const { session } = this;
     const speaker = { mark: 'Mark', notice: 'Server' }[remark.kind] ?? (remark.author || 'Note');
     const row = make(
       'button',
@@ -95,23 +76,32 @@ export class Notes {
       make('span', 'figures', remark.timecode),
       words('name', speaker),
     );
+    if (!session.feed.take) row.append(words('detail', remark.take));
     if (remark.text) row.append(words('words', remark.text));
-    row.onclick = () => this.session.transport.showFrame(remark.frame);
-    setEnabled(row, this.session.transport.steerable);
+    row.onclick = () => session.showFrame(remark.take, remark.frame);
+    setEnabled(row, session.transport.steerable || !session.feed.take);
     setTone(row, toneOf(remark));
-    return row;
+    const item = make('li', '', row);
+    if (remark.kind !== 'note' || !(remark.own || session.may('operate'))) return item;
+    const actions = item.appendChild(make('div', 'note-actions', this.deleteButton(remark)));
+    if (remark.own && take) {
+      const edit = make('button', 'link', 'Edit');
+      edit.onclick = () => this.form.edit(take, remark);
+      actions.prepend(edit);
+    }
+    return item;
   }
 
-  private async submit(): Promise<void> {
-    const author = this.author.value.trim();
-    this.sending = true;
-    if (
-      await this.session.command({ addNote: { ...this.subject, text: this.text.value, author } })
-    ) {
-      this.text.value = '';
-      this.about = undefined;
-    }
-    this.sending = false;
-    storage()?.setItem(AUTHOR_KEY, author);
+  /** It takes two clicks, as there is no way back. */
+  private deleteButton({ take, madeUnixS }: watch.Remark): HTMLElement {
+    const { session } = this;
+    const remove = make('button', 'link', 'Delete');
+    remove.onclick = () => {
+      setText(remove, 'Really delete');
+      setTone(remove, 'bad');
+      const changeNote = { take, madeUnixS, key: session.server.noteKey, text: '' };
+      remove.onclick = () => session.command({ changeNote });
+    };
+    return remove;
   }
 }

@@ -12,15 +12,27 @@ interface Offer {
   terms: string;
 }
 
-function termsOf(source: Source, characters: string[], expiresUnixS: number): string {
-  const what =
-    source.kind === 'take' ? 'watch and download this whole take' : 'watch the live capture';
-  const extra = characters.length ? ` and ${characters.join(', ')}` : '';
+/** What the sharer has ticked. */
+interface Choice {
+  characters: string[];
+  review: boolean;
+  allTakes: boolean;
+}
+
+function termsOf(source: Source, choice: Choice, expiresUnixS: number): string {
+  const takes = choice.allTakes ? 'every take' : 'this whole take';
+  const what = {
+    live: 'watch the live capture',
+    take: 'watch and download this whole take',
+    review: `follow the review, and watch and download ${takes}`,
+  }[source.kind];
+  const extra = choice.characters.length ? ` and ${choice.characters.join(', ')}` : '';
+  const notes = choice.review ? ' They can read and leave notes, and circle.' : '';
   const end = new Date(1000 * expiresUnixS).toLocaleString([], {
     dateStyle: 'medium',
     timeStyle: 'short',
   });
-  return `Whoever has this link can ${what}, with its own characters${extra}, until ${end}. It ends sooner if your token is revoked.`;
+  return `Whoever has this link can ${what}, with its own characters${extra}, until ${end}.${notes} It ends sooner if your token is revoked.`;
 }
 
 export class Share {
@@ -29,47 +41,62 @@ export class Share {
   private readonly terms = byId('share-terms');
   private readonly choice = byId<HTMLFieldSetElement>('share-choice');
   private readonly characters = byId('share-characters');
+  private readonly notes = byId<HTMLInputElement>('share-notes');
+  private readonly allTakes = byId<HTMLInputElement>('share-all');
   private readonly link = byId<HTMLInputElement>('share-link');
   private readonly copy = button('share-copy');
   private source: Source = { kind: 'live' };
-  /** By the characters that were chosen, as a token can make only so many links. */
+  private take = '';
+  /** By what was chosen, as a token can make only so many links. */
   private readonly offers = new Map<string, Offer>();
 
   constructor(private readonly session: Session) {
     this.open.onclick = () => this.openDialog();
-    this.characters.onchange = () => this.offerLink();
+    this.choice.onchange = () => this.offerLink();
     this.copy.onclick = () => this.copyLink();
     this.link.onfocus = () => this.link.select();
   }
 
   update(): void {
-    const { feed, library } = this.session;
-    setEnabled(this.open, Boolean(library.access && feed.moment) && !this.choice.disabled);
+    const { feed, library, uploads } = this.session;
+    const isShown = feed.moment && !uploads.playedAs(feed.take);
+    setEnabled(this.open, Boolean(library.access && isShown) && !this.choice.disabled);
   }
 
   private async openDialog(): Promise<void> {
     const { feed, library, transport } = this.session;
     const worn = feed.playback?.character ?? '';
     const start = { frame: transport.frame, paused: true, character: worn };
-    this.source = feed.take ? { kind: 'take', take: feed.take, start } : { kind: 'live' };
+    const { kind } = feed.source;
+    this.take = feed.take;
+    this.source = kind === 'take' ? { kind, take: feed.take, start } : { kind };
     this.offers.clear();
-    const title = feed.take ? `${feed.take} at ${timecodeOf(this.session)}` : 'The live capture';
-    setText(byId('share-title'), title);
+    const titles = {
+      live: 'The live capture',
+      take: `${feed.take} at ${timecodeOf(this.session)}`,
+      review: `The shared review of ${feed.take}`,
+    };
+    setText(byId('share-title'), titles[kind]);
+    this.notes.checked = this.allTakes.checked = false;
+    setShown(byId('share-notes-choice'), kind !== 'live' && this.session.may('review'));
+    setShown(byId('share-all-choice'), kind === 'review' && Boolean(library.access?.allTakes));
     const names = feed.take ? [...new Set([...library.characters, worn])].filter(Boolean) : [];
     const boxFor = (name: string) => {
       const box = make('input', '');
       Object.assign(box, { type: 'checkbox', value: name, checked: name === worn });
-      return make('label', '', box, words('', name));
+      return make('label', 'tick', box, words('', name));
     };
     this.characters.replaceChildren(...names.map(boxFor));
-    setShown(this.choice, names.length > 0 && Boolean(library.access?.id));
+    setShown(byId('share-legend'), names.length > 0);
+    setShown(this.choice, kind !== 'live' && Boolean(library.access?.id));
     if (await this.offerLink()) this.dialog.showModal();
   }
 
   /** Shows a link for what is chosen. False if the server refused to make one. */
   private async offerLink(): Promise<boolean> {
     const boxes = [...this.characters.querySelectorAll('input')];
-    const chosen = boxes.filter((box) => box.checked).map((box) => box.value);
+    const characters = boxes.filter((box) => box.checked).map((box) => box.value);
+    const chosen = { characters, review: this.notes.checked, allTakes: this.allTakes.checked };
     const key = JSON.stringify(chosen);
     const focused = document.activeElement as HTMLElement | null;
     // The link on show must never allow more than the dialog says.
@@ -90,20 +117,21 @@ export class Share {
     return true;
   }
 
-  private async makeOffer(characters: string[]): Promise<Offer | undefined> {
+  private async makeOffer(chosen: Choice): Promise<Offer | undefined> {
     let { source } = this;
     if (!this.session.library.access?.id) {
       return { link: linkTo(source, ''), terms: OPEN_SERVER_TERMS };
     }
-    if (source.kind === 'take' && !characters.includes(source.start.character ?? '')) {
+    if (source.kind === 'take' && !chosen.characters.includes(source.start.character ?? '')) {
       source = { ...source, start: { ...source.start, character: '' } };
     }
-    const scope = source.kind === 'take' ? { takes: [source.take] } : { live: true };
-    const share = { name: 'guest', ...scope, characters, seconds: GUEST_LINK_S };
+    const scope =
+      source.kind === 'live' ? { live: true } : { takes: chosen.allTakes ? [] : [this.take] };
+    const share = { name: 'guest', ...scope, ...chosen, seconds: GUEST_LINK_S };
     const answer = await this.session.command({ share });
     const access = answer?.tokens[0];
     if (!answer || !access) return undefined;
-    const terms = termsOf(source, characters, access.expires_unix_s);
+    const terms = termsOf(source, chosen, access.expires_unix_s);
     return { link: linkTo(source, answer.token), terms };
   }
 

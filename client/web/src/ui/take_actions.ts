@@ -26,8 +26,8 @@ export class TakeActions {
   update(): void {
     const { session } = this;
     const { feed, library, transport } = session;
-    setShown(this.box, library.take !== undefined);
-    if (!library.take) return;
+    setShown(this.box, feed.take !== '' && session.reviewedTake !== undefined);
+    if (!library.take || this.box.hidden) return;
     setShown(this.circle, session.may('review'));
     setPressed(this.circle, library.take.circled);
     setText(this.circleText, library.take.circled ? 'Circled' : 'Circle');

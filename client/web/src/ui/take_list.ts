@@ -1,5 +1,4 @@
 // All that the token may open: the live capture, the shared review and the takes.
-import { linkTo, type Source } from '../link';
 import type { TakeInfo } from '../messages';
 import type { Session } from '../session';
 import { duration } from '../timecode';
@@ -8,6 +7,7 @@ import {
   byId,
   changeDetector,
   icon,
+  lead,
   make,
   setAttribute,
   setPressed,
@@ -19,11 +19,15 @@ import {
 
 function detailOf(take: TakeInfo): string {
   if (take.error) return take.error;
+  if (take.unsolved) return 'Solved when it is first played';
   const day = new Date(1000 * take.startedUnixS).toLocaleDateString(undefined, {
     day: 'numeric',
     month: 'short',
   });
-  return [`${day} ${take.timecode.slice(0, 8)}`, take.actors.join(', ')]
+  return [
+    `${day} ${take.timecode.replace('00:00:00:00', '').slice(0, 8)}`.trim(),
+    take.actors.join(', '),
+  ]
     .filter(Boolean)
     .join(' · ');
 }
@@ -39,8 +43,8 @@ export class TakeList {
   private onlyCircled = false;
 
   constructor(private readonly session: Session) {
-    this.lead(this.live, { kind: 'live' });
-    this.lead(this.review, { kind: 'review' });
+    lead(this.live, session, { kind: 'live' });
+    lead(this.review, session, { kind: 'review' });
     this.circledToggle.onclick = () => (this.onlyCircled = !this.onlyCircled);
   }
 
@@ -54,7 +58,7 @@ export class TakeList {
     setPressed(this.circledToggle, this.onlyCircled);
 
     const sought = this.search.value.trim().toLowerCase();
-    if (!this.changed(takes, feed, sought, this.onlyCircled, recording)) return;
+    if (!this.changed(takes, feed, feed.take, sought, this.onlyCircled, recording)) return;
     setText(this.count, takes?.length ? String(takes.length) : '');
     const rows = (takes ?? [])
       .filter((take) => take.circled || !this.onlyCircled)
@@ -67,7 +71,7 @@ export class TakeList {
   }
 
   private rowFor(take: TakeInfo, isRecording: boolean): HTMLElement {
-    const { source } = this.session.feed;
+    const { source, take: shown } = this.session.feed;
     const row = make('a', 'row', words('name', take.name));
     if (take.circled) row.append(icon('circle', 'circled', 'Circled'));
     if (!take.finished) {
@@ -78,22 +82,12 @@ export class TakeList {
       );
     }
     if (!take.error) {
-      row.append(make('span', 'figures', duration(take.frames / take.rate)));
-      this.lead(row, { kind: 'take', take: take.name, start: { loop: take.finished } });
+      if (!take.unsolved) row.append(make('span', 'figures', duration(take.frames / take.rate)));
+      lead(row, this.session, { kind: 'take', take: take.name, start: { loop: take.finished } });
     }
     row.append(words('detail', detailOf(take)));
     row.title = take.name;
-    setAttribute(row, 'aria-current', source.kind === 'take' && source.take === take.name);
+    setAttribute(row, 'aria-current', source.kind === 'take' && shown === take.name);
     return row;
-  }
-
-  // A real link, so that it can be opened in another tab.
-  private lead(anchor: HTMLAnchorElement, source: Source): void {
-    anchor.href = linkTo(source, this.session.server.token);
-    anchor.onclick = (event) => {
-      if (event.ctrlKey || event.metaKey || event.shiftKey) return;
-      event.preventDefault();
-      this.session.open(source);
-    };
   }
 }

@@ -1,7 +1,7 @@
 // The buttons that choose how the volume is looked at.
 import type { Session } from '../session';
 import type { Picture } from '../picture/picture';
-import { button, byId, setAttribute, setPressed, setShown, setText } from './dom';
+import { button, byId, changeDetector, setAttribute, setPressed, setShown, setText } from './dom';
 
 export class ViewTools {
   private readonly tools = byId('tools');
@@ -9,6 +9,8 @@ export class ViewTools {
   private readonly shotName = byId('shot-name');
   private readonly follow = button('follow');
   private readonly markers = button('markers');
+  private readonly actor = byId<HTMLSelectElement>('actor');
+  private readonly castChanged = changeDetector();
 
   constructor(
     private readonly session: Session,
@@ -19,6 +21,11 @@ export class ViewTools {
     this.follow.onclick = () => {
       viewpoint.follows = !this.isFollowing;
       if (viewpoint.showsShot) viewpoint.prefersShot = false;
+    };
+    this.actor.onchange = () => {
+      picture.star = picture.cast.figures[this.actor.selectedIndex - 1];
+      viewpoint.follows = true;
+      viewpoint.prefersShot = false;
     };
     this.markers.onclick = () => session.toggleMarkers();
     button('reset').onclick = () => {
@@ -40,7 +47,8 @@ export class ViewTools {
 
   update(): void {
     const { feed, showsMarkers } = this.session;
-    const { viewpoint } = this.picture;
+    const { viewpoint, star } = this.picture;
+    const { figures } = this.picture.cast;
     setShown(this.tools, feed.moment !== undefined);
     setShown(this.shot, viewpoint.shotName !== undefined);
     setText(this.shotName, viewpoint.shotName || 'Camera');
@@ -48,5 +56,11 @@ export class ViewTools {
     setPressed(this.shot, viewpoint.showsShot);
     setPressed(this.follow, this.isFollowing);
     setPressed(this.markers, showsMarkers);
+    setShown(byId('actor-choice'), figures.length > 1);
+    if (!this.castChanged(star, ...figures, ...figures.map(({ name }) => name))) return;
+    const options = figures.map(
+      (figure) => new Option(figure.name, figure.name, false, figure === star),
+    );
+    this.actor.replaceChildren(new Option('Everyone', ''), ...options);
   }
 }
