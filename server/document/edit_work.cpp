@@ -24,6 +24,7 @@ class EditWork final : public DocumentWork {
   std::string first_text() const override {
     std::string text =
         fmt::format("version = {}\nkeep_frame_numbers = true\n", pipeline::edits::kEditsVersion);
+    if (take_.empty()) return text;
     for (const std::string& part : parts_.empty() ? std::vector<std::string>{""} : parts_) {
       const auto line = [&](const char* key, const std::string& value) {
         return part.empty() ? "" : fmt::format("{} = {}\n", key, formats::toml_string(value));

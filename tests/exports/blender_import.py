@@ -85,10 +85,10 @@ def vertices():
     return numpy.concatenate(parts)
 
 
-def pose_at(time_s, joints):
+def pose_at(time_s, joints, has_bounds):
     go_to(time_s)
     places = joint_places()
-    points = vertices()[:, [0, 2, 1]] * [1, 1, -1]
+    points = vertices()[:, [0, 2, 1]] * [1, 1, -1] if has_bounds else []
     return {
         "joints": {name: y_up(places[name]) for name in joints if name in places},
         "bounds": [points.min(0).tolist(), points.max(0).tolist()] if len(points) else [],
@@ -98,8 +98,11 @@ def pose_at(time_s, joints):
 def play(job):
     try:
         import_file(job["path"])
+        has_bounds = job.get("bounds", True)
+        for each in meshes():
+            each.hide_viewport = each.hide_viewport or not has_bounds
         return {
-            "poses": [pose_at(time_s, job["joints"]) for time_s in job["times"]],
+            "poses": [pose_at(time_s, job["joints"], has_bounds) for time_s in job["times"]],
             "meshes": len(meshes()),
             "images": sum(image.size[0] > 0 for image in bpy.data.images),
         }

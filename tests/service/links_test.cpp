@@ -222,7 +222,7 @@ TEST_F(Links, AreToldNoPathOfTheServer) {
       shared_by(link, R"("all_takes": true, "review": true, "all_characters": true)");
   scratch.write("takes/bad.sinew", "not a take");
   const std::string folder = scratch.path().string();
-  EXPECT_THAT(client::http_request(link, "/v1/characters/broken.glb").body, HasSubstr(folder));
+  EXPECT_THAT(order(link, R"({"circle_take": {"take": "bad"}})").error(), HasSubstr(folder));
   for (const char* route : {"/v1/characters/broken.glb", "/v1/takes/a/scene?character=broken.glb",
                             "/v1/takes", "/v1/takes/bad", "/v1/notes.csv"}) {
     EXPECT_THAT(client::http_request(guest, route).body, Not(HasSubstr(folder))) << route;

@@ -34,7 +34,8 @@ Export write_export(const std::filesystem::path& path, const CharacterFile& file
 void expect_blender_agrees(const std::vector<Export>& exports);
 void expect_three_agrees(const std::vector<Export>& exports);
 
-// A job is {path, clip, times, joints: [name]}. Its result is {error}, or {meshes, images, poses:
+// A job is {path, clip, times, joints: [name], bounds}. Its result is {error}, or {meshes, images,
+// poses:
 // [{joints: {name: point}, bounds: [least, most]}]} with a pose for each time, in metres with Y up.
 nlohmann::json played_in_blender(const nlohmann::json& jobs);
 

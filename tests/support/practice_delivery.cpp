@@ -28,7 +28,7 @@ struct Played {
 };
 
 nlohmann::json job_for(const std::filesystem::path& path, const std::vector<std::string>& joints) {
-  nlohmann::json job{{"path", path}, {"joints", joints}};
+  nlohmann::json job{{"path", path}, {"joints", joints}, {"bounds", false}};
   const double seconds = survey_character(path).file.clips.back().duration_s;
   for (int f = 0; f <= std::lround(seconds * kDeliveredHz); ++f)
     job["times"].push_back(f / kDeliveredHz);

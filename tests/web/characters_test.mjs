@@ -110,10 +110,10 @@ describe('characters', () => {
   if (sampleNames.length === 0)
     test('the sample characters', { skip: `there is no ${samples}` }, () => {});
 
-  test('after a character that the server refuses, another can be chosen', async () => {
-    await viewer.page.selectOption('#character', 'broken.glb');
-    await viewer.sees('#notices', 'broken.glb');
+  test('a file that cannot be worn is not offered', async () => {
     await assertDrawnRight('brute');
+    const offered = await viewer.page.locator('#character option').allInnerTexts();
+    assert.ok(offered.includes('turned.glb') && !offered.includes('broken.glb'), String(offered));
   });
 
   test('a character is fetched only once', async () => {

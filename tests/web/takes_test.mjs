@@ -124,7 +124,7 @@ describe('takes', () => {
       [note.frame, note.author, note.text, note.timecode],
       [77, '<i>Ann</i>', MARKUP, timecode],
     );
-    assert.equal(await page.locator('#panel :is(img, b, i)').count(), 0);
+    assert.equal(await page.locator('#notes-page :is(img, b, i)').count(), 0);
     for (const way of ['#notes .row', '#pins button']) {
       await page.locator('#scrubber').fill('5');
       await showsFrame(5);
