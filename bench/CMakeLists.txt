@@ -12,6 +12,7 @@ foreach(source IN LISTS sources)
 endforeach()
 
 target_link_libraries(blobs_bench PRIVATE opencv hwy::hwy)
+target_link_libraries(lit_bench PRIVATE opencv)
 target_link_libraries(cheap_rig_bench PRIVATE sinew_server)
 target_link_libraries(calibration_bench PRIVATE sinew_calibration)
 target_link_libraries(stream_bench PRIVATE sinew_server sinew_client)

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "formats/calibration/rig_file.hpp"
+#include "pipeline/simulation/film_writer.hpp"
 #include "pipeline/simulation/simulated_capture.hpp"
 #include "pipeline/simulation/simulated_take.hpp"
 #include "platform/this_process.hpp"

@@ -11,7 +11,7 @@ find_package(hwy REQUIRED)
 find_package(OpenSSL REQUIRED)
 find_package(SQLite3 REQUIRED)
 pkg_check_modules(VIDEO REQUIRED IMPORTED_TARGET
-  libavformat libavcodec libavutil libswscale libturbojpeg gstreamer-1.0)
+  libavformat libavcodec libavutil libswscale libswresample libturbojpeg gstreamer-1.0)
 # GLib asks for -pthread, which the precompiled header is made without.
 set_property(TARGET PkgConfig::VIDEO PROPERTY INTERFACE_COMPILE_OPTIONS "")
 pkg_check_modules(character_libraries REQUIRED IMPORTED_TARGET assimp draco stb zlib)

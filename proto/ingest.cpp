@@ -6,6 +6,7 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "core/camera/marker_colours.hpp"
 #include "platform/text.hpp"
 #include "sinew/v1/ingest.pb.h"
 
@@ -140,6 +141,7 @@ std::string encode(const CameraOrder& order) {
   if (order.tuning.exposure_s) tuning.set_exposure_s(*order.tuning.exposure_s);
   if (order.tuning.gain) tuning.set_gain(*order.tuning.gain);
   if (order.tuning.threshold) tuning.set_threshold(*order.tuning.threshold);
+  if (order.tuning.marker_colour) tuning.set_marker_colour(*order.tuning.marker_colour);
   return fields.SerializeAsString();
 }
 
@@ -166,6 +168,12 @@ CameraTuning tuning_from(const v1::Tuning& message) {
     require_of_node(
         tuning.threshold >= CameraTuning::kAutomatic && tuning.threshold <= kHighestThreshold,
         "threshold is from 0 to 254, or -1 to find it for each image");
+  }
+  if (message.has_marker_colour()) {
+    tuning.marker_colour = message.marker_colour();
+    require_of_node(
+        tuning.marker_colour == "auto" || colour_named(message.marker_colour()).has_value(),
+        "marker_colour is auto, white, red, orange, yellow, green, cyan, blue or pink");
   }
   return tuning;
 }

@@ -11,17 +11,29 @@ constexpr std::size_t kMostRuns = 1U << 16U;
 
 }  // namespace
 
-std::uint8_t threshold_for(const ImageView& image) {
+std::array<std::pair<int, int>, kSampledPixels> sampled_pixels(int width, int height) {
   constexpr int kGrid = 7;
+  std::array<std::pair<int, int>, kGrid * kGrid> pixels;
+  for (int i = 0; i < kGrid * kGrid; ++i)
+    pixels[i] = {(2 * (i % kGrid) + 1) * width / (2 * kGrid),
+                 (2 * (i / kGrid) + 1) * height / (2 * kGrid)};
+  return pixels;
+}
+
+std::array<std::uint8_t, kSampledPixels> sampled_levels(const ImageView& image) {
+  std::array<std::uint8_t, kSampledPixels> sample{};
+  if (image.width == 0 || image.height == 0) return sample;
+  std::ranges::transform(
+      sampled_pixels(image.width, image.height), sample.begin(),
+      [&](const std::pair<int, int>& at) { return image.row(at.second)[at.first]; });
+  std::ranges::sort(sample);
+  return sample;
+}
+
+std::uint8_t threshold_for(const ImageView& image) {
   constexpr int kContrast = 16;
   constexpr int kNoiseDeviations = 6;
-  if (image.width == 0 || image.height == 0) return 0;
-  std::array<std::uint8_t, kGrid * kGrid> sample{};
-  for (int i = 0; i < kGrid * kGrid; ++i) {
-    sample[i] = image.row((2 * (i / kGrid) + 1) * image.height /
-                          (2 * kGrid))[(2 * (i % kGrid) + 1) * image.width / (2 * kGrid)];
-  }
-  std::ranges::sort(sample);
+  const std::array sample = sampled_levels(image);
   const int background = sample[sample.size() / 2];
   // From the dark side, which markers and lamps leave alone.
   const int deviation = background - sample[sample.size() / 6];
@@ -90,8 +102,11 @@ const std::vector<Centroid>& BlobDetector::detect(const ImageView& image, std::u
     blobs_[blob_of_run_[run]].add(runs_[run], image.row(runs_[run].y), threshold);
   }
   centroids_.clear();
+  largest_ = {};
   for (std::uint32_t index = 0; index < blobs_.size(); ++index) {
     const BlobMoments& blob = blobs_[index];
+    if (blob.area > largest_.area_px && !mask_.covers(blob.centroid().pixel))
+      largest_ = blob.centroid();
     if (blob.area < options_.min_area_px || blob.area > options_.max_area_px) continue;
     const Centroid centroid = blob.centroid();
     std::span<const Centroid> parts;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "core/camera/masks.hpp"
@@ -18,7 +19,12 @@ struct BlobOptions {
   bool split = true;
 };
 
-// A grey level safely above the image's background and its noise, from a sparse sample.
+// An even grid, by x and y, and the image's levels there, the darkest first.
+inline constexpr std::size_t kSampledPixels = 49;
+std::array<std::pair<int, int>, kSampledPixels> sampled_pixels(int width, int height);
+std::array<std::uint8_t, kSampledPixels> sampled_levels(const ImageView& image);
+
+// A grey level safely above the image's background and its noise, from that sample.
 std::uint8_t threshold_for(const ImageView& image);
 
 // Finds the spots of pixels above a threshold that touch at a side or a corner. Each pixel weighs
@@ -37,6 +43,8 @@ class BlobDetector {
 
   // Of the last image.
   bool overexposed() const { return overexposed_; }
+  // The one with the most pixels outside the masks, even if it is too large to be a marker.
+  const Centroid& largest() const { return largest_; }
 
  private:
   void join_touching_runs(std::uint32_t count);
@@ -57,6 +65,7 @@ class BlobDetector {
   std::vector<PixelRun> own_runs_;
   BlobSplitter splitter_;
   std::vector<Centroid> centroids_;
+  Centroid largest_;
   bool overexposed_ = false;
 };
 

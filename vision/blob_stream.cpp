@@ -16,8 +16,7 @@ BlobStream::BlobStream(const Camera& camera, std::unique_ptr<FrameSource> source
     : path_(camera.source),
       source_(std::move(source)),
       format_(source_->format()),
-      threshold_(camera.threshold),
-      detector_({.masks = camera.masks}),
+      finder_(camera, format_),
       repeats_(format_) {
   if (format_.live || path_.empty()) return;
   const std::filesystem::path times_file = formats::times_file_of(path_);
@@ -87,35 +86,47 @@ void BlobStream::obey(const CameraOrder& order) {
   const CameraTuning& tuning = order.tuning;
   // A USB camera takes milliseconds to answer, so it is asked only when something changes.
   if (!dials_ || tuning.exposure_s || tuning.gain) dials_ = source_->tune(tuning);
-  if (tuning.threshold) threshold_ = tuning.threshold;
-  if (threshold_ == CameraTuning::kAutomatic) threshold_.reset();
+  finder_.tune(tuning);
+}
+
+void BlobStream::answer(const CameraOrder& order, const std::vector<Centroid>& blobs) {
+  CameraReport report{order.number, *dials_, finder_.threshold(), finder_.threshold_is_automatic()};
+  if (const auto image = order.preview_width > 0 ? source_->retrieve() : std::nullopt) {
+    report.jpeg = preview_jpeg(*image, order.preview_width);
+    report.blobs = blobs;
+  }
+  viewfinder_->report(std::move(report));
+}
+
+// So that a recording's first images are searched as well as the later ones.
+void BlobStream::learn_ahead() {
+  constexpr double kMostLearnedS = 15;
+  if (finder_.find(*source_) == nullptr || !finder_.is_learning()) return;
+  for (int image = 0;
+       image < kMostLearnedS * format_.rate && finder_.is_learning() && source_->grab(); ++image)
+    finder_.find(*source_);
+  source_->restart();
+  for (std::size_t image = 0; image < grabbed_; ++image) source_->grab();
 }
 
 SpottedImage BlobStream::look() {
   SpottedImage spotted{{stamp_.time_s.value_or(0), stamp_.number.value_or(0)}};
-  const std::optional<ImageView> image = source_->retrieve();
-  if (!image) {
-    spotted.fault = ImageFault::kDamaged;
-    return spotted;
-  }
+  if (!std::exchange(has_looked_, true) && !format_.live && !path_.empty()) learn_ahead();
   const std::optional<CameraOrder> order = viewfinder_ ? viewfinder_->take_order() : std::nullopt;
   if (order) obey(*order);
-  const int threshold = threshold_ ? *threshold_ : threshold_for(*image);
-  const std::vector<Centroid>& blobs = detector_.detect(*image, threshold);
-  if (order) {
-    CameraReport report{order->number, *dials_, threshold, !threshold_};
-    if (order->preview_width > 0) {
-      report.jpeg = preview_jpeg(*image, order->preview_width);
-      report.blobs = blobs;
-    }
-    viewfinder_->report(std::move(report));
+  const std::vector<Centroid>* blobs = finder_.find(*source_);
+  if (order) answer(*order, blobs != nullptr ? *blobs : std::vector<Centroid>());
+  if (const auto tap = viewfinder_ ? viewfinder_->tap() : nullptr) {
+    if (const std::optional<ImageView> image = source_->retrieve()) (*tap)(*image);
   }
-  if (detector_.overexposed()) {
+  if (blobs == nullptr) {
+    spotted.fault = ImageFault::kDamaged;
+  } else if (finder_.overexposed()) {
     spotted.fault = ImageFault::kOverexposed;
-  } else if (repeats_.is_repeat(blobs)) {
+  } else if (repeats_.is_repeat(*blobs)) {
     spotted.fault = ImageFault::kRepeated;
   } else {
-    spotted.exposure.centroids = blobs;
+    spotted.exposure.centroids = *blobs;
   }
   return spotted;
 }

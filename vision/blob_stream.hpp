@@ -4,8 +4,8 @@
 #include <string>
 
 #include "formats/image_times.hpp"
-#include "vision/blob_detector.hpp"
 #include "vision/centroid_source.hpp"
+#include "vision/marker_finder.hpp"
 #include "vision/repeat_finder.hpp"
 
 namespace sinew::vision {
@@ -26,14 +26,16 @@ class BlobStream final : public CentroidSource {
 
  private:
   void obey(const CameraOrder& order);
+  void answer(const CameraOrder& order, const std::vector<Centroid>& blobs);
+  void learn_ahead();
   void take_own_stamp();
   void check_length() const;
 
   std::filesystem::path path_;
   std::unique_ptr<FrameSource> source_;
   VideoFormat format_;
-  std::optional<int> threshold_;
-  BlobDetector detector_;
+  MarkerFinder finder_;
+  bool has_looked_ = false;
   RepeatFinder repeats_;
   std::vector<formats::ImageTime> times_;
   std::size_t grabbed_ = 0;

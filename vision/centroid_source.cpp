@@ -71,6 +71,12 @@ bool is_live(const Rig& rig) {
   return live;
 }
 
+double rate_of(const CentroidSources& sources) {
+  std::vector<double> rates;
+  for (const auto& source : sources) rates.push_back(source->format().rate);
+  return rate_of_rig(rates);
+}
+
 CentroidSources open_recordings(const Rig& rig) {
   CentroidSources sources;
   for (const Camera& camera : rig.cameras) {
@@ -80,11 +86,6 @@ CentroidSources open_recordings(const Rig& rig) {
       refuse_camera(camera, error.what());
     }
     const double rate = sources.back()->format().rate;
-    const double first_rate = sources.front()->format().rate;
-    if (!formats::is_same_rate(rate, first_rate)) {
-      refuse_camera(camera, fmt::format("{}: it runs at {:g} Hz, but the first camera at {:g} Hz",
-                                        camera.source, rate, first_rate));
-    }
     if (!formats::is_same_rate(rate, camera.capture.rate.value_or(rate))) {
       spdlog::warn("camera {}: {} runs at {:g} Hz, not at the rig's {:g} Hz", camera.name,
                    camera.source, rate, *camera.capture.rate);

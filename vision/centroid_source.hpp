@@ -35,8 +35,11 @@ std::unique_ptr<CentroidSource> open_centroids(const Camera& camera, std::size_t
 // Whether the sources are live. Throws if a camera has none, or if only some are recordings.
 bool is_live(const Rig& rig);
 
-// A source for each camera of a rig of recordings, all of one rate. It warns of their mismatches.
+// A source for each camera of a rig of recordings. It warns of their mismatches.
 // What it throws names the camera.
 CentroidSources open_recordings(const Rig& rig);
+
+// As rate_of_rig().
+double rate_of(const CentroidSources& sources);
 
 }  // namespace sinew::vision

@@ -43,21 +43,23 @@ void check_avi_is_whole(const std::filesystem::path& path) {
 std::unique_ptr<FrameSource> open_recorded_images(const Camera& camera) {
   if (is_image_sequence(camera.source)) return open_image_sequence(camera);
   std::ignore = formats::InputFile(camera.source);
-  return open_with_ffmpeg(camera);
+  return camera.capture.uses_opencv.value_or(false) ? open_with_opencv(camera)
+                                                    : open_with_ffmpeg(camera);
 }
 
 }  // namespace
 
 std::unique_ptr<FrameSource> open_video(const Camera& camera) {
+  const bool uses_opencv = camera.capture.uses_opencv.value_or(false);
   switch (formats::kind_of_source(camera.source)) {
     case formats::SourceKind::kFile:
       return open_recorded_images(camera);
     case formats::SourceKind::kDevice:
-      return open_device(camera);
+      return uses_opencv ? open_with_opencv(camera) : open_device(camera);
     case formats::SourceKind::kUrl:
-      return open_with_ffmpeg(camera);
+      return uses_opencv ? open_with_opencv(camera) : open_with_ffmpeg(camera);
     case formats::SourceKind::kPipeline:
-      return open_with_gstreamer(camera);
+      return open_with_opencv(camera);
     case formats::SourceKind::kNode:
       break;
   }

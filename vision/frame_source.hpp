@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,8 @@ struct VideoFormat {
   std::int64_t stated_frames = 0;
   // Its images may be coded as changes to earlier ones, so a still scene can repeat exactly.
   bool predicted = false;
+  // Its grey levels run from 16 for black to 235 for white, as in most video.
+  bool has_limited_range = false;
 };
 
 // What a source knows of when an image was taken.
@@ -45,6 +48,10 @@ class FrameSource {
   virtual ImageStamp stamp() const { return {}; }
   // The image that was grabbed, valid until the next call; nothing if it is damaged.
   virtual std::optional<ImageView> retrieve() = 0;
+  // The same in colour; nothing if the source has none, either.
+  virtual std::optional<ColourView> retrieve_colour() { return std::nullopt; }
+  // Its bytes, if it is a JPEG of just that image.
+  virtual std::span<const std::uint8_t> jpeg() const { return {}; }
   // Goes back to before the first image, or connects again. Throws if it cannot.
   virtual void restart() = 0;
   // A sentence for each setting of the rig that the source did not take.

@@ -16,4 +16,9 @@ struct ImageView {
   const std::uint8_t* row(int y) const { return pixels + y * stride; }
 };
 
+// The same in colour: blue, green and red for each pixel.
+struct ColourView {
+  ImageView bytes;
+};
+
 }  // namespace sinew::vision

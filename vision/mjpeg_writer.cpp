@@ -6,6 +6,7 @@
 #include <system_error>
 
 #include "formats/file.hpp"
+#include "vision/sources/mats.hpp"
 
 namespace sinew::vision {
 namespace {
@@ -62,9 +63,8 @@ void MjpegWriter::put(const std::string& bytes) {
   }
 }
 
-void MjpegWriter::write(const ImageView& image) {
-  const cv::Mat pixels(image.height, image.width, CV_8UC1, const_cast<std::uint8_t*>(image.pixels),
-                       image.stride);
+void MjpegWriter::write(const ImageView& image, int channels) {
+  const cv::Mat pixels = mat_of(image, CV_8UC(channels));
   cv::imencode(".jpg", pixels, jpeg_, {cv::IMWRITE_JPEG_QUALITY, kJpegQuality});
   std::string bytes = chunk("00dc", {jpeg_.begin(), jpeg_.end()});
   bytes.resize(bytes.size() + bytes.size() % 2);

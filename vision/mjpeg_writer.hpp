@@ -9,13 +9,14 @@
 
 namespace sinew::vision {
 
-// Writes grey images as Motion JPEG in an AVI file. cv::VideoWriter would round the rate or choose
+// Writes images as Motion JPEG in an AVI file. cv::VideoWriter would round the rate or choose
 // the quality itself, and does not report a full disk. All methods throw FileError.
 class MjpegWriter {
  public:
   MjpegWriter(std::filesystem::path path, const VideoFormat& format);
 
-  void write(const ImageView& image);
+  // With 3 channels, the bytes of a ColourView.
+  void write(const ImageView& image, int channels = 1);
   // The file is not a video until then.
   void finish();
 

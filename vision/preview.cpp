@@ -4,6 +4,7 @@
 #include <opencv2/imgcodecs.hpp>
 
 #include "core/camera/camera_order.hpp"
+#include "vision/sources/mats.hpp"
 
 namespace sinew::vision {
 namespace {
@@ -12,8 +13,7 @@ int parts_of(int whole, int part) { return (whole + part - 1) / part; }
 
 cv::Mat brightest_of_squares(const ImageView& image, int side) {
   cv::Mat small(parts_of(image.height, side), parts_of(image.width, side), CV_8UC1);
-  const cv::Mat whole(image.height, image.width, CV_8UC1, const_cast<std::uint8_t*>(image.pixels),
-                      image.stride);
+  const cv::Mat whole = mat_of(image);
   cv::Mat band;
   for (int row = 0; row < small.rows; ++row) {
     whole.row(row * side).copyTo(band);

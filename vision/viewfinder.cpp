@@ -43,6 +43,16 @@ Viewfinder::SharedReport Viewfinder::latest_preview() const {
   return platform::steady_seconds() < preview_s_ + kStalePreviewS ? preview_ : nullptr;
 }
 
+void Viewfinder::set_tap(const std::shared_ptr<ImageTap>& tap) {
+  const std::scoped_lock lock(mutex_);
+  tap_ = tap;
+}
+
+std::shared_ptr<Viewfinder::ImageTap> Viewfinder::tap() const {
+  const std::scoped_lock lock(mutex_);
+  return tap_.lock();
+}
+
 void Viewfinder::start_anew() {
   const std::scoped_lock lock(mutex_);
   waiting_.tuning = whole_tuning_;

@@ -2,10 +2,12 @@
 
 #include <atomic>
 #include <condition_variable>
+#include <functional>
 #include <memory>
 #include <mutex>
 
 #include "core/camera/camera_order.hpp"
+#include "vision/image.hpp"
 
 namespace sinew::vision {
 
@@ -27,6 +29,11 @@ class Viewfinder {
   // The latest with a preview, unless that is too old to be taken for the present.
   SharedReport latest_preview() const;
 
+  // The camera's thread gives it each whole image, for as long as it lives. A node's does not.
+  using ImageTap = std::function<void(const ImageView&)>;
+  void set_tap(const std::shared_ptr<ImageTap>& tap);
+  std::shared_ptr<ImageTap> tap() const;
+
   // For the camera. One that starts anew has forgotten its tuning, and is given all of it again.
   void start_anew();
   std::optional<CameraOrder> take_order();
@@ -41,6 +48,7 @@ class Viewfinder {
   std::atomic<bool> has_order_ = false;
   CameraOrder waiting_;
   CameraTuning whole_tuning_;
+  std::weak_ptr<ImageTap> tap_;
   SharedReport latest_;
   SharedReport preview_;
   double preview_s_ = 0;

@@ -11,6 +11,7 @@
 #include "formats/output/run_files.hpp"
 #include "formats/take/take_contents.hpp"
 #include "pipeline/cameras/footage.hpp"
+#include "pipeline/cameras/point_verdict.hpp"
 #include "pipeline/cameras/video_points.hpp"
 #include "report/cameras/reconstruct_report.hpp"
 #include "report/verdict_report.hpp"
@@ -38,6 +39,14 @@ Rig rig_with_videos(const Rig& rig, const ReconstructCall& call) {
 
 // With the sources of the file that it came from.
 void write_mended_rig(const ReconstructCall& call, Rig rig, const TakePoints& points) {
+  for (std::size_t i = 0; i < rig.cameras.size(); ++i) {
+    const Camera& found = points.rig.cameras[i];
+    Camera& camera = rig.cameras[i];
+    camera.readout_s = found.readout_s;
+    if (!points.refined_lenses) continue;
+    camera.lens = found.lens;
+    camera.camera_from_world = found.camera_from_world;
+  }
   for (const CameraMove& move : points.moves) {
     rig.cameras[move.camera].camera_from_world = move.camera_from_world;
   }
@@ -63,7 +72,11 @@ void reconstruct(const ReconstructCall& call) {
         "show markers, and the calibration");
   }
   const std::vector<pipeline::Finding> findings = pipeline::judge_points(points);
-  for (const pipeline::Finding& finding : findings) spdlog::warn("{}", finding.text);
+  for (const pipeline::Finding& finding : findings) {
+    const bool lacks_remedy = finding.kind > pipeline::FindingKind::kNoPoints;
+    spdlog::warn("{}{}{}", finding.text, lacks_remedy ? "; " : "",
+                 lacks_remedy ? remedy_for(finding.kind) : "");
+  }
   if (!points.moves.empty() && call.mended_rig.empty()) {
     spdlog::info("--mended-rig FILE writes the rig with the new poses");
   }
@@ -100,7 +113,8 @@ void add_reconstruct(CLI::App& command) {
                    : std::string("the output is ") + formats::kMarkerOutputs;
       });
   command
-      .add_option("--mended-rig", call->mended_rig, "Write the rig with bumped cameras posed again")
+      .add_option("--mended-rig", call->mended_rig,
+                  "Write the rig with the poses, lenses and shutters that the take showed")
       ->type_name("RIG.toml");
   add_report_option(command, call->report);
   command.callback([call] {

@@ -5,12 +5,14 @@
 #include "cli/commands.hpp"
 #include "cli/options.hpp"
 #include "cli/progress.hpp"
+#include "core/camera/marker_colours.hpp"
 #include "core/math/statistics.hpp"
 #include "formats/character/character_file.hpp"
 #include "formats/marker_file.hpp"
 #include "formats/output/output_folder.hpp"
 #include "formats/prop_file.hpp"
 #include "pipeline/simulation/calibration_practice.hpp"
+#include "pipeline/simulation/film_writer.hpp"
 #include "report/take_figures.hpp"
 #include "sim/practice_shoot.hpp"
 
@@ -27,6 +29,12 @@ struct SimulateCall {
   double drift_ppm = 1e6 * film.drift;
   double exposure_ms = 0;
   double jitter_ms = 0;
+  double readout_ms = 0;
+  bool lit = false;
+  bool light_shirt = false;
+  std::string marker_colour;
+  bool h264 = false;
+  double lens_error_percent = 0;
   // From 1; 0 for none.
   std::size_t bumped_camera = 0;
   std::optional<double> bump_s;
@@ -41,7 +49,11 @@ sim::FilmOptions film_options(const SimulateCall& call, const pipeline::Simulate
   options.drift = 1e-6 * call.drift_ppm;
   options.exposure_s = 1e-3 * call.exposure_ms;
   options.jitter_s = 1e-3 * call.jitter_ms;
-  const double rate = options.rate > 0 ? options.rate : take.rate;
+  options.readout_s = 1e-3 * call.readout_ms;
+  const double rate = std::max(options.rate > 0 ? options.rate : take.rate, options.second_rate);
+  if (options.readout_s * rate > 1)
+    throw CLI::ValidationError("--readout-ms",
+                               fmt::format("a frame lasts only {:.3g} ms", 1e3 / rate));
   if (options.exposure_s * rate > 1) {
     throw CLI::ValidationError("--exposure-ms",
                                fmt::format("a frame lasts only {:.3g} ms", 1e3 / rate));
@@ -56,13 +68,22 @@ sim::FilmOptions film_options(const SimulateCall& call, const pipeline::Simulate
   return options;
 }
 
+pipeline::FilmLook film_look(const SimulateCall& call) {
+  pipeline::FilmLook look{.h264 = call.h264, .lens_error = call.lens_error_percent / 100};
+  if (!call.lit && !call.light_shirt && call.marker_colour.empty()) return look;
+  sim::RoomOptions& room = look.room.emplace();
+  room.markers = colour_named(call.marker_colour).value_or(room.markers);
+  if (call.light_shirt) room.shirt = {0.72, 0.72, 0.7};
+  return look;
+}
+
 report::Json shutter_figures(const sim::Film& film) {
   report::Json cameras = report::Json::array();
   for (std::size_t i = 0; i < film.rig().cameras.size(); ++i) {
     const double period_s = film.exposed_s(i, 1) - film.exposed_s(i, 0);
     cameras.push_back({{"name", film.rig().cameras[i].name},
                        {"offset_ms", 1e3 * film.exposed_s(i, 0)},
-                       {"drift_ppm", std::round(1e8 * (period_s * film.rate() - 1)) / 100}});
+                       {"drift_ppm", std::round(1e8 * (period_s * film.rate_of(i) - 1)) / 100}});
   }
   return cameras;
 }
@@ -96,7 +117,7 @@ void simulate(const SimulateCall& call) {
   folder.plan(pipeline::film_files(rig));
   if (call.practice) folder.plan(pipeline::practice_files(rig));
   const auto show = [&](double share) { progress.show(share); };
-  pipeline::write_film(film, take.up, folder.partial(), show);
+  pipeline::write_film(film, take.up, folder.partial(), show, film_look(call));
   if (call.practice) pipeline::write_practice(take, film, options, folder.partial(), show);
   folder.commit(formats::OutputFolder::Contents::kDerived);
   if (!call.truth.empty())
@@ -176,6 +197,32 @@ void add_shutter_options(CLI::App& command, SimulateCall& call) {
                    "Write time stamps by a clock in each camera");
 }
 
+void add_webcam_options(CLI::App& command, SimulateCall& call) {
+  command
+      .add_option("--readout-ms", call.readout_ms,
+                  "A rolling shutter, from the top row to the bottom")
+      ->check(CLI::Range(0.0, 1000.0));
+  command.add_option("--second-rate", call.film.second_rate, "That of every second camera")
+      ->check(CLI::Range(1.0, 2000.0));
+  command
+      .add_option("--rate-swing", call.film.rate_swing,
+                  "The share by which each rate but the first varies")
+      ->check(CLI::Range(0.0, 0.5))
+      ->excludes("--own-clocks");
+  command.add_flag("--lit", call.lit, "A lit room, and a body that shows");
+  command.add_flag("--light-shirt", call.light_shirt, "The same, in a light shirt");
+  std::vector<std::string> colours;
+  for (const NamedColour& colour : kMarkerColours) colours.emplace_back(colour.name);
+  command
+      .add_option("--marker-colour", call.marker_colour, "The same, with markers of this colour")
+      ->check(CLI::IsMember(colours));
+  command.add_flag("--h264", call.h264, "Write H.264 in MP4, as a phone does");
+  command
+      .add_option("--lens-error", call.lens_error_percent,
+                  "Percent by which rig.toml's focal lengths are off")
+      ->check(CLI::Range(0.0, 20.0));
+}
+
 void add_bump_options(CLI::App& command, SimulateCall& call) {
   CLI::Option* bump =
       command.add_option("--bump", call.bumped_camera, "Knock this camera, counting from 1")
@@ -210,6 +257,7 @@ void add_simulate(CLI::App& command) {
       ->check(CLI::IsMember({3, 5, 10}));
   add_sensor_options(command, *call);
   add_shutter_options(command, *call);
+  add_webcam_options(command, *call);
   add_bump_options(command, *call);
   command
       .add_option("--truth", call->truth, "Also write the markers as filmed, as .c3d, .trc or .csv")

@@ -75,6 +75,19 @@ std::optional<Vec2> Camera::project(const Vec3& world) const {
   return pixel;
 }
 
+bool has_rolling_shutter(const Rig& rig) {
+  return std::ranges::any_of(rig.cameras,
+                             [](const Camera& one) { return !one.readout_s.isZero(0); });
+}
+
+double rate_of_rig(std::span<const double> rates) {
+  std::vector<double> falling(rates.begin(), rates.end());
+  std::ranges::sort(falling, std::greater());
+  const double second = falling.at(std::min<std::size_t>(1, falling.size() - 1));
+  return *std::ranges::find_if(rates,
+                               [&](double rate) { return std::abs(rate / second - 1) < 0.02; });
+}
+
 UpAxis up_axis_of(const Rig& rig) {
   if (rig.up) return *rig.up;
   // Cameras round a volume look inward and down, so both sums point up and the rest cancels.

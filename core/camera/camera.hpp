@@ -3,6 +3,7 @@
 #include <array>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,10 @@ struct Lens {
 
   // False for a camera of which only the size of its images is known.
   bool is_calibrated() const { return focal != Vec2::Ones(); }
+  // From -0.5 to 0.5 across the image, and down it.
+  Vec2 from_middle(const Vec2& pixel) const {
+    return (pixel.array() + 0.5) / Eigen::Array2d(width, height).max(1) - 0.5;
+  }
   Vec2 to_pixel(const Vec2& ideal) const;
   Vec2 to_ideal(const Vec2& pixel) const;
 };
@@ -40,7 +45,15 @@ struct CaptureSettings {
   std::optional<bool> external_trigger;
   // Any other control of the device, by the name that `sinew cameras` lists.
   std::map<std::string, int> controls;
+  // Through cv::VideoCapture, or not. If absent, whichever is better for the kind of source.
+  std::optional<bool> uses_opencv;
+  // `rate` was for a live source that a recording has replaced, and does not overrule that file's.
+  bool rate_is_of_device = false;
+  // Whether a recording is turned as its tag says. If absent, the lens's size decides.
+  std::optional<bool> follows_rotation_tag;
 };
+
+enum class Lighting : std::uint8_t { kAutomatic, kDark, kLit };
 
 // Whole pixels, from the top left one.
 struct PixelBox {
@@ -63,6 +76,14 @@ struct Camera {
   std::optional<int> threshold;
   // A blob whose centre is in one of these is no marker.
   std::vector<PixelBox> masks;
+  Lighting lighting = Lighting::kAutomatic;
+  // In sRGB, from 0 to 1. A grey stands for any bright marker. If absent, it is found.
+  std::optional<Vec3> marker_colour;
+  // Of a rolling shutter: how much later the image's right edge is exposed than its left, and its
+  // bottom than its top. An image's own time is that of its middle.
+  Vec2 readout_s = Vec2::Zero();
+  // When its recording starts, on any clock that is the same for all cameras.
+  std::optional<double> offset_s;
 
   Vec3 position() const { return camera_from_world.inverse().translation; }
   // Nothing for a point that is behind the camera or outside its image.
@@ -74,6 +95,12 @@ struct Rig {
   // Unknown for rigs from other programs.
   std::optional<UpAxis> up;
 };
+
+bool has_rolling_shutter(const Rig& rig);
+
+// The highest of the cameras' rates that a second camera reaches too. That of the first camera
+// which has it, as rates within 2% are one.
+double rate_of_rig(std::span<const double> rates);
 
 // The rig's own up axis, or else the one that its cameras hold their images upright against.
 UpAxis up_axis_of(const Rig& rig);

@@ -22,12 +22,15 @@ struct CameraTuning {
   // In place of a grey level: it is found for each image.
   static constexpr int kAutomatic = -1;
   std::optional<int> threshold;
+  // The name of one of kMarkerColours, or "auto".
+  std::optional<std::string> marker_colour;
 
-  bool empty() const { return !exposure_s && !gain && !threshold; }
+  bool empty() const { return !exposure_s && !gain && !threshold && !marker_colour; }
   void add(const CameraTuning& later) {
     if (later.exposure_s) exposure_s = later.exposure_s;
     if (later.gain) gain = later.gain;
     if (later.threshold) threshold = later.threshold;
+    if (later.marker_colour) marker_colour = later.marker_colour;
   }
 };
 

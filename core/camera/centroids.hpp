@@ -18,6 +18,9 @@ struct Centroid {
   double elongation = 1;
 };
 
+// Far longer than two markers that touch.
+inline bool is_streak(const Centroid& blob) { return blob.elongation > 2.5; }
+
 // What one camera saw in one image.
 struct Exposure {
   // By the best stamp that the source has. A camera's clock may have an offset, drift and jitter.
@@ -37,6 +40,8 @@ struct CentroidFrame {
   std::vector<std::vector<Centroid>> cameras;
   // Each camera's Exposure::time_s, if it gave an image. Empty if there are no stamps.
   std::vector<std::optional<double>> times_s;
+  // Each camera's own. Empty if all have that of the frames.
+  std::vector<double> rates;
 };
 
 }  // namespace sinew::inline core

@@ -21,11 +21,18 @@ constexpr double kStaleAfter = 0.6;
 FrameAssembler::FrameAssembler(std::size_t cameras, double rate)
     : period_s_(1 / rate), slots_(cameras) {}
 
+void FrameAssembler::set_rates(const std::vector<double>& rates) {
+  rates_ = rates;
+  for (std::size_t camera = 0; camera < rates.size(); ++camera)
+    slots_.at(camera).is_slower = rates[camera] * period_s_ < 0.95;
+}
+
 bool FrameAssembler::is_ready(double now_s) const {
   std::size_t deepest = 0;
   for (const Slot& slot : slots_) deepest = std::max(deepest, slot.waiting.size());
   const double patience_s = period_s_ * (deepest > 1 ? kOverdueAfter : kStalledAfter);
   return deepest > 2 || std::ranges::all_of(slots_, [&](const Slot& slot) {
+           if (slot.is_slower) return true;
            // Until the first frame is out, a camera that has said nothing may yet be about to.
            if (!slot.latest_s) return last_s_.has_value() || deepest > 1;
            return !slot.waiting.empty() || now_s - *slot.latest_s > patience_s;
@@ -48,9 +55,10 @@ double FrameAssembler::end_of_first_instant() const {
 FrameAssembler::Assembled FrameAssembler::take_waiting(double now_s) {
   const double end_s = end_of_first_instant();
   Assembled assembled{{}, std::numeric_limits<double>::infinity()};
+  assembled.frame.rates = rates_;
   double sum_s = 0;
   double count = 0;
-  for (auto& [latest_s, waiting] : slots_) {
+  for (auto& [latest_s, waiting, is_slower] : slots_) {
     std::vector<Centroid>& centroids = assembled.frame.cameras.emplace_back();
     std::optional<double>& stamp_s = assembled.frame.times_s.emplace_back();
     if (waiting.empty() || waiting.front().arrived_s > end_s) continue;
@@ -77,7 +85,7 @@ std::optional<FrameAssembler::Assembled> FrameAssembler::add(std::size_t camera,
   Slot& slot = slots_.at(camera);
   slot.latest_s = time_s;
   slot.waiting.push_back({time_s, stamp_s.value_or(time_s), std::move(centroids)});
-  if (!is_ready(time_s)) return std::nullopt;
+  if ((slot.is_slower && slot.waiting.size() < 3) || !is_ready(time_s)) return std::nullopt;
   return take_waiting(time_s);
 }
 

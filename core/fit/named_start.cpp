@@ -26,8 +26,8 @@ constexpr double kCrossedSidesShare = 0.8;
 constexpr double kMetresPerSurprise = 2e-4;
 
 // From one marker to another through the joints between them, at rest.
-struct MarkerPath {
-  MarkerPath(const Skeleton& skeleton, WornMarker a, WornMarker b) {
+struct BonePath {
+  BonePath(const Skeleton& skeleton, WornMarker a, WornMarker b) {
     Vec3 from = skeleton.rest_position(a.bone) + a.offset;
     Vec3 to = skeleton.rest_position(b.bone) + b.offset;
     for (; a.bone != b.bone; ++joints) {
@@ -120,7 +120,7 @@ class ClueCheck {
     for (const std::size_t other : columns) {
       const Spread& distance = distances_(c, other);
       if (other == c || distance.count() == 0) continue;
-      const MarkerPath path(usual_, place_of(usual_, clues_[c]), place_of(usual_, clues_[other]));
+      const BonePath path(usual_, place_of(usual_, clues_[c]), place_of(usual_, clues_[other]));
       const auto slack_of = [](const MarkerClue& clue) {
         return clue.exact ? kExactNameSlack : kRoughNameSlack;
       };

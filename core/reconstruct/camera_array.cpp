@@ -30,8 +30,10 @@ CameraArray::CameraArray(const Rig& rig, const ReconstructOptions& options, cons
   const double kept = std::clamp(reach.seconds * rate_, kLeastImagesKept, kMostImagesKept);
   for (const Camera& camera : rig.cameras) {
     guards_.emplace_back(tracks_.size(), rate_);
-    tracks_.emplace_back(camera.lens, rate_, static_cast<std::size_t>(kept));
+    tracks_.emplace_back(camera, rate_, static_cast<std::size_t>(kept));
   }
+  // No two rows are exposed together, so every blob must be moved in time.
+  if (has_rolling_shutter(rig)) clocks_.start_free_running(kLatenessSigma);
 }
 
 void CameraArray::add_image(std::size_t camera, double time, std::span<const Centroid> centroids) {
@@ -131,7 +133,8 @@ void CameraArray::reconstruct(double time) {
     view.prepare();
     clutter_[camera].mark(view);
     const std::deque<DotImage>& images = tracks_[camera].images();
-    with_images += !images.empty() && images.back().time > own_time - 2 ? 1 : 0;
+    with_images +=
+        !images.empty() && images.back().time > own_time - 2 * tracks_[camera].period() ? 1 : 0;
   }
   points_ = finder_.find(views_, trajectories_.expect(time));
   numbers_ = trajectories_.update(time, points_);

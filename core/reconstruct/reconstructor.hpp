@@ -6,6 +6,7 @@
 #include "core/body/markers.hpp"
 #include "core/camera/camera.hpp"
 #include "core/camera/centroids.hpp"
+#include "core/camera/sight_ray.hpp"
 #include "core/reconstruct/options.hpp"
 #include "core/text/notice.hpp"
 
@@ -20,10 +21,12 @@ class Reconstructor {
   Reconstructor(Reconstructor&&) noexcept;
   Reconstructor& operator=(Reconstructor&&) noexcept;
 
-  // The result is valid until the next call, as are the two below.
+  // The result is valid until the next call, as are the three below.
   const PointFrame& reconstruct(const CentroidFrame& frame);
   // For each of those points, a small number that stays with its marker.
   std::span<const std::size_t> trajectories() const;
+  // Toward the blobs that went into no point, from cameras that agree with the others.
+  std::span<const SightRay> spare_rays() const;
   // What began or ended with that frame.
   std::span<const Notice> notices() const;
 

@@ -11,8 +11,10 @@ namespace sinew::inline core {
 namespace {
 
 constexpr CameraArray::Reach kOfflineReach{6, 2'000'000};
-// In frames: how far ahead images are read, and how well an offset must be known to be noted.
-constexpr double kLookAhead = 3;
+// Once the starts are known, a far offset could only be another repetition of the motion.
+constexpr CameraArray::Reach kLinedUpReach{0.3, 2'000'000};
+constexpr std::size_t kImagesAhead = 3;
+// In frames: how well an offset must be known to be noted.
 constexpr double kKnownOffset = 0.2;
 constexpr double kPlannedOffset = 0.03;
 
@@ -46,7 +48,7 @@ class PassRunner {
       : footage_(footage),
         plan_(plan),
         rate_(options.rate),
-        cameras_(rig, options, kOfflineReach),
+        cameras_(rig, options, plan.is_lined_up ? kLinedUpReach : kOfflineReach),
         next_images_(rig.cameras.size()) {
     if (plan.free_running) cameras_.start_free_running(kPlannedOffset);
     if (plan.shares_shutter) cameras_.keep_shared_shutter();
@@ -97,9 +99,11 @@ class PassRunner {
     const std::vector<double>& times = plan_.times[camera];
     const double own_time = time - cameras_.clocks().offset(camera);
     for (std::size_t& next = next_images_[camera];
-         next < times.size() && times[next] <= own_time + kLookAhead; ++next) {
+         next < times.size() && (next < kImagesAhead || times[next - kImagesAhead] <= own_time);
+         ++next) {
       const std::span<const Centroid> centroids = footage_.centroids(camera, next);
       pass_.points.cameras[camera].blobs += centroids.size();
+      pass_.points.cameras[camera].streaks += std::ranges::count_if(centroids, is_streak);
       cameras_.add_image(camera, times[next], centroids);
     }
   }
@@ -108,6 +112,7 @@ class PassRunner {
     const View& view = cameras_.view(camera);
     TakePoints::CameraFigures& figures = pass_.points.cameras[camera];
     figures.frames_left_out += view.left_out ? 1 : 0;
+    figures.observations += view.observations().size();
     figures.moving_blobs +=
         std::ranges::count_if(view.observations(), [](const Observation& observation) {
           return !observation.is_free() || !observation.clutter;

@@ -12,6 +12,8 @@ struct TakePlan {
   bool free_running = false;
   // A pass has shown that they share a shutter, whatever a stretch of it may suggest.
   bool shares_shutter = false;
+  // The cameras' starts are known to a few frames.
+  bool is_lined_up = false;
 };
 
 struct TakePass {

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/camera/marker_colours.hpp"
 #include "core/camera/posed.hpp"
 #include "formats/calibration/foreign_rigs.hpp"
 #include "formats/calibration/rig_tables.hpp"
@@ -16,6 +17,8 @@
 
 namespace sinew::formats {
 namespace {
+
+constexpr double kLongestReadoutS = 0.2;
 
 // One table of a rig file, which every complaint names.
 class RigTable {
@@ -49,6 +52,11 @@ class RigTable {
     camera.capture = capture();
     camera.threshold = whole_number("threshold", 0, 254);
     camera.masks = masks();
+    if (const auto is_lit = is_second_word("lighting", "dark", "lit"))
+      camera.lighting = *is_lit ? Lighting::kLit : Lighting::kDark;
+    camera.marker_colour = marker_colour();
+    camera.readout_s = readout();
+    camera.offset_s = number("offset_s", -1e6, 1e6, "seconds");
     return camera;
   }
 
@@ -120,6 +128,37 @@ class RigTable {
     fail(key, fmt::format("must be a whole number from {} to {}", least, most));
   }
 
+  std::optional<bool> is_second_word(std::string_view key, const char* first,
+                                     const char* second) const {
+    const std::optional<std::string> word = text(key);
+    if (!word) return std::nullopt;
+    if (lower_case(*word) != first && lower_case(*word) != second)
+      fail(key, fmt::format(R"(must be "{}" or "{}")", first, second));
+    return lower_case(*word) == second;
+  }
+
+  std::optional<Vec3> marker_colour() const {
+    if (!table_->contains("marker_colour")) return std::nullopt;
+    const char* const form =
+        R"(a colour's name, such as "green" or "white", or [r, g, b] from 0 to 1)";
+    const std::optional<Vec3> colour = (*table_)["marker_colour"].is_string()
+                                           ? colour_named(*text("marker_colour"))
+                                           : Vec3(numbers("marker_colour", 3, form).data());
+    if (!colour || colour->minCoeff() < 0 || colour->maxCoeff() > 1)
+      fail("marker_colour", std::string("must be ") + form);
+    return colour;
+  }
+
+  Vec2 readout() const {
+    if (!(*table_)["readout_s"].is_array())
+      return {0, number("readout_s", -kLongestReadoutS, kLongestReadoutS, "seconds").value_or(0)};
+    const char* const form = "a time of up to 0.2 seconds, or two: [across, down]";
+    const Vec2 both(numbers("readout_s", 2, form).data());
+    if (both.cwiseAbs().maxCoeff() > kLongestReadoutS)
+      fail("readout_s", std::string("must be ") + form);
+    return both;
+  }
+
   CaptureSettings capture() const {
     CaptureSettings capture;
     capture.rate = number("rate", 1, kHighestCameraRate, "images a second");
@@ -131,12 +170,12 @@ class RigTable {
     }
     capture.exposure_s = number("exposure_s", 1e-6, 0.5, "seconds");
     capture.gain = whole_number("gain", 0, 1000000);
-    if (const auto trigger = text("trigger")) {
-      capture.external_trigger = lower_case(*trigger) == "external";
-      if (!*capture.external_trigger && lower_case(*trigger) != "free") {
-        fail("trigger", R"(must be "free" or "external")");
-      }
-    }
+    capture.external_trigger = is_second_word("trigger", "free", "external");
+    capture.uses_opencv = is_second_word("backend", "direct", "opencv");
+    capture.follows_rotation_tag = is_second_word("rotation_tag", "ignore", "follow");
+    // Caliscope calibrates the images as they are stored.
+    if (table_->contains("rotation_count") && !capture.follows_rotation_tag)
+      capture.follows_rotation_tag = false;
     if (table_->contains("controls")) capture.controls = controls();
     return capture;
   }

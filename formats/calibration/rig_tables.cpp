@@ -11,9 +11,11 @@ namespace sinew::formats {
 namespace {
 
 constexpr auto kCameraKeys = std::to_array<std::string_view>(
-    {"name", "size", "matrix", "distortions", "rotation", "translation", "fisheye", "source",
-     "rate", "pixel_format", "exposure_s", "gain", "trigger", "controls", "threshold", "masks"});
-constexpr auto kSettingKeys = std::span(kCameraKeys).last<8>();
+    {"name",          "size",      "matrix",    "distortions",  "rotation",   "translation",
+     "fisheye",       "source",    "rate",      "pixel_format", "exposure_s", "gain",
+     "trigger",       "controls",  "threshold", "masks",        "backend",    "lighting",
+     "marker_colour", "readout_s", "offset_s",  "rotation_tag"});
+constexpr auto kSettingKeys = std::span(kCameraKeys).last<14>();
 constexpr auto kMetadataKeys = std::to_array<std::string_view>({"version", "up"});
 constexpr auto kRigTableKeys = std::to_array<std::string_view>({"metadata"});
 

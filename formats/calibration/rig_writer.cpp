@@ -57,6 +57,11 @@ std::string capture_text(const CaptureSettings& capture) {
   if (capture.external_trigger) {
     text += fmt::format("trigger = \"{}\"\n", *capture.external_trigger ? "external" : "free");
   }
+  if (capture.uses_opencv)
+    text += fmt::format("backend = \"{}\"\n", *capture.uses_opencv ? "opencv" : "direct");
+  if (capture.follows_rotation_tag)
+    text +=
+        fmt::format("rotation_tag = \"{}\"\n", *capture.follows_rotation_tag ? "follow" : "ignore");
   for (const auto& [name, value] : capture.controls) {
     text += fmt::format("controls.{} = {}\n", toml_string(name), value);
   }
@@ -72,6 +77,16 @@ std::string camera_text(const Camera& camera, const std::filesystem::path& rig_p
   }
   text += capture_text(camera.capture);
   if (camera.threshold) text += fmt::format("threshold = {}\n", *camera.threshold);
+  if (camera.lighting != Lighting::kAutomatic)
+    text += fmt::format("lighting = \"{}\"\n", camera.lighting == Lighting::kLit ? "lit" : "dark");
+  if (const std::optional<Vec3>& colour = camera.marker_colour)
+    text += "marker_colour = " + toml_floats({colour->x(), colour->y(), colour->z()}) + '\n';
+  if (camera.readout_s.x() != 0) {
+    text += "readout_s = " + toml_floats({camera.readout_s.x(), camera.readout_s.y()}) + '\n';
+  } else if (camera.readout_s.y() != 0) {
+    text += fmt::format("readout_s = {}\n", camera.readout_s.y());
+  }
+  if (camera.offset_s) text += fmt::format("offset_s = {}\n", *camera.offset_s);
   if (camera.masks.empty()) return text;
   text += "masks = [\n";
   for (const PixelBox& box : camera.masks) {

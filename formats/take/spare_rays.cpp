@@ -15,8 +15,6 @@ namespace {
 constexpr double kOwnBlob = 0.012;
 constexpr double kAgreeingBlob = 0.004;
 constexpr std::size_t kFewestAgreeingBlobs = 4;
-// A frame with more is glare.
-constexpr std::size_t kMostSpareRays = 48;
 
 void add_spare_rays(const Camera& camera, const v1::InputImage& image, std::span<const Vec3> points,
                     std::vector<SightRay>& rays) {

@@ -8,8 +8,15 @@ namespace sinew::pipeline {
 
 CameraBoard::CameraBoard(Rig rig, double rate) : rig_(std::move(rig)), rate_(rate) {
   for (const Camera& camera : rig_.cameras) {
-    seats_.push_back({CameraHealth(camera.name, rate), Mask(camera.masks)});
+    seats_.push_back(
+        {CameraHealth(camera.name, camera.capture.rate.value_or(rate)), Mask(camera.masks)});
   }
+}
+
+std::vector<double> CameraBoard::rates() const {
+  std::vector<double> rates;
+  for (const Camera& camera : rig_.cameras) rates.push_back(camera.capture.rate.value_or(rate_));
+  return rates;
 }
 
 void CameraBoard::listen(Listener listener) {

@@ -16,11 +16,13 @@ class CameraBoard {
   // Called under the board's lock. Times are by the steady clock.
   using Listener = std::function<void(std::size_t camera, Exposure)>;
 
+  // A camera whose rig states no rate has the capture's.
   CameraBoard(Rig rig, double rate);
 
   const Rig& rig() const { return rig_; }
   double rate() const { return rate_; }
 
+  std::vector<double> rates() const;
   // Once this returns, the one before is not called again.
   void listen(Listener listener);
   void report(std::size_t camera, CameraEvent event);

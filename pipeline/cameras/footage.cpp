@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "formats/calibration/rig_file.hpp"
 #include "formats/centroid_file.hpp"
 #include "pipeline/cameras/footage_source.hpp"
 #include "vision/centroid_source.hpp"
@@ -44,7 +45,13 @@ Rig with_sources(Rig rig, const std::vector<std::string>& sources) {
     throw std::invalid_argument(fmt::format("the rig has {} cameras, so it needs {} videos, not {}",
                                             cameras, cameras, sources.size()));
   }
-  for (std::size_t i = 0; i < cameras; ++i) rig.cameras[i].source = sources[one_for_all ? 0 : i];
+  for (std::size_t i = 0; i < cameras; ++i) {
+    Camera& camera = rig.cameras[i];
+    camera.capture.rate_is_of_device =
+        !camera.source.empty() &&
+        formats::kind_of_source(camera.source) != formats::SourceKind::kFile;
+    camera.source = sources[one_for_all ? 0 : i];
+  }
   return rig;
 }
 

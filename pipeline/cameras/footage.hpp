@@ -43,7 +43,7 @@ class FootageStream {
   explicit FootageStream(const Rig& rig, FootageOptions options = {});
   ~FootageStream();
 
-  // The nominal rate, which all cameras have to within 2%.
+  // As rate_of_rig() has it.
   double rate() const;
   // The next image of any camera: by time from recordings, as they arrive from live cameras.
   // Nothing at the end.

@@ -1,6 +1,5 @@
 #include "pipeline/cameras/live_cameras.hpp"
 
-#include "core/math/statistics.hpp"
 #include "formats/calibration/rig_file.hpp"
 
 namespace sinew::pipeline {
@@ -39,7 +38,7 @@ double rate_of_capture(const Rig& rig, const std::vector<FirstTry>& tries) {
       rates.push_back(*asked);
     }
   }
-  if (!rates.empty()) return median(rates);
+  if (!rates.empty()) return rate_of_rig(rates);
   for (const Camera& camera : rig.cameras) {
     if (camera.capture.rate) return *camera.capture.rate;
   }
@@ -56,7 +55,12 @@ bool is_node(const Camera& camera) {
 
 LiveCameras::LiveCameras(const Rig& rig, const Opener& open) {
   std::vector<FirstTry> tries = try_cameras(rig, open);
-  board_ = std::make_shared<CameraBoard>(rig, rate_of_capture(rig, tries));
+  Rig running = rig;
+  for (std::size_t place = 0; place < tries.size(); ++place) {
+    if (tries[place].source)
+      running.cameras[place].capture.rate = tries[place].source->format().rate;
+  }
+  board_ = std::make_shared<CameraBoard>(running, rate_of_capture(rig, tries));
   for (std::size_t place = 0; place < tries.size(); ++place) {
     const Camera& camera = rig.cameras[place];
     if (!tries[place].source) board_->report(place, CameraLost{tries[place].cause});

@@ -15,8 +15,8 @@ class LiveCameras {
   using Opener =
       std::function<std::unique_ptr<vision::CentroidSource>(const Camera&, std::size_t place)>;
 
-  // The capture's rate is that of most cameras that open now, or else the rig's. Throws if there is
-  // neither.
+  // The capture's rate is rate_of_rig() of the cameras that open now, or else the rig's. Throws if
+  // there is neither.
   explicit LiveCameras(const Rig& rig, const Opener& open = vision::open_centroids);
   ~LiveCameras();
   LiveCameras(const LiveCameras&) = delete;

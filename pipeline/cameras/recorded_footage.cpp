@@ -54,6 +54,7 @@ class RecordedFootage final : public FootageStream::FootageSource {
   RecordedFootage(const Rig& rig, FootageOptions options)
       : options_(std::move(options)), tracks_(rig.cameras.size()) {
     vision::CentroidSources sources = vision::open_recordings(rig);
+    rate_ = vision::rate_of(sources);
     for (std::size_t camera = 0; camera < sources.size(); ++camera) {
       stated_images_ += sources[camera]->format().stated_frames;
       tracks_[camera].name = rig.cameras[camera].name;
@@ -61,7 +62,7 @@ class RecordedFootage final : public FootageStream::FootageSource {
     }
   }
 
-  double rate() const override { return tracks_.front().source->format().rate; }
+  double rate() const override { return rate_; }
 
   std::size_t bad_images(std::size_t camera) const override {
     const RecordingTrack& track = tracks_.at(camera);
@@ -89,6 +90,7 @@ class RecordedFootage final : public FootageStream::FootageSource {
  private:
   FootageOptions options_;
   std::vector<RecordingTrack> tracks_;
+  double rate_ = 0;
   std::int64_t stated_images_ = 0;
 };
 

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "core/reconstruct/reconstruct_take.hpp"
-#include "pipeline/offline/verdict/findings.hpp"
 
 namespace sinew::pipeline {
 
@@ -21,11 +20,5 @@ struct VideoPoints {
 // Reconstructs a take from a rig whose sources are recordings of any kind. Throws if they are not.
 VideoPoints reconstruct_videos(const Rig& rig,
                                const std::function<void(double share_done)>& progress);
-
-// What whoever uses the points should know of them.
-std::vector<Finding> judge_points(const TakePoints& points);
-
-// Of a camera's blobs, fixed reflections aside.
-double used_share(const TakePoints::CameraFigures& camera);
 
 }  // namespace sinew::pipeline

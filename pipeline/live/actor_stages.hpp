@@ -4,6 +4,7 @@
 #include "core/smooth/pose_blend.hpp"
 #include "core/smooth/smoothing.hpp"
 #include "core/solve/pose_solver.hpp"
+#include "core/solve/take/ray_matcher.hpp"
 
 namespace sinew::pipeline {
 
@@ -17,10 +18,16 @@ class ActorStages {
         planter_(actor.skeleton, rate),
         smooth_(smooth) {}
 
-  // The result is valid until the next call. It is the rest pose until the actor is found().
-  const PoseFrame& process(const MarkerFrame& markers) {
+  // The result is valid until the next call. It is the rest pose until the actor is found(). A
+  // hidden marker is drawn to one of the `rays` that passes near it.
+  const PoseFrame& process(const MarkerFrame& markers, std::span<const SightRay> rays = {}) {
     const bool was_shown = solver_.found() && !markers.stamp.cut;
-    const PoseFrame& solved = solver_.solve(markers);
+    if (!rays.empty()) on_rays_ = markers;
+    matcher_.matches.clear();
+    const PoseFrame& solved = rays.empty()
+                                  ? solver_.solve(markers)
+                                  : solver_.solve(on_rays_, matcher_.match(rays, on_rays_));
+    matcher_.remember(solver_.modelled().first(solved.tracked ? solver_.modelled().size() : 0));
     if (!was_shown) fade_.cancel();
     if (was_shown && solved.stamp.cut) fade_.start_from(out_.pose);
     out_ = smooth_ ? smoother_.smooth(solved) : solved;
@@ -34,6 +41,8 @@ class ActorStages {
 
  private:
   PoseSolver solver_;
+  RayMatcher matcher_;
+  MarkerFrame on_rays_;
   LiveSmoother smoother_;
   PoseFade fade_;
   FootPlanter planter_;

@@ -167,7 +167,7 @@ class LivePipeline::Stages {
     LiveFrame::Performer& out = out_.performers[index];
     ActorStages& solving = *performers_[index]->solving;
     out.markers = markers.markers;
-    const PoseFrame& posed = solving.process(markers);
+    const PoseFrame& posed = solving.process(markers, reconstructor_.spare_rays());
     for (const MarkerFault& fault : solving.fault_changes()) {
       out_.notices.push_back(as_notice(fault, cast_[index].actor));
     }

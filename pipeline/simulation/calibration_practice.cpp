@@ -2,6 +2,7 @@
 
 #include "core/math/statistics.hpp"
 #include "formats/calibration/rig_file.hpp"
+#include "pipeline/simulation/film_writer.hpp"
 #include "sim/calibration_props.hpp"
 
 namespace sinew::pipeline {

@@ -3,16 +3,12 @@
 #include <spdlog/spdlog.h>
 
 #include "core/math/statistics.hpp"
-#include "formats/calibration/rig_file.hpp"
 #include "formats/file.hpp"
 #include "formats/image_times.hpp"
 #include "formats/marker_sets.hpp"
-#include "pipeline/in_parallel.hpp"
 #include "pipeline/offline/solve_take.hpp"
 #include "pipeline/offline/take.hpp"
-#include "sim/cameras/renderer.hpp"
 #include "sim/performer.hpp"
-#include "vision/mjpeg_writer.hpp"
 
 namespace sinew::pipeline {
 namespace {
@@ -72,16 +68,6 @@ SimulatedTake simulated_points(const formats::MarkerFile& file, std::optional<Up
   return staged;
 }
 
-std::string video_of(const Camera& camera) { return camera.name + ".avi"; }
-std::string times_of(const Camera& camera) { return camera.name + ".times.csv"; }
-
-std::string stamps_text(const sim::Film& film, std::size_t camera) {
-  std::vector<formats::ImageTime> times(film.image_count());
-  for (std::size_t image = 0; image < times.size(); ++image)
-    times[image] = {static_cast<std::int64_t>(image), film.stamp_s(camera, image)};
-  return formats::image_times_text(times);
-}
-
 }  // namespace
 
 SimulatedTake simulated_take(const std::filesystem::path& path, std::optional<UpAxis> up,
@@ -98,42 +84,6 @@ SimulatedTake simulated_take(const std::filesystem::path& path, std::optional<Up
     spdlog::warn("filming with no body to hide the markers: {}", error.what());
     return staged;
   }
-}
-
-void write_film(const sim::Film& film, UpAxis up, const std::filesystem::path& folder,
-                const std::function<void(double)>& progress) {
-  constexpr std::size_t kImagesAtOnce = 64;
-  Rig written{film.rig().cameras, up};
-  std::vector<sim::Renderer> sensors;
-  std::vector<vision::MjpegWriter> videos;
-  for (Camera& camera : written.cameras) {
-    const Lens& lens = camera.lens;
-    if (film.has_stamps()) {
-      formats::write_file(folder / times_of(camera), stamps_text(film, sensors.size()));
-    }
-    sensors.emplace_back(lens.width, lens.height, sensors.size());
-    camera.source = video_of(camera);
-    videos.emplace_back(folder / camera.source,
-                        vision::VideoFormat{lens.width, lens.height, film.rate()});
-    camera.camera_from_world = camera.camera_from_world * Rigid3{world_from_file(up)};
-  }
-  for (std::size_t done = 0; done < film.image_count(); done += kImagesAtOnce) {
-    progress(static_cast<double>(done) / film.image_count());
-    in_parallel(videos.size(), [&](std::size_t camera) {
-      for (std::size_t i = done; i < std::min(done + kImagesAtOnce, film.image_count()); ++i) {
-        videos[camera].write(sensors[camera].render(film.spots(camera, i)));
-      }
-    });
-  }
-  for (vision::MjpegWriter& video : videos) video.finish();
-  formats::write_rig(folder / "rig.toml", written);
-}
-
-std::vector<std::filesystem::path> film_files(const Rig& rig) {
-  std::vector<std::filesystem::path> names{"rig.toml"};
-  for (const Camera& camera : rig.cameras)
-    names.insert(names.end(), {video_of(camera), times_of(camera)});
-  return names;
 }
 
 MarkerTake filmed_markers(const SimulatedTake& take, const sim::Film& film) {

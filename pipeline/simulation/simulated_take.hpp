@@ -30,14 +30,6 @@ struct SimulatedTake {
 SimulatedTake simulated_take(const std::filesystem::path& path,
                              std::optional<UpAxis> up = std::nullopt, int finger_markers = 0);
 
-// Writes a video for each camera of a film with +Y up, its time stamps if it has any, and rig.toml
-// in axes whose up is `up`.
-void write_film(const sim::Film& film, UpAxis up, const std::filesystem::path& folder,
-                const std::function<void(double share_done)>& progress);
-
-// All that it may write.
-std::vector<std::filesystem::path> film_files(const Rig& rig);
-
 // The markers at the instants of the first camera's images, in the take's own axes.
 MarkerTake filmed_markers(const SimulatedTake& take, const sim::Film& film);
 

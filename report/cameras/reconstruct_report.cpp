@@ -1,6 +1,7 @@
 #include "report/cameras/reconstruct_report.hpp"
 
 #include "core/math/rotation.hpp"
+#include "pipeline/cameras/point_verdict.hpp"
 #include "report/plot.hpp"
 #include "report/report.hpp"
 #include "report/verdict_report.hpp"
@@ -20,6 +21,7 @@ Json camera_figures(const pipeline::VideoPoints& found) {
          {"error_px", camera.error_px},
          {"offset_ms", 1e3 * camera.start_s},
          {"drift_ppm", 1e6 * camera.drift},
+         {"readout_ms", 1e3 * points.rig.cameras[i].readout_s.sum()},
          {"frames_left_out", camera.frames_left_out},
          {"bad_images", found.bad_images[i]}});
   }
@@ -62,6 +64,7 @@ void write_reconstruct_report(const std::filesystem::path& path, const std::file
                      {"trajectories", points.take.names.size()},
                      {"error_px", points.error_px},
                      {"free_running", points.free_running},
+                     {"lenses_refined", points.refined_lenses},
                      {"passes", points.passes},
                      {"us_per_frame", 1e6 * found.reconstruct_seconds / frames / points.passes},
                      {"warnings", warnings},

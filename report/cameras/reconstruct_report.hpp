@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "pipeline/cameras/video_points.hpp"
+#include "pipeline/offline/verdict/findings.hpp"
 
 namespace sinew::report {
 

@@ -24,9 +24,10 @@ class LiveCameraInput final : public Input {
 
   void start(Sink sink) override {
     pipeline::CameraBoard& board = *cameras_.board();
+    FrameAssembler first(board.rig().cameras.size(), board.rate());
+    first.set_rates(board.rates());
     board.listen([deliver = std::move(sink), start_s = platform::steady_seconds(),
-                  assembler = FrameAssembler(board.rig().cameras.size(), board.rate())](
-                     std::size_t camera, Exposure exposure) mutable {
+                  assembler = std::move(first)](std::size_t camera, Exposure exposure) mutable {
       auto whole = assembler.add(camera, platform::steady_seconds() - start_s,
                                  std::move(exposure.centroids), exposure.time_s - start_s);
       if (!whole) return;

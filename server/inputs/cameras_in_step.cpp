@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/camera/camera_health.hpp"
+#include "formats/image_times.hpp"
 #include "platform/steady_time.hpp"
 
 namespace sinew::server {
@@ -25,24 +26,32 @@ constexpr double kLatestStartS = 10;
 struct Lane {
   std::unique_ptr<vision::CentroidSource> source;
   CameraHealth health;
+  // The frames from one of its images to the next.
+  double period = 1;
   // Where a lap starts, by the recording's own numbers and times.
   std::int64_t first_number = 0;
   double first_s = 0;
   // It has grabbed an image of a later frame.
   bool is_ahead = false;
-  // Since the last frame, and numbered by their place in the lap.
-  std::vector<CameraEvent> events;
+  // Since the last frame, each with its place in the lap.
+  std::vector<std::pair<std::int64_t, CameraEvent>> events;
+
+  void skip(double seconds, double rate) {
+    first_number += std::llround(seconds * rate / period);
+    first_s += seconds;
+  }
 
   // False at the end of the recording.
   bool advance_to(std::int64_t place) {
     while (std::exchange(is_ahead, false) || source->grab()) {
-      const std::int64_t own_place = *source->stamp().number - first_number;
+      const std::int64_t own_place =
+          std::llround(period * static_cast<double>(*source->stamp().number - first_number));
       is_ahead = own_place > place;
       if (is_ahead) return true;
       if (own_place < 0) continue;
       SpottedImage image = own_place == place ? source->look() : SpottedImage{};
-      image.exposure.number = own_place;
-      events.emplace_back(std::move(image));
+      image.exposure.number = *source->stamp().number;
+      events.emplace_back(own_place, std::move(image));
       if (own_place == place) return true;
     }
     return false;
@@ -55,19 +64,25 @@ std::vector<Lane> lanes_of(const Rig& rig, vision::CentroidSources recordings, d
     const std::string& name = rig.cameras.at(lanes.size()).name;
     if (!recording->grab()) throw std::runtime_error("camera " + name + ": it has no image");
     const vision::ImageStamp first = recording->stamp();
-    lanes.push_back(
-        {std::move(recording), CameraHealth(name, rate), *first.number, *first.time_s, true});
+    const double own_rate =
+        formats::is_same_rate(recording->format().rate, rate) ? rate : recording->format().rate;
+    lanes.push_back({std::move(recording), CameraHealth(name, own_rate), rate / own_rate,
+                     *first.number, *first.time_s, true});
+  }
+  const auto stated_s = [](const Camera& camera) { return camera.offset_s.value_or(0); };
+  const double latest_s = stated_s(std::ranges::max(rig.cameras, {}, stated_s));
+  if (std::ranges::any_of(rig.cameras, stated_s)) {
+    for (std::size_t camera = 0; camera < lanes.size(); ++camera)
+      lanes[camera].skip(latest_s - stated_s(rig.cameras[camera]), rate);
+    return lanes;
   }
   const double start_s = std::ranges::max_element(lanes, {}, &Lane::first_s)->first_s;
   const bool share_a_clock = std::ranges::all_of(lanes, [&](const Lane& lane) {
-    const double half_s = lane.source->format().stated_frames / rate / 2;
+    const double half_s = lane.source->format().stated_frames * lane.period / rate / 2;
     return start_s - lane.first_s < (half_s > 0 ? std::min(half_s, kLatestStartS) : kLatestStartS);
   });
   if (!share_a_clock) return lanes;
-  for (Lane& lane : lanes) {
-    lane.first_number += std::llround((start_s - lane.first_s) * rate);
-    lane.first_s = start_s;
-  }
+  for (Lane& lane : lanes) lane.skip(start_s - lane.first_s, rate);
   return lanes;
 }
 
@@ -75,8 +90,7 @@ std::vector<Lane> lanes_of(const Rig& rig, vision::CentroidSources recordings, d
 class CamerasInStep final : public Input {
  public:
   CamerasInStep(const Rig& rig, vision::CentroidSources recordings)
-      : rate_(recordings.at(0)->format().rate),
-        lanes_(lanes_of(rig, std::move(recordings), rate_)) {}
+      : rate_(vision::rate_of(recordings)), lanes_(lanes_of(rig, std::move(recordings), rate_)) {}
   ~CamerasInStep() override { stop_.request_stop(); }
   CamerasInStep(const CamerasInStep&) = delete;
   CamerasInStep& operator=(const CamerasInStep&) = delete;
@@ -114,7 +128,7 @@ class CamerasInStep final : public Input {
         }
         if (step_ == Step::kPlay && !lane.advance_to(stamp_.index - lap_start_)) ended_ = true;
       } catch (const std::exception& error) {
-        lane.events.emplace_back(CameraLost{error.what()});
+        lane.events.emplace_back(stamp_.index - lap_start_, CameraLost{error.what()});
         ended_ = true;
       }
       meeting_.arrive_and_wait();
@@ -148,10 +162,10 @@ class CamerasInStep final : public Input {
     for (Lane& lane : lanes_) {
       std::vector<Centroid>& centroids = frame.cameras.emplace_back();
       std::optional<double>& time_s = frame.times_s.emplace_back();
-      for (CameraEvent& event : lane.events) {
+      frame.rates.push_back(rate_ / lane.period);
+      for (auto& [place, event] : lane.events) {
         auto* image = std::get_if<SpottedImage>(&event);
-        const std::int64_t index =
-            image != nullptr ? image->exposure.number += lap_start_ : stamp_.index;
+        const std::int64_t index = lap_start_ + place;
         lane.health.note(event, index / rate_);
         if (image == nullptr || index != stamp_.index || image->fault != ImageFault::kNone)
           continue;

@@ -32,8 +32,8 @@ Camera knocked(Camera camera, double angle, Random& random) {
 template <class Observe>
 std::vector<Exposure> exposures_of(const Film& film, std::size_t camera, Observe observe) {
   std::vector<Exposure> exposures;
-  exposures.reserve(film.image_count());
-  for (std::size_t image = 0; image < film.image_count(); ++image) {
+  exposures.reserve(film.image_count(camera));
+  for (std::size_t image = 0; image < film.image_count(camera); ++image) {
     exposures.push_back({film.stamp_s(camera, image), static_cast<std::int64_t>(image),
                          observe(film.spots(camera, image))});
   }
@@ -54,9 +54,10 @@ Film::Film(Rig rig, std::span<const VolumeScene> scenes, double scene_rate,
     const double fraction = random.uniform(-0.5, 0.5);
     const double drift = random.uniform(-options.drift, options.drift);
     const double whole = std::round(random.uniform(-1, 1) * options.stagger_frames);
-    Shutter& shutter = shutters_.emplace_back(Shutter{camera > 0 ? whole / rate_ : 0, 1 / rate_});
+    Shutter& shutter =
+        shutters_.emplace_back(Shutter{camera > 0 ? whole / rate_ : 0, 1 / rate_of(camera)});
     if (camera == 0 || !options.free_running) continue;
-    shutter = {(whole + fraction) / rate_, (1 + drift) / rate_};
+    shutter = {(whole + fraction) / rate_, (1 + drift) / rate_of(camera)};
   }
   if (options.bump) {
     bumped_ = knocked(rig_.cameras.at(options.bump->camera), options.bump->angle, random);
@@ -73,8 +74,9 @@ Film::Film(Rig rig, std::span<const VolumeScene> scenes, double scene_rate,
   for (std::size_t camera = 0; camera < rig_.cameras.size(); ++camera) {
     const double origin_s = options.own_clocks ? random.uniform(1, 10'000) : 0;
     std::vector<double>& stamps = stamps_s_.emplace_back();
-    for (std::size_t image = 0; image < image_count(); ++image) {
-      const double stamp_s = is_common_clock ? exposed_s(camera, image) : origin_s + image / rate_;
+    for (std::size_t image = 0; image < image_count(camera); ++image) {
+      const double stamp_s =
+          is_common_clock ? exposed_s(camera, image) : origin_s + image / rate_of(camera);
       // However they jitter, stamps do not run backward.
       stamps.push_back(std::max(stamp_s + random.normal(options.jitter_s),
                                 stamps.empty() ? -1e9 : stamps.back() + 1e-5));
@@ -87,13 +89,15 @@ const Camera& Film::camera_at(std::size_t camera, double time_s) const {
   return bump && bump->camera == camera && time_s >= bump->time_s ? bumped_ : rig_.cameras[camera];
 }
 
-std::size_t Film::image_count() const {
+std::size_t Film::image_count(std::size_t camera) const {
   if (scenes_.empty()) return 0;
-  return 1 + static_cast<std::size_t>((scenes_.size() - 1) * rate_ / scene_rate_ + 1e-6);
+  return 1 + static_cast<std::size_t>((scenes_.size() - 1) * rate_of(camera) / scene_rate_ + 1e-6);
 }
 
 double Film::exposed_s(std::size_t camera, std::size_t image) const {
-  return shutters_[camera].first_s + static_cast<double>(image) * shutters_[camera].period_s;
+  const double even_s = static_cast<double>(image) * shutters_[camera].period_s;
+  const double swing_s = camera > 0 ? options_.rate_swing * std::sin(kPi * even_s) / kPi : 0;
+  return shutters_[camera].first_s + even_s + swing_s;
 }
 
 std::ptrdiff_t Film::nearest_scene(double time_s) const {
@@ -144,21 +148,27 @@ VolumeScene Film::scene_at(double time_s) const {
   return scene;
 }
 
+void Film::add_shutter(const Camera& camera, double time_s, std::size_t column, Spot& spot) const {
+  const auto pixel_at = [&](double later_s) {
+    return camera.project(position_at(column, time_s + later_s, nearest_scene(time_s)))
+        .value_or(spot.pixel);
+  };
+  double row_s = 0;
+  for (int round = 0; round < 3 && options_.readout_s != 0; ++round) {
+    row_s = options_.readout_s * camera.lens.from_middle(spot.pixel).y();
+    spot.pixel = pixel_at(row_s);
+  }
+  if (options_.exposure_s > 0)
+    spot.sweep_px =
+        pixel_at(row_s + options_.exposure_s / 2) - pixel_at(row_s - options_.exposure_s / 2);
+}
+
 std::vector<Spot> Film::spots(std::size_t camera, std::size_t image) const {
   const double time_s = exposed_s(camera, image);
   const Camera& posed = camera_at(camera, time_s);
   const VolumeScene scene = scene_at(time_s);
   std::vector<Spot> spots = visible_spots(posed, scene);
-  for (Spot& spot : spots) {
-    if (options_.exposure_s == 0) break;
-    const auto pixel_at = [&](double share) {
-      const double instant_s = time_s + share * options_.exposure_s;
-      return posed
-          .project(position_at(scene.columns[spot.marker], instant_s, nearest_scene(time_s)))
-          .value_or(spot.pixel);
-    };
-    spot.sweep_px = pixel_at(0.5) - pixel_at(-0.5);
-  }
+  for (Spot& spot : spots) add_shutter(posed, time_s, scene.columns[spot.marker], spot);
   // Glints belong to the room, so they turn with a camera that is knocked.
   const Camera& first = rig_.cameras[camera];
   for (Spot glint : reflections_[camera]) {

@@ -35,6 +35,12 @@ struct FilmOptions {
   std::size_t reflections = 0;
   std::optional<Bump> bump;
   std::uint64_t seed = 1;
+  // From an image's top row to its bottom one.
+  double readout_s = 0;
+  // That of every second camera; 0 for the same.
+  double second_rate = 0;
+  // Each other camera's rate swings by this share, every two seconds.
+  double rate_swing = 0;
 };
 
 // What each camera of a rig sees of the scenes, and when. The scenes must outlive it.
@@ -47,12 +53,17 @@ class Film {
   const Rig& rig() const { return rig_; }
   const Camera& camera_at(std::size_t camera, double time_s) const;
   double rate() const { return rate_; }
-  std::size_t image_count() const;
+  double rate_of(std::size_t camera) const {
+    return camera % 2 == 1 && options_.second_rate > 0 ? options_.second_rate : rate_;
+  }
+  std::size_t image_count(std::size_t camera = 0) const;
 
   // The middle of an exposure, in the scenes' time.
   double exposed_s(std::size_t camera, std::size_t image) const;
   // Without stamps, an image's time is its number over the rate, as in a plain video.
-  bool has_stamps() const { return options_.jitter_s > 0 || options_.own_clocks; }
+  bool has_stamps() const {
+    return options_.jitter_s > 0 || options_.own_clocks || options_.rate_swing > 0;
+  }
   double stamp_s(std::size_t camera, std::size_t image) const { return stamps_s_[camera][image]; }
 
   // Markers move on cubics between the scenes, and keep their speed past both ends.
@@ -73,6 +84,7 @@ class Film {
 
   Sample sample(std::size_t column, std::ptrdiff_t scene) const;
   Vec3 position_at(std::size_t column, double time_s, std::ptrdiff_t seen_in) const;
+  void add_shutter(const Camera& camera, double time_s, std::size_t column, Spot& spot) const;
   std::ptrdiff_t nearest_scene(double time_s) const;
 
   Rig rig_;

@@ -1,4 +1,5 @@
 #include "sim/cameras/renderer.hpp"
+#include "sim/cameras/spot_cover.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -12,20 +13,7 @@ constexpr double kReadNoise = 1;
 constexpr double kMarkerLevel = 235;
 // Photon noise: its variance per grey level of light.
 constexpr double kShotVariance = 0.03;
-// The width over which the lens spreads a sharp edge.
-constexpr double kBlurPx = 3;
 constexpr std::size_t kNoiseStarts = 1U << 13U;
-// A moving marker is the mean of discs this far apart.
-constexpr double kSweepStepPx = 0.75;
-constexpr double kMostSteps = 64;
-
-// The near edge less the far one, which dims a spot that is smaller than the blur.
-double disc_light(double radius_px, double distance_px) {
-  return kMarkerLevel * (ease(0.5 + (radius_px - distance_px) / kBlurPx) -
-                         ease(0.5 - (radius_px + distance_px) / kBlurPx));
-}
-
-std::uint8_t to_grey(double level) { return std::lround(std::clamp(level, 0.0, 255.0)); }
 
 class VirtualCamera final : public vision::FrameSource {
  public:
@@ -67,22 +55,11 @@ Renderer::Renderer(int width, int height, std::uint64_t seed)
 }
 
 void Renderer::draw(const Spot& spot) {
-  const int steps = 1 + static_cast<int>(std::min(spot.sweep_px.norm() / kSweepStepPx, kMostSteps));
-  const auto range = [&](int axis, int size) {
-    const double reach = spot.radius_px + (kBlurPx + std::abs(spot.sweep_px[axis])) / 2;
-    return std::pair(std::max(0, static_cast<int>(std::ceil(spot.pixel[axis] - reach))),
-                     std::min(size - 1, static_cast<int>(std::floor(spot.pixel[axis] + reach))));
-  };
-  const auto [left, right] = range(0, width_);
-  const auto [top, bottom] = range(1, height_);
-  for (int y = top; y <= bottom; ++y) {
+  const SpotCover cover(spot, width_, height_);
+  for (int y = cover.top; y <= cover.bottom; ++y) {
     const float* noise = &normals_[random_.below(kNoiseStarts)];
-    for (int x = left; x <= right; ++x) {
-      double light = 0;
-      for (int step = 0; step < steps; ++step) {
-        const Vec2 centre = spot.pixel + ((step + 0.5) / steps - 0.5) * spot.sweep_px;
-        light += disc_light(spot.radius_px, (Vec2(x, y) - centre).norm()) / steps;
-      }
+    for (int x = cover.left; x <= cover.right; ++x) {
+      const double light = kMarkerLevel * cover.at(x, y);
       if (light <= 0) continue;
       std::uint8_t& pixel = pixels_[y * width_ + x];
       pixel = to_grey(pixel + light + std::sqrt(kShotVariance * light) * noise[x]);

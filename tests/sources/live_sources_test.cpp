@@ -113,7 +113,7 @@ TEST(Pipelines, AreAskedForTheRigsFormatAndShowTheSameBallInAny) {
     EXPECT_THAT(source.mismatches(), IsEmpty());
     ASSERT_TRUE(source.grab());
     const Exposure image = source.look().exposure;
-    EXPECT_NEAR(image.time_s, 0.2, 1e-6);
+    EXPECT_TRUE(source.stamp().steady);
     ASSERT_EQ(image.centroids.size(), 1) << code;
     if (!expected) expected = image.centroids[0].pixel;
     EXPECT_LT((image.centroids[0].pixel - *expected).norm(), 0.1) << code;
@@ -125,8 +125,7 @@ TEST(Pipelines, SayWhatDiffersAndWhyTheyFail) {
       "a", {160, 120}, {}, kBall + std::string(" ! video/x-raw,framerate=50/1 ! jpegenc")};
   camera.capture = {60, "GREY", 0.001};
   EXPECT_THAT(open_checked_video(camera)->mismatches(),
-              ElementsAre("rate is 50, not 60", "pixel_format is MJPG, not GREY",
-                          HasSubstr("exposure_s cannot be set")));
+              ElementsAre("rate is 50, not 60", HasSubstr("exposure_s cannot be set")));
   const auto failure = [&](const char* text) {
     camera.source = text;
     return thrown_by([&] {

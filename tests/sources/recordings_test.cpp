@@ -1,10 +1,12 @@
 #include <fmt/core.h>
 
+#include "core/math/random.hpp"
 #include "formats/calibration/rig_file.hpp"
 #include "formats/centroid_file.hpp"
 #include "pipeline/cameras/footage.hpp"
 #include "tests/sources/helpers.hpp"
 #include "vision/centroid_source.hpp"
+#include "vision/sound/sound_offsets.hpp"
 
 namespace sinew::test {
 namespace {
@@ -74,6 +76,44 @@ TEST_F(Recordings, AContainersOwnTimesShowTheImagesThatWereLost) {
     EXPECT_EQ(images[i].number, shown[i] - shown[0]);
     EXPECT_NEAR(images[i].time_s, (shown[i] - shown[0]) / 120.0, 0.001);
   }
+}
+
+TEST_F(Recordings, OpenCvReadsTheSameImagesAndTheRigsRateOverrulesTheFiles) {
+  Camera camera = write_counting_video(scratch / "count.avi", 4, 30);
+  camera.capture.rate = 240;
+  for (const bool uses_opencv : {false, true}) {
+    camera.capture.uses_opencv = uses_opencv;
+    const std::vector<Exposure> images = read(camera);
+    EXPECT_THAT(shown_numbers(images), ElementsAre(0, 1, 2, 3));
+    EXPECT_NEAR(images.back().time_s, 3.0 / 240, 1e-6);
+  }
+}
+
+TEST_F(Recordings, TheirSoundTellsWhenEachBegan) {
+  constexpr std::size_t kSoundRate = 16000;
+  Random random(1);
+  std::string sound;
+  for (double loudness = 0; sound.size() < 8 * kSoundRate; loudness *= 0.997) {
+    if (random.below(kSoundRate / 4) == 0) loudness = random.uniform(30, 100);
+    sound += static_cast<char>(128 + std::lround((2 + loudness) * random.uniform(-1, 1)));
+  }
+  const std::string video = write_counting_video(scratch / "count.avi", 100, 20).source;
+  std::vector<std::string> recordings;
+  for (const std::size_t skipped : {kSoundRate / 2, 7 * kSoundRate / 4}) {
+    recordings.push_back(scratch / fmt::format("{}.mkv", skipped));
+    Launch(
+        fmt::format(
+            "filesrc location={} ! avidemux ! queue ! matroskamux name=both ! filesink location={} "
+            "filesrc location={} ! rawaudioparse pcm-format=u8 sample-rate={} num-channels=1 ! "
+            "queue ! both.",
+            video, recordings.back(),
+            scratch.write("sound.raw", sound.substr(skipped, 5 * kSoundRate)).string(), kSoundRate))
+        .finish();
+  }
+  recordings.push_back(video);
+  const std::vector<std::optional<double>> offsets_s = offsets_by_sound(recordings);
+  EXPECT_NEAR(offsets_s.at(1).value_or(0), 1.25, 0.005);
+  EXPECT_EQ(offsets_s.at(2), std::nullopt);
 }
 
 TEST_F(Recordings, AVideoIsTurnedAsAPlayerWould) {
@@ -174,9 +214,8 @@ TEST_F(Recordings, ASourceThatIsNoVideoIsRefusedByName) {
   EXPECT_THAT(thrown_by([&] { read(cut); }), HasSubstr("cut.mkv: it is cut short"));
 }
 
-TEST_F(Recordings, ASizeOrRateThatDiffersIsRefused) {
-  EXPECT_THAT(refusal(write_counting_video(scratch / "slow.avi", 2, 50)),
-              HasSubstr("runs at 50 Hz, but the first camera at 100 Hz"));
+TEST_F(Recordings, RatesMayDifferButNotASize) {
+  EXPECT_EQ(refusal(write_counting_video(scratch / "slow.avi", 2, 50)), "nothing was thrown");
   Camera larger = write_counting_video(scratch / "small.avi", 2);
   larger.lens.width = 640;
   EXPECT_THAT(refusal(larger), HasSubstr("160x48, but the rig is calibrated for 640x48"));

@@ -11,6 +11,7 @@ extern "C" {
 #include "formats/calibration/rig_file.hpp"
 #include "vision/sources/ffmpeg_stream.hpp"
 #include "vision/sources/grey_decoder.hpp"
+#include "vision/sources/mats.hpp"
 #include "vision/sources/sources.hpp"
 
 namespace sinew::vision {
@@ -20,6 +21,13 @@ bool starts_with_grey_plane(AVPixelFormat format) {
   const AVPixFmtDescriptor* layout = av_pix_fmt_desc_get(format);
   return (layout->flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL)) == 0 &&
          layout->comp[0].depth == 8 && layout->comp[0].step == 1;
+}
+
+// Planes of brightness that say nothing else are limited, unless they are all there is.
+bool is_video_range(AVPixelFormat format) {
+  const AVPixFmtDescriptor* layout = av_pix_fmt_desc_get(format);
+  return layout != nullptr && layout->nb_components > 2 && starts_with_grey_plane(format) &&
+         !std::string_view(layout->name).starts_with("yuvj");
 }
 
 // cv::VideoCapture would make colour images first, at three times the cost, and gives no times for
@@ -37,20 +45,31 @@ class FfmpegSource final : public FrameSource {
       stream_->fail(fmt::format("its images are over {} pixels a side", kLargestImageSidePx));
     }
     quarter_turns_ = stream_->quarter_turns();
+    const bool fits_as_stored =
+        camera.lens.width == width_ && width_ != height_ && quarter_turns_ % 2 == 1;
+    if (!wanted_.follows_rotation_tag.value_or(!fits_as_stored)) quarter_turns_ = 0;
+    format_.has_limited_range = decoder_ && codec.color_range != AVCOL_RANGE_JPEG &&
+                                is_video_range(static_cast<AVPixelFormat>(codec.format));
     format_.width = quarter_turns_ % 2 == 0 ? width_ : height_;
     format_.height = quarter_turns_ % 2 == 0 ? height_ : width_;
     const AVCodecDescriptor* kind = avcodec_descriptor_get(codec.codec_id);
     format_.predicted = kind == nullptr || (kind->props & AV_CODEC_PROP_INTRA_ONLY) == 0;
     if (!decoder_) jpeg_.emplace(*find_pixel_format("MJPG"), width_, height_, 0);
-    format_.rate = find_rate(camera);
-    format_.stated_frames = stream_->stated_frames(format_.rate);
+    format_.rate = file_rate_ = find_rate(camera);
     if (format_.live) return;
+    format_.rate = file_rate_ /= stream_->has_times() ? stream_->periods_per_image(file_rate_) : 1;
+    format_.stated_frames = stream_->stated_frames(file_rate_);
+    format_.rate = overruling_rate(wanted_, file_rate_)
+                       .value_or(stream_->slow_motion_rate(file_rate_).value_or(file_rate_));
+    connect();
     if (!grab()) stream_->fail("holds no image that can be read");
     connect();
   }
 
   VideoFormat format() const override { return format_; }
-  ImageStamp stamp() const override { return {time_s_}; }
+  ImageStamp stamp() const override {
+    return {time_s_ ? std::optional(*time_s_ * file_rate_ / format_.rate) : std::nullopt};
+  }
   void restart() override { connect(); }
 
   std::vector<std::string> mismatches() const override {
@@ -87,14 +106,35 @@ class FfmpegSource final : public FrameSource {
   std::optional<ImageView> retrieve() override {
     const auto image =
         jpeg_ ? jpeg_->decode({packet_->data, packet_->data + packet_->size}) : grey_of_frame();
-    if (!image || quarter_turns_ == 0) return image;
-    cv::rotate(
-        cv::Mat(height_, width_, CV_8UC1, const_cast<std::uint8_t*>(image->pixels), image->stride),
-        rotated_, cv::ROTATE_90_CLOCKWISE + quarter_turns_ - 1);
-    return ImageView{rotated_.data, rotated_.cols, rotated_.rows, rotated_.cols};
+    return image ? std::optional(upright(*image, CV_8UC1)) : std::nullopt;
+  }
+
+  std::optional<ColourView> retrieve_colour() override {
+    std::optional<ImageView> image;
+    if (!jpeg_) {
+      image = is_frame_whole() ? converted(AV_PIX_FMT_BGR24, 3, colour_scaler_) : std::nullopt;
+    } else if (const auto colour =
+                   jpeg_->decode_colour({packet_->data, packet_->data + packet_->size})) {
+      image = colour->bytes;
+    }
+    return image ? std::optional(ColourView{upright(*image, CV_8UC3)}) : std::nullopt;
+  }
+
+  std::span<const std::uint8_t> jpeg() const override {
+    if (!jpeg_ || quarter_turns_ != 0) return {};
+    return {packet_->data, packet_->data + packet_->size};
   }
 
  private:
+  using Scaler = std::unique_ptr<SwsContext, void (*)(SwsContext*)>;
+
+  ImageView upright(const ImageView& image, int type) {
+    if (quarter_turns_ == 0) return image;
+    cv::Mat& rotated = type == CV_8UC1 ? rotated_grey_ : rotated_colour_;
+    cv::rotate(mat_of(image, type), rotated, cv::ROTATE_90_CLOCKWISE + quarter_turns_ - 1);
+    return view_of(rotated);
+  }
+
   void connect() {
     stream_.emplace(source_, format_.live);
     first_tick_.reset();
@@ -120,6 +160,8 @@ class FfmpegSource final : public FrameSource {
   }
 
   std::vector<std::string> file_mismatches() const {
+    if (overruling_rate(wanted_, file_rate_))
+      return {overruled_rate_line(source_, file_rate_, format_.rate)};
     if (stream_->has_times() || wanted_.rate) return {};
     return {guessed_rate_line(source_, format_.rate)};
   }
@@ -132,7 +174,7 @@ class FfmpegSource final : public FrameSource {
       if (!first_tick_) first_tick_ = tick;
       time_s_ = seconds_of(static_cast<double>(tick) - static_cast<double>(*first_tick_));
     }
-    if (!format_.live && before && time_s_ <= before) time_s_ = *before + 1 / format_.rate;
+    if (!format_.live && before && time_s_ <= before) time_s_ = *before + 1 / file_rate_;
   }
 
   // Matroska rounds times to milliseconds, which is no jitter of the camera's.
@@ -140,35 +182,47 @@ class FfmpegSource final : public FrameSource {
     const double tick_s = av_q2d(stream_->video().time_base);
     const double time_s = ticks * tick_s;
     if (format_.live) return time_s;
-    const double even_s = std::round(time_s * format_.rate) / format_.rate;
+    const double even_s = std::round(time_s * file_rate_) / file_rate_;
     return std::abs(even_s - time_s) <= 0.501 * tick_s ? even_s : time_s;
   }
 
+  bool is_frame_whole() const {
+    return frame_->width == width_ && frame_->height == height_ &&
+           frame_->decode_error_flags == 0 && (frame_->flags & AV_FRAME_FLAG_CORRUPT) == 0;
+  }
+
   std::optional<ImageView> grey_of_frame() {
+    if (!is_frame_whole()) return std::nullopt;
     const AVFrame& frame = *frame_;
-    if (frame.width != width_ || frame.height != height_ || frame.decode_error_flags != 0 ||
-        (frame.flags & AV_FRAME_FLAG_CORRUPT) != 0) {
-      return std::nullopt;
-    }
     const auto layout = static_cast<AVPixelFormat>(frame.format);
-    if (starts_with_grey_plane(layout) && frame.linesize[0] > 0) {
+    if (starts_with_grey_plane(layout) && frame.linesize[0] > 0)
       return ImageView{frame.data[0], width_, height_, frame.linesize[0]};
-    }
-    scaler_.reset(sws_getCachedContext(scaler_.release(), width_, height_, layout, width_, height_,
-                                       AV_PIX_FMT_GRAY8, SWS_POINT, nullptr, nullptr, nullptr));
-    if (!scaler_) return std::nullopt;
+    if (layout != AV_PIX_FMT_GRAY16LE || frame.linesize[0] <= 0)
+      return converted(AV_PIX_FMT_GRAY8, 1, scaler_);
+    if (!deep_) deep_.emplace(*find_pixel_format("Y16"), width_, height_, frame.linesize[0]);
+    return deep_->decode({frame.data[0], static_cast<std::size_t>(frame.linesize[0]) * height_});
+  }
+
+  std::optional<ImageView> converted(AVPixelFormat layout, int bytes, Scaler& scaler) {
+    const AVFrame& frame = *frame_;
+    scaler.reset(sws_getCachedContext(scaler.release(), width_, height_,
+                                      static_cast<AVPixelFormat>(frame.format), width_, height_,
+                                      layout, SWS_POINT, nullptr, nullptr, nullptr));
+    if (!scaler) return std::nullopt;
     // Its vector code writes past the end of a row.
-    const std::array<int, 4> strides{FFALIGN(width_, 64) + 64};
-    grey_.resize(static_cast<std::size_t>(strides[0]) * height_);
-    const std::array<std::uint8_t*, 4> planes{grey_.data()};
-    sws_scale(scaler_.get(), frame.data, frame.linesize, 0, height_, planes.data(), strides.data());
-    return ImageView{grey_.data(), width_, height_, strides[0]};
+    const std::array<int, 4> strides{FFALIGN(bytes * width_, 64) + 64};
+    std::vector<std::uint8_t>& pixels = bytes == 3 ? converted_colour_ : converted_;
+    pixels.resize(static_cast<std::size_t>(strides[0]) * height_);
+    const std::array<std::uint8_t*, 4> planes{pixels.data()};
+    sws_scale(scaler.get(), frame.data, frame.linesize, 0, height_, planes.data(), strides.data());
+    return ImageView{pixels.data(), width_, height_, strides[0]};
   }
 
   std::string source_;
   CaptureSettings wanted_;
   VideoFormat format_;
   // As they are stored.
+  double file_rate_ = 0;
   int width_ = 0;
   int height_ = 0;
   int quarter_turns_ = 0;
@@ -178,11 +232,15 @@ class FfmpegSource final : public FrameSource {
   // A JPEG is decoded only if it is looked at, and then straight to grey.
   const AVPacket* packet_ = nullptr;
   std::optional<GreyDecoder> jpeg_;
+  std::optional<GreyDecoder> deep_;
   std::unique_ptr<AVCodecContext, FfmpegFree<avcodec_free_context>> decoder_;
   std::unique_ptr<AVFrame, FfmpegFree<av_frame_free>> frame_{av_frame_alloc()};
-  std::unique_ptr<SwsContext, void (*)(SwsContext*)> scaler_{nullptr, sws_freeContext};
-  std::vector<std::uint8_t> grey_;
-  cv::Mat rotated_;
+  Scaler scaler_{nullptr, sws_freeContext};
+  Scaler colour_scaler_{nullptr, sws_freeContext};
+  std::vector<std::uint8_t> converted_;
+  std::vector<std::uint8_t> converted_colour_;
+  cv::Mat rotated_grey_;
+  cv::Mat rotated_colour_;
 };
 
 }  // namespace

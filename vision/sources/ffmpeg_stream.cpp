@@ -8,8 +8,10 @@ extern "C" {
 #include <cmath>
 #include <mutex>
 
+#include "core/math/statistics.hpp"
 #include "formats/calibration/rig_file.hpp"
 #include "formats/file.hpp"
+#include "formats/text/words.hpp"
 #include "vision/sources/sources.hpp"
 
 namespace sinew::vision {
@@ -82,6 +84,28 @@ std::optional<double> FfmpegStream::rate() const {
   // Lost images lower the mean, and uneven stamps raise the base.
   if (usable(base) && (!usable(mean) || (base > 0.99 * mean && base < 1.25 * mean))) return base;
   return usable(mean) ? std::optional(mean) : std::nullopt;
+}
+
+std::optional<double> FfmpegStream::slow_motion_rate(double played) const {
+  const AVDictionaryEntry* entry =
+      av_dict_get(container_->metadata, "com.android.capture.fps", nullptr, 0);
+  const std::optional<double> shot =
+      entry != nullptr ? formats::parse_number(entry->value) : std::nullopt;
+  return shot > 1.5 * played && shot <= formats::kHighestCameraRate ? shot : std::nullopt;
+}
+
+int FfmpegStream::periods_per_image(double rate) {
+  constexpr std::size_t kPacketsTimed = 32;
+  if (std::string_view(container_->iformat->name) != "avi") return 1;
+  std::vector<double> steps;
+  std::optional<std::int64_t> last;
+  for (const AVPacket* packet = nullptr;
+       steps.size() < kPacketsTimed && (packet = next()) != nullptr; last = packet->dts) {
+    if (last)
+      steps.push_back((static_cast<double>(packet->dts) - static_cast<double>(*last)) *
+                      av_q2d(video_->time_base) * rate);
+  }
+  return static_cast<int>(std::clamp(std::round(quantile(std::move(steps), 0.1)), 1.0, 1000.0));
 }
 
 std::int64_t FfmpegStream::stated_frames(double rate) const {

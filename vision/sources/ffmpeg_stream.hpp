@@ -32,11 +32,17 @@ class FfmpegStream {
   // Without them, FFmpeg makes up a rate and times.
   bool has_times() const;
   std::optional<double> rate() const;
+  // As Android notes it in a file that plays slower than it was shot.
+  std::optional<double> slow_motion_rate(double played) const;
+  // Reads some packets. An AVI that FFmpeg has copied a stream into states twice its rate, and has
+  // an empty chunk between each two images.
+  int periods_per_image(double rate);
   // 0 if it does not say.
   std::int64_t stated_frames(double rate) const;
   // How a player would turn its images, in quarters clockwise.
   int quarter_turns() const;
 
+  AVFormatContext& container() const { return *container_; }
   // Valid until the next call. Null at the end of a file; a stream that ends or falls silent
   // throws.
   const AVPacket* next();

@@ -1,11 +1,17 @@
 #include "vision/sources/gstreamer_elements.hpp"
+#include "formats/file.hpp"
+#include "formats/text/redact.hpp"
+#include "formats/text/words.hpp"
 
 #include <fmt/core.h>
+#include <gst/gst.h>
 
 #include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <memory>
+#include <mutex>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -51,8 +57,6 @@ bool is_allowed(GstElement* element, GstElementFactory* factory, std::string_vie
          std::ranges::none_of(kOutputClasses, is_of_class) && !takes_other_elements(element);
 }
 
-}  // namespace
-
 std::optional<std::string> forbidden_element(GstElement* pipeline) {
   GstElementFactory* const factory = gst_element_get_factory(pipeline);
   if (factory == nullptr) return G_OBJECT_TYPE_NAME(pipeline);
@@ -64,6 +68,25 @@ std::optional<std::string> forbidden_element(GstElement* pipeline) {
     if (auto found = forbidden_element(GST_ELEMENT(child->data))) return found;
   }
   return std::nullopt;
+}
+
+}  // namespace
+
+void check_pipeline(const std::string& pipeline) {
+  static std::once_flag once;
+  std::call_once(once, gst_init, nullptr, nullptr);
+  const auto fail = [&](const std::string& cause) {
+    throw formats::FileError(formats::redacted_pipeline(pipeline), formats::on_one_line(cause));
+  };
+  GError* error = nullptr;
+  const std::unique_ptr<GstElement, void (*)(gpointer)> parsed(
+      gst_parse_launch(pipeline.c_str(), &error), gst_object_unref);
+  if (const std::unique_ptr<GError, void (*)(GError*)> owned{error, g_error_free})
+    fail(formats::redacted_pipeline_error(owned->message, pipeline));
+  if (const std::optional<std::string> kind = forbidden_element(parsed.get())) {
+    fail(fmt::format("{0} is not known to only read images; if you trust this source, set {1}={0}",
+                     *kind, kAllowedElementsVariable));
+  }
 }
 
 }  // namespace sinew::vision

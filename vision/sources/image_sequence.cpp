@@ -7,6 +7,8 @@
 
 #include "core/math/statistics.hpp"
 #include "formats/file.hpp"
+#include "vision/sources/grey_decoder.hpp"
+#include "vision/sources/mats.hpp"
 #include "vision/sources/sources.hpp"
 
 namespace sinew::vision {
@@ -116,13 +118,23 @@ class ImageSequence final : public FrameSource {
     if (!read(files_[grabbed_ - 1]) || image_.size() != cv::Size(format_.width, format_.height)) {
       return std::nullopt;
     }
-    return ImageView{image_.data, image_.cols, image_.rows, image_.cols};
+    if (image_.depth() == CV_8U) return view_of(image_);
+    image_.convertTo(image_, CV_16U, image_.depth() == CV_16U ? 1 : UINT16_MAX);
+    if (!deep_) deep_.emplace(*find_pixel_format("Y16"), image_.cols, image_.rows, 0);
+    return deep_->decode({image_.datastart, image_.dataend});
+  }
+
+  std::optional<ColourView> retrieve_colour() override {
+    if (!read(files_[grabbed_ - 1], cv::IMREAD_COLOR) ||
+        image_.size() != cv::Size(format_.width, format_.height))
+      return std::nullopt;
+    return ColourView{view_of(image_)};
   }
 
  private:
-  bool read(const fs::path& file) {
+  bool read(const fs::path& file, int mode = cv::IMREAD_ANYDEPTH) {
     try {
-      image_ = cv::imread(file, cv::IMREAD_GRAYSCALE);
+      image_ = cv::imread(file, mode);
     } catch (const cv::Exception&) {
       return false;
     }
@@ -135,6 +147,7 @@ class ImageSequence final : public FrameSource {
   std::vector<std::string> mismatches_;
   std::size_t grabbed_ = 0;
   cv::Mat image_;
+  std::optional<GreyDecoder> deep_;
 };
 
 }  // namespace

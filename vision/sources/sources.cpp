@@ -6,6 +6,7 @@
 
 #include "formats/calibration/rig_file.hpp"
 #include "formats/file.hpp"
+#include "formats/image_times.hpp"
 #include "formats/text/redact.hpp"
 #include "platform/steady_time.hpp"
 #include "vision/sources/grey_decoder.hpp"
@@ -30,6 +31,17 @@ double rate_of_unstated(FrameSource& source, const Camera& camera) {
   if (rate >= 1 && rate <= formats::kHighestCameraRate) return rate;
   throw formats::FileError(redacted_source(camera.source),
                            "it states no rate; give `rate` in the rig");
+}
+
+std::optional<double> overruling_rate(const CaptureSettings& wanted, double stated) {
+  const bool overrules =
+      wanted.rate && !wanted.rate_is_of_device && !formats::is_same_rate(*wanted.rate, stated);
+  return overrules ? wanted.rate : std::nullopt;
+}
+
+std::string overruled_rate_line(const std::string& recording, double stated, double rate) {
+  return fmt::format("{} states {:g} Hz, and is timed at the rig's {:g} Hz", recording, stated,
+                     rate);
 }
 
 std::string guessed_rate_line(const std::string& recording, double rate) {

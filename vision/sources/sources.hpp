@@ -16,7 +16,8 @@ inline constexpr int kLargestImageSidePx = 16384;
 // A video file or a network stream.
 std::unique_ptr<FrameSource> open_with_ffmpeg(const Camera& camera);
 
-std::unique_ptr<FrameSource> open_with_gstreamer(const Camera& camera);
+// Any of those, a device or a GStreamer pipeline, through cv::VideoCapture.
+std::unique_ptr<FrameSource> open_with_opencv(const Camera& camera);
 
 // A folder, or a name with %04d or * in it.
 bool is_image_sequence(const std::string& source);
@@ -28,6 +29,9 @@ std::string redacted_source(const std::string& source);
 // For a live source that states no rate: the rig's, or else what it delivers in about a second.
 double rate_of_unstated(FrameSource& source, const Camera& camera);
 
+// The rig's, unless that was meant for a device. Absent if it agrees with the file's.
+std::optional<double> overruling_rate(const CaptureSettings& wanted, double stated);
+std::string overruled_rate_line(const std::string& recording, double stated, double rate);
 std::string guessed_rate_line(const std::string& recording, double rate);
 
 // Where a live source's rate and pixel format are not those that were asked for.

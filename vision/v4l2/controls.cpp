@@ -1,10 +1,12 @@
 #include "vision/v4l2/controls.hpp"
+#include "core/text/letters.hpp"
 
 #include <fmt/core.h>
 #include <linux/videodev2.h>
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 namespace sinew::vision {
 namespace {
@@ -36,6 +38,35 @@ void set_control(DeviceFile& device, std::uint32_t id, int value) {
   device.call(VIDIOC_S_CTRL, &control);
 }
 
+int query_after(DeviceFile& device, std::uint32_t id, v4l2_queryctrl& query) {
+  query = {.id = id | V4L2_CTRL_FLAG_NEXT_CTRL};
+  return device.call(VIDIOC_QUERYCTRL, &query);
+}
+
+// A USB camera may fail to describe one control, and still has the later ones. The kernel then does
+// not say which it was, so this finds the first id after which a query gets through.
+std::optional<std::uint32_t> failing_control(DeviceFile& device, std::uint32_t last) {
+  const auto fails = [&](std::uint32_t id) {
+    v4l2_queryctrl query{};
+    const int error = query_after(device, id, query);
+    return error != 0 && error != EINVAL;
+  };
+  std::uint32_t step = 1;
+  for (; fails(last + step); step *= 2) {
+    if (last + step > V4L2_CTRL_ID_MASK) return std::nullopt;
+  }
+  return *std::ranges::partition_point(std::views::iota(last + step / 2, last + step + 1), fails);
+}
+
+// Arducam's USB cameras wait for a pulse when they are allowed to slow down.
+bool triggers_by_frame_rate(DeviceFile& device) {
+  v4l2_capability capability{};
+  device.call(VIDIOC_QUERYCAP, &capability);
+  const std::string card =
+      lower_case(std::string(std::begin(capability.card), std::end(capability.card)));
+  return card.find("arducam") != std::string::npos;
+}
+
 // One key of the rig.
 struct ControlSetting {
   std::string key;
@@ -47,7 +78,7 @@ struct ControlSetting {
 };
 
 std::vector<ControlSetting> control_wishes(const std::vector<DeviceControl>& controls,
-                                           const CaptureSettings& wanted) {
+                                           const CaptureSettings& wanted, bool is_arducam = false) {
   const auto find = [&](auto field, const auto& one, const auto& other) -> const DeviceControl* {
     auto found = std::ranges::find(controls, one, field);
     if (found == controls.end()) found = std::ranges::find(controls, other, field);
@@ -69,6 +100,7 @@ std::vector<ControlSetting> control_wishes(const std::vector<DeviceControl>& con
   }
   // V4L2 has no standard control for it. A camera without one runs free.
   const DeviceControl* trigger = by_name("trigger_mode", "trigger");
+  if (trigger == nullptr && is_arducam) trigger = by_id(V4L2_CID_EXPOSURE_AUTO_PRIORITY, 0);
   if (wanted.external_trigger && (trigger != nullptr || *wanted.external_trigger)) {
     wishes.push_back({"trigger", trigger, *wanted.external_trigger ? 1 : 0});
   }
@@ -83,16 +115,21 @@ std::vector<ControlSetting> control_wishes(const std::vector<DeviceControl>& con
 std::vector<DeviceControl> controls_of(DeviceFile& device) {
   std::vector<DeviceControl> controls;
   for (std::uint32_t last = 0;;) {
-    v4l2_queryctrl query{.id = last | V4L2_CTRL_FLAG_NEXT_CTRL};
-    const int error = device.call(VIDIOC_QUERYCTRL, &query);
-    // A USB camera may fail to describe one control, and still has the later ones.
+    v4l2_queryctrl query{};
+    const int error = query_after(device, last, query);
+    if (error != 0 && error != EINVAL) {
+      const std::optional<std::uint32_t> failing = failing_control(device, last);
+      if (!failing) return controls;
+      last = *failing;
+      continue;
+    }
     const std::uint32_t id = query.id & ~V4L2_CTRL_FLAG_NEXT_CTRL;
-    if (error == EINVAL || id <= last) return controls;
+    if (error != 0 || id <= last) return controls;
     last = id;
     const bool holds_number =
         query.type == V4L2_CTRL_TYPE_INTEGER || query.type == V4L2_CTRL_TYPE_BOOLEAN ||
         query.type == V4L2_CTRL_TYPE_MENU || query.type == V4L2_CTRL_TYPE_INTEGER_MENU;
-    if (error != 0 || !holds_number || (query.flags & V4L2_CTRL_FLAG_DISABLED) != 0) continue;
+    if (!holds_number || (query.flags & V4L2_CTRL_FLAG_DISABLED) != 0) continue;
     controls.push_back(
         {id, control_name(query), query.minimum, query.maximum, control_value(device, id)});
   }
@@ -109,7 +146,8 @@ std::vector<std::string> set_controls(DeviceFile& device, const CaptureSettings&
   }
   if (wanted.gain) set_control(device, V4L2_CID_AUTOGAIN, 0);
   const std::vector<DeviceControl> controls = controls_of(device);
-  const std::vector<ControlSetting> wishes = control_wishes(controls, wanted);
+  const std::vector<ControlSetting> wishes =
+      control_wishes(controls, wanted, triggers_by_frame_rate(device));
   // Twice, as one control may unlock another.
   for (int round = 0; round < 2; ++round) {
     for (const ControlSetting& wish : wishes) {

@@ -40,12 +40,18 @@ std::vector<double> rates_of(DeviceFile& device, std::uint32_t format, std::uint
   return rates;
 }
 
+constexpr std::uint32_t kCaptures = V4L2_CAP_VIDEO_CAPTURE | V4L2_CAP_VIDEO_CAPTURE_MPLANE;
+
+std::uint32_t abilities_of(const v4l2_capability& device) {
+  return (device.capabilities & V4L2_CAP_DEVICE_CAPS) != 0 ? device.device_caps
+                                                           : device.capabilities;
+}
+
 // A USB camera also has a device that gives only metadata, and a codec has one that takes images.
 bool is_camera(const v4l2_capability& device) {
-  const bool tells_own = (device.capabilities & V4L2_CAP_DEVICE_CAPS) != 0;
-  const std::uint32_t can = tells_own ? device.device_caps : device.capabilities;
-  return (can & V4L2_CAP_VIDEO_CAPTURE) != 0 && (can & V4L2_CAP_STREAMING) != 0 &&
-         (can & V4L2_CAP_VIDEO_OUTPUT) == 0;
+  const std::uint32_t can = abilities_of(device);
+  return (can & kCaptures) != 0 && (can & V4L2_CAP_STREAMING) != 0 &&
+         (can & (V4L2_CAP_VIDEO_OUTPUT | V4L2_CAP_VIDEO_OUTPUT_MPLANE)) == 0;
 }
 
 // Identical cameras often share a serial number, so the links in by-id do not tell them apart.
@@ -99,6 +105,17 @@ const DeviceMode* first_mode_of(const Device& device) {
 
 }  // namespace
 
+std::string device_path(const std::string& source) {
+  return source.starts_with('/') ? source : "/dev/video" + source;
+}
+
+std::uint32_t buffer_type_of(DeviceFile& device) {
+  v4l2_capability capability{};
+  device.call(VIDIOC_QUERYCAP, &capability);
+  const bool has_planes = (abilities_of(capability) & kCaptures) == V4L2_CAP_VIDEO_CAPTURE_MPLANE;
+  return has_planes ? V4L2_BUF_TYPE_VIDEO_CAPTURE_MPLANE : V4L2_BUF_TYPE_VIDEO_CAPTURE;
+}
+
 std::string code_text(std::uint32_t fourcc) {
   std::string text;
   for (; fourcc != 0; fourcc >>= 8U) text += static_cast<char>(fourcc & 0xFFU);
@@ -112,7 +129,7 @@ std::uint32_t code_number(std::string_view text) {
 
 std::vector<DeviceMode> modes_of(DeviceFile& device) {
   std::vector<DeviceMode> modes;
-  for (v4l2_fmtdesc format{.type = V4L2_BUF_TYPE_VIDEO_CAPTURE};
+  for (v4l2_fmtdesc format{.type = buffer_type_of(device)};
        device.call(VIDIOC_ENUM_FMT, &format) == 0; ++format.index) {
     const auto add = [&](std::uint32_t width, std::uint32_t height) {
       modes.push_back({code_text(format.pixelformat), static_cast<int>(width),

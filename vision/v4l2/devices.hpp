@@ -29,6 +29,12 @@ struct Device {
   std::string trouble;
 };
 
+// From a source such as "0" or "/dev/video0".
+std::string device_path(const std::string& source);
+
+// V4L2's type of its buffers. Those of a camera on a board's own port often have several planes.
+std::uint32_t buffer_type_of(DeviceFile& device);
+
 // Four letters, without the blanks that pad them.
 std::string code_text(std::uint32_t fourcc);
 std::uint32_t code_number(std::string_view text);

@@ -42,7 +42,7 @@ RigNotices::RigNotices(const Rig& rig, double rate) : rate_(rate), bumped_(rig.c
   for (const Camera& camera : rig.cameras) names_.push_back(camera.name);
 }
 
-bool RigNotices::Alarm::follow(bool is_bad, bool is_good, double patience) {
+bool Alarm::follow(bool is_bad, bool is_good, double patience) {
   if (raised ? is_bad : is_good) frames = std::max(0.0, frames - 2);
   if (raised ? is_good : is_bad) frames += 1;
   if (frames <= patience) return false;

@@ -18,6 +18,16 @@ Notice poor_calibration_notice(double error_px);
 // As in "turned by 2.0 degrees and shifted by 10 mm".
 std::string describe(const CameraMove& move);
 
+// Is raised once a fault has lasted, and lowered once it has been gone for as long.
+struct Alarm {
+  bool raised = false;
+  // How long it has been on the point of changing.
+  double frames = 0;
+
+  // True if it changes. A frame that is neither bad nor good tells nothing.
+  bool follow(bool is_bad, bool is_good, double patience);
+};
+
 // Puts the state of the cameras into words, once when a fault begins and once when it is over.
 class RigNotices {
  public:
@@ -37,15 +47,6 @@ class RigNotices {
   bool is_rig_unfit() const { return disagreement_.raised || poor_calibration_.raised; }
 
  private:
-  struct Alarm {
-    bool raised = false;
-    // How long it has been on the point of changing.
-    double frames = 0;
-
-    // True if it changes. A frame that is neither bad nor good tells nothing.
-    bool follow(bool is_bad, bool is_good, double patience);
-  };
-
   void give(const Alarm& alarm, Notice notice, const char* when_over);
   void begin_bump(std::size_t camera, const char* advice);
   void end_bump(std::size_t camera, const std::string& how);

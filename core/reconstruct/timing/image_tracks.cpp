@@ -11,10 +11,12 @@ constexpr double kRoundElongation = 1.2;
 // As seen from the camera, in radians a second and a second squared: 15 m/s and 150 m/s² at 4 m.
 constexpr double kFastestRotation = 3.75;
 constexpr double kHardestSwerve = 37;
-// Blobs are not followed across a longer gap, in frames.
+// Blobs are not followed across a longer gap, in periods.
 constexpr double kLongestLink = 3.5;
 constexpr float kSwerveKept = 0.7F;
 constexpr double kFarthestIdeal = 50;
+
+}  // namespace
 
 Dot dot_of(const Centroid& centroid, const Vec2& ideal_px) {
   const double elongation = std::max(centroid.elongation, 1.0);
@@ -23,11 +25,12 @@ Dot dot_of(const Centroid& centroid, const Vec2& ideal_px) {
   return {ideal_px.cast<float>(), static_cast<float>(extent_px), static_cast<float>(smear_px)};
 }
 
-}  // namespace
-
-ImageTracks::ImageTracks(const Lens& lens, double rate, std::size_t images_kept)
-    : undistorter_(lens),
-      focal_px_(lens.focal.mean()),
+ImageTracks::ImageTracks(const Camera& camera, double rate, std::size_t images_kept)
+    : undistorter_(camera.lens),
+      focal_px_(camera.lens.focal.mean()),
+      corner_late_(rate * camera.readout_s.dot(camera.lens.from_middle({0, 0}))),
+      late_per_px_(rate * camera.readout_s.cwiseProduct(camera.lens.from_middle({1, 1}) -
+                                                        camera.lens.from_middle({0, 0}))),
       reach_px_(static_cast<float>(focal_px_ * std::min(kFastestRotation / rate, 0.1))),
       swerve_px_(static_cast<float>(2 + focal_px_ * std::min(kHardestSwerve / square(rate), 0.02))),
       images_kept_(images_kept) {}
@@ -53,8 +56,8 @@ void ImageTracks::link_by_speed(const DotImage* oldest, const DotImage& older, D
                                 DotImage& young) {
   const auto gap = static_cast<float>(young.time - old.time);
   const auto pace = static_cast<float>(gap / (old.time - older.time));
-  const float radius = swerve_px_ * gap;
-  const bool is_even = oldest != nullptr && young.time - oldest->time < 3.5;
+  const float radius = swerve_px_ * gap * std::sqrt(period());
+  const bool is_even = oldest != nullptr && young.time - oldest->time < 3.5 * period();
   for (int from = 0; from < std::ssize(old.dots); ++from) {
     Dot& dot = old.dots[from];
     if (dot.before == kNoDot) continue;
@@ -84,7 +87,7 @@ void ImageTracks::link_in_threes(DotImage& older, DotImage& old, DotImage& young
   const auto origin_of = [&](int from, int to) {
     const Pixel& middle = old.dots[from].pixel;
     const Pixel expected = middle - pace * (young.dots[to].pixel - middle);
-    const int origin = indices_[2].nearest(expected, swerve_px_, [&](int at, float) {
+    const int origin = indices_[2].nearest(expected, swerve_px_ * period(), [&](int at, float) {
       const int after = older.dots[at].after;
       return after == kNoDot || (!old.dots[after].firm && old.dots[after].after == kNoDot);
     });
@@ -93,7 +96,7 @@ void ImageTracks::link_in_threes(DotImage& older, DotImage& old, DotImage& young
   };
   for (int to = 0; to < std::ssize(young.dots); ++to) {
     if (young.dots[to].before != kNoDot) continue;
-    indices_[1].for_each_near(young.dots[to].pixel, reach_px_, [&](int from, float) {
+    indices_[1].for_each_near(young.dots[to].pixel, reach_px_ * period(), [&](int from, float) {
       if (old.dots[from].after != kNoDot || old.dots[from].firm) return;
       const auto [origin, squared] = origin_of(from, to);
       if (origin != kNoDot) offers_.push_back({squared, from, to});
@@ -119,9 +122,11 @@ void ImageTracks::link_in_threes(DotImage& older, DotImage& old, DotImage& young
 void ImageTracks::link_by_nearness(DotImage& old, DotImage& young) {
   for (int to = 0; to < std::ssize(young.dots); ++to) {
     if (young.dots[to].before != kNoDot) continue;
-    indices_[1].for_each_near(young.dots[to].pixel, reach_px_, [&](int from, float squared) {
-      if (old.dots[from].after == kNoDot) offers_.push_back({squared, from, to});
-    });
+    indices_[1].for_each_near(young.dots[to].pixel, reach_px_ * period(),
+                              [&](int from, float squared) {
+                                if (old.dots[from].after == kNoDot)
+                                  offers_.push_back({squared, from, to});
+                              });
   }
   accept_offers(old, young, false);
 }
@@ -141,9 +146,13 @@ void ImageTracks::add(double time, std::span<const Centroid> centroids, bool lin
     const Vec2 ideal = undistorter_.to_ideal(centroid.pixel);
     if (ideal.squaredNorm() < square(kFarthestIdeal)) {
       image.dots.push_back(dot_of(centroid, focal_px_ * ideal));
+      image.dots.back().late = static_cast<float>(corner_late_ + late_per_px_.dot(centroid.pixel));
     }
   }
-  if (!link || images_.empty() || time - images_.back().time > kLongestLink) indexed_ = 0;
+  const auto gap = static_cast<float>(images_.empty() ? period_ : time - images_.back().time);
+  if (!link || images_.empty() || gap > kLongestLink * period()) indexed_ = 0;
+  // It follows the usual gap, and hardly notices one lost image.
+  period_ = std::clamp(gap, period_ / 1.1F, period_ * 1.1F);
   if (indexed_ == 0 && !images_.empty()) {
     for (Dot& dot : images_.back().dots) dot.after = kNoDot;
   }

@@ -21,7 +21,12 @@ struct Dot {
   int after = PixelIndex::kNone;
   // Three images agree on the link to the one before; any other is a guess.
   bool firm = false;
+  // How many frames after its image's time a rolling shutter exposed it.
+  float late = 0;
 };
+
+// Without links, and exposed at its image's time.
+Dot dot_of(const Centroid& centroid, const Vec2& ideal_px);
 
 struct DotImage {
   // In frames, by the camera's own count.
@@ -32,7 +37,7 @@ struct DotImage {
 // One camera's last images, and the paths of the blobs through them.
 class ImageTracks {
  public:
-  ImageTracks(const Lens& lens, double rate, std::size_t images_kept);
+  ImageTracks(const Camera& camera, double rate, std::size_t images_kept);
 
   // It takes the place of any image that is not earlier. Linking costs as much as all the rest.
   void add(double time, std::span<const Centroid> centroids, bool link);
@@ -40,6 +45,8 @@ class ImageTracks {
 
   // Oldest first.
   const std::deque<DotImage>& images() const { return images_; }
+  // The frames from one image to the next, of late. At least 1.
+  float period() const { return std::max(period_, 1.0F); }
   // There must be an image.
   std::size_t nearest_image(double time) const;
 
@@ -56,6 +63,10 @@ class ImageTracks {
 
   Undistorter undistorter_;
   double focal_px_;
+  // The lateness of the top left pixel, and what each pixel across and down adds.
+  double corner_late_;
+  Vec2 late_per_px_;
+  float period_ = 1;
   // How far a blob may move in a frame, and how far from where its speed would take it.
   float reach_px_;
   float swerve_px_;

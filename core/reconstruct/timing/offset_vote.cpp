@@ -7,7 +7,6 @@
 namespace sinew::inline core {
 namespace {
 
-constexpr double kVotingImages = 30;
 constexpr std::size_t kVotersPerImage = 5;
 // A blob must cross its plane this fast, in pixels a frame, and the other at the same pace to
 // within a share.
@@ -24,12 +23,12 @@ float distance_to_line(const Eigen::Vector3f& line, const Pixel& pixel) {
 
 }  // namespace
 
-OffsetVote::OffsetVote(const Side& first, const Side& second, double rate)
+OffsetVote::OffsetVote(const Side& first, const Side& second, double rate, double voting_images)
     : bin_frames_(std::max(0.125, 0.001 * rate)),
       lowest_(first.tracks.images().front().time - second.tracks.images().back().time),
       next_time_(first.tracks.images().front().time + 2),
       last_time_(first.tracks.images().back().time - 1),
-      stride_(std::max(1.0, (last_time_ - next_time_) / kVotingImages)) {
+      stride_(std::max(1.0, (last_time_ - next_time_) / voting_images)) {
   // A camera that was away for long must not make the ballot long.
   const double span = 2.0 * (first.tracks.images().size() + second.tracks.images().size());
   const double highest = last_time_ - second.tracks.images().front().time;
@@ -61,7 +60,8 @@ void OffsetVote::choose_planes(const Side& first, const Side& second, std::size_
     const Vec3 next = first.view.ray_through(dot.pixel + step);
     const auto pace = static_cast<float>(first.view.focal_px() *
                                          std::abs(baseline.cross(now).normalized().dot(next)));
-    if (pace > kLeastCrossingPx) planes_.emplace_back(pace, Planes{line_of(now), line_of(next)});
+    if (pace > kLeastCrossingPx)
+      planes_.emplace_back(pace, Planes{line_of(now), line_of(next), dot.late});
   }
   std::ranges::sort(planes_, std::greater{}, &std::pair<float, Planes>::first);
   // Spread over the faster half, as the very fastest are all on one limb.
@@ -94,7 +94,8 @@ std::ptrdiff_t OffsetVote::poll(const Planes& planes, double time, const ImageTr
       const float lag =
           distance_to_line(planes.next, from + (share + 1 / gap) * (dot.pixel - from));
       if (std::abs(lag) > kPaceShare * std::abs(after - before) / gap + kPaceNoisePx) continue;
-      const double bin = (time - old->time - share * gap - lowest_) / bin_frames_;
+      const double bin =
+          (time + planes.late - dot.late - old->time - share * gap - lowest_) / bin_frames_;
       if (bin >= 0 && bin < static_cast<double>(votes_.size())) {
         votes_[static_cast<int>(bin)][before < 0 ? 0 : 1] += 1;
       }
@@ -158,6 +159,22 @@ std::optional<OffsetVote::Winner> OffsetVote::peak_of(std::ptrdiff_t bins,
   }
   return Winner{(offsets[0] + offsets[1]) / 2, std::abs(offsets[0] - offsets[1]) / 4 +
                                                    bin_frames_ * static_cast<double>(bins - 3) / 4};
+}
+
+double OffsetVote::lead_at(double offset, double reach) const {
+  constexpr double kSurroundings = 5;
+  const auto within = [&](double frames) {
+    const auto bin = [&](double at) {
+      return std::lround(
+          std::clamp((at - lowest_) / bin_frames_, 0.0, static_cast<double>(votes_.size())));
+    };
+    int sum = 0;
+    for (auto i = bin(offset - frames), end = bin(offset + frames); i < end; ++i)
+      sum += votes_[i].sum();
+    return sum;
+  };
+  const int near = within(reach);
+  return near - (within(kSurroundings * reach) - near) / (kSurroundings - 1);
 }
 
 std::optional<OffsetVote::Winner> OffsetVote::winner(double least_share) const {

@@ -28,18 +28,22 @@ class OffsetVote {
   };
 
   // Over the images that both cameras have now.
-  OffsetVote(const Side& first, const Side& second, double rate);
+  OffsetVote(const Side& first, const Side& second, double rate, double voting_images = 30);
 
   // Counts votes until about so many blobs have been looked at. True when all are counted.
   bool count(const Side& first, const Side& second, std::ptrdiff_t work);
 
   // The offset that stands out, if it leads by this share of the first camera's blobs.
   std::optional<Winner> winner(double least_share) const;
+  // By how many votes the offsets within `reach` of this one stand out from those around them.
+  double lead_at(double offset, double reach) const;
 
  private:
   // In the second camera's image: where a blob's plane is now, and a frame later.
   struct Planes {
     Eigen::Vector3f now, next;
+    // As Dot::late.
+    float late = 0;
   };
 
   std::optional<Winner> peak_of(std::ptrdiff_t bins, double least_share) const;

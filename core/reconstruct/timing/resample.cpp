@@ -7,7 +7,8 @@
 namespace sinew::inline core {
 namespace {
 
-// In frames. An image is used for instants this near it, and a blob with no path for nearer ones.
+// In its camera's periods. An image is used for instants this near it, and a blob with no path for
+// nearer ones.
 constexpr float kFarthestInstant = 1.25F;
 constexpr float kFarthestWithoutPath = 0.1F;
 constexpr float kUnknownSpeedPx = 10;
@@ -75,31 +76,34 @@ PathReading best_reading(const BlobPath& path) {
 
 // The five images round one, as far as there are any.
 struct ImagesAround {
-  ImagesAround(const std::deque<DotImage>& all, std::ptrdiff_t middle, double time)
-      : forward(time >= all[middle].time) {
+  ImagesAround(const std::deque<DotImage>& all, std::ptrdiff_t middle, double time, float period)
+      : forward(time >= all[middle].time), per_frame(1 / period) {
     for (int place = 0; place < 5; ++place) {
       const std::ptrdiff_t at = middle + (forward ? place - 2 : 2 - place);
       if (at < 0 || at >= std::ssize(all)) continue;
       images[place] = &all[at];
-      times[place] = static_cast<float>(all[at].time - time);
+      times[place] = per_frame * static_cast<float>(all[at].time - time);
     }
   }
 
   BlobPath path_of(const Dot& dot) const {
     BlobPath path{times};
     path.dots[2] = &dot;
+    path.times[2] += per_frame * dot.late;
     for (const int way : {1, -1}) {
       for (int place = 2 + way; place >= 0 && place < 5 && images[place] != nullptr; place += way) {
         const Dot& from = *path.dots[place - way];
         const int link = (way > 0) == forward ? from.after : from.before;
         if (link == PixelIndex::kNone) break;
         path.dots[place] = &images[place]->dots[link];
+        path.times[place] += per_frame * path.dots[place]->late;
       }
     }
     return path;
   }
 
   bool forward;
+  float per_frame;
   std::array<const DotImage*, 5> images{};
   std::array<float, 5> times{};
 };
@@ -110,7 +114,7 @@ void resample(const ImageTracks& tracks, double time, double sigma,
               std::vector<Observation>& observations) {
   observations.clear();
   if (tracks.images().empty()) return;
-  const ImagesAround around(tracks.images(), tracks.nearest_image(time), time);
+  const ImagesAround around(tracks.images(), tracks.nearest_image(time), time, tracks.period());
   const float away = std::abs(around.times[2]);
   // With a sigma of 0 the cameras share a shutter, and a missing image is just missing.
   if (away > (sigma > 0 ? kFarthestInstant : kFarthestWithoutPath)) return;
@@ -121,11 +125,12 @@ void resample(const ImageTracks& tracks, double time, double sigma,
     }
     const BlobPath path = around.path_of(dot);
     const bool has_path = path.dots[1] != nullptr || path.dots[3] != nullptr;
-    if (!has_path && away > kFarthestWithoutPath) continue;
+    if (!has_path && std::abs(path.times[2]) > kFarthestWithoutPath) continue;
     const PathReading reading = best_reading(path);
     if (reading.slack_px > kUselessSlackPx) continue;
     const float unsure_px =
-        std::min(kSlackInErrors * static_cast<float>(sigma) * reading.speed_px, kMostUnsurePx);
+        std::min(kSlackInErrors * static_cast<float>(sigma) * around.per_frame * reading.speed_px,
+                 kMostUnsurePx);
     const float smear_px = path.dots[3] == nullptr
                                ? dot.smear_px
                                : std::max(dot.smear_px, away * path.dots[3]->smear_px);

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <optional>
 
+#include "core/math/statistics.hpp"
 #include "core/math/types.hpp"
 #include "core/reconstruct/timing/image_counter.hpp"
 
@@ -52,16 +53,46 @@ struct CountedImages {
   double first_s = 0;
   double period_s = 0;
   double period_sigma_s = 0;
+  // Its rate varies, so the counts are its stamps, in its usual periods.
+  bool varies = false;
 
   double last_s() const { return first_s + period_s * (counts.empty() ? 0 : counts.back()); }
 };
 
-CountedImages count_images(std::span<const ExposureStamp> stamps, double rate) {
+// The take's rate, unless the camera plainly has another.
+double usual_rate(std::span<const ExposureStamp> stamps, double rate) {
+  constexpr std::size_t kStride = 8;
+  std::vector<double> periods;
+  for (std::size_t i = kStride; i < stamps.size(); ++i) {
+    periods.push_back((stamps[i].time_s - stamps[i - kStride].time_s) / kStride);
+  }
+  // Lost images only lengthen a period.
+  const double period_s = quantile(std::move(periods), 0.2);
+  return period_s > 0 && std::abs(period_s * rate - 1) > 0.06 ? 1 / period_s : rate;
+}
+
+// Jitter is new in each stamp. Stamps that stray far more than that from an even pace show a
+// shutter that does not keep one.
+bool pace_varies(std::span<const ExposureStamp> stamps, std::span<const double> strays_s,
+                 double rate) {
+  std::vector<double> jitters;
+  std::vector<double> sizes;
+  for (std::size_t i = 1; i < stamps.size(); ++i) {
+    if (stamps[i].time_s <= stamps[i - 1].time_s) return false;
+    jitters.push_back(std::abs(strays_s[i] - strays_s[i - 1]));
+    sizes.push_back(std::abs(strays_s[i]));
+  }
+  return median(std::move(sizes)) > 1.5 * median(std::move(jitters)) + 0.02 / rate;
+}
+
+CountedImages count_images(std::span<const ExposureStamp> stamps, double take_rate) {
+  const double rate = usual_rate(stamps, take_rate);
   CountedImages images{{}, stamps.empty() ? 0 : stamps[0].time_s, 1 / rate, 1 / rate};
   std::vector<double>& counts = images.counts;
   ImageCounter counter(rate);
   for (std::size_t i = 0; i < stamps.size(); ++i) {
-    const std::int64_t usual = i > 0 ? std::max(stamps[i].number - stamps[i - 1].number, 1L) : 0;
+    const std::int64_t usual =
+        i == 0 ? 0 : std::max(rate == take_rate ? stamps[i].number - stamps[i - 1].number : 0, 1L);
     const auto step = static_cast<double>(counter.step(stamps[i].time_s, usual));
     counts.push_back(i > 0 ? counts.back() + step : 0);
     // Images that came late, and then in a burst, were exposed evenly.
@@ -78,8 +109,15 @@ CountedImages count_images(std::span<const ExposureStamp> stamps, double rate) {
     line.add(counts[i], stamps[i].time_s - stamps[0].time_s, 1);
   }
   double squares = 0;
-  for (std::size_t i = 0; i < stamps.size(); ++i) {
-    squares += square(stamps[i].time_s - stamps[0].time_s - line.at(counts[i], 0));
+  std::vector<double> strays_s;
+  for (std::size_t i = 0; i < stamps.size(); ++i)
+    squares +=
+        square(strays_s.emplace_back(stamps[i].time_s - stamps[0].time_s - line.at(counts[i], 0)));
+  images.varies = pace_varies(stamps, strays_s, rate);
+  if (images.varies) {
+    for (std::size_t i = 0; i < stamps.size(); ++i)
+      counts[i] = (stamps[i].time_s - stamps[0].time_s) * rate;
+    return images;
   }
   // Otherwise the clock was set anew on the way.
   if (!(std::abs(line.slope(0) * rate - 1) < 0.1)) return images;
@@ -139,14 +177,18 @@ std::vector<Timetable> timetables_from_stamps(std::span<const std::vector<Exposu
     cameras.push_back(count_images(camera, rate));
   const CountedImages& first = cameras.at(0);
   const double lost = images_lost_at_start(stamps, rate);
+  // A first camera that has the take's rate sets its frames.
+  const bool keeps_time = std::abs(first.period_s * rate - 1) < 0.04 && !first.varies;
+  const double first_pace = keeps_time ? 1 : first.period_s * rate;
   Timetable one_clock;
   Timetable one_start;
   bool differ = false;
   for (const CountedImages& camera : cameras) {
     const double difference = std::abs(camera.period_s - first.period_s);
     const bool has_own_rate = difference > kPlainRateDifference * first.period_s &&
-                              difference > 4 * (camera.period_sigma_s + first.period_sigma_s);
-    const double pace = has_own_rate ? camera.period_s / first.period_s : 1;
+                              (camera.varies || first.varies ||
+                               difference > 4 * (camera.period_sigma_s + first.period_sigma_s));
+    const double pace = first_pace * (has_own_rate ? camera.period_s / first.period_s : 1);
     const bool overlaps = camera.first_s <= first.last_s() && first.first_s <= camera.last_s();
     const double start = overlaps ? std::round((camera.first_s - first.first_s) * rate) : 0;
     differ = differ || std::abs(start) > std::max(rate / 2, lost);

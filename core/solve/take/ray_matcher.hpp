@@ -4,15 +4,9 @@
 #include <vector>
 
 #include "core/body/markers.hpp"
+#include "core/camera/sight_ray.hpp"
 
 namespace sinew::inline core {
-
-// From a camera toward something that it saw, in the world.
-struct SightRay {
-  Vec3 origin = Vec3::Zero();
-  // Of unit length.
-  Vec3 direction = Vec3::UnitZ();
-};
 
 // For each frame, the rays that went into no point. Empty if a take has none.
 using SpareRays = std::vector<std::vector<SightRay>>;

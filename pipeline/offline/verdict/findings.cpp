@@ -62,6 +62,15 @@ constexpr auto kFindingWords = std::to_array<FindingWords>({
      "check the camera's aim and exposure, the order of the videos, and the calibration"},
     {"poor_calibration", "check the order of the videos, and calibrate again"},
     {"no_points", "check the order of the videos, that they show markers, and the calibration"},
+    {"markers_lost",
+     "add cameras or light, use markers that stand out more, or check the calibration"},
+    {"ghost_points", "mask what shines with `sinew mask`, and check the calibration"},
+    {"camera_glare", "mask it with `sinew mask`, or lower the camera's exposure"},
+    {"motion_blur", "shorten the camera's exposure, and add light"},
+    {"rolling_shutter", "nothing for this take; --mended-rig keeps the readout for live capture"},
+    {"lenses_refined", "keep them with --mended-rig, or calibrate the lenses again"},
+    {"camera_offset",
+     "give each camera's start as `offset_s` in the rig, or begin takes with a clap"},
     {"edit_shortfall", "look at these frames in the viewer, and ease the edit that causes it"},
 });
 static_assert(kFindingWords.size() == static_cast<std::size_t>(FindingKind::kEditShortfall) + 1);

@@ -44,6 +44,13 @@ enum class FindingKind : std::uint8_t {
   kCameraUnused,
   kPoorCalibration,
   kNoPoints,
+  kMarkersLost,
+  kGhostPoints,
+  kCameraGlare,
+  kMotionBlur,
+  kRollingShutter,
+  kLensesRefined,
+  kCameraOffset,
   // An edit asks for what cannot be quite done.
   kEditShortfall
 };
