@@ -7,8 +7,7 @@
 #include <future>
 #include <opencv2/imgcodecs.hpp>
 
-#include "calibration/boards/board_finder.hpp"
-#include "calibration/wand_finder.hpp"
+#include "calibration/boards/board_search.hpp"
 #include "formats/file.hpp"
 #include "vision/blob_stream.hpp"
 
@@ -18,47 +17,6 @@ namespace {
 double steady_seconds() {
   return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
-
-// Searches one image at a time beside the thread that grabs, which a live camera must not wait for.
-class BoardSearch {
- public:
-  explicit BoardSearch(const Board& board) : finder_(board), reversible_(!board.is_charuco()) {}
-
-  bool is_busy() const {
-    return job_.valid() && job_.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
-  }
-
-  void start(double time_s, const vision::ImageView& image) {
-    if (job_.valid()) job_.get();
-    searched_.push_back({time_s});
-    pixels_.clear();
-    for (int y = 0; y < image.height; ++y) {
-      pixels_.insert(pixels_.end(), image.row(y), image.row(y) + image.width);
-    }
-    const vision::ImageView copy{pixels_.data(), image.width, image.height, image.width};
-    job_ = std::async(std::launch::async, [this, time_s, copy] {
-      TargetView view{time_s, finder_.find(copy)};
-      if (!view.pixels.empty()) track_.views.push_back(std::move(view));
-    });
-  }
-
-  TargetTrack finish() {
-    if (job_.valid()) job_.get();
-    track_.images = searched_.size();
-    track_.period_s = period_of(searched_);
-    if (reversible_) keep_one_way(track_);
-    return std::move(track_);
-  }
-
- private:
-  BoardFinder finder_;
-  bool reversible_;
-  std::vector<Exposure> searched_;
-  std::vector<std::uint8_t> pixels_;
-  TargetTrack track_;
-  // Last, so that it ends before what it uses.
-  std::future<void> job_;
-};
 
 }  // namespace
 

@@ -28,10 +28,6 @@ struct PointLists {
 
 Mat3 to_eigen(const cv::Mat& matrix) { return Mat3(matrix.ptr<double>()).transpose(); }
 
-Mat3 essential_of(const Rigid3& second_from_first) {
-  return skew(second_from_first.translation) * second_from_first.rotation.toRotationMatrix();
-}
-
 double view_error(const Mat3& essential, const PairedView& view) {
   double sum = 0;
   for (std::size_t i = 0; i < view.points.size(); ++i) {
@@ -215,9 +211,6 @@ std::optional<Link> link_cameras(const TrackPair& pair, const Ruler& ruler,
   if (options.most_offset_s == 0) return best;
   if (best && (best->good() || (best->flat && best->agreement > 0.9))) return best;
   for (const double offset : likely_offsets(pair, options.most_offset_s)) {
-    // Among many offsets, some short stretch or poor fit is bettered by chance.
-    const std::size_t shared = pair.shared(offset, pair.first->views.size()).size();
-    if (8 * shared < std::min(pair.first->views.size(), pair.second->views.size())) continue;
     const std::optional<Link> link = link_at(pair, offset, ruler, options.tolerance);
     if (!link || link->agreement < (link->mirrored ? 0.95 : 0.7) || link->flat) continue;
     if (!best || link->merit() > 1.2 * best->merit()) best = link;

@@ -61,6 +61,20 @@ class RayBundle {
 
 using Glimpses = std::vector<std::optional<ImagePoint>>;
 
+// A rolling shutter exposes each point at the time of its row.
+Glimpses glimpses_of(const CameraEstimate& camera, const TargetTrack& track, double time_s) {
+  const double stamp_s = camera.clock.reading(time_s);
+  Glimpses glimpses = glimpses_at(track, stamp_s);
+  for (std::size_t point = 0; point < glimpses.size() && !camera.readout_s.isZero(); ++point) {
+    for (int round = 0; round < 2 && glimpses[point]; ++round) {
+      const Glimpses then = glimpses_at(
+          track, stamp_s - camera.readout_s.dot(camera.lens.from_middle(glimpses[point]->pixel)));
+      glimpses[point] = then.empty() ? std::nullopt : then[point];
+    }
+  }
+  return glimpses;
+}
+
 // Turns a view of a reversible target round, if it then agrees better with the first camera's.
 void match_way(const Setup& setup, const Moment& moment, std::size_t camera, Glimpses& glimpses) {
   constexpr double kAnyErrorPx = 1000;
@@ -107,7 +121,7 @@ Moment moment_at(const Setup& setup, std::span<const TargetTrack> tracks, const 
   Moment moment{time_s};
   std::vector<RayBundle> bundles(target.points.size(), RayBundle(setup));
   for (std::size_t camera = 0; camera < setup.size(); ++camera) {
-    Glimpses glimpses = glimpses_at(tracks[camera], setup[camera].clock.reading(time_s));
+    Glimpses glimpses = glimpses_of(setup[camera], tracks[camera], time_s);
     if (target.reversible && !glimpses.empty()) match_way(setup, moment, camera, glimpses);
     for (std::size_t point = 0; point < glimpses.size(); ++point) {
       if (!glimpses[point]) continue;

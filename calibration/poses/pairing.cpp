@@ -8,8 +8,6 @@
 namespace sinew::calibration {
 namespace {
 
-using RayPair = std::pair<Vec3, Vec3>;
-
 std::vector<RayPair> ray_pairs(const TrackPair& pair, double offset_s) {
   const bool single = pair.target->reversible || pair.target->points.size() == 1;
   std::vector<RayPair> rays;
@@ -26,11 +24,12 @@ std::vector<RayPair> ray_pairs(const TrackPair& pair, double offset_s) {
   return rays;
 }
 
-// What the eight-point algorithm leaves unexplained, with outliers weighted down.
-double epipolar_misfit(std::span<const RayPair> rays) {
+}  // namespace
+
+EpipolarFit fit_epipolar(std::span<const RayPair> rays) {
   using Vec9 = Eigen::Matrix<double, 9, 1>;
   using Mat9 = Eigen::Matrix<double, 9, 9>;
-  if (rays.size() < 24) return INFINITY;
+  if (rays.size() < 24) return {};
   std::vector<double> errors(rays.size());
   double misfit = 1;
   Vec9 entries = Vec9::LinSpaced(1, 2);
@@ -49,10 +48,8 @@ double epipolar_misfit(std::span<const RayPair> rays) {
     }
     misfit = quantile(errors, 0.6) + 1e-9;
   }
-  return std::isfinite(misfit) ? misfit : INFINITY;
+  return std::isfinite(misfit) ? EpipolarFit{Mat3(entries.data()), misfit} : EpipolarFit{};
 }
-
-}  // namespace
 
 std::vector<const TargetView*> TrackPair::shared(double offset_s, std::size_t most) const {
   std::vector<const TargetView*> found;
@@ -86,7 +83,16 @@ std::vector<PairedView> TrackPair::views(double offset_s, std::size_t most) cons
 std::vector<double> likely_offsets(const TrackPair& pair, double most_offset_s) {
   // A waved arm moves little enough in this time for the misfit to change smoothly.
   constexpr double kSearchStepS = 0.04;
-  const auto misfit_at = [&](double offset) { return epipolar_misfit(ray_pairs(pair, offset)); };
+  const auto misfit_at = [&](double offset) {
+    // Any short stretch fits by chance. Of a camera that sees the wand late, most offsets share
+    // one.
+    const std::size_t looked_at = std::min<std::size_t>(pair.first->views.size(), 400);
+    const double shared = static_cast<double>(pair.shared(offset, looked_at).size()) /
+                          std::max<double>(looked_at, 1) * pair.first->views.size();
+    if (8 * shared < std::min(pair.first->views.size(), pair.second->views.size()))
+      return EpipolarFit().misfit;
+    return fit_epipolar(ray_pairs(pair, offset)).misfit;
+  };
   const int steps = static_cast<int>(std::ceil(most_offset_s / kSearchStepS));
   std::vector<double> misfits;
   for (int i = -steps; i <= steps; ++i) misfits.push_back(misfit_at(i * kSearchStepS));

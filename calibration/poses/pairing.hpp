@@ -1,6 +1,7 @@
 #pragma once
 
 #include "calibration/target.hpp"
+#include "core/math/rotation.hpp"
 
 namespace sinew::calibration {
 
@@ -27,6 +28,10 @@ struct TrackPair {
   std::vector<PairedView> views(double offset_s, std::size_t most) const;
 };
 
+inline Mat3 essential_of(const Rigid3& second_from_first) {
+  return skew(second_from_first.translation) * second_from_first.rotation.toRotationMatrix();
+}
+
 // The distance in ideal coordinates, with a sign, from two rays to the nearest two that meet.
 inline double epipolar_error(const Mat3& essential, const Vec3& first, const Vec3& second) {
   const Vec3 line = essential * first;
@@ -34,6 +39,17 @@ inline double epipolar_error(const Mat3& essential, const Vec3& first, const Vec
   return second.dot(line) /
          std::sqrt(line.head<2>().squaredNorm() + back.head<2>().squaredNorm() + 1e-30);
 }
+
+using RayPair = std::pair<Vec3, Vec3>;
+
+struct EpipolarFit {
+  Mat3 essential = Mat3::Zero();
+  // What it leaves unexplained; infinite if there is no fit.
+  double misfit = INFINITY;
+};
+
+// The eight-point algorithm, with outliers weighted down. It needs 24 pairs.
+EpipolarFit fit_epipolar(std::span<const RayPair> rays);
 
 // The few offsets of the second clock at which the two tracks best fit one epipolar geometry.
 std::vector<double> likely_offsets(const TrackPair& pair, double most_offset_s);

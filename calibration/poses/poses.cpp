@@ -27,7 +27,10 @@ void free_lenses(Freedom& freedom, bool guessed) {
 
 Setup setup_of(const Rig& rig) {
   Setup setup;
-  for (const Camera& camera : rig.cameras) setup.push_back({camera.lens, camera.camera_from_world});
+  for (const Camera& camera : rig.cameras)
+    setup.push_back({.lens = camera.lens,
+                     .camera_from_world = camera.camera_from_world,
+                     .readout_s = camera.readout_s});
   return setup;
 }
 
@@ -85,21 +88,43 @@ std::optional<Fit> rough_fit(const Recordings& recordings, const Target& target,
   return best;
 }
 
-// Frees the lenses, if samples that have no part in either fit then come out clearly better.
-void try_lenses(Fit& fit, const Recordings& recordings) {
+// Frees more terms, if samples that have no part in either fit then come out clearly better.
+bool try_freedom(Fit& fit, const Freedom& freedom, double slack_px, const Recordings& recordings) {
   // Fewer cannot tell a better lens from one that is bent to fit a small volume.
   constexpr std::size_t kLeastHeldOut = 40;
   const Measures kept = recordings.test(fit.setup);
-  if (kept.moments < kLeastHeldOut) return;
+  if (kept.moments < kLeastHeldOut) return false;
   Fit trial = fit;
-  free_lenses(trial.freedom, false);
-  recordings.settle(trial, 1.2);
+  trial.freedom = freedom;
+  recordings.settle(trial, slack_px);
   const Measures freed = recordings.test(trial.setup);
   double ratio = freed.errors.median_px / kept.errors.median_px;
   if (!kept.lengths.empty() && !freed.lengths.empty()) {
     ratio = std::sqrt(ratio * freed.lengths.back().error_m / kept.lengths.back().error_m);
   }
-  if (ratio < 0.85) fit = std::move(trial);
+  if (!(ratio < 0.85)) return false;
+  fit = std::move(trial);
+  return true;
+}
+
+bool try_lenses(Fit& fit, const Recordings& recordings) {
+  Freedom freedom = fit.freedom;
+  free_lenses(freedom, false);
+  return try_freedom(fit, freedom, 1.2, recordings);
+}
+
+bool try_readout(Fit& fit, const Recordings& recordings) {
+  Freedom freedom = fit.freedom;
+  freedom.spread.segment<2>(kReadout).setConstant(0.03);
+  return try_freedom(fit, freedom, 1.2, recordings);
+}
+
+// A sensor is read along one axis. To a hundredth of a millisecond, and none that may be noise.
+Vec2 rounded_readout(const Vec2& readout_s) {
+  constexpr double kLeastReadoutS = 0.002;
+  const int axis = std::abs(readout_s.x()) > std::abs(readout_s.y()) ? 0 : 1;
+  if (std::abs(readout_s[axis]) < kLeastReadoutS) return Vec2::Zero();
+  return std::round(1e5 * readout_s[axis]) / 1e5 * Vec2::Unit(axis);
 }
 
 // A single point leaves the scale open, so its distances are as sure as their ratio to the known
@@ -151,7 +176,10 @@ PoseResult calibrate_poses(const Rig& lenses, std::vector<TargetTrack> tracks, c
   std::optional<Fit> fit = rough_fit(recordings, target, options, result);
   if (!fit) return result;
   options.progress(0.4);
-  if (options.lenses == LensRefinement::kAuto) try_lenses(*fit, recordings);
+  bool rolls = try_readout(*fit, recordings);
+  // Wrong lenses can hide a shutter.
+  if (options.lenses == LensRefinement::kAuto && try_lenses(*fit, recordings) && !rolls)
+    rolls = try_readout(*fit, recordings);
   options.progress(0.6);
   recordings.finish(*fit);
   result.measures = recordings.test(fit->setup);
@@ -169,6 +197,7 @@ PoseResult calibrate_poses(const Rig& lenses, std::vector<TargetTrack> tracks, c
   for (std::size_t i = 0; i < setup.size(); ++i) {
     Camera& camera = result.rig.cameras[i];
     if (result.lenses_refined) camera.lens = setup[i].lens;
+    if (rolls) camera.readout_s = rounded_readout(setup[i].readout_s);
     camera.camera_from_world = setup[i].camera_from_world;
     camera.camera_from_world.translation *= scale;
     result.cameras[i].focal_change = std::expm1(setup[i].moved[kFocal]);

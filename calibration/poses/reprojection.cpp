@@ -26,7 +26,9 @@ std::optional<Vec2> Reprojection::error(const CameraStep& camera_step,
   const Vec2 ideal = local.hnormalized();
   const Vec2 pixel = camera.lens.to_pixel(ideal);
   const ImagePoint& seen = observation->glimpse;
-  const double later_s = camera_step[kClockOffset] + camera_step[kClockDrift] * moment->time_s;
+  const Vec2 from_middle = station->lens.from_middle(seen.pixel);
+  const double later_s = camera_step[kClockOffset] + camera_step[kClockDrift] * moment->time_s -
+                         camera_step.segment<2>(kReadout).dot(from_middle);
   const double scale = 1 / station->noise_px;
 
   if (slopes != nullptr) {
@@ -45,8 +47,9 @@ std::optional<Vec2> Reprojection::error(const CameraStep& camera_step,
     slopes->camera.middleCols<3>(kShiftX) = -by_world;
     slopes->camera.col(kClockOffset) = -scale * seen.velocity;
     slopes->camera.col(kClockDrift) = -scale * moment->time_s * seen.velocity;
+    slopes->camera.middleCols<2>(kReadout) = scale * seen.velocity * from_middle.transpose();
     for (const int term : terms) {
-      if (term < kFocal) continue;
+      if (term < kFocal || term >= kReadout) continue;
       CameraStep nudged = camera_step;
       nudged[term] += kNudge;
       slopes->camera.col(term) =

@@ -15,7 +15,7 @@ Lens changed_lens(Lens lens, const CameraStep& step) {
   }
   lens.focal.y() *= 1 + step[kAspect];
   lens.centre += step.segment<2>(kCentreX);
-  for (int i = kDistortion; i < kCameraTerms; ++i) lens.distortion[i - kDistortion] += step[i];
+  for (int i = kDistortion; i < kReadout; ++i) lens.distortion[i - kDistortion] += step[i];
   return lens;
 }
 
@@ -37,6 +37,7 @@ void CameraEstimate::take(const CameraStep& step) {
   clock.offset_s += step[kClockOffset];
   clock.drift += step[kClockDrift];
   lens = changed_lens(lens, step);
+  readout_s += step.segment<2>(kReadout);
   moved += step;
 }
 

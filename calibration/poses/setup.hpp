@@ -23,7 +23,9 @@ enum CameraTerm : std::uint8_t {
   kCentreY,
   kDistortion  // The first of five, in the lens's order.
 };
-inline constexpr int kCameraTerms = kDistortion + 5;
+// Across, then down.
+inline constexpr int kReadout = kDistortion + 5;
+inline constexpr int kCameraTerms = kReadout + 2;
 
 using CameraStep = Eigen::Matrix<double, kCameraTerms, 1>;
 
@@ -44,6 +46,8 @@ struct CameraEstimate {
   CameraStep moved = CameraStep::Zero();
   // Of one coordinate of one of its pixels.
   double noise_px = 1;
+  // As in Camera.
+  Vec2 readout_s = Vec2::Zero();
 
   Vec3 position() const { return camera_from_world.inverse().translation; }
   // In the world, of unit length.

@@ -133,6 +133,12 @@ void add_pose_steps(CLI::App& parent) {
       ->required();
   point.run([](const CalibrateWords& words) { calibrate_cameras(typed_point(words)); });
 
+  CalibrateStep actor(parent, "actor", "Pose the cameras from an actor's markers and one length");
+  actor.add_poses(true);
+  actor.text("--distance", &CalibrateWords::distance, "CAMERA,CAMERA,MM", "Between two lenses")
+      ->excludes(actor.text("--height", &CalibrateWords::height, "MM", "Or the actor's, in shoes"));
+  actor.run([](const CalibrateWords& words) { calibrate_by_actor(typed_actor(words)); });
+
   CalibrateStep board(parent, "board", "Pose the cameras from a moved board");
   board.add_poses(true);
   board.add_board();

@@ -25,6 +25,7 @@ struct CalibrateCall : FootageCall {
   calibration::PoseOptions poses;
   // The cameras that `poses.distance` is between.
   std::array<std::string, 2> distance_cameras;
+  std::optional<double> actor_height_m;
   bool fisheye = false;
 
   calibration::LFrame l_frame;
@@ -35,6 +36,7 @@ struct CalibrateCall : FootageCall {
 
 void calibrate_lenses(const CalibrateCall& call);
 void calibrate_cameras(const CalibrateCall& call);
+void calibrate_by_actor(const CalibrateCall& call);
 void calibrate_floor(const CalibrateCall& call);
 void check_calibration(const CalibrateCall& call);
 void print_board(const CalibrateCall& call);

@@ -1,5 +1,6 @@
 #include <spdlog/spdlog.h>
 
+#include "calibration/actor/actor_poses.hpp"
 #include "calibration/scale.hpp"
 #include "calibration/wand_finder.hpp"
 #include "cli/cameras/calibrate_inputs.hpp"
@@ -46,6 +47,11 @@ void print_poses(const calibration::PoseResult& result) {
                result.measures->moments);
   }
   if (result.lenses_refined) fmt::print("the lenses were refined too\n");
+  for (const Camera& camera : result.rig.cameras) {
+    if (!camera.readout_s.isZero())
+      fmt::print("{}: a rolling shutter of {:.1f} ms\n", formats::on_one_line(camera.name),
+                 1e3 * camera.readout_s.norm());
+  }
 }
 
 // Says what the scale was measured against, beside the length that set it. That may be nothing.
@@ -89,20 +95,38 @@ void conclude_poses(const CalibrateCall& call, const std::string& title,
   conclude_calibration(call, outcome);
 }
 
+calibration::PoseOptions pose_options(const CalibrateCall& call, const Rig& rig) {
+  calibration::PoseOptions options = call.poses;
+  if (call.target && call.target->kind == calibration::TargetKind::kPoint) {
+    options.distance.first = camera_named(call, rig, call.distance_cameras[0]);
+    options.distance.second = camera_named(call, rig, call.distance_cameras[1]);
+  }
+  return options;
+}
+
 }  // namespace
 
 void calibrate_cameras(const CalibrateCall& call) {
   const CalibrateRigs rigs = open_calibrate_rigs(call, formats::RigNeeds::kLenses);
-  calibration::PoseOptions options = call.poses;
-  if (call.target->kind == calibration::TargetKind::kPoint) {
-    options.distance.first = camera_named(call, rigs.stored, call.distance_cameras[0]);
-    options.distance.second = camera_named(call, rigs.stored, call.distance_cameras[1]);
-  }
+  calibration::PoseOptions options = pose_options(call, rigs.stored);
   std::vector<calibration::TargetTrack> tracks = film_target(call, rigs);
   calibration::PoseResult result = [&] {
     Progress progress("posing the cameras");
     options.progress = [&](double share) { progress.show(share); };
     return calibration::calibrate_poses(rigs.stored, std::move(tracks), *call.target, options);
+  }();
+  calibration::judge_scale(earlier_poses(call.rig), result.rig, result.verdict);
+  conclude_poses(call, "Calibration of ", result, "");
+}
+
+void calibrate_by_actor(const CalibrateCall& call) {
+  const CalibrateRigs rigs = open_calibrate_rigs(call, formats::RigNeeds::kLenses);
+  calibration::PoseOptions options = pose_options(call, rigs.stored);
+  const Footage footage = film_markers(call, rigs.filmed);
+  calibration::PoseResult result = [&] {
+    Progress progress("posing the cameras");
+    options.progress = [&](double share) { progress.show(share); };
+    return calibration::calibrate_from_actor(rigs.stored, footage, call.actor_height_m, options);
   }();
   calibration::judge_scale(earlier_poses(call.rig), result.rig, result.verdict);
   conclude_poses(call, "Calibration of ", result, "");

@@ -107,6 +107,14 @@ CalibrateCall typed_point(const CalibrateWords& words) {
   return call;
 }
 
+CalibrateCall typed_actor(const CalibrateWords& words) {
+  if (!words.distance.empty()) return typed_point(words);
+  if (words.height.empty()) throw CLI::RequiredError("--distance or --height");
+  CalibrateCall call = typed_poses(words);
+  call.actor_height_m = typed_length("--height", words.height, 500, 2800);
+  return call;
+}
+
 CalibrateCall typed_floor(const CalibrateWords& words) {
   CalibrateCall call = words.call;
   call.up = parse_up_axis(words.up);

@@ -7,7 +7,8 @@ namespace sinew::cli {
 // The options as they were typed. Lengths are in millimetres.
 struct CalibrateWords {
   CalibrateCall call;
-  std::string wand, chessboard, charuco, square, distance, arms, short_arm, marker_height, up;
+  std::string wand, chessboard, charuco, square, distance, height, arms, short_arm, marker_height,
+      up;
   std::string dictionary = "4x4_1000";
   std::string refine_lenses = "auto";
   bool walk = false;
@@ -19,6 +20,7 @@ calibration::Board typed_board(const CalibrateWords& words, bool needs_square);
 // With the wand or the board, if there is one.
 CalibrateCall typed_poses(const CalibrateWords& words);
 CalibrateCall typed_point(const CalibrateWords& words);
+CalibrateCall typed_actor(const CalibrateWords& words);
 CalibrateCall typed_floor(const CalibrateWords& words);
 
 }  // namespace sinew::cli
