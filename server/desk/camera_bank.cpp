@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/camera/marker_colours.hpp"
 #include "pipeline/cameras/live_cameras.hpp"
 #include "platform/steady_time.hpp"
 
@@ -31,8 +32,11 @@ CameraBank::CameraBank(const Rig& rig) : feeds_(rig.cameras.size()) {
     vision::Viewfinder& viewfinder =
         *viewfinders_.emplace_back(std::make_shared<vision::Viewfinder>());
     // A node's own rig does not know what was set at the desk.
-    if (pipeline::is_node(camera))
-      viewfinder.order({camera.capture.exposure_s, camera.capture.gain, camera.threshold});
+    if (!pipeline::is_node(camera)) continue;
+    CameraTuning tuning{camera.capture.exposure_s, camera.capture.gain, camera.threshold};
+    if (const std::string_view name = name_of_colour(camera.marker_colour); colour_named(name))
+      tuning.marker_colour = name;
+    viewfinder.order(tuning);
   }
 }
 

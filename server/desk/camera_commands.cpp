@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/camera/marker_colours.hpp"
 #include "formats/text/words.hpp"
 #include "pipeline/cameras/live_cameras.hpp"
 #include "platform/steady_time.hpp"
@@ -14,17 +15,7 @@ namespace {
 
 constexpr double kWaitForPreviewsS = 0.2;
 constexpr double kWaitForReadBackS = 2;
-
-// An empty name is all of them.
-std::vector<std::size_t> cameras_named(const Rig& rig, const std::string& name) {
-  std::vector<std::size_t> places;
-  for (std::size_t i = 0; i < rig.cameras.size(); ++i) {
-    if (name.empty() || platform::as_utf8(rig.cameras[i].name) == name) places.push_back(i);
-  }
-  if (places.empty())
-    throw std::invalid_argument("the rig has no camera " + formats::excerpt(name));
-  return places;
-}
+constexpr std::size_t kMostDrawnMasks = 1024;
 
 // Null for each camera that was not asked, or has none.
 std::vector<vision::Viewfinder::SharedReport> fetch_previews(const CameraBank& bank, const Rig& rig,
@@ -83,6 +74,7 @@ CameraTuning possible_tuning(CameraTuning tuning, const Camera& camera, const Ca
   drop_unless(dials.exposure_s.has_value(), tuning.exposure_s, "exposure_s");
   drop_unless(dials.gain.has_value(), tuning.gain, "gain");
   drop_unless(report != nullptr, tuning.threshold, "threshold");
+  drop_unless(report != nullptr, tuning.marker_colour, "marker_colour");
   require_in_range(camera, "exposure_s", tuning.exposure_s, dials.exposure_s);
   require_in_range(camera, "gain", tuning.gain, dials.gain);
   return tuning;
@@ -93,6 +85,7 @@ void put_in_rig(const CameraTuning& tuning, Camera& camera) {
   if (tuning.gain) camera.capture.gain = tuning.gain;
   if (tuning.threshold) camera.threshold = tuning.threshold;
   if (camera.threshold == CameraTuning::kAutomatic) camera.threshold.reset();
+  if (tuning.marker_colour) camera.marker_colour = colour_named(*tuning.marker_colour);
 }
 
 // Empty if it reads back what was asked.
@@ -108,6 +101,16 @@ std::string disobedience(const CameraTuning& tuning, const DeviceDials& dials) {
 
 }  // namespace
 
+std::vector<std::size_t> cameras_named(const Rig& rig, const std::string& name) {
+  std::vector<std::size_t> places;
+  for (std::size_t i = 0; i < rig.cameras.size(); ++i) {
+    if (name.empty() || platform::as_utf8(rig.cameras[i].name) == name) places.push_back(i);
+  }
+  if (places.empty())
+    throw std::invalid_argument("the rig has no camera " + formats::excerpt(name));
+  return places;
+}
+
 void describe_cameras(const SetupStore& store, const PreviewRequest& previews,
                       std::span<const Notice> notices, v1::Desk& desk) {
   const CameraBank& bank = store.cameras();
@@ -122,6 +125,7 @@ void describe_cameras(const SetupStore& store, const PreviewRequest& previews,
     message.set_height_px(camera.lens.height);
     message.set_is_node(pipeline::is_node(camera));
     message.set_rate(glance.rate);
+    message.set_marker_colour(std::string(name_of_colour(camera.marker_colour)));
     for (const Notice& notice : notices) {
       if (notice.subject == camera.name && notice.kind.starts_with("camera_"))
         fill_notice(notice, *message.add_notices());
@@ -157,6 +161,42 @@ std::string tune_cameras(SetupStore& store, const v1::TuneCamera& command) {
         fmt::format("{}camera {} {}", warning.empty() ? "" : "; ", rig.cameras[i].name, trouble);
   }
   return warning;
+}
+
+std::string add_mask(SetupStore& store, const v1::AddMask& command) {
+  store.cameras();
+  Rig rig = store.rig();
+  const v1::MaskBox& box = command.box();
+  for (const std::size_t i : cameras_named(rig, command.camera())) {
+    Camera& camera = rig.cameras[i];
+    const std::int64_t width =
+        std::min<std::int64_t>(box.width_px(), std::int64_t{camera.lens.width} - box.x_px());
+    const std::int64_t height =
+        std::min<std::int64_t>(box.height_px(), std::int64_t{camera.lens.height} - box.y_px());
+    if (width <= 0 || height <= 0)
+      throw std::invalid_argument(
+          fmt::format("camera {}: the box covers none of its image", camera.name));
+    if (camera.masks.size() >= kMostDrawnMasks)
+      throw std::invalid_argument(
+          fmt::format("camera {} has {} masks already", camera.name, camera.masks.size()));
+    camera.masks.push_back({static_cast<int>(box.x_px()), static_cast<int>(box.y_px()),
+                            static_cast<int>(width), static_cast<int>(height)});
+  }
+  return store.change_rig(rig, SetupStore::RigChange::kMasks);
+}
+
+std::string remove_mask(SetupStore& store, const v1::RemoveMask& command) {
+  store.cameras();
+  Rig rig = store.rig();
+  std::size_t removed = 0;
+  for (const std::size_t i : cameras_named(rig, command.camera())) {
+    removed += std::erase_if(rig.cameras[i].masks, [&](const PixelBox& box) {
+      const Vec2 within(1.0 * command.x_px() - box.x, 1.0 * command.y_px() - box.y);
+      return within.minCoeff() >= 0 && within.x() < box.width && within.y() < box.height;
+    });
+  }
+  if (removed == 0) throw std::invalid_argument("no mask covers that pixel");
+  return store.change_rig(rig, SetupStore::RigChange::kMasks);
 }
 
 std::string clear_masks(SetupStore& store, const v1::ClearMasks& command) {

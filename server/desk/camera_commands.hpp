@@ -13,12 +13,17 @@ struct PreviewRequest {
   std::string camera;
 };
 
+// Their places in the rig. An empty name is all of them. Throws std::invalid_argument.
+std::vector<std::size_t> cameras_named(const Rig& rig, const std::string& name);
+
 // With previews, it waits a moment for fresh ones.
 void describe_cameras(const SetupStore& store, const PreviewRequest& previews,
                       std::span<const Notice> notices, v1::Desk& desk);
 
-// Both give a warning, or nothing.
+// Each gives a warning, or nothing.
 std::string tune_cameras(SetupStore& store, const v1::TuneCamera& command);
+std::string add_mask(SetupStore& store, const v1::AddMask& command);
+std::string remove_mask(SetupStore& store, const v1::RemoveMask& command);
 std::string clear_masks(SetupStore& store, const v1::ClearMasks& command);
 
 }  // namespace sinew::server

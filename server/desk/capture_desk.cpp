@@ -6,6 +6,7 @@
 #include "server/control_desk.hpp"
 #include "server/desk/camera_commands.hpp"
 #include "server/desk/cast_commands.hpp"
+#include "server/desk/lens_survey.hpp"
 #include "server/desk/procedure_run.hpp"
 
 namespace sinew::server {
@@ -28,6 +29,7 @@ Rig with_findings(Rig rig, const Rig& found, v1::Procedure::Kind kind) {
       camera.masks = found.cameras[i].masks;
     } else {
       camera.lens = found.cameras[i].lens;
+      camera.readout_s = found.cameras[i].readout_s;
       camera.camera_from_world = found.cameras[i].camera_from_world;
     }
   }
@@ -78,6 +80,13 @@ class CaptureDesk::State {
         return tune_cameras(keeper, command.tune_camera());
       case v1::DeskCommand::kClearMasks:
         return clear_masks(keeper, command.clear_masks());
+      case v1::DeskCommand::kAddMask:
+        return add_mask(keeper, command.add_mask());
+      case v1::DeskCommand::kRemoveMask:
+        return remove_mask(keeper, command.remove_mask());
+      case v1::DeskCommand::kStartLens:
+        require_no_procedure();
+        return start(survey_lenses(keeper.rig(), keeper.cameras(), command.start_lens()));
       case v1::DeskCommand::kStartMasks:
         return start(survey_masks(keeper.rig(), command.start_masks()));
       case v1::DeskCommand::kStartWand:
@@ -125,8 +134,12 @@ class CaptureDesk::State {
     throw HttpError(409, "no procedure has been started");
   }
 
-  std::string start(Survey survey) {
+  void require_no_procedure() const {
     if (procedure_) throw HttpError(409, "another procedure is open; apply or discard it first");
+  }
+
+  std::string start(Survey survey) {
+    require_no_procedure();
     auto run = std::make_unique<ProcedureRun>(std::move(survey), keeper.cameras());
     const std::scoped_lock lock(mutex_);
     procedure_ = std::move(run);

@@ -83,7 +83,11 @@ void ProcedureRun::run(std::shared_ptr<CameraBank::RecordedImages> tape,
   SurveyResult result;
   try {
     const Footage footage = collect(*std::exchange(tape, nullptr), figures, stop);
-    if (stop.stop_requested()) return;
+    if (stop.stop_requested()) {
+      // It may hold on to the cameras.
+      survey_ = {};
+      return;
+    }
     figures.set_phase(v1::Procedure::PHASE_SOLVING);
     publish(figures);
     result = survey_.solve(footage, figures, stop);

@@ -37,14 +37,6 @@ SurveyResult solve_masks(const Rig& rig, const Footage& footage, v1::Procedure& 
   return result;
 }
 
-void fill_coverage(std::size_t views, const calibration::Coverage& coverage,
-                   v1::ProcedureCamera& message) {
-  message.set_views(views);
-  message.set_coverage_columns(calibration::Coverage::kColumns);
-  message.clear_coverage();
-  for (std::size_t i = 0; i < coverage.cells.size(); ++i) message.add_coverage(coverage.cells[i]);
-}
-
 void add_length(const std::string& name, double stated_m, double measured_m,
                 v1::Procedure& figures) {
   v1::MeasuredLength& length = *figures.add_lengths();
@@ -157,6 +149,14 @@ calibration::LFrame l_frame_of(const v1::StartFloor& command) {
 }
 
 }  // namespace
+
+void fill_coverage(std::size_t views, const calibration::Coverage& coverage,
+                   v1::ProcedureCamera& message) {
+  message.set_views(views);
+  message.set_coverage_columns(calibration::Coverage::kColumns);
+  message.clear_coverage();
+  for (std::size_t i = 0; i < coverage.cells.size(); ++i) message.add_coverage(coverage.cells[i]);
+}
 
 Survey survey_masks(Rig rig, const v1::StartMasks& command) {
   if (!command.add()) rig = without_masks(std::move(rig));

@@ -3,6 +3,7 @@
 #include <functional>
 #include <stop_token>
 
+#include "calibration/coverage.hpp"
 #include "calibration/verdict.hpp"
 #include "core/camera/camera.hpp"
 #include "core/camera/centroids.hpp"
@@ -28,6 +29,9 @@ struct Survey {
   // It may throw to give up.
   std::function<SurveyResult(const Footage&, v1::Procedure&, const std::stop_token&)> solve;
 };
+
+void fill_coverage(std::size_t views, const calibration::Coverage& coverage,
+                   v1::ProcedureCamera& message);
 
 // These throw std::invalid_argument for a command that makes no sense.
 Survey survey_masks(Rig rig, const v1::StartMasks& command);

@@ -134,6 +134,39 @@ TEST_F(DeskCameras, AreTunedReadBackAndSaved) {
   EXPECT_THAT(contents(rig_file), HasSubstr("# by hand"));
 }
 
+TEST_F(DeskCameras, HaveMasksDrawnAndAColourPicked) {
+  serve_cameras(true);
+  desk_when([](const v1::Desk& now) { return all_see(now, 1); });
+  carry_out(
+      R"({"add_mask": {"camera": "cam_02", "box": {"x_px": 190, "y_px": 140, "width_px": 9000, "height_px": 20}}})");
+  EXPECT_THAT(read_rig(rig_file).cameras[1].masks,
+              testing::ElementsAre(PixelBox{190, 140, 1090, 20}));
+  EXPECT_TRUE(desk().cameras(1).blobs(0).masked());
+  EXPECT_THAT(
+      ask(R"({"add_mask": {"box": {"x_px": 1280, "width_px": 5, "height_px": 5}}})").error(),
+      HasSubstr("covers none"));
+  EXPECT_THAT(ask(R"({"remove_mask": {"x_px": 189, "y_px": 150}})").error(), HasSubstr("no mask"));
+  carry_out(R"({"remove_mask": {"camera": "cam_02", "x_px": 200, "y_px": 150}})");
+  EXPECT_EQ(desk().cameras(1).masks_size(), 0);
+
+  carry_out(R"({"tune_camera": {"camera": "cam_02", "tuning": {"marker_colour": "green"}}})");
+  EXPECT_EQ(desk().cameras(1).marker_colour(), "green");
+  EXPECT_TRUE(read_rig(rig_file).cameras[1].marker_colour.has_value());
+  EXPECT_THAT(ask(R"({"tune_camera": {"tuning": {"marker_colour": "mauve"}}})").error(),
+              HasSubstr("marker_colour is auto"));
+}
+
+TEST_F(DeskCameras, ALensIsRefusedIfNoBoardWasShown) {
+  serve_cameras(true);
+  desk_when([](const v1::Desk& now) { return all_see(now, 1); });
+  EXPECT_THAT(ask(R"({"start_lens": {"columns": 1, "rows": 6}})").error(), HasSubstr("3 to 100"));
+  carry_out(
+      R"({"start_lens": {"camera": "cam_01", "columns": 9, "rows": 6, "dictionary": "4x4_1000"}})");
+  desk_when([](const v1::Desk& now) { return now.procedure().collected_s() > 0.3; });
+  carry_out(R"({"finish_procedure": {}})");
+  EXPECT_EQ(verdict().refusals().at(0).subject(), "cam_01");
+}
+
 TEST_F(DeskCameras, AreNotChangedDuringATakeAndTheNextStoresTheChange) {
   serve_cameras(true);
   desk_when([](const v1::Desk& now) { return all_see(now, 1); });

@@ -1,5 +1,7 @@
 #include "client/desktop/desk/calibration_tab.hpp"
 
+#include <sstream>
+
 #include <fmt/core.h>
 
 #include "client/desktop/desk/procedure_card.hpp"
@@ -38,6 +40,8 @@ void CalibrationTab::show() {
   show_wand();
   ImGui::Separator();
   show_floor();
+  ImGui::Separator();
+  show_lens();
   ImGui::EndDisabled();
   ImGui::Separator();
   const std::string& file = seat_.desk().rig_file();
@@ -61,6 +65,38 @@ std::optional<std::vector<double>> CalibrationTab::typed_metres(const TypedText&
     lengths.push_back(*millimetres / 1000);
   }
   return lengths;
+}
+
+void CalibrationTab::show_lens() {
+  const bool is_open = ImGui::CollapsingHeader("Lenses");
+  set_landmark("Lenses");
+  if (!is_open) return;
+  const std::string& camera = seat_.desk().cameras(seat_.camera).name();
+  show_wrapped("Once for each camera, before the wand. Choose it among the images.");
+  begin_field(is_charuco_ ? "Squares" : "Corners");
+  text_field("board size", "as in 9x6", board_);
+  ImGui::Checkbox("ChArUco", &is_charuco_);
+  show_tip("As `sinew calibrate print --charuco` draws it");
+  ImGui::SameLine();
+  ImGui::Checkbox("Fisheye", &is_fisheye_);
+  if (!button("Show the board to " + camera, kAccentColour, ImGui::GetContentRegionAvail().x))
+    return;
+  std::istringstream typed(board_.data());
+  std::uint32_t columns = 0;
+  std::uint32_t rows = 0;
+  char times = 0;
+  if (!(typed >> columns >> times >> rows)) {
+    seat_.link.refuse(DeskTopic::kCalibration, "give the board's columns and rows, as in 9x6");
+    return;
+  }
+  v1::DeskCommand command;
+  v1::StartLens& lens = *command.mutable_start_lens();
+  lens.set_camera(camera);
+  lens.set_columns(columns);
+  lens.set_rows(rows);
+  lens.set_dictionary(is_charuco_ ? "4x4_1000" : "");
+  lens.set_fisheye(is_fisheye_);
+  send(command);
 }
 
 void CalibrationTab::show_masks() {

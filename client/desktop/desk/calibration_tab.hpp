@@ -4,7 +4,7 @@
 
 namespace sinew::client {
 
-// The three steps that set a volume up, or the one that is under way.
+// The steps that set a volume up, or the one that is under way.
 class CalibrationTab {
  public:
   explicit CalibrationTab(DeskContext& seat) : seat_(seat) {}
@@ -12,6 +12,7 @@ class CalibrationTab {
   void show();
 
  private:
+  void show_lens();
   void show_masks();
   void show_wand();
   void show_floor();
@@ -20,6 +21,9 @@ class CalibrationTab {
   void send(const v1::DeskCommand& command) { seat_.link.send(DeskTopic::kCalibration, command); }
 
   DeskContext& seat_;
+  TypedText board_{};
+  bool is_charuco_ = false;
+  bool is_fisheye_ = false;
   bool adds_masks_ = false;
   TypedText wand_{};
   bool walks_ = false;

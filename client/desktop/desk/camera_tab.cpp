@@ -3,8 +3,30 @@
 #include <fmt/core.h>
 
 #include "core/camera/camera_order.hpp"
+#include "core/camera/marker_colours.hpp"
 
 namespace sinew::client {
+
+namespace {
+
+std::optional<std::string> pick_colour(const std::string& present) {
+  std::optional<std::string> picked;
+  const bool is_open = ImGui::BeginCombo("##marker colour", present.c_str());
+  if (!is_open) {
+    set_landmark("Markers");
+    return picked;
+  }
+  std::vector<std::string> names{"auto"};
+  for (const NamedColour& colour : kMarkerColours) names.emplace_back(colour.name);
+  for (const std::string& name : names) {
+    if (ImGui::Selectable(name.c_str(), name == present)) picked = name;
+    set_landmark(name + " markers");
+  }
+  ImGui::EndCombo();
+  return picked;
+}
+
+}  // namespace
 
 void CameraTab::show() {
   show_summary();
@@ -84,6 +106,8 @@ void CameraTab::show_sliders(const v1::DeskCamera& camera) {
     }
     set_landmark("Auto");
     show_tip("Finds a level above the noise of each image");
+    begin_field("Markers");
+    if (const auto colour = pick_colour(camera.marker_colour())) tuning.set_marker_colour(*colour);
     begin_field("");
     ImGui::Checkbox("Move all cameras alike", &for_all_);
     set_landmark("Move all cameras alike");

@@ -19,6 +19,12 @@ struct ImagePlace {
   ImVec2 at(double x, double y) const { return im_point(corner + scale * Vec2(x, y)); }
 };
 
+ImagePlace place_in(const Vec2& corner, const Vec2& size, const v1::DeskCamera& camera) {
+  const Vec2 sensor = Vec2(camera.width_px(), camera.height_px()).cwiseMax(1);
+  const double scale = size.cwiseMax(1).cwiseQuotient(sensor).minCoeff();
+  return {corner + (size - scale * sensor) / 2, scale * sensor, scale};
+}
+
 bool is_out(const v1::DeskCamera& camera) {
   return std::ranges::any_of(camera.notices(), [](const v1::Notice& notice) {
     return notice.kind() == "camera_absent" || notice.kind() == "camera_stalled";
@@ -115,15 +121,48 @@ unsigned CameraTiles::texture_of(int camera, const std::shared_ptr<const Preview
   return texture.id;
 }
 
+std::optional<v1::DeskCommand> CameraTiles::edit_masks(const v1::DeskCamera& camera) {
+  constexpr double kLeastDrag = 6;
+  const ImagePlace place =
+      place_in(as_vec2(ImGui::GetItemRectMin()), as_vec2(ImGui::GetItemRectSize()), camera);
+  const auto pixel_at = [&](const ImVec2& point) -> Vec2 {
+    return (as_vec2(point) - place.corner).cwiseMax(0).cwiseMin(place.size) / place.scale;
+  };
+  const Vec2 now = pixel_at(ImGui::GetMousePos());
+  v1::DeskCommand command;
+  if (ImGui::IsItemClicked(ImGuiMouseButton_Right)) {
+    v1::RemoveMask& removal = *command.mutable_remove_mask();
+    removal.set_camera(camera.name());
+    removal.set_x_px(static_cast<std::uint32_t>(now.x()));
+    removal.set_y_px(static_cast<std::uint32_t>(now.y()));
+    return command;
+  }
+  const Vec2 start = pixel_at(ImGui::GetIO().MouseClickedPos[ImGuiMouseButton_Left]);
+  const Vec2 from = start.cwiseMin(now);
+  const Vec2 size = (now - start).cwiseAbs();
+  if (place.scale * size.minCoeff() < kLeastDrag) return std::nullopt;
+  if (ImGui::IsItemActive()) {
+    ImGui::GetWindowDrawList()->AddRectFilled(place.at(from.x(), from.y()),
+                                              place.at(from.x() + size.x(), from.y() + size.y()),
+                                              ink(kWaitingColour, 0.35));
+  }
+  if (!ImGui::IsItemDeactivated()) return std::nullopt;
+  command.mutable_add_mask()->set_camera(camera.name());
+  v1::MaskBox& box = *command.mutable_add_mask()->mutable_box();
+  box.set_x_px(std::lround(from.x()));
+  box.set_y_px(std::lround(from.y()));
+  box.set_width_px(std::lround(size.x()));
+  box.set_height_px(std::lround(size.y()));
+  return command;
+}
+
 bool CameraTiles::show(const DeskLink::View& view, int camera, const Vec2& size, bool outlined) {
   const v1::DeskCamera& shown = view.desk->cameras(camera);
   const Vec2 corner = as_vec2(ImGui::GetCursorScreenPos());
   ImGui::PushID(camera);
   const bool pressed = ImGui::InvisibleButton("tile", im_point(size.cwiseMax(1)));
   ImGui::PopID();
-  const Vec2 sensor = Vec2(shown.width_px(), shown.height_px()).cwiseMax(1);
-  const double scale = size.cwiseMax(1).cwiseQuotient(sensor).minCoeff();
-  const ImagePlace place{corner + (size - scale * sensor) / 2, scale * sensor, scale};
+  const ImagePlace place = place_in(corner, size, shown);
 
   ImDrawList& list = *ImGui::GetWindowDrawList();
   list.PushClipRect(im_point(corner), im_point(corner + size), true);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 
 #include "client/desktop/desk/desk_link.hpp"
 #include "core/math/types.hpp"
@@ -21,6 +22,8 @@ class CameraTiles {
  public:
   // As a button at the cursor of the current window.
   bool show(const DeskLink::View& view, int camera, const Vec2& size, bool outlined);
+  // Straight after show(). A drag on that tile draws a mask, and a right click removes one.
+  static std::optional<v1::DeskCommand> edit_masks(const v1::DeskCamera& camera);
 
  private:
   struct Texture {

@@ -60,8 +60,9 @@ bool CameraWall::show(const Vec2& corner, const Vec2& size) {
 
 void CameraWall::show_title() {
   constexpr float kButtonWidth = 104;
-  std::string hint = shows_one_ ? "Click the image to see all cameras."
-                                : "Click a camera to choose it, and again to see it alone.";
+  std::string hint = shows_one_
+                         ? "Drag to mask, right-click to unmask, or click to see all cameras."
+                         : "Click a camera to choose it, and again to see it alone. Drag to mask.";
   if (seat_.desk().procedure().kind() == v1::Procedure::KIND_WAND)
     hint = "Green is where the wand has been seen.";
   if (seat_.desk().procedure().kind() == v1::Procedure::KIND_MASKS)
@@ -91,6 +92,10 @@ void CameraWall::show_tiles() {
     const bool pressed =
         seat_.tiles.show(seat_.view, camera, grid.tile, count > 1 && camera == seat_.camera);
     set_landmark("tile of " + seat_.desk().cameras(camera).name());
+    if (const auto edit = CameraTiles::edit_masks(seat_.desk().cameras(camera))) {
+      seat_.link.send(DeskTopic::kCalibration, *edit);
+      continue;
+    }
     if (!pressed || std::exchange(seat_.camera, camera) != camera) continue;
     shows_one_ = !shows_one_;
     return;

@@ -9,11 +9,14 @@ using v1::Procedure;
 
 const char* procedure_title(const Procedure& procedure) {
   if (procedure.kind() == Procedure::KIND_MASKS) return "Masks";
+  if (procedure.kind() == Procedure::KIND_LENS) return "Lens";
   return procedure.kind() == Procedure::KIND_WAND ? "Wand" : "Floor";
 }
 
 const char* procedure_advice(const Procedure& procedure) {
   if (procedure.kind() == Procedure::KIND_MASKS) return "Keep the volume empty.";
+  if (procedure.kind() == Procedure::KIND_LENS)
+    return "Move the board slowly through the whole image, near and far, and tilt it every way.";
   if (procedure.kind() == Procedure::KIND_WAND) {
     return "Sweep for about a minute through all the space that will be used: high and low, near "
            "and far, turning the wand as you go.";
@@ -37,6 +40,8 @@ std::string found_for(const v1::ProcedureCamera& camera) {
   if (camera.has_masked_share())
     return fmt::format("{} · {:.2f}%", counted(camera.masks_size(), "mask"),
                        100 * camera.masked_share());
+  if (camera.has_focal_px())
+    return fmt::format("f {:.0f} px, {:.2f} px off", camera.focal_px(), camera.median_error_px());
   if (camera.has_height_m()) return fmt::format("{:.3f} m high", camera.height_m());
   if (camera.has_uncertainty_m())
     return fmt::format("{:.2f} px ±{:.2f} mm", camera.median_error_px(),
@@ -95,7 +100,8 @@ void show_verdict(const Procedure& procedure) {
   const bool checks_scale = procedure.kind() == Procedure::KIND_FLOOR &&
                             !procedure.lengths().empty() && procedure.lengths(0).stated_m() > 0;
   if (procedure.phase() == Procedure::PHASE_DONE && procedure.refusals().empty() &&
-      procedure.kind() != Procedure::KIND_MASKS && !checks_scale)
+      procedure.kind() != Procedure::KIND_MASKS && procedure.kind() != Procedure::KIND_LENS &&
+      !checks_scale)
     show_wrapped("The scale rests on the wand alone. An L-frame with given arms checks it.");
 }
 
