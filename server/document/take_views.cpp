@@ -47,7 +47,8 @@ void add_contact_lanes(const pipeline::RecipeResult& result, v1::Document& docum
       if (contact.place.role == SegmentRole::kFoot) key = {0, part};
       if (contact.place.role == SegmentRole::kHand) key = {1, part};
       v1::SpanContact& shown =
-          *add_span(lanes[key], "contact", frames, part + " on " + with).mutable_contact();
+          *add_span(lanes[key], "contact", frames, std::string(part).append(" on ").append(with))
+               .mutable_contact();
       shown.set_actor(platform::as_utf8(actor.name));
       shown.set_part(part);
       shown.set_with(platform::as_utf8(with));

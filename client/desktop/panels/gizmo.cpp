@@ -39,7 +39,7 @@ std::pair<Gizmo::Grip, double> Gizmo::show_ring(const Eye& eye, const Vec3& cent
                                             is_lit(true, axis) ? 4 : 2);
     const Vec2 pace = (*to - *from) / kStep;
     if (is_behind || pace.norm() < kShortestGripShare * kRingPixels) continue;
-    if (i % 16 == 8) set_landmark(std::string("Turn about ") + "XYZ"[axis], *from);
+    if (i % 16 == 8) set_landmark(std::string("Turn about ") + "XYZ"[axis], from);
     const double distance = (*from - as_vec2(ImGui::GetMousePos())).norm();
     if (distance < nearest.second) nearest = {{true, axis, pace}, distance};
   }
@@ -59,7 +59,7 @@ std::pair<Gizmo::Grip, double> Gizmo::show_arrow(const Eye& eye, const Vec3& cen
   list.AddLine(im_point(*from + 12 * along), im_point(*tip), ink(kAxisColours.at(axis), 0.7), 1.5);
   list.AddTriangleFilled(im_point(*tip + 9 * along), im_point(*tip - 5 * along + across),
                          im_point(*tip - 5 * along - across), ink(kAxisColours.at(axis)));
-  set_landmark(std::string("Move along ") + "XYZ"[axis], *tip);
+  set_landmark(std::string("Move along ") + "XYZ"[axis], tip);
   return {{false, axis, (*tip - *from) / length},
           (*tip - as_vec2(ImGui::GetMousePos())).norm() - 4};
 }
