@@ -112,6 +112,9 @@ void warn_of_points(const TakePoints& points, std::vector<Finding>& findings) {
               fmt::format("{:.0f}% of the moving spots are in no point, so markers are lost",
                           100 * (1 - used))));
   }
+  // Ghosts are made of stray blobs, most of which join nothing.
+  constexpr double kUsedShareWithoutStrays = 0.97;
+  if (used_share(all_cameras(points)) > kUsedShareWithoutStrays) return;
   if (const double fleeting = fleeting_share(points.take); fleeting > kMostFleetingShare) {
     findings.push_back(
         doubt(FindingKind::kGhostPoints, "",
