@@ -1,7 +1,7 @@
 #!/usr/bin/python3
 """Usage: tidy.py BUILD_DIR [FOLDER...]. Runs clang-tidy on all code, or on the given folders.
 
-Most of the time goes on parsing library headers, so each folder's sources are joined into one unit.
+Most of the time goes on parsing library headers, so each target's sources are joined into one unit.
 """
 
 import json
@@ -52,10 +52,10 @@ def units_of(build: Path, folders: list[Path]) -> list[Unit]:
             if source.is_relative_to(build) or not any(map(source.is_relative_to, folders)):
                 continue
             target = re.findall(r"CMakeFiles/([^/]+)\.dir", entry["command"])[-1]
-            key = str(source) if STANDS_ALONE in source.read_text() else f"{target} {source.parent}"
+            key = str(source) if STANDS_ALONE in source.read_text() else target
             unit = units.setdefault(key, Unit(preprocessor_flags(entry["command"])))
             unit.sources.append(source)
-    return sorted(units.values(), key=lambda unit: -len(unit.sources))
+    return sorted(units.values(), key=lambda unit: -sum(s.stat().st_size for s in unit.sources))
 
 
 def check(unit: Unit) -> bool:
