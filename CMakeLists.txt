@@ -11,7 +11,7 @@ include(cmake/libraries.cmake)
 include(cmake/modules.cmake)
 
 # Each module may use only those before it.
-foreach(module core platform proto formats vision calibration dynamics sim pipeline report server client cli)
+foreach(module core platform proto formats media vision calibration dynamics sim pipeline report server client cli)
   add_subdirectory(${module})
 endforeach()
 

@@ -35,6 +35,8 @@ void add_solve_job(CLI::App& command);
 void add_watch(CLI::App& command);
 void add_control(CLI::App& command);
 void add_takes(CLI::App& command);
+void add_attach(CLI::App& command);
+void add_cut_video(CLI::App& command);
 void add_share(CLI::App& command);
 void add_token(CLI::App& command);
 void add_gateway(CLI::App& command);

@@ -56,6 +56,7 @@ constexpr auto kSummaries = std::to_array<std::pair<std::string_view, const char
     {"watch", "Print a server's stream as JSON lines"},
     {"control", "Give a command to a running server"},
     {"takes", "List recorded takes, or export the notes on them"},
+    {"attach", "Line another recorder's sound or video up with a take, and keep it beside it"},
     {"share", "Print a link to the live capture or to takes, which expires"},
     {"token", "Keep the file of those whom a server lets in"},
     {"gateway", "Serve viewers from a capture server, through NATS"},

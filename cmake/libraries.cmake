@@ -15,6 +15,7 @@ pkg_check_modules(VIDEO REQUIRED IMPORTED_TARGET
 # GLib asks for -pthread, which the precompiled header is made without.
 set_property(TARGET PkgConfig::VIDEO PROPERTY INTERFACE_COMPILE_OPTIONS "")
 pkg_check_modules(character_libraries REQUIRED IMPORTED_TARGET assimp draco stb zlib)
+pkg_check_modules(sound_libraries REQUIRED IMPORTED_TARGET sndfile samplerate)
 find_package(meshoptimizer REQUIRED)
 pkg_check_modules(BULLET REQUIRED IMPORTED_TARGET bullet-float64)
 

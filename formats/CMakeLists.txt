@@ -1,6 +1,6 @@
 sinew_module(formats sinew_proto)
 target_link_libraries(sinew_formats PRIVATE nlohmann_json::nlohmann_json
-                      PkgConfig::character_libraries PkgConfig::text_libraries meshoptimizer::meshoptimizer pugixml yaml-cpp SQLite::SQLite3)
+                      PkgConfig::character_libraries PkgConfig::sound_libraries PkgConfig::text_libraries meshoptimizer::meshoptimizer pugixml yaml-cpp SQLite::SQLite3)
 sinew_cold(sinew_formats)
 
 # The marker sets and the human template are data files, built into the program so that it runs from any folder.

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/body/actor.hpp"
+#include "core/body/motion.hpp"
 #include "core/math/up_axis.hpp"
 #include "core/props/prop.hpp"
 
@@ -42,6 +43,8 @@ struct MarkerFile {
   std::shared_ptr<const c3d::Extras> extras;
   std::size_t analog_channels = 0;
   std::size_t events = 0;
+  // Of a recorded take. They become a C3D's events.
+  std::vector<Mark> marks;
 
   double start_time_s() const { return take.start.seconds(take.rate); }
 };

@@ -4,8 +4,6 @@
 
 #include "formats/c3d/extras.hpp"
 #include "formats/c3d/numbers.hpp"
-#include "formats/take/take_contents.hpp"
-#include "formats/take/take_file.hpp"
 #include "formats/text/words.hpp"
 #include "platform/text.hpp"
 
@@ -41,14 +39,9 @@ std::vector<Mark> c3d_events(const c3d::Extras& extras) {
 
 }  // namespace
 
-std::vector<Mark> marks_of(const MarkerFile& file, const std::filesystem::path& path) {
-  std::vector<Mark> marks;
-  if (is_take_file(path)) {
-    for (const v1::Remark& remark : TakeFile(path).remarks()) {
-      if (remark.kind() == "mark")
-        marks.push_back({remark.frame() / file.take.rate, remark.text()});
-    }
-  } else if (file.extras) {
+std::vector<Mark> marks_of(const MarkerFile& file) {
+  std::vector<Mark> marks = file.marks;
+  if (file.extras) {
     marks = c3d_events(*file.extras);
     std::erase_if(marks, [](const Mark& mark) { return !(std::abs(mark.time_s) < 1e9); });
     for (Mark& mark : marks)

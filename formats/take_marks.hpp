@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <vector>
 
 #include "core/body/motion.hpp"
@@ -8,8 +7,7 @@
 
 namespace sinew::formats {
 
-// The events of a C3D, or the marks of a recorded take, which was read from `path`. Their times
-// count from the file's first frame. Throws FileError.
-std::vector<Mark> marks_of(const MarkerFile& file, const std::filesystem::path& path);
+// The events of a C3D, or the marks of a recorded take. Their times count from its first frame.
+std::vector<Mark> marks_of(const MarkerFile& file);
 
 }  // namespace sinew::formats

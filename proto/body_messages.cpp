@@ -180,4 +180,25 @@ Character unpack(const v1::Character& message) {
   return character;
 }
 
+void pack(const Camera& camera, v1::Camera& message) {
+  message.set_name(platform::as_utf8(camera.name));
+  pack(camera.position(), *message.mutable_position());
+  pack(camera.camera_from_world.rotation.conjugate(), *message.mutable_rotation());
+  message.set_width_px(camera.lens.width);
+  message.set_height_px(camera.lens.height);
+  message.set_focal_x_px(camera.lens.focal.x());
+  message.set_focal_y_px(camera.lens.focal.y());
+}
+
+Camera unpack(const v1::Camera& message) {
+  Camera camera{.name = message.name()};
+  camera.lens.width = message.width_px();
+  camera.lens.height = message.height_px();
+  camera.lens.focal = {message.focal_x_px(), message.focal_y_px()};
+  camera.lens.centre = Vec2(camera.lens.width - 1.0, camera.lens.height - 1.0) / 2;
+  camera.camera_from_world =
+      Rigid3{unpack(message.rotation()), unpack(message.position())}.inverse();
+  return camera;
+}
+
 }  // namespace sinew::proto

@@ -2,7 +2,9 @@
 
 #include "core/body/actor.hpp"
 #include "core/body/character.hpp"
+#include "core/camera/camera.hpp"
 #include "sinew/v1/body.pb.h"
+#include "sinew/v1/watch.pb.h"
 
 // Between core types and sinew/v1/body.proto. Unpacking throws StreamError for what cannot be
 // drawn.
@@ -23,5 +25,9 @@ Quat unpack(const v1::Quaternion& message);
 Skeleton unpack(const v1::Skeleton& message);
 Pose unpack(const v1::Pose& message, const Skeleton& skeleton);
 Character unpack(const v1::Character& message);
+
+// Without its source and its distortion.
+void pack(const Camera& camera, v1::Camera& message);
+Camera unpack(const v1::Camera& message);
 
 }  // namespace sinew::proto

@@ -7,31 +7,11 @@
 #include "proto/body_messages.hpp"
 #include "proto/messages.hpp"
 #include "proto/scenery_messages.hpp"
+#include "proto/time_messages.hpp"
 #include "sinew/v1/watch.pb.h"
 
 namespace sinew::proto {
 namespace {
-
-void pack_camera(const Camera& camera, v1::Camera& message) {
-  message.set_name(platform::as_utf8(camera.name));
-  pack(camera.position(), *message.mutable_position());
-  pack(camera.camera_from_world.rotation.conjugate(), *message.mutable_rotation());
-  message.set_width_px(camera.lens.width);
-  message.set_height_px(camera.lens.height);
-  message.set_focal_x_px(camera.lens.focal.x());
-  message.set_focal_y_px(camera.lens.focal.y());
-}
-
-Camera unpack_camera(const v1::Camera& message) {
-  Camera camera{.name = message.name()};
-  camera.lens.width = message.width_px();
-  camera.lens.height = message.height_px();
-  camera.lens.focal = {message.focal_x_px(), message.focal_y_px()};
-  camera.lens.centre = Vec2(camera.lens.width - 1.0, camera.lens.height - 1.0) / 2;
-  camera.camera_from_world =
-      Rigid3{unpack(message.rotation()), unpack(message.position())}.inverse();
-  return camera;
-}
 
 void pack_foot(const FootContact& foot, v1::FootContact& message) {
   message.set_heel(foot.heel);
@@ -129,7 +109,7 @@ StreamScene unpack_scene(const v1::Scene& message) {
                       ", and this program reads version " + std::to_string(kStreamVersion));
   }
   StreamScene scene{message.name(), message.rate(), message.smoothing_delay_s()};
-  for (const v1::Camera& camera : message.cameras()) scene.cameras.push_back(unpack_camera(camera));
+  for (const v1::Camera& camera : message.cameras()) scene.cameras.push_back(unpack(camera));
   for (const v1::Actor& actor : message.actors()) {
     scene.actors.push_back({actor.id(),
                             actor.name(),
@@ -146,6 +126,7 @@ StreamScene unpack_scene(const v1::Scene& message) {
   }
   for (const v1::Prop& prop : message.props()) scene.props.push_back(unpack_prop(prop));
   scene.scenery = unpack(message.scenery());
+  scene.character_scale = message.character_scale();
   return scene;
 }
 
@@ -166,6 +147,7 @@ StreamFrame unpack_frame(const v1::Frame& message, const StreamScene& scene,
   }
   frame.scenery = unpack(message.scenery(), scene.scenery);
   frame.time_of_day_s = message.time_of_day_s();
+  frame.timecode = unpack(message.timecode());
   return frame;
 }
 
@@ -200,7 +182,8 @@ std::string encode(const StreamScene& scene, bool with_skins) {
   message.set_rate_numerator(scene.rate.numerator());
   message.set_rate_denominator(scene.rate.denominator());
   message.set_smoothing_delay_s(scene.smoothing_delay_s);
-  for (const Camera& camera : scene.cameras) pack_camera(camera, *message.add_cameras());
+  message.set_character_scale(scene.character_scale);
+  for (const Camera& camera : scene.cameras) pack(camera, *message.add_cameras());
   for (const StreamScene::Actor& actor : scene.actors) {
     v1::Actor& packed = *message.add_actors();
     packed.set_id(actor.id);
@@ -247,6 +230,7 @@ std::string encode(const StreamFrame& frame) {
   }
   if (!frame.scenery.empty()) pack(frame.scenery, *message.mutable_scenery());
   message.set_time_of_day_s(frame.time_of_day_s);
+  if (frame.timecode) pack(*frame.timecode, *message.mutable_timecode());
   return update.SerializeAsString();
 }
 

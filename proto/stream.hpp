@@ -17,6 +17,7 @@
 #include "core/camera/camera.hpp"
 #include "core/props/prop.hpp"
 #include "core/text/notice.hpp"
+#include "core/time/timecode.hpp"
 
 // The messages of sinew/v1/watch.proto as core types; that file says what each field means.
 namespace sinew::v1 {
@@ -51,6 +52,7 @@ struct StreamScene {
   // A prop's id is its index plus 1.
   std::vector<Prop> props;
   Scenery scenery;
+  double character_scale = 0;
 
   // Null if there is none.
   const Actor* find(std::uint32_t id) const;
@@ -76,6 +78,7 @@ struct StreamFrame {
   std::vector<PropFrame> props;
   SceneryFrame scenery;
   double time_of_day_s = 0;
+  std::optional<Timecode> timecode;
 };
 
 struct StreamStatus {

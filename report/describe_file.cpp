@@ -48,6 +48,7 @@ Json describe_take(const std::filesystem::path& path) {
   for (const v1::Remark& remark : take.remarks()) *info.add_remarks() = remark;
   Json json = Json::parse(proto::message_as_json(info));
   json.erase("error");
+  json.erase("media_edition");
   json.update(describe(formats::read_marker_file(path)));
   return json;
 }

@@ -9,7 +9,10 @@ Json frame_figures(const FrameRange& range, const MarkerTake& take) {
 
 Json start_figures(const TakeStart& start) {
   Json figures{{"first_frame", start.frame}};
-  if (start.timecode) figures["timecode"] = start.timecode->text();
+  if (!start.timecode) return figures;
+  figures["timecode"] = start.timecode->text();
+  figures["timecode_hz"] = start.timecode->rate.hz();
+  figures["timecode_subframe"] = start.timecode->subframe();
   return figures;
 }
 

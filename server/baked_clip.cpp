@@ -31,6 +31,8 @@ proto::StreamFrame frame_of_result(const pipeline::RecipeResult& result, const M
                                    std::size_t f) {
   proto::StreamFrame shown{.stamp = {static_cast<std::int64_t>(f)},
                            .time_s = f / result.actors[0].retargeted.motion.rate};
+  if (const auto& start = result.actors[0].retargeted.motion.start.timecode)
+    shown.timecode = start->after(shown.time_s);
   if (f < strays.frame_count) shown.points = seen_points(strays.frame(f));
   for (std::size_t a = 0; a < result.actors.size(); ++a) {
     const Motion& worn = result.actors[a].retargeted.motion;
@@ -75,7 +77,8 @@ BakedClip baked_clip_of(const std::shared_ptr<const pipeline::RecipeResult>& res
   const auto strays =
       std::make_shared<const MarkerTake>(select_markers(points, stray_columns(take, points)));
   return {std::move(scene), first.frames.size(),
-          [result, strays](std::size_t f) { return frame_of_result(*result, *strays, f); }};
+          [result, strays](std::size_t f) { return frame_of_result(*result, *strays, f); },
+          take.media};
 }
 
 BakedClip baked_clip_of(const std::shared_ptr<const pipeline::edits::Film>& film,
@@ -109,6 +112,8 @@ BakedClip baked_clip_of(const std::shared_ptr<const pipeline::edits::Film>& film
     proto::StreamFrame frame{.stamp = {static_cast<std::int64_t>(index)},
                              .time_s = index / film->script.rate,
                              .scenery = film->frames[index]};
+    if (const auto& start = film->script.start; start && start->timecode)
+      frame.timecode = start->timecode->after(frame.time_s);
     for (const pipeline::edits::Film::Player& player : film->players) {
       PoseFrame posed = film->pose(player, index);
       const std::vector<Prop>& props = film->script.roles[player.role].props;
@@ -123,7 +128,7 @@ BakedClip baked_clip_of(const std::shared_ptr<const pipeline::edits::Film>& film
     }
     return frame;
   };
-  return {std::move(scene), film->frames.size(), frame_at};
+  return {std::move(scene), film->frames.size(), frame_at, script.media};
 }
 
 }  // namespace sinew::server

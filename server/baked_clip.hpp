@@ -1,7 +1,9 @@
 #pragma once
 
 #include <functional>
+#include <vector>
 
+#include "formats/media/media_list.hpp"
 #include "pipeline/edit/film.hpp"
 #include "pipeline/offline/run_recipe.hpp"
 #include "proto/stream.hpp"
@@ -15,6 +17,7 @@ struct BakedClip {
   std::size_t frames = 0;
   // Any thread may call it.
   std::function<proto::StreamFrame(std::size_t)> frame;
+  std::vector<formats::Medium> media;
 };
 
 // Its characters and models are offered by the catalog. Throws FileError.

@@ -6,6 +6,7 @@ proto::StreamScene scene_of(const std::string& name, const pipeline::LiveSetup& 
                             const pipeline::LivePipeline& pipeline) {
   proto::StreamScene scene{name, setup.rate, pipeline.delay_s(), setup.rig.cameras,
                            {},   setup.props};
+  scene.character_scale = pipeline.character_scale();
   for (const auto& [actor, character] : pipeline.cast()) {
     proto::StreamScene::Actor& shown = scene.actors.emplace_back();
     shown.id = scene.actors.size();

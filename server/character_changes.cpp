@@ -1,4 +1,5 @@
 #include "server/character_changes.hpp"
+#include "formats/paths.hpp"
 
 #include <fmt/format.h>
 
@@ -8,8 +9,33 @@
 
 namespace sinew::server {
 
-void CharacterChanges::set_character(const std::string& actor,
-                                     std::shared_ptr<const Character> character) {
+void CharacterChanges::set_character(const std::string& actor, const std::string& name_or_path,
+                                     const std::filesystem::path& bones) {
+  wear(actor, catalog_.load(name_or_path, bones));
+  const std::filesystem::path source = catalog_.source_of(name_or_path);
+  memory_.change([&](Remembered& all) {
+    std::erase_if(all.characters, [&](const auto& worn) {
+      const bool is_replaced = actor.empty() || worn.first == actor;
+      if (is_replaced)
+        board_.post(std::array{
+            Notice{"cast_character_missing", worn.first, "another character is worn", true}});
+      return is_replaced;
+    });
+    all.characters[actor] = {
+        formats::is_there(source) ? absolute(source).lexically_normal() : source,
+        bones.empty() ? bones : absolute(bones).lexically_normal()};
+  });
+}
+
+void CharacterChanges::hand_over(const std::string& from, const std::string& to,
+                                 std::shared_ptr<const Character> character) {
+  wear(to, std::move(character));
+  memory_.change([&](Remembered& all) {
+    if (auto worn = all.characters.extract(from)) all.characters[to] = std::move(worn.mapped());
+  });
+}
+
+void CharacterChanges::wear(const std::string& actor, std::shared_ptr<const Character> character) {
   const std::scoped_lock lock(mutex_);
   if (!can_retarget_) {
     throw std::invalid_argument(

@@ -56,16 +56,15 @@ void ControlDesk::operate(const v1::Command& command, const v1::Access& access,
   switch (command.kind_case()) {
     case v1::Command::kSetCharacter: {
       const v1::SetCharacter& set_character = command.set_character();
-      parts_.character_changes.set_character(
-          set_character.actor(),
-          parts_.catalog.load(set_character.character(), set_character.bones()));
+      parts_.character_changes.set_character(set_character.actor(), set_character.character(),
+                                             set_character.bones());
       break;
     }
     case v1::Command::kStartTake:
-      answer.set_take(recorder().start(command.start_take().name()));
+      answer.set_take(shoot().start(command.start_take().name()));
       break;
     case v1::Command::kStopTake: {
-      const Recorder::Stopped stopped = recorder().stop();
+      const Recorder::Stopped stopped = shoot().stop();
       answer.set_take(stopped.take);
       answer.set_warning(stopped.warning);
       if (!stopped.is_saved) {
@@ -74,7 +73,7 @@ void ControlDesk::operate(const v1::Command& command, const v1::Access& access,
       break;
     }
     case v1::Command::kMarkTake: {
-      const v1::Remark mark = recorder().mark(
+      const v1::Remark mark = shoot().mark(
           within_letters(command.mark_take().text(), kLongestRemark, "a mark"), access.name());
       answer.set_take(mark.take());
       notes_.announce(mark);
@@ -82,8 +81,8 @@ void ControlDesk::operate(const v1::Command& command, const v1::Access& access,
     }
     case v1::Command::kRenameTake: {
       const v1::RenameTake& rename = command.rename_take();
-      if (parts_.recorder != nullptr && (parts_.recorder->is_writing(rename.take()) ||
-                                         parts_.recorder->is_writing(rename.name()))) {
+      if (parts_.shoot != nullptr &&
+          (parts_.shoot->is_writing(rename.take()) || parts_.shoot->is_writing(rename.name()))) {
         throw std::invalid_argument("a take of that name is still being written; stop it first");
       }
       rename_take(parts_.takes, rename.take(), rename.name());
@@ -92,6 +91,9 @@ void ControlDesk::operate(const v1::Command& command, const v1::Access& access,
       answer.set_take(rename.name());
       break;
     }
+    case v1::Command::kSetSlate:
+      answer.set_take(shoot().set_slate(command.set_slate()));
+      break;
     case v1::Command::kReview:
       review_.steer(command.review());
       break;
@@ -108,8 +110,8 @@ void ControlDesk::operate(const v1::Command& command, const v1::Access& access,
   }
 }
 
-Recorder& ControlDesk::recorder() const {
-  if (parts_.recorder != nullptr) return *parts_.recorder;
+Shoot& ControlDesk::shoot() const {
+  if (parts_.shoot != nullptr) return *parts_.shoot;
   throw std::invalid_argument("to record, start the server with an input, and --takes or --record");
 }
 

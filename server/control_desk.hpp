@@ -4,6 +4,7 @@
 #include "server/character_changes.hpp"
 #include "server/review/notes.hpp"
 #include "server/review/shared_review.hpp"
+#include "server/shoot/shoot.hpp"
 #include "server/takes/character_catalog.hpp"
 #include "server/takes/recorder.hpp"
 
@@ -22,7 +23,7 @@ class ControlDesk {
     CharacterCatalog& catalog;
     CharacterChanges& character_changes;
     // Null if nothing can be recorded.
-    Recorder* recorder;
+    Shoot* shoot;
     StreamSink& outlet;
     std::filesystem::path takes;
     // The start of a link; may be empty.
@@ -41,7 +42,7 @@ class ControlDesk {
  private:
   void obey(const v1::Command& command, const v1::Access& access, v1::Answer& answer);
   void operate(const v1::Command& command, const v1::Access& access, v1::Answer& answer);
-  Recorder& recorder() const;
+  Shoot& shoot() const;
   void share(const v1::Share& share, const v1::Access& giver, v1::Answer& answer) const;
 
   Parts parts_;

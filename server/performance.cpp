@@ -8,23 +8,13 @@
 #include "server/broadcast.hpp"
 
 namespace sinew::server {
-namespace {
-
-double time_of_day(double seconds_ago) {
-  const double unix_s = unix_seconds() - seconds_ago;
-  const auto whole = static_cast<std::time_t>(unix_s);
-  std::tm local{};
-  localtime_r(&whole, &local);
-  return std::fmod(unix_s + static_cast<double>(local.tm_gmtoff), 24 * 3600);
-}
-
-}  // namespace
 
 LivePerformance::LivePerformance(Show show, const Services& crew)
     : show_(std::move(show)),
       crew_(crew),
       saved_actors_(show_.setup.actors.size()),
-      vmc_(show_.vmc) {
+      vmc_(show_.vmc),
+      outputs_(std::move(show_.outputs)) {
   if (!has_poses(show_.setup.rig)) show_.setup.rig = {};
   pipeline_ = std::make_unique<pipeline::LivePipeline>(show_.setup);
   recast();
@@ -32,7 +22,7 @@ LivePerformance::LivePerformance(Show show, const Services& crew)
 
 LivePerformance::LatestFrame LivePerformance::glimpse() const {
   const std::scoped_lock lock(mutex_);
-  return {pipeline_->cast(), strays_, standing_};
+  return {pipeline_->cast(), strays_, standing_, ranges_};
 }
 
 void LivePerformance::restart_with(pipeline::LiveSetup setup, const std::function<void()>& commit) {
@@ -47,6 +37,7 @@ void LivePerformance::restart_with(pipeline::LiveSetup setup, const std::functio
   std::swap(pipeline_, pipeline);
   show_.setup = std::move(setup);
   saved_actors_ = show_.setup.actors.size();
+  ranges_.clear();
   for (Notice& notice : standing_) {
     notice = {notice.kind, notice.subject, "no longer: " + notice.text, true};
   }
@@ -68,15 +59,16 @@ void LivePerformance::tell(std::span<const Notice> notices) {
 
 void LivePerformance::recast() {
   crew_.character_changes.set_cast(pipeline_->cast());
-  vmc_.set_cast(pipeline_->cast());
+  ranges_.resize(pipeline_->cast().size());
   proto::StreamScene scene = scene_of(show_.name, show_.setup, *pipeline_);
   for (proto::StreamScene::Actor& actor : scene.actors) {
     actor.character_file = crew_.catalog.route_of(*actor.character);
   }
   if (show_.baked_clip) scene = show_.baked_clip->scene;
+  scene_ = std::make_shared<const proto::StreamScene>(std::move(scene));
+  vmc_.set_scene(*scene_);
   const auto cast = std::make_shared<RecordedCast>();
-  cast->scene =
-      std::make_shared<Packet>([scene = std::move(scene)] { return proto::encode(scene, true); });
+  cast->scene = std::make_shared<Packet>([shown = scene_] { return proto::encode(*shown, true); });
   for (const pipeline::DrivingActor& member : pipeline_->cast())
     cast->actors.push_back(member.actor);
   cast->saved = saved_actors_ > 0 && cast->actors.size() == saved_actors_;
@@ -132,15 +124,21 @@ void LivePerformance::work(const pipeline::InputFrame& input, Clock::time_point 
   }
   vmc_.merge(frame);
   frame.latency_s = std::chrono::duration<double>(Clock::now() - captured).count();
-  frame.time_of_day_s = time_of_day(frame.latency_s);
+  const double captured_s = std::chrono::duration<double>(captured.time_since_epoch()).count();
+  frame.time_of_day_s = time_of_day(captured_s);
+  frame.timecode = crew_.timecode.at(captured_s);
   const auto packet = std::make_shared<Packet>(proto::encode(frame));
   crew_.outlet.publish({packet, frame.time_s, frame.stamp.cut});
-  vmc_.send(frame);
   if (crew_.recorder != nullptr)
     crew_.recorder->add_frame(frame.stamp.index, cast_, packet->whole());
   tell(live->notices);
   crew_.metrics.count_frame(*live, frame.latency_s);
   if (show_.observer) show_.observer(*live, frame.latency_s);
+  for (std::size_t a = saved_actors_; a < ranges_.size(); ++a) {
+    if (frame.actors[a].tracked && frame.actors[a].pose)
+      ranges_[a].add(cast_->actors[a].skeleton, *frame.actors[a].pose);
+  }
+  outputs_.publish(scene_, std::move(frame));
 }
 
 }  // namespace sinew::server

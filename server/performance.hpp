@@ -3,12 +3,14 @@
 #include <atomic>
 #include <functional>
 
+#include "core/fit/range_of_motion.hpp"
 #include "server/character_changes.hpp"
 #include "server/inputs/input.hpp"
 #include "server/metrics.hpp"
+#include "server/shoot/timecode_source.hpp"
 #include "server/takes/character_catalog.hpp"
 #include "server/takes/recorder.hpp"
-#include "server/vmc/vmc_links.hpp"
+#include "server/vmc/vmc_inputs.hpp"
 
 namespace sinew::server {
 
@@ -26,13 +28,14 @@ struct Show {
   // If set, it sees each frame on the pipeline's thread, with the seconds from its capture until it
   // was ready to send.
   std::function<void(const pipeline::LiveFrame&, double latency_s)> observer;
-  VmcSetup vmc;
+  VmcInputSetup vmc;
   // The rig in its own axes, as takes keep it.
   Rig rig;
   // If set, this is shown in a loop, and the input only keeps time.
   std::shared_ptr<const BakedClip> baked_clip;
   // Where that was read from, and where the desk saves it; may be empty.
   std::filesystem::path rig_file;
+  std::vector<std::unique_ptr<Output>> outputs;
 };
 
 // What the pipeline's thread does with a frame.
@@ -45,6 +48,7 @@ class LivePerformance {
     Metrics& metrics;
     CharacterCatalog& catalog;
     CharacterChanges& character_changes;
+    const TimecodeSource& timecode;
     // May be null.
     Recorder* recorder;
   };
@@ -61,6 +65,8 @@ class LivePerformance {
     PointFrame strays;
     // Those of the stages that are not over.
     std::vector<Notice> notices;
+    // For each of the cast. Those of saved actors stay empty.
+    std::vector<RangeOfMotion> ranges;
   };
   LatestFrame glimpse() const;
   template <class Frame>
@@ -86,7 +92,11 @@ class LivePerformance {
   std::unique_ptr<pipeline::LivePipeline> pipeline_;
   PointFrame strays_;
   std::vector<Notice> standing_;
-  VmcLinks vmc_;
+  VmcInputs vmc_;
+  Outputs outputs_;
+  std::shared_ptr<const proto::StreamScene> scene_;
+  // By the actor's place in the cast.
+  std::vector<RangeOfMotion> ranges_;
   std::shared_ptr<const RecordedCast> cast_;
   // While the stages fail: when they last did.
   std::optional<double> failed_s_;

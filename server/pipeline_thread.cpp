@@ -14,7 +14,8 @@ PipelineThread::PipelineThread(std::size_t backlog, Work work)
       queue_(backlog),
       thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
-void PipelineThread::push(pipeline::InputFrame frame, Clock::time_point captured) {
+std::size_t PipelineThread::push(pipeline::InputFrame frame, Clock::time_point captured) {
+  std::size_t waiting = 0;
   {
     const std::scoped_lock lock(mutex_);
     if (std::optional<Arrival> lost = queue_.push({std::move(frame), captured})) {
@@ -22,8 +23,10 @@ void PipelineThread::push(pipeline::InputFrame frame, Clock::time_point captured
       // The stages must hear of a jump even when its frame is dropped.
       if (cut_of(lost->frame)) cut_of(queue_.oldest().frame) = true;
     }
+    waiting = queue_.size();
   }
   arrived_.notify_one();
+  return waiting;
 }
 
 void PipelineThread::drain() const {

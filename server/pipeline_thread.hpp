@@ -19,8 +19,8 @@ class PipelineThread {
 
   PipelineThread(std::size_t backlog, Work work);
 
-  // Never waits for the work, and any thread may call it.
-  void push(pipeline::InputFrame frame, Clock::time_point captured);
+  // Never waits for the work, and any thread may call it. Gives how many frames now wait.
+  std::size_t push(pipeline::InputFrame frame, Clock::time_point captured);
 
   // Waits a moment for the frames that are queued.
   void drain() const;

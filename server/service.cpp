@@ -2,6 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include "formats/file.hpp"
 #include "formats/text/redact.hpp"
 #include "server/control_desk.hpp"
 #include "server/desk/capture_desk.hpp"
@@ -9,6 +10,8 @@
 #include "server/document/open_document.hpp"
 #include "server/pipeline_thread.hpp"
 #include "server/relay/uplink.hpp"
+#include "server/shoot/recall_cast.hpp"
+#include "server/shoot/trigger_listener.hpp"
 #include "server/stream/stream_server.hpp"
 #include "server/takes/take_folder.hpp"
 #include "server/takes/take_routes.hpp"
@@ -42,6 +45,7 @@ class Service::State final : public StreamSink {
 
   // Nothing may come in once any part has gone.
   ~State() override {
+    triggers_.reset();
     stop_capture();
     if (uplink_) uplink_->stop();
     server_.stop();
@@ -76,15 +80,23 @@ class Service::State final : public StreamSink {
       settle_journals(folder);
       recorder_ = std::make_unique<Recorder>(options_.takes, header_of(show), board_);
     }
-    character_changes_.emplace(show.setup.casting);
-    capture_desk_.emplace(
-        show, input_.get(),
-        CaptureDesk::Parts{catalog_, *character_changes_, board_, recorder_.get(), folder});
+    const std::filesystem::path cast_folder = formats::extension_of(show.rig_file) == ".toml"
+                                                  ? absolute(show.rig_file).parent_path()
+                                                  : folder;
+    recall(cast_folder, show);
+    timecode_.emplace(show.setup.rate, !options_.media.ltc.empty());
+    if (input_) prepare_shoot(show);
+    Shoot* const shoot = shoot_ ? &*shoot_ : nullptr;
+    character_changes_.emplace(show.setup.casting, catalog_, *memory_, board_);
+    capture_desk_.emplace(show, input_.get(),
+                          CaptureDesk::Parts{catalog_, *character_changes_, board_, *memory_,
+                                             recorder_.get(), shoot, folder, cast_folder,
+                                             options_.media.ltc.empty() ? nullptr : &*timecode_});
     const Responder respond = std::bind_front(&State::respond, this);
     if (!options_.nats.url.empty()) uplink_.emplace(options_.nats, respond, board_);
     // After the uplink, since it may have a review to tell of.
-    desk_.emplace(ControlDesk::Parts{gate_, catalog_, *character_changes_, recorder_.get(), *this,
-                                     folder, options_.public_url});
+    desk_.emplace(ControlDesk::Parts{gate_, catalog_, *character_changes_, shoot, *this, folder,
+                                     options_.public_url});
     server_.metrics().add_capture(show.setup.rig);
     if (input_) {
       perform(std::move(show));
@@ -101,6 +113,7 @@ class Service::State final : public StreamSink {
       pipeline_->rethrow_failure();
       server_.metrics().set_frames_dropped(frames_dropped_ = pipeline_->frames_dropped());
       board_.post(input_->take_notices());
+      board_.post(timecode_->take_notices());
     }
     if (desk_) desk_->review().tend();
     const Recorder::State recorder = recorder_ ? recorder_->review() : Recorder::State();
@@ -121,30 +134,63 @@ class Service::State final : public StreamSink {
   }
 
   void finish() {
+    triggers_.reset();
     stop_capture();
+    if (shoot_) shoot_->stop_at_once();
     if (desk_) desk_->review().tend(true);
     if (recorder_) recorder_->finish();
   }
 
  private:
+  void recall(const std::filesystem::path& folder, Show& show) {
+    // A server that only has takes changes no cast, and must not forget one.
+    memory_.emplace(input_ ? folder : "", options_.is_fresh, board_);
+    const std::string& given = options_.given_characters;
+    if (!given.empty() && given != memory_->now().given_characters) memory_->give_characters(given);
+    if (input_)
+      board_.post(recall_cast(memory_->now(), folder, input_->names_nobody(), catalog_, show));
+  }
+
+  void prepare_shoot(const Show& show) {
+    if (options_.media.ltc.empty())
+      input_->give_timecode(std::bind_front(&TimecodeSource::observe, &*timecode_),
+                            options_.drop_frame);
+    media_.emplace(
+        options_.media, input_->cameras().get(),
+        show.rig.cameras.empty() ? show.setup.rig : show.rig,
+        [this] { return capture_desk_->rig(); }, *timecode_, board_);
+    if (!recorder_) return;
+    shoot_.emplace(
+        Shoot::Parts{*recorder_, *media_, *timecode_, *memory_, board_, options_.takes.folder},
+        options_.other_recorders);
+    if (options_.trigger_in) triggers_.emplace(*options_.trigger_in, options_.trigger_senders);
+    if (options_.shots.empty() ||
+        absolute(options_.shots).lexically_normal() == memory_->now().shots)
+      return;
+    v1::SetSlate slate;
+    slate.set_shots(absolute(options_.shots).lexically_normal());
+    shoot_->set_slate(slate);
+  }
+
   void perform(Show show) {
     const double rate = show.setup.rate;
     const auto performance = std::make_shared<LivePerformance>(
-        std::move(show), LivePerformance::Services{*this, board_, server_.metrics(), catalog_,
-                                                   *character_changes_, recorder_.get()});
+        std::move(show),
+        LivePerformance::Services{*this, board_, server_.metrics(), catalog_, *character_changes_,
+                                  *timecode_, recorder_.get()});
     capture_desk_->attend(performance);
     for (IncomingRoute& route : input_->routes()) server_.add_route(std::move(route));
-    if (options_.record && recorder_) recorder_->start({});
+    if (options_.record && shoot_) shoot_->start({});
     pipeline_ = std::make_unique<PipelineThread>(
         backlog_at(rate), std::bind_front(&LivePerformance::work, performance));
-    input_->start([this](pipeline::InputFrame frame, Clock::time_point captured) {
-      if (recorder_) {
-        recorder_->add_input(frame,
-                             std::chrono::duration<double>(captured.time_since_epoch()).count());
-      }
+    media_->start();
+    input_->start([this, rate](pipeline::InputFrame frame, Clock::time_point captured) {
+      const double captured_s = std::chrono::duration<double>(captured.time_since_epoch()).count();
+      if (recorder_) recorder_->add_input(frame, captured_s, timecode_->at(captured_s));
       server_.metrics().count_input(frame);
-      pipeline_->push(std::move(frame), captured);
+      if (3 * pipeline_->push(std::move(frame), captured) > backlog_at(rate)) server_.ease_off();
     });
+    if (triggers_) triggers_->start(*shoot_, board_);
   }
 
   HttpAnswer respond(const HttpRequest& request) {
@@ -181,6 +227,11 @@ class Service::State final : public StreamSink {
   NoticeBoard board_;
   StreamServer server_;
   std::unique_ptr<Recorder> recorder_;
+  std::optional<ShootMemory> memory_;
+  std::optional<TimecodeSource> timecode_;
+  std::optional<MediaRecorder> media_;
+  std::optional<Shoot> shoot_;
+  std::optional<TriggerListener> triggers_;
   std::optional<CharacterChanges> character_changes_;
   std::optional<ControlDesk> desk_;
   std::optional<CaptureDesk> capture_desk_;

@@ -1,8 +1,13 @@
 #pragma once
 
+#include <optional>
+#include <vector>
+
 #include "server/access/gate.hpp"
+#include "server/media/media_recorder.hpp"
 #include "server/performance.hpp"
 #include "server/relay/nats_options.hpp"
+#include "server/shoot/other_recorders.hpp"
 
 namespace sinew::server {
 
@@ -18,6 +23,20 @@ struct ServiceOptions {
   std::string public_url;
   // With no URL, there are no gateways.
   NatsOptions nats;
+
+  MediaSetup media;
+  // The timecode of Motive or QTM, which do not say, leaves numbers out.
+  bool drop_frame = false;
+  OtherRecorderSetup other_recorders;
+  // Where another recorder's triggers arrive, and who may send them.
+  std::optional<proto::Address> trigger_in;
+  std::vector<std::string> trigger_senders;
+  // May be empty.
+  std::filesystem::path shots;
+  // Without the cast and the slate of the last run.
+  bool is_fresh = false;
+  // What the command line says of characters, as any text that changes with it.
+  std::string given_characters;
 };
 
 // The live service: frames from an input go through the stages, into takes and out to every viewer.

@@ -82,6 +82,11 @@ void BlobStream::attach(const std::shared_ptr<Viewfinder>& viewfinder) {
   viewfinder_->start_anew();
 }
 
+void BlobStream::offer_image(double captured_s) {
+  if (const auto tap = viewfinder_ ? viewfinder_->video_tap() : nullptr)
+    (*tap)(*source_, captured_s);
+}
+
 void BlobStream::obey(const CameraOrder& order) {
   const CameraTuning& tuning = order.tuning;
   // A USB camera takes milliseconds to answer, so it is asked only when something changes.

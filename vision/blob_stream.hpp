@@ -23,6 +23,7 @@ class BlobStream final : public CentroidSource {
   void restart() override;
   std::vector<std::string> mismatches() const override;
   void attach(const std::shared_ptr<Viewfinder>& viewfinder) override;
+  void offer_image(double captured_s) override;
 
  private:
   void obey(const CameraOrder& order);

@@ -25,6 +25,8 @@ class CentroidSource {
   virtual std::vector<std::string> mismatches() const = 0;
   // A source with images carries out its orders from now on, in look().
   virtual void attach(const std::shared_ptr<Viewfinder>& /*viewfinder*/) {}
+  // After look(), it offers the image to that viewfinder's recorder.
+  virtual void offer_image(double /*captured_s*/) {}
 };
 
 using CentroidSources = std::vector<std::unique_ptr<CentroidSource>>;

@@ -24,6 +24,7 @@ void relay_images(CentroidSource& source, const LiveCamera::Listener& listener,
     image.exposure.time_s = time->time_s;
     image.exposure.number = time->number;
     listener(std::move(image));
+    source.offer_image(time->time_s);
     // It has been tuned.
     if (source.mismatches() == opened.mismatches) continue;
     opened.mismatches = source.mismatches();

@@ -32,6 +32,7 @@ class PacedSource final : public CentroidSource {
   void attach(const std::shared_ptr<Viewfinder>& viewfinder) override {
     recording_->attach(viewfinder);
   }
+  void offer_image(double captured_s) override { recording_->offer_image(captured_s); }
 
   bool grab() override {
     // As many as a camera's buffers hold.

@@ -53,6 +53,16 @@ std::shared_ptr<Viewfinder::ImageTap> Viewfinder::tap() const {
   return tap_.lock();
 }
 
+void Viewfinder::set_video_tap(const std::shared_ptr<VideoTap>& tap) {
+  const std::scoped_lock lock(mutex_);
+  video_tap_ = tap;
+}
+
+std::shared_ptr<Viewfinder::VideoTap> Viewfinder::video_tap() const {
+  const std::scoped_lock lock(mutex_);
+  return video_tap_.lock();
+}
+
 void Viewfinder::start_anew() {
   const std::scoped_lock lock(mutex_);
   waiting_.tuning = whole_tuning_;

@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "core/camera/camera_order.hpp"
+#include "vision/frame_source.hpp"
 #include "vision/image.hpp"
 
 namespace sinew::vision {
@@ -33,6 +34,11 @@ class Viewfinder {
   using ImageTap = std::function<void(const ImageView&)>;
   void set_tap(const std::shared_ptr<ImageTap>& tap);
   std::shared_ptr<ImageTap> tap() const;
+  // The same for a recorder: the source that has just grabbed an image, and when that was exposed,
+  // by the steady clock.
+  using VideoTap = std::function<void(FrameSource&, double captured_s)>;
+  void set_video_tap(const std::shared_ptr<VideoTap>& tap);
+  std::shared_ptr<VideoTap> video_tap() const;
 
   // For the camera. One that starts anew has forgotten its tuning, and is given all of it again.
   void start_anew();
@@ -49,6 +55,7 @@ class Viewfinder {
   CameraOrder waiting_;
   CameraTuning whole_tuning_;
   std::weak_ptr<ImageTap> tap_;
+  std::weak_ptr<VideoTap> video_tap_;
   SharedReport latest_;
   SharedReport preview_;
   double preview_s_ = 0;

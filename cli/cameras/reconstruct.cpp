@@ -10,9 +10,11 @@
 #include "formats/marker_file.hpp"
 #include "formats/output/run_files.hpp"
 #include "formats/take/take_contents.hpp"
+#include "formats/take/take_file.hpp"
 #include "pipeline/cameras/footage.hpp"
 #include "pipeline/cameras/point_verdict.hpp"
 #include "pipeline/cameras/video_points.hpp"
+#include "pipeline/export/deliver_media.hpp"
 #include "report/cameras/reconstruct_report.hpp"
 #include "report/verdict_report.hpp"
 
@@ -84,7 +86,11 @@ void reconstruct(const ReconstructCall& call) {
   const auto frames = static_cast<double>(points.take.frame_count);
   const double per_frame = count_seen(points.take.samples) / frames;
   formats::MarkerFile file{.take = std::move(points.take)};
+  const std::filesystem::path source = filming.cameras[0].source;
+  if (formats::is_take_file(source)) file.marks = recorded_marks(formats::TakeFile(source));
   formats::write_marker_file(call.output, file);
+  if (formats::is_take_file(source))
+    pipeline::refer_to_media(formats::read_media_list(source), call.output);
   if (!call.mended_rig.empty()) write_mended_rig(call, rig, points);
   std::cout << fmt::format("{}: {} frames, {:.1f} points a frame, {:.2f} px from their rays{}\n",
                            call.output.string(), file.take.frame_count, per_frame, points.error_px,

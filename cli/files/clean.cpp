@@ -6,6 +6,7 @@
 #include "cli/files/take_call.hpp"
 #include "formats/file.hpp"
 #include "formats/output/run_files.hpp"
+#include "pipeline/export/deliver_media.hpp"
 #include "pipeline/offline/verdict/describe_result.hpp"
 #include "report/clean_report.hpp"
 
@@ -28,6 +29,7 @@ pipeline::JobResult clean(const TakeCall& call) {
   hooks.keeps_steps = formats::extension_of(call.report) == ".html";
   const pipeline::RecipeResult result = pipeline::run_recipe(call.recipe, hooks);
   formats::write_marker_file(call.output, result.take.file);
+  pipeline::refer_to_media(result.take.media, call.output);
   if (!filled_list.empty()) report::write_filled_list(filled_list, result.take.file);
   pipeline::log_result(result);
   pipeline::JobResult summary = pipeline::summarise(result, {call.output});

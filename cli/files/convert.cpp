@@ -20,6 +20,7 @@
 #include "formats/tables/joint_angles.hpp"
 #include "formats/take/take_contents.hpp"
 #include "formats/template_file.hpp"
+#include "pipeline/export/deliver_media.hpp"
 #include "pipeline/offline/reframe.hpp"
 #include "pipeline/offline/retarget_take.hpp"
 #include "report/describe_file.hpp"
@@ -34,6 +35,7 @@ struct ConvertCall {
   std::string actor;
   std::optional<pipeline::NumberedRange> range;
   bool angles = false;
+  bool media = true;
   // Empty or 0 for what the file has.
   struct {
     std::string unit, up;
@@ -48,6 +50,7 @@ std::vector<std::string> not_carried(const formats::MarkerFile& file,
   if (file.analog_channels > 0)
     lost.push_back(fmt::format("{} analog channels", file.analog_channels));
   if (file.take.start.timecode) lost.emplace_back("the timecode");
+  if (!file.marks.empty()) lost.push_back(fmt::format("{} marks", file.marks.size()));
   if (file.events > 0) lost.push_back(fmt::format("{} events", file.events));
   if (file.extras && file.extras->rotations.segments > 0)
     lost.push_back(fmt::format("the rotations of {} segments", file.extras->rotations.segments));
@@ -56,6 +59,14 @@ std::vector<std::string> not_carried(const formats::MarkerFile& file,
         fmt::format("the marking of {} points as model outputs", file.model_outputs.size()));
   }
   return lost;
+}
+
+std::vector<formats::Medium> planned_media(const ConvertCall& call) {
+  std::vector<formats::Medium> media;
+  if (call.media) media = formats::read_media_list(call.input);
+  for (const std::filesystem::path& path : pipeline::media_outputs(media, call.output))
+    formats::plan_output(path);
+  return media;
 }
 
 // From the input's axes to those that are asked for.
@@ -97,7 +108,8 @@ void guess_unit(const ConvertCall& call, formats::MarkerFile& file) {
                call.input.string(), file.unit);
 }
 
-void change_markers(const ConvertCall& call, formats::MarkerFile& file) {
+// This and change_motion() give the seconds that were cut off the start.
+double change_markers(const ConvertCall& call, formats::MarkerFile& file) {
   const MarkerTake& take = file.take;
   if (!call.from.unit.empty()) {
     correct_unit(call, file, call.from.unit);
@@ -107,11 +119,16 @@ void change_markers(const ConvertCall& call, formats::MarkerFile& file) {
   if (call.from.rate > 0) pipeline::correct_rate(file, call.from.rate);
   if (!call.to.up.empty())
     pipeline::rotate_file(file, rotation_asked(call, file.up, points_in_the_room(file)));
-  if (call.range)
-    pipeline::cut(file,
-                  pipeline::frames_of(*call.range, take.start.frame, take.frame_count, call.input));
+  double skipped_s = 0;
+  if (call.range) {
+    const FrameRange frames =
+        frames_of(*call.range, take.start, take.rate, take.frame_count, call.input);
+    pipeline::cut(file, frames);
+    skipped_s = static_cast<double>(frames.begin) / take.rate;
+  }
   if (call.to.rate > 0) pipeline::change_rate(file, call.to.rate, call.input);
   if (!call.to.unit.empty()) pipeline::change_unit(file, call.to.unit, call.input);
+  return skipped_s;
 }
 
 report::Json convert_markers(const ConvertCall& call, Progress& progress) {
@@ -122,8 +139,11 @@ report::Json convert_markers(const ConvertCall& call, Progress& progress) {
   }
   formats::MarkerFile file = formats::read_marker_file_given_rate(call.input, call.from.rate);
   progress.show(0.5);
-  change_markers(call, file);
+  const std::vector<formats::Medium> media = planned_media(call);
+  const double skipped_s = change_markers(call, file);
   formats::write_marker_file(call.output, file);
+  pipeline::deliver_media(media_after(media, skipped_s), call.output, file.take.start,
+                          static_cast<double>(file.take.frame_count) / file.take.rate);
   report::Json figures = report::describe(file);
   const std::vector<std::string> lost = not_carried(file, call.output);
   figures["not_carried"] = lost;
@@ -162,17 +182,22 @@ Motion read_bvh_to_scale(const ConvertCall& call) {
   return motion;
 }
 
-void change_motion(const ConvertCall& call, const Quat& rotation, Motion& motion) {
+double change_motion(const ConvertCall& call, const Quat& rotation, Motion& motion) {
   if (call.from.rate > 0) motion.rate = call.from.rate;
   if (!call.to.up.empty()) rotate_motion(motion, rotation);
-  if (call.range)
-    pipeline::cut(motion, pipeline::frames_of(*call.range, motion.start.frame, motion.frames.size(),
-                                              call.input));
+  double skipped_s = 0;
+  if (call.range) {
+    const FrameRange frames =
+        frames_of(*call.range, motion.start, motion.rate, motion.frames.size(), call.input);
+    pipeline::cut(motion, frames);
+    skipped_s = static_cast<double>(frames.begin) / motion.rate;
+  }
   if (call.to.rate > 0 && !motion.frames.empty()) {
     formats::check_take_size(call.input, motion.frames.size() * call.to.rate / motion.rate,
                              motion.skeleton.size());
     motion = resampled(std::move(motion), FrameRate(call.to.rate));
   }
+  return skipped_s;
 }
 
 bool writes_points(const ConvertCall& call) {
@@ -225,10 +250,14 @@ report::Json convert_motion(const ConvertCall& call, Progress& progress) {
   progress.show(0.5);
   const Quat rotation =
       call.to.up.empty() ? Quat::Identity() : rotation_asked(call, {}, sampled_joints(motions[0]));
+  const std::vector<formats::Medium> media = planned_media(call);
+  double skipped_s = 0;
   for (std::size_t i = 0; i < motions.size(); ++i) {
-    change_motion(call, rotation, motions[i]);
+    skipped_s = change_motion(call, rotation, motions[i]);
     write_converted(call, outputs[i], motions[i]);
   }
+  pipeline::deliver_media(media_after(media, skipped_s), call.output, motions[0].start,
+                          static_cast<double>(motions[0].frames.size()) / motions[0].rate);
   report::Json figures = report::describe(motions[0]);
   figures["not_carried"] =
       writes_points(call) ? report::Json{"joint rotations"} : report::Json::array();
@@ -295,6 +324,7 @@ void add_convert(CLI::App& command) {
         ->check(number_within(0.001, 100'000));
   }
   add_range_option(command, call->range);
+  add_no_media_option(command, call->media);
   command.add_flag("--angles", call->angles,
                    "Write a motion's CSV as joint angles, and not as points");
   command.add_option("--actor", call->actor, "Whose live poses to write, of a recorded take")

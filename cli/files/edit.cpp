@@ -11,6 +11,7 @@
 #include "formats/output/run_files.hpp"
 #include "formats/tables/joint_angles.hpp"
 #include "pipeline/edit/film.hpp"
+#include "pipeline/export/deliver_media.hpp"
 #include "pipeline/export/output_names.hpp"
 #include "pipeline/export/save_motion.hpp"
 #include "pipeline/morph_drivers.hpp"
@@ -111,6 +112,10 @@ void edit(EditCall call) {
   if (is_whole) write_whole_scene(call, film);
   const std::vector<std::string> outputs =
       is_whole ? std::vector{call.output.string()} : write_each_actor(call, film, planned);
+  for (const auto& path : pipeline::media_outputs(film.script.media, outputs[0]))
+    formats::plan_output(path);
+  pipeline::deliver_media(film.script.media, outputs[0], film.script.start.value_or(TakeStart()),
+                          static_cast<double>(film.frames.size()) / film.script.rate);
   for (const std::string& output : outputs)
     std::cout << fmt::format("{}: {} frames at {:.5g} Hz\n", output, film.frames.size(),
                              film.script.rate);

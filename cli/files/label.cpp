@@ -1,6 +1,7 @@
 #include "cli/commands.hpp"
 #include "cli/files/take_call.hpp"
 #include "formats/output/run_files.hpp"
+#include "pipeline/export/deliver_media.hpp"
 #include "report/subject_reports.hpp"
 #include "report/verdict_report.hpp"
 
@@ -14,6 +15,7 @@ void label(const TakeCall& call) {
   const pipeline::Take take = pipeline::run_recipe(call.recipe, shown_on(progress)).take;
   pipeline::log_findings(take.findings);
   formats::write_marker_file(call.output, take.file);
+  pipeline::refer_to_media(take.media, call.output);
   report::write_label_report(call.report, take, call.recipe.live);
   fmt::print("{}\n", call.output.string());
 }

@@ -109,6 +109,7 @@ void add_retarget_outputs(CLI::App& command, RetargetCall& call) {
                    "Only copy the arms' directions: keep no touch, and let them enter the body");
   command.add_flag_callback(
       "--no-mesh", [&written] { written.mesh = false; }, "Write FBX with the skeleton alone");
+  add_no_media_option(command, written.media);
   command.add_flag("--together", written.together,
                    "Write all actors and props into one .glb or .fbx file");
   command.add_flag("--physics", call.recipe.physics, "Bake the swing of hair, tails and skirts");

@@ -7,6 +7,7 @@
 #include "core/props/prop_take.hpp"
 #include "formats/file.hpp"
 #include "formats/tables/joint_angles.hpp"
+#include "pipeline/export/deliver_media.hpp"
 #include "pipeline/export/output_names.hpp"
 #include "pipeline/offline/verdict/describe_result.hpp"
 #include "report/solve_report.hpp"
@@ -41,6 +42,8 @@ pipeline::JobResult solve(const TakeCall& call) {
     std::cout << fmt::format("{}: seen in {} of {} frames\n", *output++, one.frames_tracked(),
                              one.frames.size());
   }
+  if (formats::extension_of(call.output) == ".bvh")
+    pipeline::refer_to_media(result.take.media, outputs.all()[0]);
   advise_on_opensim_axes(call.output, result.take);
   report::write_solve_report(call.report, result, outputs.all(), call.recipe.live);
   return pipeline::summarise(result, outputs.all());

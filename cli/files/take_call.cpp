@@ -24,11 +24,18 @@ void add_range_option(CLI::App& command, std::optional<pipeline::NumberedRange>&
   command
       .add_option_function<std::string>(
           "--range", [&range](const std::string& text) { range = pipeline::parse_range(text); },
-          "Only these frames, as the file numbers them, with both ends")
+          "Only these frames, as the file numbers them or in timecode, with both ends")
       ->type_name("FIRST:LAST")
       ->check([](const std::string& text) {
-        return pipeline::parse_range(text) ? "" : "a range is two frames in order, as in 100:250";
+        return pipeline::parse_range(text)
+                   ? ""
+                   : "a range is two frames in order, as in 100:250 or 10:00:01:00-10:00:05:12";
       });
+}
+
+void add_no_media_option(CLI::App& command, bool& media) {
+  command.add_flag_callback(
+      "--no-media", [&media] { media = false; }, "Leave the take's sound and video out");
 }
 
 void add_corrections_option(CLI::App& command, pipeline::Recipe& recipe) {

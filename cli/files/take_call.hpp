@@ -18,6 +18,7 @@ struct TakeCall {
 void add_actor_option(CLI::App& command, pipeline::Recipe& recipe);
 void add_subject_option(CLI::App& command, pipeline::Recipe& recipe);
 void add_range_option(CLI::App& command, std::optional<pipeline::NumberedRange>& range);
+void add_no_media_option(CLI::App& command, bool& media);
 void add_corrections_option(CLI::App& command, pipeline::Recipe& recipe);
 // Adds --template and --marker-set.
 void add_body_options(CLI::App& command, pipeline::Recipe& recipe);

@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "server/outputs/qtm/qtm_server.hpp"
 #include "server/service.hpp"
 
 // The options of a live session that say what the actors drive.
@@ -14,6 +15,11 @@ struct CastCall {
   std::vector<std::string> vmc_in;
   std::vector<std::string> vmc_from;
   bool vmc_normalised = false;
+  std::vector<std::string> vrchat;
+  std::vector<std::string> vrchat_trackers;
+  std::string qtm_out;
+  std::string qtm_skeleton;
+  server::QtmOutputSetup qtm_setup;
 };
 
 void add_cast_options(CLI::App& command, CastCall& call);
@@ -21,8 +27,8 @@ void add_cast_options(CLI::App& command, CastCall& call);
 // Reads the characters. With none given for everybody, `common` is null.
 pipeline::Casting casting_of(const CastCall& call, server::CharacterCatalog& catalog);
 
-// Adds the VMC peers, and the built-in character for whoever has none. A NAME= that is none of the
-// show's actors is a wrong call, unless those are still to walk in.
+// Adds the outputs and the VMC inputs, and the built-in character for whoever has none. A NAME=
+// that is none of the show's actors is a wrong call, unless those are still to walk in.
 void finish_cast(const CastCall& call, server::CharacterCatalog& catalog, server::Show& show);
 
 // `effects` may be empty. It refuses a chain that the character of its actor lacks.

@@ -60,7 +60,7 @@ using Order = v1::Command;
 void add_capture_commands(CLI::App& control, const std::shared_ptr<ControlCall>& call) {
   CommandMaker start(control, call, "start", "Start a take, and print its name",
                      &Order::mutable_start_take);
-  start.text("name", "take_001 and so on if not given",
+  start.text("name", "The slate's, or take_001 and so on, if not given",
              [](Order& c) { return c.mutable_start_take()->mutable_name(); });
   const CommandMaker stop(control, call, "stop", "Stop the take, and wait until it is on disk",
                           &Order::mutable_stop_take);
@@ -90,6 +90,23 @@ void add_capture_commands(CLI::App& control, const std::shared_ptr<ControlCall>&
   dress.text(
       "--bones", "Overrides the bones that are found",
       [](Order& c) { return c.mutable_set_character()->mutable_bones(); }, true);
+}
+
+void add_slate_command(CLI::App& control, const std::shared_ptr<ControlCall>& call) {
+  CommandMaker slate(control, call, "slate", "Set the slate, and print the next take's name",
+                     &Order::mutable_set_slate);
+  slate.text("scene", "Its name", [](Order& c) { return c.mutable_set_slate()->mutable_scene(); });
+  slate.value(
+      "--take", "The next take's number",
+      +[](Order& c, std::uint32_t take) { c.mutable_set_slate()->set_take(take); });
+  slate.text("--description", "What happens in it",
+             [](Order& c) { return c.mutable_set_slate()->mutable_description(); });
+  slate.text(
+      "--shots", "A shot list on the server's machine",
+      [](Order& c) { return c.mutable_set_slate()->mutable_shots(); }, true);
+  slate.flag("--next", "Go on to the list's next shot",
+             [](Order& c) { c.mutable_set_slate()->set_step(1); });
+  slate.flag("--back", "Go back one", [](Order& c) { c.mutable_set_slate()->set_step(-1); });
 }
 
 void add_review_commands(CLI::App& control, const std::shared_ptr<ControlCall>& call) {
@@ -137,6 +154,7 @@ void add_control(CLI::App& command) {
   command.require_subcommand(1)->fallthrough();
   add_server_option(command, call->server);
   add_capture_commands(command, call);
+  add_slate_command(command, call);
   add_review_commands(command, call);
 }
 

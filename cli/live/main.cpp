@@ -15,6 +15,8 @@ int main(int argc, char** argv) {
                                                      {"watch", add_watch},
                                                      {"control", add_control},
                                                      {"takes", add_takes},
+                                                     {"attach", add_attach},
+                                                     {"cut-video", add_cut_video},
                                                      {"share", add_share},
                                                      {"token", add_token},
                                                      {"gateway", add_gateway}});

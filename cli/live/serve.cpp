@@ -6,6 +6,7 @@
 #include "cli/live/cast_options.hpp"
 #include "cli/live/server_options.hpp"
 #include "cli/live/settings.hpp"
+#include "cli/live/shoot_options.hpp"
 #include "cli/options.hpp"
 #include "core/camera/posed.hpp"
 #include "formats/actor_file.hpp"
@@ -52,16 +53,6 @@ struct ServeCall : CastCall {
                               false);
   }
 };
-
-proto::Address feed_address(const std::string& text, std::uint16_t usual_port) {
-  try {
-    proto::Address address = proto::parse_address(text);
-    if (text.find(':') == std::string::npos) address.port = usual_port;
-    return address;
-  } catch (const std::invalid_argument& error) {
-    throw CLI::ValidationError(error.what());
-  }
-}
 
 // One with lenses but no poses is served too, so that it can be calibrated from the desk.
 Rig rig_to_serve(const std::filesystem::path& path, std::optional<UpAxis> up) {
@@ -120,8 +111,9 @@ server::Show show_of(const ServeCall& call, server::CharacterCatalog& catalog) {
     show.input = server::open_cameras(show.rig);
   } else if (call.input_count() > 0) {
     const bool is_qtm = !call.qtm.empty();
-    const proto::Address address = is_qtm ? feed_address(call.qtm, server::kQtmPort)
-                                          : feed_address(call.natnet, server::kNatNetPort);
+    const proto::Address address = is_qtm
+                                       ? address_of("--qtm", call.qtm, server::kQtmPort)
+                                       : address_of("--natnet", call.natnet, server::kNatNetPort);
     show.name = (is_qtm ? "QTM at " : "Motive at ") + address.text();
     std::optional<double> unit_m;
     if (!call.from_unit.empty()) unit_m = formats::metres_per_unit(show.name, call.from_unit);
@@ -152,6 +144,10 @@ server::ServiceOptions service_options(const ServeCall& call) {
     throw CLI::ValidationError("--nats needs --tokens, as gateways let in no one without a token");
   }
   check_listening(options.entrance.listening());
+  check_shoot_options(options, call.input_count() > 0);
+  if (!call.characters.empty())
+    options.given_characters =
+        fmt::format("{} {}", fmt::join(call.characters, " "), fmt::join(call.bones, " "));
   if (call.input_count() == 0 && !options.takes.folder.empty())
     formats::takes_in(options.takes.folder);
   if (!options.characters.empty() && !is_directory(options.characters)) {
@@ -243,6 +239,7 @@ void add_serve(CLI::App& command) {
       command.add_flag("--no-physics", call->no_physics, "Keep spring bones still");
   add_effects_option(command, call->effects)->excludes(no_physics);
   add_recording_options(command, *call);
+  add_shoot_options(command, call->service);
   add_entrance_options(command, call->service.entrance, "Where viewers and nodes connect");
   command
       .add_option("--public-url", call->service.public_url,

@@ -81,6 +81,16 @@ proto::ServerLink server_at(const std::string& url) {
   }
 }
 
+proto::Address address_of(const char* option, const std::string& text, std::uint16_t usual_port) {
+  try {
+    proto::Address address = proto::parse_address(text);
+    if (!text.ends_with(fmt::format(":{}", address.port))) address.port = usual_port;
+    return address;
+  } catch (const std::invalid_argument& error) {
+    throw CLI::ValidationError(option, error.what());
+  }
+}
+
 void add_server_option(CLI::App& command, std::string& url) {
   url = proto::Address().text();
   command

@@ -20,6 +20,8 @@ void check_listening(const server::Listening& listening);
 
 // Throws CLI::ValidationError.
 proto::ServerLink server_at(const std::string& url);
+// HOST:PORT, or HOST alone for `usual_port`. Throws CLI::ValidationError.
+proto::Address address_of(const char* option, const std::string& text, std::uint16_t usual_port);
 void add_server_option(CLI::App& command, std::string& url);
 
 // Throws the server's refusal, and logs its warning.

@@ -20,6 +20,9 @@ std::string placed(const std::string& word, const CLI::Option& option,
   const std::filesystem::path path = word.substr(start);
   const bool is_path = type.find("FILE") != std::string::npos || type.starts_with("DIR") ||
                        type.find(".toml") != std::string::npos;
+  // A device, a stream or a camera's name is no path.
+  if (type == "SOURCE" && path.has_extension() && word.find_first_of(":!") == std::string::npos)
+    return file.path().parent_path() / path;
   if (!is_path || (type == "[NAME=]FILE" && !path.has_extension())) return word;
   return word.substr(0, start) + (file.path().parent_path() / path).string();
 }

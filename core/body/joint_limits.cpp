@@ -49,6 +49,13 @@ JointLimits JointLimits::mirrored() const {
   return other;
 }
 
+std::optional<Vec3> JointLimits::fractions_of(const Quat& rotation) const {
+  if (!limited_) return std::nullopt;
+  const Parts parts = split(rotation);
+  const Vec2 swing = parts.swing.cwiseProduct(per_reach_);
+  return Vec3(parts.twist / reach_.twist, swing.x(), swing.y());
+}
+
 void JointLimits::prepare() {
   const auto row = [&](const Vec3& axis) {
     return (centre_ * Quat(0, axis.x(), axis.y(), axis.z())).coeffs().transpose().eval();

@@ -43,6 +43,8 @@ class JointLimits {
 
   // The rotation at these fractions of the range, each from -1 to 1.
   Quat at(double twist, double about_side, double about_third) const;
+  // The reverse of at(), nearly. Nothing without limits.
+  std::optional<Vec3> fractions_of(const Quat& rotation) const;
 
  private:
   // Sines of half angles, which need no trigonometry to compare.

@@ -1,6 +1,7 @@
 #include "core/time/timecode.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 
 namespace sinew::inline core {
@@ -31,10 +32,23 @@ Timecode Timecode::from_digits(const Digits& digits, FrameRate rate, bool drop_f
 }
 
 Timecode Timecode::of_day(double time_of_day_s, double capture_rate) {
-  for (const int rate : {30, 25, 24}) {
-    if (std::lround(capture_rate) % rate == 0) return Timecode{rate}.after(time_of_day_s);
+  Timecode midnight{.is_time_of_day = true};
+  for (const int rate : {24, 25, 30}) {
+    if (std::lround(capture_rate) % rate == 0) midnight.rate = rate;
   }
-  return Timecode().after(time_of_day_s);
+  return midnight.after(time_of_day_s);
+}
+
+double Timecode::day_s() const {
+  return static_cast<double>(TimecodeCount(rate, drop_frame).day) / rate;
+}
+
+double Timecode::seconds_since_midnight() const {
+  return frames / rate - day_s() * std::floor(frames / rate / day_s());
+}
+
+double Timecode::seconds_until(double since_midnight_s) const {
+  return std::remainder(since_midnight_s - frames / rate, day_s()) / pace;
 }
 
 Timecode::Digits Timecode::digits() const {
@@ -60,6 +74,21 @@ std::string Timecode::text() const {
     text += (part < 10 ? "0" : "") + std::to_string(part);
   }
   return text;
+}
+
+std::optional<Timecode::Digits> parse_timecode(std::string_view text) {
+  constexpr Timecode::Digits kEnds{24, 60, 60, 120};
+  Timecode::Digits digits{};
+  const char* next = text.data();
+  const char* const end = next + text.size();
+  for (std::size_t i = 0; i < digits.size(); ++i) {
+    const std::string_view separators = i == 3 ? ":;." : ":;";
+    if (i > 0 && (next == end || separators.find(*next++) == std::string_view::npos)) return {};
+    const auto [stop, error] = std::from_chars(next, end, digits[i]);
+    if (error != std::errc() || digits[i] < 0 || digits[i] >= kEnds[i]) return {};
+    next = stop;
+  }
+  return next == end ? std::optional(digits) : std::nullopt;
 }
 
 }  // namespace sinew::inline core

@@ -192,6 +192,12 @@ void Parameters::set_words(const std::string& key, const std::vector<double>& wo
   }
 }
 
+void Parameters::set_pairs(const std::string& key, const std::vector<double>& values) {
+  Value value{kFloatType, {2, values.size() / 2}};
+  for (const double each : values) append_float(value.data, each);
+  set(key, value);
+}
+
 void Parameters::set_column(const std::string& key, const std::vector<long>& words) {
   Value value{kWordType, {words.size(), 1}};
   for (const long word : words) append_word(value.data, word);

@@ -39,6 +39,8 @@ class Parameters {
   void set_floats(const std::string& key, const std::vector<double>& values);
   // A few words, as the one column of a table.
   void set_column(const std::string& key, const std::vector<long>& words);
+  // Up to 255 pairs of floats, as the columns of a table.
+  void set_pairs(const std::string& key, const std::vector<double>& values);
   void remove(const std::string& key) { values_.erase(key); }
   void remove_group(const std::string& group);
 

@@ -108,6 +108,7 @@ class FileHead {
     describe_analog(extras, take_.rate, parameters_);
     describe_frames();
     describe_clock(path, file);
+    describe_marks(path, file.marks);
     describe_rotations();
     if (!file.extras) parameters_.set_text("manufacturer:software", "Sinew");
     data_block_ = 2 + parameters_.section().size() / kBlock;
@@ -148,6 +149,29 @@ class FileHead {
       write_timecode(*take_.start.timecode, first_, take_.rate, parameters_);
     if (std::abs(offset_s) > 1e-8)
       parameters_.set_text(kTimeOffsetKey, fmt::format("{}", offset_s));
+  }
+
+  void describe_marks(const std::filesystem::path& path, std::span<const Mark> marks) {
+    constexpr std::size_t kMostEvents = 255;
+    constexpr std::size_t kLongestLabel = 64;
+    if (marks.empty()) return;
+    if (marks.size() > kMostEvents) {
+      spdlog::warn("{}: a C3D holds {} events, so the last {} marks are left out", path.string(),
+                   kMostEvents, marks.size() - kMostEvents);
+    }
+    std::vector<double> times;
+    std::vector<std::string> labels;
+    for (const auto& [time_s, text] : marks.first(std::min(marks.size(), kMostEvents))) {
+      const double seconds = static_cast<double>(first_ - 1) / take_.rate + time_s;
+      times.insert(times.end(), {std::floor(seconds / 60), std::fmod(seconds, 60)});
+      labels.emplace_back(text.empty() ? "Mark" : first_bytes(text, kLongestLabel));
+    }
+    parameters_.set_word("event:used", labels.size());
+    parameters_.set_pairs("event:times", times);
+    parameters_.set_texts("event:labels", labels);
+    parameters_.set_texts("event:contexts", std::vector<std::string>(labels.size(), "General"));
+    for (const char* key : {"event:descriptions", "event:subjects"})
+      parameters_.set_texts(key, std::vector<std::string>(labels.size(), " "));
   }
 
   void describe_rotations() {

@@ -10,10 +10,22 @@ namespace {
 
 constexpr double kLatestS = 36000;
 
+// "beat 1" is the first, and "beat 1.5" is halfway to the next.
+std::optional<double> time_of_beat(const std::vector<double>& beats, std::string_view words) {
+  if (!words.starts_with("beat")) return std::nullopt;
+  const double place = parse_number(trimmed(words.substr(4))).value_or(0) - 1;
+  if (!(place >= 0 && std::ceil(place) < static_cast<double>(beats.size()))) return std::nullopt;
+  return std::lerp(beats[std::llround(std::floor(place))], beats[std::llround(std::ceil(place))],
+                   place - std::floor(place));
+}
+
 std::optional<double> named_time(const EditContext& context, std::string_view words) {
   const auto [moment, offset] = split_time(words);
   const auto found = context.spans.find(moment.substr(0, moment.find('.')));
-  if (found == context.spans.end()) return std::nullopt;
+  if (found == context.spans.end()) {
+    const std::optional<double> beat_s = time_of_beat(context.beats, moment);
+    return beat_s ? std::optional(*beat_s + offset) : std::nullopt;
+  }
   const std::string edge = moment.substr(found->first.size());
   if (edge == ".end") return found->second.onset.end_s() + offset;
   return edge.empty() || edge == ".start" ? std::optional(found->second.onset.start_s + offset)
@@ -168,9 +180,10 @@ double Entry::time_of(const toml::node& node) const {
   const std::string& words = node.as_string()->get();
   const std::optional<double> time_s = named_time(*context_, words);
   if (!(time_s > -kLatestS && time_s < kLatestS)) {
-    context_->file.fail(node, excerpt(words) +
-                                  " is no time that is known here; a time is seconds, or is from a "
-                                  "clip or an action, as in \"wave.end + 0.5\"");
+    context_->file.fail(
+        node, excerpt(words) +
+                  " is no time that is known here; a time is seconds, or is from a "
+                  "clip, an action or a beat of the sound, as in \"wave.end + 0.5\" or \"beat 4\"");
   }
   return *time_s;
 }

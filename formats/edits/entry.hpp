@@ -44,6 +44,8 @@ struct EditContext {
   const TomlFile& file;
   std::map<std::string, NamedSpan, std::less<>> spans;
   std::vector<FileCurve> curves;
+  // Of the sound track, in the scene's seconds.
+  std::vector<double> beats;
 };
 
 // One table of an edit file. Every fault is a FileError that names the line.

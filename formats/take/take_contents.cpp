@@ -171,6 +171,15 @@ bool is_take_file(const std::filesystem::path& path) {
   return extension_of(path) == kTakeExtension;
 }
 
+std::vector<Mark> recorded_marks(const TakeFile& take) {
+  std::vector<Mark> marks;
+  for (const v1::Remark& remark : take.remarks()) {
+    if (remark.kind() == "mark")
+      marks.push_back({remark.frame() / take.header().rate, remark.text()});
+  }
+  return marks;
+}
+
 MarkerFile read_take_markers(const std::filesystem::path& path) {
   const TakeFile file(path);
   MarkerFile read{.format = "sinew",
@@ -178,6 +187,7 @@ MarkerFile read_take_markers(const std::filesystem::path& path) {
                   .up = UpAxis::kPlusY};
   MarkerTake& take = read.take;
   take.frame_count = file.checked_frame_count();
+  read.marks = recorded_marks(file);
   const v1::Scene scene = last_scene(file);
   std::map<std::uint32_t, std::pair<std::size_t, std::size_t>> columns_of_actor;
   for (const v1::Actor& actor : scene.actors()) {

@@ -14,6 +14,9 @@ inline constexpr std::string_view kTakeExtension = ".sinew";
 
 bool is_take_file(const std::filesystem::path& path);
 
+class TakeFile;
+std::vector<Mark> recorded_marks(const TakeFile& take);
+
 // Each actor's markers, each prop's, and then the points without a name; with +Y up. It warns of
 // lost frames.
 MarkerFile read_take_markers(const std::filesystem::path& path);

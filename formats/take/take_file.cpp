@@ -8,6 +8,7 @@
 #include "formats/text/words.hpp"
 #include "platform/text.hpp"
 #include "proto/messages.hpp"
+#include "proto/time_messages.hpp"
 
 namespace sinew::formats {
 namespace {
@@ -65,6 +66,33 @@ TakeFile::TakeFile(const std::filesystem::path& path) : database_(readable(path)
         header_.time_of_day_s < 1e6)) {
     throw FileError(path, "its rate or its time of day is damaged");
   }
+  read_later_facts();
+}
+
+// A take need not have these.
+void TakeFile::read_later_facts() {
+  std::map<std::string, double, std::less<>> numbers;
+  for (Query row = database_.query(
+           "SELECT key, value FROM take WHERE key LIKE 'timecode%' OR key LIKE 'slate%'");
+       row.next();) {
+    const std::string key(row.bytes(0));
+    numbers[key] = row.real(1);
+    if (key == "slate_scene") header_.slate.set_scene(platform::as_utf8(row.bytes(1)));
+    if (key == "slate_description") header_.slate.set_description(platform::as_utf8(row.bytes(1)));
+    if (key == "slate_take") header_.slate.set_take(row.whole(1));
+  }
+  if (!numbers.contains("timecode_rate")) return;
+  header_.timecode = {numbers["timecode_rate"], numbers["timecode_drop_frame"] != 0,
+                      numbers["timecode_frames"], numbers["timecode_pace"]};
+  if (!header_.timecode->is_sound()) throw FileError(path(), "its timecode is damaged");
+}
+
+void TakeFile::write_timecode(const Timecode& timecode) {
+  database_.run(kSetFact, "timecode_rate", timecode.rate.hz());
+  database_.run(kSetFact, "timecode_drop_frame", std::int64_t{timecode.drop_frame ? 1 : 0});
+  database_.run(kSetFact, "timecode_frames", timecode.frames);
+  database_.run(kSetFact, "timecode_pace", timecode.pace);
+  header_.timecode = timecode;
 }
 
 TakeFile::TakeFile(const std::filesystem::path& path, TakeHeader header)
@@ -82,6 +110,11 @@ TakeFile::TakeFile(const std::filesystem::path& path, TakeHeader header)
     database_.run(kSetFact, "source", platform::as_utf8(header_.source));
     database_.run(kSetFact, "rig", header_.rig);
     for (const char* key : {"finished", "circled"}) database_.run(kSetFact, key, std::int64_t{0});
+    if (header_.timecode) write_timecode(*header_.timecode);
+    if (header_.slate.scene().empty()) return;
+    database_.run(kSetFact, "slate_scene", header_.slate.scene());
+    database_.run(kSetFact, "slate_take", std::int64_t{header_.slate.take()});
+    database_.run(kSetFact, "slate_description", header_.slate.description());
   });
 }
 
@@ -125,7 +158,10 @@ v1::TakeInfo TakeFile::info() const {
   info.set_frames(frame_count());
   info.set_started_unix_s(header_.started_unix_s);
   info.set_timecode(timecode_of(header_, 0));
-  info.set_timecode_rate(start_of(header_).timecode->rate.numerator());
+  const Timecode start = *start_of(header_).timecode;
+  info.set_timecode_rate(std::lround(start.rate.hz()));
+  proto::pack(start, *info.mutable_start());
+  if (!header_.slate.scene().empty()) *info.mutable_slate() = header_.slate;
   info.set_source(header_.source);
   info.set_circled(fact("circled").whole(0) != 0);
   for (Query actors = database_.query("SELECT DISTINCT name FROM documents WHERE kind != 'prop'");
@@ -223,7 +259,7 @@ void TakeFile::read_inputs(std::int64_t first, std::int64_t end,
 }
 
 TakeRows TakeFile::rows(std::int64_t first, std::int64_t end) const {
-  TakeRows rows;
+  TakeRows rows{.timecode = header_.timecode};
   const auto read = [&](const char* sql, std::vector<TakeRows::Row>& list) {
     for (Query row = database_.query(sql, first, end); row.next();) {
       list.push_back({row.whole(0), std::string(row.bytes(1))});
@@ -277,6 +313,7 @@ void TakeFile::append(const TakeRows& rows) {
     for (const v1::Loss& loss : rows.losses) {
       database_.run(kAddLoss, std::int64_t{loss.first()}, std::int64_t{loss.last()});
     }
+    if (rows.timecode) write_timecode(*rows.timecode);
     if (rows.finishes) database_.run(kSetFact, "finished", std::int64_t{1});
   });
 }
@@ -325,7 +362,9 @@ void TakeFile::copy_review_of(const TakeFile& other) {
 }
 
 TakeStart start_of(const TakeHeader& header) {
-  return {.frame = 0, .timecode = Timecode::of_day(header.time_of_day_s, header.rate)};
+  return {
+      .frame = 0,
+      .timecode = header.timecode.value_or(Timecode::of_day(header.time_of_day_s, header.rate))};
 }
 
 std::string timecode_of(const TakeHeader& header, std::int64_t frame) {

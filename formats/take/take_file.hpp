@@ -19,6 +19,10 @@ struct TakeHeader {
   std::string source;
   // As TOML; empty if there were no cameras.
   std::string rig;
+  // Of frame 0, if it has one that is not the time of day.
+  std::optional<Timecode> timecode;
+  // Without a scene if it has none.
+  v1::Slate slate;
 };
 
 // Who and what is in the volume, from one frame on.
@@ -50,6 +54,8 @@ struct TakeRows {
   // One lengthens any that starts at the same frame.
   std::vector<v1::Loss> losses;
   bool finishes = false;
+  // Takes the place of the header's, since the fit improves as the take goes on.
+  std::optional<Timecode> timecode;
 };
 
 // A recorded take: one SQLite file. Its frames count from 0. Every failure is a FileError.
@@ -105,6 +111,8 @@ class TakeFile {
 
  private:
   Query fact(const char* key) const;
+  void read_later_facts();
+  void write_timecode(const Timecode& timecode);
   void read_rows(const char* sql, std::int64_t first, std::int64_t end,
                  google::protobuf::Message& message,
                  const std::function<void(std::int64_t)>& visit) const;
@@ -113,9 +121,9 @@ class TakeFile {
   TakeHeader header_;
 };
 
-// Its frames count from 0, and its timecode is the time of day.
+// Its frames count from 0. Without a timecode of its own, it has the time of day.
 TakeStart start_of(const TakeHeader& header);
-// HH:MM:SS:FF, by the local time of day.
+// As HH:MM:SS:FF.
 std::string timecode_of(const TakeHeader& header, std::int64_t frame);
 
 }  // namespace sinew::formats

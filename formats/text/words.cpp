@@ -47,6 +47,12 @@ std::string on_one_line(std::string_view text) {
   return line;
 }
 
+std::string_view first_bytes(std::string_view text, std::size_t most) {
+  while (most > 0 && most < text.size() && (static_cast<unsigned char>(text[most]) & 0xC0U) == 0x80)
+    --most;
+  return text.substr(0, most);
+}
+
 std::string excerpt(std::string_view text) {
   constexpr std::size_t kLongest = 40;
   return fmt::format("\"{}{}\"", platform::as_utf8(on_one_line(text.substr(0, kLongest))),

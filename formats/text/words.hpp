@@ -17,6 +17,9 @@ std::string_view take_word(std::string_view& text);
 // With a space for each control character, so that a name cannot break a row.
 std::string on_one_line(std::string_view text);
 
+// At most so many, and no part of a letter of UTF-8.
+std::string_view first_bytes(std::string_view text, std::size_t most);
+
 // A file's text as a message shows it: quoted, short and on one line.
 std::string excerpt(std::string_view text);
 

@@ -23,7 +23,7 @@ constexpr auto kClipSettings = std::to_array<std::string_view>(
      "up",           "clip",      "fps",      "tolerance",   "clean",     "root_motion",
      "in_place",     "free_arms", "no_mesh",  "physics",     "mirror",    "template",
      "marker_set",   "floor",     "partners", "together",    "at_origin", "climb",
-     "events",       "curves"});
+     "events",       "curves",    "no_media"});
 
 class ClipReader {
  public:
@@ -43,7 +43,7 @@ class ClipReader {
     const std::filesystem::path take = beside(text(needed("take")));
     if (!is_edit_file(take)) needed("character");
     clip_.name = text_of("name").value_or(source_name(take));
-    clip_.inputs = {take, formats::corrections_beside(take)};
+    clip_.inputs = {take, formats::corrections_beside(take), formats::media_list_beside(take)};
     clip_.recipe = {.take = take, .last_step = Step::kRetarget};
     read_recipe(clip_.recipe);
     read_export(clip_.written);
@@ -134,10 +134,14 @@ class ClipReader {
 
   NumberedRange range_in(const toml::node& value) const {
     const toml::node_view range(value);
+    const NumberedRange timed{
+        {}, {}, parse_timecode(range[0].value_or("")), parse_timecode(range[1].value_or(""))};
+    if (timed.first_timecode && timed.last_timecode && !range[2]) return timed;
     const auto first = range[0].value<std::int64_t>();
     const auto last = range[1].value<std::int64_t>();
     if (!first || !last || range[2] || *first < 0 || *first > *last)
-      file_.fail(value, "`range` is [first, last], numbered as in the take");
+      file_.fail(value,
+                 "`range` is [first, last], numbered as in the take or as timecodes in quotes");
     return {first, last};
   }
 
@@ -181,6 +185,7 @@ class ClipReader {
     written.events = flag("events");
     written.curves = flag("curves");
     written.mesh = !flag("no_mesh");
+    written.media = !flag("no_media");
     written.together = flag("together");
   }
 

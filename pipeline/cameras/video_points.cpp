@@ -4,6 +4,9 @@
 #include "formats/centroid_file.hpp"
 #include "formats/file.hpp"
 #include "formats/marker_rules.hpp"
+#include "formats/take/take_contents.hpp"
+#include "formats/take/take_file.hpp"
+#include "media/recording.hpp"
 #include "pipeline/cameras/footage.hpp"
 #include "pipeline/cameras/footage_spool.hpp"
 #include "platform/this_process.hpp"
@@ -28,6 +31,23 @@ Rig with_starts_by_sound(Rig rig) {
   return rig;
 }
 
+// From the first recording that has one.
+std::optional<Timecode> timecode_of_videos(const Rig& rig, const TakePoints& points) {
+  for (std::size_t i = 0; i < rig.cameras.size(); ++i) {
+    const std::filesystem::path source = rig.cameras[i].source;
+    if (formats::is_take_file(source)) return start_of(formats::TakeFile(source).header()).timecode;
+    if (formats::is_centroid_file(source)) continue;
+    try {
+      if (const auto timecode = media::probe_recording(source).timecode)
+        return timecode->after(-points.cameras[i].start_s);
+    } catch (const formats::FileError&) {
+      // It is a sequence of images.
+      continue;
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 VideoPoints reconstruct_videos(const Rig& rig, const std::function<void(double)>& progress) {
@@ -50,6 +70,7 @@ VideoPoints reconstruct_videos(const Rig& rig, const std::function<void(double)>
     throw formats::FileError(rig.cameras.front().source, error.what());
   }
   result.reconstruct_seconds = platform::cpu_seconds() - started;
+  result.points.take.start.timecode = timecode_of_videos(rig, result.points);
   std::vector<std::string>& names = result.points.take.names;
   for (std::size_t column = 0; column < names.size(); ++column)
     names[column] = formats::unnamed_point(column);

@@ -10,6 +10,7 @@
 #include "core/text/letters.hpp"
 #include "formats/file.hpp"
 #include "formats/paths.hpp"
+#include "pipeline/offline/reframe.hpp"
 #include "sim/performer.hpp"
 
 namespace sinew::pipeline::edits {
@@ -26,7 +27,18 @@ animate::ClipCut cut_of(const formats::Entry& clip, const Motion& take) {
   animate::ClipCut cut{clip.number("from", 0, length_s, 0)};
   // The take's length is often given rounded up.
   cut.to_s = clip.number("to", cut.from_s, length_s + 0.1, length_s);
-  if (clip.has("range")) {
+  if (clip.has("range") && clip.needed("range").is_string()) {
+    const std::optional<NumberedRange> range = parse_range(clip.text("range"));
+    if (!range) clip.fail("range", R"(as a text, a range is as in "10:00:01:00-10:00:05:12")");
+    try {
+      const FrameRange frames =
+          frames_of(*range, take.start, take.rate, take.frames.size(), "its take");
+      std::tie(cut.from_s, cut.to_s) =
+          std::pair(frames.begin / take.rate, (frames.end - 1) / take.rate);
+    } catch (const formats::FileError& error) {
+      clip.fail("range", error.what());
+    }
+  } else if (clip.has("range")) {
     const Vec2 frames =
         clip.range("range", take.start.frame, take.start.frame + last).array() - take.start.frame;
     std::tie(cut.from_s, cut.to_s) = std::pair(frames[0] / take.rate, frames[1] / take.rate);

@@ -87,6 +87,7 @@ RecipeResult run_edits(const Recipe& recipe, const RecipeHooks& hooks,
     }
   }
   result.take.file.take.rate = read.rate;
+  result.take.media = read.media;
   if (!hooks.on_subjects(result.take)) return result;
 
   hooks.progress("editing", 0.5);
@@ -95,8 +96,10 @@ RecipeResult run_edits(const Recipe& recipe, const RecipeHooks& hooks,
   if (!film.frames[0].empty() || film.players.size() > script.roles.size())
     spdlog::warn("{}: its objects, cameras and crowds are left out; `sinew edit` writes them",
                  recipe.take.string());
-  const FrameRange frames = frames_of(recipe.range.value_or(NumberedRange()), script.first_frame(),
-                                      film.frames.size(), recipe.take);
+  const FrameRange frames =
+      frames_of(recipe.range.value_or(NumberedRange()), script.start.value_or(TakeStart{0}),
+                script.rate, film.frames.size(), recipe.take);
+  result.take.media = media_after(script.media, frames.begin / script.rate);
   for (const std::size_t r : chosen) {
     const Role& role = script.roles[r];
     ActorResult& actor = result.actors.emplace_back(role.name);

@@ -123,8 +123,10 @@ Script read_script(const formats::TomlFile& file, Library& library) {
       {"version", "rate", "length",      "actor",  "clip",   "action",
        "layer",   "ik",   "morph",       "crowd",  "object", "light",
        "camera",  "cut",  "bullet_time", "spring", "cloth",  "emitter",
-       "wind",    "hand", "hand_poses",  "joint",  "mark",   "keep_frame_numbers"});
+       "wind",    "hand", "hand_poses",  "joint",  "mark",   "keep_frame_numbers",
+       "sound"});
   Script script{file.path()};
+  read_sound(top, script);
   read_sequences(top, library, script);
   const auto for_roles = [&](const char* key, formats::Entry::Keys known,
                              void (*read)(const formats::Entry&, Role&)) {

@@ -4,6 +4,7 @@
 #include "core/animate/scene_layout.hpp"
 #include "core/physics/effects.hpp"
 #include "formats/edits/entry.hpp"
+#include "formats/media/media_list.hpp"
 #include "pipeline/edit/library.hpp"
 
 namespace sinew::pipeline::edits {
@@ -78,6 +79,9 @@ struct Script {
   std::optional<TakeStart> start;
   // By the action's time.
   std::vector<Mark> marks;
+  // Its sound track, if it has one, and that one's beats.
+  std::vector<formats::Medium> media;
+  std::vector<double> beats;
   // What is in doubt about the frames that its clips use, by their takes' numbers.
   std::vector<Finding> findings;
   // The files that it depends on. Some may not exist.
@@ -90,6 +94,7 @@ struct Script {
 Script read_script(const formats::TomlFile& file, Library& library);
 
 // The steps of that, in order, and what they share.
+void read_sound(const formats::Entry& top, Script& script);
 void read_sequences(const formats::Entry& top, Library& library, Script& script);
 void read_layers(const formats::Entry& top, Script& script);
 void read_layout(const formats::Entry& top, Script& script);

@@ -7,6 +7,7 @@
 #include "formats/file.hpp"
 #include "formats/output/run_files.hpp"
 #include "formats/paths.hpp"
+#include "pipeline/export/deliver_media.hpp"
 #include "pipeline/export/output_names.hpp"
 #include "pipeline/offline/verdict/describe_result.hpp"
 
@@ -53,6 +54,10 @@ std::vector<std::filesystem::path> plan_clips(const Take& take, const ClipExport
     if (holds_props(path)) continue;
     for (const PropPerformance& one : take.props)
       outputs.add(prop_file_beside(path, one.prop.name));
+  }
+  if (settings.media) {
+    for (const std::filesystem::path& path : media_outputs(take.media, paths.at(0)))
+      outputs.add(path);
   }
   for (const std::string& path : outputs.all()) {
     if (!settings.replaces && formats::is_there(path))
@@ -112,6 +117,10 @@ JobResult export_clips(Recipe recipe, const ClipExport& settings, ExportHooks ho
     SaveMotionOptions saving = saving_of(recipe, settings, actor);
     saving.marks = result.marks;
     Motion& motion = actor.retargeted.motion;
+    if (a == 0) {
+      deliver_media(settings.media ? result.take.media : std::vector<formats::Medium>(), paths[0],
+                    motion.start, static_cast<double>(motion.frames.size()) / motion.rate);
+    }
     if (!settings.together) {
       hooks.written({paths[a], save_motion(paths[a], *actor.character, std::move(motion), saving)});
       continue;

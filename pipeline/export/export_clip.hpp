@@ -21,6 +21,8 @@ struct ClipExport {
   bool curves = false;
   // Else a file that is there is an error, before anything is written.
   bool replaces = true;
+  // The take's sound and video, beside the first actor's file.
+  bool media = true;
 };
 
 inline constexpr double kMostToleranceMm = 100;

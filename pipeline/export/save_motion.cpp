@@ -216,7 +216,8 @@ void save_motions_together(const std::filesystem::path& path, std::vector<CastMo
     Clip clip = reduces ? to_reduced_clip(motion, tolerance) : to_clip(motion);
     clip.name = options.clip_name;
     clip.morphs = std::move(morphs[a]);
-    for (auto& [name, values] : cues.curves) clip.curves[actor + "_" + name] = std::move(values);
+    for (auto& [name, values] : cues.curves)
+      clip.curves[fmt::format("{}_{}", actor, name)] = std::move(values);
     players.push_back({actor, file, std::move(clip), tolerance});
   }
   std::ranges::stable_sort(events, {}, &ClipEvent::frame);

@@ -36,7 +36,7 @@ bool holds_root(const std::filesystem::path& output);
 
 // Writes a motion of the character as BVH, which has no keys to tell of, or by write_clip().
 std::optional<KeySummary> save_motion(const std::filesystem::path& path,
-                                      const formats::CharacterFile& file, Motion motion,
+                                      const formats::CharacterFile& given, Motion motion,
                                       const SaveMotionOptions& options = {});
 
 struct CastMotion {

@@ -76,6 +76,11 @@ class LivePipeline::Stages {
     return reconstructor_.delay_s() + (labeller_ ? LiveSmoother::kDelaySeconds : 0);
   }
 
+  double character_scale() const {
+    return performers_.empty() || !performers_[0]->retargeter ? 1
+                                                              : performers_[0]->retargeter->scale();
+  }
+
  private:
   // A new actor, or a new fit of one who is there.
   void admit(std::size_t index, const Actor& actor) {
@@ -235,6 +240,8 @@ const LiveFrame& LivePipeline::process(const InputFrame& input) { return stages_
 const std::vector<DrivingActor>& LivePipeline::cast() const { return stages_->cast(); }
 
 void LivePipeline::set_character(Casting casting) { stages_->set_character(std::move(casting)); }
+
+double LivePipeline::character_scale() const { return stages_->character_scale(); }
 
 double LivePipeline::delay_s() const { return stages_->delay_s(); }
 

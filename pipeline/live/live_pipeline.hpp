@@ -98,6 +98,8 @@ class LivePipeline {
 
   // How far a pose is behind its markers, because of smoothing.
   double delay_s() const;
+  // How many times as far from the origin characters go as their actors.
+  double character_scale() const;
 
  private:
   class Stages;

@@ -9,6 +9,7 @@
 #include "formats/c3d/extras.hpp"
 #include "formats/file.hpp"
 #include "formats/marker_rules.hpp"
+#include "formats/text/words.hpp"
 
 namespace sinew::pipeline {
 namespace {
@@ -63,12 +64,57 @@ void set_camera_rate(formats::c3d::Extras& extras, double rate) {
     extras.parameters.set_float("trial:camera_rate", rate);
 }
 
+// It may run through midnight, so its ends are in no order.
+std::optional<NumberedRange> parse_timecode_range(std::string_view text) {
+  for (const std::string_view between : {"..", "-", ","}) {
+    const std::size_t at = text.find(between);
+    if (at == std::string_view::npos) continue;
+    const std::string_view first = formats::trimmed(text.substr(0, at));
+    const std::string_view last = formats::trimmed(text.substr(at + between.size()));
+    const NumberedRange range{{}, {}, parse_timecode(first), parse_timecode(last)};
+    if (first.empty() != range.first_timecode.has_value() &&
+        last.empty() != range.last_timecode.has_value())
+      return range;
+  }
+  return std::nullopt;
+}
+
+FrameRange frames_at_timecodes(const NumberedRange& range, const TakeStart& start, double rate,
+                               std::size_t frame_count, const std::filesystem::path& path) {
+  if (!start.timecode)
+    throw formats::FileError(path, "it has no timecode, so give the range in frames");
+  const Timecode& own = *start.timecode;
+  const auto count = static_cast<double>(frame_count);
+  // The first of the take's frames within a frame of timecode that is so many later.
+  const auto index_at = [&](const Timecode::Digits& digits, int later) {
+    const Timecode asked = Timecode::from_digits(digits, own.rate, own.drop_frame);
+    if (asked.digits() != digits) {
+      throw formats::FileError(
+          path, fmt::format("its timecode, at {:.5g} frames a second, has no {:02}", own.rate.hz(),
+                            fmt::join(digits, ":")));
+    }
+    return std::ceil(own.seconds_until((asked.frames + later) / own.rate) * rate - 1e-6);
+  };
+  const double begin = range.first_timecode ? index_at(*range.first_timecode, 0) : 0;
+  const double end = range.last_timecode ? index_at(*range.last_timecode, 1) : count;
+  // The take's own first and last frames of timecode are only partly in it.
+  const double slack = rate / own.rate;
+  if (begin < -slack || end > count + slack || std::max(begin, 0.0) >= std::min(end, count)) {
+    throw formats::FileError(
+        path, fmt::format("it runs from {} to {}, which does not hold that range", own.text(),
+                          own.after((count - 1) / rate).text()));
+  }
+  return {static_cast<std::size_t>(std::max(begin, 0.0)),
+          static_cast<std::size_t>(std::min(end, count))};
+}
+
 }  // namespace
 
 std::optional<NumberedRange> parse_range(std::string_view text) {
   static const std::regex form(R"( *(\d{1,12})? *(?::|-|\.\.|,) *(\d{1,12})? *)");
   std::match_results<std::string_view::const_iterator> ends;
-  if (text.size() > 64 || !std::regex_match(text.begin(), text.end(), ends, form)) return {};
+  if (text.size() > 64 || !std::regex_match(text.begin(), text.end(), ends, form))
+    return parse_timecode_range(text);
   NumberedRange range;
   if (ends[1].matched) range.first = std::stoll(ends[1]);
   if (ends[2].matched) range.last = std::stoll(ends[2]);
@@ -76,8 +122,11 @@ std::optional<NumberedRange> parse_range(std::string_view text) {
   return range;
 }
 
-FrameRange frames_of(const NumberedRange& range, std::int64_t first_frame, std::size_t frame_count,
-                     const std::filesystem::path& path) {
+FrameRange frames_of(const NumberedRange& range, const TakeStart& start, double rate,
+                     std::size_t frame_count, const std::filesystem::path& path) {
+  if (range.first_timecode || range.last_timecode)
+    return frames_at_timecodes(range, start, rate, frame_count, path);
+  const std::int64_t first_frame = start.frame;
   const std::int64_t last_frame = first_frame + static_cast<std::int64_t>(frame_count) - 1;
   const std::int64_t first = range.first.value_or(first_frame);
   const std::int64_t last = range.last.value_or(last_frame);
@@ -93,6 +142,11 @@ void cut(formats::MarkerFile& file, const FrameRange& frames) {
   keep_frames(file.filled, frames, file.take.names.size());
   keep_frames(file.residuals, frames, file.take.names.size());
   cut_markers(file.take, frames);
+  for (Mark& mark : file.marks) mark.time_s -= static_cast<double>(frames.begin) / file.take.rate;
+  std::erase_if(file.marks, [&](const Mark& mark) {
+    const double frame = std::round(mark.time_s * file.take.rate);
+    return frame < 0 || frame >= static_cast<double>(frames.size());
+  });
   change_extras(file, [&](formats::c3d::Extras& extras) {
     keep_frames(extras.analog, frames, extras.analog_channels * extras.analog_samples);
     formats::c3d::Rotations& rotations = extras.rotations;
@@ -110,12 +164,14 @@ void cut(Take& take, const FrameRange& frames) {
   for (Performance& performance : take.performances) cut_markers(performance.markers, frames);
   for (PropPerformance& prop : take.props) keep_frames(prop.frames, frames);
   keep_frames(take.strays, frames);
+  take.media = media_after(take.media, static_cast<double>(frames.begin) / take.file.take.rate);
 }
 
 void correct_rate(formats::MarkerFile& file, FrameRate rate) {
   const double factor = file.take.rate / rate;
   file.take.start.time_s = factor * file.start_time_s();
   file.take.rate = rate;
+  for (Mark& mark : file.marks) mark.time_s *= factor;
   change_extras(file, [&](formats::c3d::Extras& extras) {
     retime_events(extras, factor, 0);
     set_camera_rate(extras, rate);

@@ -11,14 +11,16 @@ namespace sinew::pipeline {
 struct NumberedRange {
   std::optional<std::int64_t> first;
   std::optional<std::int64_t> last;
+  // In their place: from the start of one frame of timecode to the end of another.
+  std::optional<Timecode::Digits> first_timecode, last_timecode;
 };
 
-// "100:250", "100-250" or "100..250", with either end left out.
+// "100:250", "100-250" or "100..250", with either end left out; or "10:00:01:00-10:00:05:12".
 std::optional<NumberedRange> parse_range(std::string_view text);
 
 // Throws FileError unless the file has all of them.
-FrameRange frames_of(const NumberedRange& range, std::int64_t first_frame, std::size_t frame_count,
-                     const std::filesystem::path& path);
+FrameRange frames_of(const NumberedRange& range, const TakeStart& start, double rate,
+                     std::size_t frame_count, const std::filesystem::path& path);
 
 void cut(formats::MarkerFile& file, const FrameRange& frames);
 void cut(Motion& motion, const FrameRange& frames);

@@ -137,6 +137,7 @@ class RecipeRun {
   void from_motion() {
     Take& take = result_.take;
     take.path = recipe_.take;
+    take.media = formats::read_media_list(take.path);
     std::vector<std::filesystem::path> paths{take.path};
     paths.insert(paths.end(), recipe_.more_takes.begin(), recipe_.more_takes.end());
     for (const std::filesystem::path& path : paths)
@@ -151,8 +152,10 @@ class RecipeRun {
       SourceMotion& source = sources.emplace_back(load_motion(path, recipe_.clip, hints));
       log_guesses(path, source.guesses);
       Motion& motion = source.motion;
-      if (recipe_.range)
-        cut(motion, frames_of(*recipe_.range, motion.start.frame, motion.frames.size(), path));
+      const FrameRange frames = frames_of(recipe_.range.value_or(NumberedRange()), motion.start,
+                                          motion.rate, motion.frames.size(), path);
+      if (recipe_.range) cut(motion, frames);
+      if (sources.size() == 1) take.media = media_after(take.media, frames.begin / motion.rate);
       bodies.push_back(contact_body(Physique(source.performer)));
       result_.actors.emplace_back(take.performances[result_.actors.size()].actor.name);
     }
@@ -169,13 +172,13 @@ class RecipeRun {
     if (hooks_.keeps_steps) result_.cleaned = take.file.take;
     hooks_.on_cleaned(take.file);
     if (!reaches(Step::kFit)) return;
-    result_.marks = formats::marks_of(take.file, take.path);
+    result_.marks = formats::marks_of(take.file);
     hooks_.progress("fitting", 0);
     find_subjects(take, options);
     if (!recipe_.more_takes.empty()) fit_to_more_takes(options);
     if (const MarkerTake& whole = take.file.take; recipe_.range) {
       const FrameRange frames =
-          frames_of(*recipe_.range, whole.start.frame, whole.frame_count, take.path);
+          frames_of(*recipe_.range, whole.start, whole.rate, whole.frame_count, take.path);
       cut(take, frames);
       for (Mark& mark : result_.marks)
         mark.time_s -= static_cast<double>(frames.begin) / whole.rate;

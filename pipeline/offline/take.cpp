@@ -37,7 +37,7 @@ std::ptrdiff_t count_named(const MarkerTake& take) {
 
 Take checked_take(const std::filesystem::path& path, formats::MarkerFile file) {
   if (file.take.frame_count == 0) throw formats::FileError(path, "it has no frames");
-  return {path, std::move(file)};
+  return {.path = path, .file = std::move(file), .media = formats::read_media_list(path)};
 }
 
 }  // namespace
@@ -69,7 +69,8 @@ void label_points(Take& take, const TakeOptions& options) {
                                .unit = file.unit,
                                .up = file.up,
                                .props = file.props,
-                               .extras = file.extras};
+                               .extras = file.extras,
+                               .marks = file.marks};
   std::vector<PropPerformance> props = find_sure_props(options.props, file, options.live);
   NamedPoints named = name_points(std::move(file), take.path,
                                   {subjects, options.live, options.progress, options.body});
@@ -79,8 +80,10 @@ void label_points(Take& take, const TakeOptions& options) {
   for (const NamedActor& found : named.actors) labelled.actors.push_back(found.actor);
   named.seconds = platform::cpu_seconds() - started;
   std::vector<Finding> findings = std::move(named.findings);
+  std::vector<formats::Medium> media = std::move(take.media);
   take = {take.path, std::move(labelled), std::move(named), {}, std::move(props)};
   take.findings = std::move(findings);
+  take.media = std::move(media);
 }
 
 Take load_take(const std::filesystem::path& path, const TakeOptions& options) {

@@ -13,6 +13,7 @@
 #include "core/props/prop.hpp"
 #include "formats/corrections/take_setup.hpp"
 #include "formats/marker_file.hpp"
+#include "formats/media/media_list.hpp"
 #include "pipeline/body_model.hpp"
 #include "pipeline/offline/label_points.hpp"
 #include "pipeline/offline/verdict/findings.hpp"
@@ -40,7 +41,8 @@ struct Performance {
   std::vector<OpenJoint> open_joints;
 };
 
-// A take, and all that is known of it. Reading gives the first two; each step below adds its own.
+// A take, and all that is known of it. Reading gives the first two and the media; each step below
+// adds its own.
 struct Take {
   // For messages, and for the files beside it.
   std::filesystem::path path;
@@ -61,6 +63,8 @@ struct Take {
   std::vector<LeftOut> left_out;
   // Of labelling it and of finding its subjects.
   std::vector<Finding> findings;
+  // Timed from its first frame.
+  std::vector<formats::Medium> media;
 };
 
 struct TakeOptions {

@@ -1,10 +1,12 @@
 #include "platform/this_process.hpp"
 
 #include <poll.h>
+#include <spawn.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -25,6 +27,27 @@ void replace_program(const std::filesystem::path& program, char** arguments) {
   throw std::system_error(errno, std::generic_category(), "cannot run " + program.string());
 }
 
+bool run_to_end(const std::vector<std::string>& words) {
+  std::vector<std::string> own = words;
+  std::vector<char*> arguments;
+  for (std::string& word : own) arguments.push_back(word.data());
+  arguments.push_back(nullptr);
+  pid_t child = 0;
+  if (posix_spawn(&child, arguments[0], nullptr, nullptr, arguments.data(), environ) != 0)
+    return false;
+  int status = -1;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
+  return status == 0;
+}
+
+std::string host_name() {
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
+long process_id() { return getpid(); }
+
 double cpu_seconds() {
   timespec now{};
   if (clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now) != 0) return 0;
@@ -37,7 +60,7 @@ double resident_bytes() {
   return pages * sysconf(_SC_PAGESIZE);
 }
 
-void lower_priority() { std::ignore = nice(5); }
+void lower_priority(int steps) { std::ignore = nice(steps); }
 
 void limit_this_process(std::size_t memory_bytes, std::size_t file_bytes, unsigned seconds) {
   std::ignore = nice(19);

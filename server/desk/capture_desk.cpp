@@ -1,13 +1,16 @@
 #include "server/desk/capture_desk.hpp"
 
 #include "core/camera/posed.hpp"
+#include "platform/steady_time.hpp"
 #include "platform/text.hpp"
 #include "server/access/access.hpp"
 #include "server/control_desk.hpp"
 #include "server/desk/camera_commands.hpp"
 #include "server/desk/cast_commands.hpp"
+#include "server/desk/day_export.hpp"
 #include "server/desk/lens_survey.hpp"
 #include "server/desk/procedure_run.hpp"
+#include "server/desk/setup_steps.hpp"
 
 namespace sinew::server {
 namespace {
@@ -45,8 +48,8 @@ class CaptureDesk::State {
       : keeper(show, cameras, parts.recorder),
         parts_(parts),
         has_cameras_(cameras != nullptr),
-        cast_(keeper, parts.character_changes,
-              keeper.rig_file().empty() ? parts.takes : keeper.rig_file().parent_path()) {
+        cast_(keeper, parts.character_changes, parts.memory, parts.board, parts.cast_folder),
+        day_(parts.takes, parts.catalog) {
     if (!has_poses(keeper.rig())) parts_.board.post(std::array{unposed_notice(false)});
   }
 
@@ -69,6 +72,14 @@ class CaptureDesk::State {
     for (const std::string& name : parts_.catalog.names())
       desk.mutable_cast()->add_characters(name);
     if (has_cameras_) describe_cameras(keeper, previews, status.notices, desk);
+    if (parts_.shoot != nullptr) parts_.shoot->describe(desk);
+    if (const auto state = day_.state()) *desk.mutable_day_export() = *state;
+    std::optional<bool> has_timecode;
+    if (parts_.timecode != nullptr) {
+      has_timecode = !parts_.timecode->at(platform::steady_seconds()).is_time_of_day &&
+                     std::ranges::count(status.notices, "timecode_lost", &Notice::kind) == 0;
+    }
+    add_setup_steps(desk, parts_.memory.now(), has_timecode);
     return desk;
   }
 
@@ -120,6 +131,9 @@ class CaptureDesk::State {
       case v1::DeskCommand::kRemoveProp:
         cast_.remove_prop(command.remove_prop().name());
         break;
+      case v1::DeskCommand::kExportDay:
+        day_.start(command.export_day(), parts_.shoot != nullptr ? parts_.shoot->recording() : "");
+        break;
       case v1::DeskCommand::KIND_NOT_SET:
         throw std::invalid_argument("the command is empty");
     }
@@ -155,6 +169,11 @@ class CaptureDesk::State {
     std::string warning =
         keeper.change_rig(after, kind == v1::Procedure::KIND_MASKS ? kMasks : kPoses);
     if (!has_poses(before) && has_poses(after)) parts_.board.post(std::array{unposed_notice(true)});
+    parts_.memory.change([&](Remembered& all) {
+      if (kind == v1::Procedure::KIND_MASKS) all.has_masked = true;
+      if (kind == v1::Procedure::KIND_WAND) all.floor_is_due = true;
+      if (kind == v1::Procedure::KIND_FLOOR) all.floor_is_due = false;
+    });
     discard();
     return warning;
   }
@@ -169,6 +188,7 @@ class CaptureDesk::State {
   Parts parts_;
   bool has_cameras_;
   CastCommands cast_;
+  DayExporter day_;
   std::mutex commanding_;
   // It may still be solving, and the operator should not wait for that.
   std::unique_ptr<ProcedureRun> discarded_;
@@ -186,6 +206,8 @@ CaptureDesk::~CaptureDesk() = default;
 void CaptureDesk::attend(std::shared_ptr<LivePerformance> performance) {
   state_->keeper.attend(std::move(performance));
 }
+
+Rig CaptureDesk::rig() const { return state_->keeper.rig(); }
 
 void CaptureDesk::set_status(const proto::StreamStatus& status) { state_->set_status(status); }
 

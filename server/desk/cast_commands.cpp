@@ -10,14 +10,13 @@
 #include "formats/text/words.hpp"
 #include "platform/steady_time.hpp"
 #include "platform/text.hpp"
+#include "server/desk/cast_files.hpp"
 #include "server/desk/kept_files.hpp"
 #include "server/net/http.hpp"
 
 namespace sinew::server {
 namespace {
 
-constexpr const char* kActorsFolder = "actors";
-constexpr const char* kPropsFolder = "props";
 constexpr double kPickReachM = 0.02;
 constexpr std::size_t kFramesOfAPickedProp = 30;
 constexpr double kLongestLookAtPropS = 2;
@@ -78,6 +77,20 @@ MarkerTake watch_picked_points(const LivePerformance& performance, const v1::Mak
   return take;
 }
 
+void describe_ranges(const LivePerformance::LatestFrame& now, v1::DeskCast& cast) {
+  for (std::size_t a = 0; a < now.ranges.size(); ++a) {
+    const Actor& actor = now.cast[a].actor;
+    for (JointIndex j = 0; j < actor.skeleton.size(); ++j) {
+      const std::optional<double> share = now.ranges[a].share_of(actor.skeleton, j);
+      if (!share) continue;
+      v1::ShownRange& range = *cast.add_ranges();
+      range.set_actor(platform::as_utf8(actor.name));
+      range.set_joint(platform::as_utf8(actor.skeleton[j].name));
+      range.set_share(*share);
+    }
+  }
+}
+
 }  // namespace
 
 std::string CastCommands::why_props_are_fixed() const {
@@ -99,6 +112,30 @@ pipeline::LiveSetup CastCommands::setup_unless(const std::string& reason) const 
   return store_.setup();
 }
 
+void CastCommands::remember(std::vector<std::string> Remembered::* list, const std::string& name,
+                            bool is_in) {
+  const bool tracks_strangers = store_.setup().strangers;
+  memory_.change([&](Remembered& all) {
+    std::erase(all.*list, name);
+    if (is_in) (all.*list).push_back(name);
+    all.tracks_strangers = tracks_strangers;
+  });
+  board_.post(
+      std::array{Notice{list == &Remembered::actors ? "cast_actor_missing" : "cast_prop_missing",
+                        name, name + (is_in ? " is in the cast" : " is out of the cast"), true}});
+}
+
+bool CastCommands::forget_missing(std::vector<std::string> Remembered::* list,
+                                  const std::string& name) {
+  const pipeline::LiveSetup setup = store_.setup();
+  const bool is_there = list == &Remembered::actors
+                            ? std::ranges::count(setup.actors, name, &Actor::name) > 0
+                            : std::ranges::count(setup.props, name, &Prop::name) > 0;
+  if (is_there || std::ranges::count(memory_.now().*list, name) == 0) return false;
+  remember(list, name, false);
+  return true;
+}
+
 void CastCommands::describe(v1::DeskCast& cast) const {
   const pipeline::LiveSetup setup = store_.setup();
   cast.set_actors_fixed(why_actors_are_fixed());
@@ -106,6 +143,7 @@ void CastCommands::describe(v1::DeskCast& cast) const {
   for (const Actor& actor : setup.actors) cast.add_saved_actors(platform::as_utf8(actor.name));
   for (const Prop& prop : setup.props) cast.add_props(platform::as_utf8(prop.name));
   cast.set_tracks_strangers(setup.strangers || setup.actors.empty());
+  if (store_.performance() != nullptr) describe_ranges(store_.performance()->glimpse(), cast);
   if (folder_.empty()) return;
   for (const std::string& name : names_of_files(folder_ / kActorsFolder))
     cast.add_actor_files(name);
@@ -128,7 +166,9 @@ std::string CastCommands::save_actor(const v1::SaveActor& command) {
   std::erase_if(setup.actors, [&](const Actor& other) { return other.name == command.actor(); });
   add_member(setup.actors, formats::parse_actor(text, path));
   store_.change_cast(setup, [&] { save_member(path, text); });
-  character_changes_.set_character(actor.name, member->character);
+  character_changes_.hand_over(command.actor(), actor.name, member->character);
+  memory_.change([&](Remembered& all) { std::erase(all.actors, command.actor()); });
+  remember(&Remembered::actors, actor.name, true);
   const bool is_rough = std::ranges::any_of(now.notices, [&](const Notice& notice) {
     return notice.kind == "actor_rough" && notice.subject == command.actor();
   });
@@ -139,16 +179,17 @@ std::string CastCommands::save_actor(const v1::SaveActor& command) {
 
 void CastCommands::load_actor(const std::string& name) {
   pipeline::LiveSetup setup = setup_unless(why_actors_are_fixed());
-  Actor actor = formats::read_actor(named_file(folder_ / kActorsFolder, name));
-  actor.name = name;
-  add_member(setup.actors, std::move(actor));
+  add_member(setup.actors, kept_actor(folder_, name));
   store_.change_cast(setup);
+  remember(&Remembered::actors, name, true);
 }
 
 void CastCommands::remove_actor(const std::string& name) {
   pipeline::LiveSetup setup = setup_unless(why_actors_are_fixed());
+  if (forget_missing(&Remembered::actors, name)) return;
   remove_member(setup.actors, name, "saved actor");
   store_.change_cast(setup);
+  remember(&Remembered::actors, name, false);
 }
 
 void CastCommands::track_strangers(bool on) {
@@ -157,6 +198,7 @@ void CastCommands::track_strangers(bool on) {
     throw std::invalid_argument("with no saved actor, nobody would be tracked; save or load one");
   }
   if (std::exchange(setup.strangers, on) != on) store_.change_cast(setup);
+  memory_.change([&](Remembered& all) { all.tracks_strangers = on; });
 }
 
 std::string CastCommands::make_prop(const v1::MakeProp& command) {
@@ -175,6 +217,7 @@ std::string CastCommands::make_prop(const v1::MakeProp& command) {
   add_member(setup.props, defined.prop);
   store_.change_cast(setup,
                      [&] { save_member(path, formats::rewritten_prop_text(defined.prop, path)); });
+  remember(&Remembered::props, command.name(), true);
   return defined.symmetric ? "it looks the same turned another way, and may come back from being "
                              "hidden turned so; move one marker by 2 cm"
                            : "";
@@ -182,16 +225,17 @@ std::string CastCommands::make_prop(const v1::MakeProp& command) {
 
 void CastCommands::load_prop(const std::string& name) {
   pipeline::LiveSetup setup = setup_unless(why_props_are_fixed());
-  Prop prop = formats::read_prop(named_file(folder_ / kPropsFolder, name));
-  prop.name = name;
-  add_member(setup.props, std::move(prop));
+  add_member(setup.props, kept_prop(folder_, name));
   store_.change_cast(setup);
+  remember(&Remembered::props, name, true);
 }
 
 void CastCommands::remove_prop(const std::string& name) {
   pipeline::LiveSetup setup = setup_unless(why_props_are_fixed());
+  if (forget_missing(&Remembered::props, name)) return;
   remove_member(setup.props, name, "prop");
   store_.change_cast(setup);
+  remember(&Remembered::props, name, false);
 }
 
 }  // namespace sinew::server

@@ -9,8 +9,13 @@ namespace sinew::server {
 class CastCommands {
  public:
   // Files go into actors/ and props/ in the folder, which is empty if there is none.
-  CastCommands(SetupStore& store, CharacterChanges& character_changes, std::filesystem::path folder)
-      : store_(store), character_changes_(character_changes), folder_(std::move(folder)) {}
+  CastCommands(SetupStore& store, CharacterChanges& character_changes, ShootMemory& memory,
+               NoticeBoard& board, std::filesystem::path folder)
+      : store_(store),
+        character_changes_(character_changes),
+        memory_(memory),
+        board_(board),
+        folder_(std::move(folder)) {}
 
   void describe(v1::DeskCast& cast) const;
 
@@ -29,9 +34,15 @@ class CastCommands {
   std::string why_actors_are_fixed() const;
   // The present one. Throws an HttpError if there is a reason.
   pipeline::LiveSetup setup_unless(const std::string& reason) const;
+  // Remembers one who has joined the cast from a file, or left it.
+  void remember(std::vector<std::string> Remembered::* list, const std::string& name, bool is_in);
+  // True if it was only remembered, having been missed at the start.
+  bool forget_missing(std::vector<std::string> Remembered::* list, const std::string& name);
 
   SetupStore& store_;
   CharacterChanges& character_changes_;
+  ShootMemory& memory_;
+  NoticeBoard& board_;
   std::filesystem::path folder_;
 };
 

@@ -179,6 +179,11 @@ void describe_spans(const pipeline::edits::Film& film, v1::Document& document) {
       add(lane, "bullet_time", slow.at_s - slow.action_before_s(), slow.end_s(), "");
     for (std::size_t f = 0; f < film.frames.size(); ++f) document.add_action_s(film.action_s(f));
   }
+  if (!script.beats.empty()) {
+    v1::Lane& beats = add_lane(document, "Beats");
+    for (std::size_t i = 0; i < script.beats.size(); ++i)
+      add(beats, "mark", script.beats[i], script.beats[i], "beat " + std::to_string(i + 1));
+  }
   if (script.marks.empty()) return;
   v1::Lane& marks = add_lane(document, "Marks");
   for (const auto& [time_s, text] : script.marks) add(marks, "mark", time_s, time_s, text);

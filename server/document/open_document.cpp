@@ -190,7 +190,8 @@ HttpAnswer OpenDocument::answer_take(const HttpRequest& request, std::string_vie
   const std::shared_ptr<const BakedClip> baked_clip = shown_clip();
   if (part == "/scene")
     return answer_with(update_of(proto::encode(baked_clip->scene, true)).scene(), request);
-  if (part != "/frames") throw HttpError(404, "An open file has /frames and /scene.");
+  if (part.starts_with("/media")) return media_.answer(request, part.substr(6), baked_clip->media);
+  if (part != "/frames") throw HttpError(404, "An open file has /frames, /scene and /media.");
   const std::size_t first = number_in_query(request, "first", 0, 4e9).value_or(0);
   const std::size_t count = number_in_query(request, "count", 1, 1024).value_or(128);
   v1::Excerpt excerpt;
@@ -210,7 +211,9 @@ std::optional<HttpAnswer> OpenDocument::answer(const HttpRequest& request,
     return std::nullopt;
   require_right(access, kOperateRight);
   if (path == kGraphRoute) return answer_with(graph_of(*shown_clip(), request), request);
-  if (path != proto::kDocumentRoute) return answer_take(request, path.substr(path.rfind('/')));
+  if (path != proto::kDocumentRoute)
+    return answer_take(request,
+                       path.substr(std::min(path.find('/', kOpenTakeRoute.size()), path.size())));
   v1::Change asked;
   if (request.method == "POST")
     proto::parse_json(request.body, asked, proto::UnknownFields::kRefused);

@@ -5,6 +5,7 @@
 #include "server/access/access.hpp"
 #include "server/document/profiles.hpp"
 #include "server/document/work.hpp"
+#include "server/media/media_routes.hpp"
 
 namespace sinew::server {
 
@@ -62,6 +63,7 @@ class OpenDocument {
   std::uint32_t gesture_ = 0;
   std::size_t revision_ = 0;
 
+  MediaRoutes media_;
   std::mutex showing_;
   std::shared_ptr<const BakedClip> baked_clip_;
 };

@@ -3,6 +3,7 @@
 
 #include "formats/output/run_files.hpp"
 #include "formats/paths.hpp"
+#include "pipeline/export/deliver_media.hpp"
 #include "platform/text.hpp"
 #include "server/document/take_views.hpp"
 #include "server/document/work.hpp"
@@ -99,10 +100,16 @@ class TakeWork final : public DocumentWork {
     pipeline::Recipe recipe = recipe_;
     recipe.last_step = pipeline::Step::kClean;
     formats::MarkerFile file = run_recipe(recipe, {.prepared = prepared_.get()}).take.file;
-    const std::int64_t first = file.take.start.frame;
-    if (const auto range = range_of(asked, first))
-      pipeline::cut(file, frames_of(*range, first, file.take.frame_count, recipe.take));
+    const MarkerTake& take = file.take;
+    const FrameRange frames =
+        frames_of(range_of(asked, take.start.frame).value_or(pipeline::NumberedRange()), take.start,
+                  take.rate, take.frame_count, recipe.take);
+    pipeline::cut(file, frames);
+    for (const auto& path : pipeline::media_outputs(prepared_->media, asked.path()))
+      formats::plan_output(path);
     formats::write_marker_file(asked.path(), file);
+    pipeline::deliver_media(media_after(prepared_->media, frames.begin / take.rate), asked.path(),
+                            take.start, take.frame_count / take.rate);
     return {asked.path()};
   }
 

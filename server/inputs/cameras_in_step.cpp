@@ -42,7 +42,7 @@ struct Lane {
   }
 
   // False at the end of the recording.
-  bool advance_to(std::int64_t place) {
+  bool advance_to(std::int64_t place, double due_s) {
     while (std::exchange(is_ahead, false) || source->grab()) {
       const std::int64_t own_place =
           std::llround(period * static_cast<double>(*source->stamp().number - first_number));
@@ -52,7 +52,9 @@ struct Lane {
       SpottedImage image = own_place == place ? source->look() : SpottedImage{};
       image.exposure.number = *source->stamp().number;
       events.emplace_back(own_place, std::move(image));
-      if (own_place == place) return true;
+      if (own_place != place) continue;
+      source->offer_image(due_s);
+      return true;
     }
     return false;
   }
@@ -126,7 +128,8 @@ class CamerasInStep final : public Input {
           lane.is_ahead = false;
           lane.source->restart();
         }
-        if (step_ == Step::kPlay && !lane.advance_to(stamp_.index - lap_start_)) ended_ = true;
+        if (step_ == Step::kPlay && !lane.advance_to(stamp_.index - lap_start_, due_s_))
+          ended_ = true;
       } catch (const std::exception& error) {
         lane.events.emplace_back(stamp_.index - lap_start_, CameraLost{error.what()});
         ended_ = true;

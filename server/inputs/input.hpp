@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "core/text/notice.hpp"
+#include "core/time/timecode.hpp"
 #include "pipeline/live/live_pipeline.hpp"
 #include "server/stream/incoming_route.hpp"
 
@@ -26,6 +27,12 @@ class Input {
   virtual void start(Sink sink) = 0;
   // What began or ended since the last call. Any thread may call it.
   virtual std::vector<Notice> take_notices() { return {}; }
+  // Before start(). An input whose frames have timecode tells when each frame of that began, by the
+  // steady clock.
+  using TimecodeSink = std::function<void(double time_s, const Timecode&)>;
+  virtual void give_timecode(const TimecodeSink& /*sink*/, bool /*drop_frame*/) {}
+  // Its frames are centroids or bare points, so the cast is the server's to choose.
+  virtual bool names_nobody() const { return true; }
   // What the server must listen on for it. They may outlive it.
   virtual std::vector<IncomingRoute> routes() { return {}; }
   // Null unless it is a rig's cameras.

@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "core/math/statistics.hpp"
+#include "core/time/timecode_reader.hpp"
 #include "platform/steady_time.hpp"
 
 namespace sinew::server {
@@ -108,6 +109,12 @@ class FeedInput final : public Input {
   }
 
   double rate() const override { return pace_.rate; }
+
+  void give_timecode(const TimecodeSink& sink, bool drop_frame) override {
+    timecode_sink_ = sink;
+    drops_frames_ = drop_frame;
+    timecode_reader_ = TimecodeReader(pace_.rate * static_cast<double>(pace_.step));
+  }
 
   void start(Sink sink) override {
     thread_ = std::jthread([this, sink = std::move(sink)](const std::stop_token& stop) {
@@ -220,10 +227,21 @@ class FeedInput final : public Input {
     return unit;
   }
 
+  void pass_on_timecode(const FedFrame& frame, double now_s) {
+    const std::optional<Timecode::Digits> before = std::exchange(last_timecode_, frame.timecode);
+    if (!timecode_sink_ || !frame.timecode || !before || before == frame.timecode) return;
+    const double into_s =
+        std::min(frame.subframe / (pace_.rate * static_cast<double>(pace_.step)), 0.05);
+    if (const auto timecode =
+            timecode_reader_.read({*frame.timecode, drops_frames_, frame.time_s - into_s}))
+      timecode_sink_(now_s - into_s, *timecode);
+  }
+
   void deliver(FedFrame frame, const Sink& sink) {
     const double now_s = platform::steady_seconds();
     std::optional<FrameStamp> stamp = stamp_of(frame, now_s);
     if (!stamp) return;
+    pass_on_timecode(frame, now_s);
     tell("source_lost", false, "sends frames again");
     if (now_s > garbled_s_ + 2) tell("source_garbled", false, "sends sound packets again");
     if (const std::optional<FeedPace> pace = learn_pace(frame)) {
@@ -262,6 +280,10 @@ class FeedInput final : public Input {
   // The system's rate has changed, so its numbers no longer tell the time.
   bool by_clock_ = false;
   double heard_s_ = 0, dialled_s_ = 0, garbled_s_ = 0;
+  TimecodeSink timecode_sink_;
+  bool drops_frames_ = false;
+  TimecodeReader timecode_reader_;
+  std::optional<Timecode::Digits> last_timecode_;
   std::map<std::string, bool> told_;
   std::mutex mutex_;
   std::vector<Notice> notices_;

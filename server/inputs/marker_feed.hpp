@@ -11,6 +11,9 @@ struct FedFrame {
   double time_s = 0;
   // All that were measured, named or not, in the feed's unit.
   std::vector<Vec3> points;
+  // If the system has timecode; and how many of its own frames have passed within that one.
+  std::optional<Timecode::Digits> timecode;
+  int subframe = 0;
 };
 
 // One connection to such a system. Its methods throw std::runtime_error if that is lost, and

@@ -68,7 +68,10 @@ class FrameDecoder {
     }
     // Each new kind of data has so far come as a sized section before the tail.
     while (extended_ && reader_.left() > kTailBytes) skip_sized();
-    reader_.take(8);  // Timecode.
+    // From the frames to the hours. Without timecode they stay 0.
+    const auto digits = reader_.read<std::array<std::uint8_t, 4>>();
+    frame.timecode = {digits[3], digits[2], digits[1], digits[0]};
+    frame.subframe = static_cast<int>(std::min<std::size_t>(reader_.count(), 1000));
     frame.time_s = reader_.read<double>();
     if (!std::isfinite(frame.time_s)) throw std::invalid_argument("a frame's time is no number");
     return frame;

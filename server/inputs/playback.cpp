@@ -24,6 +24,9 @@ class Playback : public Input {
   }
 
   double rate() const override { return rate_; }
+  bool names_nobody() const override {
+    return std::holds_alternative<PointFrame>(frame_at_(0, {}));
+  }
 
   void start(Sink sink) override {
     thread_ = std::jthread(

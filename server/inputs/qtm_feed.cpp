@@ -13,9 +13,10 @@ class QtmFeed final : public MarkerFeed {
  public:
   explicit QtmFeed(const proto::Address& address) : connection_(address) {
     expect_reply(await_reply(), "QTM RT Interface connected");
-    // The markers' components have not changed since the oldest of these.
+    // The markers' components have not changed since the oldest of these, which has no timecode.
+    // The newest tells the part of a frame of it.
     qtm::Packet reply;
-    for (const char* version : {"1.25", "1.19", "1.13"}) {
+    for (const char* version : {"1.27", "1.25", "1.19", "1.13"}) {
       command(std::string("Version ") + version);
       reply = await_reply();
       if (reply.type != qtm::kError) break;
@@ -23,7 +24,8 @@ class QtmFeed final : public MarkerFeed {
     expect_reply(reply, "Version set to");
     command(kAskForAxes);
     take_axes(await_reply());
-    command("StreamFrames AllFrames 3D 3DNoLabels");
+    command(std::string("StreamFrames AllFrames 3D 3DNoLabels") +
+            (reply.text().ends_with("1.13") ? "" : " Timecode"));
   }
 
   std::optional<UpAxis> up() const override { return up_; }

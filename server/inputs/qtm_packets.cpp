@@ -11,6 +11,18 @@ namespace {
 constexpr std::size_t kHeaderBytes = 8;
 constexpr std::size_t kLargestPacket = 16U << 20U;
 
+constexpr std::size_t kTimecodeComponent = 17;
+
+// The other kinds are IRIG's and the cameras' own time.
+void read_timecodes(PacketReader& component, FedFrame& frame) {
+  for (std::size_t left = component.count(); left > 0; --left) {
+    const auto [kind, high, low] = component.read<std::array<std::int32_t, 3>>();
+    if (kind != 0) continue;
+    frame.timecode = {low & 31, low >> 5 & 63, low >> 11 & 63, low >> 17 & 31};
+    frame.subframe = low >> 22 & 511;
+  }
+}
+
 }  // namespace
 
 std::string packet(std::uint32_t type, std::string_view body) {
@@ -41,8 +53,10 @@ FedFrame decode_frame(std::string_view body) {
   frame.number = reader.count();
   for (std::size_t components = reader.count(); components > 0; --components) {
     const std::size_t size = reader.count();
-    const auto known = marker_bytes.find(reader.count());
+    const std::size_t type = reader.count();
+    const auto known = marker_bytes.find(type);
     PacketReader component(reader.take(size - kHeaderBytes));
+    if (type == kTimecodeComponent) read_timecodes(component, frame);
     if (known == marker_bytes.end()) continue;
     std::size_t markers = component.count();
     component.take(4);  // Rates of dropped and late frames.

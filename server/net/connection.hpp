@@ -193,10 +193,11 @@ class Connection final : public Peer, public std::enable_shared_from_this<Connec
       return;
     }
     if (!answer_.more) answer_.size = answer_.body.size();
+    narrow_to_range();
     const beast::string_view reason = http::obsolete_reason(http::int_to_status(answer_.status));
     std::string header = "HTTP/1.1 " + std::to_string(answer_.status) + " " + reason.to_string() +
                          "\r\nContent-Type: " + answer_.content_type +
-                         "\r\nContent-Length: " + std::to_string(answer_.size) +
+                         "\r\nContent-Length: " + std::to_string(answer_.size - sent_) +
                          "\r\nX-Content-Type-Options: nosniff\r\nCache-Control: no-store"
                          "\r\nConnection: close\r\n" +
                          answer_.header_lines;
@@ -205,9 +206,30 @@ class Connection final : public Peer, public std::enable_shared_from_this<Connec
       header += "Access-Control-Allow-Origin: " + answer_.allowed_origin + "\r\n";
     }
     if (request_.get().method() == http::verb::head) answer_ = {};
-    sent_ = answer_.body.size();
+    sent_ += answer_.body.size();
     answer_.body.insert(0, header + "\r\n");
     write_piece({});
+  }
+
+  // A browser seeks in a sound or a video by asking for a part of it.
+  void narrow_to_range() {
+    const std::string& type = answer_.content_type;
+    if (answer_.status != 200 || !answer_.more ||
+        !(type.starts_with("audio/") || type.starts_with("video/")))
+      return;
+    answer_.header_lines += "Accept-Ranges: bytes\r\n";
+    const auto range = byte_range_of(request_.get()[http::field::range].to_string(), answer_.size);
+    if (!range) return;
+    const auto [first, end] = *range;
+    const std::string part =
+        first < end ? std::to_string(first) + "-" + std::to_string(end - 1) : "*";
+    answer_.header_lines +=
+        "Content-Range: bytes " + part + "/" + std::to_string(answer_.size) + "\r\n";
+    answer_.status = first < end ? 206 : 416;
+    answer_.body =
+        first < std::min(end, answer_.body.size()) ? answer_.body.substr(first, end - first) : "";
+    answer_.size = end;
+    sent_ = std::min(first, end);
   }
 
   void write_piece(ErrorCode /*none*/) {

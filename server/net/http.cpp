@@ -53,6 +53,24 @@ std::optional<bool> flag_in_query(const HttpRequest& request, std::string_view k
   throw HttpError(400, fmt::format("{} is true or false.", key));
 }
 
+std::optional<std::pair<std::size_t, std::size_t>> byte_range_of(std::string_view header,
+                                                                 std::size_t size) {
+  constexpr std::string_view kUnit = "bytes=";
+  const std::size_t dash = header.find('-');
+  if (!header.starts_with(kUnit) || dash == std::string_view::npos ||
+      header.size() == kUnit.size() + 1 ||
+      header.find_first_not_of("0123456789-", kUnit.size()) != std::string_view::npos ||
+      header.rfind('-') != dash)
+    return std::nullopt;
+  const auto within = [&](double bytes) {
+    return static_cast<std::size_t>(std::min<double>(bytes, size));
+  };
+  const std::optional<double> first =
+      formats::parse_number(header.substr(kUnit.size(), dash - kUnit.size()));
+  const double last = formats::parse_number(header.substr(dash + 1)).value_or(HUGE_VAL);
+  return first ? std::pair(within(*first), within(last + 1)) : std::pair(size - within(last), size);
+}
+
 bool wants_json(const HttpRequest& request, bool by_default) {
   const std::optional<std::string> format = request.query("format");
   if (!format) return by_default;

@@ -6,6 +6,7 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <utility>
 
 #include "platform/url.hpp"
 #include "proto/address.hpp"
@@ -126,6 +127,10 @@ void require_method(const HttpRequest& request, std::string_view method);
 std::optional<double> number_in_query(const HttpRequest& request, std::string_view key,
                                       double least, double most);
 std::optional<bool> flag_in_query(const HttpRequest& request, std::string_view key);
+// From the first byte until before the second, by a header such as "bytes=100-199". Nothing for one
+// that is to be passed over.
+std::optional<std::pair<std::size_t, std::size_t>> byte_range_of(std::string_view header,
+                                                                 std::size_t size);
 // By `format`, which is json or protobuf.
 bool wants_json(const HttpRequest& request, bool by_default);
 

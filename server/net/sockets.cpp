@@ -1,5 +1,6 @@
 #include "server/net/sockets.hpp"
 
+#include <fmt/format.h>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/multicast.hpp>
 #include <boost/asio/ip/tcp.hpp>
@@ -70,6 +71,7 @@ struct UdpSocket::State : TimedSocket<ip::udp> {
   }
 
   bool is_peer(const ip::address& sender) const {
+    if (hears_anyone) return true;
     if (!senders.empty()) return senders.contains(unmapped(sender));
     // A program on this machine may send from any of its addresses.
     return peer.address().is_loopback() || sender == peer.address();
@@ -77,6 +79,8 @@ struct UdpSocket::State : TimedSocket<ip::udp> {
 
   ip::udp::endpoint peer;
   std::set<ip::address> senders;
+  bool hears_anyone = false;
+  ip::udp::endpoint last_sender;
 };
 
 UdpSocket::UdpSocket(const proto::Address& address, Role role) : state_(std::make_unique<State>()) {
@@ -85,8 +89,28 @@ UdpSocket::UdpSocket(const proto::Address& address, Role role) : state_(std::mak
   state_->peer = state_->resolve(address, what);
   state_->open(state_->peer.protocol(), what);
   state_->socket.non_blocking(true);
+  if (role == Role::kSend) state_->socket.set_option(ip::udp::socket::broadcast(true));
   if (SocketError error; role == Role::kReceive)
     check_socket(state_->socket.bind(state_->peer, error), what);
+}
+
+UdpSocket::UdpSocket(const proto::Address& address, std::span<const std::string> senders,
+                     const char* option, const char* senders_option)
+    : UdpSocket(address, Role::kReceive) {
+  if (senders.empty() && !address.is_loopback()) {
+    throw std::invalid_argument(
+        fmt::format("{} {} is not a loopback address, so name who may send with {} HOST", option,
+                    address.text(), senders_option));
+  }
+  for (const std::string& host : senders) {
+    state_->hears_anyone = state_->hears_anyone || host == "any";
+    if (host == "any") continue;
+    SocketError error;
+    const auto found = ip::udp::resolver(state_->context)
+                           .resolve(host, "0", ip::resolver_base::numeric_service, error);
+    check_socket(error, "cannot find " + host);
+    for (const auto& entry : found) state_->senders.insert(entry.endpoint().address());
+  }
 }
 
 UdpSocket::UdpSocket(const proto::Address& peer, const std::array<unsigned char, 4>& group,
@@ -118,19 +142,18 @@ std::optional<UdpSocket::Datagram> UdpSocket::receive(std::chrono::milliseconds 
                          [&](auto then) { socket.async_wait(ip::udp::socket::wait_read, then); });
     if (error) return std::nullopt;
   }
-  ip::udp::endpoint sender;
+  ip::udp::endpoint& sender = state_->last_sender;
   const std::size_t size =
       socket.receive_from(boost::asio::buffer(state_->buffer), sender, 0, error);
   if (error) return std::nullopt;
   return Datagram{std::span(state_->buffer).first(size), state_->is_peer(sender.address())};
 }
 
-void UdpSocket::add_sender(const std::string& host) {
-  SocketError error;
-  const auto found = ip::udp::resolver(state_->context)
-                         .resolve(host, "0", ip::resolver_base::numeric_service, error);
-  check_socket(error, "cannot find " + host);
-  for (const auto& entry : found) state_->senders.insert(entry.endpoint().address());
+std::function<void(std::string_view)> UdpSocket::way_back() const {
+  return [this, sender = state_->last_sender](std::string_view datagram) {
+    SocketError lost;
+    state_->socket.send_to(boost::asio::buffer(datagram), sender, 0, lost);
+  };
 }
 
 void UdpSocket::set_buffer_size(int bytes) {

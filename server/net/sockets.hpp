@@ -2,6 +2,7 @@
 
 #include <array>
 #include <chrono>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -24,6 +25,10 @@ class UdpSocket {
 
   // One that sends to the address also gets the answers.
   UdpSocket(const proto::Address& address, Role role);
+  // Listens there for these hosts, or for "any". Beyond loopback it needs some, and says so by the
+  // names of the two options.
+  UdpSocket(const proto::Address& address, std::span<const std::string> senders, const char* option,
+            const char* senders_option);
   // Joins an IPv4 multicast group, on the interface that leads to `peer`.
   UdpSocket(const proto::Address& peer, const std::array<unsigned char, 4>& group,
             std::uint16_t port);
@@ -34,8 +39,8 @@ class UdpSocket {
   // What cannot be sent at once is lost.
   void send(std::string_view datagram) const;
   std::optional<Datagram> receive(std::chrono::milliseconds timeout = {});
-  // Datagrams are then `from_peer` only if they come from one of the hosts that were added.
-  void add_sender(const std::string& host);
+  // What answers the sender of the last datagram, for as long as this socket lives.
+  std::function<void(std::string_view)> way_back() const;
   // How much the system may hold until it is read.
   void set_buffer_size(int bytes);
 

@@ -118,7 +118,7 @@ void Notes::announce(v1::Remark remark) {
     const auto is_earlier = [&](const v1::Remark& one) {
       return one.take() == remark.take() && one.made_unix_s() == remark.made_unix_s();
     };
-    list.erase(std::remove_if(list.begin(), list.end(), is_earlier), list.end());
+    list.erase(std::ranges::remove_if(list, is_earlier).begin(), list.end());
     *list.Add() = remark;
   });
   const std::string by = remark.author().empty() ? "" : " by " + remark.author();

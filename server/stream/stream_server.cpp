@@ -62,6 +62,7 @@ class StreamServer::State {
   explicit State(const Listening& listening) : listening_(listening), web_(listening) {}
 
   WebServer& web() { return web_; }
+  void ease_off() { audience_.ease_off(); }
   Metrics& metrics() { return metrics_; }
   bool has_tls() const { return !listening_.certificate.empty(); }
 
@@ -193,6 +194,8 @@ const proto::Address& StreamServer::address() const { return state_->web().addre
 std::string StreamServer::url() const { return address().watch_url(state_->has_tls()); }
 
 Metrics& StreamServer::metrics() { return state_->metrics(); }
+
+void StreamServer::ease_off() { state_->ease_off(); }
 
 void StreamServer::start(Responder routes) { state_->start(std::move(routes)); }
 

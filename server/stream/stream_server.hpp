@@ -30,6 +30,8 @@ class StreamServer final : public StreamSink {
 
   void post(Topic topic, SharedPacket packet) override;
   void publish(FramePacket frame) override;
+  // As in Subscribers. Any thread may call it.
+  void ease_off();
 
  private:
   class State;

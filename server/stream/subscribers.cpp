@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "platform/steady_time.hpp"
 #include "proto/messages.hpp"
 #include "server/access/access.hpp"
 
@@ -12,13 +13,15 @@ constexpr double kRoundS = 1;
 constexpr std::uint64_t kRoundsAHeartbeat = 5;
 // Cameras' messages are read between these, so that a large audience does not delay them.
 constexpr std::size_t kViewersAtOnce = 32;
+constexpr double kEasingS = 0.25;
+constexpr double kPauseWhileEasingS = 0.001;
 
 }  // namespace
 
 void Subscribers::start_rounds() {
   web_.post_after(kRoundS, [this] { start_rounds(); });
   std::erase_if(guests_, std::mem_fn(&std::weak_ptr<Subscriber>::expired));
-  if (std::erase_if(viewers_, std::mem_fn(&std::weak_ptr<Viewer>::expired)) > 0) wake_all();
+  std::erase_if(viewers_, std::mem_fn(&std::weak_ptr<Viewer>::expired));
   viewer_count_ = viewers_.size();
   check_tokens();
   if (++rounds_ % kRoundsAHeartbeat != 0) return;
@@ -32,7 +35,7 @@ std::shared_ptr<Conversation> Subscribers::seat(const Credentials& ticket,
   add(viewer);
   viewers_.push_back(viewer);
   ++viewer_count_;
-  if (to_wake_ > 0) wake_all();
+  viewer->ask_for_turn = [this, seat = std::weak_ptr(viewer)] { enqueue(seat.lock()); };
   for (std::size_t topic = 0; topic < kTopicCount; ++topic) {
     if (topics_[topic]) viewer->hear(static_cast<Topic>(topic), topics_[topic]);
   }
@@ -53,22 +56,34 @@ void Subscribers::show(const ShownFrame& shown) {
   for (const auto& seat : viewers_) {
     if (const auto viewer = seat.lock(); viewer && viewer->watches_live()) viewer->offer(shown);
   }
-  wake_all();
 }
 
 void Subscribers::wake_all() {
-  if (viewers_.empty()) return;
-  if (std::exchange(to_wake_, viewers_.size()) == 0) wake_some();
+  for (const auto& seat : viewers_) enqueue(seat.lock());
 }
 
-void Subscribers::wake_some() {
-  to_wake_ = std::min(to_wake_, viewers_.size());
-  for (std::size_t i = 0; i < kViewersAtOnce && to_wake_ > 0; ++i, --to_wake_) {
-    next_to_wake_ = (next_to_wake_ + 1) % viewers_.size();
-    if (const auto viewer = viewers_[next_to_wake_].lock()) viewer->peer().wake();
-  }
-  if (to_wake_ > 0) web_.post([this] { wake_some(); });
+void Subscribers::enqueue(const std::shared_ptr<Viewer>& viewer) {
+  if (!viewer || std::exchange(viewer->awaits_turn, true)) return;
+  queue_.push_back(viewer);
+  if (!std::exchange(are_turns_planned_, true)) web_.post([this] { give_turns(); });
 }
+
+void Subscribers::give_turns() {
+  for (std::size_t left = std::min(kViewersAtOnce, queue_.size()); left > 0; --left) {
+    const std::shared_ptr<Viewer> viewer = queue_.front().lock();
+    queue_.pop_front();
+    if (viewer) viewer->take_turn();
+  }
+  are_turns_planned_ = !queue_.empty();
+  if (queue_.empty()) return;
+  if (platform::steady_seconds() < eases_off_until_s_) {
+    web_.post_after(kPauseWhileEasingS, [this] { give_turns(); });
+  } else {
+    web_.post([this] { give_turns(); });
+  }
+}
+
+void Subscribers::ease_off() { eases_off_until_s_ = platform::steady_seconds() + kEasingS; }
 
 // A server that cannot be asked ends no token, though one may expire meanwhile.
 void Subscribers::check_tokens() {

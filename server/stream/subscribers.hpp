@@ -1,13 +1,14 @@
 #pragma once
 
 #include <atomic>
+#include <deque>
 #include <set>
 
 #include "server/stream/viewer.hpp"
 
 namespace sinew::server {
 
-// Everyone who has a WebSocket open. For the network's thread, but for viewer_count().
+// Everyone who has a WebSocket open. For the network's thread, but for the last two calls.
 class Subscribers {
  public:
   // Both must last until it is no longer called.
@@ -24,10 +25,13 @@ class Subscribers {
   void show(const ShownFrame& shown);
 
   std::size_t viewer_count() const { return viewer_count_; }
+  // The stages are falling behind, so for a while viewers leave them more of the processor.
+  void ease_off();
 
  private:
   void wake_all();
-  void wake_some();
+  void enqueue(const std::shared_ptr<Viewer>& viewer);
+  void give_turns();
   void check_tokens();
   // With what /v1/access gave for each token.
   void apply_tokens(const std::map<std::string, HttpAnswer>& answers);
@@ -39,9 +43,10 @@ class Subscribers {
   std::vector<std::weak_ptr<Subscriber>> guests_;
   std::vector<std::weak_ptr<Viewer>> viewers_;
   std::atomic<std::size_t> viewer_count_ = 0;
-  // How many viewers are still to be woken, going round from `next_to_wake_`.
-  std::size_t to_wake_ = 0;
-  std::size_t next_to_wake_ = 0;
+  // Those that have something to send, in the order of their turns.
+  std::deque<std::weak_ptr<Viewer>> queue_;
+  bool are_turns_planned_ = false;
+  std::atomic<double> eases_off_until_s_ = 0;
   std::uint64_t rounds_ = 0;
   bool checking_ = false;
 };

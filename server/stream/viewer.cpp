@@ -53,10 +53,7 @@ Viewer::Viewer(const Credentials& ticket, ViewerRequest wishes, WebServer& web, 
       wishes_(std::move(wishes)),
       waiting_(wishes_.source == ViewerRequest::Source::kLive ? kLiveBacklog : kPlaybackBacklog) {
   if (wishes_.source == ViewerRequest::Source::kLive) return;
-  const auto show = [this](const ShownFrame& shown, bool insists) {
-    offer(shown, insists);
-    peer().wake();
-  };
+  const auto show = [this](const ShownFrame& shown, bool insists) { offer(shown, insists); };
   const auto tell = [this](SharedPacket playback) {
     playback_ = std::move(playback);
     peer().wake();
@@ -89,6 +86,13 @@ void Viewer::offer(const ShownFrame& shown, bool insists) {
   }
   if (const auto dropped = waiting_.push({std::move(kept), platform::steady_seconds()}))
     drop(*dropped);
+  if (ask_for_turn) ask_for_turn();
+}
+
+void Viewer::take_turn() {
+  awaits_turn = false;
+  has_turn_ = true;
+  peer().wake();
 }
 
 void Viewer::drop(const ShownFrame& dropped) {
@@ -122,7 +126,7 @@ void Viewer::hear_remarks(const SharedPacket& packet) {
   const auto is_others = [&](const v1::Remark& remark) {
     return std::ranges::count(access().takes_started_unix_s(), remark.take_started_unix_s()) == 0;
   };
-  list.erase(std::remove_if(list.begin(), list.end(), is_others), list.end());
+  list.erase(std::ranges::remove_if(list, is_others).begin(), list.end());
   std::string bytes = update.SerializeAsString();
   const std::size_t hash = std::hash<std::string>()(bytes);
   if (std::exchange(remarks_hash_, hash) != hash && !list.empty())
@@ -248,7 +252,10 @@ std::shared_ptr<const std::string> Viewer::next() {
   for (SharedPacket* news : {&status_, &playback_, &remarks_, &review_, &heartbeat_}) {
     if (*news) return form_of(std::exchange(*news, nullptr), false);
   }
-  if (!waiting_.empty() && window_.is_open()) return form_of(next_frame(now_s), !wishes_.markers);
+  if (!waiting_.empty() && window_.is_open()) {
+    if (std::exchange(has_turn_, false)) return form_of(next_frame(now_s), !wishes_.markers);
+    ask_for_turn();
+  }
   was_silent_ = was_silent;
   return nullptr;
 }

@@ -49,9 +49,13 @@ class Viewer final : public Subscriber {
  public:
   Viewer(const Credentials& ticket, ViewerRequest wishes, WebServer& web, ExcerptCache& cache);
 
+  // It sends one frame in each turn, and asks for a turn through this whenever it has something.
+  std::function<void()> ask_for_turn;
+  bool awaits_turn = false;
+  void take_turn();
+
   bool watches_live() const { return !player_; }
 
-  // These do not wake the peer.
   void offer(const ShownFrame& shown, bool insists = false);
   void hear(Topic topic, const SharedPacket& packet);
   // Has a heartbeat sent, if nothing was since the last call.
@@ -94,6 +98,7 @@ class Viewer final : public Subscriber {
   // What it was last told, of those that are filtered for it.
   std::size_t remarks_hash_ = 0;
   std::string reviewed_take_;
+  bool has_turn_ = false;
   bool was_silent_ = false;
   double second_end_s_ = 0;
   int messages_ = 0;

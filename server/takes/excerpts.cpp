@@ -5,6 +5,7 @@
 #include "platform/url.hpp"
 #include "proto/body_messages.hpp"
 #include "proto/stream.hpp"
+#include "proto/time_messages.hpp"
 #include "server/net/http.hpp"
 
 namespace sinew::server {
@@ -129,11 +130,13 @@ v1::Excerpt Excerpts::cut(const formats::TakeFile& take, const std::string& char
     return excerpt;
   }
   const std::vector<std::int64_t> casts = take.cast_frames();
+  const Timecode start = *start_of(take.header()).timecode;
   std::unique_ptr<Retargeting> dresser =
       character.empty() ? nullptr : dresser_for(take, character, first);
   take.read_frames(first, std::min<std::int64_t>(first + count, excerpt.take_frames()),
                    [&](std::int64_t frame, v1::Frame& message) {
                      message.set_index(frame);
+                     proto::pack(start.after(frame / excerpt.rate()), *message.mutable_timecode());
                      if (dresser)
                        dresser->set_character(take, cast_frame_at(casts, frame), message);
                      excerpt.add_frames()->Swap(&message);
@@ -153,6 +156,7 @@ v1::Scene Excerpts::scene(const formats::TakeFile& take, const std::string& char
   scene.set_name(take.info().name());
   const std::shared_ptr<const Character> worn =
       character.empty() ? nullptr : catalog_.character(character);
+  if (worn) scene.clear_character_scale();
   for (v1::Actor& actor : *scene.mutable_actors()) {
     if (worn) {
       actor.clear_character();

@@ -33,6 +33,10 @@ void set_start(formats::TakeHeader& header, double unix_s) {
   header.time_of_day_s = 3600 * local.tm_hour + 60 * local.tm_min + local.tm_sec + (unix_s - whole);
 }
 
+void follow_size(double& mean, std::size_t bytes) {
+  mean += (mean == 0 ? 1 : 0.1) * (static_cast<double>(bytes) - mean);
+}
+
 std::string listed_paths(std::span<const std::filesystem::path> paths, std::string_view between) {
   std::vector<std::string> names(paths.begin(), paths.end());
   return fmt::to_string(fmt::join(names, between));
@@ -67,7 +71,7 @@ std::vector<std::filesystem::path> usual_rescue_folders() {
 }
 
 Recorder::Recorder(RecorderOptions options, formats::TakeHeader header, NoticeBoard& board)
-    : options_(std::move(options)), header_(std::move(header)), board_(board) {
+    : options_(std::move(options)), header_(std::move(header)), rate_(header_.rate), board_(board) {
   // A limit on a file's size is then an error like a full disk.
   std::ignore = std::signal(SIGXFSZ, SIG_IGN);
 }
@@ -105,19 +109,26 @@ std::string Recorder::free_name(const std::string& wanted) const {
   }
 }
 
-std::string Recorder::start(const std::string& name) {
+void Recorder::end(Take& take) {
+  take.stopped_s = platform::steady_seconds();
+  take.clock->stop();
+}
+
+Recorder::Started Recorder::start(const std::string& name, const v1::Slate& slate) {
   const std::scoped_lock one_at_a_time(naming_);
   prepare_take_folder(options_.folder);
   const auto take = std::make_shared<Take>();
   take->name = free_name(name);
   take->header = header_;
+  take->header.slate = slate;
+  take->clock = std::make_shared<TakeClock>(rate_);
   set_start(take->header, unix_seconds());
   const std::scoped_lock lock(mutex_);
   if (ending_s_) throw std::invalid_argument("the server is stopping");
   take->writer =
       std::jthread([this, &own = *take](const std::stop_token& done) { write_take(done, own); });
-  if (Take* before = recording()) before->stopped_s = platform::steady_seconds();
-  return takes_.emplace_back(take)->name;
+  if (Take* before = recording()) end(*before);
+  return {takes_.emplace_back(take)->name, take->clock};
 }
 
 bool Recorder::between_takes(const std::function<void(formats::TakeHeader&)>& change) {
@@ -127,18 +138,36 @@ bool Recorder::between_takes(const std::function<void(formats::TakeHeader&)>& ch
   return true;
 }
 
-Recorder::Stopped Recorder::stop() {
-  std::unique_lock lock(mutex_);
+std::function<Recorder::Stopped()> Recorder::stop() {
+  const std::scoped_lock lock(mutex_);
   if (recording() == nullptr) throw std::invalid_argument("no take is being recorded");
-  const std::shared_ptr<Take> take = takes_.back();
-  take->stopped_s = platform::steady_seconds();
-  changed_.wait_until(lock, platform::steady_time(*take->stopped_s + kTimeToSaveS),
-                      [&] { return take->is_done; });
-  const TakeStore::Status& stored = take->stored;
-  std::string trouble = unsaved_text(stored, take->frames_lost, "frames wait in memory");
-  if (trouble.empty()) return {take->name, stored.was_recovered ? recovery_text(stored) : ""};
+  end(*takes_.back());
+  return [this, take = takes_.back()] { return await_saved(*take); };
+}
+
+Recorder::Stopped Recorder::await_saved(const Take& take) {
+  std::unique_lock lock(mutex_);
+  changed_.wait_until(lock, platform::steady_time(*take.stopped_s + kTimeToSaveS),
+                      [&] { return take.is_done; });
+  const TakeStore::Status& stored = take.stored;
+  std::string trouble = unsaved_text(stored, take.frames_lost, "frames wait in memory");
+  if (trouble.empty()) return {take.name, stored.was_recovered ? recovery_text(stored) : ""};
   if (!stored.is_whole) trouble += "; keep the server running, and it saves the take once it can";
-  return {take->name, platform::as_utf8(trouble), false};
+  return {take.name, platform::as_utf8(trouble), false};
+}
+
+double Recorder::recorded_s() {
+  const std::scoped_lock lock(mutex_);
+  const Take* const take = recording();
+  return take != nullptr && take->first ? static_cast<double>(take->last - *take->first + 1) / rate_
+                                        : 0;
+}
+
+double Recorder::bytes_per_second() const {
+  // Pages are not quite full.
+  constexpr double kFileOverhead = 1.05;
+  const std::scoped_lock lock(mutex_);
+  return kFileOverhead * (input_bytes_ + frame_bytes_) * rate_;
 }
 
 void Recorder::add_remark(Take& take, v1::Remark& remark) {
@@ -194,13 +223,16 @@ bool Recorder::admit(Take& take, std::int64_t frame, std::size_t bytes) {
   return true;
 }
 
-void Recorder::add_input(const pipeline::InputFrame& input, double captured_s) {
+void Recorder::add_input(const pipeline::InputFrame& input, double captured_s,
+                         const Timecode& timecode) {
+  constexpr std::int64_t kFramesBetweenWeighings = 31;
+  const std::int64_t index = std::visit([](const auto& frame) { return frame.stamp.index; }, input);
   std::unique_lock lock(mutex_);
-  if (recording() == nullptr) return;
+  if (recording() == nullptr && index % kFramesBetweenWeighings != 0) return;
   lock.unlock();
   std::string message = encode_input(input);
-  const std::int64_t index = std::visit([](const auto& frame) { return frame.stamp.index; }, input);
   lock.lock();
+  follow_size(input_bytes_, message.size());
   Take* const take = recording();
   if (take == nullptr || index <= take->last) return;
   if (!take->first) {
@@ -209,6 +241,8 @@ void Recorder::add_input(const pipeline::InputFrame& input, double captured_s) {
   }
   const std::int64_t before = std::exchange(take->last, index) - *take->first;
   const std::int64_t frame = index - *take->first;
+  take->clock->add(static_cast<double>(frame) / rate_, captured_s, timecode);
+  if (!timecode.is_time_of_day) take->header.timecode = take->clock->read().timecode;
   if (!has_room(*take, message.size())) {
     std::vector<v1::Loss>& losses = take->backlog.rows.losses;
     const bool goes_on = take->loss && take->loss->last() == before;
@@ -231,6 +265,7 @@ void Recorder::add_frame(std::int64_t index, const std::shared_ptr<const Recorde
                          const std::string& update) {
   const std::scoped_lock lock(mutex_);
   solved_ = index;
+  follow_size(frame_bytes_, update.size());
   for (const auto& shared : takes_) {
     Take& take = *shared;
     if (take.is_closed || !take.first || index < *take.first || index > take.last) continue;
@@ -281,6 +316,12 @@ Recorder::State Recorder::review() {
   const std::scoped_lock lock(mutex_);
   if (!ending_s_) takes_.remove_if([](const auto& take) { return take->is_done; });
   tell_of_disk();
+  const bool has_slipped = recording() != nullptr && recording()->clock->read().has_slipped;
+  tell("take_slipped", has_slipped,
+       has_slipped
+           ? "the take's frames have fallen out of step with the clock, so its timecode, sound and "
+             "video are off from here on; the source was held up, or is too slow"
+           : "the take that fell out of step with the clock is over");
   return {recording() != nullptr ? recording()->name : "", waiting_bytes(), frames_lost_};
 }
 
@@ -306,6 +347,7 @@ bool Recorder::write_backlog(Take& take, std::optional<TakeStore>& store) {
   const bool is_last_chance = ending_s_ && platform::steady_seconds() > *ending_s_ + kTimeToSaveS;
   const double rate = take.header.rate;
   TakeBacklog backlog = std::exchange(take.backlog, {});
+  backlog.rows.timecode = take.header.timecode;
   const std::size_t bytes = backlog.bytes;
   take.stored.waiting_bytes += bytes;
   if (!take.storing_since_s) take.storing_since_s = backlog.since_s;
@@ -375,7 +417,7 @@ void Recorder::finish() {
   takes_.remove_if([](const auto& take) { return take->is_done; });
   ending_s_ = platform::steady_seconds();
   no_new_take.unlock();
-  if (Take* take = recording()) take->stopped_s = ending_s_;
+  if (Take* take = recording()) end(*take);
   await_room(lock);
   std::string report;
   for (const auto& take : takes_) {

@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "server/notice_board.hpp"
+#include "server/shoot/take_clock.hpp"
 #include "server/takes/take_backlog.hpp"
 #include "server/takes/take_store.hpp"
 
@@ -24,7 +25,7 @@ struct RecorderOptions {
 };
 
 // Writes each take on a thread of its own, so that one take's trouble holds up no other. Any thread
-// may call it, and only start(), stop() and finish() wait for the disk. Commands throw
+// may call it, and only start(), what stop() gives, and finish() wait for the disk. Commands throw
 // std::invalid_argument.
 class Recorder {
  public:
@@ -34,6 +35,11 @@ class Recorder {
     std::size_t waiting_bytes = 0;
     std::size_t frames_lost = 0;
   };
+  struct Started {
+    std::string take;
+    std::shared_ptr<const TakeClock> clock;
+  };
+
   struct Stopped {
     std::string take;
     // Empty if all went as usual.
@@ -46,9 +52,16 @@ class Recorder {
   Recorder(RecorderOptions options, formats::TakeHeader header, NoticeBoard& board);
   ~Recorder();
 
-  // Ends any take, and begins one with the next input. Returns the name that it got.
-  std::string start(const std::string& name);
-  Stopped stop();
+  // Ends any take, and begins one with the next input.
+  Started start(const std::string& name, const v1::Slate& slate = {});
+  // What it gives waits a few seconds for the take to be on disk.
+  std::function<Stopped()> stop();
+  // That which start() would give a take.
+  std::string free_name(const std::string& wanted) const;
+  // 0 while none is being recorded.
+  double recorded_s();
+  // What a take needs of the disk at present; 0 until frames have come.
+  double bytes_per_second() const;
   // At the present frame.
   v1::Remark mark(const std::string& text, const std::string& author);
   bool is_writing(const std::string& take) const;
@@ -57,7 +70,7 @@ class Recorder {
   bool between_takes(const std::function<void(formats::TakeHeader&)>& change);
 
   // Every frame that is captured, whether or not the stages have time for it.
-  void add_input(const pipeline::InputFrame& input, double captured_s);
+  void add_input(const pipeline::InputFrame& input, double captured_s, const Timecode& timecode);
   void add_frame(std::int64_t index, const std::shared_ptr<const RecordedCast>& cast,
                  const std::string& update);
   void add_notice(const Notice& notice);
@@ -77,6 +90,7 @@ class Recorder {
     std::optional<std::int64_t> first;
     std::int64_t last = -1;
     std::optional<double> stopped_s;
+    std::shared_ptr<TakeClock> clock;
     std::shared_ptr<const RecordedCast> cast;
     TakeBacklog backlog;
     std::optional<v1::Loss> loss;
@@ -105,8 +119,9 @@ class Recorder {
   void tell_of_disk();
   void take_status(Take& take, TakeStore::Status status);
   bool all_are_done() const;
+  static void end(Take& take);
 
-  std::string free_name(const std::string& wanted) const;
+  Stopped await_saved(const Take& take);
   // These run on the take's thread. The second is true if it has more to write at once.
   void write_take(const std::stop_token& done, Take& take);
   bool write_backlog(Take& take, std::optional<TakeStore>& store);
@@ -114,12 +129,16 @@ class Recorder {
 
   RecorderOptions options_;
   formats::TakeHeader header_;
+  double rate_;
   NoticeBoard& board_;
   // One start() at a time.
   std::mutex naming_;
   mutable std::mutex mutex_;
   std::condition_variable changed_;
   std::int64_t solved_ = -1;
+  // Running means of a frame's two rows.
+  double input_bytes_ = 0;
+  double frame_bytes_ = 0;
   // When finish() was called.
   std::optional<double> ending_s_;
   bool gives_up_ = false;

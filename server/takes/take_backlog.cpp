@@ -66,6 +66,8 @@ formats::TakeRows finished_rows(TakeBacklog backlog, double rate) {
     proto::parse_bytes(message, update);
     update.mutable_frame()->set_index(frame);
     update.mutable_frame()->set_time_s(frame / rate);
+    // The take's own is the better fit.
+    update.mutable_frame()->clear_timecode();
     message = update.frame().SerializeAsString();
   }
   for (const auto& [frame, cast] : backlog.casts)

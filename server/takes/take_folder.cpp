@@ -6,6 +6,7 @@
 
 #include "formats/corrections/corrections.hpp"
 #include "formats/marker_file.hpp"
+#include "formats/media/media_list.hpp"
 #include "formats/output/run_files.hpp"
 #include "formats/take/take_contents.hpp"
 #include "formats/take/take_file.hpp"
@@ -20,6 +21,7 @@ namespace sinew::server {
 namespace {
 
 constexpr std::size_t kLongestTakeName = 200;
+constexpr std::string_view kNotInTakeNames = R"(/\:*?"<>|)";
 
 bool is_there(const std::filesystem::path& path) {
   std::error_code ignored;
@@ -38,7 +40,7 @@ void sync_take_folder(const std::filesystem::path& folder) {
 
 bool is_take_name(const std::string& name) {
   return !name.empty() && name.size() <= kLongestTakeName && !name.starts_with('.') &&
-         name.find_first_of(R"(/\:*?"<>|)") == std::string::npos &&
+         name.find_first_of(kNotInTakeNames) == std::string::npos &&
          formats::on_one_line(platform::as_utf8(name)) == name && formats::trimmed(name) == name;
 }
 
@@ -49,6 +51,25 @@ bool claim_file(const std::filesystem::path& path, std::filesystem::perms permis
   if (error && error != std::errc::file_exists)
     throw formats::FileError(path, "cannot be made: " + error.message());
   return !error;
+}
+
+// The list is right at every step. A file whose new name is used keeps its old one.
+void rename_media(std::vector<formats::Medium> media, const std::filesystem::path& from,
+                  const std::filesystem::path& to) {
+  rename(formats::media_list_beside(from), formats::media_list_beside(to));
+  for (formats::Medium& medium : media) {
+    const std::filesystem::path old_file = medium.file;
+    const std::filesystem::path new_file =
+        formats::medium_beside(to, medium.name, medium.is_video());
+    if (old_file != formats::medium_beside(from, medium.name, medium.is_video()).lexically_normal())
+      continue;
+    std::error_code refused;
+    create_hard_link(old_file, new_file, refused);
+    if (refused) continue;
+    medium.file = new_file;
+    formats::write_media_list(to, media);
+    remove(old_file);
+  }
 }
 
 }  // namespace
@@ -101,12 +122,19 @@ std::filesystem::path existing_take(const std::filesystem::path& folder, const s
   return path;
 }
 
+std::string as_take_name(const std::string& text) {
+  std::string name = formats::on_one_line(platform::as_utf8(text));
+  name = formats::trimmed(formats::first_bytes(name, kLongestTakeName));
+  std::ranges::replace_if(
+      name, [](char letter) { return kNotInTakeNames.find(letter) != std::string::npos; }, '_');
+  if (name.starts_with('.')) name[0] = '_';
+  return name.empty() ? "take" : name;
+}
+
 std::string suffixed_take_name(const std::string& name, std::string_view suffix) {
   constexpr std::size_t kRoomForNumber = 6;
-  std::size_t size = std::min(name.size(), kLongestTakeName - kRoomForNumber - suffix.size());
-  // Not within a letter of UTF-8.
-  while ((static_cast<unsigned char>(name[size]) & 0xC0U) == 0x80) --size;
-  return name.substr(0, size).append(suffix);
+  return std::string(formats::first_bytes(name, kLongestTakeName - kRoomForNumber - suffix.size()))
+      .append(suffix);
 }
 
 std::string numbered_take_name(const std::string& name, int number) {
@@ -119,7 +147,7 @@ std::string numbered_take_name(const std::string& name, int number) {
 bool is_take_name_used(const std::filesystem::path& folder, const std::string& name) {
   const std::filesystem::path path = take_path(folder, name);
   return is_there(path) || is_there(journal_of(path)) ||
-         is_there(formats::corrections_beside(path));
+         is_there(formats::corrections_beside(path)) || is_there(formats::media_list_beside(path));
 }
 
 void prepare_take_folder(const std::filesystem::path& folder) {
@@ -164,6 +192,9 @@ void rename_take(const std::filesystem::path& folder, const std::string& from,
   if (is_there(formats::corrections_beside(new_path))) {
     throw std::invalid_argument("there are already corrections for a take named " + to);
   }
+  if (is_there(formats::media_list_beside(new_path)))
+    throw std::invalid_argument("there are already media for a take named " + to);
+  std::vector<formats::Medium> media = formats::read_media_list(old_path);
   // A journal goes by the old name. Reading settles any, and the lock keeps another server's
   // recorder from being halfway through a commit.
   formats::TakeFile(old_path).while_unchanged([&] {
@@ -178,6 +209,7 @@ void rename_take(const std::filesystem::path& folder, const std::string& from,
   });
   if (has_corrections)
     rename(formats::corrections_beside(old_path), formats::corrections_beside(new_path));
+  if (!media.empty()) rename_media(std::move(media), old_path, new_path);
   sync_take_folder(folder);
 }
 

@@ -21,13 +21,16 @@ std::filesystem::path take_file_named(const std::filesystem::path& folder, const
 // The same for one that must be there: any other is an HttpError of 404.
 std::filesystem::path existing_take(const std::filesystem::path& folder, const std::string& name);
 
+// Any text, made fit to be one.
+std::string as_take_name(const std::string& text);
 // The name with the suffix, shortened so that it can still be given a number.
 std::string suffixed_take_name(const std::string& name, std::string_view suffix);
 
 // The name itself for 1, then NAME_2 and so on.
 std::string numbered_take_name(const std::string& name, int number);
 
-// Whether there is such a take, or a journal or corrections that would be applied to a new one.
+// Whether there is such a take, or a journal, corrections or media that would be applied to a new
+// one.
 bool is_take_name_used(const std::filesystem::path& folder, const std::string& name);
 
 // Makes the folder if need be. Throws FileError if takes cannot be written to it.
@@ -40,8 +43,8 @@ void settle_journals(const std::filesystem::path& folder);
 std::filesystem::path claim_take(const std::filesystem::path& folder, const std::string& name,
                                  std::filesystem::perms permissions);
 
-// With its corrections. It never replaces another take, and once it returns, a power cut cannot
-// undo it.
+// With its corrections and its media. It never replaces another take, and once it returns, a power
+// cut cannot undo it.
 void rename_take(const std::filesystem::path& folder, const std::string& from,
                  const std::string& to);
 

@@ -98,8 +98,12 @@ HttpAnswer TakeRoutes::answer_take(const HttpRequest& request, const v1::Access&
       const bool skins = flag_in_query(request, "skins").value_or(false);
       return answer_with(excerpts_.scene(take, character, frame("frame"), skins), request);
     }
-    if (!part.empty()) throw HttpError(404, "A take has /frames, /scene and /file.");
+    const std::filesystem::path source = is_other_take(folder_, name) ? folder_ / name : path;
+    if (part.starts_with("/media"))
+      return media_.answer(request, part.substr(6), media_to_serve(source));
+    if (!part.empty()) throw HttpError(404, "A take has /frames, /scene, /file and /media.");
     v1::TakeInfo info = take.info();
+    info.set_media_edition(media_edition(source));
     std::map<double, std::string> owners = take.note_owners();
     const std::string caller = note_owner(access, request.query("key").value_or(""));
     for (v1::Remark& remark : take.remarks()) {

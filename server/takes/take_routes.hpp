@@ -2,6 +2,7 @@
 
 #include "server/access/access.hpp"
 #include "server/access/scopes.hpp"
+#include "server/media/media_routes.hpp"
 #include "server/takes/excerpts.hpp"
 #include "server/takes/other_takes.hpp"
 #include "server/takes/take_download.hpp"
@@ -41,6 +42,7 @@ class TakeRoutes {
   OtherTakes others_;
   Excerpts excerpts_;
   TakeDownloads downloads_;
+  MediaRoutes media_;
 };
 
 }  // namespace sinew::server

@@ -50,6 +50,7 @@ void TakeStore::add(formats::TakeRows rows, std::size_t bytes) {
   move_onto(batch.rows.remarks, rows.remarks);
   move_onto(batch.rows.losses, rows.losses);
   batch.bytes += bytes;
+  if (rows.timecode) batch.rows.timecode = rows.timecode;
 }
 
 void TakeStore::write_waiting(Rescue* rescue) {

@@ -26,7 +26,8 @@ void write_solved_take(const SolveJob& job, const BakedClip& clip, const pipelin
   formats::write_file(job.solved, "");
   formats::TakeFile file(job.solved, {.rate = clip.scene.rate,
                                       .started_unix_s = job.started_unix_s,
-                                      .source = job.take.filename().string()});
+                                      .source = job.take.filename().string(),
+                                      .timecode = clip.frame(0).timecode});
   v1::Update update;
   proto::parse_bytes(proto::encode(clip.scene, true), update);
   formats::TakeRows rows{.casts = {{0, update.scene().SerializeAsString()}}};

@@ -126,8 +126,7 @@ HttpAnswer Uploads::receive(const std::shared_ptr<Upload>& upload, bool is_take,
   create_directory(part.path.parent_path());
   const auto file = std::make_shared<std::ofstream>(part.path, std::ios::binary);
   const auto store = [this, upload, &part, file, size = request.put_bytes](std::string_view piece) {
-    if (!file->write(piece.data(), std::ssize(piece)).flush())
-      throw HttpError(507, "The server cannot store the file.");
+    if (!(*file << piece).flush()) throw HttpError(507, "The server cannot store the file.");
     const std::scoped_lock stored(mutex_);
     part.is_whole = std::cmp_equal(static_cast<std::streamoff>(file->tellp()), size);
   };

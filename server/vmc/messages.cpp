@@ -1,5 +1,6 @@
 #include "server/vmc/messages.hpp"
 #include "platform/text.hpp"
+#include "server/net/osc.hpp"
 
 #include <lo/lo.h>
 
@@ -9,57 +10,12 @@
 namespace sinew::server {
 namespace {
 
-constexpr std::size_t kLargestOscBundle = 1472;
 constexpr std::size_t kMostVmcNames = 256;
 constexpr std::size_t kLongestVmcName = 128;
 constexpr int kDeepestOscBundle = 8;
 constexpr const char* kVmcBone = "/VMC/Ext/Bone/Pos";
 constexpr const char* kVmcWeight = "/VMC/Ext/Blend/Val";
 constexpr const char* kVmcApply = "/VMC/Ext/Blend/Apply";
-
-// To Unity's left-handed axes, or back: the mirror in X.
-Quat mirrored_for_unity(const Quat& q) { return {q.w(), q.x(), -q.y(), -q.z()}; }
-
-class OscBundler {
- public:
-  template <class... Arguments>
-  void add(const char* path, const Arguments&... arguments) {
-    lo_message message = lo_message_new();
-    (append(message, arguments), ...);
-    const std::size_t size = sizeof(std::int32_t) + lo_message_length(message, path);
-    if (bundle_ && lo_bundle_length(bundle_.get()) + size > kLargestOscBundle) flush();
-    if (!bundle_) bundle_.reset(lo_bundle_new(lo_timetag{0, 1}));
-    lo_bundle_add_message(bundle_.get(), path, message);
-  }
-
-  std::vector<std::string> finish() {
-    flush();
-    return std::move(datagrams_);
-  }
-
- private:
-  static void append(lo_message message, int value) { lo_message_add_int32(message, value); }
-  static void append(lo_message message, double value) { lo_message_add_float(message, value); }
-  static void append(lo_message message, const std::string& text) {
-    lo_message_add_string(message, text.c_str());
-  }
-  static void append(lo_message message, const Rigid3& pose) {
-    const Vec3& at = pose.translation;
-    const Quat rotation = mirrored_for_unity(pose.rotation);
-    for (const double value : {-at.x(), at.y(), at.z()}) append(message, value);
-    for (const double value : rotation.coeffs()) append(message, value);
-  }
-
-  void flush() {
-    std::string& datagram = datagrams_.emplace_back(lo_bundle_length(bundle_.get()), '\0');
-    lo_bundle_serialise(bundle_.get(), datagram.data(), nullptr);
-    bundle_.reset();
-  }
-
-  std::unique_ptr<std::remove_pointer_t<lo_bundle>, void (*)(lo_bundle)> bundle_{
-      nullptr, lo_bundle_free_recursive};
-  std::vector<std::string> datagrams_;
-};
 
 template <class Value>
 bool keep_by_name(std::map<std::string, Value>& values, std::string_view name, const Value& value) {
@@ -117,15 +73,22 @@ std::vector<std::string> vmc_datagrams(const VmcFrame& frame) {
   constexpr int kLoaded = 1;
   constexpr int kCalibrated = 3;
   constexpr int kNoMixedReality = 0;
-  OscBundler out;
-  out.add("/VMC/Ext/Root/Pos", std::string("root"), Rigid3{});
-  for (const Avatar::Bone& bone : frame.bones) out.add(kVmcBone, bone.name, bone.parent_from_bone);
-  for (const auto& [name, weight] : frame.expressions) out.add(kVmcWeight, name, double{weight});
+  std::vector<std::string> out;
+  const auto add_pose = [&](const char* path, const std::string& name, const Rigid3& pose) {
+    out.push_back(osc_message(
+        path, {name, mirrored_for_unity(pose.translation), mirrored_for_unity(pose.rotation)}));
+  };
+  add_pose("/VMC/Ext/Root/Pos", "root", {});
+  for (const Avatar::Bone& bone : frame.bones) add_pose(kVmcBone, bone.name, bone.parent_from_bone);
+  for (const auto& [name, place] : frame.props) add_pose("/VMC/Ext/Tra/Pos", name, place);
+  for (const auto& [name, weight] : frame.expressions)
+    out.push_back(osc_message(kVmcWeight, {name, double{weight}}));
   // An empty set would wipe the face that a receiver tracks by itself.
-  if (!frame.expressions.empty()) out.add(kVmcApply);
-  out.add("/VMC/Ext/OK", kLoaded, kCalibrated, kNoMixedReality, frame.tracked ? 1 : 0);
-  out.add("/VMC/Ext/T", frame.time_s);
-  return out.finish();
+  if (!frame.expressions.empty()) out.push_back(osc_message(kVmcApply));
+  out.push_back(
+      osc_message("/VMC/Ext/OK", {kLoaded, kCalibrated, kNoMixedReality, frame.tracked ? 1 : 0}));
+  out.push_back(osc_message("/VMC/Ext/T", {frame.time_s}));
+  return osc_bundles(out);
 }
 
 bool read_vmc(std::span<char> datagram, VmcExtras& extras) {

@@ -3,6 +3,7 @@
 #include <map>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "server/vmc/avatar.hpp"
@@ -17,6 +18,8 @@ struct VmcFrame {
   const Expressions& expressions;
   bool tracked = false;
   double time_s = 0;
+  // They are sent as trackers, under their names.
+  std::vector<std::pair<std::string, Rigid3>> props;
 };
 
 // Bundles that each fit one Ethernet packet.

@@ -8,8 +8,9 @@
 #include "core/retarget/shape/t_pose.hpp"
 #include "formats/template_file.hpp"
 #include "server/net/sockets.hpp"
+#include "server/outputs/osc_outputs.hpp"
 #include "server/vmc/messages.hpp"
-#include "server/vmc/vmc_links.hpp"
+#include "server/vmc/vmc_inputs.hpp"
 #include "sim/characters.hpp"
 #include "tests/support/ipv4_socket.hpp"
 #include "tests/support/raw_socket.hpp"
@@ -59,10 +60,13 @@ class Vmc : public testing::Test {
  protected:
   // One frame of the second of two actors, through real sockets.
   Marionette play(const Pose& pose, double time_s = 0) {
-    links.set_cast({{{"Anna"}, character}, {{"Ben"}, character}});
+    const StreamScene scene{
+        .actors = {{1, "Anna", {}, {}, character}, {2, "Ben", {}, {}, character}}};
+    links.set_scene(scene);
+    output->set_scene(scene);
     frame = {.time_s = time_s, .actors = {{1}, {2, true, {}, {}, pose}}};
     links.merge(frame);
-    links.send(frame);
+    output->send(frame);
     Marionette marionette;
     while (const auto datagram = avatar_program.receive()) marionette.take(datagram->bytes);
     return marionette;
@@ -71,7 +75,8 @@ class Vmc : public testing::Test {
   // While these TCP sockets hold their ports, no other test picks the same numbers.
   RawSocket out, in;
   UdpSocket avatar_program{parse_address(out.address()), UdpSocket::Role::kReceive};
-  VmcLinks links{{{{"Ben", parse_address(out.address())}}, {{"Ben", parse_address(in.address())}}}};
+  VmcInputs links{{.inputs = {{"Ben", parse_address(in.address())}}}};
+  std::unique_ptr<Output> output = open_vmc_output({{"Ben", parse_address(out.address())}}, false);
   std::shared_ptr<Character> character =
       std::make_shared<Character>(*built_in_character("sprinter"));
   StreamFrame frame;
@@ -174,13 +179,13 @@ TEST_F(Vmc, FacesAndFingersThatArriveAreMergedAndPassedOnUntilTheyStop) {
 }
 
 TEST(VmcInput, HearsOnlyTheSendersThatAreNamedAndBeyondLoopbackNeedsSome) {
-  EXPECT_THAT([] { const VmcLinks links({.inputs = {{"", Address{"0.0.0.0", 0}}}}); },
+  EXPECT_THAT([] { const VmcInputs links({.inputs = {{"", Address{"0.0.0.0", 0}}}}); },
               testing::ThrowsMessage<std::invalid_argument>(testing::HasSubstr("--vmc-from")));
   const auto character = std::make_shared<Character>(named_character(human_skeleton()));
   for (const auto& [sender, heard] : {std::pair{"127.0.0.2", 0}, {"localhost", 1}, {"any", 1}}) {
     const Address address = Ipv4Socket(SOCK_DGRAM).bind_anywhere();
-    VmcLinks links({.inputs = {{"", address}}, .senders = {sender}});
-    links.set_cast({{{"Anna"}, character}});
+    VmcInputs links({.inputs = {{"", address}}, .senders = {sender}});
+    links.set_scene({.actors = {{1, "Anna", {}, {}, character}}});
     UdpSocket(address, UdpSocket::Role::kSend).send(vmc_datagrams({{}, {{"Joy", 0.5}}}).at(0));
     StreamFrame frame{.actors = {{1}}};
     links.merge(frame);

@@ -44,7 +44,7 @@ class FfmpegSource final : public FrameSource {
     if (std::max(width_, height_) > kLargestImageSidePx) {
       stream_->fail(fmt::format("its images are over {} pixels a side", kLargestImageSidePx));
     }
-    quarter_turns_ = stream_->quarter_turns();
+    quarter_turns_ = media::quarter_turns_of(stream_->video());
     const bool fits_as_stored =
         camera.lens.width == width_ && width_ != height_ && quarter_turns_ % 2 == 1;
     if (!wanted_.follows_rotation_tag.value_or(!fits_as_stored)) quarter_turns_ = 0;
@@ -233,8 +233,8 @@ class FfmpegSource final : public FrameSource {
   const AVPacket* packet_ = nullptr;
   std::optional<GreyDecoder> jpeg_;
   std::optional<GreyDecoder> deep_;
-  std::unique_ptr<AVCodecContext, FfmpegFree<avcodec_free_context>> decoder_;
-  std::unique_ptr<AVFrame, FfmpegFree<av_frame_free>> frame_{av_frame_alloc()};
+  std::unique_ptr<AVCodecContext, media::FfmpegFree<avcodec_free_context>> decoder_;
+  std::unique_ptr<AVFrame, media::FfmpegFree<av_frame_free>> frame_{av_frame_alloc()};
   Scaler scaler_{nullptr, sws_freeContext};
   Scaler colour_scaler_{nullptr, sws_freeContext};
   std::vector<std::uint8_t> converted_;

@@ -1,12 +1,6 @@
 #include "vision/sources/ffmpeg_stream.hpp"
 
-extern "C" {
-#include <libavutil/display.h>
-}
-
-#include <array>
 #include <cmath>
-#include <mutex>
 
 #include "core/math/statistics.hpp"
 #include "formats/calibration/rig_file.hpp"
@@ -18,14 +12,6 @@ namespace sinew::vision {
 namespace {
 
 using Deadline = std::chrono::steady_clock::time_point;
-
-std::string ffmpeg_cause(int error) {
-  if (error == AVERROR_EXIT) return "it does not answer";
-  if (error == AVERROR_EOF) return "the stream has ended";
-  std::array<char, AV_ERROR_MAX_STRING_SIZE> text{};
-  av_strerror(error, text.data(), text.size());
-  return text.data();
-}
 
 int is_past_deadline(void* deadline) {
   return std::chrono::steady_clock::now() > *static_cast<const Deadline*>(deadline) ? 1 : 0;
@@ -50,9 +36,7 @@ AVDictionary* opening_options(bool live) {
 
 FfmpegStream::FfmpegStream(const std::string& source, bool live)
     : name_(redacted_source(source)), live_(live) {
-  // Failures are reported once, by us.
-  static std::once_flag once;
-  std::call_once(once, av_log_set_level, AV_LOG_QUIET);
+  media::silence_ffmpeg();
   if (live) deadline_ = std::chrono::steady_clock::now() + kTimeToOpenSource;
   AVFormatContext* container = avformat_alloc_context();
   container->interrupt_callback = {is_past_deadline, &deadline_};
@@ -64,7 +48,8 @@ FfmpegStream::FfmpegStream(const std::string& source, bool live)
   if (status >= 0) status = avformat_find_stream_info(container, nullptr);
   if (status >= 0) status = av_find_best_stream(container, AVMEDIA_TYPE_VIDEO, -1, -1, nullptr, 0);
   if (status < 0) {
-    fail(live ? "cannot be opened: " + ffmpeg_cause(status) : "is not a video that can be read");
+    fail(live ? "cannot be opened: " + media::ffmpeg_cause(status)
+              : "is not a video that can be read");
   }
   video_ = container->streams[status];
 }
@@ -123,20 +108,13 @@ std::int64_t FfmpegStream::stated_frames(double rate) const {
   return video_->nb_frames > 0 && timed > 0 ? std::min(video_->nb_frames, timed) : timed;
 }
 
-int FfmpegStream::quarter_turns() const {
-  const auto* matrix = av_stream_get_side_data(video_, AV_PKT_DATA_DISPLAYMATRIX, nullptr);
-  if (matrix == nullptr) return 0;
-  const double degrees = -av_display_rotation_get(reinterpret_cast<const std::int32_t*>(matrix));
-  return std::isfinite(degrees) ? (static_cast<int>(std::lround(degrees / 90)) + 4) % 4 : 0;
-}
-
 const AVPacket* FfmpegStream::next() {
   if (live_) deadline_ = std::chrono::steady_clock::now() + kTimeForImage;
   while (true) {
     av_packet_unref(packet_.get());
     const int status = av_read_frame(container_.get(), packet_.get());
     if (status < 0 && live_) {
-      fail(ffmpeg_cause(is_past_deadline(&deadline_) != 0 ? AVERROR_EXIT : status));
+      fail(media::ffmpeg_cause(is_past_deadline(&deadline_) != 0 ? AVERROR_EXIT : status));
     }
     if (status < 0) return nullptr;
     if (packet_->stream_index == video_->index && packet_->size > 0) return packet_.get();

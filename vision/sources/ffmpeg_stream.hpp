@@ -1,25 +1,13 @@
 #pragma once
 
-extern "C" {
-#include <libavcodec/avcodec.h>
-#include <libavformat/avformat.h>
-}
-
 #include <chrono>
 #include <memory>
 #include <optional>
 #include <string>
 
-namespace sinew::vision {
+#include "media/ffmpeg.hpp"
 
-// FFmpeg frees its objects through a pointer to their pointer.
-template <auto Free>
-struct FfmpegFree {
-  template <class T>
-  void operator()(T* object) const {
-    Free(&object);
-  }
-};
+namespace sinew::vision {
 
 // The packets of the video in a file or a network stream. Throws FileError.
 class FfmpegStream {
@@ -39,10 +27,7 @@ class FfmpegStream {
   int periods_per_image(double rate);
   // 0 if it does not say.
   std::int64_t stated_frames(double rate) const;
-  // How a player would turn its images, in quarters clockwise.
-  int quarter_turns() const;
 
-  AVFormatContext& container() const { return *container_; }
   // Valid until the next call. Null at the end of a file; a stream that ends or falls silent
   // throws.
   const AVPacket* next();
@@ -53,8 +38,8 @@ class FfmpegStream {
   std::string name_;
   bool live_;
   std::chrono::steady_clock::time_point deadline_ = std::chrono::steady_clock::time_point::max();
-  std::unique_ptr<AVFormatContext, FfmpegFree<avformat_close_input>> container_;
-  std::unique_ptr<AVPacket, FfmpegFree<av_packet_free>> packet_{av_packet_alloc()};
+  std::unique_ptr<AVFormatContext, media::FfmpegFree<avformat_close_input>> container_;
+  std::unique_ptr<AVPacket, media::FfmpegFree<av_packet_free>> packet_{av_packet_alloc()};
   AVStream* video_ = nullptr;
 };
 

@@ -126,8 +126,12 @@ void add_fbx_take(FbxScene& scene, const std::string& name, const Clip& clip,
   }
   // Importers want keys that begin at 0, so the take's own clock goes in user properties.
   scene[stack].set_property({"FirstFrame", "KString", "", "U"}, {std::to_string(clip.start.frame)});
-  if (clip.start.timecode)
-    scene[stack].set_property({"Timecode", "KString", "", "U"}, {clip.start.timecode->text()});
+  if (const std::optional<Timecode>& timecode = clip.start.timecode) {
+    scene[stack].set_property({"Timecode", "KString", "", "U"}, {timecode->text()});
+    scene[stack].set_property({"TimecodeRate", "double", "Number", "U"}, {timecode->rate.hz()});
+    scene[stack].set_property({"TimecodeSubframe", "double", "Number", "U"},
+                              {timecode->subframe()});
+  }
   const FbxId layer = scene.add("AnimationLayer", scene.name_of(stack), "AnimLayer");
   scene.connect(layer, stack);
   for (const FbxCurves& model : curves.models) {
