@@ -60,7 +60,10 @@ Picture Director::direct(const FeedState& feed, const Viewport& viewport, Looks&
         feed.scene->rate)
       painter_.jump();
     if (!faces_actor_) face_actor(*feed.scene, *feed.frame);
-    picture = painter_.paint({*feed.scene, *feed.frame, toggles, orbit, marks, looks});
+    Toggles shown = toggles;
+    shown.on_actor = reference && reference->through;
+    if (shown.on_actor) shown.side_by_side = shown.cameras = false;
+    picture = painter_.paint({*feed.scene, *feed.frame, shown, orbit, marks, looks});
     if (toggles.trails && toggles.markers) {
       for (std::size_t i = 1; i < feed.recent.size(); ++i)
         add_trails(picture, *feed.recent[i - 1].frame, *feed.recent[i].frame,
@@ -75,6 +78,7 @@ Picture Director::direct(const FeedState& feed, const Viewport& viewport, Looks&
     picture.eye = {shot.world_from_camera,
                    2 * std::tan(std::clamp(shot.field_of_view, 0.01, 3.0) / 2), 0.05, viewport};
   }
+  if (reference) picture.plate = plate_of(*reference, picture.eye);
   return picture;
 }
 

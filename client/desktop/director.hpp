@@ -22,6 +22,7 @@ class Director {
   Orbit orbit;
   Toggles toggles;
   MarkerMarks marks;
+  std::optional<Reference> reference;
 
   // The picture of the feed's frame, `elapsed_s` after the last call. It moves the orbit to follow.
   Picture direct(const FeedState& feed, const Viewport& viewport, Looks& looks, double elapsed_s);

@@ -30,6 +30,8 @@ struct ViewCall {
   std::optional<std::int64_t> first, last;
   std::pair<int, int> size{1280, 720};
   std::optional<ViewFrom> view;
+  std::string through;
+  bool no_media = false;
 };
 
 std::optional<proto::ServerLink> address_in(const std::string& source) {
@@ -61,16 +63,28 @@ void wait_for_pose(Session& session, double at_s) {
   }
 }
 
+void check_media(Session& session, const ViewCall& call) {
+  for (session.update(); !session.is_loaded(); session.update()) std::this_thread::sleep_for(5ms);
+  const v1::Medium* const video = session.media().video();
+  if (!call.no_media && !session.media().trouble().empty())
+    throw std::runtime_error(session.media().trouble());
+  if (!call.through.empty() &&
+      (video == nullptr || video->name() != call.through || !video->has_camera()))
+    throw std::runtime_error("the take has no calibrated camera's video named " + call.through);
+}
+
 void take_screenshot(Viewer& viewer, const ViewCall& call) {
   wait_for_pose(viewer.session(), viewer.session().document() != nullptr ? 0 : call.at_s);
+  check_media(viewer.session(), call);
   // ImGui measures a panel in one frame and shows it in the next.
-  for (viewer.draw(); viewer.session().looks().is_loading(); viewer.draw())
+  for (viewer.draw(); !viewer.session().is_loaded(); viewer.draw())
     std::this_thread::sleep_for(20ms);
   viewer.draw().save_png(call.screenshot);
 }
 
 void render(Session& session, const ViewCall& call) {
   wait_for_pose(session, 0);
+  check_media(session, call);
   const std::int64_t first = session.numbered(0);
   const std::int64_t frames = session.feed().playback ? session.feed().playback->frames() : 0;
   const FrameRange range{
@@ -87,6 +101,7 @@ void render(Session& session, const ViewCall& call) {
       fmt::print(stderr, "rendering {:.0f}%\r", 100 * shoot.share_done());
     std::this_thread::sleep_for(1ms);
   }
+  check_media(session, call);
 }
 
 void open_viewer(const ViewCall& call) {
@@ -107,11 +122,14 @@ void open_viewer(const ViewCall& call) {
                                   : open_file(call.source, call.character, hold_at_s);
   }
   if (!session) return;
+  session->media().choice = {
+      {}, call.through, call.no_media, !call.no_media, !call.through.empty()};
   if (!call.render.empty()) {
     render(*session, call);
     return;
   }
   Viewer viewer(window, std::move(session), is_shown && window.is_software(), call.character);
+  viewer.is_heard = is_shown;
   if (call.view) viewer.director().look_from(*call.view);
   if (!is_shown) take_screenshot(viewer, call);
   while (is_shown && !viewer.is_done()) {
@@ -136,6 +154,11 @@ void add_options(CLI::App& app, ViewCall& call) {
       ->check(CLI::IsMember({"front", "side", "top"}));
   app.add_option("--character", call.character, "The character to show a file on")
       ->type_name("FILE");
+  CLI::Option* through = app.add_option("--through", call.through,
+                                        "Draw the scene over this calibrated camera's video")
+                             ->type_name("NAME");
+  app.add_flag("--no-media", call.no_media, "Leave the take's sound and video out")
+      ->excludes(through);
   CLI::Option* screenshot =
       app.add_option("--screenshot", call.screenshot, "Save the first posed frame, and exit")
           ->type_name("PNG")

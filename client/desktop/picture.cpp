@@ -160,6 +160,15 @@ void add_camera(Picture& picture, const Camera& camera) {
   picture.labels.push_back({camera.name, lens + Vec3(0, 0.3, 0)});
 }
 
+void lay_on_actor(std::vector<Placement>& joints, const Character& character, const Vec3& hips,
+                  const Skeleton& actor, const Pose& pose) {
+  const double own_height = hips_of(character, rest_pose(character.skeleton)).translation.y();
+  const double scale =
+      own_height > 0 && actor[0].offset.y() > 0 ? actor[0].offset.y() / own_height : 1;
+  for (Placement& joint : joints)
+    joint = {scale * joint.rotation, pose.root_position + scale * (joint.position - hips)};
+}
+
 std::vector<JointMatrix> skinning(const Skeleton& skeleton, const std::vector<Placement>& joints) {
   std::vector<Vec3> at_rest;
   std::vector<JointMatrix> matrices;
@@ -205,7 +214,9 @@ void Painter::add_character(Picture& picture, const proto::StreamScene::Actor& k
   }
   const Vec3 hips = hips_of(character, pose).translation;
   picture.subjects.extend(hips);
-  const std::vector<Placement> joints = forward_kinematics(character.skeleton, pose);
+  std::vector<Placement> joints = forward_kinematics(character.skeleton, pose);
+  if (toggles.on_actor && actor.pose)
+    lay_on_actor(joints, character, hips, known.skeleton, *actor.pose);
   if (const auto look = subject.looks.character(known.character_file, known.character)) {
     picture.figures.push_back({look, skinning(character.skeleton, joints), Vec3::Ones(),
                                actor.tracked ? 0 : 0.7, actor.expressions});

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "client/desktop/look.hpp"
+#include "client/desktop/media/plate.hpp"
 #include "client/desktop/orbit.hpp"
 #include "proto/stream.hpp"
 
@@ -25,6 +26,8 @@ struct Toggles {
   bool trails = false;
   // Through the scene's own camera, if it has one.
   bool shot = true;
+  // A character has its actor's size and place, to lie on a video of them.
+  bool on_actor = false;
   // The first this many actors have joints that can be picked.
   std::size_t posable_actors = 0;
 };
@@ -116,6 +119,7 @@ struct Picture {
   // On the floor, behind all else.
   std::vector<Shape> patches;
   std::vector<Label> labels;
+  std::optional<Plate> plate;
   // What the camera should follow.
   Eigen::AlignedBox3d subjects;
   double tallest_m = 0;

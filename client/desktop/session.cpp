@@ -45,7 +45,8 @@ Session::Session(proto::ServerLink server, std::unique_ptr<PrivateServer> own,
       server_(std::move(server)),
       hold_at_s_(hold_at_s),
       access_(fetch<v1::Access>(server_, "/v1/access")),
-      looks_(server_) {
+      looks_(server_),
+      media_(server_) {
   try {
     if (may("operate"))
       document_ = fetch<v1::Document>(server_, std::string(proto::kDocumentRoute));
@@ -166,19 +167,53 @@ void Session::tend_shelf() {
 }
 
 void Session::tend_commands() {
-  if (const auto answer = command_task_.take())
+  if (const auto answer = command_task_.take()) {
     complain(answer->error().empty() ? answer->warning() : answer->error());
+    shelf_asked_ = {};
+  }
   if (command_task_.is_busy() || commands_.empty()) return;
   command_task_.start(
       [server = server_, command = commands_.front()] { return send_command(server, command); });
   commands_.pop_front();
 }
 
+double Session::media_time(double frame) const {
+  return state_.scene && state_.scene->rate > 0
+             ? frame / state_.scene->rate - state_.scene->smoothing_delay_s
+             : 0;
+}
+
+double Session::present_frame() const {
+  constexpr double kLongestRunOnS = 0.1;
+  const auto last = static_cast<double>(frame());
+  if (!state_.playback || state_.playback->paused()) return last;
+  return last + std::min(seconds_since(state_.heard), kLongestRunOnS) * state_.playback->rate() *
+                    state_.playback->speed();
+}
+
+bool Session::is_loaded() const {
+  const bool awaits_take = !document_ && state_.playback &&
+                           take_.name() != state_.playback->take() && take_list_task_.is_busy();
+  return !looks_.is_loading() && !media_.is_loading() && !awaits_take;
+}
+
+void Session::tend_media() {
+  const std::string take = state_.playback ? state_.playback->take() : "";
+  const double edition = take_.name() == take ? take_.media_edition() : 0;
+  // Each state of an open file is a take of its own.
+  media_.tend(take, document_ && !take.empty() ? 1 : edition);
+  const bool plays = state_.playback && state_.frame && !state_.playback->paused() &&
+                     state_.playback->speed() == 1 && seconds_since(state_.heard) < 0.25 &&
+                     !hold_at_s_;
+  media_.play_sound(plays && is_heard ? std::optional(media_time(present_frame())) : std::nullopt);
+}
+
 void Session::update() {
   state_ = feed_->state();
   // A feed that was stopped on purpose is not late.
   if (hold_at_s_) state_.heard = Clock::now();
-  for (const auto tend : {&Session::tend_document, &Session::tend_shelf, &Session::tend_commands}) {
+  for (const auto tend : {&Session::tend_document, &Session::tend_shelf, &Session::tend_commands,
+                          &Session::tend_media}) {
     try {
       (this->*tend)();
     } catch (const ConnectionError& error) {

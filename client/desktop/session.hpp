@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "client/desktop/look.hpp"
+#include "client/desktop/media/take_media.hpp"
 #include "client/desktop/private_server.hpp"
 #include "client/desktop/stream_feed.hpp"
 #include "sinew/v1/control.pb.h"
@@ -28,12 +29,23 @@ class Session {
   explicit Session(proto::ServerLink server, std::unique_ptr<PrivateServer> own = {},
                    std::optional<double> hold_at_s = {});
 
+  // Its sound goes to the loudspeakers.
+  bool is_heard = false;
+
   // Once for each picture.
   void update();
 
   const proto::ServerLink& server() const { return server_; }
   const FeedState& feed() const { return state_; }
   Looks& looks() { return looks_; }
+  TakeMedia& media() { return media_; }
+  const TakeMedia& media() const { return media_; }
+  // The time of the take that the poses of a frame show, and so its sound and video.
+  double media_time(double frame) const;
+  // Of this moment, while the take plays on.
+  double present_frame() const;
+  // It ends with this session.
+  bool has_own_server() const { return own_ != nullptr; }
   bool may(std::string_view right) const;
   // What went wrong last, for a few seconds.
   std::string complaint() const;
@@ -42,6 +54,8 @@ class Session {
   // Null unless the server has a file open.
   const v1::Document* document() const { return document_ ? &*document_ : nullptr; }
   void change(v1::Change change);
+  // All that is to be drawn has come.
+  bool is_loaded() const;
   bool is_changing() const { return !changes_.empty() || is_posting_; }
 
   const v1::TakeList& takes() const { return takes_; }
@@ -74,6 +88,7 @@ class Session {
   void tend_document();
   void tend_shelf();
   void tend_commands();
+  void tend_media();
 
   std::unique_ptr<PrivateServer> own_;
   proto::ServerLink server_;
@@ -82,6 +97,7 @@ class Session {
   std::unique_ptr<StreamFeed> feed_;
   FeedState state_;
   Looks looks_;
+  TakeMedia media_;
   bool in_review_ = false;
   std::string complaint_;
   Clock::time_point complained_;

@@ -49,6 +49,8 @@ void StreamFeed::run(const std::stop_token& stop) {
     } catch (const std::runtime_error& error) {
       const std::scoped_lock lock(mutex_);
       state_.trouble = error.what();
+      // Nothing is known of a server that is lost, least of all that it records.
+      state_.notices.clear();
     }
     std::this_thread::sleep_for(kPauseBeforeRetry);
   }

@@ -46,6 +46,9 @@ struct FeedState {
   int remarks = 0;
 };
 
+// An actor, a prop or a character that has not come back after a restart.
+inline bool is_of_missing_cast(const Notice& notice) { return notice.kind.starts_with("cast_"); }
+
 // Whether it has a posed character, at or after this time of the stream.
 bool is_posed_by(const proto::StreamFrame& frame, double time_s);
 

@@ -31,9 +31,38 @@ VideoRender::VideoRender(const RenderSettings& order, Session& session, Director
   if (order.frames.begin >= order.frames.end || order.frames.end > playback_.frames())
     throw std::runtime_error(fmt::format("there are only frames {} to {}", session.numbered(0),
                                          session.numbered(playback_.frames() - 1)));
-  if (formats::extension_of(order.path) != ".png")
-    video_.emplace(order.path, order.size, playback_.rate() / stride_);
+  if (formats::extension_of(order.path) != ".png") partial_.emplace(order.path);
   director_.jump();
+}
+
+void VideoRender::open_video() {
+  media::VideoSettings settings{order_.size.x(), order_.size.y(), playback_.rate() / stride_};
+  if (const std::optional<Timecode> own = shown_.frame ? shown_.frame->timecode : std::nullopt) {
+    const double times = settings.rate / own->rate;
+    if (std::abs(times - std::round(times)) < 1e-6)
+      settings.timecode = {settings.rate, own->drop_frame, times * own->frames};
+  }
+  if (const TakeMedia& media = session_.media();
+      media.sound() != nullptr && !media.choice.is_muted) {
+    sound_.emplace(media.open_sound());
+    settings.sound_rate = kPlayedSoundRate;
+  }
+  video_.emplace(order_.path, partial_->path(), settings);
+}
+
+void VideoRender::add_to_video() {
+  if (!video_) open_video();
+  const double time_s = static_cast<double>(next_ - order_.frames.begin) / playback_.rate();
+  const std::vector<unsigned char> pixels = canvas_.pixels();
+  const int row = 3 * order_.size.x();
+  video_->add({&pixels[pixels.size() - row], order_.size.x(), order_.size.y(), -row}, time_s);
+  if (!sound_) return;
+  const std::int64_t end = std::llround((time_s + stride_ / playback_.rate()) * kPlayedSoundRate);
+  std::vector<float> samples(2 * (end - samples_written_));
+  sound_->read(session_.media_time(order_.frames.begin) +
+                   1.0 * std::exchange(samples_written_, end) / kPlayedSoundRate,
+               samples);
+  video_->add_sound(samples);
 }
 
 double VideoRender::share_done() const {
@@ -61,14 +90,15 @@ bool VideoRender::step() {
     shown_.recent.push_back({shown_.frame, {}});
     if (shown_.recent.size() > playback_.rate() / 2) shown_.recent.erase(shown_.recent.begin());
   }
+  director_.reference = session_.media().reference_at(session_.media_time(next_));
   Director next = director_;
   const Picture picture = next.direct(shown_, {Vec2::Zero(), order_.size.cast<double>()},
                                       session_.looks(), stride_ / playback_.rate());
-  if (session_.looks().is_loading()) return true;
+  if (!session_.is_loaded()) return true;
   director_ = std::move(next);
   renderer_.draw(picture, canvas_, order_.size);
-  if (video_) {
-    video_->add(canvas_.pixels());
+  if (partial_) {
+    add_to_video();
   } else {
     canvas_.save_png(std::filesystem::path(order_.path)
                          .replace_filename(fmt::format("{}-{:05}.png", order_.path.stem().string(),
@@ -76,7 +106,8 @@ bool VideoRender::step() {
   }
   next_ += stride_;
   if (next_ < order_.frames.end) return true;
-  if (video_) video_->commit();
+  if (video_) video_->finish();
+  if (partial_) partial_->commit();
   return false;
 }
 

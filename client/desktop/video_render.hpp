@@ -2,9 +2,10 @@
 
 #include "client/desktop/director.hpp"
 #include "client/desktop/draw/renderer.hpp"
-#include "client/desktop/draw/video_file.hpp"
 #include "client/desktop/session.hpp"
 #include "core/time/frame_range.hpp"
+#include "formats/output/partial_file.hpp"
+#include "media/video_writer.hpp"
 
 namespace sinew::client {
 
@@ -22,7 +23,7 @@ bool is_shootable(const std::filesystem::path& path);
 // second or third. All of it throws std::runtime_error.
 class VideoRender {
  public:
-  // It keeps the director's view and switches.
+  // It keeps the director's view and switches, and the session's choice of sound and video.
   VideoRender(const RenderSettings& order, Session& session, Director director);
 
   // Renders a frame if all that it needs has come. False once all are written.
@@ -30,6 +31,9 @@ class VideoRender {
   double share_done() const;
 
  private:
+  void open_video();
+  void add_to_video();
+
   RenderSettings order_;
   Session& session_;
   v1::Playback playback_;
@@ -38,7 +42,10 @@ class VideoRender {
   Canvas canvas_{4};
   std::size_t stride_;
   std::size_t next_;
-  std::optional<VideoFile> video_;
+  std::optional<formats::PartialFile> partial_;
+  std::optional<media::VideoWriter> video_;
+  std::optional<RemoteSound> sound_;
+  std::int64_t samples_written_ = 0;
   Excerpt excerpt_;
   FrameRange fetched_;
   BackgroundTask<Excerpt> task_;

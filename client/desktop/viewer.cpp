@@ -20,6 +20,13 @@ constexpr double kRecordWidth = 432;
 constexpr double kTransportHeight = 48;
 constexpr double kCurvesHeight = 230;
 
+std::unique_ptr<Session> session_on_own_server(const std::vector<std::string>& options,
+                                               std::optional<double> hold_at_s) {
+  auto server = std::make_unique<PrivateServer>(options);
+  const proto::Address address = server->wait_for_address();
+  return std::make_unique<Session>(address, std::move(server), hold_at_s);
+}
+
 void show_panel(const char* name, const Viewport& place, const std::function<void()>& fill) {
   ImGui::SetNextWindowPos(im_point(place.corner));
   ImGui::SetNextWindowSize(im_point(place.size));
@@ -36,27 +43,40 @@ void show_panel(const char* name, const Viewport& place, const std::function<voi
 
 std::unique_ptr<Session> open_file(const std::filesystem::path& file, const std::string& character,
                                    std::optional<double> hold_at_s) {
-  auto server = std::make_unique<PrivateServer>(file, character);
-  const proto::Address address = server->wait_for_address();
-  return std::make_unique<Session>(address, std::move(server), hold_at_s);
+  std::vector<std::string> options{"--open=" + file.string(), "--listen=127.0.0.1:0"};
+  if (!character.empty()) options.push_back("--character=" + character);
+  return session_on_own_server(options, hold_at_s);
+}
+
+std::unique_ptr<Session> open_capture(const std::filesystem::path& settings) {
+  return session_on_own_server({"--settings=" + settings.string()}, std::nullopt);
 }
 
 std::unique_ptr<Session> ask_for_file(Window& window, const std::string& character) {
   FileDialog files;
+  CaptureDialog capture;
   BackgroundTask<std::unique_ptr<Session>> opening;
-  std::string news = "Open a take, a motion or an edit file, or drop one here.";
+  std::string news = "Open a take, a motion or an edit file, or drop one here; or start a capture.";
   const auto start = [&](const std::filesystem::path& file) {
     news = "Opening " + file.filename().string() + "…";
     opening.start([file, character] { return open_file(file, character); });
   };
   const auto ask = [&] { files.open("Open", FileDialog::Kind::kSource, ".", start); };
-  for (ask(); !window.take_close_request(); window.present()) {
+  for (; !window.take_close_request(); window.present()) {
     Window::begin_frame();
     if (const auto dropped = window.take_dropped_file()) start(*dropped);
     show_panel("start", {Vec2::Zero(), as_vec2(ImGui::GetIO().DisplaySize)}, [&] {
-      if (!opening.is_busy() && button("Open…", kAccentColour)) ask();
+      ImGui::BeginDisabled(opening.is_busy());
+      if (button("Open…", kAccentColour)) ask();
+      ImGui::SameLine();
+      if (button("Start a capture…", kAccentColour)) capture.open();
+      ImGui::EndDisabled();
       show_wrapped(news, kTextColour);
       files.show();
+      if (const auto settings = capture.show()) {
+        news = "Starting the capture…";
+        opening.start([settings] { return open_capture(*settings); });
+      }
     });
     Window::draw_widgets();
     try {
@@ -86,6 +106,11 @@ void Viewer::tend_leaving() {
   } catch (const std::runtime_error& error) {
     session().complain(error.what());
   }
+  if (next_ && session().has_own_server() && work_->capture && work_->capture->is_recording()) {
+    session().complain("This window's server is recording. Stop the take first.");
+    next_.reset();
+  }
+  if (!next_) next_is_capture_ = false;
   if (!next_ || session().is_changing()) return;
   bool leaves = session().document() == nullptr || !session().document()->unsaved();
   if (!leaves) ImGui::OpenPopup("Unsaved changes");
@@ -107,8 +132,12 @@ void Viewer::tend_leaving() {
   const std::filesystem::path file = *std::exchange(next_, std::nullopt);
   is_done_ = file.empty();
   if (is_done_) return;
-  session().complain("Opening " + file.filename().string() + "…");
-  opening_.start([file, character = character_] { return open_file(file, character); });
+  session().complain(next_is_capture_ ? "Starting the capture…"
+                                      : "Opening " + file.filename().string() + "…");
+  opening_.start(
+      [file, character = character_, is_capture = std::exchange(next_is_capture_, false)] {
+        return is_capture ? open_capture(file) : open_file(file, character);
+      });
 }
 
 void Viewer::show_render_dialog() {
@@ -158,16 +187,18 @@ void Viewer::show_menus() {
     change.set_character(character_ = file);
     session().change(change);
   };
-  show_file_menu(session(), {[&] {
-                               files.open("Open", FileDialog::Kind::kSource, folder_of(session()),
-                                          std::bind_front(&Viewer::open, this));
-                             },
-                             [&] {
-                               files.open("Open a character", FileDialog::Kind::kCharacter,
-                                          folder_of(session()), wear);
-                             },
-                             [&] { export_.open(session()); }, [&] { opens_render_ = true; }});
+  show_file_menu(
+      session(),
+      {[&] {
+         files.open("Open", FileDialog::Kind::kSource, folder_of(session()),
+                    std::bind_front(&Viewer::open, this));
+       },
+       [&] {
+         files.open("Open a character", FileDialog::Kind::kCharacter, folder_of(session()), wear);
+       },
+       [&] { export_.open(session()); }, [&] { opens_render_ = true; }, [&] { capture_.open(); }});
   show_view_menu(work_->director);
+  show_media_menu(session().media());
   show_add_menu(session(), work_->handles, work_->timeline.marked, files);
   ImGui::Dummy({12, 0});
   ImGui::SameLine();
@@ -175,6 +206,9 @@ void Viewer::show_menus() {
 
 void Viewer::show_dialogs() {
   work_->files.show();
+  if (work_->capture) work_->capture->show_dialogs();
+  if (const auto settings = capture_.show())
+    std::tie(next_, next_is_capture_) = std::pair(*settings, true);
   if (session().document() != nullptr) export_.show(session(), work_->timeline.marked);
   if (session().feed().playback) show_render_dialog();
 }
@@ -185,7 +219,7 @@ void Viewer::show_top_bar() {
   if (session().document() != nullptr) {
     ImGui::SameLine(ImGui::GetWindowWidth() - kSideWidth + ImGui::GetStyle().WindowPadding.x);
     DocumentPanel::show_history(session());
-  } else if (work_->capture && !session().feed().playback) {
+  } else if (work_->capture && (!session().feed().playback || work_->capture->can_record())) {
     ImGui::SameLine(ImGui::GetWindowWidth() - kRecordWidth);
     work_->capture->show_record(session().feed());
   }
@@ -200,9 +234,16 @@ void Viewer::show_side_panel() {
     work_->document.show(session(), work_->handles, work_->timeline.marked);
     return;
   }
-  if (!ImGui::BeginTabBar("side")) return;
+  // So that all five names fit.
+  const auto narrowly = [](const std::function<bool()>& begin) {
+    ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {4, ImGui::GetStyle().FramePadding.y});
+    const bool is_open = begin();
+    ImGui::PopStyleVar();
+    return is_open;
+  };
+  if (!narrowly([] { return ImGui::BeginTabBar("side"); })) return;
   const auto page = [&](const char* name, const std::function<void()>& fill) {
-    if (!tab(name)) return;
+    if (!narrowly([&] { return tab(name); })) return;
     ImGui::BeginChild(name);
     fill();
     ImGui::EndChild();
@@ -212,6 +253,7 @@ void Viewer::show_side_panel() {
       capture && session().feed().scene && session().feed().scene->rate > 0) {
     capture->selection = work_->handles.points;
     page("Cast", [&] { capture->show_cast(session().feed()); });
+    page("Shoot", [&] { capture->show_shoot(); });
     page("Cameras", [&] { capture->show_cameras(session().feed()); });
     page("Calibration", [&] { capture->show_calibration(session().feed()); });
   }
@@ -296,6 +338,7 @@ FeedState Viewer::feed_to_draw() {
 const Canvas& Viewer::draw() {
   Window::begin_frame();
   tend_leaving();
+  session().is_heard = is_heard && !work_->shoot;
   session().update();
   const Viewport viewport = show_panels();
   show_dialogs();
@@ -307,6 +350,10 @@ const Canvas& Viewer::draw() {
   if (is_paused)
     work_->director.toggles.posable_actors = document->actors() > 0 ? document->actors() : SIZE_MAX;
   work_->director.marks = marker_marks(session().feed(), session().document());
+  // A render has the video's reader to itself.
+  if (!work_->shoot)
+    work_->director.reference =
+        session().media().reference_at(session().media_time(session().present_frame()));
   picture_ =
       work_->director.direct(feed_to_draw(), viewport, session().looks(), ImGui::GetIO().DeltaTime);
   work_->handles.work(session(), picture_, work_->director);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "client/desktop/desk/desk_panel.hpp"
+#include "client/desktop/panels/capture_dialog.hpp"
 #include "client/desktop/panels/curve_editor.hpp"
 #include "client/desktop/panels/document_panel.hpp"
 #include "client/desktop/panels/export_dialog.hpp"
@@ -19,7 +20,11 @@ std::unique_ptr<Session> open_file(const std::filesystem::path& file,
                                    const std::string& character = {},
                                    std::optional<double> hold_at_s = {});
 
-// Shows nothing but a dialog until a file is opened in it. Null if the user gives up.
+// The same for a capture, from a file of settings.
+std::unique_ptr<Session> open_capture(const std::filesystem::path& settings);
+
+// Shows nothing but a dialog until a file is opened in it, or a capture is started. Null if the
+// user gives up.
 std::unique_ptr<Session> ask_for_file(Window& window, const std::string& character);
 
 // The whole window: the picture, and the panels round it.
@@ -28,6 +33,9 @@ class Viewer {
   // `frugal` is for a renderer that runs on the CPU. Files that are opened later are shown on
   // `character`, or on the last that was opened.
   Viewer(Window& window, std::unique_ptr<Session> session, bool frugal, std::string character = {});
+
+  // It plays sound.
+  bool is_heard = false;
 
   // Takes in the user's input, and draws one picture.
   const Canvas& draw();
@@ -88,10 +96,12 @@ class Viewer {
   bool has_panels_ = true;
   std::string character_;
   ExportDialog export_;
+  CaptureDialog capture_;
   bool opens_render_ = false;
   std::string render_path_;
   // What comes once changes are saved or given up: another file, or with no name the end.
   std::optional<std::filesystem::path> next_;
+  bool next_is_capture_ = false;
   BackgroundTask<std::unique_ptr<Session>> opening_;
   bool is_done_ = false;
 };

@@ -1,4 +1,6 @@
 #include "client/desktop/desk/cast_tab.hpp"
+#include <fmt/format.h>
+
 #include "platform/text.hpp"
 #include "platform/url.hpp"
 
@@ -33,6 +35,7 @@ void CastTab::show(const FeedState& feed, std::span<const Vec3> selection) {
   const v1::DeskCast& cast = seat_.desk().cast();
   if (seat_.is_recording())
     show_wrapped("Only characters can be changed while a take is recorded.");
+  show_missing(feed);
   show_heading("Actors");
   if (feed.scene && !feed.scene->actors.empty()) {
     for (const proto::StreamScene::Actor& actor : feed.scene->actors)
@@ -71,6 +74,66 @@ bool CastTab::show_member(const std::string& name, bool tracked, bool removable)
   return pressed;
 }
 
+void CastTab::show_character(const proto::StreamScene::Actor& actor) {
+  const auto wear = [this, name = actor.name](const std::string& character) {
+    v1::Command command;
+    command.mutable_set_character()->set_actor(name);
+    command.mutable_set_character()->set_character(platform::as_utf8(character));
+    seat_.link.send(DeskTopic::kCast, command);
+  };
+  begin_field("Character", room_for_cast_button());
+  const std::string worn =
+      platform::percent_decoded(actor.character_file.substr(actor.character_file.rfind('/') + 1));
+  if (const auto character =
+          chooser("character of " + actor.name, worn, seat_.desk().cast().characters()))
+    wear(*character);
+  ImGui::SameLine();
+  if (button("Load…", {}, kCastButtonWidth))
+    seat_.files.open("A character", FileDialog::Kind::kCharacter, ".", wear);
+  set_landmark("load a character for " + actor.name);
+}
+
+// Fingers are left out, as there are thirty joints of them.
+void CastTab::show_ranges(const std::string& actor) const {
+  constexpr float kEnoughOfARange = 0.3F;
+  const float width = half_row();
+  int shown = 0;
+  for (const v1::ShownRange& range : seat_.desk().cast().ranges()) {
+    if (range.actor() != actor ||
+        (range.joint().find("Hand") != std::string::npos && !range.joint().ends_with("Hand")))
+      continue;
+    if (shown++ % 2 != 0) ImGui::SameLine();
+    const Vec2 corner = as_vec2(ImGui::GetCursorScreenPos());
+    ImDrawList& list = *ImGui::GetWindowDrawList();
+    list.AddRectFilled(im_point(corner), im_point(corner + Vec2(width, 15)), ink(kTextColour, 0.06),
+                       2);
+    list.AddRectFilled(im_point(corner), im_point(corner + Vec2(width * range.share(), 15)),
+                       ink(range.share() >= kEnoughOfARange ? kGoodColour : kWaitingColour, 0.4),
+                       2);
+    list.AddText(nullptr, 12, im_point(corner + Vec2(4, 1)), ink(kTextColour),
+                 fmt::format("{} {:.0f}%", range.joint(), 100 * range.share()).c_str());
+    ImGui::Dummy({width, 11});
+    set_landmark("range of " + range.joint());
+    show_tip(
+        "How much of its range this joint has shown. Have them move the yellow ones before you "
+        "save.");
+  }
+}
+
+void CastTab::show_missing(const FeedState& feed) {
+  for (const Notice& notice : feed.notices) {
+    if (!is_of_missing_cast(notice)) continue;
+    show_callout("missing " + notice.subject, as_sentence(notice.text), kWaitingColour);
+    const bool is_actor = notice.kind == "cast_actor_missing";
+    if (notice.kind == "cast_character_missing" || !button("Go on without " + notice.subject))
+      continue;
+    v1::DeskCommand command;
+    (is_actor ? command.mutable_remove_actor() : command.mutable_remove_prop())
+        ->set_name(notice.subject);
+    send(command);
+  }
+}
+
 void CastTab::show_actor(const proto::StreamScene::Actor& actor, const proto::StreamFrame* frame) {
   const v1::DeskCast& cast = seat_.desk().cast();
   const bool changeable = cast.actors_fixed().empty();
@@ -84,16 +147,9 @@ void CastTab::show_actor(const proto::StreamScene::Actor& actor, const proto::St
     command.mutable_remove_actor()->set_name(actor.name);
     send(command);
   }
-  begin_field("Character");
-  const std::string worn =
-      platform::percent_decoded(actor.character_file.substr(actor.character_file.rfind('/') + 1));
-  if (const auto character = chooser("character of " + actor.name, worn, cast.characters())) {
-    v1::Command set_character;
-    set_character.mutable_set_character()->set_actor(actor.name);
-    set_character.mutable_set_character()->set_character(*character);
-    seat_.link.send(DeskTopic::kCast, set_character);
-  }
+  show_character(actor);
   if (!saved && changeable) {
+    show_ranges(actor.name);
     TypedText& name = actor_names_[actor.name];
     ImGui::BeginDisabled(is_locked());
     begin_field("Save as", room_for_cast_button());

@@ -17,6 +17,9 @@ class CastTab {
 
  private:
   void show_actor(const proto::StreamScene::Actor& actor, const proto::StreamFrame* frame);
+  void show_character(const proto::StreamScene::Actor& actor);
+  void show_ranges(const std::string& actor) const;
+  void show_missing(const FeedState& feed);
   void show_more_actors();
   void show_props(const FeedState& feed);
   void show_new_prop(std::span<const Vec3> selection);

@@ -2,6 +2,7 @@
 
 #include "client/desktop/desk/camera_tiles.hpp"
 #include "client/desktop/desk/desk_widgets.hpp"
+#include "client/desktop/panels/file_dialog.hpp"
 
 namespace sinew::client {
 
@@ -16,6 +17,8 @@ struct DeskContext {
   // As it was when this frame began.
   DeskLink::View view;
   CameraTiles tiles;
+  // What is picked in it is for a server on this machine.
+  FileDialog files;
   // The one whose sliders are shown.
   int camera = 0;
   bool wall_is_open = false;

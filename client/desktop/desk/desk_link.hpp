@@ -18,7 +18,7 @@ struct PreviewPixels {
 };
 
 // The part of the panel that gave a command, and shows what came of it.
-enum class DeskTopic : std::uint8_t { kCameras, kCalibration, kCast, kRecord };
+enum class DeskTopic : std::uint8_t { kCameras, kCalibration, kCast, kRecord, kShoot };
 
 // Empty if the last command went well.
 struct DeskOutcome {

@@ -5,6 +5,7 @@
 #include "client/desktop/desk/camera_wall.hpp"
 #include "client/desktop/desk/cast_tab.hpp"
 #include "client/desktop/desk/record_bar.hpp"
+#include "client/desktop/desk/shoot_tab.hpp"
 
 namespace sinew::client {
 
@@ -43,6 +44,7 @@ struct DeskPanel::Parts {
   CameraTab cameras{seat};
   CalibrationTab calibration{seat};
   CastTab cast{seat};
+  ShootTab shoot{seat};
   RecordBar record{seat};
   CameraWall wall{seat};
 };
@@ -63,6 +65,19 @@ void DeskPanel::show_calibration(const FeedState& /*feed*/) {
 void DeskPanel::show_cast(const FeedState& feed) {
   if (parts_->begin_tab(DeskTopic::kCast, false)) parts_->cast.show(feed, selection);
 }
+
+void DeskPanel::show_shoot() {
+  if (parts_->begin_tab(DeskTopic::kShoot, false)) parts_->shoot.show();
+}
+
+void DeskPanel::show_dialogs() { parts_->seat.files.show(); }
+
+bool DeskPanel::can_record() {
+  parts_->refresh();
+  return parts_->seat.view.desk && parts_->seat.desk().can_record();
+}
+
+bool DeskPanel::is_recording() { return can_record() && parts_->seat.is_recording(); }
 
 void DeskPanel::show_record(const FeedState& feed) {
   parts_->refresh();

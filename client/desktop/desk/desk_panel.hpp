@@ -17,6 +17,11 @@ class DeskPanel {
   void show_cameras(const FeedState& feed);
   void show_calibration(const FeedState& feed);
   void show_cast(const FeedState& feed);
+  void show_shoot();
+  // Once for each picture, outside any window.
+  void show_dialogs();
+  bool can_record();
+  bool is_recording();
   // One line of up to 420 pixels: the take's name, record or stop, and mark.
   void show_record(const FeedState& feed);
   // While the cameras' images are open large, as during a calibration, it covers this rectangle

@@ -45,6 +45,12 @@ std::string counted(int count, const std::string& noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
+std::string roughly(double seconds) {
+  if (seconds < 5400) return fmt::format("{:.0f} min", std::floor(seconds / 60));
+  return seconds < 3 * 86400 ? fmt::format("{:.1f} h", seconds / 3600)
+                             : fmt::format("{:.0f} days", seconds / 86400);
+}
+
 void show_callout(const std::string& name, const std::string& text, const Vec3& colour) {
   const Vec2 size = callout_size(text, ImGui::GetContentRegionAvail().x);
   draw_callout(*ImGui::GetWindowDrawList(), as_vec2(ImGui::GetCursorScreenPos()), size, text,

@@ -16,6 +16,9 @@ std::string as_sentence(std::string text);
 // "1 mask", "2 masks".
 std::string counted(int count, const std::string& noun);
 
+// "40 min", "7.5 h" or "12 days".
+std::string roughly(double seconds);
+
 // Text in a tinted box, as wide as the window, which is a landmark under `name`.
 void show_callout(const std::string& name, const std::string& text, const Vec3& colour);
 // What came of the topic's last command, for a while. It floats, so that no widget moves for it.

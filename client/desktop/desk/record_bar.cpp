@@ -1,4 +1,6 @@
 #include "client/desktop/desk/record_bar.hpp"
+#include <fmt/format.h>
+
 #include "platform/text.hpp"
 
 namespace sinew::client {
@@ -61,7 +63,8 @@ void RecordBar::show_controls(const std::string& take) {
   v1::Command command;
   if (take.empty()) {
     ImGui::SetNextItemWidth(kTakeNameWidth);
-    text_field("take name", "name of the next take", name_);
+    text_field("take name", seat_.desk().next_take().c_str(), name_);
+    show_tip("The next take's name. Type another, or set the slate under Shoot.");
     ImGui::SameLine();
     // Commands are sent in order, so a second click would end this take and begin another.
     ImGui::BeginDisabled(seat_.view.busy);
@@ -78,6 +81,16 @@ void RecordBar::show_controls(const std::string& take) {
   if (button("Mark", {}, kMarkButtonWidth)) command.mutable_mark_take();
   show_tip("Marks this moment in the take");
   ImGui::EndDisabled();
+  ImGui::SameLine();
+  const auto seconds = static_cast<int>(seat_.desk().recorded_s());
+  if (!take.empty()) {
+    show_text(fmt::format("{}:{:02}", seconds / 60, seconds % 60), kLostColour);
+    set_landmark("length of the take");
+  } else {
+    show_text(seat_.desk().has_disk_left_s() ? roughly(seat_.desk().disk_left_s()) : "",
+              kDimColour);
+    show_tip("For how long the disk has room");
+  }
   if (command.kind_case() != v1::Command::KIND_NOT_SET)
     seat_.link.send(DeskTopic::kRecord, command);
 }

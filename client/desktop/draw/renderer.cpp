@@ -74,6 +74,7 @@ Renderer::Renderer(bool frugal)
       floor_(link_program(shaders::kSquareVertex, shaders::kFloorFragment)),
       shadow_(link_program(shaders::kSquareVertex, shaders::kShadowFragment)),
       spark_(link_program(shaders::kSparkVertex, shaders::kSparkFragment)),
+      plate_(link_program(shaders::kPlateVertex, shaders::kPlateFragment)),
       shadow_texels_(frugal ? 384 : 1024) {
   glGenBuffers(1, &instances_);
   glGenVertexArrays(1, &no_vertices_);
@@ -84,6 +85,11 @@ Renderer::Renderer(bool frugal)
   glBindVertexArray(spark_layout_);
   glBindBuffer(GL_ARRAY_BUFFER, instances_);
   describe_attributes<Spark>(0, {4, 4}, 1);
+
+  glGenVertexArrays(1, &plate_layout_);
+  glBindVertexArray(plate_layout_);
+  describe_attributes<std::array<float, 4>>(0, {4}, 0);
+  glGenTextures(1, &plate_texture_);
 
   glGenTextures(1, &shadow_texture_);
   glBindTexture(GL_TEXTURE_2D, shadow_texture_);
@@ -174,6 +180,24 @@ void Renderer::cast_shadows(const Picture& picture, const Vec3& to_light, const 
   glDisable(GL_BLEND);
 }
 
+void Renderer::draw_plate(const Plate& plate) {
+  glBindTexture(GL_TEXTURE_2D, plate_texture_);
+  if (std::exchange(plate_image_, plate.image) != plate.image) {
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
+    for (const GLenum axis : {GL_TEXTURE_WRAP_S, GL_TEXTURE_WRAP_T})
+      glTexParameteri(GL_TEXTURE_2D, axis, GL_CLAMP_TO_EDGE);
+    glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGB8, plate.image->width, plate.image->height, 0, GL_RGB,
+                 GL_UNSIGNED_BYTE, plate.image->pixels.data());
+  }
+  glUseProgram(plate_);
+  glBindVertexArray(plate_layout_);
+  glBindBuffer(GL_ARRAY_BUFFER, instances_);
+  glBufferData(GL_ARRAY_BUFFER, std::span(plate.corners).size_bytes(), plate.corners.data(),
+               GL_STREAM_DRAW);
+  glDrawArrays(GL_TRIANGLES, 0, std::ssize(plate.corners));
+}
+
 void Renderer::draw(const Picture& picture, Canvas& canvas, const Eigen::Vector2i& size,
                     double density) {
   const Rigid3& eye = picture.eye.world_from_eye;
@@ -181,7 +205,8 @@ void Renderer::draw(const Picture& picture, Canvas& canvas, const Eigen::Vector2
   const Vec3 right = eye.rotation * Vec3::UnitX();
   const Vec3 to_light =
       about(Vec3::UnitY(), std::atan2(-right.z(), right.x())) * Vec3(-0.5, 0.8, 0.45).normalized();
-  const bool has_shadows = !picture.subjects.isEmpty();
+  const bool has_backplate = picture.plate && picture.plate->is_behind;
+  const bool has_shadows = !picture.subjects.isEmpty() && !has_backplate;
   glEnable(GL_CULL_FACE);
   if (has_shadows) cast_shadows(picture, to_light, shadow_square(picture, to_light));
 
@@ -200,7 +225,7 @@ void Renderer::draw(const Picture& picture, Canvas& canvas, const Eigen::Vector2
       floor_, "square",
       {picture.centre.x(), picture.centre.z(), 7 + (eye.translation - picture.centre).norm()});
   set_lights(floor_, picture.lights);
-  glDrawArrays(GL_TRIANGLE_STRIP, 0, 4);
+  has_backplate ? draw_plate(*picture.plate) : glDrawArrays(GL_TRIANGLE_STRIP, 0, 4);
   if (has_shadows) {
     glEnable(GL_BLEND);
     glBlendFunc(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA);
@@ -230,6 +255,7 @@ void Renderer::draw(const Picture& picture, Canvas& canvas, const Eigen::Vector2
   set_uniform(spark_, "up", eye.rotation * Vec3::UnitY());
   draw_sparks(picture.sparks);
   glDisable(GL_DEPTH_TEST);
+  if (picture.plate && !has_backplate) draw_plate(*picture.plate);
   canvas.resolve();
 }
 

@@ -28,15 +28,19 @@ class Renderer {
   Mesh make_mesh(int segments, int rings_per_cap) const;
   void draw_shapes(const Mesh& mesh, std::span<const Shape> shapes) const;
   void draw_sparks(std::span<const Spark> sparks) const;
+  void draw_plate(const Plate& plate);
   void cast_shadows(const Picture& picture, const Vec3& to_light, const Vec3& square);
 
-  GLuint lit_, caster_, lit_skin_, skin_caster_, floor_, shadow_, spark_;
+  GLuint lit_, caster_, lit_skin_, skin_caster_, floor_, shadow_, spark_, plate_;
   int shadow_texels_;
   CharacterDrawer figures_;
   GLuint instances_ = 0;
   GLuint shadow_texture_ = 0, shadow_frame_ = 0;
   GLuint spark_layout_ = 0;
   GLuint no_vertices_ = 0;
+  GLuint plate_layout_ = 0, plate_texture_ = 0;
+  // That which the texture holds.
+  std::shared_ptr<const media::RgbImage> plate_image_;
   Mesh fine_, coarse_;
 };
 

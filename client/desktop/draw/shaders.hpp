@@ -136,6 +136,20 @@ in vec3 position;
 out vec4 pixel;
 void main() { pixel = vec4(0.62 / (1.0 + 0.55 * max(position.y, 0.0))); })";
 
+inline constexpr const char* kPlateVertex = R"(
+layout(location = 0) in vec4 corner;
+out vec2 uv;
+void main() {
+  uv = corner.zw;
+  gl_Position = vec4(corner.xy, 0, 1);
+})";
+
+inline constexpr const char* kPlateFragment = R"(
+uniform sampler2D image;
+in vec2 uv;
+out vec4 pixel;
+void main() { pixel = vec4(texture(image, uv).rgb, 1); })";
+
 inline constexpr const char* kSquareVertex = R"(
 out vec2 corner;
 out vec2 ground;

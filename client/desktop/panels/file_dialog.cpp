@@ -26,7 +26,10 @@ bool FileDialog::is_wanted(const std::filesystem::path& file) const {
   const bool is_motion =
       formats::extension_of(file) == ".bvh" || formats::is_character_format(file);
   if (kind_ == Kind::kCharacter) return is_motion;
-  if (file.stem().extension() == ".corrections" || file.stem().extension() == ".bones")
+  if (kind_ == Kind::kTable)
+    return std::ranges::count(std::array{".csv", ".tsv", ".txt"}, formats::extension_of(file)) > 0;
+  if (std::ranges::count(std::array{".corrections", ".bones", ".media"},
+                         file.stem().extension().string()) > 0)
     return false;
   if (kind_ == Kind::kToml) return is_toml;
   return is_motion || formats::is_marker_file(file) || (is_toml && kind_ == Kind::kSource);

@@ -10,7 +10,7 @@ namespace sinew::client {
 // Lets the user pick a file of this machine.
 class FileDialog {
  public:
-  enum class Kind : std::uint8_t { kSource, kTake, kCharacter, kToml };
+  enum class Kind : std::uint8_t { kSource, kTake, kCharacter, kToml, kTable };
   using Picked = std::function<void(const std::filesystem::path&)>;
 
   // It starts in the folder where the last file was picked, or else in `folder`.

@@ -50,6 +50,8 @@ void show_file_menu(Session& session, const FileMenuActions& actions) {
   if (begin_menu("File")) {
     if (menu_item("Open…", "Ctrl+O")) actions.open();
     if (menu_item("Open a character…", nullptr, has_file)) actions.open_character();
+    if (menu_item("Start a capture…", nullptr, has_file || !session.has_own_server()))
+      actions.start_capture();
     ImGui::Separator();
     if (menu_item("Export…", "Ctrl+E", has_file)) actions.export_shown();
     if (menu_item("Render…", nullptr, has_frames)) actions.render();
@@ -65,6 +67,35 @@ void show_view_menu(Director& director) {
       if (menu_item(kViewNames.at(index), std::to_string(index).c_str())) director.look_from(view);
     }
     if (menu_item("Reset", "R")) director.reset_view();
+    ImGui::EndPopup();
+  }
+  ImGui::SameLine(0, 0);
+}
+
+void show_media_menu(TakeMedia& media) {
+  if (media.list().media().empty()) return;
+  TakeMedia::Choice& choice = media.choice;
+  const auto item = [](const std::string& label, bool is_chosen) {
+    return menu_item(label, is_chosen ? "●" : nullptr);
+  };
+  if (begin_menu("Media")) {
+    for (const v1::Medium& sound : media.list().media()) {
+      if (!sound.is_video() &&
+          item("Hear " + sound.name(), &sound == media.sound() && !choice.is_muted))
+        std::tie(choice.sound, choice.is_muted) = std::pair(sound.name(), false);
+    }
+    if (item("No sound", choice.is_muted)) choice.is_muted = true;
+    ImGui::Separator();
+    for (const v1::Medium& video : media.list().media()) {
+      for (const bool through : {false, true}) {
+        if (video.is_video() && (!through || video.has_camera()) &&
+            item((through ? "Look through " : "Show ") + video.name(),
+                 &video == media.video() && choice.looks_through == through))
+          std::tie(choice.video, choice.shows_video, choice.looks_through) =
+              std::tuple(video.name(), true, through);
+      }
+    }
+    if (item("No video", !choice.shows_video)) choice.shows_video = false;
     ImGui::EndPopup();
   }
   ImGui::SameLine(0, 0);

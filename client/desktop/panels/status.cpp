@@ -39,6 +39,8 @@ Health health_of(const Session& session) {
   if (silence_s > 1 + 1 / (feed.scene->rate * speed))
     return {"Late", kWaitingColour, fmt::format("No frame has come for {:.0f} s.", silence_s)};
   if (feed.playback) return playback_health(session);
+  if (std::ranges::any_of(feed.notices, is_of_missing_cast))
+    return {"Cast incomplete", kWaitingColour, ""};
   if (feed.frame && std::ranges::any_of(feed.frame->actors, &proto::StreamFrame::Actor::tracked))
     return {"Live", kGoodColour, ""};
   return {"Looking for the actor", kWaitingColour, ""};
@@ -120,16 +122,23 @@ void show_title(const Session& session) {
             (session.document() != nullptr && session.document()->unsaved() ? " •" : ""));
   ImGui::SameLine(0, 18);
   if (feed.frame) {
-    show_text(
-        clock_words(feed.frame->time_of_day_s > 0 ? feed.frame->time_of_day_s : feed.frame->time_s),
-        kDimColour);
+    const std::optional<Timecode>& timecode = feed.frame->timecode;
+    const bool is_locked = timecode && !timecode->is_time_of_day;
+    show_text(timecode ? timecode->text() : clock_words(feed.frame->time_s),
+              is_locked ? kTextColour : kDimColour);
+    if (timecode)
+      show_tip(fmt::format("{} at {:.5g} frames a second",
+                           is_locked ? "Timecode" : "The server's time of day",
+                           timecode->rate.hz()));
     ImGui::SameLine(0, 18);
   }
   show_text("● " + health.word, health.colour);
   set_landmark(health.word);
-  if (std::ranges::count(feed.notices, "recording", &Notice::kind) == 0) return;
+  if (std::ranges::count(feed.notices, "recording", &Notice::kind) == 0 || health.word == "Late")
+    return;
   ImGui::SameLine(0, 18);
   show_text("● Recording", kLostColour);
+  set_landmark("Recording");
 }
 
 void show_switches(const FeedState& feed, Toggles& toggles) {
@@ -170,6 +179,8 @@ void show_overlay(Session& session, const Picture& picture) {
               corner + Vec2(size.x() / 2, kMargin), {0.5, 0}, widest);
   std::vector<Notice> notices = session.feed().notices;
   if (!session.looks().trouble().empty()) notices.push_back({"", "", session.looks().trouble()});
+  if (const std::string trouble = session.media().trouble(); !trouble.empty())
+    notices.push_back({"", "", trouble});
   if (const std::string lines = notice_lines(notices); !lines.empty())
     show_card(lines, kWaitingColour, corner + size - Vec2(kMargin, 3 * kMargin), {1, 1}, widest);
   list.AddText(nullptr, 12, im_point(corner + Vec2(kMargin, size.y() - 22)), ink(kDimColour, 0.8),

@@ -35,10 +35,26 @@ void show_take_list(Session& session, const std::string& played) {
 
 }  // namespace
 
+void TakesPanel::show_rename(Session& session) {
+  ImGui::SetNextItemWidth(-1);
+  const bool is_entered =
+      ImGui::InputTextWithHint("##rename", "A new name for the take, and Enter", &new_name_,
+                               ImGuiInputTextFlags_EnterReturnsTrue);
+  set_landmark("New name");
+  if (!is_entered || new_name_.empty()) return;
+  v1::Command command;
+  command.mutable_rename_take()->set_take(session.take().name());
+  command.mutable_rename_take()->set_name(renamed_to_ = std::exchange(new_name_, {}));
+  session.command(command);
+}
+
 void TakesPanel::show_review(Session& session) {
   const v1::TakeInfo& take = session.take();
   const v1::Playback& playback = *session.feed().playback;
   show_heading(playback.take());
+  if (take.has_slate())
+    show_wrapped(fmt::format("{}, take {}. {}", take.slate().scene(), take.slate().take(),
+                             take.slate().description()));
   if (const auto name = pick_from(
           "Character", playback.character().empty() ? "As it was recorded" : playback.character(),
           session.characters(), -1)) {
@@ -54,6 +70,7 @@ void TakesPanel::show_review(Session& session) {
     command.mutable_review()->set_paused(playback.paused());
     session.join_review();
   }
+  if (session.may("operate")) show_rename(session);
   if (session.may("review")) {
     if (bool circled = take.circled(); ImGui::Checkbox("Circled", &circled)) {
       command.mutable_circle_take()->set_take(take.name());
@@ -88,6 +105,11 @@ void TakesPanel::show(Session& session) {
              half))
     session.join_review();
   const std::string played = playback ? playback->take() : "";
+  const auto is_listed = [&](const std::string& name) {
+    return std::ranges::count(session.takes().takes(), name, &v1::TakeInfo::name) > 0;
+  };
+  if (is_listed(renamed_to_) && !is_listed(played) && !session.is_in_review())
+    session.play(std::exchange(renamed_to_, {}));
   show_take_list(session, played);
   if (!played.empty()) show_review(session);
 }

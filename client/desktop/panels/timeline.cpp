@@ -11,6 +11,7 @@ namespace {
 
 constexpr double kLaneHeight = 19;
 constexpr double kRulerHeight = 20;
+constexpr double kWaveformHeight = 30;
 constexpr double kLaneNamesWidth = 124;
 constexpr double kEdgePixels = 6;
 
@@ -58,7 +59,7 @@ float Timeline::wanted_height(const Session& session) {
   return kRulerHeight +
          kLaneHeight *
              std::min(session.document() != nullptr ? session.document()->lanes_size() : 2, 8) +
-         4;
+         (session.media().sound() != nullptr ? kWaveformHeight : 0) + 4;
 }
 
 void Timeline::go_to_doubt(Session& session, bool onward) {
@@ -164,6 +165,32 @@ const v1::Span* Timeline::show_lane(const v1::Lane& lane, double top) const {
   return under_mouse;
 }
 
+void Timeline::show_waveform(const Session& session, const Vec2& corner) const {
+  const v1::Medium& sound = *session.media().sound();
+  const std::span peaks(reinterpret_cast<const std::uint8_t*>(sound.peaks().data()),
+                        sound.peaks().size());
+  ImDrawList& list = *ImGui::GetWindowDrawList();
+  const double middle = corner.y() + kWaveformHeight / 2;
+  list.AddText(nullptr, 13, im_point({corner.x(), middle - 7}), ink(kDimColour),
+               sound.name().c_str());
+  if (peaks.empty()) return;
+  const double per_level = (kWaveformHeight / 2 - 2) / std::max<int>(std::ranges::max(peaks), 16);
+  const auto place_at = [&](double x) {
+    const double time_s =
+        (session.media_time(axis_.value(x) - 0.5) - sound.start_s()) / sound.pace();
+    return std::clamp<double>(time_s / sound.seconds() * peaks.size(), 0, peaks.size());
+  };
+  for (auto x = std::lround(axis_.first_pixel); x < axis_.last_pixel; ++x) {
+    const auto first = static_cast<std::size_t>(place_at(x));
+    const auto end = static_cast<std::size_t>(std::ceil(place_at(x + 1)));
+    if (first >= end) continue;
+    const double reach = 0.5 + per_level * std::ranges::max(peaks.subspan(first, end - first));
+    list.AddRectFilled(im_point({x, middle - reach}), im_point({x + 1, middle + reach}),
+                       ink(kGoodColour, 0.7));
+  }
+  set_landmark("Waveform", Vec2(axis_.first_pixel, middle));
+}
+
 void Timeline::grab(const v1::Span& span) {
   if (!span.markers().empty()) found_marker = span.markers(0);
   if ((span.path().empty() && !span.has_contact()) || ImGui::GetIO().KeyShift) return;
@@ -243,10 +270,11 @@ void Timeline::show_lanes(Session& session) {
   if (frames == 0) return;
   int count = 0;
   for_lanes(session, [&](const v1::Lane& /*lane*/) { ++count; });
+  const double waveform_height = session.media().sound() != nullptr ? kWaveformHeight : 0;
   ImGui::BeginChild("lanes", {}, false, ImGuiWindowFlags_NoScrollWithMouse);
   const Vec2 corner = as_vec2(ImGui::GetCursorScreenPos());
   const Vec2 size(std::max<double>(ImGui::GetContentRegionAvail().x, 2 * kLaneNamesWidth),
-                  kRulerHeight + kLaneHeight * count);
+                  kRulerHeight + waveform_height + kLaneHeight * count);
   std::tie(axis_.first_pixel, axis_.last_pixel) =
       std::pair(corner.x() + kLaneNamesWidth, corner.x() + size.x());
   const double width = is_zoomed_ ? axis_.to - axis_.from : frames;
@@ -259,7 +287,8 @@ void Timeline::show_lanes(Session& session) {
 
   ImDrawList& list = *ImGui::GetWindowDrawList();
   std::optional<v1::Span> under_mouse;
-  double top = corner.y() + kRulerHeight;
+  if (waveform_height > 0) show_waveform(session, corner + Vec2(0, kRulerHeight));
+  double top = corner.y() + kRulerHeight + waveform_height;
   for_lanes(session, [&](const v1::Lane& lane) {
     // The end of a long name tells more than its actor does.
     const double name_width =

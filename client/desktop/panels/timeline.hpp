@@ -22,6 +22,7 @@ class Timeline {
   void go_to_doubt(Session& session, bool onward);
   void show_ruler(const Session& session, const Vec2& corner, double height) const;
   const v1::Span* show_lane(const v1::Lane& lane, double top) const;
+  void show_waveform(const Session& session, const Vec2& corner) const;
   void grab(const v1::Span& span);
   v1::Change change_by(double frames, double rate) const;
   void show_dragged_contact() const;

@@ -1,5 +1,5 @@
 // What the server has beside the stream: rights, takes, characters, and one take's notes.
-import type { Access, TakeInfo } from './messages';
+import type { Access, Medium, TakeInfo } from './messages';
 import type { Server } from './net/server';
 
 // The stream does not tell of new takes.
@@ -16,6 +16,7 @@ export class Library {
   takes: TakeInfo[] | undefined;
   characters: string[] = [];
   private details: TakeInfo | undefined;
+  private listed: { take: string; edition: number; media: Medium[] } | undefined;
   private growth: { take: string; seenMs: number } | undefined;
   private busy = false;
   private stale = false;
@@ -24,11 +25,18 @@ export class Library {
   constructor(
     private readonly server: Server,
     private readonly shownTake: () => string,
+    /** The take that the live page sees being recorded, whose media it does not play. */
+    private readonly liveTake: () => string,
   ) {}
 
   /** The take that is shown, or recorded on the live page, with its remarks. */
   get take(): TakeInfo | undefined {
     return this.details?.name === this.shownTake() ? this.details : undefined;
+  }
+
+  /** The sounds and videos of the take that is shown. */
+  get media(): Medium[] | undefined {
+    return this.listed?.take === this.shownTake() ? this.listed.media : undefined;
   }
 
   /** The take that is growing, if any. Only the live stream is told outright what is recorded. */
@@ -76,7 +84,13 @@ export class Library {
 
   private async fetchShownTake(): Promise<void> {
     const name = this.shownTake();
-    if (name) this.details = unlessSame(this.details, await this.server.take(name));
+    if (!name) return;
+    const details = await this.server.take(name);
+    this.details = unlessSame(this.details, details);
+    const edition = details.mediaEdition;
+    const isKnown = this.listed?.take === name && this.listed.edition === edition;
+    if (isKnown || name === this.liveTake()) return;
+    this.listed = { take: name, edition, media: edition ? await this.server.media(name) : [] };
   }
 
   private async fetchCharacters(): Promise<void> {

@@ -7,6 +7,7 @@ import { byId } from './ui/dom';
 import { Header } from './ui/header';
 import { listenForKeys } from './ui/keys';
 import { Labels } from './ui/labels';
+import { MediaTools } from './ui/media_tools';
 import { NoteForm } from './ui/note_form';
 import { Notes } from './ui/notes';
 import { Notices, toast } from './ui/notices';
@@ -40,6 +41,7 @@ const parts = [
   new Curtain(session, picture),
   new Notices(session, picture),
   new TransportBar(session),
+  new MediaTools(session, picture),
   new TakeList(session),
   new TakeActions(session),
   new Share(session),

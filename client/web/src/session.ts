@@ -12,7 +12,11 @@ const pageQuery = () => new URLSearchParams(location.search);
 
 export class Session {
   readonly server = new Server(pageQuery().get('token') ?? '');
-  readonly library = new Library(this.server, () => this.notedTake);
+  readonly library = new Library(
+    this.server,
+    () => this.notedTake,
+    () => (this.feed.source.kind === 'live' ? this.recording : ''),
+  );
   readonly uploads: Uploads;
   showsMarkers = false;
   feed: Feed;

@@ -1,24 +1,20 @@
-import type { TakeInfo } from './messages';
+import type { watch } from './messages';
 
 const twoDigits = (value: number) => String(Math.floor(value)).padStart(2, '0');
 
-/** HH:MM:SS:FF, where FF counts as it does in a take of that rate. */
-export function timecode(timeOfDayS: number, streamRate: number): string {
-  const rate = [30, 25, 24].find((each) => Math.round(streamRate) % each === 0) ?? 30;
-  const count = Math.floor(timeOfDayS * rate);
-  const seconds = count / rate;
-  return [(seconds / 3600) % 24, (seconds / 60) % 60, seconds % 60, count % rate]
-    .map(twoDigits)
-    .join(':');
-}
-
-/** The same as the server writes beside a note on that frame. */
-export function timecodeInTake(take: TakeInfo, frame: number): string {
-  const [hours = 0, minutes = 0, seconds = 0] = take.timecode.split(':').map(Number);
-  const clockS = 3600 * hours + 60 * minutes + seconds;
-  // The start's fraction of a second is finer than its FF. A solved file counts from 0.
-  const startS = take.timecode === '00:00:00:00' ? 0 : clockS + (take.startedUnixS % 1);
-  return timecode(startS + frame / take.rate, take.rate);
+/** HH:MM:SS:FF, so many seconds after `start`, as the server writes it. */
+export function timecodeAfter(start: watch.Timecode, seconds: number): string {
+  const perSecond = Math.round(start.rate);
+  const dropped = start.dropFrame ? Math.floor(perSecond / 15) : 0;
+  const perMinute = 60 * perSecond - dropped;
+  const perTenMinutes = 10 * perMinute + dropped;
+  const elapsed = seconds * start.rate * (1 + 1e-6 * start.driftPpm);
+  const frame = Math.floor(start.frames + elapsed + 1e-6) % (144 * perTenMinutes);
+  const minutesSinceTenth = Math.floor(Math.max((frame % perTenMinutes) - dropped, 0) / perMinute);
+  const number = frame + dropped * (9 * Math.floor(frame / perTenMinutes) + minutesSinceTenth);
+  const whole = number / perSecond;
+  const clock = [whole / 3600, (whole / 60) % 60, whole % 60].map(twoDigits).join(':');
+  return `${clock}${start.dropFrame ? ';' : ':'}${twoDigits(number % perSecond)}`;
 }
 
 /** M:SS, with that many decimals. */

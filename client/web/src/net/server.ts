@@ -1,7 +1,15 @@
 // The HTTP routes of the server or gateway that the page came from.
 import type { Query } from '../link';
-import { Access, CharacterList, TakeInfo, TakeList, Upload, UploadList } from '../messages';
-import type { Command, DeepPartial, Order } from '../messages';
+import {
+  Access,
+  CharacterList,
+  MediaList,
+  TakeInfo,
+  TakeList,
+  Upload,
+  UploadList,
+} from '../messages';
+import type { Command, DeepPartial, Medium, Order } from '../messages';
 import { noteKey } from '../storage';
 
 const PATIENCE_MS = 15_000;
@@ -57,6 +65,14 @@ export class Server {
   async take(name: string): Promise<TakeInfo> {
     const route = `v1/takes/${encodeURIComponent(name)}`;
     return TakeInfo.decode(await this.message(route, {}, { key: this.noteKey }));
+  }
+
+  async media(take: string): Promise<Medium[]> {
+    return MediaList.decode(await this.message(`v1/takes/${encodeURIComponent(take)}/media`)).media;
+  }
+
+  mediumUrl(take: string, { name }: Medium): string {
+    return this.url(`v1/takes/${encodeURIComponent(take)}/media/${encodeURIComponent(name)}`).href;
   }
 
   async characters(): Promise<string[]> {

@@ -35,10 +35,13 @@ export class Cast extends Group {
     for (const { figure } of before.values()) figure.retire();
   }
 
-  show(moment: Moment | undefined): void {
+  /** With `onActors`, each has their actor's size and place, to lie on a video of them. */
+  show(moment: Moment | undefined, onActors: boolean): void {
     for (const [id, { figure }] of this.members) {
       const within = (frame?: watch.Frame) => frame?.actors.find((actor) => actor.id === id);
-      figure.pose(within(moment?.from.frame), within(moment?.to.frame), moment?.mix ?? 0);
+      const actor = moment?.from.scene.actors.find((one) => one.id === id);
+      const hipsM = onActors ? actor?.skeleton?.joints[0]?.offset?.y : undefined;
+      figure.pose(within(moment?.from.frame), within(moment?.to.frame), moment?.mix ?? 0, hipsM);
     }
   }
 }

@@ -1,6 +1,7 @@
 // One actor's character: a stand-in at once, and its own model when that has come.
-import { Group, type Object3D, Vector3 } from 'three';
+import { Group, Matrix4, type Object3D, Vector3 } from 'three';
 import type { body, watch } from '../messages';
+import { blendVectors } from '../motion/blend';
 import { jointsAtRest, type PosedJoint, poseJoints } from '../motion/skeleton';
 import { dispose, meshesIn } from './dispose';
 import type { Models, Order } from './models';
@@ -61,12 +62,26 @@ export class Figure extends Group {
     return Math.atan2(ahead.x, ahead.z);
   }
 
-  pose(from: watch.ActorFrame | undefined, to: watch.ActorFrame | undefined, mix: number): void {
+  /** `actorsHipsM` is how high those rest, if it is to have its actor's size and place. */
+  pose(
+    from: watch.ActorFrame | undefined,
+    to: watch.ActorFrame | undefined,
+    mix: number,
+    actorsHipsM?: number,
+  ): void {
     const pose = from?.characterPose;
     this.visible = pose !== undefined;
     if (!from || !pose) return;
     this.tracked = from.tracked;
     poseJoints(this.joints, pose, to?.characterPose ?? pose, mix);
+    if (actorsHipsM && from.pose && this.hips?.rest.y) {
+      const { rootPosition } = to?.pose ?? from.pose;
+      const place = blendVectors(from.pose.rootPosition, rootPosition, mix, new Vector3());
+      const scale = actorsHipsM / this.hips.rest.y;
+      const move = new Matrix4().makeScale(scale, scale, scale);
+      move.setPosition(place.addScaledVector(this.hipsPlace(), -scale));
+      for (const joint of this.joints) joint.worldFromJoint.premultiply(move);
+    }
     this.model?.followJoints();
     this.model?.face.show(from.expressions, (to ?? from).expressions, mix);
   }

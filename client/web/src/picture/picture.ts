@@ -1,10 +1,12 @@
 // Everything in the picture, put together for one moment.
 import { Matrix4, Scene, Sphere, Vector3 } from 'three';
 import type { Moment } from '../feed';
-import type { watch } from '../messages';
+import type { Medium, watch } from '../messages';
 import type { Server } from '../net/server';
+import { Backplate } from './backplate';
 import { Capture } from './capture';
 import { Cast } from './cast';
+import { dispose } from './dispose';
 import type { Figure } from './figure';
 import { Models } from './models';
 import { Props } from './props';
@@ -47,6 +49,7 @@ export class Picture {
   private readonly lastView = new Matrix4();
   private scene: watch.Scene | undefined;
   private moment: Moment | undefined;
+  private backplate: Backplate | undefined;
   private stale = true;
   private timeS = 0;
 
@@ -79,6 +82,7 @@ export class Picture {
       moment?.to.frame.scenery?.shot,
       moment?.mix ?? 0,
     );
+    this.backplate?.aim(viewpoint.camera);
     this.timeS = timeS;
     const view = viewpoint.camera.projectionMatrix
       .clone()
@@ -90,6 +94,20 @@ export class Picture {
     this.lastView.copy(view);
     if (moved || turned) this.light();
     screen.present(this.world, viewpoint.camera, moved || turned, timeS);
+  }
+
+  /** Draws the scene over a calibrated camera's video, or with none ends that. */
+  lookThrough(medium: Medium | undefined, video: HTMLVideoElement, hasPicture: boolean): void {
+    if (medium !== this.backplate?.medium) {
+      if (this.backplate) dispose(this.backplate);
+      this.backplate = medium && new Backplate(medium);
+      if (this.backplate) this.world.add(this.backplate);
+      this.studio.showFloor(!medium);
+      this.stale = true;
+    }
+    if (!this.backplate) return;
+    if (this.backplate.follow(video) || this.backplate.visible !== hasPicture) this.stale = true;
+    this.backplate.visible = hasPicture;
   }
 
   private setScene(scene: watch.Scene): void {
@@ -104,7 +122,7 @@ export class Picture {
   private show(moment: Moment | undefined, markers: boolean): void {
     this.moment = moment;
     this.stale = false;
-    this.cast.show(moment);
+    this.cast.show(moment, this.backplate !== undefined);
     this.props.show(moment);
     this.scenery.show(moment?.from.frame.scenery, moment?.to.frame.scenery, moment?.mix ?? 0);
     this.capture.visible = markers;

@@ -46,6 +46,10 @@ export class Studio extends Group {
     new MeshLambertMaterial({ color: 0x41454e, dithering: true, toneMapped: false }),
   );
 
+  showFloor(shows: boolean): void {
+    this.floor.visible = shows;
+  }
+
   constructor() {
     super();
     this.key.castShadow = true;

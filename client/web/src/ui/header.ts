@@ -1,7 +1,7 @@
 // What is shown, its timecode, and the state of the connection.
 import type { Feed } from '../feed';
 import type { Session } from '../session';
-import { timecode, timecodeInTake } from '../timecode';
+import { timecodeAfter } from '../timecode';
 import { byId, setAttribute, setShown, setText, setTone, type Tone } from './dom';
 
 const MODES: Record<Feed['source']['kind'], [string, Tone]> = {
@@ -14,9 +14,9 @@ const UNSTEADY_JITTER_S = 0.3;
 
 export function timecodeOf({ feed, library, transport }: Session): string {
   const still = feed.moment?.from;
-  if (feed.take && library.take?.rate) return timecodeInTake(library.take, transport.frame);
-  if (!still || feed.take) return '--:--:--:--';
-  return timecode(still.frame.timeOfDayS || still.frame.timeS, still.scene.rate);
+  const { take } = library;
+  if (feed.take && take?.start) return timecodeAfter(take.start, transport.frame / take.rate);
+  return (!feed.take && still?.frame.timecode?.text) || '--:--:--:--';
 }
 
 function healthOf(feed: Feed): [string, Tone] {
