@@ -4,6 +4,8 @@ sinew_cold(sinew_client)
 # GCC 12 gives this falsely where an Asio socket that was never opened is moved.
 target_compile_options(sinew_client PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 
+add_subdirectory(blender)
+
 if(NOT SINEW_VIEWERS)
   return()
 endif()

@@ -12,9 +12,7 @@ if(TARGET sinew-view)
   install(FILES deploy/sinew-view.desktop DESTINATION share/applications)
   string(APPEND programs "\" \"$<TARGET_FILE:sinew-view>")
 endif()
-if(TARGET sinew_web)
-  install(DIRECTORY ${PROJECT_BINARY_DIR}/share/sinew DESTINATION share)
-endif()
+install(DIRECTORY ${PROJECT_BINARY_DIR}/share/sinew DESTINATION share)
 
 # Man pages and shell completion are made from the programs' own help.
 install(CODE "execute_process(COMMAND_ERROR_IS_FATAL ANY
