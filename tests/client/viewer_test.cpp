@@ -6,10 +6,15 @@
 #include <opencv2/videoio.hpp>
 
 #include "client/desktop/director.hpp"
+#include "core/math/rotation.hpp"
+#include "formats/calibration/rig_file.hpp"
+#include "media/recording.hpp"
 #include "server/inputs/playback.hpp"
 #include "server/service.hpp"
 #include "tests/support/process.hpp"
+#include "tests/support/ramp_video.hpp"
 #include "tests/support/raw_socket.hpp"
+#include "tests/support/signals.hpp"
 #include "tests/support/synthetic_take.hpp"
 
 namespace sinew::test {
@@ -108,6 +113,35 @@ TEST_F(Viewer, RendersARangeToImagesOrAVideo) {
   for (cv::Mat image; video.read(image); ++frames) last = image.clone();
   ASSERT_EQ(frames, 10);
   EXPECT_GT(cv::PSNR(last, cv::imread((scratch / "shot-00070.png").string())), 28);
+}
+
+TEST_F(Viewer, RendersOverACalibratedCamerasVideoWithTheSoundInStep) {
+  const std::string file = SyntheticTake(2, 50).write(scratch / "walk.c3d");
+  Camera camera{"door", {64, 48, {50, 50}, {31.5, 23.5}}};
+  camera.camera_from_world = Rigid3{about(Vec3::UnitX(), kPi), {0, 1, 6}};
+  write_rig(scratch / "rig.toml", {{camera}, UpAxis::kPlusY});
+  ASSERT_EQ(run_sinew({"attach", file, write_ramp_video(scratch / "door.mp4"), "--at", "-0.2",
+                       "--camera", "door", "--rig", scratch / "rig.toml"})
+                .err,
+            "");
+  run_sinew({"attach", file, write_sound(scratch / "mic.wav", {claps({1.1}, 2)}), "--at", "0"});
+  const std::filesystem::path video = scratch / "over.mov";
+  const Outcome outcome = Process(command({file, "--render", video, "--first", "51", "--last", "60",
+                                           "--size", "320x240", "--through", "door"}))
+                              .wait();
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_NEAR(ramp_picture_at(video, 0), 30, 0.5);
+  EXPECT_NEAR(ramp_picture_at(video, 0.16), 34 - 32, 0.5);
+  const std::vector<std::uint8_t> pixels = media::VideoReader(video).at(0)->pixels;
+  EXPECT_GT(std::ranges::count_if(pixels, [](int level) { return std::abs(level - 240) > 30; }),
+            600)
+      << "the actor is drawn over it";
+  Samples heard;
+  media::decode_sound(video, {}, [&](std::span<const float> samples) {
+    heard.insert(heard.end(), samples.begin(), samples.end());
+    return true;
+  });
+  EXPECT_NEAR(media::probe_recording(video).sound_start_s + first_loud_s(heard), 0.1, 0.005);
 }
 
 TEST_F(Viewer, ItsPrivateServerDiesWithIt) {

@@ -9,13 +9,16 @@
 #include "formats/character/bones/bone_file.hpp"
 #include "formats/corrections/corrections.hpp"
 #include "formats/effects_file.hpp"
+#include "formats/media/media_list.hpp"
 #include "formats/prop_file.hpp"
+#include "formats/tables/shot_list.hpp"
 #include "formats/take/take_contents.hpp"
 #include "formats/take/take_file.hpp"
 #include "formats/text/toml_file.hpp"
 #include "pipeline/batch/delivery_file.hpp"
 #include "pipeline/edit/film.hpp"
 #include "server/access/tokens.hpp"
+#include "server/shoot/shoot_memory.hpp"
 #include "tests/support/kept.hpp"
 #include "tests/support/process.hpp"
 
@@ -115,6 +118,20 @@ TEST(Kept, ADeliveryIsMadeAndSettingsServe) {
   EXPECT_THAT(run_sinew({"watch", server.first_line(), "--frames", "1"}).out, HasSubstr("Brute"));
 }
 
+TEST(KeptShoot, HasItsCastItsSlateAndItsMedia) {
+  const Remembered shoot = read_remembered(kept_file("shoot.toml"));
+  EXPECT_THAT(shoot.actors, testing::ElementsAre("Ada"));
+  EXPECT_THAT(shoot.props, testing::ElementsAre("sword"));
+  EXPECT_EQ(shoot.characters.at("Ada").character, "brute");
+  EXPECT_EQ(shoot.next_takes.at(shoot.scene), 4);
+  EXPECT_EQ(read_shot_list(shoot.shots).at(0).description(), shoot.description);
+  const std::vector<Medium> media = read_media_list(kept_file("jump.sinew"));
+  ASSERT_EQ(media.size(), 2);
+  EXPECT_EQ(media[0].file, kept_file("jump.sound.wav"));
+  EXPECT_NEAR(media[0].file_time(1), 1.25 / 1.0001, 1e-9);
+  EXPECT_TRUE(media[1].is_video());
+}
+
 TEST(Newer, EachTextFormatIsRefusedWithBothVersions) {
   using Path = const std::filesystem::path&;
   edits::Library library;
@@ -131,6 +148,8 @@ TEST(Newer, EachTextFormatIsRefusedWithBothVersions) {
       {"tokens.toml", [](Path path) { Tokens(path).list(); }},
       {"edits.toml", [&](Path path) { read_script(TomlFile(path), library); }},
       {"delivery.toml", read_batch},
+      {"jump.media.toml", [](Path path) { read_media_list(path.parent_path() / "jump.sinew"); }},
+      {"shoot.toml", read_remembered},
       {"settings.toml",
        [](Path path) { throw FileError("", run_sinew({"serve", "--settings", path}).err); }}};
   const Scratch scratch;

@@ -1,5 +1,9 @@
 #include <spdlog/fmt/fmt.h>
 
+#include <nlohmann/json.hpp>
+
+#include "formats/calibration/rig_file.hpp"
+#include "server/inputs/camera_input.hpp"
 #include "server/service.hpp"
 #include "tests/fuzz/targets/targets.hpp"
 #include "tests/support/kept.hpp"
@@ -11,18 +15,30 @@ namespace {
 // A real server on loopback, with one take, which it also has open for corrections.
 class FuzzedServer {
  public:
-  FuzzedServer() {
+  // With `has_cameras`, it has a rig of camera nodes too, which the desk may change.
+  explicit FuzzedServer(bool has_cameras = false) {
     ServiceOptions options{Address{.port = 0}};
     options.takes.folder = scratch_.path();
     put_take_back();
     service_.emplace(options);
     service_->open(scratch_.write("open.csv", kept_bytes("markers.csv")), "");
-    service_->start({});
+    Show show;
+    if (has_cameras) {
+      show.rig = read_rig(kept_file("rig.toml"));
+      for (Camera& camera : show.rig.cameras) {
+        camera.source = "node";
+        camera.capture.rate = 60;
+      }
+      write_rig(show.rig_file = scratch_ / "rig.toml", show.rig);
+      show.input = open_cameras(show.setup.rig = show.rig);
+      show.setup.casting.common = service_->catalog().character("mannequin");
+    }
+    service_->start(std::move(show));
     port_ = parse_watch_url(service_->url()).port;
   }
 
-  // Whether the answer is 200.
-  bool ask(const std::string& first_line, const std::string& body) const {
+  // The answer, if its status is 200.
+  std::optional<std::string> ask(const std::string& first_line, const std::string& body) const {
     put_take_back();
     const RawSocket socket(
         port_, header(first_line, fmt::format("Content-Length: {}", body.size())) + body);
@@ -30,7 +46,7 @@ class FuzzedServer {
     socket.finish_writing();
     const std::string reply = socket.read();
     insist(!reply.starts_with("HTTP/1.1 500"), reply);
-    return reply.starts_with("HTTP/1.1 200");
+    return reply.starts_with("HTTP/1.1 200") ? std::optional(reply) : std::nullopt;
   }
 
   // Whether it becomes a WebSocket.
@@ -89,9 +105,57 @@ FuzzTarget requests_target() {
   target.accepts = [server = std::make_shared<FuzzedServer>()](const std::string& bytes) {
     std::vector<std::string> parts = messages_in(bytes);
     parts.resize(2);
-    return server->ask(parts[0], parts[1]);
+    return server->ask(parts[0], parts[1]).has_value();
   };
   return target;
+}
+
+// An input is a few commands, as JSON. Each is followed by a look at the desk.
+FuzzTarget desk_target() {
+  const auto obey = [server = std::make_shared<FuzzedServer>(true)](const std::string& bytes) {
+    bool is_obeyed = true;
+    for (const std::string& command : messages_in(bytes.substr(0, 1000))) {
+      // That starts another program.
+      if (command.find("xport") != std::string::npos) return false;
+      is_obeyed = server->ask("POST /v1/desk", command) && is_obeyed;
+      insist(server->ask("GET /v1/desk", "").has_value(), "the desk no longer answers");
+    }
+    server->ask("POST /v1/desk", R"({"discard_procedure": {}})");
+    return is_obeyed;
+  };
+  const std::string camera = R"("camera": ")" + read_rig(kept_file("rig.toml")).cameras[0].name;
+  return {
+      {joined({R"({"add_mask": {)" + camera +
+                   R"(", "box": {"x_px": 1, "y_px": 2, "width_px": 50, "height_px": 30}}})",
+               R"({"remove_mask": {)" + camera + R"(", "x_px": 15, "y_px": 25}})"}),
+       joined({R"({"start_wand": {"markers_m": [0, 0.16, 0.5]}})", R"({"finish_procedure": {}})"}),
+       joined({R"({"start_floor": {"arms_m": [0.4, 0.3], "marker_height_m": 0.01}})"}),
+       joined({R"({"clear_masks": {}})", R"({"track_strangers": {"on": true}})"})},
+      obey};
+}
+
+// An input is requests to one new upload: each a method, what follows the upload's path, a line end
+// and a body. It is never started, since other targets read what it would.
+FuzzTarget uploads_target() {
+  const auto upload = [server = std::make_shared<FuzzedServer>()](const std::string& bytes) {
+    const std::string made = server->ask("POST /v1/uploads", "").value();
+    const std::string path =
+        " /v1/uploads/" +
+        nlohmann::json::parse(made.substr(made.find('{'))).at("id").get<std::string>();
+    bool is_taken = true;
+    for (const std::string& request : messages_in(bytes.substr(0, 1000))) {
+      const std::size_t blank = request.find(' ');
+      const std::size_t end = request.find('\n');
+      if (blank >= end || end == std::string::npos || request.starts_with("POST")) continue;
+      is_taken = server->ask(request.substr(0, end).replace(blank, 1, path), request.substr(end)) &&
+                 is_taken;
+    }
+    server->ask("DELETE" + path, "");
+    return is_taken;
+  };
+  return {
+      {joined({"PUT /take?name=a%20b.c3d\nbytes", "PUT /character?name=a.glb\nbytes", "GET \n"})},
+      upload};
 }
 
 // With a mask of zeros, which leaves the bytes as they are.
@@ -126,7 +190,10 @@ FuzzTarget viewers_target() {
 }  // namespace
 
 FuzzTargets client_targets() {
-  return {{"requests", requests_target}, {"viewers", viewers_target}};
+  return {{"requests", requests_target},
+          {"viewers", viewers_target},
+          {"desk", desk_target},
+          {"uploads", uploads_target}};
 }
 
 }  // namespace sinew::test

@@ -13,14 +13,18 @@
 #include "formats/corrections/take_setup.hpp"
 #include "formats/effects_file.hpp"
 #include "formats/fbx/document.hpp"
+#include "formats/media/media_list.hpp"
 #include "formats/prop_file.hpp"
 #include "formats/tables/motive_bones.hpp"
+#include "formats/tables/shot_list.hpp"
 #include "formats/take/take_contents.hpp"
 #include "formats/take/take_file.hpp"
+#include "formats/template_file.hpp"
 #include "formats/text/toml_file.hpp"
 #include "pipeline/batch/delivery_file.hpp"
 #include "pipeline/edit/film.hpp"
 #include "server/access/tokens.hpp"
+#include "server/shoot/shoot_memory.hpp"
 #include "sim/characters.hpp"
 #include "tests/fuzz/targets/targets.hpp"
 #include "tests/support/kept.hpp"
@@ -222,6 +226,28 @@ FuzzTarget toml_target() {
          "offset = [0, 0.3, 0]}]\n"}}});
 }
 
+FuzzTarget shoot_target() {
+  const auto read_media = [](Path path) { read_media_list(path.parent_path() / "jump.sinew"); };
+  return target_for({kept_kind("shots.csv", read_shot_list),
+                     kept_kind("jump.media.toml", read_media),
+                     kept_kind("shoot.toml", read_remembered)});
+}
+
+FuzzTarget templates_target() {
+  const auto pose = [](Path path) {
+    const Skeleton skeleton = read_template(path);
+    for (const Placement& joint : forward_kinematics(skeleton, rest_pose(skeleton)))
+      insist(joint.position.allFinite(), "a joint is nowhere");
+  };
+  return target_for({{"a.toml",
+                      pose,
+                      {contents(SINEW_SOURCE_DIR "/formats/templates/human.toml"),
+                       "version = 1\nname = 'a'\n[[joint]]\nname = 'Hips'\noffset = [0, 1, 0]\n"
+                       "[[joint]]\nname = 'LeftLeg'\nparent = 'Hips'\noffset = [0.1, -0.4, 0]\n"
+                       "gives_size = true\ntip = [0, -0.4, 0]\n"
+                       "twist = { axis = [0, 1, 0], range = [-75, 85] }\n"}}});
+}
+
 // SQLite reads the file. An input is what its rows hold: a scene, an input and frames.
 FuzzTarget take_target() {
   const auto read = [scratch = std::make_shared<Scratch>()](const std::string& bytes) {
@@ -324,6 +350,19 @@ FuzzTarget fbx_target() {
           pass};
 }
 
+// Nodes and curves, without a mesh.
+FuzzTarget fbx_animation_target() {
+  const Motion motion = SyntheticTake(0.04).motion;
+  Character bare = stick_figure(motion.skeleton);
+  bare.skin = {};
+  const auto write = [&](Path path) { write_clip(path, character_file_of(bare), to_clip(motion)); };
+  const auto read = [](Path path) {
+    for (const PoseFrame& frame : read_character_motion(path).frames)
+      insist(frame.pose.root_position.allFinite(), "a pose is nowhere");
+  };
+  return target_for({{"a.fbx", read, {written("a.fbx", write)}}});
+}
+
 }  // namespace
 
 FuzzTargets file_targets() {
@@ -331,7 +370,8 @@ FuzzTargets file_targets() {
           {"tables", tables_target}, {"calibration", calibration_target},
           {"toml", toml_target},     {"take", take_target},
           {"edits", edits_target},   {"gltf", gltf_target},
-          {"fbx", fbx_target}};
+          {"fbx", fbx_target},       {"fbx_animation", fbx_animation_target},
+          {"shoot", shoot_target},   {"templates", templates_target}};
 }
 
 }  // namespace sinew::test

@@ -1,6 +1,8 @@
 #include "proto/stream.hpp"
 #include "server/inputs/ingest.hpp"
 #include "server/inputs/qtm_packets.hpp"
+#include "server/outputs/qtm/qtm_dialogue.hpp"
+#include "server/shoot/capture_trigger.hpp"
 #include "server/vmc/messages.hpp"
 #include "tests/fuzz/targets/targets.hpp"
 #include "tests/support/feed_packets.hpp"
@@ -66,6 +68,43 @@ FuzzTarget qtm_target() {
       });
 }
 
+// What an engine sends to --qtm-out.
+FuzzTarget qtm_commands_target() {
+  StreamDecoder decoder;
+  const QtmScene scene(std::get<StreamScene>(decoder.decode(kept_bytes("scene.bin"))), false);
+  const auto frame = std::get<StreamFrame>(decoder.decode(kept_bytes("frame.bin")));
+  std::string seed;
+  for (const std::string command :
+       {"Version 1.25", "GetParameters All Skeleton:global", "GetState", "GetCurrentFrame 6DEuler",
+        "StreamFrames Frequency:60 UDP:127.0.0.1:9 3DRes 6D Timecode Skeleton",
+        "StreamFrames Stop"})
+    seed += qtm_packet(qtm::kCommand, command + '\0');
+  return refusing_with<std::runtime_error>({seed}, [=](std::string bytes) {
+    QtmDialogue dialogue("127.0.0.1");
+    while (const std::optional<qtm::Packet> packet = qtm::take_packet(bytes)) {
+      std::string sent = dialogue.answer(*packet, scene, &frame);
+      sent += dialogue.stream(scene, frame);
+      while (qtm::take_packet(sent)) continue;
+      insist(sent.empty(), "an answer is no whole packet");
+    }
+    return bytes.empty();
+  });
+}
+
+FuzzTarget triggers_target() {
+  const auto pass_on = [](const std::string& bytes) {
+    const std::optional<CaptureTrigger> trigger = read_capture_trigger(bytes);
+    if (!trigger) return false;
+    insist(trigger->delay_s >= 0 && trigger->delay_s <= 5, "it would wait for long");
+    const auto again = read_capture_trigger(capture_trigger_datagram(*trigger));
+    insist(again && again->kind == trigger->kind, "what was written is refused");
+    return true;
+  };
+  return {{capture_trigger_datagram({CaptureTrigger::Kind::kStart, "a&b", "c", "10:00:00:00"}),
+           R"(<CaptureStop><Name VALUE="6" high"/><Delay VALUE="33"/></CaptureStop>)"},
+          pass_on};
+}
+
 // What a camera node sends to a server.
 FuzzTarget nodes_target() {
   const auto converse = [](const std::string& bytes) {
@@ -116,6 +155,8 @@ FuzzTarget vmc_target() {
 FuzzTargets packet_targets() {
   return {{"natnet", natnet_target},
           {"qtm", qtm_target},
+          {"qtm_commands", qtm_commands_target},
+          {"triggers", triggers_target},
           {"nodes", nodes_target},
           {"stream", stream_target},
           {"vmc", vmc_target}};
