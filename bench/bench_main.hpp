@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "platform/temporary_path.hpp"
 #include "tests/support/namespaces.hpp"
 
 namespace sinew {
@@ -14,6 +15,13 @@ struct BenchUsage {
   const char* line;
   std::size_t least_words;
   std::size_t most_words;
+};
+
+// An empty folder that goes with this object.
+struct BenchFolder : platform::TemporaryPath {
+  BenchFolder() : TemporaryPath(std::filesystem::temp_directory_path()) {
+    std::filesystem::create_directory(path());
+  }
 };
 
 // Passes on the command line's words, with empty ones for those left out. Gives the exit status.

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "bench/bench_main.hpp"
 #include "formats/calibration/rig_file.hpp"
 #include "pipeline/simulation/film_writer.hpp"
 #include "pipeline/simulation/simulated_capture.hpp"
@@ -118,10 +119,4 @@ int measure_cheap_rig(const std::filesystem::path& folder) {
 }  // namespace
 }  // namespace sinew
 
-int main() {
-  std::string folder = std::filesystem::temp_directory_path() / "sinew-bench-XXXXXX";
-  if (mkdtemp(folder.data()) == nullptr) return 1;
-  const int status = sinew::measure_cheap_rig(folder);
-  std::filesystem::remove_all(folder);
-  return status;
-}
+int main() { return sinew::measure_cheap_rig(sinew::BenchFolder().path()); }

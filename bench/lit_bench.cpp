@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <opencv2/imgproc.hpp>
 
+#include "bench/bench_main.hpp"
 #include "core/math/statistics.hpp"
 #include "formats/marker_sets.hpp"
 #include "platform/this_process.hpp"
@@ -95,10 +96,4 @@ int measure_images(const std::filesystem::path& folder) {
 }  // namespace
 }  // namespace sinew
 
-int main() {
-  std::string folder = std::filesystem::temp_directory_path() / "sinew-bench-XXXXXX";
-  if (mkdtemp(folder.data()) == nullptr) return 1;
-  const int status = sinew::measure_images(folder);
-  std::filesystem::remove_all(folder);
-  return status;
-}
+int main() { return sinew::measure_images(sinew::BenchFolder().path()); }

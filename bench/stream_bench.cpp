@@ -1,7 +1,8 @@
 // Usage: stream_bench [SOAK_SECONDS]
 // Loads a recording service on loopback. Alone it measures the delay from the last centroid to a
-// viewer, and 1,000 viewers beside a bare loop of socket writes. With a time it soaks, and prints
-// its memory. The times are by the wall clock, so it needs a quiet machine.
+// viewer, 1,000 viewers beside a bare loop of socket writes, and 300 who each play a take. With a
+// time it soaks, and prints its memory. The times are by the wall clock, so it needs a quiet
+// machine.
 
 #include <fmt/core.h>
 #include <netinet/tcp.h>
@@ -12,9 +13,11 @@
 #include <atomic>
 #include <deque>
 
+#include "bench/bench_main.hpp"
 #include "bench/crowd.hpp"
 #include "client/watch_client.hpp"
 #include "core/math/statistics.hpp"
+#include "platform/this_process.hpp"
 #include "proto/ingest.hpp"
 #include "server/inputs/camera_input.hpp"
 #include "server/service.hpp"
@@ -121,6 +124,8 @@ class Drains {
   }
   void drop_oldest() { sockets_.pop_front(); }
   double bytes() const { return bytes_; }
+  // Of the whole process but for the reading.
+  double others_cpu_s() const { return 1.0 * std::clock() / CLOCKS_PER_SEC - cpu_s_; }
 
  private:
   void read(const std::stop_token& stop) {
@@ -132,6 +137,7 @@ class Drains {
         bytes_ += std::max<ssize_t>(
             recv(events[i].data.fd, buffer.data(), buffer.size(), MSG_DONTWAIT), 0);
       }
+      cpu_s_ = cpu_seconds();
       std::this_thread::sleep_for(20ms);
     }
   }
@@ -139,6 +145,7 @@ class Drains {
   int epoll_ = epoll_create1(EPOLL_CLOEXEC);
   std::deque<test::Ipv4Socket> sockets_;
   std::atomic<std::size_t> bytes_ = 0;
+  std::atomic<double> cpu_s_ = 0;
   std::jthread reader_{[this](const std::stop_token& stop) { read(stop); }};
 };
 
@@ -197,9 +204,10 @@ double bare_writes_a_second(std::size_t bytes) {
   return readers.bytes() / bytes / (steady_seconds() - start_s);
 }
 
-double measure_viewers(LoadedServer& server, int rate, double frame_bytes) {
+double measure_viewers(LoadedServer& server, std::size_t count, int rate, double frame_bytes) {
+  while (server.metric("sinew_viewers") > 0) server.send_frame();
   Drains viewers;
-  for (std::size_t i = 0; i < kViewerCount; ++i) {
+  for (std::size_t i = 0; i < count; ++i) {
     viewers.add(server.link(), watch_request(fmt::format("markers=false&rate={}", rate)),
                 i % 10 != 0);
     if (i % 20 == 0) server.send_frame();
@@ -216,10 +224,35 @@ double measure_viewers(LoadedServer& server, int rate, double frame_bytes) {
   fmt::print(
       "{:g} viewers ask for {} Hz, a tenth stalled: the rest get {:.1f} Hz; the server published "
       "{:g} of {} frames and dropped {:g}\n",
-      server.metric("sinew_viewers"), rate, delivered / (0.9 * kViewerCount),
+      server.metric("sinew_viewers"), rate, delivered / (0.9 * count),
       server.metric("sinew_frames_total") - published, kFrames,
       server.metric("sinew_frames_dropped_total") - dropped);
   return delivered;
+}
+
+// Each has a copy of the take, so that they share nothing.
+void measure_playback(const std::filesystem::path& takes, double frame_bytes) {
+  constexpr int kPlayers = 300;
+  ServiceOptions options(Address{.port = 0});
+  options.takes.folder = takes;
+  Service service(options);
+  service.start({});
+  Drains viewers;
+  for (int i = 0; i < kPlayers; ++i) {
+    const std::string name = "copy" + std::to_string(i);
+    create_hard_link(takes / "take_001.sinew", takes / (name + ".sinew"));
+    viewers.add(parse_watch_url(service.url()),
+                watch_request(fmt::format("take={}&frame={}&loop=true&markers=false&rate=60", name,
+                                          300 + 7 * i)),
+                true);
+  }
+  std::this_thread::sleep_for(5s);
+  const Vec3 before(viewers.bytes(), viewers.others_cpu_s(), steady_seconds());
+  std::this_thread::sleep_for(8s);
+  const Vec3 spent = Vec3(viewers.bytes(), viewers.others_cpu_s(), steady_seconds()) - before;
+  fmt::print(
+      "{} viewers each play a take of their own, and get {:.1f} of 60 Hz from {:.2f} cores\n",
+      kPlayers, spent[0] / frame_bytes / spent[2] / kPlayers, spent[1] / spent[2]);
 }
 
 void soak(LoadedServer& server, double seconds) {
@@ -250,14 +283,16 @@ void load_server(const std::filesystem::path& takes, double soak_s) {
     return;
   }
   const double frame_bytes = measure_delay(*server);
-  const double at_sixty = measure_viewers(*server, 60, frame_bytes);
-  const double at_most = measure_viewers(*server, 120, frame_bytes);
+  const double at_sixty = measure_viewers(*server, kViewerCount, 60, frame_bytes);
+  const double at_limit = measure_viewers(*server, 2 * kViewerCount, 60, frame_bytes);
+  const double at_most = measure_viewers(*server, kViewerCount, 120, frame_bytes);
   server.reset();
   const double bare = bare_writes_a_second(std::lround(frame_bytes));
   fmt::print(
-      "a bare loop writes {:.0f} messages of {:.0f} bytes a second; those are {:.0f}% and {:.0f}% "
+      "a bare loop writes {:.0f} messages of {:.0f} bytes a second; those are {:.0f}%, {:.0f}% and {:.0f}% "
       "of it\n",
-      bare, frame_bytes, 100 * at_sixty / bare, 100 * at_most / bare);
+      bare, frame_bytes, 100 * at_sixty / bare, 100 * at_limit / bare, 100 * at_most / bare);
+  measure_playback(takes, frame_bytes);
 }
 
 }  // namespace
@@ -265,15 +300,7 @@ void load_server(const std::filesystem::path& takes, double soak_s) {
 
 int main(int argc, char** argv) {
   spdlog::set_level(spdlog::level::err);
-  std::string folder = std::filesystem::temp_directory_path() / "sinew-bench-XXXXXX";
-  if (mkdtemp(folder.data()) == nullptr) return 1;
-  int status = 0;
-  try {
-    sinew::load_server(folder, argc > 1 ? std::stod(argv[1]) : 0);
-  } catch (const std::exception& error) {
-    spdlog::error("{}", error.what());
-    status = 1;
-  }
-  std::filesystem::remove_all(folder);
-  return status;
+  return sinew::bench_main(argc, argv, {"[SOAK_SECONDS]", 0, 1}, [](const auto& words) {
+    sinew::load_server(sinew::BenchFolder().path(), words[0].empty() ? 0 : std::stod(words[0]));
+  });
 }

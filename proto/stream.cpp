@@ -5,6 +5,7 @@
 #include "core/humanoid/body_joints.hpp"
 #include "platform/text.hpp"
 #include "proto/body_messages.hpp"
+#include "proto/fields.hpp"
 #include "proto/messages.hpp"
 #include "proto/scenery_messages.hpp"
 #include "proto/time_messages.hpp"
@@ -160,6 +161,28 @@ StreamStatus unpack_status(const v1::Status& message) {
   return status;
 }
 
+// The numbers of the fields that lead to one, from an Update.
+using FieldPath = std::vector<int>;
+
+std::string without_fields(std::string_view message, std::span<const FieldPath> left_out,
+                           FieldPath& path) {
+  std::string kept;
+  const bool is_whole = for_each_field(message, [&](const EncodedField& field) {
+    path.push_back(field.number);
+    const auto below = std::ranges::find_if(left_out, [&](const FieldPath& one) {
+      return std::ranges::mismatch(path, one).in1 == path.end();
+    });
+    if (below == left_out.end()) {
+      kept += field.whole;
+    } else if (below->size() > path.size()) {
+      append_field(kept, field.number, without_fields(field.contents, left_out, path));
+    }
+    path.pop_back();
+  });
+  if (!is_whole) throw StreamError("a message is not a Sinew update");
+  return kept;
+}
+
 v1::Update parse_update(std::string_view bytes) {
   v1::Update update;
   if (!parse_bytes(bytes, update)) throw StreamError("a message is not a Sinew update");
@@ -253,23 +276,27 @@ std::string update_as_json(std::string_view update) {
 }
 
 std::string lean_update(std::string_view update) {
-  v1::Update message = parse_update(update);
-  if (message.has_frame()) {
-    message.mutable_frame()->clear_points();
-    for (v1::ActorFrame& actor : *message.mutable_frame()->mutable_actors()) actor.clear_markers();
-    for (v1::PropFrame& prop : *message.mutable_frame()->mutable_props()) prop.clear_markers();
-  } else if (message.has_scene()) {
-    for (v1::Actor& actor : *message.mutable_scene()->mutable_actors()) {
-      actor.mutable_character()->clear_skin();
-    }
-  }
-  return message.SerializeAsString();
+  using v1::Frame;
+  using v1::Update;
+  static const std::vector<FieldPath> left_out{
+      {Update::kFrameFieldNumber, Frame::kPointsFieldNumber},
+      {Update::kFrameFieldNumber, Frame::kActorsFieldNumber, v1::ActorFrame::kMarkersFieldNumber},
+      {Update::kFrameFieldNumber, Frame::kPropsFieldNumber, v1::PropFrame::kMarkersFieldNumber},
+      {Update::kSceneFieldNumber, v1::Scene::kActorsFieldNumber, v1::Actor::kCharacterFieldNumber,
+       v1::Character::kSkinFieldNumber}};
+  FieldPath path;
+  return without_fields(update, left_out, path);
 }
 
 std::string update_with_cut(std::string_view update) {
-  v1::Update message = parse_update(update);
-  message.mutable_frame()->set_cut(true);
-  return message.SerializeAsString();
+  v1::Frame cut;
+  cut.set_cut(true);
+  std::string changed;
+  for_each_field(update, [&](const EncodedField& field) {
+    if (field.number == v1::Update::kFrameFieldNumber)
+      append_field(changed, field.number, std::string(field.contents) + cut.SerializeAsString());
+  });
+  return changed;
 }
 
 StreamDecoder::Update StreamDecoder::decode(std::string_view update) {

@@ -224,8 +224,7 @@ std::vector<TakeCast::Document> TakeFile::documents(std::int64_t cast_frame) con
 }
 
 void TakeFile::read_rows(const char* sql, std::int64_t first, std::int64_t end,
-                         google::protobuf::Message& message,
-                         const std::function<void(std::int64_t)>& visit) const {
+                         const RowVisitor& visit) const {
   std::vector<TakeRows::Row> rows;
   for (first = std::max<std::int64_t>(first, 0); first < end; first = rows.back().frame + 1) {
     rows.clear();
@@ -234,20 +233,28 @@ void TakeFile::read_rows(const char* sql, std::int64_t first, std::int64_t end,
     }
     if (rows.empty()) return;
     for (const auto& [frame, bytes] : rows) {
-      if (frame < first || frame >= end || !proto::parse_bytes(bytes, message)) {
+      if (frame < first || frame >= end || !visit(frame, bytes)) {
         throw FileError(path(), fmt::format("frame {} is damaged", frame));
       }
-      visit(frame);
     }
   }
+}
+
+void TakeFile::read_encoded_frames(std::int64_t first, std::int64_t end,
+                                   const RowVisitor& visit) const {
+  read_rows(
+      "SELECT frame, solved FROM frames WHERE frame >= ? AND frame < ? ORDER BY frame LIMIT 512",
+      first, end, visit);
 }
 
 void TakeFile::read_frames(std::int64_t first, std::int64_t end,
                            const std::function<void(std::int64_t, v1::Frame&)>& visit) const {
   v1::Frame solved;
-  read_rows(
-      "SELECT frame, solved FROM frames WHERE frame >= ? AND frame < ? ORDER BY frame LIMIT 512",
-      first, end, solved, [&](std::int64_t frame) { visit(frame, solved); });
+  read_encoded_frames(first, end, [&](std::int64_t frame, std::string_view bytes) {
+    if (!proto::parse_bytes(bytes, solved)) return false;
+    visit(frame, solved);
+    return true;
+  });
 }
 
 void TakeFile::read_inputs(std::int64_t first, std::int64_t end,
@@ -255,7 +262,11 @@ void TakeFile::read_inputs(std::int64_t first, std::int64_t end,
   v1::Input input;
   read_rows(
       "SELECT frame, input FROM inputs WHERE frame >= ? AND frame < ? ORDER BY frame LIMIT 512",
-      first, end, input, [&](std::int64_t frame) { visit(frame, input); });
+      first, end, [&](std::int64_t frame, std::string_view bytes) {
+        if (!proto::parse_bytes(bytes, input)) return false;
+        visit(frame, input);
+        return true;
+      });
 }
 
 TakeRows TakeFile::rows(std::int64_t first, std::int64_t end) const {

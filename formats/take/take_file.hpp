@@ -85,6 +85,9 @@ class TakeFile {
                    const std::function<void(std::int64_t, v1::Frame&)>& visit) const;
   void read_inputs(std::int64_t first, std::int64_t end,
                    const std::function<void(std::int64_t, const v1::Input&)>& visit) const;
+  // Given a frame and its bytes, it says whether they are sound.
+  using RowVisitor = std::function<bool(std::int64_t, std::string_view)>;
+  void read_encoded_frames(std::int64_t first, std::int64_t end, const RowVisitor& visit) const;
 
   // All that it has of the frames from `first` until before `end`, to be added to another file.
   TakeRows rows(std::int64_t first, std::int64_t end) const;
@@ -114,8 +117,7 @@ class TakeFile {
   void read_later_facts();
   void write_timecode(const Timecode& timecode);
   void read_rows(const char* sql, std::int64_t first, std::int64_t end,
-                 google::protobuf::Message& message,
-                 const std::function<void(std::int64_t)>& visit) const;
+                 const RowVisitor& visit) const;
 
   Database database_;
   TakeHeader header_;

@@ -17,6 +17,11 @@ void tune_for_streaming(int socket) {
   }
 }
 
+void cork(int socket, bool is_corked) {
+  const int value = is_corked ? 1 : 0;
+  setsockopt(socket, IPPROTO_TCP, TCP_CORK, &value, sizeof(value));
+}
+
 double tcp_round_trip_s(int socket) {
   tcp_info info{};
   socklen_t size = sizeof(info);

@@ -296,6 +296,16 @@ class Connection final : public Peer, public std::enable_shared_from_this<Connec
     asio::post(stream_.get_executor(), [self = shared_from_this()] { self->wake(); });
   }
 
+  // A take's frames are passed on unread, so one that is damaged may show only here.
+  std::shared_ptr<const std::string> next_message() {
+    try {
+      return conversation_->next();
+    } catch (const std::exception& error) {
+      dismiss({error.what()});
+      return nullptr;
+    }
+  }
+
   void send_next(ErrorCode error) {
     // The read that is under way fails too, and hangs up.
     if (error) talking_ = false;
@@ -305,7 +315,10 @@ class Connection final : public Peer, public std::enable_shared_from_this<Connec
       stream_.async_ping(beast::websocket::ping_data(std::to_string(*ping)),
                          then(&Connection::send_next));
     }
-    sending_ = talking_ && !ping ? conversation_->next() : nullptr;
+    sending_ = talking_ && !ping ? next_message() : nullptr;
+    // A packet costs far more than its bytes, so messages that are ready together share one.
+    if (!ping && (sending_ ? conversation_->has_more() && !is_corked_ : is_corked_))
+      platform::cork(socket().native_handle(), is_corked_ = !is_corked_);
     if (sending_) stream_.async_write(asio::buffer(*sending_), then(&Connection::send_next));
   }
 
@@ -335,6 +348,7 @@ class Connection final : public Peer, public std::enable_shared_from_this<Connec
   ErrorCode ignored_;
   bool talking_ = false;
   bool pinging_ = false;
+  bool is_corked_ = false;
   std::shared_ptr<const std::string> sending_;
   std::shared_ptr<Conversation> conversation_;
 };

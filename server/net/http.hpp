@@ -83,6 +83,8 @@ class Conversation {
   virtual std::optional<Dismissal> receive(std::string_view message, bool is_text) = 0;
   // Asked whenever the socket can take more. Null if there is nothing to send.
   virtual std::shared_ptr<const std::string> next() { return nullptr; }
+  // Asked after it: whether another message follows at once.
+  virtual bool has_more() const { return false; }
   // Asked before next(): a number to send in a ping, which the client's pong brings back.
   virtual std::optional<std::uint64_t> next_ping() { return std::nullopt; }
   virtual void take_pong(std::uint64_t /*number*/) {}

@@ -4,6 +4,7 @@
 
 #include "formats/text/redact.hpp"
 #include "platform/url.hpp"
+#include "proto/fields.hpp"
 #include "proto/messages.hpp"
 #include "sinew/v1/takes.pb.h"
 
@@ -15,6 +16,29 @@ HttpRequest take_request(const ExcerptCache::Source& source, std::string_view pa
                                 platform::percent_encoded(source.take), part_and_query,
                                 platform::percent_encoded(source.character)),
           .token = source.token};
+}
+
+// Gives the contents of those fields, and parses only the rest.
+std::vector<std::string_view> take_out(std::string_view message, std::initializer_list<int> numbers,
+                                       google::protobuf::Message& rest) {
+  std::vector<std::string_view> taken;
+  std::string others;
+  const bool is_whole = proto::for_each_field(message, [&](const proto::EncodedField& field) {
+    if (std::ranges::count(numbers, field.number) > 0) {
+      taken.push_back(field.contents);
+    } else {
+      others += field.whole;
+    }
+  });
+  if (!is_whole || !proto::parse_bytes(others, rest))
+    throw HttpError(502, "The server sent no excerpt.");
+  return taken;
+}
+
+SharedPacket packet_with(int field, std::string_view contents) {
+  std::string update;
+  proto::append_field(update, field, contents);
+  return std::make_shared<Packet>(std::move(update));
 }
 
 constexpr auto kIsForgotten = [](const auto& entry) { return entry.second.expired(); };
@@ -60,18 +84,19 @@ EncodedExcerpt ExcerptCache::fetch(const Source& source, std::int64_t first) {
     v1::Excerpt excerpt;
     const std::string part = fmt::format("frames?first={}&count={}&started_unix_s={:.17g}", first,
                                          EncodedExcerpt::kFrames, source.started_unix_s);
-    if (!proto::parse_bytes(whole_body(routes_(take_request(source, part))), excerpt) ||
-        excerpt.frames_size() != excerpt.scene_frames_size() || !(excerpt.rate() > 0)) {
+    const std::string bytes = whole_body(routes_(take_request(source, part)));
+    const auto frames = take_out(bytes, {v1::Excerpt::kFramesFieldNumber}, excerpt);
+    if (std::ssize(frames) != excerpt.scene_frames_size() || !(excerpt.rate() > 0)) {
       throw HttpError(502, "The server sent no excerpt.");
     }
     std::map<std::uint32_t, SharedPacket> scenes;
-    for (int i = 0; i < excerpt.frames_size(); ++i) {
+    v1::Frame stamp;
+    for (int i = 0; i < std::ssize(frames); ++i) {
       SharedPacket& scene = scenes[excerpt.scene_frames(i)];
       if (!scene) scene = fetch_scene(source, excerpt.scene_frames(i));
-      v1::Update update;
-      update.mutable_frame()->Swap(excerpt.mutable_frames(i));
-      encoded.frames[update.frame().index()] = {
-          scene, {std::make_shared<Packet>(update.SerializeAsString()), 0, update.frame().cut()}};
+      take_out(frames[i], {v1::Frame::kActorsFieldNumber, v1::Frame::kPointsFieldNumber}, stamp);
+      encoded.frames[stamp.index()] = {
+          scene, {packet_with(v1::Update::kFrameFieldNumber, frames[i]), 0, stamp.cut()}};
     }
     encoded.take_frames = excerpt.take_frames();
     encoded.rate = excerpt.rate();
@@ -89,14 +114,10 @@ SharedPacket ExcerptCache::fetch_scene(const Source& source, std::int64_t frame)
   std::erase_if(scenes_, kIsForgotten);
   if (SharedPacket known = scenes_[key].lock()) return known;
   lock.unlock();
-  v1::Update update;
   const std::string part =
       fmt::format("scene?frame={}&skins=true&started_unix_s={:.17g}", frame, source.started_unix_s);
-  if (!proto::parse_bytes(whole_body(routes_(take_request(source, part))),
-                          *update.mutable_scene())) {
-    throw HttpError(502, "The server sent no scene.");
-  }
-  SharedPacket scene = std::make_shared<Packet>(update.SerializeAsString());
+  SharedPacket scene =
+      packet_with(v1::Update::kSceneFieldNumber, whole_body(routes_(take_request(source, part))));
   lock.lock();
   // Two excerpts must not differ in it, or their viewer would be sent the scene again.
   if (SharedPacket known = scenes_[key].lock()) return known;

@@ -20,6 +20,7 @@ std::int64_t wrapped(std::int64_t frame, std::int64_t length) {
 }  // namespace
 
 void Player::steer(const v1::Steer& steer) {
+  end_waiting();
   transport_.steer(steer, platform::steady_seconds());
   if (steer.has_take()) loaded_ = {};
   restart();
@@ -44,6 +45,13 @@ void Player::restart() {
   drop_last_excerpts();
   shown_.reset();
   tick();
+}
+
+// A playback that ran on instead would ask a busy server for one excerpt after another, and be too
+// late for each.
+void Player::end_waiting() {
+  if (!waits_since_s_) return;
+  transport_.wait(platform::steady_seconds() - *std::exchange(waits_since_s_, std::nullopt));
 }
 
 WebServer::Task Player::next_tick() {
@@ -149,6 +157,7 @@ const EncodedExcerpt* Player::excerpt_at(std::int64_t frame) {
   }
   if (!encoded_->loaded) {
     encoded_->waiting.push_back(next_tick());
+    if (!follows_) waits_since_s_ = platform::steady_seconds();
     return nullptr;
   }
   if (encoded_->error.empty()) return encoded_.get();
@@ -159,6 +168,8 @@ const EncodedExcerpt* Player::excerpt_at(std::int64_t frame) {
 
 void Player::tick() {
   ++plan_;
+  const bool has_waited = waits_since_s_.has_value();
+  end_waiting();
   if (loaded_.first.empty()) {
     tell();
     return;
@@ -183,7 +194,7 @@ void Player::tick() {
     tick();
     return;
   }
-  if (!shown_) tell();
+  if (!shown_ || has_waited) tell();
   show(due, now_s);
   const v1::Playback state = transport_.at(now_s);
   if (state.paused()) {
@@ -198,7 +209,10 @@ void Player::tick() {
     ahead_ = cache_.get(source(), next - next % EncodedExcerpt::kFrames);
   }
   const double to_go = (pace > 0 ? due + 1.0 : due) - transport_.unwrapped_frame(now_s);
-  tick_after(std::max(to_go / pace, kShortestTickS));
+  // Frames that the viewer would leave out are not woken for.
+  const double wanted = screen_.rate();
+  const double passed = wanted > 0 ? std::clamp(std::floor(pace / wanted) - 1, 0.0, 3.0) : 0;
+  tick_after(std::max((to_go + passed) / pace, kShortestTickS));
 }
 
 void Player::show(std::int64_t unwrapped, double now_s) {

@@ -12,6 +12,8 @@ class Player : public std::enable_shared_from_this<Player> {
     // `insists` is for a frame that must be shown whatever the viewer's rate, as after a seek.
     std::function<void(const ShownFrame&, bool insists)> show;
     std::function<void(SharedPacket playback)> tell;
+    // The most frames a second that it wants; 0 for all.
+    std::function<double()> rate;
   };
 
   Player(WebServer& web, ExcerptCache& cache, std::string token, Screen screen)
@@ -25,6 +27,7 @@ class Player : public std::enable_shared_from_this<Player> {
 
  private:
   void restart();
+  void end_waiting();
   void tick();
   void seek_admission();
   void take_admission(const HttpAnswer& answer, const v1::Excerpt& take);
@@ -53,6 +56,8 @@ class Player : public std::enable_shared_from_this<Player> {
   std::shared_ptr<EncodedExcerpt> behind_, encoded_, ahead_;
   // As Transport::unwrapped_frame(); absent after a jump.
   std::optional<std::int64_t> shown_;
+  // Since when a viewer's own playback has waited for an excerpt.
+  std::optional<double> waits_since_s_;
   bool follows_ = false;
   bool watches_growth_ = false;
   // A tick that was planned before this changed does nothing.

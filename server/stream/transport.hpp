@@ -22,6 +22,8 @@ class Transport {
 
   // Throws std::invalid_argument, and then nothing has changed.
   void steer(const v1::Steer& steer, double now_s);
+  // It has stood still for that long.
+  void wait(double seconds) { since_s_ += seconds; }
   void set_length(std::uint32_t frames, double rate, double now_s);
 
  private:

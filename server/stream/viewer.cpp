@@ -11,6 +11,7 @@ namespace {
 constexpr std::size_t kPlaybackBacklog = 12;
 // Live frames are dropped by their age, which at 240 Hz comes before this.
 constexpr std::size_t kLiveBacklog = 128;
+constexpr std::size_t kMostFramesInTurn = 8;
 constexpr double kHighestViewerRate = 10000;
 constexpr int kMostViewerMessagesASecond = 240;
 
@@ -58,7 +59,8 @@ Viewer::Viewer(const Credentials& ticket, ViewerRequest wishes, WebServer& web, 
     playback_ = std::move(playback);
     peer().wake();
   };
-  player_ = std::make_shared<Player>(web, cache, token(), Player::Screen{show, tell});
+  player_ = std::make_shared<Player>(web, cache, token(),
+                                     Player::Screen{show, tell, [this] { return wishes_.rate; }});
   if (wishes_.source == ViewerRequest::Source::kOwnPlayback) {
     player_->steer(wishes_.steer);
   } else {
@@ -91,7 +93,7 @@ void Viewer::offer(const ShownFrame& shown, bool insists) {
 
 void Viewer::take_turn() {
   awaits_turn = false;
-  has_turn_ = true;
+  turn_frames_ = std::clamp<std::size_t>(waiting_.size(), 1, kMostFramesInTurn);
   peer().wake();
 }
 
@@ -253,7 +255,10 @@ std::shared_ptr<const std::string> Viewer::next() {
     if (*news) return form_of(std::exchange(*news, nullptr), false);
   }
   if (!waiting_.empty() && window_.is_open()) {
-    if (std::exchange(has_turn_, false)) return form_of(next_frame(now_s), !wishes_.markers);
+    if (turn_frames_ > 0) {
+      --turn_frames_;
+      return form_of(next_frame(now_s), !wishes_.markers);
+    }
     ask_for_turn();
   }
   was_silent_ = was_silent;

@@ -49,7 +49,7 @@ class Viewer final : public Subscriber {
  public:
   Viewer(const Credentials& ticket, ViewerRequest wishes, WebServer& web, ExcerptCache& cache);
 
-  // It sends one frame in each turn, and asks for a turn through this whenever it has something.
+  // It sends what waits in each turn, and asks for a turn through this whenever it has something.
   std::function<void()> ask_for_turn;
   bool awaits_turn = false;
   void take_turn();
@@ -65,6 +65,7 @@ class Viewer final : public Subscriber {
 
   std::optional<Dismissal> receive(std::string_view message, bool is_text) override;
   std::shared_ptr<const std::string> next() override;
+  bool has_more() const override { return turn_frames_ > 0 && !waiting_.empty(); }
   std::optional<std::uint64_t> next_ping() override;
   void take_pong(std::uint64_t number) override;
 
@@ -98,7 +99,8 @@ class Viewer final : public Subscriber {
   // What it was last told, of those that are filtered for it.
   std::size_t remarks_hash_ = 0;
   std::string reviewed_take_;
-  bool has_turn_ = false;
+  // How many more frames it may send in this turn.
+  std::size_t turn_frames_ = 0;
   bool was_silent_ = false;
   double second_end_s_ = 0;
   int messages_ = 0;

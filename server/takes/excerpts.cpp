@@ -4,6 +4,7 @@
 #include "core/retarget/retargeter.hpp"
 #include "platform/url.hpp"
 #include "proto/body_messages.hpp"
+#include "proto/fields.hpp"
 #include "proto/stream.hpp"
 #include "proto/time_messages.hpp"
 #include "server/net/http.hpp"
@@ -117,7 +118,7 @@ std::unique_ptr<Excerpts::Retargeting> Excerpts::dresser_for(const formats::Take
   return dresser;
 }
 
-v1::Excerpt Excerpts::cut(const formats::TakeFile& take, const std::string& character,
+std::string Excerpts::cut(const formats::TakeFile& take, const std::string& character,
                           std::int64_t first, std::int64_t count) {
   v1::Excerpt excerpt;
   excerpt.set_take_frames(take.frame_count());
@@ -127,27 +128,42 @@ v1::Excerpt Excerpts::cut(const formats::TakeFile& take, const std::string& char
     excerpt.set_may_grow(!take.info().finished());
     excerpt.set_take_frames(take.frame_count());
     if (!character.empty()) catalog_.character(character);
-    return excerpt;
+    return excerpt.SerializeAsString();
   }
   const std::vector<std::int64_t> casts = take.cast_frames();
   const Timecode start = *start_of(take.header()).timecode;
   std::unique_ptr<Retargeting> dresser =
       character.empty() ? nullptr : dresser_for(take, character, first);
-  take.read_frames(first, std::min<std::int64_t>(first + count, excerpt.take_frames()),
-                   [&](std::int64_t frame, v1::Frame& message) {
-                     message.set_index(frame);
-                     proto::pack(start.after(frame / excerpt.rate()), *message.mutable_timecode());
-                     if (dresser)
-                       dresser->set_character(take, cast_frame_at(casts, frame), message);
-                     excerpt.add_frames()->Swap(&message);
-                     excerpt.add_scene_frames(cast_frame_at(casts, frame));
-                   });
-  if (!dresser) return excerpt;
+  std::string encoded;
+  v1::Frame fresh;
+  const auto add = [&](std::int64_t frame, std::string_view stored) {
+    // Most of a frame is passed on as it is stored.
+    std::string kept;
+    fresh.Clear();
+    const bool is_sound = dresser ? proto::parse_bytes(stored, fresh)
+                                  : proto::for_each_field(stored, [&](const auto& field) {
+                                      if (field.number != v1::Frame::kIndexFieldNumber &&
+                                          field.number != v1::Frame::kTimecodeFieldNumber)
+                                        kept += field.whole;
+                                    });
+    if (!is_sound) return false;
+    fresh.set_index(frame);
+    proto::pack(start.after(frame / excerpt.rate()), *fresh.mutable_timecode());
+    if (dresser) dresser->set_character(take, cast_frame_at(casts, frame), fresh);
+    fresh.AppendToString(&kept);
+    proto::append_field(encoded, v1::Excerpt::kFramesFieldNumber, kept);
+    excerpt.add_scene_frames(cast_frame_at(casts, frame));
+    return true;
+  };
+  take.read_encoded_frames(first, std::min<std::int64_t>(first + count, excerpt.take_frames()),
+                           add);
+  excerpt.AppendToString(&encoded);
+  if (!dresser) return encoded;
   dresser->rest_at(first + count);
   const std::scoped_lock lock(mutex_);
   resting_.push_back(std::move(dresser));
   if (resting_.size() > kMostRestingDressers) resting_.pop_front();
-  return excerpt;
+  return encoded;
 }
 
 v1::Scene Excerpts::scene(const formats::TakeFile& take, const std::string& character,

@@ -15,8 +15,8 @@ class Excerpts {
   explicit Excerpts(CharacterCatalog& catalog);
   ~Excerpts();
 
-  // An empty `character` keeps the recorded ones.
-  v1::Excerpt cut(const formats::TakeFile& take, const std::string& character, std::int64_t first,
+  // An encoded Excerpt. An empty `character` keeps the recorded ones.
+  std::string cut(const formats::TakeFile& take, const std::string& character, std::int64_t first,
                   std::int64_t count);
   // The scene that holds at that frame.
   v1::Scene scene(const formats::TakeFile& take, const std::string& character, std::int64_t frame,

@@ -92,7 +92,12 @@ HttpAnswer TakeRoutes::answer_take(const HttpRequest& request, const v1::Access&
     if (part == "/file") return downloads_.answer(take, has_right(access, kReviewRight));
     if (part == "/frames") {
       const double count = number_in_query(request, "count", 1, kMostExcerptFrames).value_or(128);
-      return answer_with(excerpts_.cut(take, character, frame("first"), count), request);
+      std::string encoded = excerpts_.cut(take, character, frame("first"), count);
+      if (!wants_json(request, true)) return {200, std::move(encoded), kProtobufType};
+      v1::Excerpt excerpt;
+      if (!proto::parse_bytes(encoded, excerpt))
+        throw formats::FileError(path, "one of those frames is damaged");
+      return answer_with(excerpt, request);
     }
     if (part == "/scene") {
       const bool skins = flag_in_query(request, "skins").value_or(false);

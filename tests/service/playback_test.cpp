@@ -136,5 +136,21 @@ TEST_F(SlowPipe, GetsThePresentFromWatchButAllOfATake) {
   EXPECT_EQ(played.back().index(), frames_in("a") - 1);
 }
 
+using DamagedPlayback = ServiceTest;
+
+TEST_F(DamagedPlayback, AFrameThatIsDamagedWithinSendsItsViewerAwayAndStopsNothingElse) {
+  serve();
+  const TakeFile sound(path_of(record("sound", 10)));
+  TakeRows rows = sound.rows(0, 10);
+  // An actor whose first field never ends.
+  for (TakeRows::Row& row : rows.frames) row.message = "\x2A\x02\x08\xFF";
+  TakeFile(scratch.write("takes/damaged.sinew", ""), sound.header()).append(rows);
+  for (const std::string query : {"format=json", "markers=false"})
+    EXPECT_THAT([&] { Spectator(link, "take=damaged&" + query).frame(); },
+                ThrowsMessage<std::runtime_error>(HasSubstr("not a Sinew update")));
+  EXPECT_EQ(client::http_request(link, "/v1/takes/damaged/frames").status, 500);
+  EXPECT_EQ(Spectator(link, "take=sound").frame().actors_size(), 1);
+}
+
 }  // namespace
 }  // namespace sinew::test
