@@ -32,7 +32,7 @@ bool is_before_pole(const Lens& lens, const Vec2& p) {
 
 }  // namespace
 
-Vec2 Lens::to_pixel(const Vec2& ideal) const {
+[[gnu::flatten]] Vec2 Lens::to_pixel(const Vec2& ideal) const {
   return focal.cwiseProduct(distort(*this, ideal)) + centre;
 }
 

@@ -24,6 +24,14 @@ double cost_of_residual(double squared_residual) {
          std::log(1 + std::min(squared_residual, kFarthestSquaredResidual) / kResidualFreedoms);
 }
 
+// The same for many at once, which takes a fraction of the time.
+template <class Floats>
+auto cost_of_residuals(const Floats& squared) {
+  constexpr float kFreedoms = kResidualFreedoms;
+  constexpr float kFarthest = kFarthestSquaredResidual;
+  return (kFreedoms + 3) / 2 * (1 + squared.min(kFarthest) * (1 / kFreedoms)).log();
+}
+
 // From the site to the point, in the bone's frame and in units of the site's slack.
 Vec3 site_residual(const Site& site, const Placement& bone, const Vec3& point) {
   return (bone.to_local(point) - site.marker.offset).cwiseQuotient(site.slack);
@@ -118,32 +126,48 @@ void SetModel::follow(Sighting& sighting, int steps, double leeway) {
     follow(sighting, f, sighting.poses[f], steps, leeway);
 }
 
-void SetModel::match(Sighting& sighting, std::span<const std::size_t> sites, double leeway) {
+[[gnu::flatten]] void SetModel::match(Sighting& sighting, std::span<const std::size_t> sites,
+                                      double leeway) {
   for (const std::size_t s : sites) sighting.columns[s].reset();
   const std::size_t count = frames_.names.size();
   const double crowding = size_cost(sighting.size);
-  const double farthest = cost_of_residual(kFarthestSquaredResidual);
   Eigen::MatrixXd costs = Eigen::MatrixXd::Zero(sites.size(), count);
   std::vector<double> prices(count);
+  // A row for each point; one that is not seen has no weight.
+  Eigen::ArrayX3f places = Eigen::ArrayX3f::Zero(count, 3);
+  Eigen::ArrayXf weights(count);
+  Eigen::ArrayXf losses(count);
   for (std::size_t f = 0; f < frames_.frame_count; ++f) {
     forward_kinematics(skeleton(), sighting.poses[f], world_);
-    const auto loss = [&](std::size_t s, std::size_t c, const Vec3& place) {
-      const double off =
-          site_residual(layout_.sites[s], world_[layout_.sites[s].marker.bone], place)
-              .squaredNorm() /
-          square(leeway);
-      return ((off < kFarthestSquaredResidual ? cost_of_residual(off) : farthest) + crowding -
-              rewards_[s]) /
-             frames_seen_[c];
-    };
+    const Vec3& origin = world_[0].position;
     for (std::size_t c = 0; c < count; ++c) {
-      if (!frames_.at(f, c)) continue;
-      const Vec3 place = *frames_.at(f, c) / sighting.size;
-      for (std::size_t i = 0; i < sites.size(); ++i) costs(i, c) += loss(sites[i], c, place);
+      const Sample& seen = frames_.at(f, c);
+      weights[c] = seen ? 1 / frames_seen_[c] : 0;
+      if (seen) places.row(c) = (*seen / sighting.size - origin).cast<float>();
+    }
+    for (std::size_t i = 0; i < sites.size(); ++i) {
+      const Site& site = layout_.sites[sites[i]];
+      const Placement& bone = world_[site.marker.bone];
+      const Eigen::Matrix3f axes =
+          (bone.rotation * (leeway * site.slack).cwiseInverse().asDiagonal()).cast<float>();
+      const Eigen::Vector3f middle =
+          axes.transpose() * (bone * site.marker.offset - origin).cast<float>();
+      const auto along = [&](int axis) {
+        return places.col(0) * axes(0, axis) + places.col(1) * axes(1, axis) +
+               places.col(2) * axes(2, axis) - middle[axis];
+      };
+      losses = cost_of_residuals(along(0).square() + along(1).square() + along(2).square());
+      losses = (losses + static_cast<float>(crowding - rewards_[sites[i]])) * weights;
+      costs.row(i) += losses.cast<double>().matrix();
     }
     for (const std::size_t s : all_sites_) {
-      if (const Sample seen = point(sighting, f, s))
-        prices[*sighting.columns[s]] -= loss(s, *sighting.columns[s], *seen);
+      const Sample seen = point(sighting, f, s);
+      if (!seen) continue;
+      const Site& site = layout_.sites[s];
+      const double off = site_residual(site, world_[site.marker.bone], *seen).squaredNorm();
+      prices[*sighting.columns[s]] -=
+          (cost_of_residual(off / square(leeway)) + crowding - rewards_[s]) /
+          frames_seen_[*sighting.columns[s]];
     }
   }
   for (std::size_t c = 0; c < count; ++c) costs.col(c).array() += std::max(0.0, prices[c]) + 1e-9;

@@ -114,6 +114,7 @@ void CameraArray::check_offsets() {
     frames_unfit_ = kRecheckS * rate_;
     for (std::size_t camera = 0; camera < views_.size(); ++camera) search_.suspect(camera);
   }
+  search_.learn(points_, watch_, finder_.tolerance_px());
   const std::optional<ClockShift> shift = search_.search(tracks_, views_, watch_, clocks_);
   if (!shift) return;
   shift_clocks(*shift);

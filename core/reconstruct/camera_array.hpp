@@ -39,7 +39,7 @@ class CameraArray {
   const CameraWatch& watch() const { return watch_; }
   std::optional<double> noise_px() const { return finder_.noise_px(); }
   std::span<const Notice> notices() const { return notices_.notices(); }
-  // Votes have shown no camera to be out by as much as a frame.
+  // No camera can be out by as much as a frame.
   bool is_in_step() const { return search_.is_done(); }
   // An offset was found that had never been known, so those before were wrong.
   bool has_reset_clocks() const { return has_reset_clocks_; }

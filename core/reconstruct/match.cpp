@@ -10,7 +10,8 @@ constexpr double kLeastCrossing = radians(4);
 
 }  // namespace
 
-void Match::gather(std::span<View> views, const Vec3& near, double radius_px, double radius_m) {
+[[gnu::flatten]] void Match::gather(std::span<View> views, const Vec3& near, double radius_px,
+                                    double radius_m) {
   position_ = near;
   rays_.clear();
   for (std::size_t camera = 0; camera < views.size(); ++camera) {
@@ -59,7 +60,7 @@ bool Match::fit(Weight weight_of) {
   return true;
 }
 
-bool Match::settle(double tolerance_px) {
+[[gnu::flatten]] bool Match::settle(double tolerance_px) {
   const auto weight = [&](const Ray& ray) {
     return 1 / square(tolerance_px + ray.observation->slack_px);
   };
@@ -79,7 +80,7 @@ bool Match::settle(double tolerance_px) {
   return false;
 }
 
-void Match::polish(double noise_px) {
+[[gnu::flatten]] void Match::polish(double noise_px) {
   const auto trust = [&](const Ray& ray) { return 1 / square(ray.noise_px(noise_px)); };
   const auto is_clean = [&](const Ray& ray) { return ray.noise_px(noise_px) <= noise_px; };
   if (!std::ranges::all_of(rays_, is_clean)) fit(trust);

@@ -41,7 +41,7 @@ void View::set_pose(const Rigid3& camera_from_world) {
   position_ = camera_from_world.inverse().translation;
 }
 
-void View::prepare() {
+[[gnu::flatten]] void View::prepare() {
   most_slack_px_ = largest_extent_px_ = 0;
   points_passed_over = 0;
   for (Observation& observation : observations_) {
@@ -56,7 +56,7 @@ void View::prepare() {
   index_.build(observations_);
 }
 
-void View::cover(const Vec3& world) {
+[[gnu::flatten]] void View::cover(const Vec3& world) {
   const std::optional<Image> image = image_of(world);
   if (!image) return;
   points_passed_over += 1;

@@ -15,6 +15,11 @@ constexpr double kRestBetweenVotesS = 0.05;
 // again.
 constexpr double kLargeShift = 1.5;
 constexpr double kStretchForLargeS = 0.35;
+// Two cameras need no vote once they have shared so many points of so many rays, each of which
+// moved by so many tolerances in a frame: a fraction of a frame would have parted them.
+constexpr int kPointsOfProof = 30;
+constexpr std::size_t kRaysOfProof = 5;
+constexpr double kTolerancesOfProof = 4;
 
 }  // namespace
 
@@ -25,6 +30,7 @@ OffsetSearch::OffsetSearch(std::size_t cameras, double rate, std::ptrdiff_t work
       group_names_(cameras),
       was_in_step_(cameras),
       failures_(cameras),
+      shared_(Eigen::MatrixXi::Zero(cameras, cameras)),
       rest_frames_(kFirstRestFrames) {
   std::iota(groups_.begin(), groups_.end(), 0);
 }
@@ -35,7 +41,37 @@ bool OffsetSearch::is_done() const {
 
 void OffsetSearch::suspect(std::size_t camera) {
   if (is_done()) rest_frames_ = kFirstRestFrames;
+  shared_.setZero();
   if (std::ranges::count(groups_, groups_[camera]) > 1) groups_[camera] = group_names_++;
+}
+
+void OffsetSearch::learn(std::span<FoundPoint* const> points, const CameraWatch& watch,
+                         double tolerance_px) {
+  if (is_done() || checks_again_) return;
+  for (const FoundPoint* point : points) {
+    if (!point->velocity || point->match.rays().size() < kRaysOfProof) continue;
+    std::optional<std::size_t> first;
+    for (const Match::Ray& ray : point->match.rays()) {
+      const double step_px = ray.px_per_m * point->velocity->cross(ray.observation->ray).norm();
+      if (step_px < kTolerancesOfProof * (tolerance_px + ray.observation->slack_px) ||
+          !watch.is_sound(ray.camera))
+        continue;
+      if (first && ++shared_(*first, ray.camera) == kPointsOfProof) merge(*first, ray.camera);
+      first = ray.camera;
+    }
+  }
+}
+
+void OffsetSearch::merge(std::size_t kept, std::size_t moved) {
+  if (vote_ && groups_[kept] != groups_[moved]) {
+    const std::array pair{groups_[first_], groups_[second_]};
+    if (std::ranges::is_permutation(pair, std::array{groups_[kept], groups_[moved]})) vote_.reset();
+  }
+  std::ranges::replace(groups_, std::size_t{groups_[moved]}, std::size_t{groups_[kept]});
+  if (2 * std::ranges::count(groups_, groups_[kept]) <= std::ssize(groups_)) return;
+  for (std::size_t camera = 0; camera < groups_.size(); ++camera) {
+    if (groups_[camera] == groups_[kept]) was_in_step_[camera] = 1;
+  }
 }
 
 // The next camera that is not in the largest group, and the nearest that it has not failed with.
@@ -74,23 +110,16 @@ ClockShift OffsetSearch::join(double frames, const CameraWatch& watch) {
   };
   const bool moves_first = standing(first_) < standing(second_);
   const std::size_t moved = groups_[moves_first ? first_ : second_];
-  const std::size_t kept = groups_[moves_first ? second_ : first_];
   ClockShift shift{moves_first ? first_ : second_, moves_first ? second_ : first_,
                    moves_first ? -frames : frames};
   shift.slipped = true;
   for (std::size_t camera = 0; camera < groups_.size(); ++camera) {
     if (groups_[camera] != moved) continue;
-    groups_[camera] = kept;
     shift.cameras.push_back(camera);
     shift.slipped = shift.slipped && was_in_step_[camera] != 0;
   }
   shift.slipped = shift.slipped && shift.cameras.size() == 1;
-  if (2 * std::ranges::count(groups_, kept) > std::ssize(groups_)) {
-    for (std::size_t camera = 0; camera < groups_.size(); ++camera) {
-      if (groups_[camera] == kept) was_in_step_[camera] = 1;
-    }
-  }
-
+  merge(moves_first ? second_ : first_, moves_first ? first_ : second_);
   return shift;
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/reconstruct/bumps/camera_watch.hpp"
+#include "core/reconstruct/point_finder.hpp"
 #include "core/reconstruct/timing/clock_filter.hpp"
 #include "core/reconstruct/timing/offset_vote.hpp"
 
@@ -19,7 +20,7 @@ class OffsetSearch {
 
   // The images must be linked while it is not.
   bool is_done() const;
-  // Votes have once shown it to be in step with most others.
+  // It has once been shown to be in step with most others.
   bool was_in_step(std::size_t camera) const { return was_in_step_[camera] != 0; }
   // Checks this camera again.
   void suspect(std::size_t camera);
@@ -27,7 +28,11 @@ class OffsetSearch {
   std::optional<ClockShift> search(std::span<const ImageTracks> tracks, std::span<const View> views,
                                    const CameraWatch& watch, const ClockFilter& clocks);
 
+  // Of each frame. Cameras that agree on fast points are in step.
+  void learn(std::span<FoundPoint* const> points, const CameraWatch& watch, double tolerance_px);
+
  private:
+  void merge(std::size_t kept, std::size_t moved);
   bool choose_pair(std::span<const ImageTracks> tracks, std::span<const View> views);
   ClockShift join(double frames, const CameraWatch& watch);
 
@@ -39,6 +44,8 @@ class OffsetSearch {
   std::vector<char> was_in_step_;
   // How many votes each camera has lost, which moves it on to a farther partner.
   std::vector<std::size_t> failures_;
+  // The fast points that two cameras have shared, since the last suspicion.
+  Eigen::MatrixXi shared_;
   std::size_t first_ = 0;
   std::size_t second_ = 0;
   std::optional<OffsetVote> vote_;

@@ -110,8 +110,8 @@ struct ImagesAround {
 
 }  // namespace
 
-void resample(const ImageTracks& tracks, double time, double sigma,
-              std::vector<Observation>& observations) {
+[[gnu::flatten]] void resample(const ImageTracks& tracks, double time, double sigma,
+                               std::vector<Observation>& observations) {
   observations.clear();
   if (tracks.images().empty()) return;
   const ImagesAround around(tracks.images(), tracks.nearest_image(time), time, tracks.period());
