@@ -1,6 +1,6 @@
-// Times each live stage from centroids to retargeted poses, for 16 cameras at 120 Hz and one or ten
-// actors, and for one with fingers. The first two seconds, in which the actors are found, are
-// apart. The times are by the wall clock, so it needs a quiet machine.
+// Times each live stage from centroids to retargeted poses, for 16 cameras at 120 Hz and one actor,
+// without fingers and with them, and for twenty with fingers. The first two seconds, in which the
+// actors are found, are apart. The times are by the wall clock, so it needs a quiet machine.
 
 #include <fmt/core.h>
 
@@ -18,7 +18,7 @@ namespace {
 // Returns the mean time of a frame, whole and from its points on.
 Vec2 time_live_stages(std::size_t actors, int finger_markers = 0) {
   constexpr std::size_t kFindingFrames = 240;
-  const Crowd crowd(actors, 1200, finger_markers);
+  const Crowd crowd(actors, actors > 1 ? 480 : 1200, finger_markers);
   LiveSetup setup{Crowd::kRate, build_volume(crowd.scenes, {16, 2048, 1280}), crowd.actors};
   setup.casting.common = load_live_character("mannequin");
   const Footage footage = Film(setup.rig, crowd.scenes, Crowd::kRate).ideal_footage(0.05);
@@ -61,5 +61,5 @@ int main() {
     fmt::print("  {:.2f} times a frame without fingers; {:.2f} from the points on\n", ratio[0],
                ratio[1]);
   }
-  sinew::time_live_stages(10);
+  sinew::time_live_stages(20, 5);
 }

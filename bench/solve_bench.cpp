@@ -10,6 +10,8 @@
 #include "bench/bench_main.hpp"
 #include "bench/peer.hpp"
 #include "core/solve/pose_solver.hpp"
+#include "formats/bvh/bvh.hpp"
+#include "pipeline/offline/run_recipe.hpp"
 #include "pipeline/offline/solve_take.hpp"
 #include "pipeline/offline/take.hpp"
 #include "platform/this_process.hpp"
@@ -28,6 +30,15 @@ void per_frame(const char* name, std::size_t frames, double peer_us, Run run) {
     state.counters["us_per_frame"] = us;
     if (peer_us > 0) state.counters["share_of_peer"] = us / peer_us;
   })->Unit(benchmark::kMillisecond);
+}
+
+// Forward and backward by turns, for 50 s. Gives its frames.
+std::size_t write_long_take(const MarkerTake& markers, const std::filesystem::path& path) {
+  const auto last = static_cast<std::int64_t>(markers.frame_count) - 1;
+  std::vector<std::size_t> frames(std::lround(50 * markers.rate));
+  for (std::int64_t f = 0; f < std::ssize(frames); ++f) frames[f] = std::abs(f % (2 * last) - last);
+  write_marker_file(path, {.take = select_frames(markers, frames)});
+  return frames.size();
 }
 
 void run_benchmarks(const std::string& path, const std::string& peer) {
@@ -55,6 +66,15 @@ void run_benchmarks(const std::string& path, const std::string& peer) {
   });
   per_frame("solve/live_with_smoothing", markers.frame_count, peer_us,
             [&] { return solve_take(actor, markers, {.live = true}).solve_seconds; });
+  const BenchFolder folder;
+  const std::size_t frames = write_long_take(markers, folder.path() / "long.c3d");
+  per_frame("solve/50_s_with_fit_and_files", frames, peer_us, [&] {
+    // Of every thread.
+    const std::clock_t started = std::clock();
+    write_bvh(folder.path() / "long.bvh",
+              run_recipe({.take = folder.path() / "long.c3d"}).actors.at(0).solved.motion);
+    return static_cast<double>(std::clock() - started) / CLOCKS_PER_SEC;
+  });
   benchmark::RegisterBenchmark("read_and_fit_actor", [&](benchmark::State& state) {
     for ([[maybe_unused]] auto pass : state) benchmark::DoNotOptimize(load_take(path));
   })->Unit(benchmark::kMillisecond);

@@ -289,7 +289,8 @@ void load_server(const std::filesystem::path& takes, double soak_s) {
   server.reset();
   const double bare = bare_writes_a_second(std::lround(frame_bytes));
   fmt::print(
-      "a bare loop writes {:.0f} messages of {:.0f} bytes a second; those are {:.0f}%, {:.0f}% and {:.0f}% "
+      "a bare loop writes {:.0f} messages of {:.0f} bytes a second; those are {:.0f}%, {:.0f}% and "
+      "{:.0f}% "
       "of it\n",
       bare, frame_bytes, 100 * at_sixty / bare, 100 * at_limit / bare, 100 * at_most / bare);
   measure_playback(takes, frame_bytes);
