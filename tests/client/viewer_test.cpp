@@ -148,7 +148,7 @@ TEST_F(Viewer, ItsPrivateServerDiesWithIt) {
   const std::string file = SyntheticTake(2).write(scratch / "walk.c3d");
   const auto server_comes_to = [&](bool running) {
     for (int attempt = 0; attempt < 1000; ++attempt) {
-      if ((Process({"pgrep", "-f", "serve --open=" + file}).wait().status == 0) == running)
+      if ((Process({"pgrep", "-f", "serve .*--open=" + file}).wait().status == 0) == running)
         return true;
       std::this_thread::sleep_for(std::chrono::milliseconds(30));
     }

@@ -29,6 +29,13 @@ class DeskCast : public DeskTest {
 TEST_F(DeskCast, WhoeverWalksInIsSavedRemovedAndLoaded) {
   serve_points();
   const v1::Actor stranger = await_alone("actor1");
+  // Walking bends a knee through part of its range.
+  const v1::Desk shown = desk_when([](const v1::Desk& now) {
+    return std::ranges::any_of(now.cast().ranges(), [](const v1::ShownRange& range) {
+      return range.joint() == "LeftLeg" && range.share() > 0.2;
+    });
+  });
+  EXPECT_LT(std::ranges::min(shown.cast().ranges(), {}, &v1::ShownRange::share).share(), 0.2);
   order(link, R"({"set_character": {"actor": "actor1", "character": "sprinter"}})");
   EXPECT_THAT(ask(R"({"save_actor": {"actor": "actor1", "name": "../x"}})").error(),
               HasSubstr("cannot be a name"));

@@ -3,6 +3,7 @@
 #include "formats/take_marks.hpp"
 #include "media/ltc_decoder.hpp"
 #include "tests/shoot/shoot.hpp"
+#include "tests/support/feed_packets.hpp"
 
 namespace sinew::test {
 namespace {
@@ -105,6 +106,29 @@ TEST(TimecodeFiles, AC3dKeepsMarksAndThePartOfAFrameAndIsCutByTimecode) {
 }
 
 using TimecodeStage = StageTest;
+
+TEST(FedTimecode, MotivesIsReadFromItsFrame) {
+  std::string packet = natnet_frame(1, {{0, 1, 2}}, {4, 1});
+  // Before the time and the tail.
+  packet.replace(packet.size() - 38 - 16, 8, packed(10 << 24 | 4 << 16 | 31 << 8 | 12, 3));
+  const FedFrame frame = decode_frame(*payload_of(packet, natnet::Message::kFrame), {4, 1});
+  EXPECT_EQ(frame.timecode, (Timecode::Digits{10, 4, 31, 12}));
+  EXPECT_EQ(frame.subframe, 3);
+}
+
+TEST_F(TimecodeStage, FollowsThatOfQtm) {
+  const Address qtm = free_port(SOCK_STREAM);
+  serve({"--ltc", write_sound(scratch / "ltc.wav", {ltc_signal({5, 0, 0, 0}, 24, false, 50)}),
+         "--qtm-out", qtm.text(), "--qtm-discovery", "0"});
+  const auto is_locked = [](const auto& update) { return update.frame().timecode().locked(); };
+  Spectator(link).until(is_locked);
+  const Process second({program("sinew"), "serve", "--listen", "127.0.0.1:0", "--qtm", qtm.text()});
+  const v1::Frame fed = Spectator(parse_watch_url(second.first_line())).until(is_locked).frame();
+  const v1::Frame own = Spectator(link).frame();
+  EXPECT_EQ(fed.timecode().rate(), 24);
+  EXPECT_NEAR(fed.timecode().frames() / 24 - fed.time_of_day_s(),
+              own.timecode().frames() / 24 - own.time_of_day_s(), 0.1);
+}
 
 TEST_F(TimecodeStage, ASoundDeviceGivesItAndItsLossIsAnnounced) {
   std::string raw;

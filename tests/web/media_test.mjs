@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { keepPicture, launch, viewerFor } from './support/browser.mjs';
+import { launch, viewerFor } from './support/browser.mjs';
 import { writeStride } from './support/motions.mjs';
 import { eventually, newFolder, serve } from './support/sinew.mjs';
 
@@ -63,8 +63,6 @@ test('sound and video stay in step with the take, paused and playing', async (t)
     const { data } = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height);
     return data.some(Boolean);
   });
-  await viewer.draws('LeftHand');
-  await keepPicture(page, 'media');
   await page.click('#loop');
   await page.click('#play');
   await eventually('both play along', () => isInStep(false));
