@@ -83,7 +83,8 @@ std::optional<Timecode::Digits> parse_timecode(std::string_view text) {
   const char* const end = next + text.size();
   for (std::size_t i = 0; i < digits.size(); ++i) {
     const std::string_view separators = i == 3 ? ":;." : ":;";
-    if (i > 0 && (next == end || separators.find(*next++) == std::string_view::npos)) return {};
+    if (i > 0 && (next == end || separators.find(*next) == std::string_view::npos)) return {};
+    if (i > 0) ++next;
     const auto [stop, error] = std::from_chars(next, end, digits[i]);
     if (error != std::errc() || digits[i] < 0 || digits[i] >= kEnds[i]) return {};
     next = stop;

@@ -100,9 +100,9 @@ std::string MediaRecorder::await(const std::filesystem::path& take,
                                  const std::filesystem::path& saved_as) {
   std::unique_lock lock(mutex_);
   const auto found = std::ranges::find(rolls_, take, &Roll::take);
-  if (found == rolls_.end()) return {};
-  const std::shared_ptr<Roll> roll = *found;
+  const std::shared_ptr<Roll> roll = found == rolls_.end() ? nullptr : *found;
   lock.unlock();
+  if (!roll) return {};
   std::string trouble = roll->await(platform::steady_seconds() + kTimeToCloseMediaS);
   try {
     if (saved_as != take && roll->is_done()) roll->list_beside(saved_as);

@@ -22,7 +22,7 @@ class MediaRoutes {
                     std::span<const formats::Medium> media);
 
  private:
-  std::string peaks_of(const std::filesystem::path& sound);
+  std::string peaks_of(const std::filesystem::path& path);
 
   std::mutex mutex_;
   std::map<std::filesystem::path, std::pair<std::filesystem::file_time_type, std::string>> peaks_;

@@ -221,8 +221,8 @@ TEST_F(Engines, QtmIsServedOnlyToThoseWhoAreListed) {
 }
 
 TEST_F(Engines, VmcCarriesPropsAndVrchatGetsTrackersInUnitysAxes) {
-  const auto near = [](std::vector<double> values) {
-    return testing::Pointwise(testing::DoubleNear(1e-4), std::move(values));
+  const auto near = [](const std::vector<double>& values) {
+    return testing::Pointwise(testing::DoubleNear(1e-4), values);
   };
   const auto vmc = heard_from([](auto peers) { return open_vmc_output(std::move(peers), false); });
   EXPECT_THAT(vmc.at("/VMC/Ext/Tra/Pos Sword"), near({-0.5, 1, 1.5, 0, -M_SQRT1_2, 0, M_SQRT1_2}));

@@ -111,7 +111,7 @@ TEST(FedTimecode, MotivesIsReadFromItsFrame) {
   std::string packet = natnet_frame(1, {{0, 1, 2}}, {4, 1});
   // Before the time and the tail.
   packet.replace(packet.size() - 38 - 16, 8, packed(10 << 24 | 4 << 16 | 31 << 8 | 12, 3));
-  const FedFrame frame = decode_frame(*payload_of(packet, natnet::Message::kFrame), {4, 1});
+  const FedFrame frame = natnet::decode_frame(*payload_of(packet, natnet::Message::kFrame), {4, 1});
   EXPECT_EQ(frame.timecode, (Timecode::Digits{10, 4, 31, 12}));
   EXPECT_EQ(frame.subframe, 3);
 }

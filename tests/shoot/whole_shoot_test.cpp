@@ -126,13 +126,13 @@ TEST_F(WholeShoot, RunsFromARemoteStartThroughARestartToADeliveryThatAgreesInTim
   await_recorded(2);
   stop(SIGKILL);
 
+  const std::string script = SINEW_SOURCE_DIR "/tests/shoot/blender_follow.py";
+  const std::string add_on = SINEW_BIN_DIR "/../share/sinew/sinew_live.zip";
   // Blender waits for the server to be back.
   Process blender({"env", "BLENDER_USER_SCRIPTS=" + scratch.path().string(), "PATH=/usr/bin",
                    "blender", "--background", "--factory-startup", "-noaudio", "--threads", "1",
-                   "--python-exit-code", "1", "--python",
-                   SINEW_SOURCE_DIR "/tests/shoot/blender_follow.py", "--",
-                   SINEW_BIN_DIR "/../share/sinew/sinew_live.zip", listen, scratch / "blender.json",
-                   scratch / "brute.fbx", "Ben"});
+                   "--python-exit-code", "1", "--python", script, "--", add_on, listen,
+                   scratch / "blender.json", scratch / "brute.fbx", "Ben"});
   start_server({14, 2, 55, 0});
   EXPECT_THAT(await_the_cast(), testing::ElementsAre(testing::Pair("Anna", "Mannequin"),
                                                      testing::Pair("Ben", "Brute")));
