@@ -93,6 +93,10 @@ std::vector<v1::Slate> read_shot_list(const std::filesystem::path& path) {
   while (const std::optional<std::string> row = next_shot_row(lines, columns.separator)) {
     std::vector<std::string> cells = shot_cells(*row, columns.separator);
     cells.resize(std::max(std::ranges::max(columns.names), columns.description.value_or(0)) + 1);
+    // A dash or a rule stands for nothing.
+    for (std::string& cell : cells) {
+      if (cell.find_first_not_of("-=_`| ") == std::string::npos) cell.clear();
+    }
     const std::string& own = cells[columns.names[0]];
     if (!own.empty()) scene = own;
     std::string name = cells[columns.names.back()];

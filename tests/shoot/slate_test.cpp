@@ -21,7 +21,7 @@ TEST(ShotList, ReadsAsPeopleSaveItAndNamesWhatIsWrong) {
         "\xEF\xBB\xBF"
         "Day one;;\r\n\r\nDESCRIPTION;Shot No.;Scene\r\nUp, and over;A;12\r\n;;\r\n"
         "Falls;B;12\r\n",
-        "Name\tNotes\n12_A\tUp, and over\n12_B\tFalls"})
+        "Name\tNotes\n---\t-\n12_A\tUp, and over\n12_B\tFalls"})
     EXPECT_EQ(shots_in(text), "12_A=Up, and over|12_B=Falls|") << text;
   EXPECT_THAT([&] { shots_in("scene\nrun\nrun\n"); },
               ThrowsMessage<FileError>(testing::ContainsRegex("shots.csv.*3.*listed above")));
