@@ -47,10 +47,15 @@ def sources_of(compiled: Path) -> list[Path]:
 
 def units_of(build: Path, folders: list[Path]) -> list[Unit]:
     units: dict[str, Unit] = {}
+    seen: set[Path] = set()
     for entry in json.loads((build / "compile_commands.json").read_text()):
         for source in sources_of(Path(entry["file"])):
             if source.is_relative_to(build) or not any(map(source.is_relative_to, folders)):
                 continue
+            # The formats are compiled twice.
+            if source in seen:
+                continue
+            seen.add(source)
             target = re.findall(r"CMakeFiles/([^/]+)\.dir", entry["command"])[-1]
             key = str(source) if STANDS_ALONE in source.read_text() else target
             unit = units.setdefault(key, Unit(preprocessor_flags(entry["command"])))

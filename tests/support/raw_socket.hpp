@@ -54,6 +54,7 @@ class RawSocket {
     std::array<char, 4096> chunk{};
     while (end.empty() || bytes.find(end) == std::string::npos) {
       const ssize_t count = recv(socket_, chunk.data(), chunk.size(), 0);
+      if (count < 0 && errno == EINTR) continue;
       if (count < 0 && errno == EAGAIN) throw std::runtime_error("the other side fell silent");
       if (count <= 0) break;
       bytes.append(chunk.data(), count);

@@ -1,4 +1,5 @@
 // SINEW_FUZZ names the target; without it they are listed. Its seeds are put in SINEW_FUZZ_SEEDS.
+#include <openssl/crypto.h>
 #include <spdlog/spdlog.h>
 
 #include <fstream>
@@ -19,6 +20,8 @@ const sinew::test::FuzzTarget& chosen_target() {
 // NOLINTBEGIN(readability-identifier-naming): libFuzzer calls these.
 extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
   spdlog::set_level(spdlog::level::off);
+  // So that it is cleaned up after a target's server, whose threads would otherwise leak its state.
+  OPENSSL_init_crypto(OPENSSL_INIT_LOAD_CONFIG, nullptr);
   if (std::getenv("SINEW_FUZZ") == nullptr) {
     for (const auto& [name, make] : sinew::test::fuzz_targets()) std::cout << name << '\n';
     std::exit(0);

@@ -12,18 +12,21 @@
 namespace sinew::test {
 namespace {
 
-// A real server on loopback, with one take, which it also has open for corrections.
+// A real server on loopback, with one take.
 class FuzzedServer {
  public:
-  // With `has_cameras`, it has a rig of camera nodes too, which the desk may change.
-  explicit FuzzedServer(bool has_cameras = false) {
+  // A file that is open for corrections, or a rig of camera nodes that the desk may change.
+  enum class With : std::uint8_t { kNothing, kDocument, kCameras };
+
+  explicit FuzzedServer(With more = With::kNothing) {
     ServiceOptions options{Address{.port = 0}};
     options.takes.folder = scratch_.path();
     put_take_back();
     service_.emplace(options);
-    service_->open(scratch_.write("open.csv", kept_bytes("markers.csv")), "");
+    if (more == With::kDocument)
+      service_->open(scratch_.write("open.csv", kept_bytes("markers.csv")), "");
     Show show;
-    if (has_cameras) {
+    if (more == With::kCameras) {
       show.rig = read_rig(kept_file("rig.toml"));
       for (Camera& camera : show.rig.cameras) {
         camera.source = "node";
@@ -81,13 +84,20 @@ class FuzzedServer {
 };
 
 // An input is a method with its target, and then a body.
+std::function<bool(const std::string&)> requests_to(FuzzedServer::With more) {
+  return [server = std::make_shared<FuzzedServer>(more)](const std::string& bytes) {
+    std::vector<std::string> parts = messages_in(bytes);
+    parts.resize(2);
+    return server->ask(parts[0], parts[1]).has_value();
+  };
+}
+
 FuzzTarget requests_target() {
   FuzzTarget target;
   for (const char* route :
        {"/healthz", "/metrics", "/v1/access", "/v1/takes?format=json", "/v1/takes/walk",
         "/v1/takes/walk/frames?first=3&count=2&character=brute", "/v1/takes/walk/scene?frame=1",
-        "/v1/notes.csv", "/v1/characters", "/v1/document",
-        "/v1/document/graph?actor=0&marker=C7&first=1&last=9", "/v1/uploads"}) {
+        "/v1/notes.csv", "/v1/characters", "/v1/uploads"}) {
     target.seeds.push_back(joined({std::string("GET ") + route}));
   }
   std::istringstream commands(kept_bytes("commands.jsonl"));
@@ -96,23 +106,28 @@ FuzzTarget requests_target() {
     if (command.find(R"("take": "walk")") != std::string::npos)
       target.seeds.push_back(joined({"POST /v1/control", command}));
   }
+  target.accepts = requests_to(FuzzedServer::With::kNothing);
+  return target;
+}
+
+// Apart from the other requests, as each change is a solve.
+FuzzTarget document_target() {
+  FuzzTarget target{{joined({"GET /v1/document"}),
+                     joined({"GET /v1/document/graph?actor=0&marker=C7&first=1&last=9"})},
+                    requests_to(FuzzedServer::With::kDocument)};
   for (
       const char* change :
       {R"({"correct": {"action": "swap", "marker": "C7", "with": "T10", "frame": 1, "last_frame": 2}})",
        R"({"gesture": 2, "cleaned": false})", R"({"undo": true})"}) {
     target.seeds.push_back(joined({"POST /v1/document", change}));
   }
-  target.accepts = [server = std::make_shared<FuzzedServer>()](const std::string& bytes) {
-    std::vector<std::string> parts = messages_in(bytes);
-    parts.resize(2);
-    return server->ask(parts[0], parts[1]).has_value();
-  };
   return target;
 }
 
 // An input is a few commands, as JSON. Each is followed by a look at the desk.
 FuzzTarget desk_target() {
-  const auto obey = [server = std::make_shared<FuzzedServer>(true)](const std::string& bytes) {
+  const auto obey = [server = std::make_shared<FuzzedServer>(FuzzedServer::With::kCameras)](
+                        const std::string& bytes) {
     bool is_obeyed = true;
     for (const std::string& command : messages_in(bytes.substr(0, 1000))) {
       // That starts another program.
@@ -192,6 +207,7 @@ FuzzTarget viewers_target() {
 FuzzTargets client_targets() {
   return {{"requests", requests_target},
           {"viewers", viewers_target},
+          {"document", document_target},
           {"desk", desk_target},
           {"uploads", uploads_target}};
 }

@@ -87,8 +87,9 @@ void pass_markers(Path path) {
   insist(std::isfinite(take.rate) && take.rate > 0, "the rate is no rate");
   insist(take.samples.size() == take.frame_count * take.names.size(), "samples are missing");
   for (const Sample& sample : take.samples) insist(!sample || sample->allFinite(), "no point");
-  // A few rows may stand for millions of empty frames, which are slow to write.
-  if (take.samples.size() > 20'000 || take.frame_count > 20'000) return;
+  // A few rows may stand for millions of empty frames or thousands of points, which are slow to
+  // write.
+  if (take.samples.size() > 20'000 || take.frame_count > 20'000 || take.names.size() > 300) return;
   const auto copy = path.parent_path() / "copy.c3d";
   write_marker_file(copy, file);
   const MarkerTake again = read_again([&] { return read_marker_file(copy).take; });
