@@ -17,6 +17,7 @@ target_compile_options(sanitized_tests PRIVATE -O0 -fsanitize=address,undefined 
 # Eigen must allocate here as it does in the modules that are not sanitized.
 target_compile_definitions(sanitized_tests PRIVATE EIGEN_MALLOC_ALREADY_ALIGNED=1)
 target_link_options(sanitized_tests PRIVATE -fsanitize=address,undefined)
-add_test(NAME sanitized.formats COMMAND sanitized_tests --gtest_brief=1)
-# The real files would take minutes.
-set_tests_properties(sanitized.formats PROPERTIES TIMEOUT 600 ENVIRONMENT "RC_PARAMS=seed=1;SINEW_TEST_DATA=none")
+# Without optimisation, these and the real files would take minutes.
+set(slow "WriteFbx.*:FbxTakes.ACharactersOwnClips*:*Past16Bits*")
+add_test(NAME sanitized.formats COMMAND sanitized_tests --gtest_brief=1 --gtest_filter=-${slow})
+set_tests_properties(sanitized.formats PROPERTIES TIMEOUT ${test_seconds} ENVIRONMENT "RC_PARAMS=seed=1;SINEW_TEST_DATA=none")

@@ -123,7 +123,7 @@ TEST_F(WholeShoot, RunsFromARemoteStartThroughARestartToADeliveryThatAgreesInTim
                 .status,
             0);
   master.send("<CaptureStart/>");
-  await_recorded(2);
+  await_recorded(3);
   stop(SIGKILL);
 
   const std::string script = SINEW_SOURCE_DIR "/tests/shoot/blender_follow.py";
