@@ -1,4 +1,4 @@
-// Usage: scout_bench [Google Benchmark's flags]
+// Usage: detect_bench [Google Benchmark's flags]
 // Times finding a stranger: the search that a live session waits for, and that of an offline take.
 
 #include <benchmark/benchmark.h>

@@ -15,8 +15,10 @@ std::filesystem::path install_prefix();
 // Runs a program with its arguments, on this one's streams. True if it succeeds.
 bool run_to_end(const std::vector<std::string>& words);
 
-// The CPU time that this thread has used, which other load on the machine does not add to.
+// The CPU time that this thread has used, which other load on the machine does not add to. It
+// includes what other threads did for this one, as told by the second.
 double cpu_seconds();
+void add_cpu_seconds(double of_helper);
 double resident_bytes();
 
 // For this thread, and those that it starts later.

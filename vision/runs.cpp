@@ -78,8 +78,12 @@ std::optional<std::size_t> scan_rows(const ImageView& image, std::uint8_t level,
       std::memcpy(tail.data(), row + whole_blocks_end, width - whole_blocks_end);
     }
     for (int x = 0; x < width; x += kBlock) {
+      // Nearly all the time goes here, so the loop does nothing else.
+      if (!writer.open) {
+        while (x < whole_blocks_end && is_dark(row + x, threshold)) x += kBlock;
+        if (x == width) break;
+      }
       const std::uint8_t* block = x < whole_blocks_end ? row + x : tail.data();
-      if (HWY_LIKELY(is_dark(block, threshold) && !writer.open)) continue;
       writer.add(lit_bits(block, threshold), x, y);
       writer.add(lit_bits(block + kWord, threshold), x + kWord, y);
     }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "core/math/vectorised.hpp"
+
 namespace sinew::inline core {
 
 std::optional<JointIndex> Skeleton::find(std::string_view name) const {
@@ -97,17 +99,18 @@ std::vector<Placement> forward_kinematics(const Skeleton& skeleton, const Pose& 
   }
 }
 
-[[gnu::flatten]] Rigid3 world_from_joint(const Skeleton& skeleton, const Pose& pose,
-                                         JointIndex joint) {
-  Rigid3 above_from_joint;
-  for (; joint != 0; joint = skeleton[joint].parent) {
-    Vec3 offset = skeleton[joint].offset;
-    for (const Shift& shift : pose.shifts) {
-      if (shift.joint == joint) offset += shift.by;
+Rigid3 world_from_joint(const Skeleton& skeleton, const Pose& pose, JointIndex joint) {
+  return vectorised([&] {
+    Rigid3 above_from_joint;
+    for (; joint != 0; joint = skeleton[joint].parent) {
+      Vec3 offset = skeleton[joint].offset;
+      for (const Shift& shift : pose.shifts) {
+        if (shift.joint == joint) offset += shift.by;
+      }
+      above_from_joint = Rigid3{pose.rotations[joint], offset} * above_from_joint;
     }
-    above_from_joint = Rigid3{pose.rotations[joint], offset} * above_from_joint;
-  }
-  return Rigid3{pose.rotations[0], pose.root_position} * above_from_joint;
+    return Rigid3{pose.rotations[0], pose.root_position} * above_from_joint;
+  });
 }
 
 }  // namespace sinew::inline core

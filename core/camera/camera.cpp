@@ -3,25 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/camera/distortion.hpp"
+
 namespace sinew::inline core {
 namespace {
-
-Vec2 distort(const Lens& lens, const Vec2& p) {
-  const auto& k = lens.distortion;
-  const double r2 = p.squaredNorm();
-  if (lens.fisheye) {
-    const double r = std::sqrt(r2);
-    if (r < 1e-12) return p;
-    const double angle = std::atan(r);
-    const double a2 = angle * angle;
-    return p * (angle * (1 + a2 * (k[0] + a2 * (k[1] + a2 * (k[2] + a2 * k[3])))) / r);
-  }
-  const double gain =
-      (1 + r2 * (k[0] + r2 * (k[1] + r2 * k[4]))) / (1 + r2 * (k[5] + r2 * (k[6] + r2 * k[7])));
-  const double xy = 2 * p.x() * p.y();
-  return {gain * p.x() + k[2] * xy + k[3] * (r2 + 2 * square(p.x())),
-          gain * p.y() + k[3] * xy + k[2] * (r2 + 2 * square(p.y()))};
-}
 
 // Beyond it, the terms give pixels that mean nothing.
 bool is_before_pole(const Lens& lens, const Vec2& p) {
@@ -36,7 +21,7 @@ bool is_before_pole(const Lens& lens, const Vec2& p) {
   return focal.cwiseProduct(distort(*this, ideal)) + centre;
 }
 
-Vec2 Lens::to_ideal(const Vec2& pixel) const {
+[[gnu::noinline]] Vec2 Lens::to_ideal(const Vec2& pixel) const {
   // Newton's method: the usual fixed-point iteration is slow in the corners of wide lenses.
   constexpr double kStep = 1e-6;
   const Vec2 wanted = (pixel - centre).cwiseQuotient(focal);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/math/rotation.hpp"
+#include "core/math/vectorised.hpp"
 
 namespace sinew::inline core {
 namespace {
@@ -80,26 +81,27 @@ void FootPlanter::bend_toes(PoseFrame& frame, std::size_t foot, const Quat& worl
   toes.limits.clamp(rotation);
 }
 
-[[gnu::flatten]] void FootPlanter::place(PoseFrame& frame,
-                                         std::span<const Rigid3> world_from_feet) {
-  Pose& pose = frame.pose;
-  for (std::size_t i = 0; i < joints_.size(); ++i) given_[i] = pose.rotations[joints_[i]];
-  for (std::size_t foot = 0; foot < legs_.size(); ++foot) {
-    bend_toes(frame, foot, world_from_feet[foot].rotation);
-    places_[foot].target = world_from_feet[foot];
-    const JointIndex knee = tree_.skeleton()[places_[foot].bone].parent;
-    weights_[knee] =
-        kKneeWeight +
-        kStraightKneeWeight * ease(1 - small_rotation_vector(given_[knee]).norm() / kStraightKnee);
-  }
-  places_.back().target.translation = legs_pose_.root_position = pose.root_position;
-  legs_pose_.rotations = given_;
-  tree_.forget_limits();
-  solve_ik(tree_, legs_pose_, {kMostPlantSteps, kSmallPlantStep}, kNothingToPrepare,
-           RotationTerm{weights_, given_}, TermList<PlacementTerm>{places_});
-  pose.root_position = legs_pose_.root_position;
-  for (std::size_t i = 0; i < joints_.size(); ++i)
-    pose.rotations[joints_[i]] = legs_pose_.rotations[i];
+void FootPlanter::place(PoseFrame& frame, std::span<const Rigid3> world_from_feet) {
+  vectorised([&] {
+    Pose& pose = frame.pose;
+    for (std::size_t i = 0; i < joints_.size(); ++i) given_[i] = pose.rotations[joints_[i]];
+    for (std::size_t foot = 0; foot < legs_.size(); ++foot) {
+      bend_toes(frame, foot, world_from_feet[foot].rotation);
+      places_[foot].target = world_from_feet[foot];
+      const JointIndex knee = tree_.skeleton()[places_[foot].bone].parent;
+      weights_[knee] =
+          kKneeWeight + kStraightKneeWeight *
+                            ease(1 - small_rotation_vector(given_[knee]).norm() / kStraightKnee);
+    }
+    places_.back().target.translation = legs_pose_.root_position = pose.root_position;
+    legs_pose_.rotations = given_;
+    tree_.forget_limits();
+    solve_ik(tree_, legs_pose_, {kMostPlantSteps, kSmallPlantStep}, kNothingToPrepare,
+             RotationTerm{weights_, given_}, TermList<PlacementTerm>{places_});
+    pose.root_position = legs_pose_.root_position;
+    for (std::size_t i = 0; i < joints_.size(); ++i)
+      pose.rotations[joints_[i]] = legs_pose_.rotations[i];
+  });
 }
 
 void place_feet(Motion& motion, const std::function<std::vector<Rigid3>(std::size_t)>& path_of) {

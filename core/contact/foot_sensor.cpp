@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/math/vectorised.hpp"
+
 namespace sinew::inline core {
 
 std::size_t FootSensor::delay_frames(double rate) {
@@ -33,34 +35,36 @@ void FootSensor::reset() {
 std::span<const FootReading> FootSensor::read(std::span<const Sample> markers,
                                               const std::vector<Placement>& world,
                                               std::int64_t elapsed) {
-  time_ += static_cast<double>(elapsed) / rate_;
-  Moment& now = history_[count_ % history_.size()];
-  ++count_;
-  const Moment& then = history_[count_ < history_.size() ? 0 : count_ % history_.size()];
-  now.time = time_;
-  const double per_second = count_ > 1 ? 1 / (now.time - then.time) : 0;
+  vectorised([&] {
+    time_ += static_cast<double>(elapsed) / rate_;
+    Moment& now = history_[count_ % history_.size()];
+    ++count_;
+    const Moment& then = history_[count_ < history_.size() ? 0 : count_ % history_.size()];
+    now.time = time_;
+    const double per_second = count_ > 1 ? 1 / (now.time - then.time) : 0;
 
-  std::ranges::fill(readings_, FootReading());
-  for (std::size_t i = 0; i < worn_.size(); ++i) {
-    now.markers[i] = markers[worn_[i].first];
-    if (!now.markers[i] || !then.markers[i]) continue;
-    FootReading& foot = readings_[worn_[i].second];
-    foot.speed =
-        std::max<float>(foot.speed, (*now.markers[i] - *then.markers[i]).norm() * per_second);
-    foot.known = count_ > 1;
-  }
-  for (std::size_t l = 0; l < legs_.size(); ++l) {
-    const Leg& leg = legs_[l];
-    now.heel[l] = world[leg.ankle] * leg.heel;
-    now.ball[l] = world[leg.toes].position;
-    const Vec3 to_sole(0, leg.heel.y() - leg.ball.y(), 0);
-    FootReading& foot = readings_[l];
-    foot.heel_speed = (now.heel[l] - then.heel[l]).norm() * per_second;
-    foot.ball_speed = (now.ball[l] - then.ball[l]).norm() * per_second;
-    foot.heel_height = now.heel[l].y();
-    foot.toe_height =
-        std::min((world[leg.toes] * to_sole).y(), (world[leg.toes] * (to_sole + tips_[l])).y());
-  }
+    std::ranges::fill(readings_, FootReading());
+    for (std::size_t i = 0; i < worn_.size(); ++i) {
+      now.markers[i] = markers[worn_[i].first];
+      if (!now.markers[i] || !then.markers[i]) continue;
+      FootReading& foot = readings_[worn_[i].second];
+      foot.speed =
+          std::max<float>(foot.speed, (*now.markers[i] - *then.markers[i]).norm() * per_second);
+      foot.known = count_ > 1;
+    }
+    for (std::size_t l = 0; l < legs_.size(); ++l) {
+      const Leg& leg = legs_[l];
+      now.heel[l] = world[leg.ankle] * leg.heel;
+      now.ball[l] = world[leg.toes].position;
+      const Vec3 to_sole(0, leg.heel.y() - leg.ball.y(), 0);
+      FootReading& foot = readings_[l];
+      foot.heel_speed = (now.heel[l] - then.heel[l]).norm() * per_second;
+      foot.ball_speed = (now.ball[l] - then.ball[l]).norm() * per_second;
+      foot.heel_height = now.heel[l].y();
+      foot.toe_height =
+          std::min((world[leg.toes] * to_sole).y(), (world[leg.toes] * (to_sole + tips_[l])).y());
+    }
+  });
   return readings_;
 }
 

@@ -86,7 +86,8 @@ MarkerTake follow_and_refit(std::vector<DetectedSubject>& people, const MarkerTa
 
 std::vector<DetectedSubject> detect_subjects(const MarkerTake& points,
                                              std::span<const SetLayout> layouts,
-                                             const std::function<void(double)>& progress) {
+                                             const std::function<void(double)>& progress,
+                                             ForEach for_each) {
   const auto count =
       std::min(points.frame_count,
                static_cast<std::size_t>(std::ceil(static_cast<double>(points.frame_count) /
@@ -101,7 +102,7 @@ std::vector<DetectedSubject> detect_subjects(const MarkerTake& points,
   for (int barren = 0; barren < kMostBarrenStretches && !stretches.empty();) {
     const MarkerTake& open = left ? *left : points;
     std::vector<DetectedSubject> people =
-        find_people(frames_of(stretches.back(), open), points.rate, layouts, true);
+        find_people(frames_of(stretches.back(), open), points.rate, layouts, true, for_each);
     stretches.pop_back();
     if (!people.empty()) {
       left = follow_and_refit(people, open, layouts, [&](double done) {

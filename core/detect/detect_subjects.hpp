@@ -12,6 +12,6 @@ namespace sinew::inline core {
 // order that the points have. One person is named "actor", and several "actor1" and so on.
 std::vector<DetectedSubject> detect_subjects(
     const MarkerTake& points, std::span<const SetLayout> layouts,
-    const std::function<void(double)>& progress = [](double) {});
+    const std::function<void(double)>& progress = [](double) {}, ForEach for_each = one_by_one);
 
 }  // namespace sinew::inline core

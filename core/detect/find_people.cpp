@@ -53,9 +53,9 @@ Candidate follow_set(Recognition recognition, const MarkerTake& group, bool with
   return {apply_marker_set(recognition, group, sample_frames(group, frames)), others};
 }
 
-Candidate discover(const Skeleton& usual, const MarkerTake& group) {
+Candidate discover(const Skeleton& usual, const MarkerTake& group, ForEach for_each) {
   try {
-    FittedActor fitted = fit_actor(usual, group, {});
+    FittedActor fitted = fit_actor(usual, group, {}, std::nullopt, {.for_each = for_each});
     // Among bare points, what is left of someone else or of a prop can pass for part of a body.
     if (fitted.doubtful && group.names.size() < kFewestPointsOfWholeBody) return {};
     std::vector<std::size_t> others = every_column(group);
@@ -76,9 +76,11 @@ double cost_of(const Candidate& candidate, const MarkerTake& group) {
   return used * candidate.person->mean_residual_m + (1 - used) * kUnexplainedResidual;
 }
 
-Candidate find_person(const MarkerTake& group, std::span<const SetLayout> layouts, bool learn) {
-  const std::optional<Recognition> recognition =
-      group.names.size() < kFewestPointsOfWholeBody ? std::nullopt : recognise_set(group, layouts);
+Candidate find_person(const MarkerTake& group, std::span<const SetLayout> layouts, bool learn,
+                      ForEach for_each) {
+  const std::optional<Recognition> recognition = group.names.size() < kFewestPointsOfWholeBody
+                                                     ? std::nullopt
+                                                     : recognise_set(group, layouts, {}, for_each);
   const Likeness likeness = recognition ? recognition->likeness : Likeness::kFaint;
   if (!learn) {
     const bool glimpse = static_cast<double>(group.frame_count) < kGlimpseSeconds * group.rate;
@@ -92,8 +94,15 @@ Candidate find_person(const MarkerTake& group, std::span<const SetLayout> layout
     if (sure.person) return sure;
   }
   if (!is_articulated(group)) return {};
-  Candidate discovered = discover(layouts.front().skeleton, group);
-  Candidate alike = recognition ? follow_set(*recognition, group, true) : Candidate{};
+  Candidate discovered;
+  Candidate alike;
+  for_each(recognition ? 2 : 1, [&](std::size_t way) {
+    if (way == 0) {
+      discovered = discover(layouts.front().skeleton, group, for_each);
+    } else {
+      alike = follow_set(*recognition, group, true);
+    }
+  });
   if (cost_of(discovered, group) <= cost_of(alike, group)) return discovered;
   alike.person->doubtful = alike.person->mean_residual_m > kDoubtfulResidual;
   return alike;
@@ -102,7 +111,8 @@ Candidate find_person(const MarkerTake& group, std::span<const SetLayout> layout
 }  // namespace
 
 std::vector<DetectedSubject> find_people(std::span<const PointFrame> frames, double rate,
-                                         std::span<const SetLayout> layouts, bool learn) {
+                                         std::span<const SetLayout> layouts, bool learn,
+                                         ForEach for_each) {
   const MarkerTake trajectories = find_trajectories(frames, rate);
   std::vector<DetectedSubject> people;
   if (trajectories.names.size() < kFewestPointsOfPerson ||
@@ -115,7 +125,7 @@ std::vector<DetectedSubject> find_people(std::span<const PointFrame> frames, dou
     // People who touch or stand still are one group.
     while (group.names.size() >= kFewestPointsOfPerson) {
       group = while_present(group);
-      auto [person, others] = find_person(group, layouts, learn);
+      auto [person, others] = find_person(group, layouts, learn, for_each);
       if (!person) break;
       people.push_back(std::move(*person));
       group = select_markers(group, others);

@@ -22,6 +22,7 @@ inline bool could_show_person(std::size_t points) {
 // of motion and of work. They get the first set's template, so there must be one. The frames'
 // indices must rise.
 std::vector<DetectedSubject> find_people(std::span<const PointFrame> frames, double rate,
-                                         std::span<const SetLayout> layouts, bool learn);
+                                         std::span<const SetLayout> layouts, bool learn,
+                                         ForEach for_each = one_by_one);
 
 }  // namespace sinew::inline core

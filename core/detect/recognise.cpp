@@ -65,7 +65,7 @@ std::optional<Recognition> verdict_on(const SetSearch& search) {
 }  // namespace
 
 std::optional<Recognition> recognise_set(const MarkerTake& take, std::span<const SetLayout> layouts,
-                                         const Recognition& earlier) {
+                                         const Recognition& earlier, ForEach for_each) {
   const MarkerTake frames = select_frames(take, sample_frames(take, kJudgedFrames));
   const double likely_size = likely_size_of(frames);
   if (likely_size == 0) return std::nullopt;
@@ -87,12 +87,13 @@ std::optional<Recognition> recognise_set(const MarkerTake& take, std::span<const
   const auto leader = [&] { return std::ranges::max_element(searches, {}, &SetSearch::score); };
   double before = 0;
   for (const std::size_t frame : fullest) {
-    for (SetSearch& search : searches) search.search(frame, distances);
+    for_each(searches.size(), [&](std::size_t i) { searches[i].search(frame, distances); });
     leader()->polish();
     for (SetSearch& search : searches) search.borrow_poses(*leader());
-    for (SetSearch& search : searches) {
-      if (search.score() > std::max(0.0, leader()->score() - kStillInTheRunning)) search.polish();
-    }
+    const double least = std::max(0.0, leader()->score() - kStillInTheRunning);
+    for_each(searches.size(), [&](std::size_t i) {
+      if (searches[i].score() > least) searches[i].polish();
+    });
     const double score = score_per_marker(*leader());
     if (score > kSureScore || (score > kGoodScore && score == before)) break;
     before = score;

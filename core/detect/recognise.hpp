@@ -4,6 +4,7 @@
 #include <span>
 
 #include "core/detect/set_model.hpp"
+#include "core/math/for_each.hpp"
 
 namespace sinew::inline core {
 
@@ -32,6 +33,7 @@ struct Recognition {
 // The set that is most like what one of the bodies in the take wears; none if no body is like any.
 // It may be of any size, in any pose and among other points. `earlier` is an answer to improve on.
 std::optional<Recognition> recognise_set(const MarkerTake& take, std::span<const SetLayout> layouts,
-                                         const Recognition& earlier = {});
+                                         const Recognition& earlier = {},
+                                         ForEach for_each = one_by_one);
 
 }  // namespace sinew::inline core

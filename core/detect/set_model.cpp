@@ -6,6 +6,7 @@
 #include "core/body/skeleton_template.hpp"
 #include "core/math/assignment.hpp"
 #include "core/math/rotation.hpp"
+#include "core/math/vectorised.hpp"
 
 namespace sinew::inline core {
 namespace {
@@ -115,10 +116,12 @@ double SetModel::size_cost(double size) const {
 
 void SetModel::follow(const Sighting& sighting, std::size_t frame, Pose& pose, int steps,
                       double leeway) {
-  tree_.forget_limits();
-  solve_ik(tree_, pose, {steps}, kNothingToPrepare,
-           SiteTerm{layout_.sites, points(sighting, frame), leeway}, PosePriorTerm{kUnitSlack},
-           kMannequinDamping);
+  vectorised([&] {
+    tree_.forget_limits();
+    solve_ik(tree_, pose, {steps}, kNothingToPrepare,
+             SiteTerm{layout_.sites, points(sighting, frame), leeway}, PosePriorTerm{kUnitSlack},
+             kMannequinDamping);
+  });
 }
 
 void SetModel::follow(Sighting& sighting, int steps, double leeway) {

@@ -1,12 +1,12 @@
 #include "core/fit/actor_fit.hpp"
 
-#include <Eigen/Cholesky>
 #include <algorithm>
 
 #include "core/body/skeleton_template.hpp"
 #include "core/fit/marker_jacobian.hpp"
 #include "core/fit/pair_distances.hpp"
 #include "core/ik/marker_ik.hpp"
+#include "core/math/cholesky.hpp"
 #include "core/math/rotation.hpp"
 #include "core/math/statistics.hpp"
 
@@ -44,31 +44,36 @@ IkOptions fitting_options(double noise) {
 // each joint about the world's axes, and last the root's shift.
 class FrameSystem {
  public:
-  FrameSystem(const MarkerIk& ik, std::span<const Sample> markers, const Pose& pose,
-              const IkOptions& options, NormalEquations& shape, Eigen::MatrixXf& given_way)
-      : index_(ik.actor()),
-        pose_(ShapeIndex::joint(index_.joints + 1)),
-        coupling_(Eigen::MatrixXd::Zero(pose_.gradient.size(), index_.count())) {
+  // Adds to the lower triangle of `shape`. What the pose can give is taken from its gradient, and
+  // from `given_way` in place of its matrix.
+  void eliminate_pose(const MarkerIk& ik, const ShapeIndex& index, std::span<const Sample> markers,
+                      const Pose& pose, const IkOptions& options, NormalEquations& shape,
+                      Eigen::MatrixXf& given_way) {
+    const Eigen::Index size = ShapeIndex::joint(index.joints + 1);
+    panel_.setZero(size + index.count() + 1, size);
+    gradient_.setZero(size);
     for (std::size_t m = 0; m < markers.size(); ++m) {
-      if (markers[m]) add_marker(ik, m, *markers[m] - ik.modelled()[m], shape);
+      if (markers[m])
+        add_marker(MarkerJacobian(ik.actor(), index, ik.world(), m), ik.weight_of(m),
+                   *markers[m] - ik.modelled()[m], shape);
     }
-    pose_.matrix.diagonal().array() += options.damping;
-    for (JointIndex j = 1; j < index_.joints; ++j)
+    panel_.diagonal().array() += options.damping;
+    for (JointIndex j = 1; j < index.joints; ++j)
       add_joint(ik, j, pose.rotations[j], options.stiffness);
+    panel_.bottomRows<1>() = gradient_;
+    if (!factor_panel(panel_)) panel_.setIdentity();
+    gradient_ = panel_.bottomRows<1>();
 
     // The Schur complement: what is left for the shape once the pose has given what it can. Its
     // matrix is most of the work and only steers the step, so single precision will do.
-    factor_.compute(pose_.matrix);
-    factor_.matrixL().solveInPlace(coupling_);
-    factor_.matrixL().solveInPlace(pose_.gradient);
-    given_way.selfadjointView<Eigen::Lower>().rankUpdate(
-        Eigen::MatrixXf(coupling_.transpose().cast<float>()));
-    shape.gradient.noalias() -= coupling_.transpose() * pose_.gradient;
+    subtract_square(given_way, Eigen::MatrixXf(coupling().cast<float>()));
+    shape.gradient.noalias() -= coupling() * gradient_;
   }
 
   // Moves the pose as the shape's step demands.
   void follow(const Skeleton& skeleton, const Eigen::VectorXd& shape_step, Pose& pose) const {
-    const Eigen::VectorXd step = factor_.matrixU().solve(pose_.gradient - coupling_ * shape_step);
+    Eigen::VectorXd step = gradient_ - coupling().transpose() * shape_step;
+    panel_.topRows(panel_.cols()).triangularView<Eigen::Lower>().transpose().solveInPlace(step);
     const std::vector<Placement> world = forward_kinematics(skeleton, pose);
     pose.root_position += step.tail<3>();
     for (JointIndex j = 0; j < skeleton.size(); ++j) {
@@ -83,34 +88,40 @@ class FrameSystem {
   }
 
  private:
-  using Blocks = MarkerJacobian::Blocks;
-
-  [[gnu::flatten]] static void accumulate(const Blocks& rows, const Blocks& columns, double weight,
-                                          Eigen::MatrixXd& matrix) {
-    for (const auto& [row, left] : rows) {
-      for (const auto& [column, right] : columns) {
-        matrix.block<3, 3>(row, column).noalias() += weight * left.transpose() * right;
-      }
-    }
+  Eigen::Block<const Eigen::MatrixXd> coupling() const {
+    return panel_.middleRows(panel_.cols(), panel_.rows() - panel_.cols() - 1);
   }
 
-  void add_marker(const MarkerIk& ik, std::size_t m, const Vec3& residual, NormalEquations& shape) {
-    const auto [by_pose, by_shape] = MarkerJacobian(ik.actor(), index_, ik.world(), m);
-    const double weight = ik.weight_of(m);
-    accumulate(by_pose, by_pose, weight, pose_.matrix);
-    accumulate(by_pose, by_shape, weight, coupling_);
-    accumulate(by_shape, by_shape, weight, shape.matrix);
-    for (const auto& [at, block] : by_pose)
-      pose_.gradient.segment<3>(at) += weight * block.transpose() * residual;
-    for (const auto& [at, block] : by_shape)
-      shape.gradient.segment<3>(at) += weight * block.transpose() * residual;
+  void add_marker(const MarkerJacobian& jacobian, double weight, const Vec3& residual,
+                  NormalEquations& shape) {
+    // Adds a block's weighted transpose, times those that are not above the diagonal.
+    const auto add = [](const lanes::WideMatrix& left, Eigen::Index row,
+                        const MarkerJacobian::Blocks& columns, Eigen::MatrixXd& matrix) {
+      for (const auto& [column, right] : columns) {
+        for (Eigen::Index i = 0; i < 3 && column <= row; ++i)
+          lanes::add_to(&matrix(row, column + i), left * right.col(i));
+      }
+    };
+    vectorised([&] {
+      for (const auto& [at, block] : jacobian.by_pose) {
+        const lanes::WideMatrix left = lanes::widen(block.transpose(), weight);
+        add(left, at, jacobian.by_pose, panel_);
+        lanes::add_to(&gradient_[at], left * residual);
+      }
+      for (const auto& [at, block] : jacobian.by_shape) {
+        const lanes::WideMatrix left = lanes::widen(block.transpose(), weight);
+        add(left, panel_.cols() + at, jacobian.by_pose, panel_);
+        add(left, at, jacobian.by_shape, shape.matrix);
+        lanes::add_to(&shape.gradient[at], left * residual);
+      }
+    });
   }
 
   void add_joint(const MarkerIk& ik, JointIndex j, const Quat& rotation, double stiffness_scale) {
     const Joint& joint = ik.actor().skeleton[j];
     const Mat3& world_from_parent = ik.world()[joint.parent].rotation;
-    auto block = pose_.matrix.block<3, 3>(ShapeIndex::joint(j), ShapeIndex::joint(j));
-    auto gradient = pose_.gradient.segment<3>(ShapeIndex::joint(j));
+    auto block = panel_.block<3, 3>(ShapeIndex::joint(j), ShapeIndex::joint(j));
+    auto gradient = gradient_.segment<3>(ShapeIndex::joint(j));
     block.diagonal().array() += stiffness_scale * joint.stiffness;
     gradient -=
         stiffness_scale * joint.stiffness * (world_from_parent * small_rotation_vector(rotation));
@@ -133,10 +144,9 @@ class FrameSystem {
     }
   }
 
-  ShapeIndex index_;
-  NormalEquations pose_;
-  Eigen::MatrixXd coupling_;
-  Eigen::LLT<Eigen::MatrixXd> factor_;
+  // The pose's own matrix, below it the shape's coupling to it, and last its gradient.
+  Eigen::MatrixXd panel_;
+  Eigen::VectorXd gradient_;
 };
 
 // Tips and the height at rest follow from the bones; no marker measures them.
@@ -157,8 +167,11 @@ Eigen::VectorXd bounded_step(const Actor& actor, const ShapeIndex& index, Normal
   Eigen::VectorXd change;
   bool bounded = true;
   for (int round = 0; round < 3 && std::exchange(bounded, false); ++round) {
-    change = Eigen::LLT<Eigen::MatrixXd>(cost.matrix).solve(cost.gradient);
-    if (!change.allFinite()) return Eigen::VectorXd::Zero(index.count());
+    Eigen::MatrixXd factor = cost.matrix;
+    const bool is_definite = factor_panel(factor);
+    change = factor.triangularView<Eigen::Lower>().solve(cost.gradient);
+    factor.triangularView<Eigen::Lower>().transpose().solveInPlace(change);
+    if (!is_definite || !change.allFinite()) return Eigen::VectorXd::Zero(index.count());
     for (std::size_t m = 0; m < index.markers; ++m) {
       Eigen::Index at = index.shares[m];
       for (const SkinLink& link : actor.markers[m].skin.links) {
@@ -298,6 +311,7 @@ Eigen::MatrixXd refine_actor(ActorFit& fit, const MarkerTake& samples, int most_
   NormalEquations whole(0);
   double size = body_scale(actor.skeleton);
   bool at_rest = false;
+  std::vector<FrameSystem> frames(samples.frame_count);
   for (int step = 0;; ++step) {
     const double noise = std::max(kLeastNoise, fit.mean_residual_m);
     const IkOptions options = fitting_options(noise);
@@ -305,17 +319,18 @@ Eigen::MatrixXd refine_actor(ActorFit& fit, const MarkerTake& samples, int most_
     MarkerIk ik(actor);
     NormalEquations seen(index.count());
     Eigen::MatrixXf given_way = Eigen::MatrixXf::Zero(index.count(), index.count());
-    std::vector<FrameSystem> frames;
     std::vector<double> residuals;
     for (std::size_t f = 0; f < samples.frame_count; ++f) {
       residuals.push_back(ik.refine(samples.frame(f), fit.poses[f], options).mean_residual_m);
-      if (!last) frames.emplace_back(ik, samples.frame(f), fit.poses[f], options, seen, given_way);
+      if (!last)
+        frames[f].eliminate_pose(ik, index, samples.frame(f), fit.poses[f], options, seen,
+                                 given_way);
     }
     fit.mean_residual_m = mean(residuals);
     if (last) return whole.matrix;
 
     seen.matrix.diagonal() *= 1 + kShapeDamping;
-    seen.matrix -= given_way.cast<double>();
+    seen.matrix += given_way.cast<double>();
     const double weight = kIndependentFrames * redundancy_of(actor) /
                           std::min(kFramesOfOneTake, static_cast<double>(frames.size())) /
                           square(noise);

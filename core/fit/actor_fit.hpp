@@ -42,7 +42,8 @@ void find_poses(ActorFit& fit, const MarkerTake& samples);
 
 // Fits bone lengths, joint centres, marker offsets and the poses together, by Gauss-Newton steps
 // with each frame's pose eliminated. It ends early once the shape is at rest. The shares of any
-// skin links are fitted too. Returns the inverse of the shape's covariance, by ShapeIndex.
+// skin links are fitted too. Returns the lower triangle of the inverse of the shape's covariance,
+// by ShapeIndex.
 Eigen::MatrixXd refine_actor(ActorFit& fit, const MarkerTake& samples, int most_steps);
 
 // Sets the links' levers and the shifts so that each marker is at its offset in the rest pose, and

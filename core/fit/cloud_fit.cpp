@@ -4,6 +4,7 @@
 
 #include "core/fit/shape_prior.hpp"
 #include "core/ik/cold_start.hpp"
+#include "core/math/vectorised.hpp"
 
 namespace sinew::inline core {
 namespace {
@@ -15,6 +16,28 @@ constexpr double kLimbSlack = 0.035;
 // On guessed bones, a pose seems this much further from the usual one than it is.
 constexpr double kRoughPoseSigmas = 1.25;
 constexpr StepDamping kCloudDamping{0.2, 2e-3, 2e-3};
+
+// Eight points that the placed parts do not explain, and how far they are from those.
+struct OpenPoints {
+  using Values = Eigen::Array<float, 8, 1>;
+  Values x = Values::Zero(), y = x, z = x, unexplained = x;
+
+  Values distances(const Capsule& capsule) const {
+    const Eigen::Vector3f from = capsule.from.cast<float>();
+    const Eigen::Vector3f along = (capsule.to - capsule.from).cast<float>();
+    const Values dx = x - from.x();
+    const Values dy = y - from.y();
+    const Values dz = z - from.z();
+    const Values share =
+        ((dx * along.x() + dy * along.y() + dz * along.z()) * (1 / (along.squaredNorm() + 1e-12F)))
+            .max(0)
+            .min(1);
+    return ((dx - share * along.x()).square() + (dy - share * along.y()).square() +
+            (dz - share * along.z()).square())
+               .sqrt() -
+           static_cast<float>(capsule.radius);
+  }
+};
 
 }  // namespace
 
@@ -124,17 +147,22 @@ std::vector<JointIndex> CloudFitter::bones() const {
       skeleton[limb.middle].offset.norm() + skeleton[limb.end].offset.norm() + 0.25;
   const double radius = body_scale(skeleton) * (limb.is_leg ? 0.06 : 0.04) + kLimbSlack;
 
-  // The points that the placed parts do not explain, and how far they are from those, up to 10 cm.
+  // Distances count up to 10 cm.
   std::vector<Vec3> open;
-  std::vector<double> distances;
+  std::vector<OpenPoints> batches;
   for (const Vec3& point : surface_.points()) {
+    if ((point - root).squaredNorm() >= square(reach)) continue;
     double distance = 0.1;
     for (const auto& [bone, capsule] : surface_.capsules()) {
       if (placed[part_of(skeleton, bone)]) distance = std::min(distance, capsule.distance(point));
     }
-    if (distance <= 0.015 || (point - root).norm() >= reach) continue;
+    if (distance <= 0.015) continue;
+    const Eigen::Index lane = std::ssize(open) % OpenPoints::Values::SizeAtCompileTime;
+    OpenPoints& batch = lane == 0 ? batches.emplace_back() : batches.back();
+    const Eigen::Vector3f place = point.cast<float>();
+    std::tie(batch.x[lane], batch.y[lane], batch.z[lane]) = std::tie(place[0], place[1], place[2]);
+    batch.unexplained[lane] = static_cast<float>(distance);
     open.push_back(point);
-    distances.push_back(distance);
   }
   double best_gain = 0;
   LimbAim best;
@@ -145,11 +173,15 @@ std::vector<JointIndex> CloudFitter::bones() const {
     const Capsule foot{aim.end, aim.end, limb.is_leg ? 0.14 : 0};
     const double crossed = std::max(0.0, -(aim.middle - root).dot(outward) - 0.05);
     double gain = -3 * crossed - std::abs(aim.excess);
-    for (std::size_t p = 0; p < open.size(); ++p) {
-      const double own =
-          std::min({above.distance(open[p]), below.distance(open[p]), foot.distance(open[p])});
-      gain += std::max(0.0, distances[p] - std::max(own, 0.0));
-    }
+    gain += vectorised([&] {
+      OpenPoints::Values gains = OpenPoints::Values::Zero();
+      for (const OpenPoints& batch : batches) {
+        const OpenPoints::Values own =
+            batch.distances(above).min(batch.distances(below)).min(batch.distances(foot));
+        gains += (batch.unexplained - own.max(0)).max(0);
+      }
+      return gains.sum();
+    });
     if (gain > best_gain) std::tie(best_gain, best) = std::tie(gain, aim);
   }
   if (best_gain > 0) aim_limb(skeleton, limb, best, pose);

@@ -109,14 +109,24 @@ Vec3 middle_of_slab(const std::vector<Vec3>& points, const Vec3& up, double low,
 
 class Discovery {
  public:
-  Discovery(const Skeleton& usual, const MarkerTake& samples, std::vector<MarkerClue> clues)
-      : usual_(usual),
+  Discovery(const Skeleton& usual, const MarkerTake& samples, std::vector<MarkerClue> clues,
+            ForEach each)
+      : for_each(each),
+        usual_(usual),
         samples_(samples),
         clues_(std::move(clues)),
         distances_(samples),
         up_odds_(samples) {}
 
   const PairDistances& distances() const { return distances_; }
+
+  std::vector<Layout> lay_out(std::span<const std::size_t> frames, const BodyExtent& extent) const {
+    std::vector<std::vector<Layout>> by_frame(frames.size());
+    for_each(frames.size(), [&](std::size_t i) { lay_out(frames[i], extent, by_frame[i]); });
+    std::vector<Layout> layouts;
+    for (std::vector<Layout>& own : by_frame) std::ranges::move(own, std::back_inserter(layouts));
+    return layouts;
+  }
 
   void lay_out(std::size_t frame, const BodyExtent& extent, std::vector<Layout>& layouts) const {
     const std::vector<Vec3> points = seen_points(samples_.frame(frame));
@@ -202,6 +212,8 @@ class Discovery {
     fit.poses.clear();
     return {cost + layout.cost / 2, partial};
   }
+
+  const ForEach for_each;
 
  private:
   // A body with legs is longest from head to foot. Less of one, or an animal, goes by the floor.
@@ -330,21 +342,20 @@ void keep_best(std::vector<Layout>& layouts, std::size_t count) {
 
 void polish_best(const Discovery& discovery, std::vector<Layout>& layouts, std::size_t count) {
   keep_best(layouts, count);
-  for (Layout& layout : layouts) discovery.polish(layout);
+  discovery.for_each(layouts.size(), [&](std::size_t i) { discovery.polish(layouts[i]); });
   keep_best(layouts, kVerified);
 }
 
 std::vector<Layout> best_layouts(const Discovery& discovery, const Skeleton& usual,
                                  std::span<const std::size_t> frames) {
-  std::vector<Layout> layouts;
-  for (const std::size_t frame : frames) discovery.lay_out(frame, BodyExtent(usual), layouts);
+  std::vector<Layout> layouts = discovery.lay_out(frames, BodyExtent(usual));
   polish_best(discovery, layouts, kPolished);
   if (!layouts.empty() && layouts[0].cost < kPlainlyWhole && layouts[0].extent.is_whole())
     return layouts;
+  std::vector<std::size_t> fewer = spaced_indices(frames.size(), 3);
+  for (std::size_t& frame : fewer) frame = frames[frame];
   for (const BodyExtent& extent : BodyExtent::usual_parts(usual)) {
-    std::vector<Layout> own;
-    for (const std::size_t i : spaced_indices(frames.size(), 3))
-      discovery.lay_out(frames[i], extent, own);
+    std::vector<Layout> own = discovery.lay_out(fewer, extent);
     keep_best(own, kPolished / 4);
     if (own.empty() || (!layouts.empty() && own[0].cost > 2 * layouts[0].cost + 10)) continue;
     polish_best(discovery, own, kPolished / 4);
@@ -372,15 +383,17 @@ bool differ_in_kind(const Skeleton& usual, const PartialFit& a, const PartialFit
 }
 
 std::optional<PartialFit> best_start(const Discovery& discovery, const Skeleton& usual,
-                                     const std::vector<Layout>& layouts) {
-  std::vector<std::pair<double, PartialFit>> starts;
-  for (const Layout& layout : layouts) {
-    const double share = layout.extent.share();
-    if (layout.cost > kNoBody * share || layout.cost > layouts[0].cost + 15) continue;
-    starts.push_back(discovery.verify(layout));
-    starts.back().second.doubtful =
-        layout.cost > kConvincing * share || starts.back().first > kConvincingInMotion * share;
-  }
+                                     std::vector<Layout> layouts) {
+  const double dearest = layouts.empty() ? 0 : layouts[0].cost + 15;
+  std::erase_if(layouts, [&](const Layout& layout) {
+    return layout.cost > kNoBody * layout.extent.share() || layout.cost > dearest;
+  });
+  std::vector<std::pair<double, PartialFit>> starts(layouts.size());
+  discovery.for_each(layouts.size(), [&](std::size_t i) {
+    auto& [cost, start] = starts[i] = discovery.verify(layouts[i]);
+    const double share = layouts[i].extent.share();
+    start.doubtful = layouts[i].cost > kConvincing * share || cost > kConvincingInMotion * share;
+  });
   if (starts.empty()) return std::nullopt;
   std::ranges::stable_sort(starts, {}, [](const auto& start) { return start.first; });
   auto& [least, best] = starts[0];
@@ -393,7 +406,7 @@ std::optional<PartialFit> best_start(const Discovery& discovery, const Skeleton&
 }  // namespace
 
 void discover_body(const Skeleton& usual, const MarkerTake& all_samples,
-                   std::span<const MarkerClue> clues,
+                   std::span<const MarkerClue> clues, ForEach for_each,
                    const std::function<bool(PartialFit)>& settles) {
   std::vector<std::size_t> steady = steady_columns(all_samples);
   std::erase_if(steady, [&](std::size_t c) { return clues[c].is_object; });
@@ -401,7 +414,7 @@ void discover_body(const Skeleton& usual, const MarkerTake& all_samples,
   const MarkerTake samples = select_markers(all_samples, steady);
   std::vector<MarkerClue> own_clues;
   for (const std::size_t c : steady) own_clues.push_back(clues[c]);
-  const Discovery discovery(usual, samples, std::move(own_clues));
+  const Discovery discovery(usual, samples, std::move(own_clues), for_each);
   const std::vector<std::size_t> frames = key_frames(samples, discovery.distances());
   for (std::size_t round = 0; round < kDiscoveryRounds; ++round) {
     std::vector<std::size_t> some;

@@ -7,6 +7,7 @@
 
 #include "core/fit/actor_fit.hpp"
 #include "core/fit/name_clues.hpp"
+#include "core/math/for_each.hpp"
 
 namespace sinew::inline core {
 
@@ -16,7 +17,7 @@ namespace sinew::inline core {
 // poses yet, and is given to `settles` as a start for refine_actor(). Until that returns true, it
 // tries a few more times with other frames. `clues` has one for each column.
 void discover_body(const Skeleton& usual, const MarkerTake& all_samples,
-                   std::span<const MarkerClue> clues,
+                   std::span<const MarkerClue> clues, ForEach for_each,
                    const std::function<bool(PartialFit)>& settles);
 
 }  // namespace sinew::inline core

@@ -272,7 +272,7 @@ Attempt best_attempt(const Skeleton& usual, FitInput& input,
     if (set != nullptr) named.marker_set = set->name;
     if (follows_names(named, input.options)) return named;
   }
-  discover_body(usual, input.samples, input.clues, [&](PartialFit start) {
+  discover_body(usual, input.samples, input.clues, input.options.for_each, [&](PartialFit start) {
     Attempt attempt = carry_through(std::move(start), input);
     if (!attempt.fault.empty()) return false;
     const ActorFit& fit = attempt.partial.fit;

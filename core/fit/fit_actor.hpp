@@ -8,6 +8,7 @@
 #include "core/fit/discovery.hpp"
 #include "core/fit/point_names.hpp"
 #include "core/fit/skin_fit.hpp"
+#include "core/math/for_each.hpp"
 #include "core/math/up_axis.hpp"
 
 namespace sinew::inline core {
@@ -23,6 +24,7 @@ struct FitOptions {
   // Mean residuals: below the first, no better fit is looked for; above the second, it is no body.
   double good_residual_m = 0.007;
   double worst_residual_m = 0.025;
+  ForEach for_each = one_by_one;
 };
 
 struct FittedActor {

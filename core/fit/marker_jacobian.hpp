@@ -9,6 +9,7 @@ namespace sinew::inline core {
 // index on.
 struct MarkerJacobian {
   using Blocks = std::vector<std::pair<Eigen::Index, Mat3>>;
+  static constexpr std::size_t kUsualBlocks = 12;
 
   // A rotation of each joint about the world's axes, and last the root's shift.
   Blocks by_pose;
@@ -21,6 +22,8 @@ struct MarkerJacobian {
     const Skeleton& skeleton = actor.skeleton;
     const WornMarker& marker = actor.markers[m];
     const Mat3& own = world[marker.bone].rotation;
+    by_pose.reserve(kUsualBlocks);
+    by_shape.reserve(kUsualBlocks);
     Vec3 place = world[marker.bone] * marker.offset;
     Mat3 by_offset = own;
     Vec3 on_parent = Vec3::Zero();

@@ -5,11 +5,12 @@
 #include <numeric>
 
 #include "core/ik/cold_start.hpp"
+#include "core/math/vectorised.hpp"
 
 namespace sinew::inline core {
 namespace {
 
-// Below this mean residual, in metres, no part is looked at on its own.
+// A part with no residual above this, in metres, is not looked at on its own.
 constexpr double kPlainlyGood = 0.012;
 // A marker counts as missed at this distance, so that one outlier cannot outweigh the rest.
 constexpr double kOutlierDistance = 0.08;
@@ -67,13 +68,13 @@ MarkerIk::MarkerIk(Actor actor)
     : actor_(std::move(actor)),
       tree_(actor_.skeleton),
       collision_(actor_.skeleton),
-      markers_(actor_.markers),
+      markers_(actor_),
       part_count_(template_of(actor_.skeleton).parts.size()),
       markers_below_(actor_.skeleton.size()),
       support_(actor_.skeleton.size()),
       stiffness_(actor_.skeleton.size()),
       damping_(actor_.skeleton.size()),
-      scratch_(actor_.markers.size()),
+      scratch_(part_count_ + actor_.markers.size()),
       start_(actor_.skeleton.size()) {
   const Skeleton& skeleton = actor_.skeleton;
   for (const WornMarker& marker : actor_.markers) parts_.push_back(part_of(skeleton, marker.bone));
@@ -145,7 +146,8 @@ struct MarkerIk::Objective {
     WornMarkerTerm& markers = ik.markers_;
     markers.measure(solver, pose);
     for (std::size_t m = 0; m < markers.weights.size(); ++m) {
-      markers.weights[m] = markers.worn[m].skin.weight * ik.outlier_discount(m, options.outlier_m) *
+      markers.weights[m] = ik.actor_.markers[m].skin.weight *
+                           ik.outlier_discount(m, options.outlier_m) *
                            (trust.empty() ? 1 : trust[m]);
     }
     double cost = markers.add_to(solver, pose);
@@ -163,14 +165,16 @@ struct MarkerIk::Objective {
   std::optional<PlacementTerm> upright;
 };
 
-[[gnu::flatten]] IkSummary MarkerIk::refine(std::span<const Sample> markers, Pose& pose,
-                                            const IkOptions& options,
-                                            std::span<const double> trust) {
-  const int steps = solve_ik(tree_, pose, {options.max_steps, options.small_step},
-                             kNothingToPrepare, Objective(*this, markers, pose, options, trust));
-  tree_.begin(pose);
-  markers_.measure(tree_, pose);
-  return summarise(steps);
+[[gnu::noinline]] IkSummary MarkerIk::refine(std::span<const Sample> markers, Pose& pose,
+                                             const IkOptions& options,
+                                             std::span<const double> trust) {
+  return vectorised([&] {
+    const int steps = solve_ik(tree_, pose, {options.max_steps, options.small_step},
+                               kNothingToPrepare, Objective(*this, markers, pose, options, trust));
+    tree_.begin(pose);
+    markers_.measure(tree_, pose);
+    return summarise(steps);
+  });
 }
 
 [[gnu::flatten]] TreeSolver& MarkerIk::linearise(std::span<const Sample> markers, const Pose& pose,
@@ -191,22 +195,25 @@ bool MarkerIk::is_held_back(std::size_t marker) const {
 IkSummary MarkerIk::summarise(int steps) {
   const std::vector<double>& residuals = markers_.residuals;
   IkSummary summary{.steps = steps};
-  double largest = 0;
-  for (const double residual : residuals) {
+  const std::span misses = std::span(scratch_).first(part_count_);
+  const std::span own = std::span(scratch_).subspan(part_count_);
+  std::ranges::fill(misses, 0);
+  for (std::size_t m = 0; m < residuals.size(); ++m) {
+    const double residual = residuals[m];
     if (residual < 0) continue;
     ++summary.seen;
     summary.mean_residual_m += residual < kOutlierDistance ? residual : kOutlierDistance;
-    largest = std::max(largest, residual);
+    if (residual > kPlainlyGood) ++misses[parts_[m]];
   }
   summary.mean_residual_m /= std::max(1.0, static_cast<double>(summary.seen));
   summary.worst_part_m = summary.mean_residual_m;
-  for (std::size_t part = 0; part < part_count_ && largest > kPlainlyGood; ++part) {
+  for (std::size_t part = 0; part < part_count_; ++part) {
+    if (misses[part] == 0) continue;
     std::size_t count = 0;
     for (std::size_t m = 0; m < residuals.size(); ++m) {
-      if (residuals[m] >= 0 && parts_[m] == part) scratch_[count++] = residuals[m];
+      if (residuals[m] >= 0 && parts_[m] == part) own[count++] = residuals[m];
     }
-    summary.worst_part_m =
-        std::max(summary.worst_part_m, median_in_place(std::span(scratch_).first(count)));
+    summary.worst_part_m = std::max(summary.worst_part_m, median_in_place(own.first(count)));
   }
   return summary;
 }

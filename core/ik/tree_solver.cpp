@@ -2,15 +2,18 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <utility>
 
 #include "core/math/rotation.hpp"
+#include "core/math/vectorised.hpp"
 
 namespace sinew::inline core {
 namespace {
 
 using lanes::Matrix;
 using lanes::Vector;
+using lanes::Wide;
 
 // Every joint is damped by this much, and by this share of what pulls on it, which keeps the step
 // finite where nothing pulls and keeps rounding out of freedoms that nothing decides.
@@ -26,21 +29,87 @@ Matrix forbid(const Matrix& compliance, Vector axis) {
          lanes::outer(response / std::max(lanes::dot(axis, response), 1e-12F), response);
 }
 
+// The axes of a frame that is turned by `rotation` within `parent`.
+lanes::WideMatrix turned_axes(const lanes::WideMatrix& parent, const Quat& rotation) {
+  const auto [x, y, z, w] = std::array{rotation.x(), rotation.y(), rotation.z(), rotation.w()};
+  // Each is twice the parent's image of the quaternion's vector crossed with an axis.
+  const Wide across_x = 2 * (z * parent.y - y * parent.z);
+  const Wide across_y = 2 * (x * parent.z - z * parent.x);
+  const Wide across_z = 2 * (y * parent.x - x * parent.y);
+  return {parent.x + w * across_x + z * across_y - y * across_z,
+          parent.y + w * across_y + x * across_z - z * across_x,
+          parent.z + w * across_z + y * across_x - x * across_y};
+}
+
+// Turns by twice `half`, to second order.
+Quat turned_by_half(const Quat& rotation, const Wide& half) {
+  Wide q;
+  std::memcpy(&q, rotation.coeffs().data(), sizeof q);
+  // The length that it will have is known beforehand. Near 1, a series is quicker than a root.
+  const double excess = lanes::sum(q * q) * (1 + lanes::sum(half * half)) - 1;
+  const double scale = std::abs(excess) < 1e-3
+                           ? (1 - 0.5 * excess) + square(excess) * ((0.375 - 0.3125 * excess) +
+                                                                    0.2734375 * square(excess))
+                           : 1 / std::sqrt(1 + excess);
+  q = scale * ((q + half[0] * (Wide{1, -1, 1, -1} * __builtin_shufflevector(q, q, 3, 2, 1, 0))) +
+               (half[1] * (Wide{1, 1, -1, -1} * __builtin_shufflevector(q, q, 2, 3, 0, 1)) +
+                half[2] * (Wide{-1, 1, 1, -1} * __builtin_shufflevector(q, q, 1, 0, 3, 2))));
+  Quat turned;
+  std::memcpy(turned.coeffs().data(), &q, sizeof q);
+  return turned;
+}
+
 }  // namespace
 
 TreeSolver::TreeSolver(Skeleton skeleton)
     : skeleton_(std::move(skeleton)),
       world_(skeleton_.size()),
+      placements_(skeleton_.size()),
       loads_(skeleton_.size()),
-      states_(skeleton_.size()) {}
+      states_(skeleton_.size()) {
+  std::vector<int> depths(skeleton_.size());
+  for (JointIndex j = 1; j < skeleton_.size(); ++j) {
+    depths[j] = depths[skeleton_[j].parent] + 1;
+    order_.push_back(j);
+  }
+  std::ranges::stable_sort(order_, {}, [&](JointIndex j) { return depths[j]; });
+}
 
 void TreeSolver::forget_limits() {
   for (State& state : states_) state.pressed = false;
 }
 
 void TreeSolver::begin(const Pose& pose) {
-  forward_kinematics(skeleton_, pose, world_);
-  std::ranges::fill(loads_, Load{});
+  vectorised([&] {
+    const lanes::WidePlacement origin{{Wide{1, 0, 0, 0}, Wide{0, 1, 0, 0}, Wide{0, 0, 1, 0}}};
+    auto shift = pose.shifts.begin();
+    for (JointIndex j = 0; j < skeleton_.size(); ++j) {
+      const lanes::WidePlacement& parent = j == 0 ? origin : placements_[skeleton_[j].parent];
+      Wide arm = parent.rotation * (j == 0 ? pose.root_position : skeleton_[j].offset);
+      if (shift != pose.shifts.end() && shift->joint == j) arm += parent.rotation * (shift++)->by;
+      const auto [x, y, z] = turned_axes(parent.rotation, pose.rotations[j]);
+      const Wide position = parent.position + arm;
+      placements_[j] = {{x, y, z}, position};
+      lanes::store(&world_[j].rotation(0, 0), x);
+      lanes::store(&world_[j].rotation(0, 1), y);
+      lanes::store(&world_[j].rotation(0, 2), z);
+      lanes::store(world_[j].position.data(), position);
+      states_[j].world_from_joint = {lanes::narrow(x), lanes::narrow(y), lanes::narrow(z)};
+      states_[j].arm = lanes::narrow(arm);
+    }
+  });
+  std::memset(static_cast<void*>(loads_.data()), 0, loads_.size() * sizeof(Load));
+}
+
+inline void TreeSolver::add_moments(Load& load) {
+  const auto& [x, y, z] = load.pull_moment;
+  load.cost.a +=
+      lanes::diagonal(load.spin_weight + lanes::trace(load.second_moment)) - load.second_moment;
+  load.cost.b +=
+      Matrix{Vector{0, z[3], -y[3], 0}, Vector{-z[3], 0, x[3], 0}, Vector{y[3], -x[3], 0, 0}};
+  load.cost.m += lanes::diagonal(load.pull[3]);
+  load.cost.torque += Vector{y[2], z[0], x[1], 0} - Vector{z[1], x[2], y[0], 0};
+  load.cost.force += load.pull * Vector{1, 1, 1, 0};
 }
 
 void TreeSolver::add_plane(JointIndex bone, const Vec3& point, const Vec3& direction,
@@ -60,29 +129,24 @@ TreeSolver::BoneLoad TreeSolver::load_on(JointIndex bone) const {
   const auto stored = [](const Matrix& m) {
     return (Mat3() << lanes::store(m.x), lanes::store(m.y), lanes::store(m.z)).finished();
   };
-  const Load& load = loads_[bone];
-  return {stored(load.cost.a + lanes::diagonal(load.spin_weight)),
-          stored(load.cost.b) + skew(lanes::store(load.first_moment)),
-          stored(load.cost.m + lanes::diagonal(load.mass)),
-          lanes::store(load.cost.torque),
-          lanes::store(load.cost.force),
-          load.rotation_weight,
+  Load load = loads_[bone];
+  add_moments(load);
+  return {stored(load.cost.a),           stored(load.cost.b),
+          stored(load.cost.m),           lanes::store(load.cost.torque),
+          lanes::store(load.cost.force), load.rotation_weight,
           lanes::store(load.gradient)};
 }
 
 // Adds the bone's own points to what its children left, and brings its joint into the world's axes.
 inline void TreeSolver::gather(JointIndex joint, const Pose& pose) {
   Load& load = loads_[joint];
-  load.cost.a += lanes::diagonal(load.spin_weight);
-  load.cost.b += lanes::cross(load.first_moment, lanes::diagonal(1));
-  load.cost.m += lanes::diagonal(load.mass);
+  add_moments(load);
   load.rotation_weight += kLeastWeight + kRounding * (std::abs(lanes::trace(load.cost.a)) +
                                                       0.01F * std::abs(lanes::trace(load.cost.m)));
   if (joint == 0) return;
   const JointIndex parent = skeleton_[joint].parent;
   State& state = states_[joint];
   load.gradient = states_[parent].world_from_joint * load.gradient;
-  state.arm = lanes::load(Vec3(world_[joint].position - world_[parent].position));
   if (!state.pressed) return;
   state.outward = skeleton_[joint].limits.outward_axes(pose.rotations[joint]);
   state.pressed = state.outward[0] || state.outward[1];
@@ -136,7 +200,7 @@ inline void TreeSolver::move_root(Pose& pose) {
   root.shift = lanes::inverse_of_symmetric(whole.m + lanes::diagonal(damping)) * whole.force;
   root.spin = root.compliance * (load.cost.torque + load.gradient - load.cost.b * root.shift);
   pose.root_position += lanes::store(root.shift);
-  pose.rotations[0] = (small_rotation(lanes::store(root.spin)) * pose.rotations[0]).normalized();
+  pose.rotations[0] = turned_by_half(pose.rotations[0], lanes::widen(0.5F * root.spin));
 }
 
 // Turns a joint as is best for it, given how its parent moves. Returns the rotation, in the world.
@@ -149,9 +213,9 @@ inline Vector TreeSolver::move_joint(JointIndex joint, Quat& rotation) {
       load.cost.torque + load.gradient - load.cost.a * state.spin - load.cost.b * state.shift;
   const bool was_pressed = std::exchange(state.pressed, false);
   Vector step_angle = state.compliance * drive;
-  Vec3 half;
+  Wide half;
   if (description.kind == JointKind::kHinge) {
-    half = description.limits.axis() * (lanes::dot(state.axis, step_angle) / 2);
+    half = lanes::widen(description.limits.axis()) * (lanes::dot(state.axis, step_angle) / 2.0);
   } else {
     for (const auto& outward : state.outward) {
       if (!was_pressed || !outward || lanes::dot(lanes::load(*outward), step_angle) <= 0) continue;
@@ -159,12 +223,9 @@ inline Vector TreeSolver::move_joint(JointIndex joint, Quat& rotation) {
       step_angle = state.compliance * drive;
       state.pressed = true;
     }
-    half = lanes::store(lanes::transposed(world_from_parent) * (0.5F * step_angle));
+    half = lanes::widen(lanes::transposed(world_from_parent) * (0.5F * step_angle));
   }
-  Quat stepped;
-  stepped.w() = rotation.w() - half.dot(rotation.vec());
-  stepped.vec() = rotation.vec() + rotation.w() * half + half.cross(rotation.vec());
-  stepped.coeffs() *= 1 / stepped.norm();
+  Quat stepped = turned_by_half(rotation, half);
   if (description.limits.clamp(stepped)) {
     // The joints below follow the rotation that was made, not the one that was wanted.
     const Vector made =
@@ -178,28 +239,25 @@ inline Vector TreeSolver::move_joint(JointIndex joint, Quat& rotation) {
   return step_angle;
 }
 
-[[gnu::flatten]] double TreeSolver::step(Pose& pose) {
-  for (JointIndex j = 0; j < skeleton_.size(); ++j)
-    states_[j].world_from_joint = lanes::load(world_[j].rotation);
-  for (JointIndex j = skeleton_.size() - 1; j > 0; --j) {
-    gather(j, pose);
-    const Cost left = eliminate(j);
-    const Vector arm = states_[j].arm;
-    const Matrix b = left.b + lanes::cross(arm, left.m);
-    Cost& parent = loads_[skeleton_[j].parent].cost;
-    parent.a += left.a + lanes::cross(arm, lanes::transposed(left.b)) +
-                lanes::transposed(lanes::cross(arm, lanes::transposed(b)));
-    parent.b += b;
-    parent.m += left.m;
-    parent.torque += left.torque + lanes::cross(arm, left.force);
-    parent.force += left.force;
-  }
-  gather(0, pose);
-  move_root(pose);
+inline void TreeSolver::pass_up(JointIndex joint, const Pose& pose) {
+  gather(joint, pose);
+  const Cost left = eliminate(joint);
+  const Vector arm = states_[joint].arm;
+  const Matrix b = left.b + lanes::cross(arm, left.m);
+  Cost& parent = loads_[skeleton_[joint].parent].cost;
+  parent.a += left.a + lanes::cross(arm, lanes::transposed(left.b)) +
+              lanes::transposed(lanes::cross(arm, lanes::transposed(b)));
+  parent.b += b;
+  parent.m += left.m;
+  parent.torque += left.torque + lanes::cross(arm, left.force);
+  parent.force += left.force;
+}
 
+inline double TreeSolver::pass_down(Pose& pose) {
+  move_root(pose);
   float largest = lanes::dot(states_[0].spin, states_[0].spin);
   met_limit_ = false;
-  for (JointIndex j = 1; j < skeleton_.size(); ++j) {
+  for (const JointIndex j : order_) {
     const State& parent = states_[skeleton_[j].parent];
     State& state = states_[j];
     state.spin = parent.spin;
@@ -210,6 +268,14 @@ inline Vector TreeSolver::move_joint(JointIndex joint, Quat& rotation) {
     largest = std::max(largest, lanes::dot(step_angle, step_angle));
   }
   return std::sqrt(largest);
+}
+
+double TreeSolver::step(Pose& pose) {
+  return vectorised([&] {
+    for (auto j = order_.rbegin(); j != order_.rend(); ++j) pass_up(*j, pose);
+    gather(0, pose);
+    return pass_down(pose);
+  });
 }
 
 }  // namespace sinew::inline core

@@ -28,19 +28,24 @@ class TreeSolver {
 
   // The joints at the pose given to begin().
   const std::vector<Placement>& world() const { return world_; }
+  const lanes::WidePlacement& placement(JointIndex joint) const { return placements_[joint]; }
 
   // Asks the point of `bone` that is now at `point` to move by `wanted`. All in the world.
   void add_point(JointIndex bone, const Vec3& point, const Vec3& wanted, double weight) {
-    const lanes::Vector arm = lanes::load(Vec3(point - world_[bone].position));
-    const lanes::Vector force = lanes::load(Vec3(weight * wanted));
-    const lanes::Vector moment = static_cast<float>(weight) * arm;
+    add_pull(bone, lanes::narrow(lanes::widen(point) - placements_[bone].position),
+             pull_of(lanes::widen(wanted), weight));
+  }
+
+  // The same in two steps. `arm` is from the bone's joint to the point. A pull is a force, with its
+  // weight in the fourth lane, and can be shared among bones.
+  static lanes::Vector pull_of(const lanes::Wide& wanted, double weight) {
+    return lanes::narrow(weight * (wanted + lanes::Wide{0, 0, 0, 1}));
+  }
+  void add_pull(JointIndex bone, lanes::Vector arm, lanes::Vector pull) {
     Load& load = loads_[bone];
-    load.mass += static_cast<float>(weight);
-    load.first_moment += moment;
-    load.cost.a = load.cost.a - lanes::outer(moment, arm);
-    load.spin_weight += lanes::dot(moment, arm);
-    load.cost.torque += lanes::cross(arm, force);
-    load.cost.force += force;
+    load.pull += pull;
+    load.pull_moment += lanes::outer(pull, arm);
+    load.second_moment += lanes::outer(lanes::spread<3>(pull) * arm, arm);
   }
 
   // As add_point(), but only along a unit direction: the point may slide across it.
@@ -56,7 +61,7 @@ class TreeSolver {
   // Asks a joint to turn by `wanted`, in its parent's frame. A weight is in square metres.
   void add_rotation(JointIndex joint, const Vec3& wanted, double weight) {
     loads_[joint].rotation_weight += static_cast<float>(weight);
-    loads_[joint].gradient += lanes::load(Vec3(weight * wanted));
+    loads_[joint].gradient += lanes::narrow(weight * lanes::widen(wanted));
   }
 
   // What was asked of one bone and its joint, for a solver that couples frames. For a rotation w
@@ -90,9 +95,9 @@ class TreeSolver {
   // to the cost, as it does what hangs from the bone.
   struct Load {
     Cost cost;
-    lanes::Vector first_moment{};
+    lanes::Matrix pull_moment, second_moment;
+    lanes::Vector pull{};
     lanes::Vector gradient{};  // Times its weight.
-    float mass = 0;
     float spin_weight = 0;
     float rotation_weight = 0;
   };
@@ -104,13 +109,19 @@ class TreeSolver {
     bool pressed = false;
   };
 
+  static void add_moments(Load& load);
   void gather(JointIndex joint, const Pose& pose);
   Cost eliminate(JointIndex joint);
+  void pass_up(JointIndex joint, const Pose& pose);
+  double pass_down(Pose& pose);
   void move_root(Pose& pose);
   lanes::Vector move_joint(JointIndex joint, Quat& rotation);
 
   Skeleton skeleton_;
   std::vector<Placement> world_;
+  std::vector<lanes::WidePlacement> placements_;
+  // All but the root, by depth: joints of different limbs can then be worked on at once.
+  std::vector<JointIndex> order_;
   std::vector<Load> loads_;
   std::vector<State> states_;
   bool met_limit_ = false;

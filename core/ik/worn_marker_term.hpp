@@ -10,65 +10,54 @@ namespace sinew::inline core {
 
 // An actor's markers on skin that moves, toward the places or the rays that they were seen on.
 // A step takes each marker's slide as it stands.
-struct WornMarkerTerm : MarkerTerm<SoftL1Loss> {
-  explicit WornMarkerTerm(std::vector<WornMarker> actors)
-      : MarkerTerm(segment_points(actors)), worn(std::move(actors)) {}
+class WornMarkerTerm : public MarkerTerm<SoftL1Loss> {
+ public:
+  explicit WornMarkerTerm(const Actor& actor);
 
-  bool is_on_ray(std::size_t m) const { return !rays.empty() && !rays[m].isZero(0); }
-
-  void measure(const TreeSolver& solver, const Pose& pose) {
-    for (std::size_t m = 0; m < worn.size(); ++m) {
-      modelled[m] = marker_position(solver.skeleton(), worn[m], pose, solver.world());
-      residuals[m] = -1;
-      if (!seen[m]) continue;
-      const Vec3 residual = *seen[m] - modelled[m];
-      residuals[m] = is_on_ray(m) ? residual.cross(rays[m]).norm() : residual.norm();
-    }
-  }
-
+  // Places each marker as marker_position() does.
+  void measure(const TreeSolver& solver, const Pose& pose);
   // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): terms are called by their type.
   double add_to(TreeSolver& solver, const Pose& /*pose*/) const {
+    add_pulls(solver);
     double cost = 0;
-    for (std::size_t m = 0; m < worn.size(); ++m) {
-      if (!seen[m]) continue;
-      add_marker(solver, m);
-      cost += weights[m] * loss.cost(square(residuals[m]));
-    }
+    for (std::size_t m = 0; m < seen.size() && m < weights.size(); ++m)
+      cost += seen[m] ? weights[m] * loss.cost(square(residuals[m])) : 0;
     return cost;
   }
 
-  std::vector<WornMarker> worn;
   // Empty, or for each marker: zero, or the unit direction along which its place is unknown.
   std::span<const Vec3> rays;
 
  private:
-  // Each bone takes its share of the pull at its own point. That gives the exact gradient, and a
-  // curvature that is never too small.
-  void add_marker(TreeSolver& solver, std::size_t m) const {
-    const Vec3 wanted = *seen[m] - modelled[m];
-    const double weight = weight_of(m);
-    const auto pull = [&](JointIndex bone, const Vec3& point, double share) {
-      if (!is_on_ray(m)) {
-        solver.add_point(bone, point, wanted, share * weight);
-        return;
-      }
-      const Vec3 across = rays[m].unitOrthogonal();
-      for (const Vec3& way : {across, Vec3(rays[m].cross(across))})
-        solver.add_plane(bone, point, way, way.dot(wanted), share * weight);
-    };
-    Vec3 own = modelled[m];
+  // The skin's links, laid out for speed. Each `arm` is from measure(): in the world, from the
+  // bone's joint to the point at which that bone carries the marker.
+  struct Slide {
+    lanes::WideMatrix by_vector;
+    JointIndex joint = 0;
+  };
+  struct alignas(32) Share {
+    lanes::Wide lever{};
+    lanes::Vector arm{};
+    JointIndex joint = 0;
+    JointIndex bone = 0;
+    double share = 0;
+  };
+  struct alignas(32) Binding {
+    lanes::Wide offset{}, wanted{};
+    lanes::Vector arm{};
     double own_share = 1;
-    for (const SkinLink& link : worn[m].skin.links) {
-      if (link.share == 0) continue;
-      const JointIndex other = linked_bone(solver.skeleton(), worn[m].bone, link);
-      const Vec3 point =
-          solver.world()[link.joint].position + solver.world()[other].rotation * link.lever;
-      pull(other, point, link.share);
-      own -= link.share * point;
-      own_share -= link.share;
-    }
-    pull(worn[m].bone, own * (1 / own_share), own_share);
-  }
+    // Where its own end.
+    std::size_t slides_end = 0;
+    std::size_t shares_end = 0;
+  };
+
+  bool is_on_ray(std::size_t m) const { return !rays.empty() && !rays[m].isZero(0); }
+  void add_pulls(TreeSolver& solver) const;
+  void add_ray(TreeSolver& solver, std::size_t m, std::span<const Share> shares) const;
+
+  std::vector<Binding> bindings_;
+  std::vector<Slide> slides_;
+  std::vector<Share> shares_;
 };
 
 }  // namespace sinew::inline core

@@ -1,7 +1,8 @@
 #include "core/math/block_band.hpp"
 
-#include <Eigen/Cholesky>
 #include <algorithm>
+
+#include "core/math/cholesky.hpp"
 
 namespace sinew::inline core {
 
@@ -15,25 +16,14 @@ Eigen::Index BlockBand::blocks_below(std::size_t column) const {
   return std::min(kBlocksInBand - 1, static_cast<Eigen::Index>(columns_.size() - 1 - column));
 }
 
-// The diagonal keeps its factor's inverse, since Eigen multiplies much faster than it substitutes.
 bool BlockBand::factor() {
-  Eigen::LLT<Eigen::MatrixXd> diagonal(size_);
-  Eigen::MatrixXd inverse(size_, size_);
   for (std::size_t k = 0; k < columns_.size(); ++k) {
-    Eigen::MatrixXd& column = columns_[k];
-    if (diagonal.compute(column.topRows(size_)).info() != Eigen::Success) return false;
-    inverse.setIdentity();
-    diagonal.matrixL().solveInPlace(inverse);
-    column.topRows(size_) = inverse;
     const Eigen::Index count = blocks_below(k);
-    auto below = column.middleRows(size_, count * size_);
-    below = below * inverse.transpose().triangularView<Eigen::Upper>();
+    auto column = columns_[k].topRows((count + 1) * size_);
+    if (!factor_panel(column)) return false;
     for (Eigen::Index i = 0; i < count; ++i) {
-      Eigen::MatrixXd& later = columns_[k + 1 + i];
-      const auto own = below.middleRows(i * size_, size_);
-      const Eigen::Index rest = (count - 1 - i) * size_;
-      later.topRows(size_).selfadjointView<Eigen::Lower>().rankUpdate(own, -1);
-      later.middleRows(size_, rest).noalias() -= below.bottomRows(rest) * own.transpose();
+      const Eigen::Index rows = (count - i) * size_;
+      subtract_square(columns_[k + 1 + i].topRows(rows), column.bottomRows(rows));
     }
   }
   return true;
@@ -41,20 +31,26 @@ bool BlockBand::factor() {
 
 void BlockBand::solve_in_place(Eigen::MatrixXd& values) const {
   Eigen::Map<Eigen::VectorXd> all(values.data(), values.size());
-  Eigen::VectorXd own(size_);
-  const auto at = [&](std::size_t k) { return static_cast<Eigen::Index>(k) * size_; };
-  for (std::size_t k = 0; k < columns_.size(); ++k) {
-    const Eigen::Index rest = blocks_below(k) * size_;
-    own.noalias() = columns_[k].topRows(size_) * all.segment(at(k), size_);
-    all.segment(at(k), size_) = own;
-    all.segment(at(k + 1), rest).noalias() -= columns_[k].middleRows(size_, rest) * own;
-  }
-  for (std::size_t k = columns_.size(); k-- > 0;) {
-    const Eigen::Index rest = blocks_below(k) * size_;
-    own = all.segment(at(k), size_);
-    own.noalias() -= columns_[k].middleRows(size_, rest).transpose() * all.segment(at(k + 1), rest);
-    all.segment(at(k), size_).noalias() = columns_[k].topRows(size_).transpose() * own;
-  }
+  // A column of the factor below its diagonal, and the values of the same rows.
+  const auto below = [&](std::size_t k, Eigen::Index i) {
+    const Eigen::Index rows = (blocks_below(k) + 1) * size_ - i - 1;
+    return std::pair(columns_[k].col(i).segment(i + 1, rows),
+                     all.segment(static_cast<Eigen::Index>(k) * size_ + i + 1, rows));
+  };
+  vectorised([&] {
+    for (std::size_t k = 0; k < columns_.size(); ++k) {
+      for (Eigen::Index i = 0; i < size_; ++i) {
+        auto [factor, later] = below(k, i);
+        later -= (values(i, k) /= columns_[k](i, i)) * factor;
+      }
+    }
+    for (std::size_t k = columns_.size(); k-- > 0;) {
+      for (Eigen::Index i = size_; i-- > 0;) {
+        const auto [factor, later] = below(k, i);
+        values(i, k) = (values(i, k) - factor.dot(later)) / columns_[k](i, i);
+      }
+    }
+  });
 }
 
 }  // namespace sinew::inline core

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <cstring>
+
 #include "core/math/types.hpp"
 
-// Three-vectors and 3x3 matrices in single precision, a vector or a column to a SIMD register.
+// Three-vectors and 3x3 matrices, a vector or a column to a SIMD register.
 // Eigen's fixed sizes of three straddle registers, which makes them twice as slow in a hot loop.
 namespace sinew::inline core::lanes {
 
@@ -88,5 +90,54 @@ inline Matrix inverse_of_symmetric(const Matrix& s) {
   inverse.x += Vector{1, 0, 0, 0} * give_x;
   return inverse;
 }
+
+// The same in double precision, for use within vectorised(). What takes or returns one must be
+// inlined, as code with and without AVX passes it differently. Only what holds one is aligned.
+using Wide = double __attribute__((vector_size(32)));
+
+struct alignas(32) WideMatrix {
+  Wide x{}, y{}, z{};
+};
+
+template <class Three>
+[[gnu::always_inline]] inline Wide widen(const Eigen::MatrixBase<Three>& v) {
+  return Wide{v[0], v[1], v[2], 0};
+}
+template <class ThreeByThree>
+WideMatrix widen(const Eigen::MatrixBase<ThreeByThree>& m, double factor) {
+  return {factor * widen(m.col(0)), factor * widen(m.col(1)), factor * widen(m.col(2))};
+}
+// Lane by lane, as GCC 12 takes __builtin_convertvector through memory.
+[[gnu::always_inline]] inline Wide widen(Vector v) { return Wide{v[0], v[1], v[2], v[3]}; }
+inline Vector narrow(const Wide& v) {
+  return Vector{static_cast<float>(v[0]), static_cast<float>(v[1]), static_cast<float>(v[2]),
+                static_cast<float>(v[3])};
+}
+
+// Of three doubles in a row. They go in the pieces that Eigen reads, which then need not wait.
+inline void store(double* place, const Wide& v) {
+  const auto first = __builtin_shufflevector(v, v, 0, 1);
+  std::memcpy(place, &first, sizeof first);
+  place[2] = v[2];
+}
+inline void add_to(double* place, const Wide& v) {
+  store(place, v + Wide{place[0], place[1], place[2], 0});
+}
+
+inline double sum(const Wide& v) {
+  const auto halves = __builtin_shufflevector(v, v, 0, 1) + __builtin_shufflevector(v, v, 2, 3);
+  return halves[0] + halves[1];
+}
+
+template <class Three>
+[[gnu::always_inline]] inline Wide operator*(const WideMatrix& m, const Three& v) {
+  return m.x * v[0] + m.y * v[1] + m.z * v[2];
+}
+
+// A joint in the world.
+struct WidePlacement {
+  WideMatrix rotation;
+  Wide position{};
+};
 
 }  // namespace sinew::inline core::lanes

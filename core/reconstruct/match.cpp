@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/math/vectorised.hpp"
+
 namespace sinew::inline core {
 namespace {
 
@@ -10,20 +12,21 @@ constexpr double kLeastCrossing = radians(4);
 
 }  // namespace
 
-[[gnu::flatten]] void Match::gather(std::span<View> views, const Vec3& near, double radius_px,
-                                    double radius_m) {
-  position_ = near;
-  rays_.clear();
-  for (std::size_t camera = 0; camera < views.size(); ++camera) {
-    View& view = views[camera];
-    if (view.left_out) continue;
-    const std::optional<View::Image> image = view.image_of(position_);
-    if (!image) continue;
-    const auto radius = static_cast<float>(radius_px + radius_m * image->px_per_m);
-    if (Observation* observation = view.nearest_free(image->pixel, radius)) {
-      rays_.push_back({camera, &view, observation});
+void Match::gather(std::span<View> views, const Vec3& near, double radius_px, double radius_m) {
+  vectorised([&] {
+    position_ = near;
+    rays_.clear();
+    for (std::size_t camera = 0; camera < views.size(); ++camera) {
+      View& view = views[camera];
+      if (view.left_out) continue;
+      const std::optional<View::Image> image = view.image_of(position_);
+      if (!image) continue;
+      const auto radius = static_cast<float>(radius_px + radius_m * image->px_per_m);
+      if (Observation* observation = view.nearest_free(image->pixel, radius)) {
+        rays_.push_back({camera, &view, observation});
+      }
     }
-  }
+  });
 }
 
 void Match::measure() {
@@ -60,33 +63,37 @@ bool Match::fit(Weight weight_of) {
   return true;
 }
 
-[[gnu::flatten]] bool Match::settle(double tolerance_px) {
-  const auto weight = [&](const Ray& ray) {
-    return 1 / square(tolerance_px + ray.observation->slack_px);
-  };
-  if (rays_.size() < 2) return false;
-  measure();
-  while (rays_.size() >= 2 && fit(weight)) {
-    auto worst = rays_.begin();
-    double most = 0;
-    for (auto ray = rays_.begin(); ray != rays_.end(); ++ray) {
-      const double squared = weight(*ray) * ray->residual_px.squaredNorm();
-      if (squared > most) std::tie(most, worst) = std::pair(squared, ray);
+bool Match::settle(double tolerance_px) {
+  return vectorised([&] {
+    const auto weight = [&](const Ray& ray) {
+      return 1 / square(tolerance_px + ray.observation->slack_px);
+    };
+    if (rays_.size() < 2) return false;
+    measure();
+    while (rays_.size() >= 2 && fit(weight)) {
+      auto worst = rays_.begin();
+      double most = 0;
+      for (auto ray = rays_.begin(); ray != rays_.end(); ++ray) {
+        const double squared = weight(*ray) * ray->residual_px.squaredNorm();
+        if (squared > most) std::tie(most, worst) = std::pair(squared, ray);
+      }
+      strain_ = std::sqrt(most);
+      if (most <= 1) return true;
+      rays_.erase(worst);
     }
-    strain_ = std::sqrt(most);
-    if (most <= 1) return true;
-    rays_.erase(worst);
-  }
-  return false;
+    return false;
+  });
 }
 
-[[gnu::flatten]] void Match::polish(double noise_px) {
-  const auto trust = [&](const Ray& ray) { return 1 / square(ray.noise_px(noise_px)); };
-  const auto is_clean = [&](const Ray& ray) { return ray.noise_px(noise_px) <= noise_px; };
-  if (!std::ranges::all_of(rays_, is_clean)) fit(trust);
-  if (rays_.size() < 3) return;
-  fit([&](const Ray& ray) {
-    return 1 / (square(ray.noise_px(noise_px)) + ray.residual_px.squaredNorm() / 9);
+void Match::polish(double noise_px) {
+  vectorised([&] {
+    const auto trust = [&](const Ray& ray) { return 1 / square(ray.noise_px(noise_px)); };
+    const auto is_clean = [&](const Ray& ray) { return ray.noise_px(noise_px) <= noise_px; };
+    if (!std::ranges::all_of(rays_, is_clean)) fit(trust);
+    if (rays_.size() < 3) return;
+    fit([&](const Ray& ray) {
+      return 1 / (square(ray.noise_px(noise_px)) + ray.residual_px.squaredNorm() / 9);
+    });
   });
 }
 

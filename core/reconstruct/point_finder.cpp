@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/math/vectorised.hpp"
+
 namespace sinew::inline core {
 namespace {
 
@@ -67,15 +69,17 @@ bool PointFinder::match_at(Match& match, const Vec3& position, double tolerances
 }
 
 void PointFinder::accept(FoundPoint& point) {
-  auto ray = point.match.rays().begin();
-  for (std::size_t camera = 0; camera < views_.size(); ++camera) {
-    if (ray != point.match.rays().end() && ray->camera == camera) {
-      (ray++)->observation->owner = static_cast<int>(found_.size());
-    } else {
-      views_[camera].cover(point.match.position());
+  vectorised([&] {
+    auto ray = point.match.rays().begin();
+    for (std::size_t camera = 0; camera < views_.size(); ++camera) {
+      if (ray != point.match.rays().end() && ray->camera == camera) {
+        (ray++)->observation->owner = static_cast<int>(found_.size());
+      } else {
+        views_[camera].cover(point.match.position());
+      }
     }
-  }
-  found_.push_back(&point);
+    found_.push_back(&point);
+  });
 }
 
 void PointFinder::follow_expected() {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/math/vectorised.hpp"
+
 namespace sinew::inline core {
 namespace {
 
@@ -9,7 +11,7 @@ namespace {
 constexpr float kWidestSlackPx = 12;
 constexpr float kWidestCoverPx = 24;
 
-Eigen::AlignedBox2f ideal_bounds(const Lens& lens) {
+lanes::Vector ideal_bounds(const Lens& lens) {
   constexpr double kMarginPx = 8;
   constexpr double kUnbounded = 50;
   Eigen::AlignedBox2d bounds;
@@ -24,8 +26,8 @@ Eigen::AlignedBox2f ideal_bounds(const Lens& lens) {
       }
     }
   }
-  const double focal_px = lens.focal.mean();
-  return {(focal_px * bounds.min()).cast<float>(), (focal_px * bounds.max()).cast<float>()};
+  return lanes::narrow(lens.focal.mean() * lanes::Wide{bounds.min().x(), bounds.min().y(),
+                                                       -bounds.max().x(), -bounds.max().y()});
 }
 
 }  // namespace
@@ -39,27 +41,33 @@ void View::set_pose(const Rigid3& camera_from_world) {
   camera_from_world_ = camera_from_world;
   world_from_camera_ = camera_from_world.rotation.conjugate().toRotationMatrix();
   position_ = camera_from_world.inverse().translation;
+  const Mat3 scaled = Vec3(focal_px_, focal_px_, 1).asDiagonal() * world_from_camera_.transpose();
+  projection_ = {lanes::widen(scaled, 1),
+                 lanes::widen(Vec3(-scaled * position_)) + lanes::Wide{0, 0, 0, focal_px_}};
 }
 
-[[gnu::flatten]] void View::prepare() {
-  most_slack_px_ = largest_extent_px_ = 0;
-  points_passed_over = 0;
-  for (Observation& observation : observations_) {
-    observation.ray = ray_through(observation.pixel);
-    observation.owner = Observation::kFree;
-    observation.covered = false;
-    observation.slack_px = std::min(kWidestSlackPx, observation.slack_px);
-    most_slack_px_ = std::max(most_slack_px_, observation.slack_px);
-    largest_extent_px_ =
-        std::max(largest_extent_px_, std::min(kWidestCoverPx, observation.extent_px));
-  }
-  index_.build(observations_);
+void View::prepare() {
+  vectorised([&] {
+    most_slack_px_ = largest_extent_px_ = 0;
+    points_passed_over = 0;
+    for (Observation& observation : observations_) {
+      observation.ray = ray_through(observation.pixel);
+      observation.owner = Observation::kFree;
+      observation.covered = false;
+      observation.slack_px = std::min(kWidestSlackPx, observation.slack_px);
+      most_slack_px_ = std::max(most_slack_px_, observation.slack_px);
+      largest_extent_px_ =
+          std::max(largest_extent_px_, std::min(kWidestCoverPx, observation.extent_px));
+    }
+    index_.build(observations_);
+  });
 }
 
-[[gnu::flatten]] void View::cover(const Vec3& world) {
+void View::cover(const Vec3& world) {
   const std::optional<Image> image = image_of(world);
   if (!image) return;
   points_passed_over += 1;
+  if (index_.nearest(image->pixel, largest_extent_px_) == PixelIndex::kNone) return;
   index_.for_each_near(image->pixel, largest_extent_px_, [&](int i, float squared) {
     if (squared < square(observations_[i].extent_px)) observations_[i].covered = true;
   });

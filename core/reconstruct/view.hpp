@@ -1,10 +1,12 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <span>
 #include <vector>
 
 #include "core/camera/camera.hpp"
+#include "core/math/lanes.hpp"
 #include "core/reconstruct/pixel_index.hpp"
 
 namespace sinew::inline core {
@@ -58,12 +60,12 @@ class View {
   }
   // Nothing for a point that is behind the camera or well outside its image.
   std::optional<Image> image_of(const Vec3& world) const {
-    const Vec3 local = world_from_camera_.transpose() * (world - position_);
-    if (local.z() < kNearestDepthM) return std::nullopt;
-    const double px_per_m = focal_px_ / local.z();
-    const Pixel pixel = (px_per_m * local.head<2>()).cast<float>();
-    if (!bounds_.contains(pixel)) return std::nullopt;
-    return Image{pixel, static_cast<float>(px_per_m)};
+    const lanes::Vector local = lanes::narrow(projection_.rotation * world + projection_.position);
+    const lanes::Vector image = local / lanes::spread<2>(local);
+    const auto within = __builtin_shufflevector(image, -image, 0, 1, 4, 5) >= bounds_;
+    const auto halves = std::bit_cast<std::array<std::int64_t, 2>>(within);
+    if (local[2] < kNearestDepthM || (halves[0] & halves[1]) != -1) return std::nullopt;
+    return Image{{image[0], image[1]}, image[3]};
   }
 
   // The free observation nearest to a place, within the radius plus its own slack; or null.
@@ -84,10 +86,13 @@ class View {
   std::size_t points_passed_over = 0;
 
  private:
-  static constexpr double kNearestDepthM = 0.05;
+  static constexpr float kNearestDepthM = 0.05F;
 
   double focal_px_;
-  Eigen::AlignedBox2f bounds_;
+  // The least x and y of its image, and the least -x and -y.
+  lanes::Vector bounds_;
+  // From the world to a pixel's x and y times its depth, the depth, and the focal length.
+  lanes::WidePlacement projection_;
   Rigid3 camera_from_world_;
   Mat3 world_from_camera_;
   Vec3 position_;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/math/vectorised.hpp"
+
 namespace sinew::inline core {
 
 MarkerBridge::MarkerBridge(const Actor& actor, double frames)
@@ -53,11 +55,13 @@ void MarkerBridge::bridge(std::span<const Sample> markers, const Pose& predicted
 }
 
 void MarkerBridge::remember(const MarkerIk& solved) {
-  for (std::size_t m = 0; m < states_.size(); ++m) {
-    if (!states_[m].seen) continue;
-    const Mat3& world_from_bone = solved.world()[actor_.markers[m].bone].rotation;
-    states_[m].residual = world_from_bone.transpose() * (*targets_[m] - solved.modelled()[m]);
-  }
+  vectorised([&] {
+    for (std::size_t m = 0; m < states_.size(); ++m) {
+      if (!states_[m].seen) continue;
+      const Mat3& world_from_bone = solved.world()[actor_.markers[m].bone].rotation;
+      states_[m].residual = world_from_bone.transpose() * (*targets_[m] - solved.modelled()[m]);
+    }
+  });
 }
 
 }  // namespace sinew::inline core

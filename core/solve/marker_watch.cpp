@@ -1,10 +1,13 @@
 #include "core/solve/marker_watch.hpp"
-#include "core/math/rotation.hpp"
 
 #include <algorithm>
 #include <cmath>
 
+#include "core/math/rotation.hpp"
+#include "core/math/vectorised.hpp"
+
 namespace sinew::inline core {
+
 MarkerWatch::MarkerWatch(const Actor& actor, double rate, const MarkerWatchOptions& options)
     : options_(options),
       rate_(rate),
@@ -33,19 +36,21 @@ const MarkerFrame& MarkerWatch::sound(const MarkerFrame& frame) {
 }
 
 void MarkerWatch::judge(const MarkerFrame& frame, const MarkerIk& solved, const Pose& pose) {
-  const std::int64_t now = frame.stamp.index;
-  for (std::size_t m = 0; m < states_.size(); ++m) {
-    State& state = states_[m];
-    if (frame.markers[m]) {
-      const Mat3& world_from_bone = solved.world()[solved.actor().markers[m].bone].rotation;
-      judge_seen(m, world_from_bone.transpose() * (*frame.markers[m] - solved.modelled()[m]),
-                 solved, pose, now);
-      unseen_frames_[m] = 0;
-    } else if (++unseen_frames_[m] > options_.proof_of_loss_s * rate_ && state.seen_at &&
-               !state.fault) {
-      begin({m, MarkerFault::Kind::kMissing, *state.seen_at + 1});
+  vectorised([&] {
+    const std::int64_t now = frame.stamp.index;
+    for (std::size_t m = 0; m < states_.size(); ++m) {
+      State& state = states_[m];
+      if (frame.markers[m]) {
+        const Mat3& world_from_bone = solved.world()[solved.actor().markers[m].bone].rotation;
+        judge_seen(m, world_from_bone.transpose() * (*frame.markers[m] - solved.modelled()[m]),
+                   solved, pose, now);
+        unseen_frames_[m] = 0;
+      } else if (++unseen_frames_[m] > options_.proof_of_loss_s * rate_ && state.seen_at &&
+                 !state.fault) {
+        begin({m, MarkerFault::Kind::kMissing, *state.seen_at + 1});
+      }
     }
-  }
+  });
 }
 
 void MarkerWatch::judge_seen(std::size_t marker, const Vec3& residual, const MarkerIk& solved,
@@ -89,7 +94,8 @@ void MarkerWatch::judge_seen(std::size_t marker, const Vec3& residual, const Mar
 }
 
 // When a whole limb misses, the pose is wrong and not the marker.
-bool MarkerWatch::residuals_alone(std::size_t marker, const MarkerIk& solved) const {
+[[gnu::noinline]] bool MarkerWatch::residuals_alone(std::size_t marker,
+                                                    const MarkerIk& solved) const {
   const double limit = std::min(states_[marker].residual.norm() / 3, options_.shifted_m);
   const std::span<const std::size_t> around = solved.neighbours(marker);
   const auto in_place = std::ranges::count_if(around, [&](std::size_t other) {
@@ -103,14 +109,14 @@ bool MarkerWatch::residuals_alone(std::size_t marker, const MarkerIk& solved) co
          !(solved.is_held_back(marker) && std::ranges::any_of(around, is_off));
 }
 
-void MarkerWatch::begin(const MarkerFault& fault) {
+[[gnu::noinline]] void MarkerWatch::begin(const MarkerFault& fault) {
   states_[fault.marker].fault = fault;
   states_[fault.marker].contrary = 0;
   changes_.push_back(fault);
   ++faults_;
 }
 
-void MarkerWatch::end(State& state, std::int64_t frame) {
+[[gnu::noinline]] void MarkerWatch::end(State& state, std::int64_t frame) {
   if (!state.fault) return;
   state.fault->end = frame;
   changes_.push_back(*state.fault);

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/contact/contacts.hpp"
+#include "core/math/vectorised.hpp"
 
 namespace sinew::inline core {
 
@@ -61,21 +62,24 @@ bool PoseSolver::search(const MarkerFrame& frame, std::span<const Sample> marker
 }
 
 void PoseSolver::predict(std::int64_t elapsed) {
-  const double ahead =
-      momentum_ * std::min(3.0, static_cast<double>(elapsed) / static_cast<double>(last_elapsed_));
-  Pose& pose = out_.pose;
-  const Vec3 position = pose.root_position;
-  pose.root_position += ahead * (position - previous_.root_position);
-  previous_.root_position = position;
-  for (JointIndex j = 0; j < pose.rotations.size(); ++j) {
-    const Quat now = pose.rotations[j];
-    if (!ik_.at_limit(j)) {
-      const double sign = std::copysign(1.0, now.dot(previous_.rotations[j]));
-      pose.rotations[j].coeffs() += ahead * (now.coeffs() - sign * previous_.rotations[j].coeffs());
-      pose.rotations[j].normalize();
+  vectorised([&] {
+    const double ahead = momentum_ * std::min(3.0, static_cast<double>(elapsed) /
+                                                       static_cast<double>(last_elapsed_));
+    Pose& pose = out_.pose;
+    const Vec3 position = pose.root_position;
+    pose.root_position += ahead * (position - previous_.root_position);
+    previous_.root_position = position;
+    for (JointIndex j = 0; j < pose.rotations.size(); ++j) {
+      const Quat now = pose.rotations[j];
+      if (!ik_.at_limit(j)) {
+        const double sign = std::copysign(1.0, now.dot(previous_.rotations[j]));
+        pose.rotations[j].coeffs() +=
+            ahead * (now.coeffs() - sign * previous_.rotations[j].coeffs());
+        pose.rotations[j].normalize();
+      }
+      previous_.rotations[j] = now;
     }
-    previous_.rotations[j] = now;
-  }
+  });
 }
 
 // Whether a joint is at its limit while markers below it are missed. It may have been carried past

@@ -13,6 +13,7 @@
 #include "formats/file.hpp"
 #include "formats/marker_sets.hpp"
 #include "formats/template_file.hpp"
+#include "pipeline/in_parallel.hpp"
 #include "pipeline/offline/label_points.hpp"
 #include "pipeline/offline/take_props.hpp"
 #include "pipeline/offline/verdict/verdict.hpp"
@@ -131,7 +132,8 @@ void add_performance(Take& take, MarkerGroup group, const std::string& name,
   const bool fits = saved == nullptr || options.refit;
   const auto fit = [&] {
     if (saved == nullptr)
-      return fit_actor(options.body->skeleton, body, options.body->sets.by_name, up);
+      return fit_actor(options.body->skeleton, body, options.body->sets.by_name, up,
+                       {.for_each = in_parallel});
     return options.refit ? refit_actor(body, *saved, up) : check_saved(*saved, body);
   };
   const FittedActor fitted = with_chosen_bones(fit(), body, options);

@@ -10,6 +10,7 @@
 #include "formats/file.hpp"
 #include "formats/marker_rules.hpp"
 #include "formats/marker_sets.hpp"
+#include "pipeline/in_parallel.hpp"
 #include "pipeline/live/live_labeller.hpp"
 
 namespace sinew::pipeline {
@@ -73,7 +74,8 @@ void name_strangers(const MarkerTake& points, const NamingOptions& options, Name
   if (options.body->sets.by_place.empty()) return;
   std::vector<Actor> actors;
   for (const DetectedSubject& person : detect_subjects(
-           points, options.body->sets.by_place, [&](double done) { options.progress(done / 2); })) {
+           points, options.body->sets.by_place, [&](double done) { options.progress(done / 2); },
+           in_parallel)) {
     if (person.doubtful)
       named.findings.push_back(
           doubt(FindingKind::kHardToFind, person.actor.name, "the body was hard to find"));

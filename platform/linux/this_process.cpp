@@ -48,10 +48,19 @@ std::string host_name() {
 
 long process_id() { return getpid(); }
 
+namespace {
+
+thread_local double helpers_seconds = 0;
+
+}  // namespace
+
+void add_cpu_seconds(double of_helper) { helpers_seconds += of_helper; }
+
 double cpu_seconds() {
   timespec now{};
   if (clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now) != 0) return 0;
-  return static_cast<double>(now.tv_sec) + 1e-9 * static_cast<double>(now.tv_nsec);
+  return helpers_seconds + static_cast<double>(now.tv_sec) +
+         1e-9 * static_cast<double>(now.tv_nsec);
 }
 
 double resident_bytes() {

@@ -91,7 +91,7 @@ TEST_F(Derivatives, OfMarkersOnBlendedSkinAndOnRays) {
   blend_skin();
   std::vector<Vec3> rays(seen.size(), Vec3::Zero());
   for (std::size_t m = 0; m < rays.size(); m += 3) rays[m] = random.direction();
-  WornMarkerTerm term(actor.markers);
+  WornMarkerTerm term(actor);
   term.seen = seen;
   term.rays = rays;
   term.loss = {0.02};
