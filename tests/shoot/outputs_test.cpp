@@ -1,6 +1,7 @@
 #include <oscpack/osc/OscReceivedElements.h>
 
 #include <future>
+#include <list>
 #include <pugixml.hpp>
 
 #include "core/math/rotation.hpp"
@@ -218,6 +219,27 @@ TEST_F(Engines, QtmIsServedOnlyToThoseWhoAreListed) {
     char first = 0;
     EXPECT_EQ(recv(caller.descriptor(), &first, 1, 0) == 1, is_greeted) << host;
   }
+}
+
+TEST_F(Engines, QtmTurnsAwayAnEndlessCommandAndTheThirtyThirdClient) {
+  serve_qtm();
+  std::array<char, 4096> bytes{};
+  const auto hears = [&](const Ipv4Socket& caller) {
+    return recv(caller.descriptor(), bytes.data(), bytes.size(), 0) > 0;
+  };
+  std::list<Ipv4Socket> callers;
+  for (int count = 1; count <= 33; ++count) {
+    callers.emplace_back(SOCK_STREAM).connect_and_send(address, "");
+    EXPECT_EQ(hears(callers.back()), count <= 32) << count;
+  }
+  const std::string command = qtm_packet(1, std::string(1'000'000, 'a')).substr(0, 70'000);
+  send(callers.front().descriptor(), command.data(), command.size(), MSG_NOSIGNAL);
+  EXPECT_TRUE(eventually([&] { return callers.front().wait(1) && !hears(callers.front()); }));
+  // Its place is free again.
+  EXPECT_TRUE(eventually([&] {
+    callers.emplace_back(SOCK_STREAM).connect_and_send(address, "");
+    return hears(callers.back());
+  }));
 }
 
 TEST_F(Engines, VmcCarriesPropsAndVrchatGetsTrackersInUnitysAxes) {

@@ -73,6 +73,11 @@ TEST(CaptureTriggers, EachMakersFormIsReadEvenWithAQuoteInItsName) {
   EXPECT_EQ(read_capture_trigger(R"(<CaptureStop><Name VALUE="6" high"/></CaptureStop>)")->name,
             "6\" high");
   EXPECT_FALSE(read_capture_trigger("<Other/>"));
+  // As much as one datagram holds.
+  const std::string letters(60'000, 'a');
+  EXPECT_EQ(
+      read_capture_trigger("<CaptureStop><Name VALUE=\"" + letters + "\"/></CaptureStop>")->name,
+      letters.substr(0, 500));
 }
 
 using Recorders = StageTest;

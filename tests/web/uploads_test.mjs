@@ -1,7 +1,10 @@
 // Having the server solve a take.
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { request } from 'node:http';
 import { join } from 'node:path';
+import { text as textOf } from 'node:stream/consumers';
 import { after, before, describe, test } from 'node:test';
 import { keepPicture, launch, viewerFor } from './support/browser.mjs';
 import { eventually, newFolder, serve, sinew } from './support/sinew.mjs';
@@ -24,8 +27,8 @@ describe('uploads', () => {
   });
   after(() => Promise.all([browser?.close(), server?.stop()]));
 
-  const ask = (route, request, as = token) =>
-    fetch(`${server.url}v1/${route}`, { ...request, headers: { Authorization: `Bearer ${as}` } });
+  const ask = (route, options, as = token) =>
+    fetch(`${server.url}v1/${route}`, { ...options, headers: { Authorization: `Bearer ${as}` } });
   const newUpload = async () =>
     `uploads/${(await server.ask('v1/uploads', { method: 'POST' })).id}`;
   const put = (route, name, body) =>
@@ -128,5 +131,29 @@ describe('uploads', () => {
     const route = await newUpload();
     await put(`${route}/take`, 'notes.c3d', 'just some words');
     assert.match((await outcomeOf(route)).error, /^notes\.c3d: /);
+  });
+
+  test('too large a file is refused before it is sent, and so is the 21st upload', async () => {
+    const route = await newUpload();
+    for (const [part, megabytes] of [
+      ['take', 500],
+      ['character', 200],
+    ]) {
+      const headers = { Authorization: `Bearer ${token}`, 'Content-Length': megabytes * 1e6 + 1 };
+      const sent = request(`${server.url}v1/${route}/${part}?name=a.fbx`, {
+        method: 'PUT',
+        headers,
+      });
+      sent.flushHeaders();
+      const [answer] = await once(sent, 'response');
+      assert.equal(answer.statusCode, 413);
+      assert.match(await textOf(answer), new RegExp(`${megabytes} MB`));
+      sent.destroy();
+    }
+    const { uploads } = await server.ask('v1/uploads');
+    for (let count = uploads.length; count < 20; ++count) await newUpload();
+    assert.equal((await ask('uploads', { method: 'POST' })).status, 409);
+    await ask(route, { method: 'DELETE' });
+    assert.equal((await ask('uploads', { method: 'POST' })).status, 200);
   });
 });
