@@ -213,13 +213,18 @@ void Viewer::show_dialogs() {
   if (session().feed().playback) show_render_dialog();
 }
 
+// A take that plays on a server with no input has no desk.
+bool Viewer::has_desk() {
+  return work_->capture && (!session().feed().playback || work_->capture->can_record());
+}
+
 void Viewer::show_top_bar() {
   show_menus();
   show_title(session());
   if (session().document() != nullptr) {
     ImGui::SameLine(ImGui::GetWindowWidth() - kSideWidth + ImGui::GetStyle().WindowPadding.x);
     DocumentPanel::show_history(session());
-  } else if (work_->capture && (!session().feed().playback || work_->capture->can_record())) {
+  } else if (has_desk()) {
     ImGui::SameLine(ImGui::GetWindowWidth() - kRecordWidth);
     work_->capture->show_record(session().feed());
   }
@@ -250,7 +255,7 @@ void Viewer::show_side_panel() {
     ImGui::EndTabItem();
   };
   if (std::optional<DeskPanel>& capture = work_->capture;
-      capture && session().feed().scene && session().feed().scene->rate > 0) {
+      has_desk() && session().feed().scene && session().feed().scene->rate > 0) {
     capture->selection = work_->handles.points;
     page("Cast", [&] { capture->show_cast(session().feed()); });
     page("Shoot", [&] { capture->show_shoot(); });

@@ -81,6 +81,7 @@ class Viewer {
   Viewport show_panels();
   void show_menus();
   void show_dialogs();
+  bool has_desk();
   void show_top_bar();
   void show_side_panel();
   void show_bottom_panel();
