@@ -11,12 +11,20 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 
 add_compile_options(-Wall -Wextra -Wshadow -Wpedantic -Wno-missing-field-initializers
                     -fno-math-errno)
+# Vectors wider than the baseline's are passed only to code that is inlined.
+add_compile_options(-Wno-psabi)
 if(SINEW_WERROR)
   add_compile_options(-Werror)
 endif()
 if(SINEW_SANITIZE)
   add_compile_options(-O1 -g1 -fsanitize=${SINEW_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
+  if(SINEW_SANITIZE STREQUAL "address,undefined")
+    # These keep each of Eigen's temporaries in memory, which makes it thirty times as slow. The
+    # address sanitizer finds most of what they do, and the fuzz targets keep them all.
+    add_compile_options(-fno-sanitize=null,alignment,object-size,pointer-overflow
+                        -fno-sanitize-address-use-after-scope)
+  endif()
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
   # Protobuf's headers would lay out its classes otherwise than Debian's library does.
   add_compile_options(-U__SANITIZE_THREAD__)

@@ -16,6 +16,9 @@ target_precompile_headers(sinew_test_support PRIVATE
   <random> <thread>)
 
 set(test_seconds 120)
+if(SINEW_SANITIZE)
+  set(test_seconds 600)
+endif()
 
 # sinew_tests(NAME [library...]): the program NAME_tests, from every source in this folder.
 function(sinew_tests name)
