@@ -52,9 +52,8 @@ struct VideoReader::State {
   }
 
   RgbImage converted() {
-    const double share = std::min(1.0, 1.0 * longest_side / std::max(shown->width, shown->height));
-    const auto even = [&](int side) { return std::max(static_cast<int>(share * side) / 2 * 2, 2); };
-    RgbImage rgb{even(shown->width), even(shown->height)};
+    const auto [width, height] = video_size(shown->width, shown->height, longest_side);
+    RgbImage rgb{width, height};
     // The scaler writes past the end of a row.
     rgb.pixels.resize(3L * rgb.width * rgb.height + 64);
     scaler.reset(sws_getCachedContext(

@@ -98,11 +98,6 @@ CharacterSurvey survey_character(const std::filesystem::path& path, const Humano
   return survey;
 }
 
-Motion read_character_motion(const std::filesystem::path& path, const std::string& clip,
-                             const HumanoidHints& hints) {
-  return read_animated_character(path, clip, hints).motion;
-}
-
 bool is_clip_file(const std::filesystem::path& path) {
   const std::string extension = extension_of(path);
   return extension == ".glb" || extension == ".vrm" || extension == ".vrma" || extension == ".fbx";

@@ -71,8 +71,6 @@ struct AnimatedCharacter {
 AnimatedCharacter read_animated_character(const std::filesystem::path& path,
                                           const std::string& clip = {},
                                           const HumanoidHints& hints = {});
-Motion read_character_motion(const std::filesystem::path& path, const std::string& clip = {},
-                             const HumanoidHints& hints = {});
 
 // As much as can be read of a file that may hold no humanoid.
 struct CharacterSurvey {

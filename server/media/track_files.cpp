@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "formats/file.hpp"
+#include "media/rgb_image.hpp"
 #include "media/video_writer.hpp"
 
 namespace sinew::server {
@@ -19,9 +20,8 @@ constexpr int kLongestVideoSide = 1280;
 constexpr std::uintmax_t kRoomKeptFromVideo = 200'000'000;
 
 media::VideoSettings settings_for(int width, int height) {
-  const double share = std::min(1.0, 1.0 * kLongestVideoSide / std::max(width, height));
-  const auto even = [&](int side) { return std::max(static_cast<int>(share * side) / 2 * 2, 2); };
-  return {even(width), even(height), 30, true};
+  const auto [across, down] = media::video_size(width, height, kLongestVideoSide);
+  return {across, down, 30, true};
 }
 
 // Its samples are the device's own. How they lie on the take's clock is in the list.

@@ -60,7 +60,7 @@ TEST(BrokenGltf, WithBadNumbersOrTextIsRefused) {
   TestGltf rig = make_rig({});
   add_test_clip(rig, "Long", 1, "translation", {0, 1e9F}, {0, 0, 0, 1, 0, 0});
   EXPECT_THAT(
-      refusal([](const auto& file) { read_character_motion(file); }, rig.write(scratch, "long")),
+      refusal([](const auto& file) { read_animated_character(file); }, rig.write(scratch, "long")),
       HasSubstr("over the limit"));
   rig.binary.replace(0, 4, 4, '\xFF');
   EXPECT_THAT(character_refusal(rig.write(scratch, "nan")),

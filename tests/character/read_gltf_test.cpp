@@ -43,7 +43,7 @@ TEST(ReadGltf, TakesTheBindPoseOfARigSavedInMidStride) {
   write_clip(
       scratch / "still.glb", file,
       to_clip({file.character.skeleton, 30, {{.pose = rest_pose(file.character.skeleton)}}}));
-  const Motion still = read_character_motion(scratch / "still.glb");
+  const Motion still = read_animated_character(scratch / "still.glb").motion;
   for (const Quat& rotation : still.frames.at(0).pose.rotations)
     EXPECT_LT(rotation.vec().norm(), 1e-5);
 }
@@ -116,7 +116,7 @@ TEST(ReadGltf, PlaysTheChosenClipAtTheRateOfItsKeys) {
   add_test_clip(rig, "Glide", 0, "translation", {0, 2},
                 {0, 0, 0, 0, 0, 0, 3, 0, 0, 0, 0, 0, 4, 0, 0, 0, 0, 0}, "CUBICSPLINE");
   const auto path = rig.write(scratch, "clips");
-  const Motion hop = read_character_motion(path, "hop");
+  const Motion hop = read_animated_character(path, "hop").motion;
   EXPECT_EQ(hop.rate, 25);
   ASSERT_EQ(hop.frames.size(), 3U);
   for (int f = 0; f < 3; ++f) EXPECT_NEAR(hop.frames[f].pose.root_position.x(), f, 1e-9);
@@ -125,7 +125,7 @@ TEST(ReadGltf, PlaysTheChosenClipAtTheRateOfItsKeys) {
   EXPECT_THAT(glide.file.guesses, Contains(HasSubstr("Glide")));
   ASSERT_EQ(glide.motion.frames.size(), 61U);
   EXPECT_NEAR(glide.motion.frames[30].pose.root_position.x(), 2.75, 1e-6);
-  EXPECT_THAT(refusal([](const auto& file) { read_character_motion(file, "Run"); }, path),
+  EXPECT_THAT(refusal([](const auto& file) { read_animated_character(file, "Run"); }, path),
               HasSubstr("none of its 2 clips is named"));
 }
 
@@ -133,7 +133,7 @@ TEST(ReadGltf, StandsUpAClipThatHasZUp) {
   const Scratch scratch;
   TestGltf rig = make_rig(rig_styles()[2]);
   add_test_clip(rig, "Slide", 0, "translation", {0, 1}, {0, 0.01F, 0, 0, -99.99F, 0});
-  const Motion motion = read_character_motion(rig.write(scratch, "z"));
+  const Motion motion = read_animated_character(rig.write(scratch, "z")).motion;
   const JointIndex head = motion.skeleton.index_of("Head");
   const Vec3 end = forward_kinematics(motion.skeleton, motion.frames.back().pose)[head].position;
   EXPECT_LT((end - motion.skeleton.rest_position(head) - Vec3::UnitZ()).norm(), 1e-5);

@@ -93,7 +93,7 @@ TEST_F(Exports, WithCubicKeysOrUnevenScalePlayInThreeJs) {
 TEST_F(Exports, ASampleClipIsReadAsThreeJsPlaysIt) {
   SKIP_WITHOUT_DATA();
   const std::filesystem::path path = data_file("characters/kaykit-knight.glb");
-  const Motion motion = read_character_motion(path);
+  const Motion motion = read_animated_character(path).motion;
   expect_three_agrees({{path, read_character(path).character, to_clip(motion)}});
 }
 

@@ -36,7 +36,7 @@ class GameClips : public testing::Test {
     const Outcome outcome = run_sinew(options);
     EXPECT_EQ(outcome.status, 0) << outcome.err;
     if (output.ends_with(".bvh")) return read_bvh(scratch_ / output);
-    return read_character_motion(scratch_ / output);
+    return read_animated_character(scratch_ / output).motion;
   }
 
   static Rigid3 place(const Motion& motion, std::size_t frame, const std::string& joint) {

@@ -36,7 +36,7 @@ std::size_t key_count(const FbxScene& scene) {
 // The furthest that a joint of the file, as Assimp reads it, is from where the clip has it.
 double stray_on_reading(const std::filesystem::path& path, const Character& character,
                         const Clip& clip) {
-  const Motion read = read_character_motion(path);
+  const Motion read = read_animated_character(path).motion;
   EXPECT_NEAR(read.rate, clip.rate, 1e-3);
   EXPECT_EQ(read.frames.size(), clip.frame_count);
   double worst = 0;

@@ -82,7 +82,7 @@ TEST(BakedPhysics, SwingsNamedChainsAndRefusesOneThatIsNotThere) {
                       scratch / "out.glb"});
   };
   ASSERT_EQ(bake("LeftForeArm").status, 0);
-  const Motion motion = read_character_motion(scratch / "out.glb");
+  const Motion motion = read_animated_character(scratch / "out.glb").motion;
   const auto height = [&](const char* bone) {
     return world_from_joint(motion.skeleton, motion.frames[0].pose, motion.skeleton.index_of(bone))
         .translation.y();
@@ -109,10 +109,10 @@ TEST(BakedPhysics, SwingsTheEightChainsOfARealVrmOnlyWhenAsked) {
                                 "--character", vrm,
                                 "-o",          scratch / "out.glb"};
   ASSERT_EQ(run_sinew(call).status, 0);
-  EXPECT_LT(widest_rotation(read_character_motion(scratch / "out.glb"), "Ribbon"), 0.01);
+  EXPECT_LT(widest_rotation(read_animated_character(scratch / "out.glb").motion, "Ribbon"), 0.01);
   call.emplace_back("--physics");
   ASSERT_EQ(run_sinew(call).status, 0);
-  const Motion motion = read_character_motion(scratch / "out.glb");
+  const Motion motion = read_animated_character(scratch / "out.glb").motion;
   for (const char* bone : {"Ribbon", "HairBall_L", "HairBall_R", "HairBall_Center", "FrontHair_L",
                            "FrontHair_R", "FrontHair_Center_L", "FrontHair_Center_R"}) {
     EXPECT_GT(widest_rotation(motion, bone), 10) << bone;

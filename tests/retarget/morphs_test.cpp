@@ -57,7 +57,7 @@ Motion at_rest_with(const CharacterFile& file, const std::string& morph,
 }
 
 MorphCurves morphs_in(const std::filesystem::path& path) {
-  return morph_curves(read_character_motion(path));
+  return morph_curves(read_animated_character(path).motion);
 }
 
 TEST(Morphs, GltfWeightsPlayAsSpecified) {

@@ -64,8 +64,7 @@ bool jpeg_call_failed(tjhandle jpeg, int status) {
   });
 }
 
-std::optional<std::pair<int, int>> jpeg_size_by(tjhandle jpeg,
-                                                std::span<const std::uint8_t> bytes) {
+std::optional<std::pair<int, int>> jpeg_size(tjhandle jpeg, std::span<const std::uint8_t> bytes) {
   std::pair size(0, 0);
   int sampling = 0;
   int colours = 0;
@@ -84,11 +83,6 @@ const PixelFormat* find_pixel_format(std::string_view name) {
     if (!name.empty() && (format.code == name || format.gstreamer_name == name)) return &format;
   }
   return nullptr;
-}
-
-std::optional<std::pair<int, int>> jpeg_size(std::span<const std::uint8_t> bytes) {
-  const std::unique_ptr<void, int (*)(void*)> jpeg(tjInitDecompress(), tjDestroy);
-  return jpeg_size_by(jpeg.get(), bytes);
 }
 
 GreyDecoder::GreyDecoder(const PixelFormat& format, int width, int height, int stride)
@@ -120,7 +114,7 @@ bool GreyDecoder::decode_jpeg(std::span<const std::uint8_t> bytes, int layout,
   // Only the first warning is told, so a harmless one could hide that the image is cut off.
   const bool whole =
       text.rfind("\xFF\xD9") != std::string_view::npos &&
-      jpeg_size_by(jpeg_.get(), bytes) == std::pair(width_, height_) &&
+      jpeg_size(jpeg_.get(), bytes) == std::pair(width_, height_) &&
       !jpeg_call_failed(jpeg_.get(), tjDecompress2(jpeg_.get(), bytes.data(), bytes.size(),
                                                    pixels.data(), width_, 0, height_, layout, 0));
   // After an error, the library can be left in the middle of the image.

@@ -59,7 +59,4 @@ class GreyDecoder {
   std::vector<std::uint8_t> grey_, colour_;
 };
 
-// The width and height that a JPEG's header states.
-std::optional<std::pair<int, int>> jpeg_size(std::span<const std::uint8_t> bytes);
-
 }  // namespace sinew::vision

@@ -24,6 +24,13 @@ media::ByteSource remote_bytes(const proto::ServerLink& server, const std::strin
           }};
 }
 
+// It changes when the medium must be opened anew.
+std::string identity_of(const std::string& take, const v1::Medium* medium) {
+  if (medium == nullptr) return "";
+  return fmt::format("{}/{} {} {} {}", take, medium->name(), medium->bytes(), medium->start_s(),
+                     medium->pace());
+}
+
 }  // namespace
 
 const v1::Medium* TakeMedia::chosen(bool is_video, const std::string& name) const {
@@ -60,7 +67,7 @@ void TakeMedia::tend(const std::string& take, double edition) {
 }
 
 void TakeMedia::play_sound(std::optional<double> take_s) {
-  const std::string wanted = sound() != nullptr ? sound()->SerializeAsString() : "";
+  const std::string wanted = identity_of(take_, sound());
   if (std::exchange(played_, wanted) != wanted) player_.reset();
   if (choice.is_muted) take_s.reset();
   if (!player_ && take_s && sound() != nullptr) player_.emplace(open_sound());
@@ -69,7 +76,7 @@ void TakeMedia::play_sound(std::optional<double> take_s) {
 
 std::optional<Reference> TakeMedia::reference_at(double take_s) {
   const v1::Medium* const medium = video();
-  const std::string wanted = medium != nullptr ? medium->SerializeAsString() : "";
+  const std::string wanted = identity_of(take_, medium);
   if (std::exchange(read_, wanted) != wanted) {
     reader_ = std::make_shared<std::optional<media::VideoReader>>();
     picture_task_ = {};

@@ -358,7 +358,7 @@ FuzzTarget fbx_animation_target() {
   bare.skin = {};
   const auto write = [&](Path path) { write_clip(path, character_file_of(bare), to_clip(motion)); };
   const auto read = [](Path path) {
-    for (const PoseFrame& frame : read_character_motion(path).frames)
+    for (const PoseFrame& frame : read_animated_character(path).motion.frames)
       insist(frame.pose.root_position.allFinite(), "a pose is nowhere");
   };
   return target_for({{"a.fbx", read, {written("a.fbx", write)}}});
