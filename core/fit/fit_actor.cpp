@@ -311,8 +311,9 @@ FittedActor complete_actor(Attempt attempt, const FitInput& input, std::optional
   if (!attempt.fault.empty()) throw std::runtime_error(attempt.fault);
   auto& [fit, columns, doubtful] = attempt.partial;
   const MarkerTake own = select_markers(input.samples, columns);
-  FittedActor result{
-      {}, attempt.marker_set, up ? *up : find_up_axis(fit, own), fit.mean_residual_m, doubtful};
+  const FoundUp found = up ? FoundUp{*up} : find_up_axis(fit, own);
+  FittedActor result{{}, attempt.marker_set, found.axis, fit.mean_residual_m, doubtful};
+  result.rival_up = found.rival;
   const bool shows_skin = own.frame_count >= kFewestSkinFrames;
   if (shows_skin) result.open_joints = fit_skin(fit, own);
   result.actor = fit.actor;

@@ -38,6 +38,8 @@ struct FittedActor {
   // Markers that turned out not to be on the body.
   std::vector<LeftOut> left_out;
   std::vector<OpenJoint> open_joints;
+  // An axis that is nearly as likely to be up.
+  std::optional<UpAxis> rival_up;
 };
 
 // Fits an actor to one subject's labelled markers, given in metres and in any axes. They may be on

@@ -10,6 +10,8 @@ namespace {
 
 constexpr double kShortestWalk = 0.8;
 constexpr double kWalkWithoutFeet = 15;
+// In the score of an axis, to which standing along it adds 1.
+constexpr double kPlainLead = 0.15;
 
 // How far the middle of the points gets from where it was.
 double distance_travelled(const MarkerTake& samples) {
@@ -22,15 +24,23 @@ double distance_travelled(const MarkerTake& samples) {
   return path.diagonal().norm();
 }
 
-// `upright` is the mean direction from feet to head. The floor counts for more, as people also lie,
-// though seldom on their side.
-UpAxis likeliest_up(const UpOdds& odds, const Vec3& upright, const Vec3& sideways, bool with_feet) {
-  return std::ranges::max(kUpAxes, {}, [&](UpAxis up) {
+// `upright` is the mean direction from feet to head, and is zero for a limb alone. The floor counts
+// for more, as people also lie, though seldom on their side.
+FoundUp likeliest_up(const UpOdds& odds, const Vec3& upright, const Vec3& sideways,
+                     bool with_feet) {
+  const auto score = [&](UpAxis up) {
+    const double rise = upright.dot(direction(up));
+    const double on_side = square(sideways.dot(direction(up)));
     const double usual = up == UpAxis::kPlusY || up == UpAxis::kPlusZ ? 0.2 : 0;
-    return upright.dot(direction(up)) +
-           (with_feet ? odds.on_floor(up) * (1 - 0.6 * square(sideways.dot(direction(up)))) + usual
-                      : -0.3 * odds.cost(up, false));
-  });
+    if (with_feet) return rise + odds.on_floor(up) * (1 - 0.6 * on_side) + usual;
+    // A trunk is at the floor only if it lies, and then it should be.
+    const double lying = upright.norm() - std::abs(rise);
+    return rise - 0.3 * odds.cost(up, false) + lying * (1.4 * odds.on_floor(up) - 0.5 * on_side);
+  };
+  std::array axes = kUpAxes;
+  std::ranges::stable_sort(axes, std::greater(), score);
+  const bool is_plain = score(axes[0]) - score(axes[1]) > kPlainLead;
+  return {axes[0], is_plain ? std::nullopt : std::optional(axes[1])};
 }
 
 }  // namespace
@@ -79,7 +89,7 @@ std::array<UpAxis, 6> UpOdds::ranked(bool with_feet) const {
   return axes;
 }
 
-UpAxis find_up_axis(const ActorFit& fit, const MarkerTake& samples) {
+FoundUp find_up_axis(const ActorFit& fit, const MarkerTake& samples) {
   const Skeleton& skeleton = fit.actor.skeleton;
   std::vector<Leg> legs = legs_of(skeleton);
   std::erase_if(legs, [&](const Leg& leg) { return skeleton[leg.knee].kind == JointKind::kFixed; });
@@ -110,7 +120,7 @@ UpAxis find_up_axis(const MarkerTake& points) {
     for (const Vec3& point : seen_points(samples.frame(f))) box.extend(point);
     if (!box.isEmpty()) upright += box.sizes().cwiseAbs2().cwiseProduct(box.center().cwiseSign());
   }
-  return likeliest_up(UpOdds(samples), upright.normalized(), Vec3::Zero(), true);
+  return likeliest_up(UpOdds(samples), upright.normalized(), Vec3::Zero(), true).axis;
 }
 
 }  // namespace sinew::inline core

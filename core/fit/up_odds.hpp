@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 
 #include "core/body/markers.hpp"
 #include "core/fit/actor_fit.hpp"
@@ -27,8 +28,14 @@ class UpOdds {
   bool walks_ = false;
 };
 
+struct FoundUp {
+  UpAxis axis = UpAxis::kPlusY;
+  // Another that is nearly as likely, if there is one.
+  std::optional<UpAxis> rival;
+};
+
 // The axis that a fitted actor stands along, and that has the floor at its origin.
-UpAxis find_up_axis(const ActorFit& fit, const MarkerTake& samples);
+FoundUp find_up_axis(const ActorFit& fit, const MarkerTake& samples);
 
 // The same from bare points, for an actor who is not yet found among them.
 UpAxis find_up_axis(const MarkerTake& points);

@@ -62,10 +62,12 @@ FittedActor check_saved(const Actor& actor, const MarkerTake& body) {
   const MarkerTake samples = select_markers(select_frames(body, sample_frames(body, 20)),
                                             match_markers(fit.actor.markers, body.names));
   find_poses(fit, samples);
+  const FoundUp up = find_up_axis(fit, samples);
   return {.actor = actor,
-          .up = find_up_axis(fit, samples),
+          .up = up.axis,
           .mean_residual_m = fit.mean_residual_m,
-          .left_out = not_worn(actor, body.names)};
+          .left_out = not_worn(actor, body.names),
+          .rival_up = up.rival};
 }
 
 // A marker that falls off no longer moves with the body, but a saved actor says whose it is.
@@ -114,6 +116,7 @@ FittedActor with_chosen_bones(FittedActor fitted, const MarkerTake& body,
   if (!differs) return fitted;
   FittedActor refitted = refit_actor(body, corrected, fitted.up);
   refitted.marker_set = fitted.marker_set;
+  refitted.rival_up = fitted.rival_up;
   return refitted;
 }
 
@@ -160,6 +163,11 @@ void add_performance(Take& take, MarkerGroup group, const std::string& name,
   const std::string& whose = performance.actor.name;
   if (fitted.doubtful)
     take.findings.push_back(doubt(FindingKind::kHardToFind, whose, "the body was hard to find"));
+  if (!up && fitted.rival_up && take.file.up != take.up) {
+    take.findings.push_back(doubt(FindingKind::kUnsureUp, whose,
+                                  fmt::format("{} is taken as up, but {} is nearly as likely",
+                                              to_string(take.up), to_string(*fitted.rival_up))));
+  }
   if (!fits && fitted.mean_residual_m > kWorstSavedResidual) {
     take.findings.push_back(
         doubt(FindingKind::kOtherSubject, whose,

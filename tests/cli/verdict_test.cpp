@@ -97,6 +97,35 @@ TEST_F(Verdicts, ATiltedFloorIsLevelledForTheCharacter) {
   EXPECT_LT(quantile(heights, 0.95) - quantile(heights, 0.05), 0.015);
 }
 
+TEST_F(Verdicts, ABodyWithoutLegsLiesOnTheFloorAndOnItsSideIsQuestioned) {
+  take = SyntheticTake(1, 30);
+  std::vector<std::size_t> upper;
+  for (std::size_t m = 0; m < take.actor.markers.size(); ++m) {
+    const Skeleton& skeleton = take.actor.skeleton;
+    if (!template_of(skeleton).parts[part_of(skeleton, take.actor.markers[m].bone)].is_leg)
+      upper.push_back(m);
+  }
+  const MarkerTake standing = select_markers(take.markers, upper);
+  const Quat facing = take.motion.frames[0].pose.rotations[0];
+  // With the head towards +X, and clear of the origin in Z.
+  const auto lay_down = [&](double roll) {
+    take.markers = standing;
+    transform(take.markers,
+              (about(Vec3::UnitZ(), -kPi / 2) * about(Vec3::UnitY(), roll) * facing.conjugate())
+                  .toRotationMatrix());
+    Eigen::AlignedBox3d box;
+    for (const Vec3& point : seen_points(take.markers.samples)) box.extend(point);
+    for (Sample& sample : take.markers.samples) *sample += Vec3(-1, 0.02, 0.5) - box.min();
+  };
+  lay_down(kPi / 2);
+  EXPECT_EQ(verdict_of("solve"), "good");
+  EXPECT_THAT(outcome.err, testing::HasSubstr("+Y up"));
+  lay_down(0);
+  EXPECT_EQ(verdict_of("solve"), "doubtful");
+  EXPECT_THAT(kinds, Contains("unsure_up"));
+  EXPECT_EQ(verdict_of("solve", {"--up", "Y"}), "good");
+}
+
 TEST_F(Verdicts, AnAnimalIsRefusedWithoutItsTemplate) {
   AnimalTake animal;
   animal.trot();

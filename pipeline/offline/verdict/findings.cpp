@@ -38,6 +38,7 @@ constexpr auto kFindingWords = std::to_array<FindingWords>({
     {"unused_markers",
      "if they are on the body, check their labels, or give their set with --marker-set"},
     {"hard_to_find", kCheckBones},
+    {"unsure_up", "state the up axis with --up"},
     {"other_subject",
      "check that it is the same subject with the markers in the same places, or leave out "
      "--subject"},

@@ -26,6 +26,7 @@ enum class FindingKind : std::uint8_t {
   kNotMeasured,
   kUnusedMarkers,
   kHardToFind,
+  kUnsureUp,
   kOtherSubject,
   kUnusualSize,
   kProportions,
