@@ -41,5 +41,9 @@ void measure_simulations(Figures& figures);
 void measure_cameras(Figures& figures);
 // Of the folders takes/ and field/ there.
 void measure_real_takes(const std::filesystem::path& data, Figures& figures);
+// Of the folder bvh/.
+void measure_real_motions(const std::filesystem::path& data, Figures& figures);
+// Of a fast real take, as videos from cheap cameras.
+void measure_videos(const std::filesystem::path& data, Figures& figures);
 
 }  // namespace sinew

@@ -1,4 +1,4 @@
-// Usage: quality_bench [simulations | cameras | takes]
+// Usage: quality_bench [simulations | cameras | takes | motions | videos]
 // Measures how right the results are, and fails if a figure is worse than in limits.toml. The real
 // takes are those in SINEW_TEST_DATA.
 #include <spdlog/spdlog.h>
@@ -18,10 +18,15 @@ void measure_quality(const std::vector<std::string>& words) {
   Figures figures;
   if (is_wanted("simulations")) measure_simulations(figures);
   if (is_wanted("cameras")) measure_cameras(figures);
-  if (is_wanted("takes") && exists(data / "takes")) {
-    measure_real_takes(data, figures);
-  } else if (is_wanted("takes")) {
-    fmt::print("skipped: SINEW_TEST_DATA does not point at the real recordings\n");
+  for (const auto& [part, measure] :
+       {std::pair("takes", &measure_real_takes), std::pair("motions", &measure_real_motions),
+        std::pair("videos", &measure_videos)}) {
+    if (!is_wanted(part)) continue;
+    if (exists(data / "takes")) {
+      measure(data, figures);
+    } else {
+      fmt::print("skipped {}: SINEW_TEST_DATA does not point at the real recordings\n", part);
+    }
   }
   if (!figures.report(SINEW_SOURCE_DIR "/bench/quality/limits.toml"))
     throw std::runtime_error("those marked ! are worse than their limits, or none was measured");
@@ -32,6 +37,6 @@ void measure_quality(const std::vector<std::string>& words) {
 
 int main(int argc, char** argv) {
   spdlog::set_level(spdlog::level::off);
-  return sinew::bench_main(argc, argv, {"[simulations | cameras | takes]", 0, 1},
+  return sinew::bench_main(argc, argv, {"[simulations | cameras | takes | motions | videos]", 0, 1},
                            sinew::measure_quality);
 }

@@ -1,31 +1,19 @@
 #include <algorithm>
-#include <regex>
 #include <set>
 
-#include "bench/quality/figures.hpp"
+#include "bench/quality/bodies.hpp"
+#include "bench/quality/characters.hpp"
+#include "bench/quality/motions.hpp"
 #include "bench/quality/repairs.hpp"
-#include "core/math/rotation.hpp"
 #include "core/math/statistics.hpp"
-#include "core/retarget/shape/anatomy.hpp"
-#include "core/text/letters.hpp"
-#include "pipeline/offline/run_recipe.hpp"
-#include "sim/characters.hpp"
+#include "pipeline/load_character.hpp"
 
 namespace sinew {
 namespace {
 
-// For each frame, each joint.
-using JointPaths = std::vector<std::vector<Placement>>;
-
-JointPaths paths_of(const Motion& motion) {
-  JointPaths paths;
-  for (const PoseFrame& frame : motion.frames)
-    paths.push_back(forward_kinematics(motion.skeleton, frame.pose));
-  return paths;
-}
-
 // Each marker is fixed to the bone that carries it best, whatever the solve took it to be on.
-void add_fit(const MarkerTake& markers, const JointPaths& paths, Figures& figures) {
+void add_fit(const std::string& figure, const MarkerTake& markers, const JointPaths& paths,
+             Figures& figures) {
   for (std::size_t m = 0; m < markers.names.size(); ++m) {
     std::vector<double> best;
     for (std::size_t j = 0; j < paths[0].size(); ++j) {
@@ -40,7 +28,7 @@ void add_fit(const MarkerTake& markers, const JointPaths& paths, Figures& figure
       for (const Vec3& place : places) errors.push_back(1000 * (place - middle).norm());
       if (j == 0 || mean(errors) < mean(best)) best = errors;
     }
-    for (const double error : best) figures.add_error("takes.fit_mm", error);
+    for (const double error : best) figures.add_error(figure, error);
   }
 }
 
@@ -65,54 +53,49 @@ void add_slide(const Performance& performance, const JointPaths& paths, Figures&
   }
 }
 
-// Whether each marker that is named for a knee, an ankle, an elbow or a wrist is within 13 cm of
-// it. Nothing if there is none.
-std::optional<bool> has_landmarks_in_place(const Performance& performance,
-                                           const JointPaths& paths) {
-  static const std::regex landmark(R"(^([lr])(?:eft|ight)?[._ ]?(kne|ank|elb|wr|iwr|owr))");
-  static const std::map<std::string, std::string> joints{{"kne", "Leg"},     {"ank", "Foot"},
-                                                         {"elb", "ForeArm"}, {"wr", "Hand"},
-                                                         {"iwr", "Hand"},    {"owr", "Hand"}};
-  std::optional<bool> holds;
-  for (std::size_t m = 0; m < performance.actor.markers.size(); ++m) {
-    const std::string name = lower_case(performance.actor.markers[m].name);
-    std::smatch parts;
-    if (!std::regex_search(name, parts, landmark)) continue;
-    const JointIndex joint = performance.actor.skeleton.index_of(
-        (parts[1] == "l" ? "Left" : "Right") + joints.at(parts[2]));
-    std::vector<double> distances;
-    for (std::size_t f = 0; f < paths.size(); ++f) {
-      if (const Sample& seen = performance.markers.at(f, m))
-        distances.push_back((*seen - paths[f][joint].position).norm());
-    }
-    holds = holds.value_or(true) && median(distances) < 0.13;
-  }
-  return holds;
+// The fit of each eighth marker, to a body that was fitted and solved without them.
+void add_left_out(const MarkerTake& markers, Figures& figures) {
+  std::vector<std::size_t> kept;
+  std::vector<std::size_t> left_out;
+  for (std::size_t m = 0; m < markers.names.size(); ++m)
+    (m % 8 == 7 ? left_out : kept).push_back(m);
+  const Performance rest = load_take({.take = select_markers(markers, kept), .up = UpAxis::kPlusY},
+                                     "rest.c3d", {.up = UpAxis::kPlusY})
+                               .performances.at(0);
+  add_fit("takes.left_out_mm", select_markers(markers, left_out),
+          paths_of(solve_take(rest.actor, rest.markers).motion), figures);
 }
 
-void add_retargeting(const Motion& motion, const JointPaths& paths, Figures& figures) {
-  const Character character = *built_in_character("sprinter");
-  const JointPaths worn =
-      paths_of(retarget_take({named_character(motion.skeleton), motion}, character).motion);
-  const std::array<std::array<const char*, 3>, 4> bones{
-      {{"takes.character_arm_deg", "Arm", "ForeArm"},
-       {"takes.character_arm_deg", "ForeArm", "Hand"},
-       {"takes.character_leg_deg", "UpLeg", "Leg"},
-       {"takes.character_leg_deg", "Leg", "Foot"}}};
-  for (const std::string side : {"Left", "Right"}) {
-    for (const auto& [figure, from, to] : bones) {
-      for (const std::size_t f : spaced_indices(paths.size(), 200)) {
-        const Vec3 own = paths[f][motion.skeleton.index_of(side + to)].position -
-                         paths[f][motion.skeleton.index_of(side + from)].position;
-        const Vec3 given = worn[f][character.bones.at(side + to)].position -
-                           worn[f][character.bones.at(side + from)].position;
-        figures.add_error(figure, degrees(std::atan2(own.cross(given).norm(), own.dot(given))));
-      }
+// For a second in the middle of the take, an arm and a leg have no markers.
+void add_hidden_limbs(const Performance& performance, const JointPaths& paths, Figures& figures) {
+  const Actor& actor = performance.actor;
+  MarkerTake markers = performance.markers;
+  const std::size_t count = std::lround(markers.rate);
+  if (markers.frame_count < 3 * count) return;
+  const FrameRange hidden{(markers.frame_count - count) / 2, (markers.frame_count + count) / 2};
+  const std::array ends{actor.skeleton.index_of("LeftHand"), actor.skeleton.index_of("RightFoot")};
+  for (std::size_t m = 0; m < markers.names.size(); ++m) {
+    const auto is_on_limb = [&](JointIndex end) {
+      return part_of(actor.skeleton, end) == part_of(actor.skeleton, actor.markers[m].bone);
+    };
+    if (std::ranges::none_of(ends, is_on_limb)) continue;
+    for (std::size_t f = hidden.begin; f < hidden.end; ++f) markers.at(f, m).reset();
+  }
+  for (const bool live : {false, true}) {
+    const JointPaths guessed = paths_of(solve_take(actor, markers, {.live = live}).motion);
+    for (std::size_t f = hidden.begin; f < hidden.end; ++f) {
+      for (const JointIndex end : ends)
+        figures.add_error(live ? "takes.live_hidden_mm" : "takes.hidden_mm",
+                          1000 * (guessed[f][end].position - paths[f][end].position).norm());
     }
   }
 }
 
-void measure_take(const std::filesystem::path& path, bool is_whole_body, Figures& figures) {
+// The names of their figures, and the characters.
+using Wearers = std::vector<std::pair<std::string, Character>>;
+
+void measure_take(const std::filesystem::path& path, bool is_whole_body, const Wearers& wearers,
+                  Figures& figures) {
   figures.begin_case(path.filename());
   RecipeResult result;
   try {
@@ -122,30 +105,44 @@ void measure_take(const std::filesystem::path& path, bool is_whole_body, Figures
   }
   figures.add_score("takes.solved_share", result.actors.empty() ? 0 : 1);
   if (result.actors.empty()) return;
-  const bool is_good = std::ranges::none_of(result.findings, &Finding::doubts);
-  figures.add_score("takes.called_good_share", is_good ? 1 : 0);
+  measure_bodies(result, is_whole_body, figures);
   const Performance& performance = result.take.performances.at(0);
   const Motion& motion = result.actors[0].solved.motion;
   const JointPaths paths = paths_of(motion);
-  if (const std::optional<bool> holds = has_landmarks_in_place(performance, paths))
-    figures.add_score("takes.landmarks_right_share", *holds ? 1 : 0);
-  add_fit(performance.markers, paths, figures);
+  add_fit("takes.fit_mm", performance.markers, paths, figures);
   add_slide(performance, paths, figures);
   if (!is_whole_body || result.take.labelling) return;
+  add_left_out(performance.markers, figures);
+  add_hidden_limbs(performance, paths, figures);
   measure_labelling("takes", performance.actor, performance.markers, figures);
+  measure_detection("takes", performance.markers, figures);
   measure_cleaning("takes", performance.markers, figures);
-  add_retargeting(motion, paths, figures);
+  for (const auto& [group, character] : wearers)
+    measure_retargeting(group, motion, character, figures);
+}
+
+std::set<std::filesystem::path> files_in(const std::filesystem::path& folder) {
+  const std::filesystem::directory_iterator files(folder);
+  return {begin(files), end(files)};
 }
 
 }  // namespace
 
 void measure_real_takes(const std::filesystem::path& data, Figures& figures) {
+  const Wearers wearers{{"adult", *load_live_character(data / "characters/ue-male.glb")},
+                        {"cartoon", *load_live_character(data / "characters/kaykit-knight.glb")}};
   for (const std::string folder : {"takes", "field"}) {
-    std::error_code absent;
-    const std::filesystem::directory_iterator files(data / folder, absent);
-    for (const auto& path : std::set<std::filesystem::path>(begin(files), end(files))) {
-      if (is_marker_file(path)) measure_take(path, folder == "takes", figures);
+    for (const std::filesystem::path& path : files_in(data / folder)) {
+      if (is_marker_file(path)) measure_take(path, folder == "takes", wearers, figures);
     }
+  }
+}
+
+void measure_real_motions(const std::filesystem::path& data, Figures& figures) {
+  const auto wearer = load_live_character(data / "characters/ue-male.glb");
+  for (const std::filesystem::path& path : files_in(data / "bvh")) {
+    figures.begin_case(path.filename());
+    measure_worn_markers(path, *wearer, figures);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/math/assignment.hpp"
 #include "core/math/random.hpp"
 #include "pipeline/offline/clean_take.hpp"
 #include "pipeline/offline/take.hpp"
@@ -25,15 +26,15 @@ MarkerTake as_take(const std::vector<PointFrame>& cloud, FrameRate rate) {
   return take;
 }
 
-// The labeller puts the actor's markers first, in their order.
-double f1_score(const MarkerTake& truth, const MarkerTake& named) {
+// The first `count` columns have names, and start with the true markers in their order.
+double f1_score(const MarkerTake& truth, const MarkerTake& named, std::size_t count) {
   double right = 0;
   double given = 0;
   for (std::size_t f = 0; f < truth.frame_count; ++f) {
     for (std::size_t m = 0; m < truth.names.size(); ++m) {
       right += is_within(truth.at(f, m), named.at(f, m), 1e-4) ? 1 : 0;
-      given += named.at(f, m) ? 1 : 0;
     }
+    given += count_seen(named.frame(f).first(count));
   }
   return 2 * right / (given + count_seen(truth.samples));
 }
@@ -68,8 +69,35 @@ void measure_labelling(const std::string& group, const Actor& actor, MarkerTake 
     Take take{"cloud.c3d", {.take = cloud, .up = UpAxis::kPlusY}};
     label_points(take, {.subjects = {actor}, .up = UpAxis::kPlusY, .live = live});
     figures.add_score(group + (live ? ".live_labels_f1" : ".labels_f1"),
-                      f1_score(markers, take.file.take));
+                      f1_score(markers, take.file.take, markers.names.size()));
   }
+}
+
+void measure_detection(const std::string& group, MarkerTake markers, Figures& figures) {
+  Take take{"cloud.c3d",
+            {.take = as_take(make_cloud({&markers, 1}), markers.rate), .up = UpAxis::kPlusY}};
+  try {
+    label_points(take, {.up = UpAxis::kPlusY});
+  } catch (const FileError&) {
+    figures.add_score(group + ".detected_f1", 0);
+    return;
+  }
+  // A learned set has names of its own, so each marker gets the one that it has most often.
+  const MarkerTake& named = take.file.take;
+  const std::size_t count = take.labelling.value().actors.at(0).actor.markers.size();
+  Eigen::MatrixXd misses = Eigen::MatrixXd::Zero(markers.names.size(), count);
+  for (std::size_t f = 0; f < markers.frame_count; ++f) {
+    for (std::size_t m = 0; m < markers.names.size(); ++m) {
+      for (std::size_t c = 0; c < count; ++c)
+        misses(m, c) -= is_within(markers.at(f, m), named.at(f, c), 1e-4) ? 1 : 0;
+    }
+  }
+  std::vector<std::optional<std::size_t>> columns = assign(misses, 0);
+  for (std::size_t c = 0; c < count; ++c) {
+    if (std::ranges::count(columns, std::optional(c)) == 0) columns.emplace_back(c);
+  }
+  figures.add_score(group + ".detected_f1",
+                    f1_score(markers, select_markers(named, columns), columns.size()));
 }
 
 void measure_cleaning(const std::string& group, const MarkerTake& markers, Figures& figures) {

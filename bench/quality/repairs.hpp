@@ -12,6 +12,8 @@ namespace sinew {
 
 void measure_labelling(const std::string& group, const Actor& actor, MarkerTake markers,
                        Figures& figures);
+// The same with no actor given.
+void measure_detection(const std::string& group, MarkerTake markers, Figures& figures);
 void measure_cleaning(const std::string& group, const MarkerTake& markers, Figures& figures);
 
 }  // namespace sinew
