@@ -25,6 +25,8 @@ constexpr double kUsualGaze = radians(10);
 constexpr double kMostHeadCorrection = radians(15);
 // Of its height when standing.
 constexpr double kSeatedPelvis = 0.75;
+constexpr double kLyingPelvis = 0.35;
+constexpr double kLyingLean = radians(60);
 
 using Bones = std::vector<Placement>;
 
@@ -198,11 +200,16 @@ bool is_seated(const Actor& actor, const TrackedBody& body) {
     return actor.skeleton[leg.hip].kind != JointKind::kFixed;
   };
   if (std::ranges::any_of(legs_of(actor.skeleton), has_markers)) return false;
-  std::vector<double> heights;
+  double tracked = 0;
+  double seated = 0;
   for (const Bones& bones : body.frames) {
-    if (!bones.empty()) heights.push_back(bones[0].position.y());
+    if (bones.empty()) continue;
+    const double height = bones[0].position.y() / actor.skeleton[0].offset.y();
+    const bool lies = height < kLyingPelvis && bones[0].rotation(1, 1) < std::cos(kLyingLean);
+    tracked += 1;
+    seated += height < kSeatedPelvis && !lies ? 1 : 0;
   }
-  return quantile(heights, 0.7) < kSeatedPelvis * actor.skeleton[0].offset.y();
+  return seated > 0.7 * tracked;
 }
 
 }  // namespace

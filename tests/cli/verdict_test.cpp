@@ -120,6 +120,12 @@ TEST_F(Verdicts, ABodyWithoutLegsLiesOnTheFloorAndOnItsSideIsQuestioned) {
   lay_down(kPi / 2);
   EXPECT_EQ(verdict_of("solve"), "good");
   EXPECT_THAT(outcome.err, testing::HasSubstr("+Y up"));
+  // Its legs are held straight, and not bent into the floor as if it sat.
+  const Motion prone = read_bvh(folder / "out.bvh");
+  EXPECT_GT(
+      world_from_joint(prone.skeleton, prone.frames[0].pose, prone.skeleton.index_of("LeftLeg"))
+          .translation.y(),
+      0);
   lay_down(0);
   EXPECT_EQ(verdict_of("solve"), "doubtful");
   EXPECT_THAT(kinds, Contains("unsure_up"));
