@@ -1,7 +1,7 @@
 // Usage: stream_bench [SOAK_SECONDS]
 // Loads a recording service on loopback. Alone it measures the delay from the last centroid to a
-// viewer, 1,000 viewers beside a bare loop of socket writes, and 300 who each play a take. With a
-// time it soaks, and prints its memory. The times are by the wall clock, so it needs a quiet
+// viewer, up to 2,000 viewers beside a bare loop of socket writes, and 300 who each play a take.
+// With a time it soaks, and prints its memory. The times are by the wall clock, so it needs a quiet
 // machine.
 
 #include <fmt/core.h>
@@ -283,16 +283,15 @@ void load_server(const std::filesystem::path& takes, double soak_s) {
     return;
   }
   const double frame_bytes = measure_delay(*server);
-  const double at_sixty = measure_viewers(*server, kViewerCount, 60, frame_bytes);
-  const double at_limit = measure_viewers(*server, 2 * kViewerCount, 60, frame_bytes);
-  const double at_most = measure_viewers(*server, kViewerCount, 120, frame_bytes);
+  const std::array delivered{measure_viewers(*server, kViewerCount, 120, frame_bytes),
+                             measure_viewers(*server, 2 * kViewerCount, 60, frame_bytes),
+                             measure_viewers(*server, 2 * kViewerCount, 120, frame_bytes)};
   server.reset();
   const double bare = bare_writes_a_second(std::lround(frame_bytes));
-  fmt::print(
-      "a bare loop writes {:.0f} messages of {:.0f} bytes a second; those are {:.0f}%, {:.0f}% and "
-      "{:.0f}% "
-      "of it\n",
-      bare, frame_bytes, 100 * at_sixty / bare, 100 * at_limit / bare, 100 * at_most / bare);
+  fmt::print("a bare loop writes {:.0f} messages of {:.0f} bytes a second; the server's rates are",
+             bare, frame_bytes);
+  for (const double rate : delivered) fmt::print(" {:.0f}%", 100 * rate / bare);
+  fmt::print(" of that\n");
   measure_playback(takes, frame_bytes);
 }
 
