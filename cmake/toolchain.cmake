@@ -24,6 +24,8 @@ if(SINEW_SANITIZE)
     # address sanitizer finds most of what they do, and the fuzz targets keep them all.
     add_compile_options(-fno-sanitize=null,alignment,object-size,pointer-overflow
                         -fno-sanitize-address-use-after-scope)
+    # Eigen would allocate otherwise than it does in Debian's Ceres, whose copy the linker may pick.
+    add_compile_definitions(EIGEN_MALLOC_ALREADY_ALIGNED=1)
   endif()
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
   # Protobuf's headers would lay out its classes otherwise than Debian's library does.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <ranges>
 #include <utility>
 
 #include "core/math/rotation.hpp"
@@ -272,7 +273,7 @@ inline double TreeSolver::pass_down(Pose& pose) {
 
 double TreeSolver::step(Pose& pose) {
   return vectorised([&] {
-    for (auto j = order_.rbegin(); j != order_.rend(); ++j) pass_up(*j, pose);
+    for (const JointIndex j : std::views::reverse(order_)) pass_up(j, pose);
     gather(0, pose);
     return pass_down(pose);
   });
