@@ -90,8 +90,7 @@ void measure_videos(const std::filesystem::path& data, Figures& figures) {
     const TakePoints points =
         reconstruct_videos(read_rig(folder.path() / "rig.toml"), [](double) {}).points;
     add_point_errors(group, film, points.take, figures);
-    fmt::print("{}: {}\n", group,
-               std::ranges::any_of(judge_points(points), &Finding::doubts) ? "doubtful" : "good");
+    fmt::print("{}: {}\n", group, verdict_on(judge_points(points)));
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include "bench/quality/motions.hpp"
 #include "core/math/statistics.hpp"
+#include "core/retarget/rotations.hpp"
 #include "core/retarget/shape/anatomy.hpp"
 #include "formats/marker_sets.hpp"
 #include "pipeline/offline/load_motion.hpp"
@@ -34,7 +35,7 @@ struct Comparison {
       for (const std::size_t f : spaced_indices(solved_paths.size(), 200)) {
         const auto [start, own_start] = places(f, side + from);
         const auto [end, own_end] = places(f, side + to);
-        figures.add_error(figure, degrees_between(end - start, own_end - own_start));
+        figures.add_error(figure, degrees(radians_apart(end - start, own_end - own_start)));
       }
     }
   }

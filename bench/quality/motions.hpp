@@ -17,8 +17,4 @@ inline JointPaths paths_of(const Motion& motion) {
   return paths;
 }
 
-inline double degrees_between(const Vec3& a, const Vec3& b) {
-  return degrees(std::atan2(a.cross(b).norm(), a.dot(b)));
-}
-
 }  // namespace sinew
